@@ -1,0 +1,80 @@
+// Package diag places errors in source text.
+package diag
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// File is a named source text.
+type File struct{ Name, Text string }
+
+// Pos is a byte offset in a file. The zero Pos is nowhere.
+type Pos struct {
+	File   *File
+	Offset int
+}
+
+// Position lets a syntax node that embeds a Pos report it.
+func (p Pos) Position() Pos { return p }
+
+// Place gives the line and the column in characters, both from 1, and the text of the line.
+func (p Pos) Place() (line, col int, text string) {
+	before := p.File.Text[:p.Offset]
+	start := strings.LastIndexByte(before, '\n') + 1
+	text, _, _ = strings.Cut(p.File.Text[start:], "\n")
+	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[start:]) + 1, strings.TrimSuffix(text, "\r")
+}
+
+func (p Pos) String() string {
+	line, col, _ := p.Place()
+	return fmt.Sprintf("%s:%d:%d", p.File.Name, line, col)
+}
+
+// Error is a fault at a place in the source.
+type Error struct {
+	Pos  Pos
+	Err  error
+	Hint string
+}
+
+// Errorf makes an error at p. The format may wrap with %w.
+func (p Pos) Errorf(format string, args ...any) *Error {
+	return &Error{Pos: p, Err: fmt.Errorf(format, args...)}
+}
+
+// WithHint adds a line of advice, unless it is empty.
+func (e *Error) WithHint(hint string) *Error {
+	e.Hint = hint
+	return e
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Error gives file:line:col, the message, the line with a caret under the fault, and the hint.
+func (e *Error) Error() string {
+	text := e.Err.Error()
+	if e.Pos.File != nil {
+		text = fmt.Sprintf("%s: %s\n%s", e.Pos, text, e.Pos.excerpt())
+	}
+	if e.Hint != "" {
+		text += "\nhint: " + e.Hint
+	}
+	return text
+}
+
+func (p Pos) excerpt() string {
+	const reach = 80 // characters shown on each side of the caret
+	_, col, text := p.Place()
+	line := []rune(text)
+	at := min(col-1, len(line))
+	from := max(at-reach, 0)
+	indent := strings.Map(func(r rune) rune {
+		if r == '\t' {
+			return r
+		}
+		return ' '
+	}, string(line[from:at]))
+	return "  " + string(line[from:min(at+reach, len(line))]) + "\n  " + indent + "^"
+}

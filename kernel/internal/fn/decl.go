@@ -1,0 +1,76 @@
+// Package fn is how a function is declared, once, for every engine.
+//
+// A Decl gives the name, signature, traits and doc line, and a Body made from a scalar Go function by Map1, Text2,
+// General and their kin. Row steps and the generic column loop derive from that function. A hot function adds a
+// tuned column form with Body.Tuned, which a property test holds to the scalar one.
+package fn
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Traits say how a function departs from being a pure function of present values.
+type Traits uint8
+
+const (
+	// Volatile marks a result that is not a function of the arguments.
+	Volatile Traits = 1 << iota
+	// SideEffect marks a function that is never folded, shared or run ahead of demand.
+	SideEffect
+	// SeesNone marks a function that runs although an argument is None. Its body must be General.
+	SeesNone
+	// GivesNone marks a function that may give None although no argument is.
+	GivesNone
+)
+
+// Decl declares a function.
+type Decl struct {
+	Name string
+	// Sig is the signature, as in "(input: u64, const size: u64 = 8, rest: any...) -> str". A parameter is a wire
+	// unless marked const. "any" accepts every type unconverted. Several results are written "-> (u64, f64)";
+	// "-> any" is the type of the first wire.
+	Sig string
+	// Doc is one sentence for the reference page.
+	Doc    string
+	Traits Traits
+	// Body is the body of a function that needs nothing from its call. Others set Build.
+	Body Body
+	// Build makes the body for one call. Its error refuses the program.
+	Build func(c *Call) (Body, error)
+	// Shape, if set, gives the port types of a call that Sig can only describe loosely. It gets the types of the wire
+	// arguments and the number of constants; each argument is then converted to its type in wires.
+	Shape func(args []value.Type, consts int) (wires, results []value.Type, err error)
+}
+
+// Family is a group of functions, and a section of the reference page.
+type Family struct {
+	Name  string
+	Decls []Decl
+}
+
+// Call is what a body may be specialised on.
+type Call struct {
+	// Consts are the constant arguments in order, of their declared types, with defaults filled in.
+	Consts []value.Value
+	// Wires are the types of the wire arguments after conversion.
+	Wires []value.Type
+	// Dir is the program's directory, or empty.
+	Dir string
+}
+
+// U64 is constant i.
+func (c *Call) U64(i int) uint64 { return c.Consts[i].Word }
+
+// F64 is constant i.
+func (c *Call) F64(i int) float64 { return c.Consts[i].F64() }
+
+// Str is constant i.
+func (c *Call) Str(i int) string { return c.Consts[i].Span }
+
+// Make gives the body for a call.
+func (d *Decl) Make(c *Call) (Body, error) {
+	if d.Build == nil {
+		return d.Body, nil
+	}
+	return d.Build(c)
+}

@@ -1,0 +1,102 @@
+package fn
+
+import (
+	"log/slog"
+	"unsafe"
+
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Slot is the place of one value in a Frame.
+type Slot int32
+
+// Frame is the unboxed storage of one row.
+type Frame struct {
+	Words []uint64
+	Spans []string
+	// Types has the type of what each slot holds now: value.None when it is absent. The caller of a step sets the
+	// types of its results beforehand.
+	Types []value.Type
+	// Events is the port that diagnostic functions emit to. It may be nil.
+	Events slog.Handler
+
+	scratch [][]byte
+	row     Row
+}
+
+// NewFrame makes a frame of n slots, all None.
+func NewFrame(n int) Frame {
+	return Frame{
+		Words: make([]uint64, n), Spans: make([]string, n), Types: make([]value.Type, n), scratch: make([][]byte, n),
+	}
+}
+
+// Get reads a slot. A computed span is good until its slot is computed again.
+func (f *Frame) Get(s Slot) value.Value {
+	t := f.Types[s]
+	if t <= value.Bool {
+		if t == value.None {
+			return value.Value{}
+		}
+		return value.Value{Type: t, Word: f.Words[s]}
+	}
+	return value.Value{Type: t, Span: f.Spans[s]}
+}
+
+// Keep reads a slot so that the value stays valid. It copies a computed span, once.
+func (f *Frame) Keep(s Slot) value.Value {
+	if span := f.Spans[s]; span != "" && unsafe.StringData(span) == unsafe.SliceData(f.scratch[s]) {
+		f.Spans[s] = string(f.scratch[s])
+	}
+	return f.Get(s)
+}
+
+// Put stores a value whose span will not change.
+func (f *Frame) Put(s Slot, v value.Value) {
+	f.Types[s], f.Words[s], f.Spans[s] = v.Type, v.Word, v.Span
+}
+
+func (f *Frame) setSpan(s Slot, b []byte) error {
+	if len(b) > value.MaxSize {
+		f.scratch[s], f.Spans[s] = nil, ""
+		return value.ErrTooLarge
+	}
+	f.scratch[s], f.Spans[s] = b, value.View(b)
+	return nil
+}
+
+// Row is a General body's view of its arguments and results.
+type Row struct {
+	frame   *Frame
+	in, out []Slot
+}
+
+// Len is the number of wire arguments.
+func (r *Row) Len() int { return len(r.in) }
+
+// Arg is wire argument i.
+func (r *Row) Arg(i int) value.Value { return r.frame.Get(r.in[i]) }
+
+// Word is wire argument i, of a word type.
+func (r *Row) Word(i int) uint64 { return r.frame.Words[r.in[i]] }
+
+// SetWord sets result i, of a word type.
+func (r *Row) SetWord(i int, w uint64) { r.frame.Words[r.out[i]] = w }
+
+// Buffer is the emptied storage of result i. Append to it, then hand it to SetSpan.
+func (r *Row) Buffer(i int) []byte { return r.frame.scratch[r.out[i]][:0] }
+
+// SetSpan sets result i, of a span type. It fails past value.MaxSize.
+func (r *Row) SetSpan(i int, b []byte) error { return r.frame.setSpan(r.out[i], b) }
+
+// Set sets result i to a copy of v, which may be None.
+func (r *Row) Set(i int, v value.Value) error {
+	r.frame.Put(r.out[i], v)
+	if v.Type <= value.Bool || v.Type == value.Handle {
+		return nil
+	}
+	return r.SetSpan(i, append(r.Buffer(i), v.Span...))
+}
+
+// Events is the port for diagnostic events, or nil.
+func (r *Row) Events() slog.Handler { return r.frame.Events }

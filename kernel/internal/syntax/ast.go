@@ -1,0 +1,119 @@
+// Package syntax turns Polydat source into a tree.
+package syntax
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Stmt is a statement: *Input, *Extern, *Binding, *Unpack, *Module or *Pragma.
+type Stmt interface{ stmt() }
+
+// Expr is an expression: *Literal, *Interpolation, *Name, *Call, *Unary, *Binary, *Cast or *List.
+type Expr interface{ Position() diag.Pos }
+
+// Slot is a name with a type.
+type Slot struct {
+	Name
+	Type value.Type
+}
+
+// Input declares coordinates. One written without a type is u64.
+type Input struct{ Slots []Slot }
+
+// Extern declares a wire that is written from outside. Default may be nil.
+type Extern struct {
+	Slot
+	Default Expr
+}
+
+// Binding is `x := e`. Type is value.None unless a shared binding declares one.
+type Binding struct {
+	Slot
+	Const, Shared, Volatile bool
+	Value                   Expr
+}
+
+// Unpack is `(a, b) := f(..)`.
+type Unpack struct {
+	Targets []Name
+	Value   Expr
+}
+
+// Module is a module definition.
+type Module struct {
+	Name
+	Params, Results []Slot
+	Body            []Stmt
+}
+
+// Pragma is `pragma name`.
+type Pragma struct{ Name }
+
+func (*Input) stmt()   {}
+func (*Extern) stmt()  {}
+func (*Binding) stmt() {}
+func (*Unpack) stmt()  {}
+func (*Module) stmt()  {}
+func (*Pragma) stmt()  {}
+
+// Literal is a u64, an f64, or a str without placeholders.
+type Literal struct {
+	diag.Pos
+	Value value.Value
+}
+
+// Interpolation is a string literal with placeholders. Holes[i] stands between Text[i] and Text[i+1], in which
+// doubled braces are already single.
+type Interpolation struct {
+	diag.Pos
+	Text  []string
+	Holes []Expr
+	// Raw is the literal after its escapes, for the places that take it as written.
+	Raw string
+}
+
+// Name is an identifier. A dotted path has "__" for each dot.
+type Name struct {
+	diag.Pos
+	Text string
+}
+
+// Call is a call. An if block is a call of "if" with three arguments.
+type Call struct {
+	Name
+	Args []Arg
+}
+
+// Arg is an argument. Label.Text is empty when it is positional.
+type Arg struct {
+	Label Name
+	Value Expr
+}
+
+// Unary is "-" or "!" before an operand.
+type Unary struct {
+	diag.Pos
+	Op      string
+	Operand Expr
+}
+
+// Binary is an operator, placed at the operator, between two operands.
+type Binary struct {
+	diag.Pos
+	Op          string
+	Left, Right Expr
+}
+
+// Cast is `e as T`, placed at "as".
+type Cast struct {
+	diag.Pos
+	Operand Expr
+	Type    value.Type
+}
+
+// List is `[a, b]`.
+type List struct {
+	diag.Pos
+	Items []Expr
+}

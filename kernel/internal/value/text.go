@@ -1,0 +1,180 @@
+package value
+
+import (
+	"bytes"
+	"encoding/hex"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+)
+
+// AppendDisplay appends the display form of v, which is what CSV, map output and interpolation show.
+func AppendDisplay(dst []byte, v Value) []byte {
+	switch t := v.Type; {
+	case t == None:
+		return dst
+	case t == Str || t == JSON:
+		return append(dst, v.Span...)
+	case t == F64:
+		return AppendFloat(dst, v.F64(), 64)
+	case t == Bool:
+		return strconv.AppendBool(dst, v.Word != 0)
+	case t == U128 || t == I128:
+		return v.BigInt().Append(dst, 10)
+	case t.IsSigned():
+		return strconv.AppendInt(dst, int64(v.Word), 10)
+	case t.IsWord(): // As in Polydat, a lone f16 or f32 shows its bit pattern.
+		return strconv.AppendUint(dst, v.Word, 10)
+	case t == Bytes:
+		return hex.AppendEncode(dst, Raw(v.Span))
+	case t == Reg128:
+		return hex.AppendEncode(dst, bigEndian(v.Span))
+	case t.IsVector():
+		return appendList(dst, v, ",", appendLane)
+	case t.IsRegister():
+		return appendList(dst, v, ", ", appendLane)
+	default:
+		return append(append(append(dst, '<'), t.String()...), '>')
+	}
+}
+
+// AppendJSON appends the JSON form of v, which is what JSONL output shows.
+func AppendJSON(dst []byte, v Value) []byte {
+	switch t := v.Type; {
+	case t == None:
+		return append(dst, "null"...)
+	case t == Str:
+		return append(AppendEscaped(append(dst, '"'), v.Span), '"')
+	case t == F64:
+		return AppendJSONFloat(dst, v.F64())
+	case t.IsWord() || t == JSON:
+		return AppendDisplay(dst, v)
+	case t.Elem() != None:
+		return appendList(dst, v, ",", appendJSONLane)
+	default:
+		return append(AppendDisplay(append(dst, '"'), v), '"')
+	}
+}
+
+// AppendEscaped appends s as the inside of a JSON string.
+func AppendEscaped(dst []byte, s string) []byte {
+	const digits = "0123456789abcdef"
+	const short = "........btn.fr.................."
+	from := 0
+	for i := range len(s) {
+		c := s[i]
+		if c >= ' ' && c != '"' && c != '\\' {
+			continue
+		}
+		dst, from = append(append(dst, s[from:i]...), '\\'), i+1
+		switch {
+		case c >= ' ':
+			dst = append(dst, c)
+		case short[c] != '.':
+			dst = append(dst, short[c])
+		default:
+			dst = append(dst, 'u', '0', '0', digits[c>>4], digits[c&15])
+		}
+	}
+	return append(dst, s[from:]...)
+}
+
+// AppendFloat appends the display form of a float, with the shortest digits that identify it among floats of the
+// given size in bits.
+func AppendFloat(dst []byte, x float64, bits int) []byte {
+	small := 1e-4
+	if bits == 32 {
+		small = float64(float32(small))
+	}
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return AppendPlainFloat(dst, x)
+	}
+	return appendFinite(dst, x, bits, small, "")
+}
+
+// AppendJSONFloat appends x as a JSON number, or null if it is not finite.
+func AppendJSONFloat(dst []byte, x float64) []byte {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return append(dst, "null"...)
+	}
+	return appendFinite(dst, x, 64, 1e-5, "+")
+}
+
+// AppendPlainFloat appends x as conversion to str does: no exponent, and no ".0".
+func AppendPlainFloat(dst []byte, x float64) []byte { return AppendFixed(dst, x, -1) }
+
+// AppendFixed appends x with the given number of decimals, or with as few as identify it when that is negative.
+func AppendFixed(dst []byte, x float64, decimals int) []byte {
+	switch {
+	case math.IsInf(x, 1):
+		return append(dst, "inf"...)
+	case math.IsInf(x, -1):
+		return append(dst, "-inf"...)
+	default:
+		return strconv.AppendFloat(dst, x, 'f', decimals, 64)
+	}
+}
+
+func appendFinite(dst []byte, x float64, bits int, small float64, plus string) []byte {
+	if size := math.Abs(x); size == 0 || size >= small && size < 1e16 {
+		dst = strconv.AppendFloat(dst, x, 'f', -1, bits)
+		if x == math.Trunc(x) {
+			dst = append(dst, ".0"...)
+		}
+		return dst
+	}
+	var buf [32]byte
+	digits, exponent, _ := bytes.Cut(strconv.AppendFloat(buf[:0], x, 'e', -1, bits), []byte("e"))
+	sign := plus
+	if exponent[0] == '-' {
+		sign = "-"
+	}
+	return append(append(append(append(dst, digits...), 'e'), sign...), bytes.TrimLeft(exponent[1:], "0")...)
+}
+
+func appendList(dst []byte, v Value, separator string, appendElem func([]byte, Value) []byte) []byte {
+	dst = append(dst, '[')
+	for i := range v.Len() {
+		if i > 0 {
+			dst = append(dst, separator...)
+		}
+		dst = appendElem(dst, v.At(i))
+	}
+	return append(dst, ']')
+}
+
+func appendLane(dst []byte, lane Value) []byte {
+	if lane.Type == F16 || lane.Type == F32 {
+		return AppendFloat(dst, lane.Float(), 32)
+	}
+	return AppendDisplay(dst, lane)
+}
+
+func appendJSONLane(dst []byte, lane Value) []byte {
+	if lane.Type.IsFloat() {
+		return AppendJSONFloat(dst, lane.Float())
+	}
+	return AppendDisplay(dst, lane)
+}
+
+// BigInt is the number held by an integer of any width.
+func (v Value) BigInt() *big.Int {
+	switch {
+	case v.Type.IsWord() && v.Type.IsSigned():
+		return big.NewInt(int64(v.Word))
+	case v.Type.IsWord():
+		return new(big.Int).SetUint64(v.Word)
+	}
+	n := new(big.Int).SetBytes(bigEndian(v.Span))
+	if v.Type == I128 && n.Bit(127) == 1 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), 128))
+	}
+	return n
+}
+
+func bigEndian(span string) []byte {
+	b := []byte(span)
+	slices.Reverse(b)
+	return b
+}
