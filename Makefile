@@ -1,0 +1,42 @@
+LINT_VERSION := v2.15.0
+LINT         := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+
+# The root module, and the nested ones that hold code generators and benchmarks.
+MODULES = $(sort $(dir $(shell find . -name go.mod -not -path './.*')))
+# The packages that have a plain Go form beside their assembly.
+ASSEMBLY = $(sort $(dir $(shell find . -name '*.s' -not -path './.*')))
+
+# each runs a command in every module, and stops at the first failure.
+each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module && $(1)); done
+
+.PHONY: build run test bench generate vet lint
+
+# `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
+build:
+	CGO_ENABLED=0 go build $(if $(VERSION),-ldflags '-X main.version=$(VERSION)') -o pdrun ./cmd/pdrun
+
+run: build
+	./pdrun run testdata/examples/users.polydat --outputs id,email,age,plan,joined
+
+test:
+	go test -race ./...
+	go test -tags purego $(ASSEMBLY)
+	go test -tags purego -run TestConformance ./kernel
+
+# `make bench ONLY=ladder-csv,memory` picks rows or groups.
+bench:
+	cd cmd/pdrun/bench && go run . -only '$(ONLY)'
+
+generate:
+	$(call each,go generate ./...)
+
+vet:
+	$(call each,go build -o /dev/null ./... && go vet ./...)
+	$(call each,export GOARCH=arm64 && go build -o /dev/null ./... && go vet ./...)
+
+lint: $(LINT)
+	$(call each,$(LINT) run ./...)
+	$(LINT) run --build-tags purego $(ASSEMBLY)
+
+$(LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
