@@ -1,0 +1,163 @@
+package weave
+
+import (
+	"encoding/base64"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// encode appends one value in the step's form and format.
+func (s *step) encode(dst []byte, v value.Value) []byte {
+	if !s.formatted {
+		return s.form.encode(dst, v)
+	}
+	f, at := &s.format, len(dst)
+	switch {
+	case f.Fixed && v.Type == value.F64:
+		dst = appendFixed(dst, v.F64(), f.Decimals)
+	case f.Radix != 0 && v.Type.IsWord() && v.Type.IsUnsigned():
+		dst = appendRadix(dst, v.Word, f.Radix)
+	default:
+		dst = s.form.encode(dst, v)
+	}
+	if f.Width == 0 || v.Type == value.Bool || v.IsNone() {
+		return dst
+	}
+	return f.pad(dst, at, v.Type)
+}
+
+// pad widens dst[at:], the text of a value of type t.
+func (f *Format) pad(dst []byte, at int, t value.Type) []byte {
+	n, end := f.Width-utf8.RuneCount(dst[at:]), len(dst)
+	if n <= 0 {
+		return dst
+	}
+	dst = slices.Grow(dst, n)[:end+n]
+	fill := byte(' ')
+	if f.Left {
+		at = end
+	} else if f.Zero && (t.IsInteger() || t.IsFloat()) {
+		fill = '0'
+	}
+	copy(dst[at+n:], dst[at:end])
+	for i := range n {
+		dst[at+i] = fill
+	}
+	return dst
+}
+
+func appendRadix(dst []byte, x uint64, radix byte) []byte {
+	switch radix {
+	case 'b':
+		return strconv.AppendUint(dst, x, 2)
+	case 'o':
+		return strconv.AppendUint(dst, x, 8)
+	}
+	at := len(dst)
+	dst = strconv.AppendUint(dst, x, 16)
+	for i := at; radix == 'X' && i < len(dst); i++ {
+		if dst[i] >= 'a' {
+			dst[i] -= 'a' - 'A'
+		}
+	}
+	return dst
+}
+
+func (f Form) isJSON() bool { return f == JSON || f == JSONValue }
+
+func (f Form) isCSV() bool { return f == CSV || f == Spreadsheet }
+
+func isText(t value.Type) bool { return t == value.Str || t == value.JSON }
+
+// encode appends one value in the form.
+func (f Form) encode(dst []byte, v value.Value) []byte {
+	switch t := v.Type; {
+	case t >= value.U8 && t <= value.U64:
+		return AppendUint(dst, v.Word)
+	case t >= value.I8 && t <= value.I64:
+		return appendInt(dst, v.Word)
+	case t == value.F64:
+		return f.appendFloat(dst, v.F64())
+	case t == value.Bytes && f == Plain:
+		return appendLossy(dst, v.Span)
+	case t == value.Bytes && f == JSONValue:
+		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), value.Raw(v.Span)), '"')
+	case f.isJSON():
+		return value.AppendJSON(dst, v)
+	case f == Escaped && isText(t): // No other display form has anything to escape.
+		return value.AppendEscaped(dst, v.Span)
+	case f.isCSV() && t > value.Bool:
+		return appendCell(dst, v, f == Spreadsheet)
+	case t == value.Str:
+		return append(dst, v.Span...)
+	default:
+		return value.AppendDisplay(dst, v)
+	}
+}
+
+// appendCell appends a span value as a CSV cell. With guard, text that starts like a formula is kept as text.
+func appendCell(dst []byte, v value.Value, guard bool) []byte {
+	if !isText(v.Type) { // Its display form holds no quote to double.
+		at := len(dst)
+		if dst = value.AppendDisplay(dst, v); needsQuotes(value.View(dst[at:])) {
+			dst = append(slices.Insert(dst, at, '"'), '"')
+		}
+		return dst
+	}
+	quoted := needsQuotes(v.Span)
+	if quoted {
+		dst = append(dst, '"')
+	}
+	if guard && isFormula(v.Span) {
+		dst = append(dst, '\'')
+	}
+	if !quoted {
+		return append(dst, v.Span...)
+	}
+	return append(appendDoubled(dst, v.Span), '"')
+}
+
+func needsQuotes(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c <= ',' && (c == ',' || c == '"' || c == '\n' || c == '\r') {
+			return true
+		}
+	}
+	return s == ""
+}
+
+func isFormula(s string) bool {
+	const starts = 1<<'=' | 1<<'+' | 1<<'-' | 1<<'\t' | 1<<'\r'
+	return s != "" && (uint64(starts)>>s[0]&1 != 0 || s[0] == '@')
+}
+
+// appendDoubled appends s with each quote doubled. It has no branch on the text, as JSON is dense with quotes.
+func appendDoubled(dst []byte, s string) []byte {
+	n := len(dst)
+	dst = slices.Grow(dst, len(s)+strings.Count(s, `"`)+1)
+	dst = dst[:cap(dst)]
+	for i := range len(s) {
+		dst[n+1], dst[n] = '"', s[i]
+		n += 1 + int(value.Bit(s[i] == '"'))
+	}
+	return dst[:n]
+}
+
+// appendLossy appends s with one U+FFFD for each maximal part of an ill-formed sequence, as Unicode recommends.
+func appendLossy(dst []byte, s string) []byte {
+	if utf8.ValidString(s) {
+		return append(dst, s...)
+	}
+	for s != "" {
+		r, n := utf8.DecodeRuneInString(s)
+		for r == utf8.RuneError && n < len(s) && !utf8.FullRuneInString(s[:n+1]) && !utf8.FullRuneInString(s[:n]) {
+			n++
+		}
+		dst, s = utf8.AppendRune(dst, r), s[n:]
+	}
+	return dst
+}
