@@ -1,0 +1,66 @@
+// Package library is the registry of the built-in functions and the standard modules. Each family of functions is a
+// package beneath it.
+package library
+
+import (
+	"embed"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/library/arith"
+	"github.com/pdrun/pdrun/kernel/internal/library/compare"
+	"github.com/pdrun/pdrun/kernel/internal/library/floats"
+	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/library/noise"
+	"github.com/pdrun/pdrun/kernel/internal/library/permute"
+	"github.com/pdrun/pdrun/kernel/internal/library/vectors"
+)
+
+//go:embed standard/*.polydat
+var standard embed.FS
+
+// Families lists the built-in functions in the order of the reference page.
+func Families() []fn.Family {
+	return []fn.Family{
+		arith.Family(),
+		floats.Family(),
+		compare.Family(),
+		hashing.Family(),
+		permute.Family(),
+		noise.Family(),
+		vectors.Family(),
+	}
+}
+
+var byName = sync.OnceValue(func() map[string]*fn.Decl {
+	decls := map[string]*fn.Decl{}
+	for _, family := range Families() {
+		for i := range family.Decls {
+			decls[family.Decls[i].Name] = &family.Decls[i]
+		}
+	}
+	return decls
+})
+
+// Lookup finds a built-in function, or gives nil. The declaration is shared and must not be changed.
+func Lookup(name string) *fn.Decl { return byName()[name] }
+
+// Names lists the built-in functions in alphabetical order.
+func Names() []string { return slices.Sorted(maps.Keys(byName())) }
+
+// Standard gives the sources of the standard modules.
+func Standard() []*diag.File {
+	const dir = "standard"
+	entries, _ := standard.ReadDir(dir) // Reading what the build embedded cannot fail.
+	files := make([]*diag.File, len(entries))
+	for i, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		text, _ := standard.ReadFile(name)
+		files[i] = &diag.File{Name: name, Text: string(text)}
+	}
+	return files
+}

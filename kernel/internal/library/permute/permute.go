@@ -1,0 +1,36 @@
+// Package permute holds seeded random sequences and permutations that can be entered at any position.
+package permute
+
+import "github.com/pdrun/pdrun/kernel/internal/fn"
+
+// Family declares the functions.
+func Family() fn.Family {
+	return fn.Family{Name: "Permutations", Decls: []fn.Decl{
+		{
+			Name: "pcg", Sig: "(input: u64, const seed: u64 = 0, const stream: u64 = 0) -> u64",
+			Doc: "Gives the number at position input in a PCG random sequence.",
+			Build: func(c *fn.Call) (fn.Body, error) {
+				seed, stream := c.U64(0), c.U64(1)
+				return fn.Map1(func(x uint64) uint64 { return pcg(x, seed, stream) }), nil
+			},
+		},
+		{
+			Name: "cycle_walk", Build: cycleWalk,
+			Sig: "(position: u64, const range: u64, const seed: u64 = 0, const stream: u64 = 0) -> u64",
+			Doc: "Visits every number below range once, in a shuffled order, and then repeats.",
+		},
+	}}
+}
+
+// pcg jumps to a position by squaring the generator's step, once for each bit of the position.
+func pcg(position, state, stream uint64) uint64 {
+	factor, addend := uint64(6364136223846793005), 2*stream+1
+	for ; position != 0; position >>= 1 {
+		if next := state*factor + addend; position&1 != 0 {
+			state = next
+		}
+		factor, addend = factor*factor, (factor+1)*addend
+	}
+	w := (state>>(state>>59+5) ^ state) * 12605985483714917081
+	return w ^ w>>43
+}
