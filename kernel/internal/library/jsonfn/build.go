@@ -1,0 +1,57 @@
+package jsonfn
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/jsontext"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/internal/weave"
+)
+
+// Object declares the function that json_object(json_with(keys[0], a), json_with(keys[1], b), ...) fuses into. It
+// takes a wire for each key, and the keys must be distinct. A None wire is a null member, as in json_with.
+func Object(keys []string) *fn.Decl {
+	return &fn.Decl{
+		Name: "json_members", Sig: "(values: any...) -> json", Traits: fn.SeesNone,
+		Build: func(c *fn.Call) (fn.Body, error) { return object(keys, c.Wires), nil },
+	}
+}
+
+func object(keys []string, wires []value.Type) fn.Body {
+	return container("{", "}", wires, func(i int) string {
+		return string(value.AppendJSON(nil, value.OfStr(keys[i]))) + ":"
+	})
+}
+
+func array(c *fn.Call) (fn.Body, error) {
+	return container("[", "]", c.Wires, func(int) string { return "" }), nil
+}
+
+// container lists the wires between brackets, each after its label.
+func container(opening, closing string, wires []value.Type, label func(i int) string) fn.Body {
+	pieces := []weave.Piece{{Literal: opening}}
+	for i := range wires {
+		if i > 0 {
+			pieces = append(pieces, weave.Piece{Literal: ","})
+		}
+		pieces = append(pieces, weave.Piece{Literal: label(i)}, weave.Piece{Arg: i, Form: weave.JSONValue})
+	}
+	return weave.New(append(pieces, weave.Piece{Literal: closing}), wires).Body()
+}
+
+func toJSON(c *fn.Call) (fn.Body, error) {
+	return weave.New([]weave.Piece{{Form: weave.JSONValue}}, c.Wires).Body(), nil
+}
+
+func merge(r *fn.Row) error {
+	var room [32]string
+	objects, size := room[:0], 0
+	for i := range r.Len() {
+		if part := r.Arg(i); part.Type == value.JSON && part.Span != "" && part.Span[0] == '{' {
+			objects, size = append(objects, part.Span), size+len(part.Span)
+		}
+	}
+	if size > value.MaxSize {
+		return value.ErrTooLarge
+	}
+	return r.SetSpan(0, jsontext.AppendMerged(r.Buffer(0), objects...))
+}

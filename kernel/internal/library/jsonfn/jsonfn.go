@@ -1,0 +1,32 @@
+// Package jsonfn holds the functions on json values.
+package jsonfn
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+)
+
+// Family declares the functions.
+func Family() fn.Family {
+	return fn.Family{Name: "JSON", Decls: []fn.Decl{
+		{
+			Name: "to_json", Sig: "(input: any) -> json", Traits: fn.SeesNone,
+			Doc:   "Converts any value to JSON: bytes become base64, and None and non-finite floats become null.",
+			Build: toJSON,
+		},
+		{
+			Name: "json_with", Sig: "(const key: str, value: any) -> json", Traits: fn.SeesNone,
+			Doc:   "Makes an object of one member, whose value is converted as by to_json.",
+			Build: func(c *fn.Call) (fn.Body, error) { return object([]string{c.Str(0)}, c.Wires), nil },
+		},
+		{
+			Name: "json_object", Sig: "(parts: any...) -> json",
+			Doc:  "Merges the arguments that are objects; a repeated key stays where it first stood and takes its last value.",
+			Body: fn.General(merge),
+		},
+		{
+			Name: "json_array", Sig: "(elems: any...) -> json",
+			Doc:   "Makes an array of the arguments, each converted as by to_json.",
+			Build: array,
+		},
+	}}
+}
