@@ -1,0 +1,107 @@
+package adapt
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Decl declares the node that converts one wire as Convert does. From dyn, it goes by the type of each value.
+func Decl(from, to value.Type) *fn.Decl {
+	return &fn.Decl{
+		Name: fmt.Sprintf("%s_as_%s", from, to),
+		Sig:  fmt.Sprintf("(input: %s) -> %s", from, to),
+		Doc:  fmt.Sprintf("Converts %s to %s.", from, to),
+		Body: body(from, to),
+	}
+}
+
+func body(from, to value.Type) fn.Body {
+	switch {
+	case from == to || from == value.Dyn || to == value.Dyn || !from.IsWord() || !InGraph(from, to):
+		return checkedBody(to)
+	case to.IsWord():
+		return wordBody(from, to)
+	default:
+		return spanBody(from, to)
+	}
+}
+
+func checkedBody(to value.Type) fn.Body {
+	return fn.General(func(r *fn.Row) error {
+		v := r.Arg(0)
+		if v.Type == to || v.IsNone() || to == value.Dyn {
+			return r.Set(0, v)
+		}
+		if to.IsWord() {
+			w, err := convertWord(v, to)
+			r.SetWord(0, w)
+			return err
+		}
+		b, err := convertSpan(r.Buffer(0), v, to)
+		if err != nil {
+			return err
+		}
+		return r.SetSpan(0, b)
+	})
+}
+
+// wordBody is a conversion between words that cannot fail.
+func wordBody(from, to value.Type) fn.Body {
+	switch {
+	case from == value.F64 && to == value.Bool:
+		return fn.Map1(isTrue)
+	case from.IsFloat() || to == value.F16 || to == value.F32:
+		return fn.Map1(func(w uint64) uint64 {
+			w, _ = toWord(value.Value{Type: from, Word: w}, to)
+			return w
+		})
+	case to == value.Bool:
+		return fn.Map1(func(w uint64) bool { return w != 0 })
+	case to == value.F64 && from == value.U64:
+		return fn.Map1(func(w uint64) float64 { return float64(w) }).Tuned(unsignedToFloat)
+	case to == value.F64:
+		return fn.Map1(func(w int64) float64 { return float64(w) }).Tuned(signedToFloat)
+	default: // A wider integer has the same word.
+		return fn.Map1(func(w uint64) uint64 { return w }).Tuned(copyWords)
+	}
+}
+
+func unsignedToFloat(out *value.Column, in []*value.Column) error {
+	words := out.Words
+	for i, w := range in[0].Words[:len(words)] {
+		// Both halves are exact, so the sum rounds once, and no branch depends on the top bit.
+		words[i] = value.OfF64(float64(float64(int64(w>>32))*(1<<32)) + float64(uint32(w))).Word
+	}
+	return nil
+}
+
+func signedToFloat(out *value.Column, in []*value.Column) error {
+	words := out.Words
+	for i, w := range in[0].Words[:len(words)] {
+		words[i] = value.OfF64(float64(int64(w))).Word
+	}
+	return nil
+}
+
+func copyWords(out *value.Column, in []*value.Column) error {
+	copy(out.Words, in[0].Words)
+	return nil
+}
+
+// spanBody is a conversion from a word to a span that cannot fail.
+func spanBody(from, to value.Type) fn.Body {
+	switch {
+	case isText(to) && from.IsUnsigned():
+		return fn.Text1(func(dst []byte, w uint64) []byte { return strconv.AppendUint(dst, w, 10) })
+	case to == value.Str && from == value.F64:
+		return fn.Text1(value.AppendPlainFloat)
+	default:
+		return fn.Text1(func(dst []byte, w uint64) []byte {
+			dst, _ = appendSpan(dst, value.Value{Type: from, Word: w}, to)
+			return dst
+		})
+	}
+}
