@@ -8,22 +8,64 @@ import (
 // Body makes a function body that gives the plan's text as one span. It fails with value.ErrTooLarge past
 // value.MaxSize, and its column form with value.ErrArenaFull past value.MaxArena.
 func (p *Plan) Body() fn.Body {
-	return fn.General(func(r *fn.Row) error {
-		size := p.literals
-		for i := range p.steps {
-			s := &p.steps[i]
-			size += s.leastSize(r.Arg(s.arg))
+	body := fn.General(p.row)
+	body.NewColumns = func() fn.Columns { return p.NewWriter().fill }
+	return body
+}
+
+func (p *Plan) row(r *fn.Row) error {
+	dst, ok := p.appendWithin(r.Buffer(0), r.Arg, value.MaxSize)
+	if !ok {
+		return value.ErrTooLarge
+	}
+	return r.SetSpan(0, dst)
+}
+
+// appendWithin appends one row, unless dst would pass limit.
+func (p *Plan) appendWithin(dst []byte, arg func(int) value.Value, limit int) (_ []byte, ok bool) {
+	size := len(dst) + p.literals
+	for i := range p.steps {
+		s := &p.steps[i]
+		if s.mayBeLarge {
+			size += s.leastSize(arg(s.arg))
 		}
-		if size > value.MaxSize {
-			return value.ErrTooLarge
+	}
+	if size > limit {
+		return nil, false
+	}
+	for i := range p.steps {
+		s := &p.steps[i]
+		if dst = s.encode(appendLiteral(dst, s.before), arg(s.arg)); len(dst) > limit {
+			return nil, false
 		}
-		dst := r.Buffer(0)
-		for i := range p.steps {
-			s := &p.steps[i]
-			if dst = s.encode(append(dst, s.before...), r.Arg(s.arg)); len(dst) > value.MaxSize {
-				return value.ErrTooLarge
-			}
+	}
+	dst = appendLiteral(dst, p.tail)
+	return dst, len(dst) <= limit
+}
+
+// fill is the column form.
+func (w *Writer) fill(results, in []*value.Column) error {
+	out := results[0]
+	rows, arena := len(out.Words), out.Arena()
+	if rows >= batchRows {
+		size, ok := w.prepare(in, rows, value.MaxArena)
+		if !ok {
+			return value.ErrArenaFull
 		}
-		return r.SetSpan(0, append(dst, p.tail...))
-	})
+		out.SetArena(w.join(arena, size, out.Words))
+		return nil
+	}
+	limit, refusal := value.MaxArena, value.ErrArenaFull
+	if rows == 1 { // There is no smaller batch to ask for.
+		limit, refusal = value.MaxSize, value.ErrTooLarge
+	}
+	for row := range rows {
+		b, ok := w.plan.appendWithin(arena, func(i int) value.Value { return in[i].Value(row) }, limit)
+		if !ok {
+			return refusal
+		}
+		out.Words[row], arena = value.SpanAt(len(arena), len(b)-len(arena)), b
+	}
+	out.SetArena(arena)
+	return nil
 }

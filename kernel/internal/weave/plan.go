@@ -64,11 +64,12 @@ type Plan struct {
 type step struct {
 	before string
 	arg    int
-	typ    value.Type
 	form   Form
 	format Format
 	// formatted says that format is not the zero value.
 	formatted bool
+	// mayBeLarge says that the text is worth measuring before it is built.
+	mayBeLarge bool
 }
 
 // New makes the plan for arguments of the given static types, which may be value.Dyn.
@@ -82,8 +83,9 @@ func New(pieces []Piece, types []value.Type) *Plan {
 			continue
 		}
 		p.steps = append(p.steps, step{
-			before: string(run), arg: piece.Arg, typ: types[piece.Arg],
-			form: piece.Form, format: piece.Format, formatted: piece.Format != Format{},
+			before: string(run), arg: piece.Arg, form: piece.Form, format: piece.Format,
+			formatted:  piece.Format != Format{},
+			mayBeLarge: !types[piece.Arg].IsWord() || max(piece.Format.Width, piece.Format.Decimals) >= measured,
 		})
 		run = run[:0]
 	}

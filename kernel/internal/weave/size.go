@@ -15,7 +15,7 @@ const measured = 1 << 16
 // refused unbuilt.
 func (s *step) leastSize(v value.Value) int {
 	if !s.formatted && len(v.Span) < measured {
-		return len(v.Span) / 4 // The densest case is a vec_i64 of single digits.
+		return len(v.Span) / 16 // The densest case is a u128 of one digit.
 	}
 	return s.measure(v)
 }

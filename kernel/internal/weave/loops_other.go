@@ -1,0 +1,19 @@
+//go:build !amd64 || purego
+
+package weave
+
+import "github.com/pdrun/pdrun/kernel/internal/value"
+
+func extent(words []uint64) (least, most uint64) { return extentGo(words) }
+
+func contains(b []byte, set *byteSet) bool { return containsGo(b, set) }
+
+func digits(cells []byte, spans, words []uint64, groups, width int) {
+	digitsGo(cells, spans, words, groups, width)
+}
+
+func doubleQuotes(dst, text []byte) []byte { return appendDoubled(dst, value.View(text)) }
+
+func join(dst []byte, spans []uint64, fields []field, literals []byte, tail uint64) int {
+	return joinGo(dst, spans, fields, literals, tail)
+}
