@@ -48,11 +48,10 @@ func (w *Writer) fill(results, in []*value.Column) error {
 	out := results[0]
 	rows, arena := len(out.Words), out.Arena()
 	if rows >= batchRows {
-		size, ok := w.prepare(in, rows, value.MaxArena)
-		if !ok {
+		if !w.prepare(in, rows, value.MaxArena) {
 			return value.ErrArenaFull
 		}
-		out.SetArena(w.join(arena, size, out.Words))
+		out.SetArena(w.batch.join(arena, out.Words, true))
 		return nil
 	}
 	limit, refusal := value.MaxArena, value.ErrArenaFull

@@ -86,6 +86,8 @@ func (f Form) encode(dst []byte, v value.Value) []byte {
 		return appendLossy(dst, v.Span)
 	case t == value.Bytes && f == JSONValue:
 		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), value.Raw(v.Span)), '"')
+	case t == value.Str && f.isJSON() && !containsGo(v.Span, &jsonSpecials):
+		return append(append(append(dst, '"'), v.Span...), '"')
 	case f.isJSON():
 		return value.AppendJSON(dst, v)
 	case f == Escaped && isText(t): // No other display form has anything to escape.
@@ -121,14 +123,7 @@ func appendCell(dst []byte, v value.Value, guard bool) []byte {
 	return append(appendDoubled(dst, v.Span), '"')
 }
 
-func needsQuotes(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; c <= ',' && (c == ',' || c == '"' || c == '\n' || c == '\r') {
-			return true
-		}
-	}
-	return s == ""
-}
+func needsQuotes(s string) bool { return s == "" || containsGo(s, &csvSpecials) }
 
 func isFormula(s string) bool {
 	const starts = 1<<'=' | 1<<'+' | 1<<'-' | 1<<'\t' | 1<<'\r'

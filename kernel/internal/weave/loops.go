@@ -24,18 +24,25 @@ func extentGo(words []uint64) (least, most uint64) {
 	return least>>32<<32 | uint64(leastLow), most>>32<<32 | uint64(mostLow)
 }
 
-// containsGo reports whether b, which has value.Pad bytes of spare capacity, holds a member of set.
-func containsGo(b []byte, set *byteSet) bool {
+// containsGo reports whether s holds a member of set.
+func containsGo(s string, set *byteSet) bool {
+	t := &set.byNibble
+	if len(s) < 8 {
+		for i := range len(s) {
+			if c := s[i]; c < set.below || t[c&15] == c {
+				return true
+			}
+		}
+		return false
+	}
+	// Subtraction sets the top bit of the first byte that is too small.
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	// Subtraction sets the top bit of the first byte that is too small. A borrow can only mark later ones.
-	t, below := &set.byNibble, ones*uint64(set.below)
-	quote, other := ones*uint64(t[2]), ones*uint64(t[0xc])
+	below, quote, other := ones*uint64(set.below), ones*uint64(t[2]), ones*uint64(t[0xc])
 	lf, cr := ones*uint64(t[0xa]), ones*uint64(t[0xd]) // Where these are zero, below covers that byte too.
-	for i := 0; i < len(b); i += 8 {
-		w := binary.LittleEndian.Uint64(b[i : i+8])
-		hits := ((w - below) | (w ^ quote - ones) | (w ^ other - ones) | (w ^ lf - ones) | (w ^ cr - ones)) &^ w & tops
-		if hits != 0 {
-			return hits&(1<<(8*min(len(b)-i, 8))-1) != 0
+	for b, i := value.Raw(s), 0; i < len(b); i += 8 {
+		w := binary.LittleEndian.Uint64(b[min(i, len(b)-8):])
+		if ((w-below)|(w^quote-ones)|(w^other-ones)|(w^lf-ones)|(w^cr-ones))&^w&tops != 0 {
+			return true
 		}
 	}
 	return false
@@ -75,33 +82,4 @@ func digitsGo(cells []byte, spans, words []uint64, groups, width int) {
 		n = max(n, width)
 		spans[i] = value.SpanAt(end-n, n)
 	}
-}
-
-// joinGo writes len(spans) rows to dst, sets their spans, and returns their size. The literals, the bytes of each
-// field and dst all include value.Pad bytes to spare.
-func joinGo(dst []byte, spans []uint64, fields []field, literals []byte, tail uint64) int {
-	n := 0
-	for row := range spans {
-		start := n
-		for i := range fields {
-			f := &fields[i]
-			n += move(dst, n, literals, f.literal, int(uint32(f.literal)))
-			n += move(dst, n, f.bytes, f.spans[row], f.longest)
-		}
-		n += move(dst, n, literals, tail, int(uint32(tail)))
-		spans[row] = value.SpanAt(start, n-start)
-	}
-	return n
-}
-
-// move copies a span of src to dst[at:], and returns its length. It branches on the longest span of the column,
-// which is easier to predict than the length of this one.
-func move(dst []byte, at int, src []byte, span uint64, longest int) int {
-	from, n := int(span>>32), int(uint32(span))
-	if longest <= 16 {
-		*(*[16]byte)(dst[at : at+16]) = [16]byte(src[from : from+16])
-	} else {
-		copy(dst[at:], src[from:from+n])
-	}
-	return n
 }

@@ -3,6 +3,8 @@
 package weave
 
 import (
+	"slices"
+
 	"golang.org/x/sys/cpu"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -20,9 +22,10 @@ func extent(words []uint64) (least, most uint64) {
 	return extentAVX2(words)
 }
 
+// contains needs value.Pad bytes of capacity after b.
 func contains(b []byte, set *byteSet) bool {
 	if !useAVX2 {
-		return containsGo(b, set)
+		return containsGo(value.View(b), set)
 	}
 	return containsAVX2(b, set)
 }
@@ -49,11 +52,34 @@ func doubleQuotes(dst, text []byte) []byte {
 	return dst[:len(dst)+doubleQuotesAVX2(dst[len(dst):cap(dst)], text)]
 }
 
-func join(dst []byte, spans []uint64, fields []field, literals []byte, tail uint64) int {
-	if !useAVX2 {
-		return joinGo(dst, spans, fields, literals, tail)
+// streams is the number of parts of a batch that joinAVX2 writes side by side. They share the work on each field and
+// literal, and none waits for the lengths of another.
+const streams = 4
+
+// join is joinGo for all rows, but sets spans only if asked to.
+func (b *batch) join(dst []byte, spans []uint64, setSpans bool) []byte {
+	const slack = 256 << 10
+	rows := len(spans) / streams
+	region := rows*b.longest + value.Pad
+	if !useAVX2 || len(b.fields) == 0 || streams*region > 2*b.size+slack { // The last: a few rows dwarf the rest.
+		return b.joinGo(dst, spans, 0)
 	}
-	return joinAVX2(dst, spans, fields, literals, tail)
+	dst = slices.Grow(dst, streams*region)
+	regions := dst[len(dst):cap(dst)]
+	joinAVX2(regions, region, spans[:streams*rows], b.fields, b.literals, b.tail)
+	for k := range streams { // Close the gaps between the regions.
+		ends, from, to := spans[k*rows:][:rows], k*region, len(dst)
+		if text := regions[from:ends[rows-1]]; k == 0 {
+			dst = dst[:to+len(text)]
+		} else {
+			dst = append(dst, text...)
+		}
+		for i := 0; setSpans && i < len(ends); i++ {
+			n := int(ends[i]) - from
+			ends[i], from, to = value.SpanAt(to, n), from+n, to+n
+		}
+	}
+	return b.joinGo(dst, spans, streams*rows)
 }
 
 //go:noescape
@@ -74,5 +100,8 @@ func digits24AVX2(cells []byte, spans, words []uint64, width int)
 //go:noescape
 func doubleQuotesAVX2(dst, text []byte) int
 
+// joinAVX2 writes each quarter of the rows to its own region of dst, and sets ends to the offset after each row. It
+// needs a field, and a row for each stream.
+//
 //go:noescape
-func joinAVX2(dst []byte, spans []uint64, fields []field, literals []byte, tail uint64) int
+func joinAVX2(dst []byte, region int, ends []uint64, fields []field, literals []byte, tail uint64)

@@ -1062,108 +1062,202 @@ DATA vector24<>+16(SB)/8, $0x0000008000000000
 DATA vector24<>+24(SB)/8, $0x0000008000000000
 GLOBL vector24<>(SB), RODATA|NOPTR, $32
 
-// func joinAVX2(dst []byte, spans []uint64, fields []byte, literals []byte, tail uint64) int
+// func joinAVX2(dst []byte, region int, ends []uint64, fields []byte, literals []byte, tail uint64)
 // Requires: AVX
-TEXT ·joinAVX2(SB), NOSPLIT, $0-112
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   literals_base+72(FP), CX
-	MOVQ   fields_len+56(FP), DX
-	XORL   BX, BX
-	IMUL3Q $0x48, DX, DX
-	MOVQ   fields_base+48(FP), SI
-	ADDQ   SI, DX
+TEXT ·joinAVX2(SB), NOSPLIT, $16-112
+	MOVQ   ends_len+40(FP), AX
+	SHLQ   $0x01, AX
+	MOVQ   $0x00000000, (SP)
+	MOVQ   fields_len+64(FP), CX
+	IMUL3Q $0x48, CX, CX
+	MOVQ   fields_base+56(FP), DX
+	ADDQ   DX, CX
+	MOVQ   CX, 8(SP)
+	MOVQ   region+24(FP), CX
+	IMUL3Q $0x00, CX, CX
+	MOVQ   dst_base+0(FP), DX
+	ADDQ   DX, CX
+	MOVQ   region+24(FP), BX
+	IMUL3Q $0x01, BX, BX
+	MOVQ   dst_base+0(FP), DX
+	ADDQ   DX, BX
+	MOVQ   region+24(FP), DI
+	IMUL3Q $0x02, DI, DI
+	MOVQ   dst_base+0(FP), DX
+	ADDQ   DX, DI
+	MOVQ   region+24(FP), R9
+	IMUL3Q $0x03, R9, R9
+	MOVQ   dst_base+0(FP), DX
+	ADDQ   DX, R9
 
 row:
-	MOVQ AX, R9
-	MOVQ fields_base+48(FP), R8
-	CMPQ R8, DX
-	JAE  tail
+	MOVQ fields_base+56(FP), R11
 
 field:
-	MOVL    (R8), DI
-	MOVL    4(R8), SI
-	ADDQ    CX, SI
-	VMOVDQU (SI), X0
-	VMOVDQU X0, (AX)
-	CMPQ    DI, $0x10
-	JA      literalRest
+	// Load the lengths first: a CPU that does not speculate holds a load until it knows where earlier stores go.
+	MOVQ 24(R11), R12
+	ADDQ (SP), R12
+	MOVL (R12), DX
+	MOVL (R12)(AX*1), SI
+	MOVL (R12)(AX*2), R8
+	LEAQ (R12)(AX*1), R10
+	MOVL (R10)(AX*2), R10
+	MOVQ (R11), R13
+	MOVL R13, R14
+	SHRQ $0x20, R13
+	MOVQ literals_base+80(FP), R15
+	ADDQ R15, R13
 
-literalDone:
-	ADDQ    DI, AX
-	MOVQ    24(R8), SI
-	MOVL    (SI)(BX*8), DI
-	MOVL    4(SI)(BX*8), SI
-	ADDQ    48(R8), SI
-	VMOVDQU (SI), X0
-	VMOVDQU X0, (AX)
-	CMPQ    8(R8), $0x10
-	JA      spanRest
+literal:
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (CX)
+	VMOVDQU X0, (BX)
+	VMOVDQU X0, (DI)
+	VMOVDQU X0, (R9)
+	CMPQ    R14, $0x10
+	JA      literalMore
+	ADDQ    R14, CX
+	ADDQ    R14, BX
+	ADDQ    R14, DI
+	ADDQ    R14, R9
+	CMPQ    8(R11), $0x10
+	JA      long
+	MOVL    4(R12), R13
+	ADDQ    48(R11), R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	MOVL    4(R12)(AX*1), DX
+	ADDQ    48(R11), DX
+	VMOVDQU (DX), X0
+	VMOVDQU X0, (BX)
+	ADDQ    SI, BX
+	MOVL    4(R12)(AX*2), DX
+	ADDQ    48(R11), DX
+	VMOVDQU (DX), X0
+	VMOVDQU X0, (DI)
+	ADDQ    R8, DI
+	LEAQ    (R12)(AX*1), DX
+	MOVL    4(DX)(AX*2), DX
+	ADDQ    48(R11), DX
+	VMOVDQU (DX), X0
+	VMOVDQU X0, (R9)
+	ADDQ    R10, R9
 
-spanDone:
-	ADDQ DI, AX
-	ADDQ $0x48, R8
-	CMPQ R8, DX
+next:
+	ADDQ $0x48, R11
+	CMPQ R11, 8(SP)
 	JB   field
+	MOVQ ends_base+32(FP), R10
+	MOVQ dst_base+0(FP), R11
+	ADDQ (SP), R10
+	MOVQ tail+104(FP), DX
+	MOVL DX, SI
+	SHRQ $0x20, DX
+	MOVQ literals_base+80(FP), R8
+	ADDQ R8, DX
 
 tail:
-	MOVQ    tail+96(FP), SI
-	MOVL    SI, DI
-	SHRQ    $0x20, SI
-	ADDQ    CX, SI
-	VMOVDQU (SI), X0
-	VMOVDQU X0, (AX)
-	CMPQ    DI, $0x10
-	JA      tailRest
-
-tailDone:
-	ADDQ DI, AX
-	MOVQ AX, DI
-	SUBQ R9, DI
-	MOVQ dst_base+0(FP), SI
-	SUBQ SI, R9
-	SHLQ $0x20, R9
-	ORQ  DI, R9
-	MOVQ spans_base+24(FP), SI
-	MOVQ R9, (SI)(BX*8)
-	INCQ BX
-	MOVQ spans_len+32(FP), SI
-	CMPQ BX, SI
-	JB   row
-	MOVQ dst_base+0(FP), CX
-	SUBQ CX, AX
-	MOVQ AX, ret+104(FP)
+	VMOVDQU (DX), X0
+	VMOVDQU X0, (CX)
+	VMOVDQU X0, (BX)
+	VMOVDQU X0, (DI)
+	VMOVDQU X0, (R9)
+	CMPQ    SI, $0x10
+	JA      tailMore
+	ADDQ    SI, CX
+	ADDQ    SI, BX
+	ADDQ    SI, DI
+	ADDQ    SI, R9
+	MOVQ    CX, DX
+	SUBQ    R11, DX
+	MOVQ    DX, (R10)
+	MOVQ    BX, SI
+	SUBQ    R11, SI
+	MOVQ    SI, (R10)(AX*1)
+	MOVQ    DI, R8
+	SUBQ    R11, R8
+	MOVQ    R8, (R10)(AX*2)
+	LEAQ    (R10)(AX*1), DX
+	MOVQ    R9, R10
+	SUBQ    R11, R10
+	MOVQ    R10, (DX)(AX*2)
+	ADDQ    $0x08, (SP)
+	CMPQ    (SP), AX
+	JB      row
 	VZEROUPPER
 	RET
 
-literalRest:
-	MOVL $0x00000010, R10
+literalMore:
+	ADDQ $0x10, CX
+	ADDQ $0x10, BX
+	ADDQ $0x10, DI
+	ADDQ $0x10, R9
+	ADDQ $0x10, R13
+	SUBQ $0x10, R14
+	JMP  literal
 
-literalLoop:
-	VMOVDQU (SI)(R10*1), Y0
-	VMOVDQU Y0, (AX)(R10*1)
-	ADDQ    $0x20, R10
-	CMPQ    R10, DI
-	JAE     literalDone
-	JMP     literalLoop
+long:
+	MOVL    4(R12), R13
+	ADDQ    48(R11), R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (CX)
+	MOVL    $0x00000010, R14
 
-spanRest:
-	MOVL $0x00000010, R10
+long0:
+	VMOVDQU (R13)(R14*1), Y0
+	VMOVDQU Y0, (CX)(R14*1)
+	ADDQ    $0x20, R14
+	CMPQ    R14, DX
+	JB      long0
+	ADDQ    DX, CX
+	MOVL    4(R12)(AX*1), DX
+	ADDQ    48(R11), DX
+	VMOVDQU (DX), X0
+	VMOVDQU X0, (BX)
+	MOVL    $0x00000010, R13
 
-spanLoop:
-	VMOVDQU (SI)(R10*1), Y0
-	VMOVDQU Y0, (AX)(R10*1)
-	ADDQ    $0x20, R10
-	CMPQ    R10, DI
-	JAE     spanDone
-	JMP     spanLoop
+long1:
+	VMOVDQU (DX)(R13*1), Y0
+	VMOVDQU Y0, (BX)(R13*1)
+	ADDQ    $0x20, R13
+	CMPQ    R13, SI
+	JB      long1
+	ADDQ    SI, BX
+	MOVL    4(R12)(AX*2), DX
+	ADDQ    48(R11), DX
+	VMOVDQU (DX), X0
+	VMOVDQU X0, (DI)
+	MOVL    $0x00000010, SI
 
-tailRest:
-	MOVL $0x00000010, R8
+long2:
+	VMOVDQU (DX)(SI*1), Y0
+	VMOVDQU Y0, (DI)(SI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, R8
+	JB      long2
+	ADDQ    R8, DI
+	LEAQ    (R12)(AX*1), DX
+	MOVL    4(DX)(AX*2), DX
+	ADDQ    48(R11), DX
+	VMOVDQU (DX), X0
+	VMOVDQU X0, (R9)
+	MOVL    $0x00000010, SI
 
-tailLoop:
-	VMOVDQU (SI)(R8*1), Y0
-	VMOVDQU Y0, (AX)(R8*1)
-	ADDQ    $0x20, R8
-	CMPQ    R8, DI
-	JAE     tailDone
-	JMP     tailLoop
+long3:
+	VMOVDQU (DX)(SI*1), Y0
+	VMOVDQU Y0, (R9)(SI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, R10
+	JB      long3
+	ADDQ    R10, R9
+	JMP     next
+
+tailMore:
+	ADDQ $0x10, CX
+	ADDQ $0x10, BX
+	ADDQ $0x10, DI
+	ADDQ $0x10, R9
+	ADDQ $0x10, DX
+	SUBQ $0x10, SI
+	JMP  tail

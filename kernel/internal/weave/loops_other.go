@@ -6,7 +6,7 @@ import "github.com/pdrun/pdrun/kernel/internal/value"
 
 func extent(words []uint64) (least, most uint64) { return extentGo(words) }
 
-func contains(b []byte, set *byteSet) bool { return containsGo(b, set) }
+func contains(b []byte, set *byteSet) bool { return containsGo(value.View(b), set) }
 
 func digits(cells []byte, spans, words []uint64, groups, width int) {
 	digitsGo(cells, spans, words, groups, width)
@@ -14,6 +14,4 @@ func digits(cells []byte, spans, words []uint64, groups, width int) {
 
 func doubleQuotes(dst, text []byte) []byte { return appendDoubled(dst, value.View(text)) }
 
-func join(dst []byte, spans []uint64, fields []field, literals []byte, tail uint64) int {
-	return joinGo(dst, spans, fields, literals, tail)
-}
+func (b *batch) join(dst []byte, spans []uint64, _ bool) []byte { return b.joinGo(dst, spans, 0) }

@@ -9,6 +9,7 @@ import (
 // byteSet is a few ASCII bytes, laid out for a vector look-up.
 type byteSet struct {
 	// byNibble has each member at the index of its low four bits. Other entries do not match their index.
+	// containsGo reads only the indexes in use here.
 	byNibble [16]byte
 	// below makes every smaller byte a member.
 	below byte

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// batchRows is the number of rows from which making fields pays. It is no less than lanes.
+	// batchRows is the number of rows from which making fields pays. Vector loops need at least four.
 	batchRows = 6
 	// maxBatch is the size past which AppendRows goes row by row, so that scratch space stays bounded.
 	maxBatch = 4 * value.MaxArena
@@ -21,23 +21,20 @@ type Writer struct {
 	// words is scratch space with a word for each row.
 	words []uint64
 
-	// The batch at hand: its fields, the text of its literal runs, and the span of the run that ends a row.
-	fields   []field
-	literals []byte
-	tail     uint64
+	batch batch
 }
 
 // NewWriter makes a writer.
 func (p *Plan) NewWriter() *Writer {
-	return &Writer{plan: p, cells: make([]cells, len(p.steps)), fields: make([]field, 0, len(p.steps))}
+	return &Writer{plan: p, cells: make([]cells, len(p.steps))}
 }
 
 // AppendRows appends the text of the first rows of cols, which are the plan's arguments. Columns may have None rows.
 // It may write to the spare capacity of dst.
 func (w *Writer) AppendRows(dst []byte, cols []*value.Column, rows int) []byte {
 	if rows >= batchRows {
-		if size, ok := w.prepare(cols, rows, maxBatch); ok {
-			return w.join(dst, size, w.words)
+		if w.prepare(cols, rows, maxBatch) {
+			return w.batch.join(dst, w.words, false)
 		}
 	}
 	for row := range rows {
@@ -58,52 +55,44 @@ func appendLiteral(dst []byte, s string) []byte {
 	return append(dst, s...)
 }
 
-// prepare turns the columns into fields, and returns an upper bound on the size of the rows. It gives up once that
-// passes limit.
-func (w *Writer) prepare(cols []*value.Column, rows, limit int) (size int, ok bool) {
+// prepare makes the batch for the columns. It gives up once the size of the rows may pass limit.
+func (w *Writer) prepare(cols []*value.Column, rows, limit int) bool {
 	if w.plan.literals > limit/rows {
-		return 0, false
+		return false
 	}
 	w.words = resize(w.words, rows)
-	w.fields, w.literals = w.fields[:0], w.literals[:0]
-	run := 0
+	b, run := &w.batch, 0
+	*b = batch{fields: b.fields[:0], literals: b.literals[:0]}
 	for i := range w.plan.steps {
 		s := &w.plan.steps[i]
 		col := cols[s.arg]
-		w.literals = append(w.literals, s.before...)
-		room := limit - size - rows*len(w.literals)
+		b.literals = appendLiteral(b.literals, s.before)
+		room := limit - b.size - rows*len(b.literals)
 		if col.Uniform {
 			v := col.Value(0)
 			if s.leastSize(v) > room/rows {
-				return 0, false
+				return false
 			}
-			w.literals = s.encode(w.literals, v)
+			b.literals = s.encode(b.literals, v)
 			continue
 		}
 		f, quoted := w.cells[i].field(s, col, w.words, room)
 		if f.size > room {
-			return 0, false
+			return false
 		}
 		if quoted {
-			w.literals = append(w.literals, '"')
+			b.literals = append(b.literals, '"')
 		}
-		f.literal, run = value.SpanAt(run, len(w.literals)-run), len(w.literals)
+		f.literal, run = value.SpanAt(run, len(b.literals)-run), len(b.literals)
 		if quoted {
-			w.literals = append(w.literals, '"')
+			b.literals = append(b.literals, '"')
 		}
-		w.fields, size = append(w.fields, f), size+f.size
+		b.fields, b.size, b.longest = append(b.fields, f), b.size+f.size, b.longest+f.longest
 	}
-	w.literals = slices.Grow(append(w.literals, w.plan.tail...), value.Pad)
-	w.tail = value.SpanAt(run, len(w.literals)-run)
-	size += rows * len(w.literals)
-	return size, size <= limit
-}
-
-// join appends the prepared rows, of at most size bytes, and sets spans to their places after the old end of dst.
-func (w *Writer) join(dst []byte, size int, spans []uint64) []byte {
-	at := len(dst)
-	dst = slices.Grow(dst, size+value.Pad)
-	return dst[:at+join(dst[at:cap(dst)], spans, w.fields, padded(w.literals), w.tail)]
+	b.literals = slices.Grow(append(b.literals, w.plan.tail...), value.Pad)
+	b.tail = value.SpanAt(run, len(b.literals)-run)
+	b.size, b.longest = b.size+rows*len(b.literals), b.longest+len(b.literals)
+	return b.size <= limit
 }
 
 // resize gives s the length n, with capacity for a whole number of strides. It keeps no contents.
