@@ -15,7 +15,9 @@ import (
 )
 
 func TestTimestampsAgreeWithPackageTime(t *testing.T) {
+	var all []uint64
 	check := func(millis uint64) {
+		all = append(all, millis)
 		want := time.Unix(int64(millis/1000), int64(millis%1000)*1e6).UTC().Format("2006-01-02T15:04:05.000Z")
 		if got := string(appendTimestamp(nil, millis)); got != want {
 			require.Equal(t, want, got, millis)
@@ -29,6 +31,18 @@ func TestTimestampsAgreeWithPackageTime(t *testing.T) {
 	}
 	for _, millis := range []uint64{millisPerDay - 1, year10000 - 1, year10000, math.MaxUint64} {
 		check(millis)
+	}
+	for i := range uint64(5000) { // Both sides of midnight.
+		midnight := hashing.Mix(i) % year10000 / millisPerDay * millisPerDay
+		check(midnight)
+		check(midnight - 1)
+	}
+	out := &value.Column{Type: value.Str, Words: make([]uint64, len(all))}
+	require.NoError(t, timestamps(out, []*value.Column{{Words: all}}))
+	for i, millis := range all {
+		if want := string(appendTimestamp(nil, millis)); want != out.Span(i) {
+			require.Equal(t, want, out.Span(i), millis)
+		}
 	}
 }
 

@@ -31,9 +31,9 @@ func appendTimestamp(dst []byte, millis uint64) []byte {
 func timestamps(out *value.Column, in []*value.Column) error {
 	words := out.Words
 	arena := slices.Grow(out.Arena(), len(words)*width)[:len(words)*width]
+	putAll(arena, in[0].Words[:len(words)])
 	for i, millis := range in[0].Words[:len(words)] {
 		if millis < year10000 {
-			put((*[width]byte)(arena[i*width:]), millis)
 			words[i] = value.SpanAt(i*width, width)
 			continue
 		}
@@ -43,6 +43,13 @@ func timestamps(out *value.Column, in []*value.Column) error {
 	}
 	out.SetArena(arena)
 	return nil
+}
+
+// putAllGo writes the times side by side. Those from the year 10000 on come out wrong.
+func putAllGo(text []byte, millis []uint64) {
+	for i, m := range millis {
+		put((*[width]byte)(text[i*width:]), m)
+	}
 }
 
 // put writes a time before the year 10000 as three words: "YYYY-MM-", "DDThh:mm" and ":ss.mmmZ".

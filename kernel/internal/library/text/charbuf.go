@@ -1,6 +1,7 @@
 package text
 
 import (
+	"encoding/binary"
 	"slices"
 	"unicode/utf8"
 
@@ -31,9 +32,7 @@ func charBuf(c *fn.Call) (fn.Body, error) {
 	if set.isASCII() && len(set) <= 256 {
 		rowWise := body
 		body.NewColumns = func() fn.Columns {
-			chains := &chains{size: a.size, rowWise: rowWise.Loop(2, 1)}
-			copy(chains.letters[:], string(set))
-			return chains.fill
+			return (&chains{draw: newDraw(string(set)), rowWise: rowWise.Loop(2, 1)}).fill
 		}
 	}
 	return body, nil
@@ -54,12 +53,31 @@ func (a *alphabet) appendChain(dst []byte, state, length uint64) ([]byte, error)
 	return dst, nil
 }
 
+// drawFunc advances every chain by up to eight steps, and packs the letters that it draws into a word.
+type drawFunc func(letters, states []uint64, steps int)
+
+func newDrawGo(set string) drawFunc {
+	var table [256]byte
+	var spare scratch
+	size := simd.NewDivisor(uint64(copy(table[:], set)))
+	return func(letters, states []uint64, steps int) {
+		picks := spare.rows(len(letters))
+		clear(letters)
+		for step := range steps {
+			simd.XXH3(states, states)
+			size.ModAll(picks, states)
+			for i, pick := range picks {
+				letters[i] |= uint64(table[byte(pick)]) << (8 * step & 63)
+			}
+		}
+	}
+}
+
 // chains advances the chains of all rows together. One chain must wait for each hash in turn; many need not.
 type chains struct {
-	letters       [256]byte
-	size          simd.Divisor
-	states, picks scratch
-	rowWise       fn.Columns
+	draw            drawFunc
+	states, letters scratch
+	rowWise         fn.Columns
 }
 
 func (c *chains) fill(out, in []*value.Column) error {
@@ -73,28 +91,24 @@ func (c *chains) fill(out, in []*value.Column) error {
 	if rows := uint64(len(words)); rows < value.Stride || longest > value.MaxArena/rows || longest*rows > 3*total {
 		return c.rowWise(out, in)
 	}
-	pitch := int(longest)
+	pitch := int(longest+7) &^ 7
 	arena, err := fixedRows(out[0], pitch, 0)
 	if err != nil {
 		return err
 	}
-	for i, length := range lengths {
-		words[i] |= length
-	}
-	previous, states, picks := in[0].Words, c.states.rows(len(words)), c.picks.rows(len(words))
-	for position := range pitch {
-		simd.XXH3(states, previous)
-		c.size.ModAll(picks, states)
-		scatter(arena[position:], pitch, picks, &c.letters)
-		previous = states
+	simd.Or(words, words, lengths)
+	states, letters := c.states.rows(len(words)), c.letters.rows(len(words))
+	copy(states, in[0].Words)
+	for position := 0; position < pitch; position += 8 {
+		c.draw(letters, states, min(8, int(longest)-position))
+		scatter(arena, position, pitch, letters)
 	}
 	return nil
 }
 
-func scatter(arena []byte, pitch int, picks []uint64, letters *[256]byte) {
-	at := 0
-	for _, pick := range picks {
-		arena[at] = letters[byte(pick)]
+func scatter(arena []byte, at, pitch int, words []uint64) {
+	for _, w := range words {
+		binary.LittleEndian.PutUint64(arena[at:at+8:at+8], w)
 		at += pitch
 	}
 }

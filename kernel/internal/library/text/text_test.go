@@ -86,7 +86,7 @@ func TestColumnsAgreeWithRows(t *testing.T) {
 		for _, pattern := range []string{"", "A-Z;A-Z;-;0-9;0-9;0-9;0-9", "z-a;z-a;z-a;01;!-~", "α-δ;0-9"} {
 			call("combinations", str(pattern)).Agree(t, in)
 		}
-		for _, set := range []string{"a-z", "x", "0-9a-f", "!-~!-~"} {
+		for _, set := range []string{"a-z", "x", "0-9a-f", "!-~", "!-~!-B", "01", "!-~!-~"} {
 			call("char_image_extract", str(set+"é"), u64(50), u64(7), u64(1)).Agree(t, in)
 			for _, length := range []func(uint64) uint64{
 				func(uint64) uint64 { return 0 },
@@ -104,4 +104,19 @@ func BenchmarkColumns(b *testing.B) {
 	call("hashed_uuid").Bench(b, in)
 	call("combinations", str("A-Z;A-Z;-;0-9;0-9;0-9;0-9")).Bench(b, in)
 	call("char_buf", str("a-z")).Bench(b, in, calltest.Column(512, func(i uint64) value.Value { return u64(5 + hashing.Mix(i)%6) }))
+}
+
+func TestEverySetSizeDrawsAsThePortableCodeDoes(t *testing.T) {
+	seeds := append(hashes(63).Words, 0xFF00FF00FF00FF00)
+	var set []byte
+	for size := range 130 {
+		set = append(set, byte(size%128))
+		var letters, states [2][64]uint64
+		for i, draw := range []drawFunc{newDraw(string(set)), newDrawGo(string(set))} {
+			copy(states[i][:], seeds)
+			draw(letters[i][:], states[i][:], 8)
+		}
+		assert.Equal(t, letters[1], letters[0], len(set))
+		assert.Equal(t, states[1], states[0], len(set))
+	}
 }

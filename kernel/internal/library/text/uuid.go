@@ -36,7 +36,7 @@ func (u *uuidColumns) fill(out, in []*value.Column) error {
 	return nil
 }
 
-func putUUIDs(arena []byte, firsts, seconds []uint64) {
+func putUUIDsGo(arena []byte, firsts, seconds []uint64) {
 	for i, first := range firsts {
 		putUUID((*[uuidWidth]byte)(arena[i*uuidWidth:]), first, seconds[i])
 	}
