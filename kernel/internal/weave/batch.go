@@ -2,6 +2,7 @@ package weave
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -17,33 +18,38 @@ type batch struct {
 	longest, size int
 }
 
-// joinGo appends the rows from first up to len(spans), and sets their spans to their places in dst.
+// joinGo appends the rows from first up to len(spans), and sets their spans to their places in dst. Room is reserved
+// once, and every source is padded, so the moves need no bounds checks.
 func (b *batch) joinGo(dst []byte, spans []uint64, first int) []byte {
-	n, literals := len(dst), padded(b.literals)
+	n, fields := len(dst), b.fields
 	dst = slices.Grow(dst, min(b.size, (len(spans)-first)*b.longest)+value.Pad)
-	dst = dst[:cap(dst)]
+	to, literals := address(dst), address(b.literals)
 	for row := first; row < len(spans); row++ {
 		start := n
-		for i := range b.fields {
-			f := &b.fields[i]
+		for i := range fields {
+			f := &fields[i]
 			span := f.spans[row]
-			n += move(dst, n, literals, f.literal, int(uint32(f.literal)))
-			n += move(dst, n, f.bytes, span, f.longest)
+			n += move(unsafe.Add(to, n), literals, f.literal, int(uint32(f.literal)))
+			n += move(unsafe.Add(to, n), address(f.bytes), span, f.longest)
 		}
-		n += move(dst, n, literals, b.tail, int(uint32(b.tail)))
+		n += move(unsafe.Add(to, n), literals, b.tail, int(uint32(b.tail)))
 		spans[row] = value.SpanAt(start, n-start)
 	}
 	return dst[:n]
 }
 
-// move copies a span of src to dst[at:], and returns its length. It branches on the longest span of the column,
-// which is easier to predict than the length of this one.
-func move(dst []byte, at int, src []byte, span uint64, longest int) int {
-	from, n := int(span>>32), int(uint32(span))
-	if longest <= 16 {
-		*(*[16]byte)(dst[at : at+16]) = [16]byte(src[from : from+16])
-	} else {
-		copy(dst[at:], src[from:from+n])
+func address(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
+
+// move copies a span of bytes, and returns its length. It branches first on the longest span of the column, which is
+// easier to predict than the length of this one.
+func move(to, bytes unsafe.Pointer, span uint64, longest int) int {
+	from, n := unsafe.Add(bytes, span>>32), int(uint32(span))
+	*(*[16]byte)(to) = *(*[16]byte)(from)
+	for i := 16; i < longest; i += 16 {
+		*(*[16]byte)(unsafe.Add(to, i)) = *(*[16]byte)(unsafe.Add(from, i))
+		if i >= n+16 {
+			break
+		}
 	}
 	return n
 }

@@ -1094,7 +1094,7 @@ row:
 	MOVQ fields_base+56(FP), R11
 
 field:
-	// Load the lengths first: a CPU that does not speculate holds a load until it knows where earlier stores go.
+	// Load the lengths first, as the places of the stores depend on them.
 	MOVQ 24(R11), R12
 	ADDQ (SP), R12
 	MOVL (R12), DX

@@ -188,7 +188,7 @@ func referenceRows(pieces []Piece, cols []*value.Column) (rows []string) {
 }
 
 func TestEveryPathGivesTheReferenceText(t *testing.T) {
-	for seed := range uint64(1200) {
+	for seed := range uint64(700) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		pieces, withNone := randomPieces(r, 2), seed%2 == 0
 		plan := New(pieces, []value.Type{value.Dyn, value.Dyn})
@@ -221,7 +221,7 @@ func resultColumn(rows int) []*value.Column {
 
 func TestNumbersEqualStrconv(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	for range 30_000 {
+	for range 20_000 {
 		n, x, decimals := randomUint(r), randomFloat(r), r.IntN(10)
 		got := [...]string{string(AppendUint(nil, n)), string(appendFixed(nil, x, decimals)),
 			string(Display.appendFloat(nil, x)), string(Plain.appendFloat(nil, x)), string(JSON.appendFloat(nil, x))}

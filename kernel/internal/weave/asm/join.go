@@ -48,7 +48,7 @@ func join() {
 	Label("row")
 	f, spans := base("fields"), GP64()
 	Label("field")
-	Comment("Load the lengths first: a CPU that does not speculate holds a load until it knows where earlier stores go.")
+	Comment("Load the lengths first, as the places of the stores depend on them.")
 	MOVQ(Mem{Base: f, Disp: fieldSpans}, spans)
 	ADDQ(row, spans)
 	j.eachWord(spans, func(k int, span Mem) { MOVL(span, j.n[k].As32()) })
