@@ -19,8 +19,8 @@ func TestFusedObjectEqualsMergedMembers(t *testing.T) {
 		members = append(members, json(calltest.Of(Family(), "json_with", value.OfStr(key)).Text(t, values[i])))
 	}
 	const want = `{"n":2.0,"a\"b":"x\n","none":null,"blob":"aGk=","inner":{"n":1}}`
-	assert.Exactly(t, want, calltest.Of(Family(), "json_object").Text(t, members...))
-	assert.Exactly(t, want, calltest.Call{Decl: Object(keys)}.Text(t, values...))
+	assert.Exactly(t, want, calltest.Of(Family(), "json_object").Text(t, members...)) //nolint:testifylint // Order counts.
+	assert.Exactly(t, want, calltest.Call{Decl: Object(keys)}.Text(t, values...))     //nolint:testifylint // Order counts.
 }
 
 func TestContainers(t *testing.T) {

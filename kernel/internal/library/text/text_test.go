@@ -107,7 +107,7 @@ func BenchmarkColumns(b *testing.B) {
 }
 
 func TestEverySetSizeDrawsAsThePortableCodeDoes(t *testing.T) {
-	seeds := append(hashes(63).Words, 0xFF00FF00FF00FF00)
+	seeds := hashes(64).Words
 	var set []byte
 	for size := range 130 {
 		set = append(set, byte(size%128))
