@@ -12,12 +12,18 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/library/arith"
+	"github.com/pdrun/pdrun/kernel/internal/library/binary"
 	"github.com/pdrun/pdrun/kernel/internal/library/compare"
+	"github.com/pdrun/pdrun/kernel/internal/library/datetime"
 	"github.com/pdrun/pdrun/kernel/internal/library/floats"
 	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/library/jsonfn"
 	"github.com/pdrun/pdrun/kernel/internal/library/noise"
+	"github.com/pdrun/pdrun/kernel/internal/library/pattern"
 	"github.com/pdrun/pdrun/kernel/internal/library/permute"
+	"github.com/pdrun/pdrun/kernel/internal/library/text"
 	"github.com/pdrun/pdrun/kernel/internal/library/vectors"
+	"github.com/pdrun/pdrun/kernel/internal/library/weighted"
 )
 
 //go:embed standard/*.polydat
@@ -32,6 +38,12 @@ func Families() []fn.Family {
 		hashing.Family(),
 		permute.Family(),
 		noise.Family(),
+		text.Family(),
+		weighted.Family(),
+		datetime.Family(),
+		binary.Family(),
+		jsonfn.Family(),
+		pattern.Family(),
 		vectors.Family(),
 	}
 }
