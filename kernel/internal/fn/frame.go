@@ -2,6 +2,7 @@ package fn
 
 import (
 	"log/slog"
+	"slices"
 	"unsafe"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -28,6 +29,14 @@ type Frame struct {
 func NewFrame(n int) Frame {
 	return Frame{
 		Words: make([]uint64, n), Spans: make([]string, n), Types: make([]value.Type, n), scratch: make([][]byte, n),
+	}
+}
+
+// Clone copies a frame in which nothing has been computed.
+func (f *Frame) Clone() Frame {
+	return Frame{
+		Words: slices.Clone(f.Words), Spans: slices.Clone(f.Spans), Types: slices.Clone(f.Types),
+		Events: f.Events, scratch: make([][]byte, len(f.Words)),
 	}
 }
 

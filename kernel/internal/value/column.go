@@ -84,6 +84,9 @@ func (c *Column) Push(v Value) {
 		c.None = append(c.None, make([]bool, len(c.Words)-len(c.None))...)
 		c.None = append(c.None, v.IsNone())
 	}
+	if len(c.Words) == cap(c.Words) {
+		c.Words = append(make([]uint64, 0, max(2*len(c.Words), Stride)), c.Words...)
+	}
 	if c.Type.IsWord() {
 		c.Words = append(c.Words, v.Word)
 		return

@@ -1,0 +1,113 @@
+package actors
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/pdrun/pdrun/fiber"
+)
+
+// maxPanics is the number of panics at one cycle that ends a run.
+const maxPanics = 3
+
+var errGoexit = errors.New("a fiber's goroutine exited, as testing's FailNow makes it do")
+
+// step tells a fiber to work on one more chunk. It carries nothing, since a panic loses the message in hand.
+type step struct{}
+
+// crash is the reason for which a fiber's actor fails.
+type crash struct{ restart bool }
+
+// fiberActor runs one fiber. Every incarnation is this same value, so that its progress survives a restart.
+type fiberActor struct {
+	run   *run
+	fiber fiber.Fiber
+	// panics counts the panics at cycle.
+	cycle  uint64
+	panics int
+}
+
+func (a *fiberActor) props() *actor.Props {
+	return actor.PropsFromProducer(func() actor.Actor { return a }, actor.WithDispatcher(dispatcher{}))
+}
+
+func (a *fiberActor) Receive(ctx actor.Context) {
+	switch ctx.Message().(type) {
+	case *actor.Started:
+		ctx.Send(ctx.Self(), step{})
+	case step:
+		more, err := a.step()
+		if err != nil {
+			a.run.fail(err)
+		}
+		if more && err == nil {
+			ctx.Send(ctx.Self(), step{})
+		} else {
+			ctx.Stop(ctx.Self())
+		}
+	case *actor.Stopped:
+		a.run.runtime.fibers.Add(-1)
+		if a.run.live.Add(-1) == 0 {
+			close(a.run.stopped)
+		}
+	}
+}
+
+// step turns a panic into a crash for the supervisor, which would otherwise get neither the cycle nor the stack.
+func (a *fiberActor) step() (more bool, err error) {
+	returned := false
+	defer func() {
+		if !returned {
+			panic(a.crashed(recover()))
+		}
+	}()
+	more, err = a.fiber.Step(a.run.ctx)
+	returned = true
+	return more, err
+}
+
+func (a *fiberActor) crashed(reason any) *crash {
+	cycle, exact := a.fiber.Restart()
+	if cycle != a.cycle {
+		a.cycle, a.panics = cycle, 0
+	}
+	if exact {
+		a.panics++
+	}
+	switch {
+	case reason == nil:
+		a.run.fail(fmt.Errorf("cycle %d: %w", cycle, errGoexit))
+	case a.panics == maxPanics:
+		cause, ok := reason.(error)
+		if !ok {
+			cause = fmt.Errorf("%v", reason)
+		}
+		a.run.fail(fmt.Errorf("cycle %d: %d panics in a row, the last: %w\n%s", cycle, maxPanics, cause, debug.Stack()))
+	default:
+		a.run.restarts.Add(1)
+		return &crash{restart: true}
+	}
+	return &crash{}
+}
+
+// dispatcher is the library's default, but for one thing: if runtime.Goexit takes the goroutine, the mailbox goes on
+// in another. Otherwise it would stay marked as running, and its scope would wait for it for ever.
+type dispatcher struct{}
+
+func (dispatcher) Throughput() int { return 300 }
+
+func (d dispatcher) Schedule(process func()) {
+	go func() {
+		returned := false
+		defer func() {
+			if !returned {
+				d.Schedule(process)
+			}
+		}()
+		process()
+		returned = true
+	}()
+}

@@ -1,0 +1,112 @@
+package actors
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pdrun/pdrun/fiber"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+// maxFibers is the limit on the fibers of one run.
+const maxFibers = 100_000
+
+// Job is a function to call for each of Cycles cycles from Start.
+//
+// For each cycle a fiber sets its own coordinates to the cycle (never the scope's), calls Each, then commits. An error
+// from Each ends the run. A panic restarts the fiber at that cycle with a fresh state, so what Each did may repeat;
+// write-throughs happen exactly once. The third panic at one cycle ends the run, naming it.
+type Job struct {
+	Start, Cycles uint64
+	// Fibers is the number of workers; 0 means one per CPU.
+	Fibers int
+	Each   func(ctx context.Context, cycle uint64, st *kernel.PolydatState) error
+}
+
+// Rows describes a data set for [Scope.Write].
+type Rows = fiber.Rows
+
+// Report says how far a run got.
+type Report struct {
+	// Cycles counts the cycles that finished, and Restarts the times that a fiber was restarted.
+	Cycles, Restarts uint64
+}
+
+// Run runs a job on new fibers, and returns when they have all stopped. If ctx ends first, the error is its error.
+func (s *Scope) Run(ctx context.Context, job Job) (Report, error) {
+	if err := s.admit(ctx, job.Fibers); err != nil {
+		return Report{}, err
+	}
+	return s.run(ctx, &fiber.Each{Scope: s.tree, Start: job.Start, Cycles: job.Cycles, Func: job.Each}, job.Cycles, job.Fibers)
+}
+
+// Write writes a row for each cycle to w, in cycle order, and commits after each. Whatever ends it, w has had the
+// first Report.Cycles rows, and unless w itself failed, nothing more. A call of w.Write is not interrupted.
+func (s *Scope) Write(ctx context.Context, w io.Writer, rows Rows) (Report, error) {
+	if err := s.admit(ctx, rows.Fibers); err != nil {
+		return Report{}, err
+	}
+	job, err := rows.NewJob(s.tree, w)
+	if err != nil {
+		return Report{}, err
+	}
+	return s.run(ctx, job, rows.Cycles, rows.Fibers)
+}
+
+func (s *Scope) admit(ctx context.Context, fibers int) error {
+	switch {
+	case s.life.Err() != nil:
+		return scopetree.ErrEnded
+	case fibers < 0 || fibers > maxFibers:
+		return fmt.Errorf("%d fibers: a run takes 0 to %d", fibers, maxFibers)
+	default:
+		return ctx.Err()
+	}
+}
+
+// run is what the fibers of one job share. It outlives their restarts.
+type run struct {
+	runtime *Runtime
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	fibers  []*fiberActor
+
+	restarts atomic.Uint64
+	live     atomic.Int64
+	stopped  chan struct{}
+
+	once sync.Once
+	err  error
+}
+
+// fail ends the run, with the first failure as its error.
+func (r *run) fail(err error) {
+	r.once.Do(func() { r.err = err })
+	r.cancel(err)
+}
+
+func (s *Scope) run(ctx context.Context, job fiber.Job, cycles uint64, fibers int) (Report, error) {
+	if cycles == 0 {
+		return Report{}, nil
+	}
+	r := &run{runtime: s.runtime, stopped: make(chan struct{})}
+	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	defer r.cancel(nil)
+	defer context.AfterFunc(s.life, func() { r.fail(scopetree.ErrEnded) })()
+	for range min(uint64(fiber.Count(fibers)), cycles) {
+		r.fibers = append(r.fibers, &fiberActor{run: r, fiber: job.NewFiber()})
+	}
+	r.live.Store(int64(len(r.fibers)))
+	s.ask(launch{r}, r.stopped)
+
+	report := Report{Cycles: job.Done(), Restarts: r.restarts.Load()}
+	if report.Cycles == cycles {
+		return report, nil
+	}
+	r.fail(scopetree.ErrEnded) // Fibers stop early without a failure only when their scope stops them.
+	return report, r.err
+}

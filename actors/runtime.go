@@ -1,0 +1,53 @@
+// Package actors runs scopes and fibers as a tree of supervised actors. It is the front door for a host.
+//
+// [Start] makes a [Runtime], whose root is the parameter scope. [Scope.Child] adds a scope, [Scope.Run] calls a
+// function for each cycle on many fibers, and [Scope.Write] writes a data set. Actors carry only control: wires and
+// cells are read directly. The package prints nothing and has no global state, so runtimes can share a process.
+package actors
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+// Runtime is a tree of scopes and their fibers. It is safe for concurrent use.
+type Runtime struct {
+	system *actor.ActorSystem
+	root   *Scope
+	// scopes and fibers count the live actors.
+	scopes, fibers atomic.Int64
+}
+
+// Start makes a runtime whose root scope has a const for each parameter. The options hold for all scopes. The caller
+// must Close it.
+func Start(params map[string]any, opts ...kernel.Option) (*Runtime, error) {
+	tree, err := scopetree.NewRoot(params, opts...)
+	if err != nil {
+		return nil, err
+	}
+	r := &Runtime{system: actor.NewActorSystem(
+		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }),
+		// The library's throttle on dead letters keeps a goroutine for this long after each.
+		actor.WithDeadLetterThrottleInterval(time.Microsecond),
+	)}
+	r.root = newScope(context.Background(), r, tree)
+	r.scopes.Add(1)
+	r.root.pid = r.system.Root.Spawn(r.root.props())
+	return r, nil
+}
+
+// Root is the parameter scope.
+func (r *Runtime) Root() *Scope { return r.root }
+
+// Close ends every scope, and returns when all fibers have stopped. It may be called again.
+func (r *Runtime) Close() error {
+	_ = r.root.End() // Its only error says that it has ended already.
+	return nil
+}

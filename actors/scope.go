@@ -1,0 +1,116 @@
+package actors
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+// Scope is a running program. It is safe for concurrent use. After End its calls, and a run cut short, return
+// [scopetree.ErrEnded].
+type Scope struct {
+	runtime *Runtime
+	tree    *scopetree.Scope
+	pid     *actor.PID
+	// life ends when this scope or an ancestor starts to end. A running Receive cannot be interrupted otherwise.
+	life   context.Context
+	cancel context.CancelCauseFunc
+	ending atomic.Bool
+	// stopped is closed once all actors beneath have stopped and the wires are released.
+	stopped chan struct{}
+}
+
+func newScope(parent context.Context, r *Runtime, tree *scopetree.Scope) *Scope {
+	s := &Scope{runtime: r, tree: tree, stopped: make(chan struct{})}
+	s.life, s.cancel = context.WithCancelCause(parent)
+	return s
+}
+
+// Child compiles and starts an inner scope. No live child may have the same name. The options hold for all scopes
+// beneath it too.
+func (s *Scope) Child(name, src string, opts ...kernel.Option) (*Scope, error) {
+	p, err := s.Prepare(src, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return s.Spawn(name, p)
+}
+
+// Prepare compiles an inner scope, which Spawn can then start many times.
+func (s *Scope) Prepare(src string, opts ...kernel.Option) (*scopetree.Prepared, error) {
+	return s.tree.Prepare(src, opts...)
+}
+
+// Spawn starts a prepared inner scope.
+func (s *Scope) Spawn(name string, p *scopetree.Prepared) (*Scope, error) {
+	tree, err := s.tree.Spawn(name, p)
+	if err != nil {
+		return nil, err
+	}
+	child := newScope(s.life, s.runtime, tree)
+	adopted := make(chan struct{})
+	if !s.ask(adopt{child, adopted}, adopted) {
+		return nil, scopetree.ErrEnded // The tree has ended the child with its parent.
+	}
+	return child, nil
+}
+
+// ask sends a request and waits for its answer. It reports false if the scope ends first, or has refused because it is
+// ending. Futures are not used, since the library's race with their own timeouts.
+func (s *Scope) ask(request any, answered <-chan struct{}) bool {
+	if s.life.Err() != nil {
+		return false
+	}
+	s.runtime.system.Root.Send(s.pid, request)
+	select {
+	case <-answered:
+		return true
+	case <-s.stopped:
+		select {
+		case <-answered:
+			return true
+		default:
+			return false
+		}
+	}
+}
+
+// End stops the scope's fibers, ends its children, innermost first, and then releases its wires. It waits for calls of
+// a job's Each to return, so Each must not end its own scope.
+func (s *Scope) End() error {
+	first := s.life.Err() == nil && s.ending.CompareAndSwap(false, true)
+	if first {
+		s.cancel(scopetree.ErrEnded)
+		s.runtime.system.Root.Stop(s.pid)
+	}
+	if <-s.stopped; !first {
+		return scopetree.ErrEnded
+	}
+	return nil
+}
+
+// Path names the scope from the root, as in /load/insert.
+func (s *Scope) Path() string { return s.tree.Path() }
+
+// Program is the scope's compiled program.
+func (s *Scope) Program() *kernel.Program { return s.tree.Program() }
+
+// NewState makes a state for one of the host's own goroutines. It has the scope's cells and consts, and coordinates of
+// its own.
+func (s *Scope) NewState() (*kernel.PolydatState, error) { return s.tree.NewState() }
+
+// SetInputs sets the scope's own coordinates. Inner scopes see them through its computed wires; fibers have their own.
+func (s *Scope) SetInputs(coords ...uint64) error { return s.tree.SetInputs(coords...) }
+
+// Pull reads a wire of the scope or of an ancestor.
+func (s *Scope) Pull(name string) (kernel.Value, error) { return s.tree.Pull(name) }
+
+// SetWire writes an extern of the scope, or a visible shared cell. Fibers and children see it at their next read.
+func (s *Scope) SetWire(name string, v any) error { return s.tree.SetWire(name, v) }
+
+// Commit performs the scope's write-throughs once, at its own coordinates.
+func (s *Scope) Commit() error { return s.tree.Commit() }

@@ -1,0 +1,64 @@
+// Package cellbus holds the values that fibers share.
+//
+// A [Cell] is a value under a mutex, with a revision and a bit in an intent word of its scope's [Bus]. A write sets
+// the bit, bumps the revision and stores the value, all under the mutex. A reader keeps the revisions that it last saw
+// in a [Watch], and asks a [Poll] whether any has moved: one atomic load for each 64 cells that were never written,
+// and one more for each cell that was. Nothing here starts a goroutine or sends a message.
+package cellbus
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// intentWord has a cache line to itself, since every reader of its cells loads it.
+type intentWord struct {
+	atomic.Uint64
+	_ [56]byte
+}
+
+// Bus hands out the intent bits of one scope's cells. It is safe for concurrent use.
+type Bus struct {
+	depth int
+
+	mu    sync.Mutex
+	word  *intentWord
+	cells int
+}
+
+// NewBus makes the bus of a scope. The parent is nil for the outermost scope.
+func NewBus(parent *Bus) *Bus {
+	if parent == nil {
+		return &Bus{}
+	}
+	return &Bus{depth: parent.depth + 1}
+}
+
+// Signal is the part of a cell that readers poll.
+type Signal struct {
+	revision atomic.Uint64
+	intent   *intentWord
+	bit      uint64
+	// depth and index order the cells of a scope and its ancestors.
+	depth, index int
+}
+
+// Revision counts the writes so far.
+func (s *Signal) Revision() uint64 { return s.revision.Load() }
+
+func (b *Bus) enrol(s *Signal) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.cells%64 == 0 {
+		b.word = new(intentWord)
+	}
+	s.intent, s.bit, s.depth, s.index = b.word, 1<<(b.cells%64), b.depth, b.cells
+	b.cells++
+}
+
+// raise leaves the word alone once the bit is set, so that a busy cell does not disturb readers of its neighbours.
+func (s *Signal) raise() {
+	if s.intent.Load()&s.bit == 0 {
+		s.intent.Or(s.bit)
+	}
+}

@@ -1,0 +1,96 @@
+package cellbus
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
+
+// Cell is a shared value. It is safe for concurrent use.
+type Cell[T any] struct {
+	signal Signal
+	// writer is taken by every write and by no read, so a slow update delays no reader.
+	writer sync.Mutex
+	mu     sync.Mutex
+	value  T
+}
+
+// New makes a cell on the bus, at revision 0.
+func New[T any](b *Bus, value T) *Cell[T] {
+	c := &Cell[T]{value: value}
+	b.enrol(&c.signal)
+	return c
+}
+
+// Signal is what a [Watch] needs of the cell.
+func (c *Cell[T]) Signal() *Signal { return &c.signal }
+
+// Load reads the value and its revision.
+func (c *Cell[T]) Load() (value T, revision uint64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.value, c.signal.Revision()
+}
+
+// Store writes the value. The last write wins.
+func (c *Cell[T]) Store(value T) {
+	c.writer.Lock()
+	defer c.writer.Unlock()
+	c.publish(value)
+}
+
+// Update replaces the value with f of it, with no other write between. If f fails or panics, nothing is written.
+func (c *Cell[T]) Update(f func(old T) (T, error)) error {
+	c.writer.Lock()
+	defer c.writer.Unlock()
+	old, _ := c.Load()
+	value, err := f(old)
+	if err == nil {
+		c.publish(value)
+	}
+	return err
+}
+
+// publish bumps the revision under the mutex. Were it bumped after the unlock, one reader could load the new value
+// while a later one, finding the revision unmoved, kept the old.
+func (c *Cell[T]) publish(value T) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.signal.raise()
+	c.signal.revision.Add(1)
+	c.value = value
+}
+
+// Group writes several cells together. It is for one goroutine at a time.
+type Group[T any] struct {
+	cells, ordered []*Cell[T]
+	values         []T
+}
+
+// NewGroup groups distinct cells of one scope and its ancestors.
+func NewGroup[T any](cells ...*Cell[T]) *Group[T] {
+	ordered := slices.SortedFunc(slices.Values(cells), func(a, b *Cell[T]) int {
+		return cmp.Or(cmp.Compare(a.signal.depth, b.signal.depth), cmp.Compare(a.signal.index, b.signal.index))
+	})
+	return &Group[T]{cells: cells, ordered: ordered, values: make([]T, len(cells))}
+}
+
+// Commit holds off all other writes to the cells while compute fills in a value for each, and then publishes them. If
+// compute fails or panics, nothing is written. Locks are taken in creation order, so commits cannot deadlock.
+func (g *Group[T]) Commit(compute func(values []T) error) error {
+	for _, c := range g.ordered {
+		c.writer.Lock()
+	}
+	defer func() {
+		for _, c := range g.ordered {
+			c.writer.Unlock()
+		}
+	}()
+	if err := compute(g.values); err != nil {
+		return err
+	}
+	for i, c := range g.cells {
+		c.publish(g.values[i])
+	}
+	return nil
+}

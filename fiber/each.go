@@ -1,0 +1,108 @@
+package fiber
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+// maxEachChunk bounds the cycles that wait behind a slow one.
+const maxEachChunk = 256
+
+// Each is a job that calls a function for every cycle, and then commits.
+type Each struct {
+	Scope         *scopetree.Scope
+	Start, Cycles uint64
+	// Func may be nil, to commit alone.
+	Func func(ctx context.Context, cycle uint64, st *kernel.PolydatState) error
+
+	mu                    sync.Mutex
+	claimed, done, fibers uint64
+}
+
+// NewFiber implements [Job].
+func (e *Each) NewFiber() Fiber {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.fibers++
+	return &eachFiber{job: e}
+}
+
+// Done implements [Job].
+func (e *Each) Done() uint64 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.done
+}
+
+// claim takes smaller chunks as the end nears, so that the fibers finish together.
+func (e *Each) claim() span {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	rest := span{e.claimed, e.Cycles}
+	chunk := rest.claim(min(max(rest.len()/(8*e.fibers), 1), maxEachChunk))
+	e.claimed = rest.next
+	return chunk
+}
+
+func (e *Each) finish(cycles uint64) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.done += cycles
+}
+
+type eachFiber struct {
+	job   *Each
+	chunk span
+	state *kernel.PolydatState
+}
+
+func (f *eachFiber) Restart() (uint64, bool) {
+	f.state = nil
+	return f.job.Start + f.chunk.next, true
+}
+
+func (f *eachFiber) Step(ctx context.Context) (more bool, err error) {
+	if f.chunk.len() == 0 {
+		if f.chunk = f.job.claim(); f.chunk.len() == 0 {
+			return false, nil
+		}
+	}
+	if f.state == nil {
+		if f.state, err = f.job.Scope.NewState(); err != nil {
+			return false, err
+		}
+	}
+	from := f.chunk.next
+	defer func() { f.job.finish(f.chunk.next - from) }()
+	for stop := ctx.Done(); f.chunk.len() > 0; f.chunk.next++ {
+		select {
+		case <-stop:
+			return false, ctx.Err()
+		default:
+		}
+		if err := f.cycle(ctx, f.job.Start+f.chunk.next); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// cycle ends with the commit. Nothing that can panic stands between that and the move to the next cycle, so a restart
+// never repeats it.
+func (f *eachFiber) cycle(ctx context.Context, cycle uint64) error {
+	f.state.SetCycle(cycle)
+	if f.job.Func != nil {
+		if err := f.job.Func(ctx, cycle, f.state); err != nil {
+			if place := fmt.Sprintf("cycle %d: ", cycle); !strings.HasPrefix(err.Error(), place) {
+				err = fmt.Errorf("%s%w", place, err)
+			}
+			return err
+		}
+	}
+	return f.state.Commit()
+}

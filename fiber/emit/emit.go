@@ -1,0 +1,86 @@
+// Package emit has the formats in which a data set is written.
+package emit
+
+import (
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel"
+)
+
+// Format is a way to write rows.
+type Format interface {
+	// Header is what stands before the first row.
+	Header(columns []kernel.Wire) []byte
+	// NewEncoder makes the encoder for one fiber's batch.
+	NewEncoder(b *kernel.Batch) Encoder
+}
+
+// Encoder appends the rows of its batch's last Fill.
+type Encoder interface {
+	Append(dst []byte) []byte
+}
+
+// lines is a format with a line for each row.
+type lines struct {
+	form   kernel.Form
+	header bool
+	// label is what stands before a column's value, after open or separator.
+	label                  func(name string) string
+	open, separator, close string
+}
+
+// CSV has a header, and quotes a cell only where it must. None is an empty cell, and the empty string is "".
+func CSV() Format { return lines{form: kernel.CSVForm, header: true, separator: ","} }
+
+// Spreadsheet is CSV in which text that starts like a formula stays text.
+func Spreadsheet() Format { return lines{form: kernel.SpreadsheetForm, header: true, separator: ","} }
+
+// JSONL has one compact object for each row.
+func JSONL() Format {
+	return lines{form: kernel.JSONForm, open: "{", separator: ",", close: "}", label: func(name string) string {
+		return `"` + name + `":` // A wire's name is an identifier, so needs no escaping.
+	}}
+}
+
+// Map has name=value pairs, unquoted, with a space between them.
+func Map() Format {
+	return lines{separator: " ", label: func(name string) string { return name + "=" }}
+}
+
+// Text has the values alone, as they are. It suits one column that holds a whole document.
+func Text() Format { return lines{separator: " "} }
+
+func (l lines) Header(columns []kernel.Wire) []byte {
+	if !l.header {
+		return nil
+	}
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.Name
+	}
+	return []byte(strings.Join(names, l.separator) + "\n")
+}
+
+func (l lines) NewEncoder(b *kernel.Batch) Encoder {
+	var before []string
+	next := l.open
+	for _, c := range b.Wires() {
+		if l.label != nil {
+			next += l.label(c.Name)
+		}
+		before, next = append(before, next), l.separator
+	}
+	if before == nil {
+		return b.NewEncoder(l.form, nil, l.open+l.close+"\n")
+	}
+	return b.NewEncoder(l.form, before, l.close+"\n")
+}
+
+// None evaluates every column and writes nothing.
+func None() Format { return none{} }
+
+type none struct{}
+
+func (none) Header([]kernel.Wire) []byte      { return nil }
+func (none) NewEncoder(*kernel.Batch) Encoder { return none{} }
+func (none) Append(dst []byte) []byte         { return dst }

@@ -1,0 +1,47 @@
+// Package fiber is the work of one fiber: claim cycles, evaluate them, and hand on the rows.
+//
+// A [Job] is the work of a whole run, and makes a [Fiber] for each worker. A fiber's progress lives in the Fiber, not in
+// whatever runs it, so after a panic it goes on from the cycle in hand. The package starts no goroutine.
+package fiber
+
+import (
+	"context"
+	"runtime"
+)
+
+// Job is the work that the fibers of one run share.
+type Job interface {
+	// NewFiber makes one more worker.
+	NewFiber() Fiber
+	// Done is the number of cycles that are finished.
+	Done() uint64
+}
+
+// Fiber is one worker's part of a job. It is for one goroutine at a time.
+type Fiber interface {
+	// Step works on one chunk of cycles, and reports whether there may be more. It returns soon after ctx ends.
+	Step(ctx context.Context) (more bool, err error)
+	// Restart drops the fiber's state after Step has panicked. It gives the cycle at which the next Step starts, and
+	// whether the panic is known to have come at that cycle, and not later in the same batch.
+	Restart() (cycle uint64, exact bool)
+}
+
+// span is a range of cycles, counted from a job's start.
+type span struct{ next, end uint64 }
+
+func (s span) len() uint64 { return s.end - s.next }
+
+// claim takes up to n cycles from the front.
+func (s *span) claim(n uint64) span {
+	taken := span{s.next, s.next + min(n, s.len())}
+	s.next = taken.end
+	return taken
+}
+
+// Count is the number of fibers meant by n: one per CPU unless n is positive.
+func Count(n int) int {
+	if n <= 0 {
+		return runtime.GOMAXPROCS(0)
+	}
+	return n
+}

@@ -1,0 +1,181 @@
+package kernel
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/pdrun/pdrun/kernel/internal/columns"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/host"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Batch holds the values of some wires for consecutive cycles, in typed columns. It belongs to its state, whose
+// coordinates it moves.
+//
+// A wire that is pure in the coordinates is evaluated a column at a time, and reads externs and outer wires once for
+// each Fill. One that reaches a shared cell, a volatile node or a side effect is evaluated row by row.
+type Batch struct {
+	state *PolydatState
+	ports []*port
+	// columns are where the last Fill put each wire: in the runner, or in rowColumns.
+	columns, rowColumns []*value.Column
+	rows                int
+
+	runner   *columns.Runner
+	uniforms *probe
+	// limit is the most rows to ask of the runner, which falls when they turn out large.
+	limit int
+	// impure are the wires that the runner cannot evaluate.
+	all, impure rowSet
+}
+
+// rowSet is some of a batch's wires, read together for each cycle.
+type rowSet struct {
+	indexes []int
+	probe   *probe
+}
+
+// NewBatch makes a batch with a column for each of the named wires.
+func (s *PolydatState) NewBatch(names ...string) (*Batch, error) {
+	b := &Batch{state: s, limit: columns.MaxRows}
+	var all, pure, impure []graph.Ref
+	for i, name := range names {
+		p := s.program.port(name)
+		if p == nil {
+			return nil, unknownWire(name, s.program.names())
+		}
+		b.ports, b.rowColumns = append(b.ports, p), append(b.rowColumns, value.NewColumn(p.Type, 1))
+		b.all.indexes, all = append(b.all.indexes, i), append(all, p.ref)
+	}
+	b.columns, b.all.probe = slices.Clone(b.rowColumns), s.newProbe(all...)
+	if s.program.engine == Interpreter {
+		return b, nil
+	}
+	obstacles := columns.Obstacles(s.program.graph, func(n *graph.Node) bool { return s.links[n] != nil && s.links[n].feed.perRow })
+	for i, p := range b.ports {
+		if obstacles[p.ref.Node.ID] == nil {
+			pure = append(pure, p.ref)
+		} else {
+			b.impure.indexes, impure = append(b.impure.indexes, i), append(impure, p.ref)
+		}
+	}
+	if len(pure) > 0 {
+		b.runner = columns.New(pure, s.wiring.bodyOf)
+		b.limit, b.uniforms, b.impure.probe = b.runner.Rows, s.newProbe(b.runner.Uniforms...), s.newProbe(impure...)
+	}
+	return b, nil
+}
+
+// Fill evaluates up to rows cycles from start, with every coordinate set to the cycle, and says how many it did: at
+// least one, and at most 512. If a cycle fails, the batch holds the rows before it.
+func (b *Batch) Fill(start uint64, rows int) (int, error) {
+	b.rows = 0
+	copy(b.columns, b.rowColumns)
+	rows = max(min(rows, b.limit), 0)
+	set := &b.all
+	if b.runner != nil && rows > 1 && b.fillColumns(start, rows) {
+		set = &b.impure
+	}
+	err := b.fillRows(set, start, rows)
+	return b.rows, err
+}
+
+// fillColumns reports whether it worked. If not, going row by row finds the cycle at fault, if there is one.
+func (b *Batch) fillColumns(start uint64, rows int) bool {
+	s := b.state
+	if s.sync(b.uniforms) != nil {
+		return false
+	}
+	for _, ref := range b.runner.Uniforms {
+		if s.walker.Eval(ref.Node) != nil {
+			return false
+		}
+	}
+	if err := b.runner.Fill(&s.walker.Frame, start, rows); err != nil {
+		if errors.Is(err, value.ErrArenaFull) {
+			b.limit = max(rows/4, 1)
+		}
+		return false
+	}
+	for i, p := range b.ports {
+		b.columns[i] = b.runner.Column(p.ref)
+	}
+	return true
+}
+
+func (b *Batch) fillRows(set *rowSet, start uint64, rows int) error {
+	if len(set.indexes) == 0 {
+		b.rows = rows
+		return nil
+	}
+	for _, i := range set.indexes {
+		b.columns[i] = b.rowColumns[i]
+		b.columns[i].Reset()
+	}
+	s := b.state
+	for size := 0; b.rows < rows && size < value.MaxArena; b.rows++ {
+		s.SetCycle(start + uint64(b.rows))
+		if err := s.sync(set.probe); err != nil {
+			return err
+		}
+		for _, i := range set.indexes {
+			if err := s.eval(b.ports[i].ref); err != nil {
+				return err
+			}
+			v := s.walker.Get(b.ports[i].slot)
+			b.columns[i].Push(v)
+			size += len(v.Span)
+		}
+	}
+	return nil
+}
+
+// Len is the number of rows that the last Fill gave.
+func (b *Batch) Len() int { return b.rows }
+
+// Wires describes the columns.
+func (b *Batch) Wires() []Wire {
+	wires := make([]Wire, len(b.ports))
+	for i, p := range b.ports {
+		wires[i] = p.Wire
+	}
+	return wires
+}
+
+// Value is one cell. It stays valid after the next Fill. A handle comes without its resource.
+func (b *Batch) Value(column, row int) Value {
+	v := b.columns[column].Value(row)
+	v.Span = strings.Clone(v.Span)
+	return host.Wrap(v)
+}
+
+// IsNone reports whether a cell is None. The typed views show such a cell as zero or empty.
+func (b *Batch) IsNone(column, row int) bool { return b.columns[column].Value(row).IsNone() }
+
+// Uint64s views a column of an unsigned type up to u64, or of bool as 0 and 1, and is nil for another type. Like all
+// views, it copies nothing, must not be changed, and is good until the next Fill.
+func (b *Batch) Uint64s(column int) []uint64 {
+	return view[uint64](b, column, func(t Type) bool { return t.IsUnsigned() || t == Bool })
+}
+
+// Int64s views a column of a signed type up to i64, and is nil for another type.
+func (b *Batch) Int64s(column int) []int64 { return view[int64](b, column, Type.IsSigned) }
+
+// Float64s views a column of f64, and is nil for another type.
+func (b *Batch) Float64s(column int) []float64 {
+	return view[float64](b, column, func(t Type) bool { return t == F64 })
+}
+
+// Bytes views one cell of a str, bytes or json column, or a vector's little-endian elements. It is nil for a number.
+func (b *Batch) Bytes(column, row int) []byte { return value.Raw(b.columns[column].Value(row).Span) }
+
+func view[T uint64 | int64 | float64](b *Batch, column int, fits func(Type) bool) []T {
+	c := b.columns[column]
+	if !c.Type.IsWord() || !fits(c.Type) {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(c.Words))), b.rows)
+}

@@ -1,0 +1,117 @@
+package kernel
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/check"
+	"github.com/pdrun/pdrun/kernel/internal/closure"
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/interpreter"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Compile checks a program and makes it ready to run. The error joins all the faults found, each with its place.
+func Compile(src string, opts ...Option) (*Program, error) {
+	c, err := configure(opts)
+	if err != nil {
+		return nil, err
+	}
+	stmts, errs := syntax.Parse(&diag.File{Name: c.file, Text: src})
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	return c.compile(stmts)
+}
+
+// Eval evaluates a constant expression, and converts it to a Go type through the adapter catalog.
+func Eval[T any](expr string, opts ...Option) (T, error) {
+	v, err := evaluate(expr, opts)
+	if err != nil {
+		var zero T
+		return zero, err
+	}
+	return As[T](v)
+}
+
+func evaluate(expr string, opts []Option) (Value, error) {
+	c, err := configure(opts)
+	if err != nil {
+		return Value{}, err
+	}
+	x, err := syntax.ParseExpr(&diag.File{Name: c.file, Text: expr})
+	if err != nil {
+		return Value{}, err
+	}
+	result := syntax.Slot{Name: syntax.Name{Pos: x.Position(), Text: "(expression)"}}
+	// An empty input statement keeps free names from becoming coordinates.
+	p, err := c.compile([]syntax.Stmt{&syntax.Input{}, &syntax.Binding{Slot: result, Const: true, Value: x}})
+	if err != nil {
+		return Value{}, err
+	}
+	in, err := p.start(nil, c.outer)
+	if err != nil {
+		return Value{}, err
+	}
+	return in.Pull(result.Text)
+}
+
+func (c *config) compile(stmts []syntax.Stmt) (*Program, error) {
+	if c.outer != nil {
+		c.Outer = outerTypes{c.outer}
+	}
+	c.Resolve = func(name string) (Type, bool) {
+		v, ok, _ := resolved(c.resolve, name) // A bad value fails when the scope starts.
+		return cmp.Or(v.Type, value.Dyn), ok
+	}
+	g, warnings, errs := check.Program(stmts, c.Config)
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	if err := keepOutputs(g, c.outputs); err != nil {
+		return nil, err
+	}
+	p := &Program{graph: g, engine: c.engine, warnings: warnings, strict: c.strict, resolve: c.resolve, events: c.events}
+	lower := interpreter.Lower
+	if c.engine != Interpreter {
+		p.engine, lower = Closure, closure.Lower
+		if err := g.Fuse(); err != nil {
+			return nil, err
+		}
+	}
+	g.Prune()
+	g.Seal()
+	p.plan = lower(g)
+	p.index()
+	return p, nil
+}
+
+func keepOutputs(g *graph.Graph, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	kept := map[string]bool{}
+	for _, w := range g.Wires {
+		kept[w.Name] = w.Role != graph.ComputedWire || isVolatile(w.Ref)
+	}
+	for _, name := range names {
+		if _, ok := kept[name]; !ok {
+			return unknownWire(name, g.Columns)
+		}
+		kept[name] = true
+	}
+	g.Wires = slices.DeleteFunc(g.Wires, func(w graph.Wire) bool { return !kept[w.Name] })
+	g.Columns = slices.DeleteFunc(g.Columns, func(name string) bool { return !kept[name] })
+	return nil
+}
+
+// outerTypes is an Outer as the checker sees it.
+type outerTypes struct{ Outer }
+
+func (o outerTypes) Lookup(name string) (t Type, shared, ok bool) {
+	w, ok := o.Outer.Lookup(name)
+	return w.Type, ok && w.Kind == Shared, ok
+}

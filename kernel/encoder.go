@@ -1,0 +1,48 @@
+package kernel
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/internal/weave"
+)
+
+// Form is a way to write a value as text.
+type Form uint8
+
+const (
+	// DisplayForm is the value as interpolation shows it. None is nothing.
+	DisplayForm Form = iota
+	// CSVForm is the display form, quoted if it is empty or holds a comma, a quote or a line break. None is nothing.
+	CSVForm
+	// SpreadsheetForm is CSVForm with an apostrophe before text that starts like a formula.
+	SpreadsheetForm
+	// JSONForm is the value as JSON. None is null.
+	JSONForm
+)
+
+var forms = [...]weave.Form{weave.Display, weave.CSV, weave.Spreadsheet, weave.JSON}
+
+// Encoder turns the rows of a batch into text, a column at a time.
+type Encoder struct {
+	batch  *Batch
+	writer *weave.Writer
+}
+
+// NewEncoder makes an encoder that writes each row as before[0], the first column, before[1], the second column, and
+// so on, and then end. Before has an entry for each column.
+func (b *Batch) NewEncoder(form Form, before []string, end string) *Encoder {
+	var pieces []weave.Piece
+	var types []value.Type
+	for i, p := range b.ports {
+		pieces = append(pieces, weave.Piece{Literal: before[i]}, weave.Piece{Arg: i, Form: forms[form]})
+		types = append(types, p.Type)
+	}
+	return &Encoder{b, weave.New(append(pieces, weave.Piece{Literal: end}), types).NewWriter()}
+}
+
+// Append appends the rows of the batch's last Fill to dst.
+func (e *Encoder) Append(dst []byte) []byte {
+	if e.batch.rows == 0 {
+		return dst
+	}
+	return e.writer.AppendRows(dst, e.batch.columns, e.batch.rows)
+}

@@ -1,0 +1,185 @@
+package kernel
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/host"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Instance is the live wires of one scope: its cells, its captured consts, and the owner's state, from which computed
+// wires are broadcast. It is safe for concurrent use. After Release its calls return [ErrEnded].
+//
+// Locks are taken in this order: the writer locks of cells, instances from inner to outer, the value mutex of a cell.
+type Instance struct {
+	bus *cellbus.Bus
+	// alone marks the instance behind Program.NewState, whose only state is the owner's.
+	alone bool
+
+	mu         sync.Mutex
+	wiring     *wiring
+	owner      *PolydatState
+	feeds      []*feed
+	broadcasts map[*port]*feed
+	// advances moves with the owner's coordinates, once a broadcast depends on them.
+	advances *cellbus.Cell[struct{}]
+}
+
+// locked runs f on the owner's state.
+func locked[T any](in *Instance, f func(owner *PolydatState) (T, error)) (T, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.owner == nil {
+		var zero T
+		return zero, ErrEnded
+	}
+	return f(in.owner)
+}
+
+// NewState makes a state for one fiber. It has the scope's cells and consts, and coordinates of its own.
+func (in *Instance) NewState() (*PolydatState, error) {
+	w, err := locked(in, func(owner *PolydatState) (*wiring, error) { return owner.wiring, nil })
+	if err != nil {
+		return nil, err
+	}
+	s := newState(w)
+	for _, slot := range w.inputs {
+		s.attach(slot)
+	}
+	return s, nil
+}
+
+// SetInputs sets the scope's own coordinates, which inner scopes see through its computed wires.
+func (in *Instance) SetInputs(coords ...uint64) error {
+	_, err := locked(in, func(owner *PolydatState) (struct{}, error) {
+		if owner.SetInputs(coords...); in.advances != nil {
+			in.advances.Store(struct{}{})
+		}
+		return struct{}{}, nil
+	})
+	return err
+}
+
+// Pull reads a wire at the scope's own coordinates.
+func (in *Instance) Pull(name string) (Value, error) {
+	return locked(in, func(owner *PolydatState) (Value, error) { return owner.Pull(name) })
+}
+
+// SetWire writes a visible shared cell, or an extern of the scope. Every reader sees it at its next read.
+func (in *Instance) SetWire(name string, v any) error {
+	t, err := locked(in, func(owner *PolydatState) (target, error) { return owner.target(name) })
+	if err != nil {
+		return err
+	}
+	x, err := t.fromGo(v)
+	if err != nil {
+		return err
+	}
+	return t.feed.store(x)
+}
+
+// Commit performs the scope's write-throughs, at its own coordinates.
+func (in *Instance) Commit() error {
+	c, err := locked(in, (*PolydatState).newCommit)
+	if err != nil {
+		return err
+	}
+	return c.group.Commit(func(values []value.Value) error {
+		_, err := locked(in, func(owner *PolydatState) (struct{}, error) { return struct{}{}, c.compute(owner, values) })
+		return err
+	})
+}
+
+// Lookup describes a wire as an inner scope sees it. So an extern that is attached to a shared cell is Shared.
+func (in *Instance) Lookup(name string) (Wire, bool) {
+	w, err := locked(in, func(owner *PolydatState) (Wire, error) {
+		p := owner.program.port(name)
+		if p == nil {
+			return Wire{}, ErrUnknownWire
+		}
+		w := p.Wire
+		if f := owner.feedOf(p); f != nil && f.kind == sharedFeed {
+			w.Kind, w.Type = Shared, f.typ
+		}
+		return w, nil
+	})
+	return w, err == nil
+}
+
+// Frozen reports whether a wire keeps one value for the life of the scope, so that inner scopes may copy it.
+func (in *Instance) Frozen(name string) bool {
+	frozen, _ := locked(in, func(owner *PolydatState) (bool, error) {
+		p := owner.program.port(name)
+		return p != nil && !p.ref.Node.Varies && p.ref.Node.Reaches&impure == 0 && len(owner.linksOf(p.ref)) == 0, nil
+	})
+	return frozen
+}
+
+// Cell gives the cell that carries a wire to inner scopes: the shared or extern cell behind it, or else a broadcast
+// cell, which is made on first use.
+func (in *Instance) Cell(name string) (Source, error) {
+	return locked(in, func(owner *PolydatState) (Source, error) {
+		p := owner.program.port(name)
+		if p == nil {
+			return Source{}, unknownWire(name, owner.program.names())
+		}
+		f := owner.feedOf(p)
+		if f == nil || f.kind != sharedFeed && (f.typ != p.Type || hasDefault(p.ref.Node) && !owner.links[p.ref.Node].own) {
+			f = in.broadcast(p)
+		}
+		return Source{bound: true, feed: f}, nil
+	})
+}
+
+func hasDefault(n *graph.Node) bool { return n.Kind == graph.Extern && !n.Values[0].IsNone() }
+
+func (in *Instance) broadcast(p *port) *feed {
+	if f := in.broadcasts[p]; f != nil {
+		return f
+	}
+	f := in.newFeed(p.Name, p.Type, broadcastFeed, value.Value{})
+	f.volatile, f.perRow = p.Volatile, p.ref.Node.Reaches&impure != 0
+	for _, l := range in.owner.linksOf(p.ref) {
+		f.volatile, f.perRow = f.volatile || l.feed.volatile, f.perRow || l.feed.perRow
+		f.beneath = append(f.beneath, l.feed.beneath...)
+	}
+	seen := map[*cellbus.Signal]bool{}
+	f.beneath = slices.DeleteFunc(f.beneath, func(s *cellbus.Signal) bool {
+		defer func() { seen[s] = true }()
+		return seen[s]
+	})
+	if p.ref.Node.Varies {
+		if in.advances == nil {
+			in.advances = cellbus.New(in.bus, struct{}{})
+		}
+		f.beneath = append(f.beneath, in.advances.Signal())
+	}
+	f.refresh = func() (value.Value, error) {
+		return locked(in, func(owner *PolydatState) (value.Value, error) {
+			v, err := owner.pull(p)
+			if old, _ := f.cell.Load(); err == nil && old != host.Unwrap(v) {
+				f.cell.Store(host.Unwrap(v))
+			}
+			return host.Unwrap(v), err
+		})
+	}
+	if in.broadcasts == nil {
+		in.broadcasts = map[*port]*feed{}
+	}
+	in.broadcasts[p] = f
+	return f
+}
+
+// Release drops the scope's wires. Its inner scopes and fibers should have ended first.
+func (in *Instance) Release() {
+	in.mu.Lock()
+	feeds := in.feeds
+	in.wiring, in.owner, in.feeds, in.broadcasts = nil, nil, nil, nil
+	in.mu.Unlock()
+	for _, f := range feeds { // Ending a cell takes its writer lock, which comes before the instance's.
+		f.end()
+	}
+}

@@ -1,0 +1,176 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/library"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// argument is a checked argument and its place.
+type argument struct {
+	ref graph.Ref
+	at  diag.Pos
+}
+
+// call gives the results of a call, or nil after an error. For guessed, see operand.
+func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed bool) {
+	if x.Text == "if" {
+		return valid(c.conditional(e, x)), true
+	}
+	decl := c.Funcs[x.Text]
+	if decl == nil || e.unit == c.standard {
+		decl = library.Lookup(x.Text)
+	}
+	// A module that hides a function may still call that function.
+	if m := e.unit.modules[x.Text]; m != nil && (decl == nil || !e.expands(m) && e.unit != c.standard) {
+		return c.expand(e, x, m, e.unit), true
+	}
+	if decl != nil {
+		ref := c.function(e, x, decl)
+		if !ref.OK() {
+			return nil, false
+		}
+		for port := range ref.Node.Types {
+			results = append(results, graph.Ref{Node: ref.Node, Port: port})
+		}
+		return results, c.signature(decl).Results[0] == fn.Any
+	}
+	if m := c.standardUnit().modules[x.Text]; m != nil {
+		return c.expandStandard(e, x, m), true
+	}
+	known := slices.Concat(library.Names(), slices.Sorted(maps.Keys(e.unit.modules)),
+		slices.Sorted(maps.Keys(c.Funcs)), slices.Sorted(maps.Keys(c.standard.modules)))
+	c.fail(x.Errorf("unknown function: '%s'", x.Text).WithHint(diag.Suggest(x.Text, known)))
+	return nil, false
+}
+
+func (c *checker) signature(decl *fn.Decl) fn.Signature {
+	sig, ok := c.signatures[decl.Sig]
+	if !ok {
+		sig = decl.Signature()
+		c.signatures[decl.Sig] = sig
+	}
+	return sig
+}
+
+// paramAt is the parameter that takes argument i.
+func paramAt(sig fn.Signature, i int) (fn.Param, bool) {
+	if n := len(sig.Params); i < n || n > 0 && sig.Params[n-1].Variadic {
+		return sig.Params[min(i, n-1)], true
+	}
+	return fn.Param{}, false
+}
+
+func (c *checker) function(e *env, x *syntax.Call, decl *fn.Decl) graph.Ref {
+	sig := c.signature(decl)
+	var args []argument
+	for i, a := range x.Args {
+		p, ok := paramAt(sig, i)
+		if _, literal := a.Value.(*syntax.Literal); !ok && literal {
+			c.warn(a.Value.Position().Errorf("'%s' ignores this argument", x.Text).WithHint(usage(decl)))
+			continue
+		}
+		arg := argument{at: a.Value.Position()}
+		if s, ok := a.Value.(*syntax.Interpolation); ok && p.Const && c.meansBraces(e, p, s) {
+			arg.ref = c.literal(value.OfStr(s.Raw))
+		} else {
+			arg.ref = c.argument(e, a.Value, p)
+		}
+		args = append(args, arg)
+	}
+	return c.invoke(decl, x.Pos, args)
+}
+
+// argument checks one argument. A constant one is evaluated once, even in a volatile binding.
+func (c *checker) argument(e *env, x syntax.Expr, p fn.Param) graph.Ref {
+	volatile := c.volatile
+	defer func() { c.volatile = volatile }()
+	c.volatile = volatile && !p.Const
+	ref := c.expr(e, x).ref
+	if !p.Const || !ref.OK() {
+		return ref
+	}
+	what := fmt.Sprintf("the constant parameter '%s'", p.Name)
+	if ref.Node.Kind != graph.Literal {
+		ref = c.atStart(graph.Captured, syntax.Name{Pos: x.Position(), Text: c.wire}, ref, what)
+	}
+	if !ref.OK() {
+		return ref
+	}
+	from := ref.Type()
+	if from == p.Type || from == value.Dyn || from.IsInteger() && p.Type.IsWord() || from.IsFloat() && p.Type == value.F64 {
+		return c.heal(ref, p.Type, x.Position())
+	}
+	return c.fail(x.Position().Errorf("%w: %s takes %s, not %s", value.ErrTypeMismatch, what, p.Type, from))
+}
+
+// meansBraces reports whether the braces in a constant string belong to a format or a regular expression.
+func (c *checker) meansBraces(e *env, p fn.Param, s *syntax.Interpolation) bool {
+	return p.Name == "format" || p.Name == "pattern" && slices.ContainsFunc(s.Holes, func(hole syntax.Expr) bool {
+		name, ok := hole.(*syntax.Name)
+		return !ok || !c.binds(e, name.Text)
+	})
+}
+
+// apply calls a function that takes only wires.
+func (c *checker) apply(decl *fn.Decl, at diag.Pos, wires ...graph.Ref) graph.Ref {
+	args := make([]argument, len(wires))
+	for i, w := range wires {
+		args[i] = argument{w, at}
+	}
+	return c.invoke(decl, at, args)
+}
+
+func (c *checker) invoke(decl *fn.Decl, at diag.Pos, args []argument) graph.Ref {
+	if slices.ContainsFunc(args, func(a argument) bool { return !a.ref.OK() }) {
+		return graph.Ref{}
+	}
+	sig := c.signature(decl)
+	for _, p := range sig.Params[min(len(args), len(sig.Params)):] {
+		switch {
+		case p.Variadic:
+		case p.Default.IsNone():
+			return c.fail(at.Errorf("wrong number of inputs for '%s': '%s' is missing", decl.Name, p.Name).WithHint(usage(decl)))
+		default:
+			args = append(args, argument{c.literal(p.Default), at})
+		}
+	}
+	var wires []argument
+	var consts []graph.Ref
+	var given, ports []value.Type
+	for i, a := range args {
+		switch p, ok := paramAt(sig, i); {
+		case !ok:
+			return c.fail(a.at.Errorf("wrong number of inputs for '%s': it takes %d", decl.Name, i).WithHint(usage(decl)))
+		case p.Const:
+			consts = append(consts, a.ref)
+		default:
+			wires, given, ports = append(wires, a), append(given, a.ref.Type()), append(ports, p.Type)
+		}
+	}
+	results := slices.Clone(sig.Results)
+	if decl.Shape != nil {
+		var err error
+		if ports, results, err = decl.Shape(given, len(consts)); err != nil {
+			return c.fail(at.Errorf("%s: %w", decl.Name, err).WithHint(usage(decl)))
+		}
+	} else if results[0] == fn.Any {
+		results[0] = given[0]
+	}
+	refs := make([]graph.Ref, len(wires))
+	for i, w := range wires {
+		if refs[i] = c.connect(w.ref, ports[i], w.at); !refs[i].OK() {
+			return refs[i]
+		}
+	}
+	return c.node(decl, at, refs, consts, results)
+}
+
+func usage(decl *fn.Decl) string { return decl.Name + decl.Sig }

@@ -1,0 +1,145 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/library"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// unit is the modules that can call one another directly: those of one source, or the standard ones.
+type unit struct{ modules map[string]*syntax.Module }
+
+func (c *checker) newUnit(stmts []syntax.Stmt) *unit {
+	u := &unit{modules: map[string]*syntax.Module{}}
+	for _, s := range stmts {
+		if m, ok := s.(*syntax.Module); ok {
+			if u.modules[m.Text] != nil {
+				c.fail(m.Errorf("duplicate name: module '%s' is already defined", m.Text))
+			}
+			u.modules[m.Text] = m
+		}
+	}
+	return u
+}
+
+func (c *checker) standardUnit() *unit {
+	if c.standard == nil {
+		var all []syntax.Stmt
+		for _, file := range library.Standard() {
+			stmts, _ := syntax.Parse(file) // The tests of the standard modules show that they parse.
+			all = append(all, stmts...)
+		}
+		c.standard = c.newUnit(all)
+	}
+	return c.standard
+}
+
+// expands reports whether e lies within an expansion of m.
+func (e *env) expands(m *syntax.Module) bool {
+	return e != nil && (e.module == m || e.caller.expands(m))
+}
+
+func (e *env) callDepth() int {
+	if e.caller == nil {
+		return 0
+	}
+	return 1 + e.caller.callDepth()
+}
+
+// expandStandard moves errors from the module's text, which the user cannot see, to the call.
+func (c *checker) expandStandard(e *env, x *syntax.Call, m *syntax.Module) []graph.Ref {
+	before := len(c.errs)
+	results := c.expand(e, x, m, c.standard)
+	for _, err := range c.errs[before:] {
+		if err.Pos.File == m.File {
+			*err = *x.Errorf("in %s: %w", m.Text, err.Err)
+		}
+	}
+	return results
+}
+
+// expand checks a module's body afresh for one call, so that a literal argument can fill a constant position.
+func (c *checker) expand(caller *env, x *syntax.Call, m *syntax.Module, u *unit) []graph.Ref {
+	if caller.expands(m) {
+		c.fail(x.Errorf("module '%s' calls itself", m.Text))
+		return nil
+	}
+	if caller.callDepth() == maxCallDepth {
+		c.refuse(x.Pos, "nested module calls", maxCallDepth)
+	}
+	e := newEnv(u)
+	e.module, e.caller = m, caller
+	if !c.bindArguments(e, x) {
+		return nil
+	}
+	for _, stmt := range m.Body {
+		switch s := stmt.(type) {
+		case *syntax.Binding:
+			c.declare(e, s.Name, graph.ComputedWire, func() graph.Ref { return c.value(e, s.Value) }).bound = true
+		case *syntax.Unpack:
+			c.declareUnpack(e, s)
+		}
+	}
+	for _, d := range e.order {
+		c.resolve(d, d.Pos)
+	}
+	results := make([]graph.Ref, len(m.Results))
+	for i, result := range m.Results {
+		if d := e.names[result.Text]; d != nil {
+			results[i] = d.ref
+		} else {
+			c.fail(result.Errorf("module '%s' does not bind its output '%s'", m.Text, result.Text))
+		}
+	}
+	if len(results) == 0 {
+		c.fail(x.Errorf("module '%s' has no output", m.Text))
+		return nil
+	}
+	return valid(results...)
+}
+
+func (c *checker) bindArguments(e *env, x *syntax.Call) (ok bool) {
+	m := e.module
+	names := make([]string, len(m.Params))
+	for i, p := range m.Params {
+		names[i] = p.Text
+	}
+	args := make([]syntax.Expr, len(m.Params))
+	next := 0
+	for _, a := range x.Args {
+		i := slices.Index(names, a.Label.Text)
+		if a.Label.Text == "" {
+			i, next = next, next+1
+		}
+		switch {
+		case i < 0:
+			c.fail(a.Label.Errorf("module '%s' has no parameter '%s'", m.Text, a.Label.Text).WithHint(diag.Suggest(a.Label.Text, names)))
+			return false
+		case i >= len(args):
+			c.warn(a.Value.Position().Errorf("'%s' ignores this argument", m.Text))
+		default:
+			args[i] = a.Value
+		}
+	}
+	for i, p := range m.Params {
+		if args[i] == nil {
+			c.fail(x.Errorf("module '%s' needs the argument '%s'", m.Text, p.Text))
+			return false
+		}
+		if lit, ok := args[i].(*syntax.Literal); ok && !literalFits(lit.Value.Type, p.Type) {
+			c.fail(lit.Errorf("%w: parameter '%s' of '%s' takes %s, not %s", value.ErrTypeMismatch, p.Text, m.Text, p.Type, lit.Value.Type))
+			return false
+		}
+		d := c.declare(e, p.Name, graph.ComputedWire, nil)
+		d.state, d.parameter, d.operand = resolved, true, c.expr(e.caller, args[i])
+	}
+	return true
+}
+
+func literalFits(literal, param value.Type) bool {
+	return literal == param || param == value.Dyn || literal == value.U64 && param.IsWord()
+}

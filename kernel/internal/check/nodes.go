@@ -1,0 +1,96 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+const roundingHint = "choose a rounding: f64_to_u64, round_to_u64, floor_to_u64 or ceil_to_u64"
+
+// passOn carries the volatile modifier of a binding that calls nothing itself.
+var passOn = &fn.Decl{Name: "volatile", Sig: "(input: any) -> any", Body: fn.General(func(r *fn.Row) error {
+	return r.Set(0, r.Arg(0))
+})}
+
+func (c *checker) literal(v value.Value) graph.Ref {
+	t := v.Type
+	if v.IsNone() {
+		t = value.Dyn
+	}
+	return c.graph.Add(&graph.Node{Kind: graph.Literal, Types: []value.Type{t}, Values: []value.Value{v}, Wire: c.wire}).Result()
+}
+
+func (c *checker) source(kind graph.Kind, name syntax.Name, t value.Type) *graph.Node {
+	return c.graph.Add(&graph.Node{Kind: kind, Types: []value.Type{t}, Wire: name.Text, Pos: name.Pos})
+}
+
+// node adds a call whose arguments have their port types, and folds it if it can.
+func (c *checker) node(decl *fn.Decl, at diag.Pos, wires, consts []graph.Ref, results []value.Type) graph.Ref {
+	n := &graph.Node{Decl: decl, Args: wires, Types: results, Traits: decl.Traits, Wire: c.wire, Pos: at}
+	if c.volatile {
+		n.Traits |= fn.Volatile
+	}
+	n.Call.Dir = c.Dir
+	for _, w := range wires {
+		n.Call.Wires = append(n.Call.Wires, w.Type())
+	}
+	for _, k := range consts {
+		v, ok := k.Literal()
+		if n.Call.Consts = append(n.Call.Consts, v); !ok || v.IsNone() {
+			n.Late = consts
+		}
+	}
+	var err error
+	if n.Late == nil {
+		n.Body, err = decl.Make(&n.Call)
+	}
+	if err == nil {
+		err = graph.Fold(c.graph.Add(n))
+	}
+	if err != nil {
+		return c.fail(at.Errorf("%s: %w", decl.Name, err))
+	}
+	for _, v := range n.Values {
+		if c.folded += len(v.Span); c.folded > maxFolded {
+			c.refuse(at, "MiB of constant values", maxFolded>>20)
+		}
+	}
+	return n.Result()
+}
+
+// connect brings a result to the type of a port, through an in-graph adapter if it needs one.
+func (c *checker) connect(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
+	if !ref.OK() || to == fn.Any || ref.Type() == to || ref.Type() == value.Dyn || adapt.InGraph(ref.Type(), to) {
+		return c.heal(ref, to, at)
+	}
+	err := &diag.Error{Pos: at, Err: mismatch(ref.Type(), to)}
+	if ref.Type().IsFloat() && to.IsInteger() {
+		err.Hint = roundingHint
+	}
+	return c.fail(err)
+}
+
+// heal is connect with the boundary adapters too, which may fail when they run.
+func (c *checker) heal(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
+	if !ref.OK() || to == fn.Any || ref.Type() == to {
+		return ref
+	}
+	from, decl := ref.Type(), passOn
+	if to != value.Dyn {
+		if from != value.Dyn && !adapt.Boundary(from, to) {
+			return c.fail(&diag.Error{Pos: at, Err: mismatch(from, to)})
+		}
+		decl = adapt.Decl(from, to)
+	}
+	return c.node(decl, at, []graph.Ref{ref}, nil, []value.Type{to})
+}
+
+func mismatch(from, to value.Type) error {
+	return fmt.Errorf("%w: cannot connect %s output to %s input", value.ErrTypeMismatch, from, to)
+}

@@ -1,0 +1,193 @@
+package check
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+func (c *checker) declareTop(stmt syntax.Stmt) {
+	switch s := stmt.(type) {
+	case *syntax.Input:
+		for _, slot := range s.Slots {
+			c.declareInput(slot)
+		}
+	case *syntax.Extern:
+		c.declare(c.top, s.Name, graph.ExternWire, func() graph.Ref { return c.extern(s) })
+	case *syntax.Binding:
+		c.declareBinding(s)
+	case *syntax.Unpack:
+		c.declareUnpack(c.top, s)
+	case *syntax.Pragma:
+		if known := []string{"strict", "strict_types", "strict_values"}; !slices.Contains(known, s.Text) {
+			c.warn(s.Errorf("unknown pragma '%s'", s.Text).WithHint(diag.Suggest(s.Text, known)))
+		}
+	}
+}
+
+func (c *checker) declareInput(slot syntax.Slot) {
+	_, assigned := c.Assignments[slot.Text]
+	switch first := c.top.names[slot.Text]; {
+	case first != nil && (first.role == graph.CoordinateWire || assigned): // Repeats are merged.
+	case assigned:
+		c.declareTop(&syntax.Extern{Slot: slot})
+	default:
+		c.coordinate(c.declare(c.top, slot.Name, graph.CoordinateWire, nil), slot.Type)
+	}
+}
+
+// coordinate resolves d to a new coordinate. The host writes it as a u64, whatever its type.
+func (c *checker) coordinate(d *declaration, t value.Type) graph.Ref {
+	n := c.source(graph.Coordinate, d.Name, value.U64)
+	c.graph.Coordinates = append(c.graph.Coordinates, n)
+	wire := c.wire
+	c.wire = d.Text
+	d.state, d.ref = resolved, c.heal(n.Result(), t, d.Pos)
+	c.wire = wire
+	return d.ref
+}
+
+func (c *checker) extern(s *syntax.Extern) graph.Ref {
+	var start value.Value
+	if s.Default != nil {
+		ref := c.expr(c.top, s.Default).ref
+		if !ref.OK() {
+			return ref
+		}
+		v, ok := ref.Literal()
+		if !ok {
+			return c.fail(s.Default.Position().Errorf("the default of extern '%s' must be a constant", s.Text))
+		}
+		var err error
+		if start, err = fit(v, s.Type); err != nil {
+			return c.fail(s.Default.Position().Errorf("bad default for extern '%s': %w", s.Text, err))
+		}
+	}
+	if text, ok := c.Assignments[s.Text]; ok {
+		var err error
+		if start, err = adapt.Convert(value.OfStr(text), s.Type); err != nil {
+			return c.fail(s.Errorf("cannot assign '%s': %w", s.Text, err))
+		}
+	}
+	n := c.source(graph.Extern, s.Name, s.Type)
+	n.Values = []value.Value{start}
+	return n.Result()
+}
+
+// fit converts a constant to a declared type, but never drops a fraction.
+func fit(v value.Value, t value.Type) (value.Value, error) {
+	if v.Type == value.F64 && t.IsInteger() && v.F64() != math.Trunc(v.F64()) {
+		return value.Value{}, mismatch(v.Type, t)
+	}
+	return adapt.Convert(v, t)
+}
+
+func (c *checker) declareBinding(s *syntax.Binding) {
+	cellType, shared, _ := c.outer(s.Text)
+	var d *declaration
+	switch {
+	case s.Const:
+		d = c.declare(c.top, s.Name, graph.ConstWire, func() graph.Ref { return c.constant(s) })
+	case s.Shared:
+		d = c.declare(c.top, s.Name, graph.SharedWire, func() graph.Ref { return c.shared(s) })
+	case shared:
+		d = c.declareWriteThrough(s, cellType)
+	default:
+		d = c.declare(c.top, s.Name, graph.ComputedWire, func() graph.Ref { return c.computed(s) })
+	}
+	d.bound = true
+}
+
+func (c *checker) computed(s *syntax.Binding) graph.Ref {
+	c.volatile = s.Volatile
+	ref := c.value(c.top, s.Value)
+	if s.Volatile && ref.OK() && ref.Node.Reaches&fn.Volatile == 0 {
+		return c.apply(passOn, s.Pos, ref)
+	}
+	return ref
+}
+
+func (c *checker) constant(s *syntax.Binding) graph.Ref {
+	ref := c.value(c.top, s.Value)
+	if !ref.OK() {
+		return ref
+	}
+	if v, ok := ref.Literal(); ok && !v.IsNone() {
+		return ref
+	}
+	if ref = c.atStart(graph.Captured, s.Name, ref, "const '"+s.Text+"'"); ref.OK() {
+		ref.Node.FallsThrough = true
+	}
+	return ref
+}
+
+func (c *checker) shared(s *syntax.Binding) graph.Ref {
+	ref := c.value(c.top, s.Value)
+	if ref.OK() && s.Type != value.None && ref.Type() != s.Type {
+		if from := ref.Type(); s.Type != value.Dyn && (!from.IsInteger() || !s.Type.IsInteger() && !s.Type.IsFloat()) {
+			return c.fail(s.Value.Position().Errorf("the start value of shared '%s': %w", s.Text, mismatch(from, s.Type)))
+		}
+		ref = c.heal(ref, s.Type, s.Pos)
+	}
+	if !ref.OK() {
+		return ref
+	}
+	return c.atStart(graph.Shared, s.Name, ref, "the start value of shared '"+s.Text+"'")
+}
+
+// atStart makes a source that takes the value of init when a scope starts. This is the compile-time half of the
+// lifecycle check; the other half is that evaluation.
+func (c *checker) atStart(kind graph.Kind, name syntax.Name, init graph.Ref, what string) graph.Ref {
+	if init.Node.Varies {
+		below := init.Node
+		for below.Kind != graph.Coordinate {
+			below = below.Args[slices.IndexFunc(below.Args, func(a graph.Ref) bool { return a.Node.Varies })].Node
+		}
+		return c.fail(name.Errorf("%s is fixed when the scope starts, so it cannot read the coordinate '%s'", what, below.Wire))
+	}
+	n := c.source(kind, name, init.Type())
+	n.Init = init
+	return n.Result()
+}
+
+// declareWriteThrough makes the name read the outer cell, and its expression the value that a commit writes there.
+func (c *checker) declareWriteThrough(s *syntax.Binding, cellType value.Type) *declaration {
+	target := c.source(graph.Outer, s.Name, cellType)
+	d := c.declare(c.top, s.Name, graph.OuterWire, nil)
+	d.state, d.ref = resolved, target.Result()
+	c.writes = append(c.writes, func() {
+		c.wire = s.Text
+		ref := c.computed(s)
+		if ref.OK() && ref.Type().IsFloat() && cellType.IsInteger() {
+			c.fail(s.Errorf("cannot write to shared '%s': %w", s.Text, mismatch(ref.Type(), cellType)).WithHint(roundingHint))
+			return
+		}
+		c.graph.Writes = append(c.graph.Writes, graph.Write{Target: target, Value: c.heal(ref, cellType, s.Pos)})
+	})
+	return d
+}
+
+func (c *checker) declareUnpack(e *env, s *syntax.Unpack) {
+	var results []graph.Ref
+	all := &declaration{Name: s.Targets[0], env: e, build: func() graph.Ref {
+		results = c.results(e, s.Value)
+		if results != nil && len(results) < len(s.Targets) {
+			c.fail(s.Targets[len(results)].Errorf("%d names for an expression that gives %d", len(s.Targets), len(results)))
+		}
+		return graph.Ref{}
+	}}
+	for i, target := range s.Targets {
+		c.declare(e, target, graph.ComputedWire, func() graph.Ref {
+			if c.resolve(all, target.Pos); i >= len(results) {
+				return graph.Ref{}
+			}
+			return results[i]
+		}).bound = true
+	}
+}

@@ -1,0 +1,40 @@
+// Package closure is the closure engine. Runs of cheap word operations become straight-line lists of closures, with
+// one check of valid bits and None for the whole run; every other node is evaluated on demand.
+package closure
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/cone"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+)
+
+// Lower makes the plan.
+func Lower(g *graph.Graph) *cone.Plan {
+	var segments []cone.Segment
+	for _, nodes := range cone.Split(g, eligible) {
+		segments = append(segments, cone.Segment{Nodes: nodes, Run: straightLine(nodes)})
+	}
+	return cone.NewPlan(g, segments)
+}
+
+// eligible leaves out functions of spans, which may be slow, so are not worth running ahead of demand.
+func eligible(n *graph.Node) bool {
+	for _, a := range n.Args {
+		if !a.Type().IsWord() {
+			return false
+		}
+	}
+	return n.Body.Total && n.Traits == 0
+}
+
+func straightLine(nodes []*graph.Node) func(*fn.Frame) {
+	steps := make([]fn.Step, len(nodes))
+	for i, n := range nodes {
+		steps[i] = n.Bind(n.Body)
+	}
+	return func(f *fn.Frame) {
+		for _, step := range steps {
+			_ = step(f) // A total body cannot fail.
+		}
+	}
+}

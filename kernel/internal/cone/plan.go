@@ -1,0 +1,145 @@
+// Package cone is the cone walker that every row engine runs on. A pull evaluates the stale nodes beneath a result, and
+// a write marks stale the nodes above a source. Engines differ only in the steps that they lower a graph to.
+package cone
+
+import (
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Bit is a place in a walker's valid bits. Mask may cover several nodes.
+type Bit struct {
+	Word int
+	Mask uint64
+}
+
+// BitOf is the valid bit of a node.
+func BitOf(n *graph.Node) Bit { return Bit{n.ID / 64, 1 << (n.ID % 64)} }
+
+// Segment is a run of total, pure nodes in dependency order that an engine evaluates as one.
+type Segment struct {
+	Nodes []*graph.Node
+	// Run evaluates all the nodes. It is called only when no value that they read is None.
+	Run func(f *fn.Frame)
+}
+
+// step is how some nodes get their values: one call, or a segment.
+type step struct {
+	// needs are the calls that must be valid first, and reads the slots that may then hold None.
+	needs []need
+	reads []fn.Slot
+	marks []Bit
+
+	node *graph.Node
+	run  fn.Step
+
+	segment Segment
+	// members are the segment's nodes as single steps, for rows that hold None.
+	members []*step
+	index   int
+}
+
+type need struct {
+	Bit
+	step *step
+}
+
+// Plan is a lowered graph. It is immutable.
+type Plan struct {
+	graph *graph.Graph
+	steps []*step // by node ID; nil for a source
+	// varying and volatile mask the nodes above a coordinate and above a volatile node.
+	varying, volatile []uint64
+	sources           []uint64
+	segments          int
+	blank             fn.Frame
+}
+
+// NewPlan gives each call a step of its own, except those in the segments.
+func NewPlan(g *graph.Graph, segments []Segment) *Plan {
+	words := (len(g.Nodes) + 63) / 64
+	p := &Plan{
+		graph: g, steps: make([]*step, len(g.Nodes)), segments: len(segments), blank: fn.NewFrame(g.Slots),
+		varying: make([]uint64, words), volatile: make([]uint64, words), sources: make([]uint64, words),
+	}
+	var all []*step
+	for _, n := range g.Nodes {
+		if s := p.add(n); s != nil {
+			all = append(all, s)
+		}
+	}
+	for i, segment := range segments {
+		s := &step{segment: segment, index: i}
+		for _, n := range segment.Nodes {
+			s.members, s.marks = append(s.members, p.steps[n.ID]), mark(s.marks, n)
+			p.steps[n.ID] = s
+		}
+		all = append(all, s)
+	}
+	for _, s := range all {
+		p.link(s)
+	}
+	return p
+}
+
+func (p *Plan) add(n *graph.Node) *step {
+	bit := BitOf(n)
+	copy(p.blank.Types[n.Slot:], n.Types)
+	if n.Kind != graph.Call {
+		p.sources[bit.Word] |= bit.Mask
+		if n.Kind != graph.Coordinate {
+			p.blank.Types[n.Slot] = value.None
+		}
+		for port, v := range n.Values {
+			p.blank.Put(n.Slot+fn.Slot(port), v)
+		}
+		return nil
+	}
+	if n.Varies {
+		p.varying[bit.Word] |= bit.Mask
+	}
+	if n.Reaches&fn.Volatile != 0 {
+		p.volatile[bit.Word] |= bit.Mask
+	}
+	s := &step{node: n, marks: []Bit{bit}}
+	if n.Late == nil {
+		s.run = n.Bind(n.Body)
+	}
+	p.steps[n.ID] = s
+	return s
+}
+
+func mark(marks []Bit, n *graph.Node) []Bit {
+	bit := BitOf(n)
+	if last := len(marks) - 1; last >= 0 && marks[last].Word == bit.Word {
+		marks[last].Mask |= bit.Mask
+		return marks
+	}
+	return append(marks, bit)
+}
+
+func (p *Plan) link(s *step) {
+	nodes := s.segment.Nodes
+	if s.node != nil {
+		nodes = []*graph.Node{s.node}
+	}
+	for _, n := range nodes {
+		for _, a := range n.Args {
+			from := p.steps[a.Node.ID]
+			if from == s {
+				continue
+			}
+			if from != nil {
+				s.needs = append(s.needs, need{BitOf(a.Node), from})
+			}
+			if v, ok := a.Literal(); a.Node.Kind != graph.Coordinate && (!ok || v.IsNone()) {
+				s.reads = append(s.reads, a.Slot())
+			}
+		}
+	}
+	slices.Sort(s.reads)
+	s.reads = slices.Compact(s.reads)
+}

@@ -1,0 +1,158 @@
+// Package graph is the typed dataflow graph of a program, and the passes that rewrite it: fold, fuse and prune.
+package graph
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Kind says where a node's value comes from.
+type Kind uint8
+
+const (
+	// Call computes from other nodes.
+	Call Kind = iota
+	// Literal is known when the program is compiled.
+	Literal
+	// Coordinate is written by SetInputs. It is a kind of its own so that no cell can feed it.
+	Coordinate
+	// Extern is declared by the program, and filled by the outer scope or the host.
+	Extern
+	// Outer is an auto-extern: a name that only the outer scope or the resolver binds.
+	Outer
+	// Shared is a cell of this scope, which starts at Init.
+	Shared
+	// Captured holds the value that Init has when the scope starts.
+	Captured
+)
+
+// Ref is one result of a node. The zero Ref stands for an expression that did not compile.
+type Ref struct {
+	Node *Node
+	Port int
+}
+
+// OK reports whether the expression compiled.
+func (r Ref) OK() bool { return r.Node != nil }
+
+// Type is the type of the result.
+func (r Ref) Type() value.Type { return r.Node.Types[r.Port] }
+
+// Slot is the place of the result in a frame.
+func (r Ref) Slot() fn.Slot { return r.Node.Slot + fn.Slot(r.Port) }
+
+// Literal is the value of the result, if it is known at compile time.
+func (r Ref) Literal() (value.Value, bool) {
+	if r.Node.Kind != Literal {
+		return value.Value{}, false
+	}
+	return r.Node.Values[r.Port], true
+}
+
+// Node is a source of values or a function call.
+type Node struct {
+	Kind  Kind
+	Types []value.Type
+	// Wire is the name of a source, or of the binding that a call is part of.
+	Wire string
+	Pos  diag.Pos
+	// Values are a Literal's results, or an Extern's default.
+	Values []value.Value
+	// Init is the start value of a Shared or Captured node.
+	Init Ref
+	// FallsThrough marks a const that takes the outer scope's value when its own is None.
+	FallsThrough bool
+
+	Decl *fn.Decl
+	Call fn.Call
+	Body fn.Body
+	Args []Ref
+	// Late, if set, has the constant arguments. Some are captured, so the body is made when a scope starts.
+	Late []Ref
+	// Traits are the function's, and Volatile too if the binding declares it.
+	Traits fn.Traits
+	// Fused describes what Node Fusion merged into this node.
+	Fused string
+
+	// Varies says that a coordinate is in the node's cone, and Reaches has the traits found there.
+	Varies  bool
+	Reaches fn.Traits
+
+	// The rest is set by Seal.
+
+	ID    int
+	Slot  fn.Slot
+	Users []*Node
+	// inputs are the Extern, Outer and Shared nodes in the cone, unless there are so many that wide is set.
+	inputs []*Node
+	wide   bool
+}
+
+// Result is the node's first result.
+func (n *Node) Result() Ref { return Ref{Node: n} }
+
+// IsInput reports whether the node may be written from outside the graph other than by SetInputs.
+func (n *Node) IsInput() bool { return n.Kind == Extern || n.Kind == Outer || n.Kind == Shared }
+
+// Bind makes the step that runs body on the node's slots.
+func (n *Node) Bind(body fn.Body) fn.Step {
+	slots := make([]fn.Slot, 0, len(n.Args)+len(n.Types))
+	for _, a := range n.Args {
+		slots = append(slots, a.Slot())
+	}
+	for port := range n.Types {
+		slots = append(slots, Ref{n, port}.Slot())
+	}
+	return body.Bind(slots[:len(n.Args)], slots[len(n.Args):])
+}
+
+// Role is how a wire was declared.
+type Role uint8
+
+// The roles.
+const (
+	CoordinateWire Role = iota
+	ExternWire
+	OuterWire
+	ConstWire
+	SharedWire
+	ComputedWire
+)
+
+// Wire is a named result.
+type Wire struct {
+	Name string
+	Role Role
+	Ref  Ref
+}
+
+// Write is a write-through: on commit, Value goes to the shared cell behind Target.
+type Write struct {
+	Target *Node
+	Value  Ref
+}
+
+// Graph is a checked program.
+type Graph struct {
+	// Nodes are in dependency order.
+	Nodes       []*Node
+	Wires       []Wire
+	Coordinates []*Node
+	Writes      []Write
+	// Columns are the names that a row shows by default.
+	Columns []string
+	// Slots is the size of a frame. It is set by Seal.
+	Slots int
+}
+
+// Add appends a node whose arguments are in the graph, and works out what its cone holds.
+func (g *Graph) Add(n *Node) *Node {
+	n.Varies, n.Reaches = n.Kind == Coordinate, n.Traits
+	for _, a := range n.Args {
+		n.Varies = n.Varies || a.Node.Varies
+		n.Reaches |= a.Node.Reaches
+	}
+	g.Nodes = append(g.Nodes, n)
+	return n
+}

@@ -1,0 +1,120 @@
+package kernel
+
+import (
+	"fmt"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+)
+
+// impure are the traits that make a cone more than a function of its inputs.
+const impure = fn.Volatile | fn.SideEffect
+
+// link ties one of a state's input slots to a cell.
+type link struct {
+	input
+	watch *cellbus.Watch
+	// loaded says that the slot has been filled, and revision is the cell's at that time.
+	loaded   bool
+	revision uint64
+}
+
+// probe is the check for changes from outside that comes before a read of some cones.
+type probe struct {
+	poll  cellbus.Poll
+	links []*link
+	// expires says that the cones hold a volatile node.
+	expires bool
+	// settled says that the poll alone can tell whether the cones are current.
+	settled bool
+}
+
+func (s *PolydatState) attach(slot input) {
+	if slot.own {
+		if s.private == nil {
+			s.private = map[*graph.Node]bool{}
+		}
+		s.private[slot.node] = true
+	}
+	if slot.feed == nil {
+		s.walker.Put(slot.node.Slot, slot.value)
+		return
+	}
+	if s.links == nil {
+		s.links, s.probes = map[*graph.Node]*link{}, make([]*probe, len(s.program.ports))
+	}
+	s.links[slot.node] = &link{input: slot, watch: cellbus.NewWatch(slot.feed.beneath...)}
+}
+
+// feedOf is the cell that a wire reads directly, or nil. A computed wire that is only another name for it has none.
+func (s *PolydatState) feedOf(p *port) *feed {
+	if l := s.links[p.ref.Node]; l != nil && p.Kind != Computed {
+		return l.feed
+	}
+	return nil
+}
+
+func (s *PolydatState) linksOf(refs ...graph.Ref) []*link {
+	if len(s.links) == 0 {
+		return nil
+	}
+	var links []*link
+	for _, n := range graph.Inputs(refs...) {
+		if l := s.links[n]; l != nil {
+			links = append(links, l)
+		}
+	}
+	return links
+}
+
+func (s *PolydatState) newProbe(refs ...graph.Ref) *probe {
+	p := &probe{links: s.linksOf(refs...)}
+	for _, ref := range refs {
+		p.expires = p.expires || isVolatile(ref)
+	}
+	watches := make([]*cellbus.Watch, len(p.links))
+	for i, l := range p.links {
+		watches[i] = l.watch
+	}
+	p.poll = cellbus.NewPoll(watches...)
+	return p
+}
+
+// sync starts a read: it reloads the cells that have moved, and marks stale what depends on them or is volatile.
+func (s *PolydatState) sync(p *probe) error {
+	if p.settled && !p.poll.Moved() {
+		return nil
+	}
+	settled := !p.expires
+	for _, l := range p.links {
+		settled = settled && !l.feed.volatile
+		if l.watch.Look() || !l.loaded || l.feed.volatile {
+			if err := s.reload(l); err != nil {
+				return fmt.Errorf("wire '%s': %w", l.node.Wire, err)
+			}
+		}
+	}
+	if p.settled = settled; p.expires {
+		s.walker.Expire()
+	}
+	return nil
+}
+
+func (s *PolydatState) reload(l *link) error {
+	v, revision, err := l.feed.read()
+	if err == nil {
+		v, err = adapt.Convert(v, l.node.Types[0])
+	}
+	if err != nil {
+		return err
+	}
+	if v.IsNone() && !l.own && l.feed.kind != sharedFeed && l.node.Kind == graph.Extern {
+		v = l.node.Values[0] // None outside means "not bound here".
+	}
+	l.watch.Accept()
+	l.loaded, l.revision = true, revision
+	s.walker.Write(l.node, v)
+	return nil
+}

@@ -1,0 +1,170 @@
+package kernel
+
+import (
+	"fmt"
+	"log/slog"
+	"maps"
+	"path/filepath"
+
+	"github.com/pdrun/pdrun/kernel/internal/check"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/host"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Engine is a way to evaluate a program. All engines give the same values.
+type Engine uint8
+
+const (
+	// Interpreter is the plain reference: one node at a time, one row at a time.
+	Interpreter Engine = iota + 1
+	// Closure runs fused closures for single rows, and typed columns for batches.
+	Closure
+	// Native means Closure.
+	Native
+)
+
+func (e Engine) String() string {
+	if e < Interpreter || e > Native {
+		return fmt.Sprintf("engine %d", e)
+	}
+	return [...]string{Interpreter: "interpreter", Closure: "closures", Native: "native"}[e]
+}
+
+// Trait says how a host's function departs from being a pure function of its arguments.
+type Trait uint8
+
+const (
+	// Volatile makes the function, and all that depends on it, run again on every read.
+	Volatile = Trait(fn.Volatile)
+	// SideEffect keeps the function from being folded or run on columns.
+	SideEffect = Trait(fn.SideEffect)
+)
+
+// Option changes how a program is compiled. Where two options set one thing, the later wins.
+type Option func(*config) error
+
+// unnamed stands for the file name in the errors of a source that has none.
+const unnamed = "<source>"
+
+type config struct {
+	check.Config
+	file    string
+	engine  Engine
+	strict  bool
+	outputs []string
+	outer   Outer
+	resolve func(name string) (any, bool)
+	events  slog.Handler
+}
+
+func configure(opts []Option) (*config, error) {
+	c := &config{file: unnamed, engine: Native}
+	for _, opt := range opts {
+		if err := opt(c); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// WithEngine chooses the engine. The default is the fastest that this CPU runs.
+func WithEngine(e Engine) Option {
+	return func(c *config) error {
+		if c.engine = e; e < Interpreter || e > Native {
+			return fmt.Errorf("unknown %s", e)
+		}
+		return nil
+	}
+}
+
+// WithStrict makes a const that is None an error, [ErrStrictNone], where it would fall through to the outer scope.
+func WithStrict() Option {
+	return func(c *config) error { c.strict = true; return nil }
+}
+
+// WithFunc adds a typed Go func as a node, such as func(id uint64, region string) (string, error). It is called from
+// many goroutines. Without traits it must be pure: it may run at compile time, or more than once for a cycle.
+func WithFunc(name string, f any, traits ...Trait) Option {
+	var all fn.Traits
+	for _, t := range traits {
+		all |= fn.Traits(t)
+	}
+	decl, err := host.Func(name, f, all)
+	return func(c *config) error { set(&c.Funcs, name, decl); return err }
+}
+
+// WithResolver supplies values for the names that no scope binds. It is asked when a program is compiled, for the
+// type of an undeclared name, and each time a scope starts, for the value.
+func WithResolver(resolve func(name string) (any, bool)) Option {
+	return func(c *config) error { c.resolve = resolve; return nil }
+}
+
+// WithEvents sets the port that the log_* functions and inspect emit to. Without one they emit nothing.
+func WithEvents(h slog.Handler) Option {
+	return func(c *config) error { c.events = h; return nil }
+}
+
+// WithFile names the source in errors. Its directory is where the program's data files are looked for first.
+func WithFile(path string) Option {
+	return func(c *config) error { c.file, c.Dir = path, filepath.Dir(path); return nil }
+}
+
+// WithAssignment gives an extern its default as text. A declared input that is assigned becomes such an extern.
+func WithAssignment(name, text string) Option {
+	return func(c *config) error { set(&c.Assignments, name, text); return nil }
+}
+
+// WithOutputs drops the ordinary bindings that are not named, and all that only they need.
+func WithOutputs(names ...string) Option {
+	return func(c *config) error { c.outputs = names; return nil }
+}
+
+// WithConsts declares a const wire for each Go value, as the parameter scope does.
+func WithConsts(values map[string]any) Option {
+	values = maps.Clone(values)
+	return func(c *config) error {
+		for name, x := range values {
+			v, err := host.FromGo(x)
+			if err != nil {
+				return fmt.Errorf("parameter '%s': %w", name, err)
+			}
+			set(&c.Consts, name, v)
+		}
+		return nil
+	}
+}
+
+// WithOuter compiles the program as an inner scope: the names that it does not declare become auto-externs, and
+// 'cycle' is its own coordinate.
+func WithOuter(outer Outer) Option {
+	return func(c *config) error { c.outer = outer; return nil }
+}
+
+// Nested undoes the earlier options that concern one program alone (its name, assignments, outputs and consts), so that
+// a scope can hand its options on to a child.
+func Nested() Option {
+	return func(c *config) error {
+		c.file, c.Assignments, c.outputs, c.Consts = unnamed, nil, nil, nil
+		return nil
+	}
+}
+
+func set[V any](m *map[string]V, key string, v V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = v
+}
+
+// resolved asks the host's resolver.
+func resolved(resolve func(string) (any, bool), name string) (v value.Value, ok bool, err error) {
+	if resolve == nil {
+		return v, false, nil
+	}
+	x, ok := resolve(name)
+	if ok {
+		v, err = host.FromGo(x)
+	}
+	return v, ok, err
+}

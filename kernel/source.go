@@ -1,0 +1,94 @@
+package kernel
+
+import (
+	"sync/atomic"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel/internal/host"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Outer is the scopes around a program.
+type Outer interface {
+	// Lookup describes the closest wire of that name.
+	Lookup(name string) (Wire, bool)
+	// Names lists the visible wires, for spelling hints.
+	Names() []string
+	// Materialize chooses the wiring for a name. It gives the zero Source if no scope binds it.
+	Materialize(name string) (Source, error)
+}
+
+// Source is the wiring behind one wire of an inner scope: a copied value, or a cell. It is chosen while that scope is
+// built, and never changes.
+type Source struct {
+	bound bool
+	value value.Value
+	feed  *feed
+}
+
+// Copy makes the source for a value that will not change.
+func Copy(v Value) Source { return Source{bound: true, value: host.Unwrap(v)} }
+
+func (s Source) read() (value.Value, error) {
+	if s.feed == nil {
+		return s.value, nil
+	}
+	v, _, err := s.feed.read()
+	return v, err
+}
+
+type feedKind uint8
+
+const (
+	sharedFeed feedKind = iota
+	externFeed
+	broadcastFeed
+)
+
+// feed is a cell, with what its readers need to know of it.
+type feed struct {
+	cell *cellbus.Cell[value.Value]
+	name string
+	typ  Type
+	kind feedKind
+	// beneath is what a reader polls: the cell itself or, for a broadcast, every written cell below it at any depth.
+	beneath []*cellbus.Signal
+	// volatile says that the value is always stale, and perRow that a batch must read it again for each cycle.
+	volatile, perRow bool
+	// refresh pulls a broadcast from its owner and publishes it. Readers call it, so that writers never evaluate.
+	refresh func() (value.Value, error)
+	ended   atomic.Bool
+}
+
+func newFeed(bus *cellbus.Bus, name string, t Type, kind feedKind, v value.Value) *feed {
+	f := &feed{cell: cellbus.New(bus, v), name: name, typ: t, kind: kind, perRow: kind == sharedFeed}
+	if kind != broadcastFeed {
+		f.beneath = []*cellbus.Signal{f.cell.Signal()}
+	}
+	return f
+}
+
+func (f *feed) read() (v value.Value, revision uint64, err error) {
+	if f.refresh != nil {
+		v, err = f.refresh()
+		return v, f.cell.Signal().Revision(), err
+	}
+	if v, revision = f.cell.Load(); f.ended.Load() {
+		return value.Value{}, 0, ErrEnded
+	}
+	return v, revision, nil
+}
+
+func (f *feed) store(v value.Value) error {
+	if f.ended.Load() {
+		return ErrEnded
+	}
+	f.cell.Store(v)
+	return nil
+}
+
+// end drops the value. The write sends any reader that is left to read, where it learns why.
+func (f *feed) end() {
+	f.ended.Store(true)
+	f.cell.Store(value.Value{})
+}

@@ -1,0 +1,181 @@
+package kernel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// wiring is what all the states of one scope have in common. It is fixed once the scope has started.
+type wiring struct {
+	program *Program
+	outer   Outer
+	// inputs fill the slots that are not computed, in the order of program.starts.
+	inputs []input
+	// bodies and steps belong to the nodes whose constants were captured.
+	bodies map[*graph.Node]fn.Body
+	steps  map[*graph.Node]fn.Step
+}
+
+type input struct {
+	node *graph.Node
+	Source
+	// own marks an extern that no outer scope binds, so that it may be written.
+	own bool
+}
+
+// Start makes the live wires of a scope that runs the program: it asks outer for the wiring of each input, makes the
+// scope's cells on bus, and then pulls each const once. Outer may be nil.
+func (p *Program) Start(bus *cellbus.Bus, outer Outer) (*Instance, error) {
+	return p.start(cmp.Or(bus, cellbus.NewBus(nil)), outer)
+}
+
+// start takes a nil bus for a state that stands alone, whose externs need no cells.
+func (p *Program) start(bus *cellbus.Bus, outer Outer) (in *Instance, err error) {
+	w := &wiring{program: p, outer: outer}
+	in = &Instance{bus: cmp.Or(bus, cellbus.NewBus(nil)), alone: bus == nil, wiring: w, owner: newState(w)}
+	defer func() { // A host's function may panic.
+		if r := recover(); r != nil {
+			in, err = nil, fmt.Errorf("starting the scope: panic: %v", r)
+		}
+	}()
+	var absent []error
+	for _, n := range p.starts {
+		if n.Late != nil {
+			err = in.specialise(n)
+		} else {
+			err = in.fill(n)
+		}
+		if errors.Is(err, ErrStrictNone) {
+			absent = append(absent, err)
+		} else if err != nil {
+			return nil, errors.Join(append(absent, err)...)
+		}
+	}
+	if absent != nil {
+		return nil, errors.Join(absent...)
+	}
+	return in, nil
+}
+
+func (in *Instance) fill(n *graph.Node) error {
+	var slot input
+	var err error
+	switch n.Kind {
+	case graph.Shared:
+		slot, err = in.share(n)
+	case graph.Captured:
+		slot, err = in.capture(n)
+	default:
+		slot, err = in.inherit(n)
+	}
+	if err == nil && slot.feed == nil {
+		slot.value, err = adapt.Convert(slot.value, n.Types[0])
+	}
+	if err != nil {
+		return n.Pos.Errorf("'%s': %w", n.Wire, err)
+	}
+	slot.node = n
+	in.wiring.inputs = append(in.wiring.inputs, slot)
+	in.owner.attach(slot)
+	return nil
+}
+
+func (in *Instance) newFeed(name string, t Type, kind feedKind, v value.Value) *feed {
+	f := newFeed(in.bus, name, t, kind, v)
+	in.feeds = append(in.feeds, f)
+	return f
+}
+
+func (in *Instance) share(n *graph.Node) (input, error) {
+	v, err := in.owner.evaluate(n.Init)
+	return input{Source: Source{feed: in.newFeed(n.Wire, n.Types[0], sharedFeed, v)}}, err
+}
+
+func (in *Instance) capture(n *graph.Node) (input, error) {
+	v, err := in.owner.evaluate(n.Init)
+	if err != nil || !v.IsNone() || !n.FallsThrough {
+		return input{Source: Source{value: v}}, err
+	}
+	if in.wiring.program.strict {
+		return input{}, fmt.Errorf("%w; give it a value, or declare it extern to take the outer one", ErrStrictNone)
+	}
+	source, err := in.wiring.materialize(n.Wire)
+	if err == nil {
+		v, err = source.read()
+	}
+	return input{Source: Source{value: v}}, err
+}
+
+func (w *wiring) materialize(name string) (Source, error) {
+	if w.outer == nil {
+		return Source{}, nil
+	}
+	return w.outer.Materialize(name)
+}
+
+// inherit fills an extern from the outer scopes, else from the resolver, else with its default.
+func (in *Instance) inherit(n *graph.Node) (input, error) {
+	source, err := in.wiring.materialize(n.Wire)
+	switch f := source.feed; {
+	case err != nil:
+		return input{}, err
+	case f != nil && f.typ != value.Dyn && f.typ != n.Types[0] && n.Types[0] != value.Dyn && !adapt.Boundary(f.typ, n.Types[0]):
+		return input{}, fmt.Errorf("%w: the outer wire is %s, not %s", ErrTypeMismatch, f.typ, n.Types[0])
+	case f != nil || !source.value.IsNone() || source.bound && n.Kind == graph.Outer:
+		return input{Source: source}, nil
+	}
+	v, ok, err := resolved(in.wiring.program.resolve, n.Wire)
+	switch {
+	case err != nil || ok && n.Kind == graph.Outer:
+		return input{Source: Source{value: v}}, err
+	case n.Kind == graph.Outer:
+		return input{}, ErrUnknownWire
+	case v.IsNone():
+		v = n.Values[0]
+	}
+	if v, err = adapt.Convert(v, n.Types[0]); err != nil || in.alone {
+		return input{Source: Source{value: v}, own: true}, err
+	}
+	return input{Source: Source{feed: in.newFeed(n.Wire, n.Types[0], externFeed, v)}, own: true}, nil
+}
+
+// specialise makes the body of a node from the constants that have just been captured.
+func (in *Instance) specialise(n *graph.Node) error {
+	call := n.Call
+	call.Consts = make([]value.Value, len(n.Late))
+	for i, ref := range n.Late {
+		v, err := in.owner.evaluate(ref)
+		if err == nil && v.IsNone() {
+			err = fmt.Errorf("constant argument %d: %w", i+1, ErrNone)
+		}
+		if err != nil {
+			return n.Pos.Errorf("%s: %w", n.Decl.Name, err)
+		}
+		call.Consts[i] = v
+	}
+	body, err := n.Decl.Make(&call)
+	if err != nil {
+		return n.Pos.Errorf("%s: %w", n.Decl.Name, err)
+	}
+	w := in.wiring
+	if w.bodies == nil {
+		w.bodies, w.steps = map[*graph.Node]fn.Body{}, map[*graph.Node]fn.Step{}
+		in.owner.walker.Late = w.steps
+	}
+	w.bodies[n], w.steps[n] = body, n.Bind(body)
+	return nil
+}
+
+func (w *wiring) bodyOf(n *graph.Node) fn.Body {
+	if n.Late != nil {
+		return w.bodies[n]
+	}
+	return n.Body
+}

@@ -1,0 +1,128 @@
+package kernel
+
+import (
+	"fmt"
+
+	"github.com/pdrun/pdrun/kernel/internal/cone"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/host"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// PolydatState is the coordinates and cached values of one reader of a program. It is for one goroutine at a time.
+type PolydatState struct {
+	program *Program
+	walker  cone.Walker
+	// probes has each port's check for changes from outside, made at its first pull. It is nil if there can be none.
+	probes []*probe
+
+	wiring *wiring
+	links  map[*graph.Node]*link
+	// private marks the externs that this state may write, and no other state sees.
+	private map[*graph.Node]bool
+	// unread has the wiring of the outer wires that the host has asked for, although the program does not name them.
+	unread map[string]Source
+	commit *commit
+	cycle  uint64
+}
+
+func newState(w *wiring) *PolydatState {
+	s := &PolydatState{program: w.program, walker: w.program.plan.NewWalker(), wiring: w}
+	s.walker.Events, s.walker.Late = w.program.events, w.steps
+	if w.program.volatile {
+		s.probes = make([]*probe, len(w.program.ports))
+	}
+	return s
+}
+
+// SetInputs sets the coordinates, in the order of their declarations. Surplus values are ignored.
+func (s *PolydatState) SetInputs(coords ...uint64) {
+	for i, slot := range s.program.coordinates {
+		if i < len(coords) {
+			s.walker.Words[slot] = coords[i]
+		}
+	}
+	if len(coords) > 0 {
+		s.cycle = coords[0]
+	}
+	s.walker.Advance()
+}
+
+// SetCycle sets every coordinate to the cycle.
+func (s *PolydatState) SetCycle(cycle uint64) {
+	for _, slot := range s.program.coordinates {
+		s.walker.Words[slot] = cycle
+	}
+	s.cycle = cycle
+	s.walker.Advance()
+}
+
+// Pull reads a wire, evaluating what is stale beneath it.
+func (s *PolydatState) Pull(name string) (Value, error) {
+	if p := s.program.port(name); p != nil {
+		return s.pull(p)
+	}
+	source, err := s.outerSource(name)
+	if err != nil {
+		return Value{}, err
+	}
+	v, err := source.read()
+	return host.Wrap(v), err
+}
+
+func (s *PolydatState) pull(p *port) (Value, error) {
+	if err := s.refresh(p); err != nil {
+		return Value{}, err
+	}
+	return host.Wrap(s.walker.Keep(p.slot)), nil
+}
+
+// refresh brings a port's slot up to date.
+func (s *PolydatState) refresh(p *port) error {
+	if s.probes != nil {
+		probe := s.probes[p.index]
+		if probe == nil {
+			probe = s.newProbe(p.ref)
+			s.probes[p.index] = probe
+		}
+		if err := s.sync(probe); err != nil {
+			return err
+		}
+	}
+	return s.eval(p.ref)
+}
+
+// evaluate reads a result that has no port.
+func (s *PolydatState) evaluate(ref graph.Ref) (value.Value, error) {
+	err := s.sync(s.newProbe(ref))
+	if err == nil {
+		err = s.walker.Eval(ref.Node)
+	}
+	return s.walker.Keep(ref.Slot()), err
+}
+
+func (s *PolydatState) eval(ref graph.Ref) error {
+	if err := s.walker.Eval(ref.Node); err != nil {
+		return fmt.Errorf("cycle %d: %w", s.cycle, err)
+	}
+	return nil
+}
+
+func (s *PolydatState) outerSource(name string) (Source, error) {
+	if source, ok := s.unread[name]; ok {
+		return source, nil
+	}
+	source, err := s.wiring.materialize(name)
+	if err != nil {
+		return source, err
+	}
+	if !source.bound {
+		known := s.program.names()
+		if s.wiring.outer != nil {
+			known = append(known, s.wiring.outer.Names()...)
+		}
+		return source, unknownWire(name, known)
+	}
+	set(&s.unread, name, source)
+	return source, nil
+}

@@ -1,0 +1,43 @@
+package kernel
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/host"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Value is a value of any Polydat type. The zero Value is None, and copying one never allocates. Its methods are:
+//
+//	IsNone() bool
+//	String() string // the display form; empty for None
+//	Type() Type
+//	MarshalJSON() ([]byte, error)
+type Value = host.Value
+
+// As converts a value to a Go type through the adapter catalog. None is [ErrNone].
+func As[T any](v Value) (T, error) { return host.To[T](host.Unwrap(v)) }
+
+// Type is the type of a wire. Its String method gives the keyword, and Elem the element type of a vector or register.
+type Type = value.Type
+
+// The types that have a Go form of their own.
+const (
+	U8     = value.U8
+	U16    = value.U16
+	U32    = value.U32
+	U64    = value.U64
+	U128   = value.U128
+	I8     = value.I8
+	I16    = value.I16
+	I32    = value.I32
+	I64    = value.I64
+	I128   = value.I128
+	F16    = value.F16
+	F32    = value.F32
+	F64    = value.F64
+	Bool   = value.Bool
+	Str    = value.Str
+	Bytes  = value.Bytes
+	JSON   = value.JSON
+	Handle = value.Handle
+	Dyn    = value.Dyn
+)

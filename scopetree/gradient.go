@@ -1,0 +1,51 @@
+package scopetree
+
+import "github.com/pdrun/pdrun/kernel"
+
+// view is what a child of the scope sees.
+type view struct{ scope *Scope }
+
+// closest finds the nearest declaration of a name. A cell passes through the scopes that have no slot for it (transit)
+// and stops at the first that declares the name again (transit suppression). A const that was None has already taken
+// the outer value.
+func (v view) closest(name string) (*Scope, kernel.Wire, bool) {
+	for s := v.scope; s != nil; s = s.parent {
+		if w, ok := s.instance.Lookup(name); ok {
+			return s, w, true
+		}
+	}
+	return nil, kernel.Wire{}, false
+}
+
+func (v view) Lookup(name string) (kernel.Wire, bool) {
+	_, w, ok := v.closest(name)
+	return w, ok
+}
+
+func (v view) Names() []string {
+	var names []string
+	for s := v.scope; s != nil; s = s.parent {
+		for _, w := range s.program.Wires() {
+			names = append(names, w.Name)
+		}
+	}
+	return names
+}
+
+// Materialize is the one door between scopes. It applies the gradient, whose form follows from the wire alone.
+func (v view) Materialize(name string) (kernel.Source, error) {
+	owner, w, ok := v.closest(name)
+	switch {
+	case !ok && v.scope.hasEnded():
+		return kernel.Source{}, ErrEnded
+	case !ok: // Form 5: the kernel asks the resolver.
+		return kernel.Source{}, nil
+	case w.Kind == kernel.Shared: // Form 1: the shared cell itself.
+		return owner.instance.Cell(name)
+	case w.Kind != kernel.Const && !owner.instance.Frozen(name): // Form 3: an extern's cell, or a broadcast.
+		return owner.instance.Cell(name)
+	default: // Forms 2 and 4: a copy of a const, or of any other wire that cannot change.
+		x, err := owner.Pull(name)
+		return kernel.Copy(x), err
+	}
+}

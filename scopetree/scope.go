@@ -1,0 +1,171 @@
+// Package scopetree nests programs as scopes, without goroutines.
+//
+// The root is the parameter scope. A child is made only by its parent, sees every wire of every ancestor, and ends no
+// later than its parent. Reading an outer wire gives what its owner would return at that moment. Only a shared wire
+// can be written from inside.
+package scopetree
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel"
+)
+
+var (
+	// ErrEnded marks the use of a scope after End.
+	ErrEnded = kernel.ErrEnded
+	// ErrDuplicateChild marks a name that a live child of the same parent has already.
+	ErrDuplicateChild = errors.New("duplicate child")
+)
+
+// Scope is a started program and its place in the tree. It is safe for concurrent use.
+type Scope struct {
+	parent   *Scope
+	name     string
+	program  *kernel.Program
+	options  []kernel.Option
+	bus      *cellbus.Bus
+	instance *kernel.Instance
+
+	mu       sync.Mutex
+	children map[string]*Scope
+	ended    bool
+	end      sync.Once
+}
+
+// NewRoot makes the parameter scope, with a const for each parameter. The options hold for all scopes beneath it.
+func NewRoot(params map[string]any, opts ...kernel.Option) (*Scope, error) {
+	p, err := kernel.Compile("", slices.Concat(opts, []kernel.Option{kernel.Nested(), kernel.WithConsts(params)})...)
+	if err != nil {
+		return nil, err
+	}
+	s := &Scope{program: p, options: slices.Clone(opts), bus: cellbus.NewBus(nil)}
+	if s.instance, err = p.Start(s.bus, nil); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Prepared is a compiled child, which can be started many times.
+type Prepared struct {
+	program *kernel.Program
+	options []kernel.Option
+}
+
+// Standalone prepares a program that was compiled by itself. Only its declared externs read the outer scopes.
+func Standalone(p *kernel.Program) *Prepared { return &Prepared{program: p} }
+
+// Program is the compiled program.
+func (p *Prepared) Program() *kernel.Program { return p.program }
+
+// Prepare compiles a child against the wires that this scope sees. The options hold for all scopes beneath it too.
+func (s *Scope) Prepare(src string, opts ...kernel.Option) (*Prepared, error) {
+	options := slices.Concat(s.options, []kernel.Option{kernel.Nested()}, opts)
+	p, err := kernel.Compile(src, append(slices.Clip(options), kernel.WithOuter(view{s}))...)
+	if s.hasEnded() {
+		return nil, ErrEnded
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Prepared{p, options}, nil
+}
+
+// Spawn starts a prepared child: it wires the child's inputs, then pulls its consts.
+func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
+	if name == "" || strings.Contains(name, "/") {
+		return nil, fmt.Errorf("bad scope name %q: it must not be empty or hold a '/'", name)
+	}
+	child := &Scope{parent: s, name: name, program: p.program, options: p.options, bus: cellbus.NewBus(s.bus)}
+	if p.options == nil {
+		child.options = s.options
+	}
+	var err error
+	child.instance, err = p.program.Start(child.bus, view{s})
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.ended:
+		return nil, ErrEnded
+	case s.children[name] != nil:
+		return nil, fmt.Errorf("%w: %s is still live", ErrDuplicateChild, child.Path())
+	case err != nil:
+		return nil, fmt.Errorf("scope %s: %w", child.Path(), err)
+	case s.children == nil:
+		s.children = map[string]*Scope{}
+	}
+	s.children[name] = child
+	return child, nil
+}
+
+// Child is Prepare and then Spawn.
+func (s *Scope) Child(name, src string, opts ...kernel.Option) (*Scope, error) {
+	p, err := s.Prepare(src, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return s.Spawn(name, p)
+}
+
+// End ends the children, innermost first, and then releases the scope's wires.
+func (s *Scope) End() error {
+	err := ErrEnded
+	s.end.Do(func() {
+		s.mu.Lock()
+		children := slices.Collect(maps.Values(s.children))
+		s.ended, s.children = true, nil
+		s.mu.Unlock()
+		for _, child := range children {
+			_ = child.End() // It may have ended by itself meanwhile.
+		}
+		s.instance.Release()
+		if p := s.parent; p != nil {
+			p.mu.Lock()
+			delete(p.children, s.name)
+			p.mu.Unlock()
+		}
+		err = nil
+	})
+	return err
+}
+
+func (s *Scope) hasEnded() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ended
+}
+
+// Path names the scope from the root, as in /load/insert. The root is /.
+func (s *Scope) Path() string {
+	var names []string
+	for ; s.parent != nil; s = s.parent {
+		names = append(names, s.name)
+	}
+	slices.Reverse(names)
+	return "/" + strings.Join(names, "/")
+}
+
+// Program is the scope's compiled program.
+func (s *Scope) Program() *kernel.Program { return s.program }
+
+// NewState makes a state for one goroutine. It has the scope's cells and consts, and coordinates of its own.
+func (s *Scope) NewState() (*kernel.PolydatState, error) { return s.instance.NewState() }
+
+// SetInputs sets the scope's own coordinates.
+func (s *Scope) SetInputs(coords ...uint64) error { return s.instance.SetInputs(coords...) }
+
+// Pull reads a wire of the scope or of an ancestor.
+func (s *Scope) Pull(name string) (kernel.Value, error) { return s.instance.Pull(name) }
+
+// SetWire writes an extern of the scope, or a visible shared cell. States and children see it at their next read.
+func (s *Scope) SetWire(name string, v any) error { return s.instance.SetWire(name, v) }
+
+// Commit performs the scope's write-throughs once, at its own coordinates.
+func (s *Scope) Commit() error { return s.instance.Commit() }
