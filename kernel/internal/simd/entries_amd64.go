@@ -46,6 +46,26 @@ func HashXor(dst, a, b []uint64) {
 	hashXorAVX2(dst[:n], a[:n], b[:n])
 }
 
+// HashAddConst sets dst to the SplitMix64 of a + k.
+func HashAddConst(dst, a []uint64, k uint64) {
+	if !cpu.X86.HasAVX2 {
+		hashAddConstGo(dst, a, k)
+		return
+	}
+	n := Padded(len(dst))
+	hashAddConstAVX2(dst[:n], a[:n], k)
+}
+
+// HashXorConst sets dst to the SplitMix64 of a ^ k.
+func HashXorConst(dst, a []uint64, k uint64) {
+	if !cpu.X86.HasAVX2 {
+		hashXorConstGo(dst, a, k)
+		return
+	}
+	n := Padded(len(dst))
+	hashXorConstAVX2(dst[:n], a[:n], k)
+}
+
 // Feistel sets dst to a ^ FeistelWord(b, key)&mask, where b and mask are below 2^32.
 func Feistel(dst, a, b []uint64, key, mask uint64) {
 	if !cpu.X86.HasAVX2 {

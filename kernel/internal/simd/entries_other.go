@@ -16,6 +16,12 @@ func HashAdd(dst, a, b []uint64) { hashAddGo(dst, a, b) }
 // HashXor sets dst to the SplitMix64 of a ^ b.
 func HashXor(dst, a, b []uint64) { hashXorGo(dst, a, b) }
 
+// HashAddConst sets dst to the SplitMix64 of a + k.
+func HashAddConst(dst, a []uint64, k uint64) { hashAddConstGo(dst, a, k) }
+
+// HashXorConst sets dst to the SplitMix64 of a ^ k.
+func HashXorConst(dst, a []uint64, k uint64) { hashXorConstGo(dst, a, k) }
+
 // Feistel sets dst to a ^ FeistelWord(b, key)&mask, where b and mask are below 2^32.
 func Feistel(dst, a, b []uint64, key, mask uint64) { feistelGo(dst, a, b, key, mask) }
 

@@ -74,6 +74,40 @@ func hashXorGo(dst, a, b []uint64) {
 	}
 }
 
+func hashAddConstGo(dst, a []uint64, k uint64) {
+	n := Padded(len(dst))
+	dsts := blocks(dst, n)
+	as := blocks(a, n)[:len(dsts)]
+	for i := range dsts {
+		dst, a := &dsts[i], &as[i]
+		dst[0] = HashWord(a[0] + k)
+		dst[1] = HashWord(a[1] + k)
+		dst[2] = HashWord(a[2] + k)
+		dst[3] = HashWord(a[3] + k)
+		dst[4] = HashWord(a[4] + k)
+		dst[5] = HashWord(a[5] + k)
+		dst[6] = HashWord(a[6] + k)
+		dst[7] = HashWord(a[7] + k)
+	}
+}
+
+func hashXorConstGo(dst, a []uint64, k uint64) {
+	n := Padded(len(dst))
+	dsts := blocks(dst, n)
+	as := blocks(a, n)[:len(dsts)]
+	for i := range dsts {
+		dst, a := &dsts[i], &as[i]
+		dst[0] = HashWord(a[0] ^ k)
+		dst[1] = HashWord(a[1] ^ k)
+		dst[2] = HashWord(a[2] ^ k)
+		dst[3] = HashWord(a[3] ^ k)
+		dst[4] = HashWord(a[4] ^ k)
+		dst[5] = HashWord(a[5] ^ k)
+		dst[6] = HashWord(a[6] ^ k)
+		dst[7] = HashWord(a[7] ^ k)
+	}
+}
+
 func feistelGo(dst, a, b []uint64, key, mask uint64) {
 	n := Padded(len(dst))
 	dsts := blocks(dst, n)

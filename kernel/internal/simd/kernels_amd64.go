@@ -17,6 +17,12 @@ func hashAddAVX2(dst []uint64, a []uint64, b []uint64)
 func hashXorAVX2(dst []uint64, a []uint64, b []uint64)
 
 //go:noescape
+func hashAddConstAVX2(dst []uint64, a []uint64, k uint64)
+
+//go:noescape
+func hashXorConstAVX2(dst []uint64, a []uint64, k uint64)
+
+//go:noescape
 func feistelAVX2(dst []uint64, a []uint64, b []uint64, key uint64, mask uint64)
 
 //go:noescape

@@ -548,6 +548,237 @@ check:
 	VZEROUPPER
 	RET
 
+// func hashAddConstAVX2(dst []uint64, a []uint64, k uint64)
+// Requires: AVX, AVX2
+TEXT ·hashAddConstAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         k+48(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	XORQ         BX, BX
+	JMP          check
+
+loop:
+	VMOVDQU  (DX)(BX*8), Y1
+	VMOVDQU  32(DX)(BX*8), Y2
+	VMOVDQU  64(DX)(BX*8), Y3
+	VMOVDQU  96(DX)(BX*8), Y4
+	VPADDQ   constant0<>+0(SB), Y0, Y5
+	VPADDQ   Y5, Y1, Y1
+	VPADDQ   Y5, Y2, Y2
+	VPADDQ   Y5, Y3, Y3
+	VPADDQ   Y5, Y4, Y4
+	VPSRLQ   $0x1e, Y1, Y5
+	VPSRLQ   $0x1e, Y2, Y6
+	VPSRLQ   $0x1e, Y3, Y7
+	VPSRLQ   $0x1e, Y4, Y8
+	VPXOR    Y5, Y1, Y1
+	VPXOR    Y6, Y2, Y2
+	VPXOR    Y7, Y3, Y3
+	VPXOR    Y8, Y4, Y4
+	VPSHUFD  $0xb1, Y1, Y5
+	VPSHUFD  $0xb1, Y2, Y6
+	VPSHUFD  $0xb1, Y3, Y7
+	VPSHUFD  $0xb1, Y4, Y8
+	VPMULUDQ constant1<>+0(SB), Y5, Y5
+	VPMULUDQ constant1<>+0(SB), Y6, Y6
+	VPMULUDQ constant1<>+0(SB), Y7, Y7
+	VPMULUDQ constant1<>+0(SB), Y8, Y8
+	VPMULUDQ constant2<>+0(SB), Y1, Y9
+	VPMULUDQ constant2<>+0(SB), Y2, Y10
+	VPMULUDQ constant2<>+0(SB), Y3, Y11
+	VPMULUDQ constant2<>+0(SB), Y4, Y12
+	VPADDQ   Y9, Y5, Y5
+	VPADDQ   Y10, Y6, Y6
+	VPADDQ   Y11, Y7, Y7
+	VPADDQ   Y12, Y8, Y8
+	VPSLLQ   $0x20, Y5, Y5
+	VPSLLQ   $0x20, Y6, Y6
+	VPSLLQ   $0x20, Y7, Y7
+	VPSLLQ   $0x20, Y8, Y8
+	VPMULUDQ constant1<>+0(SB), Y1, Y1
+	VPMULUDQ constant1<>+0(SB), Y2, Y2
+	VPMULUDQ constant1<>+0(SB), Y3, Y3
+	VPMULUDQ constant1<>+0(SB), Y4, Y4
+	VPADDQ   Y1, Y5, Y1
+	VPADDQ   Y2, Y6, Y2
+	VPADDQ   Y3, Y7, Y3
+	VPADDQ   Y4, Y8, Y4
+	VPSRLQ   $0x1b, Y1, Y5
+	VPSRLQ   $0x1b, Y2, Y6
+	VPSRLQ   $0x1b, Y3, Y7
+	VPSRLQ   $0x1b, Y4, Y8
+	VPXOR    Y5, Y1, Y1
+	VPXOR    Y6, Y2, Y2
+	VPXOR    Y7, Y3, Y3
+	VPXOR    Y8, Y4, Y4
+	VPSHUFD  $0xb1, Y1, Y5
+	VPSHUFD  $0xb1, Y2, Y6
+	VPSHUFD  $0xb1, Y3, Y7
+	VPSHUFD  $0xb1, Y4, Y8
+	VPMULUDQ constant3<>+0(SB), Y5, Y5
+	VPMULUDQ constant3<>+0(SB), Y6, Y6
+	VPMULUDQ constant3<>+0(SB), Y7, Y7
+	VPMULUDQ constant3<>+0(SB), Y8, Y8
+	VPMULUDQ constant4<>+0(SB), Y1, Y9
+	VPMULUDQ constant4<>+0(SB), Y2, Y10
+	VPMULUDQ constant4<>+0(SB), Y3, Y11
+	VPMULUDQ constant4<>+0(SB), Y4, Y12
+	VPADDQ   Y9, Y5, Y5
+	VPADDQ   Y10, Y6, Y6
+	VPADDQ   Y11, Y7, Y7
+	VPADDQ   Y12, Y8, Y8
+	VPSLLQ   $0x20, Y5, Y5
+	VPSLLQ   $0x20, Y6, Y6
+	VPSLLQ   $0x20, Y7, Y7
+	VPSLLQ   $0x20, Y8, Y8
+	VPMULUDQ constant3<>+0(SB), Y1, Y1
+	VPMULUDQ constant3<>+0(SB), Y2, Y2
+	VPMULUDQ constant3<>+0(SB), Y3, Y3
+	VPMULUDQ constant3<>+0(SB), Y4, Y4
+	VPADDQ   Y1, Y5, Y1
+	VPADDQ   Y2, Y6, Y2
+	VPADDQ   Y3, Y7, Y3
+	VPADDQ   Y4, Y8, Y4
+	VPSRLQ   $0x1f, Y1, Y5
+	VPSRLQ   $0x1f, Y2, Y6
+	VPSRLQ   $0x1f, Y3, Y7
+	VPSRLQ   $0x1f, Y4, Y8
+	VPXOR    Y5, Y1, Y1
+	VPXOR    Y6, Y2, Y2
+	VPXOR    Y7, Y3, Y3
+	VPXOR    Y8, Y4, Y4
+	VMOVDQU  Y1, (AX)(BX*8)
+	VMOVDQU  Y2, 32(AX)(BX*8)
+	VMOVDQU  Y3, 64(AX)(BX*8)
+	VMOVDQU  Y4, 96(AX)(BX*8)
+	ADDQ     $0x10, BX
+
+check:
+	CMPQ BX, CX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func hashXorConstAVX2(dst []uint64, a []uint64, k uint64)
+// Requires: AVX, AVX2
+TEXT ·hashXorConstAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         k+48(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	XORQ         BX, BX
+	JMP          check
+
+loop:
+	VMOVDQU  (DX)(BX*8), Y1
+	VMOVDQU  32(DX)(BX*8), Y2
+	VMOVDQU  64(DX)(BX*8), Y3
+	VMOVDQU  96(DX)(BX*8), Y4
+	VPXOR    Y0, Y1, Y1
+	VPXOR    Y0, Y2, Y2
+	VPXOR    Y0, Y3, Y3
+	VPXOR    Y0, Y4, Y4
+	VPADDQ   constant0<>+0(SB), Y1, Y1
+	VPADDQ   constant0<>+0(SB), Y2, Y2
+	VPADDQ   constant0<>+0(SB), Y3, Y3
+	VPADDQ   constant0<>+0(SB), Y4, Y4
+	VPSRLQ   $0x1e, Y1, Y5
+	VPSRLQ   $0x1e, Y2, Y6
+	VPSRLQ   $0x1e, Y3, Y7
+	VPSRLQ   $0x1e, Y4, Y8
+	VPXOR    Y5, Y1, Y1
+	VPXOR    Y6, Y2, Y2
+	VPXOR    Y7, Y3, Y3
+	VPXOR    Y8, Y4, Y4
+	VPSHUFD  $0xb1, Y1, Y5
+	VPSHUFD  $0xb1, Y2, Y6
+	VPSHUFD  $0xb1, Y3, Y7
+	VPSHUFD  $0xb1, Y4, Y8
+	VPMULUDQ constant1<>+0(SB), Y5, Y5
+	VPMULUDQ constant1<>+0(SB), Y6, Y6
+	VPMULUDQ constant1<>+0(SB), Y7, Y7
+	VPMULUDQ constant1<>+0(SB), Y8, Y8
+	VPMULUDQ constant2<>+0(SB), Y1, Y9
+	VPMULUDQ constant2<>+0(SB), Y2, Y10
+	VPMULUDQ constant2<>+0(SB), Y3, Y11
+	VPMULUDQ constant2<>+0(SB), Y4, Y12
+	VPADDQ   Y9, Y5, Y5
+	VPADDQ   Y10, Y6, Y6
+	VPADDQ   Y11, Y7, Y7
+	VPADDQ   Y12, Y8, Y8
+	VPSLLQ   $0x20, Y5, Y5
+	VPSLLQ   $0x20, Y6, Y6
+	VPSLLQ   $0x20, Y7, Y7
+	VPSLLQ   $0x20, Y8, Y8
+	VPMULUDQ constant1<>+0(SB), Y1, Y1
+	VPMULUDQ constant1<>+0(SB), Y2, Y2
+	VPMULUDQ constant1<>+0(SB), Y3, Y3
+	VPMULUDQ constant1<>+0(SB), Y4, Y4
+	VPADDQ   Y1, Y5, Y1
+	VPADDQ   Y2, Y6, Y2
+	VPADDQ   Y3, Y7, Y3
+	VPADDQ   Y4, Y8, Y4
+	VPSRLQ   $0x1b, Y1, Y5
+	VPSRLQ   $0x1b, Y2, Y6
+	VPSRLQ   $0x1b, Y3, Y7
+	VPSRLQ   $0x1b, Y4, Y8
+	VPXOR    Y5, Y1, Y1
+	VPXOR    Y6, Y2, Y2
+	VPXOR    Y7, Y3, Y3
+	VPXOR    Y8, Y4, Y4
+	VPSHUFD  $0xb1, Y1, Y5
+	VPSHUFD  $0xb1, Y2, Y6
+	VPSHUFD  $0xb1, Y3, Y7
+	VPSHUFD  $0xb1, Y4, Y8
+	VPMULUDQ constant3<>+0(SB), Y5, Y5
+	VPMULUDQ constant3<>+0(SB), Y6, Y6
+	VPMULUDQ constant3<>+0(SB), Y7, Y7
+	VPMULUDQ constant3<>+0(SB), Y8, Y8
+	VPMULUDQ constant4<>+0(SB), Y1, Y9
+	VPMULUDQ constant4<>+0(SB), Y2, Y10
+	VPMULUDQ constant4<>+0(SB), Y3, Y11
+	VPMULUDQ constant4<>+0(SB), Y4, Y12
+	VPADDQ   Y9, Y5, Y5
+	VPADDQ   Y10, Y6, Y6
+	VPADDQ   Y11, Y7, Y7
+	VPADDQ   Y12, Y8, Y8
+	VPSLLQ   $0x20, Y5, Y5
+	VPSLLQ   $0x20, Y6, Y6
+	VPSLLQ   $0x20, Y7, Y7
+	VPSLLQ   $0x20, Y8, Y8
+	VPMULUDQ constant3<>+0(SB), Y1, Y1
+	VPMULUDQ constant3<>+0(SB), Y2, Y2
+	VPMULUDQ constant3<>+0(SB), Y3, Y3
+	VPMULUDQ constant3<>+0(SB), Y4, Y4
+	VPADDQ   Y1, Y5, Y1
+	VPADDQ   Y2, Y6, Y2
+	VPADDQ   Y3, Y7, Y3
+	VPADDQ   Y4, Y8, Y4
+	VPSRLQ   $0x1f, Y1, Y5
+	VPSRLQ   $0x1f, Y2, Y6
+	VPSRLQ   $0x1f, Y3, Y7
+	VPSRLQ   $0x1f, Y4, Y8
+	VPXOR    Y5, Y1, Y1
+	VPXOR    Y6, Y2, Y2
+	VPXOR    Y7, Y3, Y3
+	VPXOR    Y8, Y4, Y4
+	VMOVDQU  Y1, (AX)(BX*8)
+	VMOVDQU  Y2, 32(AX)(BX*8)
+	VMOVDQU  Y3, 64(AX)(BX*8)
+	VMOVDQU  Y4, 96(AX)(BX*8)
+	ADDQ     $0x10, BX
+
+check:
+	CMPQ BX, CX
+	JLT  loop
+	VZEROUPPER
+	RET
+
 // func feistelAVX2(dst []uint64, a []uint64, b []uint64, key uint64, mask uint64)
 // Requires: AVX, AVX2
 TEXT ·feistelAVX2(SB), NOSPLIT, $0-88

@@ -8,6 +8,8 @@ func allKernels() []kernelForms {
 		{"XXH3", XXH3, xxh3Go},
 		{"HashAdd", HashAdd, hashAddGo},
 		{"HashXor", HashXor, hashXorGo},
+		{"HashAddConst", HashAddConst, hashAddConstGo},
+		{"HashXorConst", HashXorConst, hashXorConstGo},
 		{"Feistel", Feistel, feistelGo},
 		{"Iota", Iota, iotaGo},
 		{"Add", Add, addGo},

@@ -34,6 +34,23 @@ func Binary(kernel func(dst, a, b []uint64)) func(*value.Column, []*value.Column
 	}
 }
 
+// Commutative is Binary for a kernel whose sources may change places. When one is uniform it uses the kernel's constant
+// form, which keeps that column out of the cache.
+func Commutative(kernel func(dst, a, b []uint64), constant func(dst, a []uint64, k uint64)) func(*value.Column, []*value.Column) error {
+	return func(out *value.Column, in []*value.Column) error {
+		a, b := in[0], in[1]
+		if a.Uniform {
+			a, b = b, a
+		}
+		if b.Uniform && len(b.Words) > 0 {
+			constant(out.Words, a.Words, b.Words[0])
+		} else {
+			kernel(out.Words, a.Words, b.Words)
+		}
+		return nil
+	}
+}
+
 // With makes a column form of a kernel with one source and the constant k.
 func With(kernel func(dst, src []uint64, k uint64), k uint64) func(*value.Column, []*value.Column) error {
 	return func(out *value.Column, in []*value.Column) error {

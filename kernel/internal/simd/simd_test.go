@@ -121,10 +121,10 @@ func TestShortColumnPanics(t *testing.T) {
 // BenchmarkLadder fills four columns of 512 rows, by a hand-written loop and by kernels.
 func BenchmarkLadder(b *testing.B) {
 	const rows = 512
-	column := func(w uint64) []uint64 { return slices.Repeat([]uint64{w}, rows) }
-	tenant, operation := column(12345), column(67890)
-	cycle, ie, re, pe := column(0), column(0), column(0), column(0)
-	account, shard, class, token := column(0), column(0), column(0), column(0)
+	column := func() []uint64 { return make([]uint64, rows) }
+	tenant, operation := rand.Uint64(), rand.Uint64()
+	cycle, ie, re, pe := column(), column(), column(), column()
+	account, shard, class, token := column(), column(), column(), column()
 	accounts, shards, classes := NewDivisor(10_000_000), NewDivisor(64), NewDivisor(8)
 	run := func(name string, fill func(start uint64)) {
 		b.Run(name, func(b *testing.B) {
@@ -136,7 +136,7 @@ func BenchmarkLadder(b *testing.B) {
 	}
 	run("hand", func(start uint64) {
 		account, shard, class, token := account[:rows], shard[:rows], class[:rows], token[:rows]
-		tenant, operation := tenant[0], operation[0]
+		tenant, operation := tenant, operation
 		for i := range uint64(rows) {
 			ie := HashWord(start + i + tenant)
 			id := ie % 10_000_000
@@ -146,11 +146,11 @@ func BenchmarkLadder(b *testing.B) {
 	})
 	run("kernels", func(start uint64) {
 		Iota(cycle, start)
-		HashAdd(ie, cycle, tenant)
+		HashAddConst(ie, cycle, tenant)
 		accounts.ModAll(account, ie)
-		HashXor(re, account, operation)
+		HashXorConst(re, account, operation)
 		shards.ModAll(shard, re)
-		HashAdd(pe, ie, operation)
+		HashAddConst(pe, ie, operation)
 		classes.ModAll(class, pe)
 		HashAdd(token, re, pe)
 	})

@@ -59,7 +59,7 @@ func Family() fn.Family {
 func HashAdd() *fn.Decl {
 	return &fn.Decl{
 		Name: "hash_add", Sig: "(a: u64, b: u64) -> u64", Doc: "Hashes the wrapping sum of a and b.",
-		Body: fn.Map2(func(a, b uint64) uint64 { return Mix(a + b) }).Tuned(simd.Binary(simd.HashAdd)),
+		Body: fn.Map2(func(a, b uint64) uint64 { return Mix(a + b) }).Tuned(simd.Commutative(simd.HashAdd, simd.HashAddConst)),
 	}
 }
 
@@ -67,7 +67,7 @@ func HashAdd() *fn.Decl {
 func HashXor() *fn.Decl {
 	return &fn.Decl{
 		Name: "hash_xor", Sig: "(a: u64, b: u64) -> u64", Doc: "Hashes the exclusive or of a and b.",
-		Body: fn.Map2(func(a, b uint64) uint64 { return Mix(a ^ b) }).Tuned(simd.Binary(simd.HashXor)),
+		Body: fn.Map2(func(a, b uint64) uint64 { return Mix(a ^ b) }).Tuned(simd.Commutative(simd.HashXor, simd.HashXorConst)),
 	}
 }
 

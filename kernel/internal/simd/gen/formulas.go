@@ -15,8 +15,10 @@ func (p pool) below(x, y vec) vec {
 	return emit(build.VPCMPGTQ, x.xor(p.all(1<<63)), y.xor(p.all(1<<63)))
 }
 
-func (p pool) hash(x vec) vec {
-	x = p.times(x.add(p.all(golden)).xorShr(30), 0xBF58476D1CE4E5B9)
+func (p pool) hash(x vec) vec { return p.mix(x.add(p.all(golden))) }
+
+func (p pool) mix(x vec) vec {
+	x = p.times(x.xorShr(30), 0xBF58476D1CE4E5B9)
 	return p.times(x.xorShr(27), 0x94D049BB133111EB).xorShr(31)
 }
 

@@ -41,6 +41,8 @@ func (p pool) hashes() []kernel {
 		unary("XXH3", "the XXH3-64 of a", "XXH3Word($a)", p.xxh3),
 		{"HashAdd", "the SplitMix64 of a + b", "a, b", "", "HashWord($a + $b)", 4, func(v []vec) vec { return p.hash(v[0].add(v[1])) }},
 		{"HashXor", "the SplitMix64 of a ^ b", "a, b", "", "HashWord($a ^ $b)", 4, func(v []vec) vec { return p.hash(v[0].xor(v[1])) }},
+		constant("HashAddConst", "the SplitMix64 of a + k", "HashWord($a + k)", func(a, k vec) vec { return p.mix(a.add(k.add(p.all(golden)))) }),
+		constant("HashXorConst", "the SplitMix64 of a ^ k", "HashWord($a ^ k)", func(a, k vec) vec { return p.hash(a.xor(k)) }),
 		{
 			"Feistel", "a ^ FeistelWord(b, key)&mask, where b and mask are below 2^32", "a, b", "key, mask",
 			"$a ^ FeistelWord($b, key)&mask", 2, func(v []vec) vec { return p.feistel(v[1], v[2]).and(v[3]).xor(v[0]) },

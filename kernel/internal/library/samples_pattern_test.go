@@ -1,0 +1,8 @@
+package library
+
+func patternSamples() samples {
+
+	return samples{
+		"regex_match": {with("^a.*")},
+	}
+}
