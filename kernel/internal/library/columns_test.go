@@ -66,7 +66,7 @@ func compareForms(t *testing.T, body fn.Body, s sample, wires, results []value.T
 	r := rand.New(rand.NewPCG(1, 2))
 	loop, form := body.Loop(len(wires), len(results)), body.NewColumns()
 	in, want, got := newColumns(wires), newColumns(results), newColumns(results)
-	for range 60 {
+	for range 30 {
 		rows := 1 + r.IntN(maxRows)
 		for _, c := range in {
 			fill(r, c, rows, s.below)

@@ -61,5 +61,8 @@ func With(kernel func(dst, src []uint64, k uint64), k uint64) func(*value.Column
 
 // blocks views the first n words in groups of eight, so that an unrolled loop checks no bounds.
 func blocks(words []uint64, n int) [][8]uint64 {
+	if n == 0 {
+		return nil
+	}
 	return unsafe.Slice((*[8]uint64)(unsafe.Pointer(unsafe.SliceData(words[:n]))), n/8)
 }
