@@ -1,0 +1,73 @@
+package main
+
+import (
+	"io"
+	"math"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+// redrawEvery is also the wait before the first drawing, so a short run shows no bar.
+const redrawEvery = 200 * time.Millisecond
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+// console is stderr, shared by messages and a progress bar. A message wipes the bar, which is drawn again below it.
+type console struct {
+	mu  sync.Mutex
+	w   io.Writer
+	bar *progressbar.ProgressBar // nil while none is shown
+}
+
+func (c *console) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bar != nil {
+		_ = c.bar.Clear() // the write below meets the same fault
+	}
+	return c.w.Write(p)
+}
+
+// showProgress draws a bar with rate and ETA until stop is called. Fibers only store a count, so a slow terminal
+// never holds them up.
+func (c *console) showProgress(total uint64) (update func(rows uint64), stop func()) {
+	bar := progressbar.NewOptions64(int64(min(total, math.MaxInt64)),
+		progressbar.OptionSetWriter(c.w), progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish(),
+		progressbar.OptionShowIts(), progressbar.OptionSetItsString("rows"))
+	bar.StartWithoutRender()
+
+	var rows atomic.Uint64
+	var drawing sync.WaitGroup
+	done := make(chan struct{})
+	drawing.Go(func() {
+		ticker := time.NewTicker(redrawEvery)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+				c.mu.Lock()
+				c.bar = bar
+				_ = bar.Set64(int64(rows.Load())) // a bar that cannot be drawn is no reason to stop the run
+				c.mu.Unlock()
+			}
+		}
+	})
+	return rows.Store, func() {
+		close(done)
+		drawing.Wait()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		_ = bar.Clear()
+		c.bar = nil
+	}
+}

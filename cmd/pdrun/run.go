@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+// runFlags are the flags of `pdrun run`.
+type runFlags struct {
+	compiler                     compileFlags
+	format                       formatFlags
+	cycles, start, fibers, chunk count
+	out                          string
+	timing                       choice
+}
+
+func newRunCommand() *cobra.Command {
+	r := &runFlags{
+		cycles: count{n: 10, limit: math.MaxUint64},
+		start:  count{limit: math.MaxUint64},
+		fibers: count{n: uint64(runtime.GOMAXPROCS(0)), limit: math.MaxInt},
+		chunk:  count{limit: math.MaxInt},
+		timing: choice{words: []string{"text", "json"}},
+	}
+	cmd := &cobra.Command{
+		Use:   "run FILE [NAME=VALUE ...]",
+		Short: "Run a program and write one row per cycle",
+		Long: `Run a program and write one row per cycle, in cycle order.
+
+FILE is a Polydat program, or - for stdin. NAME=VALUE assigns an extern or an input.
+Counts take suffixes: 10M, 2.5K, 1Ki.`,
+		Example: `  pdrun run users.polydat --cycles 100M --out users.csv
+  pdrun run users.polydat seed=7 --outputs id,email --emit jsonl`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("missing FILE: name a program, or - for stdin")
+			}
+			return nil
+		},
+		RunE: r.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.Var(&r.cycles, "cycles", "how many cycles to run")
+	flags.Var(&r.start, "start", "the first cycle")
+	flags.StringVar(&r.out, "out", "-", "write rows to `PATH`, replacing it; - is stdout")
+	r.format.register(flags)
+	flags.Var(&r.fibers, "fibers", "how many fibers work at once; the output is the same")
+	flags.Var(&r.chunk, "chunk", "cycles that a fiber claims at a time (default: automatic)")
+	flags.VarPF(&r.timing, "timing", "", "report times on stderr").NoOptDefVal = "text"
+	r.compiler.register(flags)
+	ignore(flags, "warmup", &count{limit: math.MaxUint64})
+	ignoreSwitch(flags, "unordered")
+	return cmd
+}
+
+func (r *runFlags) run(cmd *cobra.Command, args []string) error {
+	ctx, stderr := cmd.Context(), &console{w: cmd.ErrOrStderr()}
+	rows, err := r.rows(cmd)
+	if err != nil {
+		return err
+	}
+	opts, err := r.compiler.options(args[1:], stderr)
+	if err != nil {
+		return err
+	}
+	src, err := readSource(ctx, args[0], cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	if r.toFile() && src.isAt(r.out) {
+		return usagef("--out %s would overwrite the program", r.out)
+	}
+
+	began := time.Now()
+	program, err := r.compiler.compile(src, opts, stderr)
+	if err != nil {
+		return err
+	}
+	compiled := time.Now()
+	written, err := r.write(ctx, program, rows, cmd.OutOrStdout(), stderr)
+	if err != nil || r.timing.word == "" {
+		return err
+	}
+	return timing{
+		Compile: compiled.Sub(began), Wall: time.Since(compiled),
+		Engine: program.Engine().String(), Cycles: written, Fibers: rows.Fibers,
+	}.write(stderr, r.timing.word)
+}
+
+func (r *runFlags) toFile() bool { return r.out != "-" }
+
+// rows gathers the flags that say which rows to write, and how. As in Polydat, 0 fibers or a chunk of 0 means 1.
+func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
+	rows := actors.Rows{Start: r.start.n, Cycles: r.cycles.n, Fibers: int(max(r.fibers.n, 1))}
+	if cmd.Flags().Changed("chunk") {
+		rows.Chunk = int(max(r.chunk.n, 1))
+	}
+	if r.out == "" {
+		return rows, usagef("--out names no file")
+	}
+	var err error
+	rows.Format, rows.Columns, err = r.format.resolve(r.out)
+	return rows, err
+}
+
+// write sends the rows to --out or to stdout, and returns how many arrived.
+func (r *runFlags) write(ctx context.Context, program *kernel.Program, rows actors.Rows, stdout io.Writer, stderr *console) (uint64, error) {
+	rowsOnScreen := !r.toFile() && isTerminal(stdout) && !r.format.printsNothing()
+	if isTerminal(stderr.w) && !r.compiler.quiet && !rowsOnScreen {
+		var stop func()
+		rows.Progress, stop = stderr.showProgress(rows.Cycles)
+		defer stop()
+	}
+
+	var report actors.Report
+	write := func(w io.Writer) (err error) {
+		report, err = writeRows(ctx, program, rows, w)
+		return err
+	}
+	var err error
+	if r.toFile() {
+		err = writeFile(r.out, write)
+	} else {
+		err = write(stdout)
+	}
+
+	done := report.Cycles
+	// Ctrl-C reaches a whole pipeline, so the closed pipe may be noticed first.
+	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, syscall.EPIPE)) {
+		err = interruption{written: done, next: rows.Start + done, left: rows.Cycles - done, toFile: r.toFile()}
+	}
+	return done, err
+}
+
+func writeRows(ctx context.Context, program *kernel.Program, rows actors.Rows, w io.Writer) (_ actors.Report, err error) {
+	rt, err := actors.Start(nil)
+	if err != nil {
+		return actors.Report{}, err
+	}
+	defer func() { err = errors.Join(err, rt.Close()) }()
+	scope, err := rt.Root().Spawn("main", scopetree.Standalone(program))
+	if err != nil {
+		return actors.Report{}, err
+	}
+	return scope.Write(ctx, w, rows)
+}
