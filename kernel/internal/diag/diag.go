@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 )
 
+const byteOrderMark = "\uFEFF"
+
 // File is a named source text.
 type File struct{ Name, Text string }
 
@@ -23,6 +25,9 @@ func (p Pos) Position() Pos { return p }
 func (p Pos) Place() (line, col int, text string) {
 	before := p.File.Text[:p.Offset]
 	start := strings.LastIndexByte(before, '\n') + 1
+	if start == 0 && strings.HasPrefix(before, byteOrderMark) {
+		start = len(byteOrderMark)
+	}
 	text, _, _ = strings.Cut(p.File.Text[start:], "\n")
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[start:]) + 1, strings.TrimSuffix(text, "\r")
 }
