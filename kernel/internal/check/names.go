@@ -47,7 +47,7 @@ func (c *checker) declare(e *env, name syntax.Name, role graph.Role, build func(
 	if first := e.names[name.Text]; first != nil {
 		err := name.Errorf("duplicate name: '%s' is already bound in this scope", name.Text)
 		if first.File != nil {
-			err.Hint = "the first is at " + first.Pos.String()
+			err.Hint = "the first is at " + first.String()
 		}
 		c.fail(err)
 		return d

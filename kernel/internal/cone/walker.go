@@ -58,18 +58,17 @@ func (w *Walker) Expire() {
 // Write stores a source's value, and marks stale exactly the nodes that depend on it.
 func (w *Walker) Write(source *graph.Node, v value.Value) {
 	w.Put(source.Slot, v)
-	stack := append(w.stack, source)
-	for len(stack) > 0 {
-		n := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
+	w.stack = append(w.stack, source)
+	for len(w.stack) > 0 {
+		n := w.stack[len(w.stack)-1]
+		w.stack = w.stack[:len(w.stack)-1]
 		for _, user := range n.Users {
 			if b := BitOf(user); w.Valid(b) {
 				w.valid[b.Word] &^= b.Mask
-				stack = append(stack, user)
+				w.stack = append(w.stack, user)
 			}
 		}
 	}
-	w.stack = stack
 }
 
 // Eval makes a node valid. The error is a *Failure.
