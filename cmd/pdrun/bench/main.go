@@ -66,7 +66,7 @@ func run(only string, raw bool) error {
 		if held {
 			verdict = "held"
 		}
-		fmt.Printf(line, r.name, r.work, fmt.Sprintf("%.2f", ratio),
+		fmt.Printf(line, r.name, r.work, fmt.Sprintf("%.3f", ratio),
 			fmt.Sprintf("%.1f %s", f.Ours, r.unit), fmt.Sprintf("%.1f %s", f.Peer, r.unit), r.target, verdict)
 	}
 	return nil
