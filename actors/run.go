@@ -12,8 +12,8 @@ import (
 	"github.com/pdrun/pdrun/scopetree"
 )
 
-// maxFibers is the limit on the fibers of one run.
-const maxFibers = 100_000
+// MaxFibers is the limit on the fibers of one run.
+const MaxFibers = 100_000
 
 // Job is a function to call for each of Cycles cycles from Start.
 //
@@ -46,6 +46,7 @@ func (s *Scope) Run(ctx context.Context, job Job) (Report, error) {
 
 // Write writes a row for each cycle to w, in cycle order, and commits after each. Whatever ends it, w has had the
 // first Report.Cycles rows, and unless w itself failed, nothing more. A call of w.Write is not interrupted.
+// Rows are made ahead of the writer, so a run that is cut short may have committed for later cycles too.
 func (s *Scope) Write(ctx context.Context, w io.Writer, rows Rows) (Report, error) {
 	if err := s.admit(ctx, rows.Fibers); err != nil {
 		return Report{}, err
@@ -61,8 +62,8 @@ func (s *Scope) admit(ctx context.Context, fibers int) error {
 	switch {
 	case s.life.Err() != nil:
 		return scopetree.ErrEnded
-	case fibers < 0 || fibers > maxFibers:
-		return fmt.Errorf("%d fibers: a run takes 0 to %d", fibers, maxFibers)
+	case fibers < 0 || fibers > MaxFibers:
+		return fmt.Errorf("%d fibers: a run takes 0 to %d", fibers, MaxFibers)
 	default:
 		return ctx.Err()
 	}
@@ -97,7 +98,7 @@ func (s *Scope) run(ctx context.Context, job fiber.Job, cycles uint64, fibers in
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
 	defer context.AfterFunc(s.life, func() { r.fail(scopetree.ErrEnded) })()
-	for range min(uint64(fiber.Count(fibers)), cycles) {
+	for range min(uint64(job.Fibers(fibers)), cycles) {
 		r.fibers = append(r.fibers, &fiberActor{run: r, fiber: job.NewFiber()})
 	}
 	r.live.Store(int64(len(r.fibers)))

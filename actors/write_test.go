@@ -66,6 +66,16 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestBadColumnsAreRefusedBeforeAnythingIsWritten(t *testing.T) {
+	s := child(t, start(t, nil).Root(), "s", "extern n: u64")
+	for want, columns := range map[string][]string{"no outputs": nil, "'n' is named twice": {"n", "n"}, "unknown wire": {"m"}} {
+		var out bytes.Buffer
+		_, err := s.Write(t.Context(), &out, actors.Rows{Cycles: 1, Columns: columns})
+		require.ErrorContains(t, err, want)
+		assert.Empty(t, out.String())
+	}
+}
+
 func TestRowsAreInOrderForAnyFibersAndChunks(t *testing.T) {
 	s := child(t, start(t, nil).Root(), "s", "n := cycle")
 	const cycles = 400_003 // enough for one huge chunk to spill

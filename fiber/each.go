@@ -24,6 +24,9 @@ type Each struct {
 	claimed, done, fibers uint64
 }
 
+// Fibers implements [Job].
+func (e *Each) Fibers(asked int) int { return Count(asked) }
+
 // NewFiber implements [Job].
 func (e *Each) NewFiber() Fiber {
 	e.mu.Lock()

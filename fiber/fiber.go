@@ -11,6 +11,8 @@ import (
 
 // Job is the work that the fibers of one run share.
 type Job interface {
+	// Fibers is the number of workers that the job can use, of the number asked for.
+	Fibers(asked int) int
 	// NewFiber makes one more worker.
 	NewFiber() Fiber
 	// Done is the number of cycles that are finished.

@@ -2,8 +2,11 @@ package fiber
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
@@ -13,7 +16,7 @@ import (
 // Rows describes a data set: a row for each of Cycles cycles from Start.
 type Rows struct {
 	Start, Cycles uint64
-	// Fibers is the number of workers; 0 means one per CPU.
+	// Fibers is the number of workers; 0 means one per CPU. No more start than there are CPUs, or 8 if that is more.
 	Fibers int
 	// Chunk is the number of cycles that a fiber claims at a time; 0 lets it follow the size of the rows.
 	Chunk int
@@ -26,7 +29,7 @@ type Rows struct {
 }
 
 type rowsJob struct {
-	Rows
+	rows   Rows
 	scope  *scopetree.Scope
 	window *window
 }
@@ -40,13 +43,26 @@ func (r Rows) NewJob(scope *scopetree.Scope, w io.Writer) (Job, error) {
 	if r.Format == nil {
 		r.Format = emit.CSV()
 	}
-	job := &rowsJob{Rows: r, scope: scope, window: newWindow(w, r.Cycles, Count(r.Fibers), r.Chunk, r.Progress)}
+	if len(r.Columns) == 0 {
+		return nil, errors.New("the program has no outputs: bind a name, as in id := hash(cycle)")
+	}
+	sorted := slices.Sorted(slices.Values(r.Columns))
+	for i, name := range sorted[1:] {
+		if name == sorted[i] {
+			return nil, fmt.Errorf("the column '%s' is named twice", name)
+		}
+	}
+	job := &rowsJob{rows: r, scope: scope}
+	job.window = newWindow(w, r.Cycles, job.Fibers(r.Fibers), r.Chunk, r.Progress)
 	probe := rowsFiber{job: job}
 	if err := probe.open(); err != nil {
 		return nil, err
 	}
 	return job, send(w, r.Format.Header(probe.batch.Wires()), func() {})
 }
+
+// Fibers is capped, because writing rows waits for nothing but a CPU, and each fiber holds columns and chunks.
+func (j *rowsJob) Fibers(asked int) int { return min(Count(asked), max(Count(0), 8)) }
 
 func (j *rowsJob) NewFiber() Fiber { return &rowsFiber{job: j} }
 
@@ -71,10 +87,10 @@ func (f *rowsFiber) open() (err error) {
 	if f.state, err = f.job.scope.NewState(); err != nil {
 		return err
 	}
-	if f.batch, err = f.state.NewBatch(f.job.Columns...); err != nil {
+	if f.batch, err = f.state.NewBatch(f.job.rows.Columns...); err != nil {
 		return err
 	}
-	f.encoder = f.job.Format.NewEncoder(f.batch)
+	f.encoder = f.job.rows.Format.NewEncoder(f.batch)
 	return nil
 }
 
@@ -82,9 +98,9 @@ func (f *rowsFiber) Restart() (cycle uint64, exact bool) {
 	exact = f.careful
 	f.encoder, f.careful = nil, true
 	if f.chunk == nil {
-		return f.job.Start, true
+		return f.job.rows.Start, true
 	}
-	return f.job.Start + f.chunk.next, exact
+	return f.job.rows.Start + f.chunk.next, exact
 }
 
 func (f *rowsFiber) Step(ctx context.Context) (more bool, err error) {
@@ -120,10 +136,10 @@ func (f *rowsFiber) fill(c *chunk) {
 	if f.careful {
 		want = 1
 	}
-	rows, err := f.batch.Fill(f.job.Start+c.next, int(want))
+	rows, err := f.batch.Fill(f.job.rows.Start+c.next, int(want))
 	data := f.encoder.Append(c.data)
 	if f.careful && err == nil {
-		f.state.SetCycle(f.job.Start + c.next)
+		f.state.SetCycle(f.job.rows.Start + c.next)
 		if c.err = f.state.Commit(); c.err != nil {
 			return
 		}

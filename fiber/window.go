@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"sync"
 )
 
@@ -12,9 +11,7 @@ const (
 	// chunkBytes is the size that chunks aim at: enough to repay a write, small enough to stay in cache.
 	chunkBytes = 256 << 10
 	// spillBytes is the size at which a chunk waits for its turn and writes what it has.
-	spillBytes = 4 * chunkBytes
-	// maxWindow bounds the chunks in memory, however many fibers there are.
-	maxWindow    = 32
+	spillBytes   = 4 * chunkBytes
 	firstChunk   = 512
 	maxChunkRows = 1 << 16
 )
@@ -55,7 +52,7 @@ func newWindow(w io.Writer, cycles uint64, fibers, size int, progress func(uint6
 	if win.turn.L = &win.mu; win.fixed {
 		win.size = uint64(size)
 	}
-	win.free = make(chan *chunk, min(3*fibers, max(maxWindow, 3*min(fibers, runtime.GOMAXPROCS(0)))))
+	win.free = make(chan *chunk, 3*fibers)
 	for range cap(win.free) {
 		win.free <- &chunk{}
 	}

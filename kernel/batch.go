@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -11,6 +12,9 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/host"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
+
+// maxBatch is the bytes past which a batch takes no more rows.
+const maxBatch = 512 << 10
 
 // Batch holds the values of some wires for consecutive cycles, in typed columns. It belongs to its state, whose
 // coordinates it moves.
@@ -73,11 +77,14 @@ func (s *PolydatState) NewBatch(names ...string) (*Batch, error) {
 // least one, and at most 512. If a cycle fails, the batch holds the rows before it.
 func (b *Batch) Fill(start uint64, rows int) (int, error) {
 	b.rows = 0
-	copy(b.columns, b.rowColumns)
+	for i, c := range b.rowColumns {
+		b.columns[i] = c
+		c.Reset()
+	}
 	rows = max(min(rows, b.limit), 0)
 	set := &b.all
 	if b.runner != nil && rows > 1 && b.fillColumns(start, rows) {
-		set = &b.impure
+		set, rows = &b.impure, b.fitting(rows)
 	}
 	err := b.fillRows(set, start, rows)
 	return b.rows, err
@@ -101,9 +108,22 @@ func (b *Batch) fillColumns(start uint64, rows int) bool {
 		return false
 	}
 	for i, p := range b.ports {
-		b.columns[i] = b.runner.Column(p.ref)
+		b.columns[i] = cmp.Or(b.runner.Column(p.ref), b.columns[i])
 	}
 	return true
+}
+
+// fitting is how many of the runner's rows stay within maxBatch. A constant or a dictionary takes no room in a column,
+// but does in the text that is made from it.
+func (b *Batch) fitting(rows int) int {
+	size := 0
+	for _, c := range b.columns {
+		size += c.Size()
+	}
+	if size > maxBatch {
+		b.limit = max(rows*maxBatch/size, 1)
+	}
+	return min(rows, b.limit)
 }
 
 func (b *Batch) fillRows(set *rowSet, start uint64, rows int) error {
@@ -111,12 +131,8 @@ func (b *Batch) fillRows(set *rowSet, start uint64, rows int) error {
 		b.rows = rows
 		return nil
 	}
-	for _, i := range set.indexes {
-		b.columns[i] = b.rowColumns[i]
-		b.columns[i].Reset()
-	}
 	s := b.state
-	for size := 0; b.rows < rows && size < value.MaxArena; b.rows++ {
+	for size := 0; b.rows < rows && size < maxBatch; b.rows++ {
 		s.SetCycle(start + uint64(b.rows))
 		if err := s.sync(set.probe); err != nil {
 			return err
@@ -127,7 +143,7 @@ func (b *Batch) fillRows(set *rowSet, start uint64, rows int) error {
 			}
 			v := s.walker.Get(b.ports[i].slot)
 			b.columns[i].Push(v)
-			size += len(v.Span)
+			size += 8 + len(v.Span)
 		}
 	}
 	return nil

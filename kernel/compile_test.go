@@ -86,6 +86,7 @@ func TestValuesAtCycle3(t *testing.T) {
 		"extern n: i64 = -2\na := n":                                          "-2",
 		"a := [1, 2.0, 'x', cycle, 1 + 2]":                                    "1, 2.0, x, cycle, ?",
 		"a := regex_match('aa', '^a{2}$')":                                    "true",
+		"# old Mac line ends\rb := 2\ra := b":                                 "2",
 		"a := true":                                                           "true",
 		"a := (cycle as bool) + 1":                                            "2.0",
 		flag + "a := f(cycle) + 1":                                            "2",

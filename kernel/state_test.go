@@ -144,13 +144,19 @@ func TestBatchKeepsTheRowsBeforeAFailure(t *testing.T) {
 }
 
 func TestBatchOfLargeValuesTakesFewerRows(t *testing.T) {
-	_, st := started(t, "a := bytes_from_hash(cycle, 1Mi)")
-	b, err := st.NewBatch("a")
-	require.NoError(t, err)
-	n, err := b.Fill(0, 512)
-	require.NoError(t, err)
-	assert.Less(t, n, 8)
-	assert.Len(t, b.Bytes(0, n-1), 1<<20)
+	for _, src := range []string{
+		"a := bytes_from_hash(cycle, 100K)",
+		"a := bytes_from_hash(1, 100K)",
+		"a := one_of(cycle, char_buf(1, 'a-z', 100K), char_buf(2, 'a-z', 100K))",
+	} {
+		_, st := started(t, src)
+		b, err := st.NewBatch("a")
+		require.NoError(t, err)
+		n, err := b.Fill(0, 512)
+		require.NoError(t, err)
+		assert.Less(t, n, 8, src)
+		assert.Len(t, b.Bytes(0, n-1), 100_000)
+	}
 }
 
 func TestBatchAllocatesNothing(t *testing.T) {

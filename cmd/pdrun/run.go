@@ -29,7 +29,7 @@ func newRunCommand() *cobra.Command {
 	r := &runFlags{
 		cycles: count{n: 10, limit: math.MaxUint64},
 		start:  count{limit: math.MaxUint64},
-		fibers: count{n: uint64(runtime.GOMAXPROCS(0)), limit: math.MaxInt},
+		fibers: count{n: uint64(runtime.GOMAXPROCS(0)), limit: actors.MaxFibers},
 		chunk:  count{limit: math.MaxInt},
 		timing: choice{words: []string{"text", "json"}},
 	}
@@ -109,6 +109,9 @@ func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
 	}
 	if r.out == "" {
 		return rows, usagef("--out names no file")
+	}
+	if r.toFile() && r.format.printsNothing() {
+		return rows, usagef("--emit none writes no rows, so it would only empty %s", r.out)
 	}
 	var err error
 	rows.Format, rows.Columns, err = r.format.resolve(r.out)

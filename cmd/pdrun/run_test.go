@@ -104,7 +104,7 @@ func TestMistakesLeaveOutUntouched(t *testing.T) {
 		{sample, "stpe=1", statusFailure, []string{"stpe"}},
 		{sample, "step=many", statusFailure, []string{"many"}},
 		{sample, "step", statusFailure, []string{"NAME=VALUE"}},
-		{sample, "--fibers 1G", statusFailure, []string{"fibers"}},
+		{sample, "--fibers 1G", statusUsage, []string{"fibers"}},
 		{sample, "--cycles lots", statusUsage, []string{"--cycles", "pdrun run --help"}},
 		{sample, "--emit xml", statusUsage, []string{"xml", "jsonl"}},
 		{sample, "--emit tile:", statusUsage, []string{"tile:NAME"}},

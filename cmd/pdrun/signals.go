@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -23,6 +24,9 @@ func watchSignals() context.Context {
 		<-signals
 		first := time.Now()
 		cancel()
+		time.AfterFunc(time.Second, func() {
+			fmt.Fprintln(os.Stderr, "finishing the rows in hand; interrupt again to quit at once")
+		})
 		for range signals {
 			if time.Since(first) > echoWindow {
 				os.Exit(statusInterrupted)

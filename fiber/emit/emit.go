@@ -70,9 +70,6 @@ func (l lines) NewEncoder(b *kernel.Batch) Encoder {
 		}
 		before, next = append(before, next), l.separator
 	}
-	if before == nil {
-		return b.NewEncoder(l.form, nil, l.open+l.close+"\n")
-	}
 	return b.NewEncoder(l.form, before, l.close+"\n")
 }
 

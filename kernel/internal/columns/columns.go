@@ -15,7 +15,9 @@ const (
 	// MaxRows is the length of a full column: long enough to repay a call, short enough to stay in cache.
 	MaxRows = 512
 	// maxWords shortens the columns of a very large program.
-	maxWords = 1 << 20
+	maxWords = 1 << 19
+	// maxArenas bounds the bytes in all the columns together.
+	maxArenas = 2 * value.MaxArena
 )
 
 var errNone = errors.New("a function would read None")
@@ -150,6 +152,7 @@ func (r *Runner) Fill(f *fn.Frame, start uint64, rows int) error {
 	}
 	r.cycles.Words = r.cycles.Words[:rows]
 	simd.Iota(r.cycles.Words, start)
+	arenas := 0
 	for i := range r.steps {
 		s := &r.steps[i]
 		for _, c := range s.out {
@@ -158,6 +161,17 @@ func (r *Runner) Fill(f *fn.Frame, start uint64, rows int) error {
 		if err := s.form(s.out, s.in); err != nil {
 			return err
 		}
+		if arenas += cap(s.out[0].Arena()); arenas > maxArenas && rows > value.Stride {
+			r.release()
+			return value.ErrArenaFull
+		}
 	}
 	return nil
+}
+
+// release drops the arenas that have grown for more rows than will be asked for again.
+func (r *Runner) release() {
+	for _, s := range r.steps {
+		s.out[0].SetArena(nil)
+	}
 }

@@ -81,12 +81,10 @@ type Node struct {
 
 	// The rest is set by Seal.
 
-	ID    int
-	Slot  fn.Slot
-	Users []*Node
-	// inputs are the Extern, Outer and Shared nodes in the cone, unless there are so many that wide is set.
-	inputs []*Node
-	wide   bool
+	ID     int
+	Slot   fn.Slot
+	Users  []*Node
+	inputs *inputSet
 }
 
 // Result is the node's first result.

@@ -6,8 +6,12 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 )
 
-// maxListed caps the inputs listed on a node, which keeps sealing linear.
-const maxListed = 32
+// inputSet is the Extern, Outer and Shared nodes in a cone: one node, or a union. A node whose arguments add nothing
+// shares their set, so sets stay few however long the chains between them.
+type inputSet struct {
+	node  *Node
+	parts []*inputSet
+}
 
 // Seal numbers the nodes and slots, and links each node to its users. The graph does not change afterwards.
 func (g *Graph) Seal() {
@@ -15,36 +19,51 @@ func (g *Graph) Seal() {
 		n.ID, n.Slot = id, fn.Slot(g.Slots)
 		g.Slots += len(n.Types)
 		if n.IsInput() {
-			n.inputs = []*Node{n}
+			n.inputs = &inputSet{node: n}
 		}
 		for _, a := range n.Args {
 			a.Node.Users = append(a.Node.Users, n)
-			n.inherit(a.Node)
+			n.inputs = union(n.inputs, a.Node.inputs)
 		}
 	}
 }
 
-func (n *Node) inherit(arg *Node) {
-	if n.inputs == nil && !n.wide {
-		n.inputs, n.wide = arg.inputs, arg.wide
-		return
+func union(a, b *inputSet) *inputSet {
+	switch {
+	case b == nil || a.holds(b, lookDepth):
+		return a
+	case a == nil || b.holds(a, lookDepth):
+		return b
+	default:
+		return &inputSet{parts: []*inputSet{a, b}}
 	}
-	for _, in := range arg.inputs {
-		if !slices.Contains(n.inputs, in) {
-			n.inputs = append(slices.Clip(n.inputs), in)
-		}
-	}
-	if n.wide || arg.wide || len(n.inputs) > maxListed {
-		n.inputs, n.wide = nil, true
-	}
+}
+
+// lookDepth bounds the search for a set within another. Missing one costs only a needless union.
+const lookDepth = 6
+
+func (s *inputSet) holds(other *inputSet, depth int) bool {
+	return s == other || s != nil && depth > 0 &&
+		slices.ContainsFunc(s.parts, func(part *inputSet) bool { return part.holds(other, depth-1) })
 }
 
 // Inputs lists the Extern, Outer and Shared nodes in the cones of refs.
 func Inputs(refs ...Ref) []*Node {
-	if len(refs) == 1 && !refs[0].Node.wide {
-		return refs[0].Node.inputs
+	var nodes []*Node
+	var queue []*inputSet
+	for _, r := range refs {
+		queue = append(queue, r.Node.inputs)
 	}
-	return slices.DeleteFunc(Cone(refs, func(*Node) bool { return true }), func(n *Node) bool { return !n.IsInput() })
+	seen := map[*inputSet]bool{nil: true}
+	for i := 0; i < len(queue); i++ {
+		if s := queue[i]; !seen[s] {
+			seen[s], queue = true, append(queue, s.parts...)
+			if s.node != nil {
+				nodes = append(nodes, s.node)
+			}
+		}
+	}
+	return nodes
 }
 
 // Cone lists, in dependency order, the nodes of refs and all beneath them, going below only those that enter accepts.

@@ -53,7 +53,7 @@ func (l *lexer) pos(offset int) diag.Pos {
 func (l *lexer) next() token {
 	from := l.at
 	l.skipBlanks()
-	t := token{offset: l.at, opensLine: strings.Contains(l.src[from:l.at], "\n")}
+	t := token{offset: l.at, opensLine: strings.ContainsAny(l.src[from:l.at], "\r\n")}
 	switch rest := l.src[l.at:]; {
 	case rest == "":
 		return t
@@ -84,7 +84,7 @@ func (l *lexer) skipBlanks() {
 		l.at = len(l.src) - len(rest)
 		switch {
 		case strings.HasPrefix(rest, "#") || strings.HasPrefix(rest, "//"):
-			_, rest, _ = strings.Cut(rest, "\n")
+			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\n' && r != '\r' })
 		case strings.HasPrefix(rest, "/*"): // As in Polydat, the end of the file closes it too.
 			_, rest, _ = strings.Cut(rest[2:], "*/")
 		default:

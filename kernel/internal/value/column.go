@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"unsafe"
 )
 
 const (
@@ -70,6 +71,23 @@ func (c *Column) Value(i int) Value {
 	default:
 		return Value{Type: c.Type, Span: c.Span(i)}
 	}
+}
+
+// Size is the bytes that the rows would take if each had its own copy.
+func (c *Column) Size() int {
+	size := 8 * len(c.Words)
+	switch {
+	case c.Type.IsWord():
+	case c.Uniform:
+		size += len(c.Words) * len(c.Bytes)
+	case unsafe.SliceData(c.Bytes) == unsafe.SliceData(c.arena):
+		size += len(c.Bytes)
+	default:
+		for _, w := range c.Words {
+			size += int(uint32(w))
+		}
+	}
+	return size
 }
 
 // Reset empties the column, for Push.
