@@ -99,7 +99,9 @@ func (s *Scope) run(ctx context.Context, job fiber.Job, cycles uint64, fibers in
 	defer r.cancel(nil)
 	defer context.AfterFunc(s.life, func() { r.fail(scopetree.ErrEnded) })()
 	for range min(uint64(job.Fibers(fibers)), cycles) {
-		r.fibers = append(r.fibers, &fiberActor{run: r, fiber: job.NewFiber()})
+		lane := s.tree.Bus().TakeLane()
+		defer s.tree.Bus().ReturnLane(lane)
+		r.fibers = append(r.fibers, &fiberActor{run: r, fiber: job.NewFiber(lane)})
 	}
 	r.live.Store(int64(len(r.fibers)))
 	s.ask(launch{r}, r.stopped)

@@ -46,6 +46,17 @@ func Start(params map[string]any, opts ...kernel.Option) (*Runtime, error) {
 // Root is the parameter scope.
 func (r *Runtime) Root() *Scope { return r.root }
 
+// Live counts what a runtime holds. All is zero after Close.
+type Live struct {
+	// Scopes, the root among them, and Fibers count actors.
+	Scopes, Fibers, Cells int
+}
+
+// Live counts the runtime's actors and cells.
+func (r *Runtime) Live() Live {
+	return Live{Scopes: int(r.scopes.Load()), Fibers: int(r.fibers.Load()), Cells: r.root.tree.Bus().Cells()}
+}
+
 // Close ends every scope, and returns when all fibers have stopped. It may be called again.
 func (r *Runtime) Close() error {
 	_ = r.root.End() // Its only error says that it has ended already.

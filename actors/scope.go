@@ -96,6 +96,9 @@ func (s *Scope) End() error {
 // Path names the scope from the root, as in /load/insert.
 func (s *Scope) Path() string { return s.tree.Path() }
 
+// Coordinates is the scope's coordinate path: its own iteration values, and then those of its ancestors, outwards.
+func (s *Scope) Coordinates() []scopetree.Coordinate { return s.tree.Coordinates() }
+
 // Program is the scope's compiled program.
 func (s *Scope) Program() *kernel.Program { return s.tree.Program() }
 

@@ -19,6 +19,7 @@ type intentWord struct {
 
 // Bus hands out the intent bits of one scope's cells. It is safe for concurrent use.
 type Bus struct {
+	tree  *tree
 	depth int
 
 	mu    sync.Mutex
@@ -29,10 +30,20 @@ type Bus struct {
 // NewBus makes the bus of a scope. The parent is nil for the outermost scope.
 func NewBus(parent *Bus) *Bus {
 	if parent == nil {
-		return &Bus{}
+		return &Bus{tree: &tree{}}
 	}
-	return &Bus{depth: parent.depth + 1}
+	return &Bus{tree: parent.tree, depth: parent.depth + 1}
 }
+
+// Close counts the bus's cells as gone. It is called once, when their scope ends.
+func (b *Bus) Close() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.tree.cells.Add(-int64(b.cells))
+}
+
+// Cells counts the cells on all the open buses under the same root.
+func (b *Bus) Cells() int { return int(b.tree.cells.Load()) }
 
 // Signal is the part of a cell that readers poll.
 type Signal struct {
@@ -54,6 +65,7 @@ func (b *Bus) enrol(s *Signal) {
 	}
 	s.intent, s.bit, s.depth, s.index = b.word, 1<<(b.cells%64), b.depth, b.cells
 	b.cells++
+	b.tree.cells.Add(1)
 }
 
 // raise leaves the word alone once the bit is set, so that a busy cell does not disturb readers of its neighbours.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 )
@@ -28,11 +29,11 @@ type Each struct {
 func (e *Each) Fibers(asked int) int { return Count(asked) }
 
 // NewFiber implements [Job].
-func (e *Each) NewFiber() Fiber {
+func (e *Each) NewFiber(lane cellbus.Lane) Fiber {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.fibers++
-	return &eachFiber{job: e}
+	return &eachFiber{job: e, lane: lane}
 }
 
 // Done implements [Job].
@@ -60,6 +61,7 @@ func (e *Each) finish(cycles uint64) {
 
 type eachFiber struct {
 	job   *Each
+	lane  cellbus.Lane
 	chunk span
 	state *kernel.PolydatState
 }
@@ -76,7 +78,7 @@ func (f *eachFiber) Step(ctx context.Context) (more bool, err error) {
 		}
 	}
 	if f.state == nil {
-		if f.state, err = f.job.Scope.NewState(); err != nil {
+		if f.state, err = f.job.Scope.NewLaneState(f.lane); err != nil {
 			return false, err
 		}
 	}

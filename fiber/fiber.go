@@ -7,6 +7,8 @@ package fiber
 import (
 	"context"
 	"runtime"
+
+	"github.com/pdrun/pdrun/cellbus"
 )
 
 // Job is the work that the fibers of one run share.
@@ -14,7 +16,7 @@ type Job interface {
 	// Fibers is the number of workers that the job can use, of the number asked for.
 	Fibers(asked int) int
 	// NewFiber makes one more worker.
-	NewFiber() Fiber
+	NewFiber(lane cellbus.Lane) Fiber
 	// Done is the number of cycles that are finished.
 	Done() uint64
 }

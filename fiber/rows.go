@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
@@ -64,7 +65,7 @@ func (r Rows) NewJob(scope *scopetree.Scope, w io.Writer) (Job, error) {
 // Fibers is capped, because writing rows waits for nothing but a CPU, and each fiber holds columns and chunks.
 func (j *rowsJob) Fibers(asked int) int { return min(Count(asked), max(Count(0), 8)) }
 
-func (j *rowsJob) NewFiber() Fiber { return &rowsFiber{job: j} }
+func (j *rowsJob) NewFiber(lane cellbus.Lane) Fiber { return &rowsFiber{job: j, lane: lane} }
 
 func (j *rowsJob) Done() uint64 {
 	j.window.mu.Lock()
@@ -74,6 +75,7 @@ func (j *rowsJob) Done() uint64 {
 
 type rowsFiber struct {
 	job   *rowsJob
+	lane  cellbus.Lane
 	chunk *chunk
 	// careful makes the fiber go one row at a time to the end of its chunk, to find the cycle that panics.
 	careful bool
@@ -84,7 +86,7 @@ type rowsFiber struct {
 }
 
 func (f *rowsFiber) open() (err error) {
-	if f.state, err = f.job.scope.NewState(); err != nil {
+	if f.state, err = f.job.scope.NewLaneState(f.lane); err != nil {
 		return err
 	}
 	if f.batch, err = f.state.NewBatch(f.job.rows.Columns...); err != nil {

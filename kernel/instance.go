@@ -39,13 +39,15 @@ func locked[T any](in *Instance, f func(owner *PolydatState) (T, error)) (T, err
 	return f(in.owner)
 }
 
-// NewState makes a state for one fiber. It has the scope's cells and consts, and coordinates of its own.
-func (in *Instance) NewState() (*PolydatState, error) {
+// NewState makes a state with the scope's cells and consts, and coordinates of its own. The lane is the number that
+// the fiber has from [cellbus.Bus.TakeLane], or 0.
+func (in *Instance) NewState(lane cellbus.Lane) (*PolydatState, error) {
 	w, err := locked(in, func(owner *PolydatState) (*wiring, error) { return owner.wiring, nil })
 	if err != nil {
 		return nil, err
 	}
 	s := newState(w)
+	s.walker.Fiber = uint64(lane)
 	for _, slot := range w.inputs {
 		s.attach(slot)
 	}
@@ -182,4 +184,5 @@ func (in *Instance) Release() {
 	for _, f := range feeds { // Ending a cell takes its writer lock, which comes before the instance's.
 		f.end()
 	}
+	in.bus.Close()
 }

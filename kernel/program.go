@@ -85,6 +85,14 @@ func (p *Program) Wires() []Wire {
 	return wires
 }
 
+// Wire describes one wire.
+func (p *Program) Wire(name string) (Wire, bool) {
+	if port := p.port(name); port != nil {
+		return port.Wire, true
+	}
+	return Wire{}, false
+}
+
 // Columns names the wires that a row shows by default: the targets of the bindings, in order.
 func (p *Program) Columns() []string { return slices.Clone(p.graph.Columns) }
 

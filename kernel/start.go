@@ -40,11 +40,14 @@ func (p *Program) Start(bus *cellbus.Bus, outer Outer) (*Instance, error) {
 func (p *Program) start(bus *cellbus.Bus, outer Outer) (in *Instance, err error) {
 	w := &wiring{program: p, outer: outer}
 	in = &Instance{bus: cmp.Or(bus, cellbus.NewBus(nil)), alone: bus == nil, wiring: w, owner: newState(w)}
-	defer func() { // A host's function may panic.
-		if r := recover(); r != nil {
+	defer func(started *Instance) {
+		if r := recover(); r != nil { // A host's function may panic.
 			in, err = nil, fmt.Errorf("starting the scope: panic: %v", r)
 		}
-	}()
+		if err != nil {
+			started.Release()
+		}
+	}(in)
 	var absent []error
 	for _, n := range p.starts {
 		if n.Late != nil {

@@ -23,7 +23,6 @@ type PolydatState struct {
 	// unread has the wiring of the outer wires that the host has asked for, although the program does not name them.
 	unread map[string]Source
 	commit *commit
-	cycle  uint64
 }
 
 func newState(w *wiring) *PolydatState {
@@ -43,7 +42,7 @@ func (s *PolydatState) SetInputs(coords ...uint64) {
 		}
 	}
 	if len(coords) > 0 {
-		s.cycle = coords[0]
+		s.walker.Cycle = coords[0]
 	}
 	s.walker.Advance()
 }
@@ -53,7 +52,7 @@ func (s *PolydatState) SetCycle(cycle uint64) {
 	for _, slot := range s.program.coordinates {
 		s.walker.Words[slot] = cycle
 	}
-	s.cycle = cycle
+	s.walker.Cycle = cycle
 	s.walker.Advance()
 }
 
@@ -103,7 +102,7 @@ func (s *PolydatState) evaluate(ref graph.Ref) (value.Value, error) {
 
 func (s *PolydatState) eval(ref graph.Ref) error {
 	if err := s.walker.Eval(ref.Node); err != nil {
-		return fmt.Errorf("cycle %d: %w", s.cycle, err)
+		return fmt.Errorf("cycle %d: %w", s.walker.Cycle, err)
 	}
 	return nil
 }

@@ -13,6 +13,12 @@ import (
 //	MarshalJSON() ([]byte, error)
 type Value = host.Value
 
+// ValueOf converts a Go value, as SetWire does: a non-negative int is u64, and nil is None.
+func ValueOf(x any) (Value, error) {
+	v, err := host.FromGo(x)
+	return host.Wrap(v), err
+}
+
 // As converts a value to a Go type through the adapter catalog. None is [ErrNone].
 func As[T any](v Value) (T, error) { return host.To[T](host.Unwrap(v)) }
 

@@ -3,7 +3,11 @@ package scopetree
 import "github.com/pdrun/pdrun/kernel"
 
 // view is what a child of the scope sees.
-type view struct{ scope *Scope }
+type view struct {
+	scope *Scope
+	// coords are the child's own iteration values.
+	coords []Coordinate
+}
 
 // closest finds the nearest declaration of a name. A cell passes through the scopes that have no slot for it (transit)
 // and stops at the first that declares the name again (transit suppression). A const that was None has already taken
@@ -34,6 +38,11 @@ func (v view) Names() []string {
 
 // Materialize is the one door between scopes. It applies the gradient, whose form follows from the wire alone.
 func (v view) Materialize(name string) (kernel.Source, error) {
+	for _, c := range v.coords {
+		if c.Name == name {
+			return kernel.Copy(c.Value), nil
+		}
+	}
 	owner, w, ok := v.closest(name)
 	switch {
 	case !ok && v.scope.hasEnded():

@@ -30,6 +30,7 @@ type Scope struct {
 	name     string
 	program  *kernel.Program
 	options  []kernel.Option
+	coords   []Coordinate
 	bus      *cellbus.Bus
 	instance *kernel.Instance
 
@@ -56,6 +57,7 @@ func NewRoot(params map[string]any, opts ...kernel.Option) (*Scope, error) {
 type Prepared struct {
 	program *kernel.Program
 	options []kernel.Option
+	coords  []Coordinate
 }
 
 // Standalone prepares a program that was compiled by itself. Only its declared externs read the outer scopes.
@@ -67,14 +69,14 @@ func (p *Prepared) Program() *kernel.Program { return p.program }
 // Prepare compiles a child against the wires that this scope sees. The options hold for all scopes beneath it too.
 func (s *Scope) Prepare(src string, opts ...kernel.Option) (*Prepared, error) {
 	options := slices.Concat(s.options, []kernel.Option{kernel.Nested()}, opts)
-	p, err := kernel.Compile(src, append(slices.Clip(options), kernel.WithOuter(view{s}))...)
+	p, err := kernel.Compile(src, append(slices.Clip(options), kernel.WithOuter(view{scope: s}))...)
 	if s.hasEnded() {
 		return nil, ErrEnded
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &Prepared{p, options}, nil
+	return &Prepared{program: p, options: options}, nil
 }
 
 // Spawn starts a prepared child: it wires the child's inputs, then pulls its consts.
@@ -82,27 +84,42 @@ func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
 	if name == "" || strings.Contains(name, "/") {
 		return nil, fmt.Errorf("bad scope name %q: it must not be empty or hold a '/'", name)
 	}
-	child := &Scope{parent: s, name: name, program: p.program, options: p.options, bus: cellbus.NewBus(s.bus)}
+	child := &Scope{parent: s, name: name, program: p.program, options: p.options, coords: p.coords, bus: cellbus.NewBus(s.bus)}
 	if p.options == nil {
 		child.options = s.options
 	}
-	var err error
-	child.instance, err = p.program.Start(child.bus, view{s})
+	err := p.checkCoordinates()
+	if err == nil {
+		child.instance, err = p.program.Start(child.bus, view{s, p.coords})
+	}
+	if err == nil {
+		if err = s.adopt(child); err != nil {
+			child.instance.Release()
+		}
+	}
+	switch {
+	case err == nil:
+		return child, nil
+	case s.hasEnded():
+		return nil, ErrEnded
+	default:
+		return nil, fmt.Errorf("scope %s: %w", child.Path(), err)
+	}
+}
 
+func (s *Scope) adopt(child *Scope) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
 	case s.ended:
-		return nil, ErrEnded
-	case s.children[name] != nil:
-		return nil, fmt.Errorf("%w: %s is still live", ErrDuplicateChild, child.Path())
-	case err != nil:
-		return nil, fmt.Errorf("scope %s: %w", child.Path(), err)
+		return ErrEnded
+	case s.children[child.name] != nil:
+		return fmt.Errorf("%w: a scope of that name is still live", ErrDuplicateChild)
 	case s.children == nil:
 		s.children = map[string]*Scope{}
 	}
-	s.children[name] = child
-	return child, nil
+	s.children[child.name] = child
+	return nil
 }
 
 // Child is Prepare and then Spawn.
@@ -156,7 +173,15 @@ func (s *Scope) Path() string {
 func (s *Scope) Program() *kernel.Program { return s.program }
 
 // NewState makes a state for one goroutine. It has the scope's cells and consts, and coordinates of its own.
-func (s *Scope) NewState() (*kernel.PolydatState, error) { return s.instance.NewState() }
+func (s *Scope) NewState() (*kernel.PolydatState, error) { return s.NewLaneState(0) }
+
+// NewLaneState is NewState for the fiber that has the lane.
+func (s *Scope) NewLaneState(lane cellbus.Lane) (*kernel.PolydatState, error) {
+	return s.instance.NewState(lane)
+}
+
+// Bus is the bus of the scope's cells.
+func (s *Scope) Bus() *cellbus.Bus { return s.bus }
 
 // SetInputs sets the scope's own coordinates.
 func (s *Scope) SetInputs(coords ...uint64) error { return s.instance.SetInputs(coords...) }

@@ -56,6 +56,8 @@ type Call struct {
 	Wires []value.Type
 	// Dir is the program's directory, or empty.
 	Dir string
+	// Wire names the binding that the call is part of.
+	Wire string
 }
 
 // U64 is constant i.

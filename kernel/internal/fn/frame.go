@@ -20,6 +20,8 @@ type Frame struct {
 	Types []value.Type
 	// Events is the port that diagnostic functions emit to. It may be nil.
 	Events slog.Handler
+	// Cycle is the first coordinate, for messages, and Fiber numbers the frame among the running fibers.
+	Cycle, Fiber uint64
 
 	scratch [][]byte
 	row     Row
@@ -106,6 +108,12 @@ func (r *Row) Set(i int, v value.Value) error {
 	}
 	return r.SetSpan(i, append(r.Buffer(i), v.Span...))
 }
+
+// Cycle is the cycle being evaluated.
+func (r *Row) Cycle() uint64 { return r.frame.Cycle }
+
+// Fiber is the number of the fiber that evaluates the row.
+func (r *Row) Fiber() uint64 { return r.frame.Fiber }
 
 // Events is the port for diagnostic events, or nil.
 func (r *Row) Events() slog.Handler { return r.frame.Events }

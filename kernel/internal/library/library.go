@@ -11,10 +11,12 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/library/ambient"
 	"github.com/pdrun/pdrun/kernel/internal/library/arith"
 	"github.com/pdrun/pdrun/kernel/internal/library/binary"
 	"github.com/pdrun/pdrun/kernel/internal/library/compare"
 	"github.com/pdrun/pdrun/kernel/internal/library/datetime"
+	"github.com/pdrun/pdrun/kernel/internal/library/diagnostic"
 	"github.com/pdrun/pdrun/kernel/internal/library/floats"
 	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/library/jsonfn"
@@ -45,6 +47,8 @@ func Families() []fn.Family {
 		jsonfn.Family(),
 		pattern.Family(),
 		vectors.Family(),
+		ambient.Family(),
+		diagnostic.Family(),
 	}
 }
 
