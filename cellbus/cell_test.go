@@ -1,0 +1,144 @@
+package cellbus_test
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/pdrun/pdrun/cellbus"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+const rounds = 2000
+
+// together runs each function rounds times, on a goroutine of its own.
+func together(fs ...func()) {
+	var wg sync.WaitGroup
+	for _, f := range fs {
+		wg.Go(func() {
+			for range rounds {
+				f()
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func holds(t *testing.T, c *cellbus.Cell[int], value int, revision uint64) {
+	t.Helper()
+	v, r := c.Load()
+	assert.Equal(t, value, v)
+	assert.Equal(t, revision, r)
+	assert.Equal(t, revision, c.Signal().Revision())
+}
+
+func increment(old int) (int, error) { return old + 1, nil }
+
+func TestEveryWriteBumpsTheRevision(t *testing.T) {
+	c := cellbus.New(cellbus.NewBus(nil), 7)
+	holds(t, c, 7, 0)
+	c.Store(7)
+	holds(t, c, 7, 1)
+	require.NoError(t, c.Update(increment))
+	holds(t, c, 8, 2)
+}
+
+func TestAFailedWriteChangesNothingAndUnlocks(t *testing.T) {
+	bus := cellbus.NewBus(nil)
+	a, b := cellbus.New(bus, 1), cellbus.New(bus, 2)
+	group, refused := cellbus.NewGroup(b, a), errors.New("refused")
+
+	require.ErrorIs(t, a.Update(func(int) (int, error) { return 9, refused }), refused)
+	assert.Panics(t, func() { _ = a.Update(func(int) (int, error) { panic("crash") }) })
+	require.ErrorIs(t, group.Commit(func(v []int) error { v[0] = 9; return refused }), refused)
+	assert.Panics(t, func() { _ = group.Commit(func(v []int) error { v[0] = 9; panic("crash") }) })
+	holds(t, a, 1, 0)
+	holds(t, b, 2, 0)
+
+	require.NoError(t, group.Commit(func(v []int) error { v[0], v[1] = 20, 10; return nil }))
+	holds(t, a, 10, 1)
+	holds(t, b, 20, 1)
+}
+
+func TestUpdatesAndOpposedGroupsLoseNothing(t *testing.T) {
+	outer := cellbus.NewBus(nil)
+	a, b, c := cellbus.New(outer, 0), cellbus.New(outer, 0), cellbus.New(cellbus.NewBus(outer), 0)
+	commit := func(cells ...*cellbus.Cell[int]) func() {
+		group := cellbus.NewGroup(cells...)
+		return func() {
+			assert.NoError(t, group.Commit(func(values []int) error {
+				for i, cell := range cells {
+					values[i], _ = cell.Load()
+					values[i]++
+				}
+				return nil
+			}))
+		}
+	}
+	together(commit(a, b, c), commit(c, b, a), commit(c, a),
+		func() { assert.NoError(t, b.Update(increment)) },
+		func() { assert.Panics(t, func() { _ = a.Update(func(int) (int, error) { panic("crash") }) }) })
+	for _, cell := range []*cellbus.Cell[int]{a, b, c} {
+		holds(t, cell, 3*rounds, 3*rounds)
+	}
+}
+
+func TestALaterReaderNeverSeesAnOlderValue(t *testing.T) {
+	c := cellbus.New(cellbus.NewBus(nil), 0)
+	var seen atomic.Int64
+	watch := cellbus.NewWatch(c.Signal())
+	poll, cached := cellbus.NewPoll(watch), 0
+	together(
+		func() { assert.NoError(t, c.Update(increment)) },
+		func() {
+			v, revision := c.Load()
+			assert.Equal(t, uint64(v), revision)
+			seen.Store(int64(v))
+		},
+		func() {
+			floor := int(seen.Load())
+			if poll.Moved() {
+				watch.Look()
+				cached, _ = c.Load()
+				watch.Accept()
+			}
+			assert.GreaterOrEqual(t, cached, floor)
+		})
+}
+
+func TestCellsAreCountedUntilTheirBusCloses(t *testing.T) {
+	root := cellbus.NewBus(nil)
+	child := cellbus.NewBus(root)
+	cellbus.New(root, 0)
+	together(func() { cellbus.New(child, 0) }, func() { cellbus.New(child, "") })
+	assert.Equal(t, 1+2*rounds, root.Cells())
+	assert.Zero(t, cellbus.NewBus(nil).Cells())
+	child.Close()
+	assert.Equal(t, 1, root.Cells())
+	root.Close()
+	assert.Zero(t, child.Cells())
+}
+
+func TestLanesAreDistinctAndReused(t *testing.T) {
+	root := cellbus.NewBus(nil)
+	var taken [3]atomic.Bool
+	borrow := func(b *cellbus.Bus) func() {
+		return func() {
+			lane := b.TakeLane()
+			if assert.Contains(t, []cellbus.Lane{1, 2}, lane) {
+				assert.False(t, taken[lane].Swap(true))
+				taken[lane].Store(false)
+			}
+			b.ReturnLane(lane)
+		}
+	}
+	together(borrow(root), borrow(cellbus.NewBus(root)))
+	assert.ElementsMatch(t, []cellbus.Lane{1, 2, 3}, []cellbus.Lane{root.TakeLane(), root.TakeLane(), root.TakeLane()})
+	assert.Equal(t, cellbus.Lane(1), cellbus.NewBus(nil).TakeLane())
+}
