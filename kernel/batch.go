@@ -17,7 +17,7 @@ import (
 const maxBatch = 512 << 10
 
 // Batch holds the values of some wires for consecutive cycles, in typed columns. It belongs to its state, whose
-// coordinates it moves.
+// coordinates it moves to the last cycle that it fills.
 //
 // A wire that is pure in the coordinates is evaluated a column at a time, and reads externs and outer wires once for
 // each Fill. One that reaches a shared cell, a volatile node or a side effect is evaluated row by row.
@@ -128,7 +128,9 @@ func (b *Batch) fitting(rows int) int {
 
 func (b *Batch) fillRows(set *rowSet, start uint64, rows int) error {
 	if len(set.indexes) == 0 {
-		b.rows = rows
+		if b.rows = rows; rows > 0 { // The state ends where going row by row would leave it.
+			b.state.SetCycle(start + uint64(rows-1))
+		}
 		return nil
 	}
 	s := b.state

@@ -179,6 +179,9 @@ func (in *Instance) broadcast(p *port) *feed {
 func (in *Instance) Release() {
 	in.mu.Lock()
 	feeds := in.feeds
+	if in.advances != nil { // This sends the readers of broadcasts to the owner, where they learn that it has ended.
+		in.advances.Store(struct{}{})
+	}
 	in.wiring, in.owner, in.feeds, in.broadcasts = nil, nil, nil, nil
 	in.mu.Unlock()
 	for _, f := range feeds { // Ending a cell takes its writer lock, which comes before the instance's.

@@ -39,7 +39,8 @@ func (s *PolydatState) attach(slot input) {
 		s.private[slot.node] = true
 	}
 	if slot.feed == nil {
-		s.walker.Put(slot.node.Slot, slot.value)
+		// Capturing an earlier const may have run a segment that reads this slot ahead of time.
+		s.walker.Write(slot.node, slot.value)
 		return
 	}
 	if s.links == nil {

@@ -45,7 +45,7 @@ func (v view) Materialize(name string) (kernel.Source, error) {
 	}
 	owner, w, ok := v.closest(name)
 	switch {
-	case !ok && v.scope.hasEnded():
+	case v.scope.hasEnded(): // An ended scope no longer shadows, so the search may have gone too far.
 		return kernel.Source{}, ErrEnded
 	case !ok: // Form 5: the kernel asks the resolver.
 		return kernel.Source{}, nil
