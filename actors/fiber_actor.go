@@ -49,9 +49,12 @@ func (a *fiberActor) Receive(ctx actor.Context) {
 			ctx.Stop(ctx.Self())
 		}
 	case *actor.Stopped:
-		a.run.runtime.fibers.Add(-1)
-		if a.run.live.Add(-1) == 0 {
-			close(a.run.stopped)
+		// The library keeps stopped actors reachable from their parent, so the state and its values are let go here.
+		r := a.run
+		*a = fiberActor{}
+		r.runtime.fibers.Add(-1)
+		if r.live.Add(-1) == 0 {
+			close(r.stopped)
 		}
 	}
 }

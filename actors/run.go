@@ -15,7 +15,7 @@ import (
 // MaxFibers is the limit on the fibers of one run.
 const MaxFibers = 100_000
 
-// Job is a function to call for each of Cycles cycles from Start.
+// Job is a function to call for each of Cycles cycles from Start. Cycle numbers wrap at 2^64.
 //
 // For each cycle a fiber sets its own coordinates to the cycle (never the scope's), calls Each, then commits. An error
 // from Each ends the run. A panic restarts the fiber at that cycle with a fresh state, so what Each did may repeat;
@@ -45,8 +45,9 @@ func (s *Scope) Run(ctx context.Context, job Job) (Report, error) {
 }
 
 // Write writes a row for each cycle to w, in cycle order, and commits after each. Whatever ends it, w has had the
-// first Report.Cycles rows, and unless w itself failed, nothing more. A call of w.Write is not interrupted.
-// Rows are made ahead of the writer, so a run that is cut short may have committed for later cycles too.
+// first Report.Cycles rows, and unless w or Progress failed, nothing more. A call of w.Write is not
+// interrupted. Rows are made ahead of the writer, so a run that is cut short may have committed for later cycles
+// too.
 func (s *Scope) Write(ctx context.Context, w io.Writer, rows Rows) (Report, error) {
 	if err := s.admit(ctx, rows.Fibers); err != nil {
 		return Report{}, err

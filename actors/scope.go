@@ -53,34 +53,28 @@ func (s *Scope) Spawn(name string, p *scopetree.Prepared) (*Scope, error) {
 	}
 	child := newScope(s.life, s.runtime, tree)
 	adopted := make(chan struct{})
-	if !s.ask(adopt{child, adopted}, adopted) {
-		return nil, scopetree.ErrEnded // The tree has ended the child with its parent.
+	if s.ask(adopt{child, adopted}, adopted); child.pid == nil {
+		return nil, scopetree.ErrEnded // The tree ends the child with its parent.
 	}
 	return child, nil
 }
 
-// ask sends a request and waits for its answer. It reports false if the scope ends first, or has refused because it is
-// ending. Futures are not used, since the library's race with their own timeouts.
-func (s *Scope) ask(request any, answered <-chan struct{}) bool {
+// ask sends a request and waits until it is answered or the scope has ended. A scope that is ending answers with a
+// refusal, since the caller may be a fiber that it waits for. Futures are not used, since the library's race with their
+// own timeouts.
+func (s *Scope) ask(request any, answered <-chan struct{}) {
 	if s.life.Err() != nil {
-		return false
+		return
 	}
 	s.runtime.system.Root.Send(s.pid, request)
 	select {
 	case <-answered:
-		return true
 	case <-s.stopped:
-		select {
-		case <-answered:
-			return true
-		default:
-			return false
-		}
 	}
 }
 
 // End stops the scope's fibers, ends its children, innermost first, and then releases its wires. It waits for calls of
-// a job's Each to return, so Each must not end its own scope.
+// a job's Each to return, so Each must not end its own scope or an ancestor.
 func (s *Scope) End() error {
 	first := s.life.Err() == nil && s.ending.CompareAndSwap(false, true)
 	if first {

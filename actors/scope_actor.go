@@ -4,7 +4,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 )
 
-// adopt asks a scope's actor to spawn the actor of a child.
+// adopt asks a scope's actor to spawn the actor of a child. It closes done once it has, or has refused.
 type adopt struct {
 	child *Scope
 	done  chan<- struct{}
@@ -32,14 +32,16 @@ func (a *scopeActor) Receive(ctx actor.Context) {
 		if !a.stopping {
 			a.scope.runtime.scopes.Add(1)
 			msg.child.pid = ctx.Spawn(msg.child.props())
-			close(msg.done)
 		}
+		close(msg.done)
 	case launch:
-		if !a.stopping {
-			for _, f := range msg.run.fibers {
-				a.scope.runtime.fibers.Add(1)
-				ctx.Spawn(f.props())
-			}
+		if a.stopping {
+			close(msg.run.stopped)
+			return
+		}
+		for _, f := range msg.run.fibers {
+			a.scope.runtime.fibers.Add(1)
+			ctx.Spawn(f.props())
 		}
 	case *actor.Stopping:
 		a.stopping = true

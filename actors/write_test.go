@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -22,9 +23,14 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func start(t testing.TB, params map[string]any, opts ...kernel.Option) *actors.Runtime {
 	t.Helper()
+	before := goleak.IgnoreCurrent()
 	r, err := actors.Start(params, opts...)
 	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, r.Close()) })
+	t.Cleanup(func() {
+		assert.NoError(t, r.Close())
+		assert.Zero(t, r.Live(), "idle actors have no goroutine, so goleak cannot see them")
+		goleak.VerifyNone(t, before)
+	})
 	return r
 }
 
@@ -120,6 +126,7 @@ func TestAFailingWriterFailsTheRun(t *testing.T) {
 		"full":        func() (int, error) { return 0, full },
 		"short write": func() (int, error) { return 0, nil },
 		"panic: full": func() (int, error) { panic(full) },
+		"exited":      func() (int, error) { runtime.Goexit(); return 0, nil },
 	} {
 		writes := 0
 		_, err := s.Write(t.Context(), writerFunc(func(p []byte) (int, error) {
@@ -160,4 +167,25 @@ func TestRowsSurvivePanics(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, actors.Report{Cycles: 3000, Restarts: 60}, report)
 	assert.Equal(t, numbers(3000), out.String())
+}
+
+func TestARowThatAlwaysPanicsIsNamed(t *testing.T) {
+	s := child(t, start(t, nil).Root(), "s", "n := broken(cycle)", kernel.WithFunc("broken", func(c uint64) uint64 {
+		if c == 777 {
+			panic("broken")
+		}
+		return c
+	}))
+	var out bytes.Buffer
+	report, err := s.Write(t.Context(), &out, actors.Rows{Cycles: 3000, Fibers: 3})
+	require.ErrorContains(t, err, "cycle 777: 3 panics in a row, the last: broken")
+	assert.Equal(t, numbers(report.Cycles), out.String())
+}
+
+func TestRowsCommitOnceEach(t *testing.T) {
+	outer, inner := counting(t)
+	var out bytes.Buffer
+	_, err := inner.Write(t.Context(), &out, actors.Rows{Cycles: 2000, Fibers: 4, Chunk: 50, Columns: []string{"id"}})
+	require.NoError(t, err)
+	assertCommitted(t, outer, 2000)
 }

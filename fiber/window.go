@@ -2,6 +2,7 @@ package fiber
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -15,6 +16,8 @@ const (
 	firstChunk   = 512
 	maxChunkRows = 1 << 16
 )
+
+var errWriterExited = errors.New("writing rows: the goroutine exited")
 
 // chunk is consecutive cycles on their way to the writer.
 type chunk struct {
@@ -128,16 +131,19 @@ func (w *window) write(c *chunk) {
 	w.writing = true
 	total := w.written + c.rows
 	w.mu.Unlock()
-	err := send(w.w, c.data, func() {
+	err := errWriterExited
+	defer func() { // The callers' deferred unlocks need the lock back, even after runtime.Goexit.
+		w.mu.Lock()
+		if w.writing, w.err = false, err; err == nil {
+			w.written = total
+		}
+		c.rows, c.data = 0, c.data[:0]
+	}()
+	err = send(w.w, c.data, func() {
 		if w.progress != nil {
 			w.progress(total)
 		}
 	})
-	w.mu.Lock()
-	if w.writing, w.err = false, err; err == nil {
-		w.written = total
-	}
-	c.rows, c.data = 0, c.data[:0]
 }
 
 // send treats a panic as a failure: a restart could not know how much had been written.
