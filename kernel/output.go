@@ -54,7 +54,7 @@ func OutputOf[T any](p *Program, name string) (Output[T], error) {
 	return Output[T]{port, wordOf[T]()}, nil
 }
 
-// Pull reads the wire. None is [ErrNone], unless T is [Value].
+// Pull reads the wire. None is [ErrNone], unless T is [Value]. A slice is the caller's own copy.
 func (o Output[T]) Pull(s *PolydatState) (x T, err error) {
 	p := o.port
 	if p == nil || p.program != s.program {

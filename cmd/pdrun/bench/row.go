@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 type group struct {
@@ -68,27 +69,39 @@ func median(costs []float64) float64 {
 	return costs[len(costs)/2]
 }
 
-// target bounds either our share of the peer's cost, or how many times faster we are.
+// target bounds our share of the peer's cost, or how many times faster we are, or how much more we cost.
 type target struct {
 	atMost, timesFaster float64
-	bothUnder           float64 // optional, in the row's unit
+	moreBy              float64 // in the row's unit
+	bothUnder           float64 // in the row's unit; alone, or beside one of the others
 }
 
 func (t target) judge(f figures) (ratio float64, held bool) {
-	fits := t.bothUnder == 0 || max(f.Ours, f.Peer) < t.bothUnder
-	if t.timesFaster > 0 {
-		return f.Peer / f.Ours, fits && f.Peer/f.Ours >= t.timesFaster
+	ratio, held = f.Ours/f.Peer, true
+	switch {
+	case t.atMost > 0:
+		held = ratio <= t.atMost
+	case t.timesFaster > 0:
+		ratio = f.Peer / f.Ours
+		held = ratio >= t.timesFaster
+	case t.moreBy > 0:
+		held = f.Ours-f.Peer <= t.moreBy
 	}
-	return f.Ours / f.Peer, fits && f.Ours/f.Peer <= t.atMost
+	return ratio, held && (t.bothUnder == 0 || max(f.Ours, f.Peer) < t.bothUnder)
 }
 
 func (t target) String() string {
-	text := fmt.Sprintf("<= %g", t.atMost)
-	if t.timesFaster > 0 {
-		text = fmt.Sprintf(">= %g times", t.timesFaster)
+	var bounds []string
+	switch {
+	case t.atMost > 0:
+		bounds = append(bounds, fmt.Sprintf("<= %g", t.atMost))
+	case t.timesFaster > 0:
+		bounds = append(bounds, fmt.Sprintf(">= %g times", t.timesFaster))
+	case t.moreBy > 0:
+		bounds = append(bounds, fmt.Sprintf("<= %g more", t.moreBy))
 	}
 	if t.bothUnder > 0 {
-		text += fmt.Sprintf(", both < %g", t.bothUnder)
+		bounds = append(bounds, fmt.Sprintf("both < %g", t.bothUnder))
 	}
-	return text
+	return strings.Join(bounds, ", ")
 }
