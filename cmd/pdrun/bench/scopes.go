@@ -81,7 +81,7 @@ type wireAt struct {
 }
 
 func reads(name, work string, t target, ours, peer wireAt) row {
-	return row{name: name, work: work, unit: "ns/read", target: t, runs: 301, prepare: sides(ours.timed, peer.timed)}
+	return row{name: name, work: work, unit: "ns/read", target: t, runs: 21, prepare: sides(ours.timed, peer.timed)}
 }
 
 func (w wireAt) start(scope *actors.Scope) (*kernel.Program, *kernel.PolydatState, error) {
@@ -108,9 +108,9 @@ func (w wireAt) start(scope *actors.Scope) (*kernel.Program, *kernel.PolydatStat
 	return scope.Program(), state, err
 }
 
-// timed gives the best of a few bursts, since a busy neighbour costs more than the difference that is looked for.
+// timed gives the best of many bursts, since a busy neighbour costs more than the difference that is looked for.
 func (w wireAt) timed() (float64, error) {
-	const bursts, count = 10, 5000
+	const bursts, count = 200, 5000
 	return withFamily(func(f family) (float64, error) {
 		program, state, err := w.start(f.owner)
 		if err != nil {
