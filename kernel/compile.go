@@ -115,3 +115,8 @@ func (o outerTypes) Lookup(name string) (t Type, shared, ok bool) {
 	w, ok := o.Outer.Lookup(name)
 	return w.Type, ok && w.Kind == Shared, ok
 }
+
+func (o outerTypes) Volatile(name string) bool {
+	w, _ := o.Outer.Lookup(name)
+	return w.Volatile
+}

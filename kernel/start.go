@@ -64,6 +64,11 @@ func (p *Program) start(bus *cellbus.Bus, outer Outer) (in *Instance, err error)
 	if absent != nil {
 		return nil, errors.Join(absent...)
 	}
+	if p.WritesThrough() { // The program may have been compiled under another parent.
+		if in.owner.commit, err = in.owner.newCommit(); err != nil {
+			return nil, err
+		}
+	}
 	return in, nil
 }
 

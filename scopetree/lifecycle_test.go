@@ -98,3 +98,22 @@ func TestEndRacingWithSpawnLeavesNoCells(t *testing.T) {
 		}
 	})
 }
+
+func TestSpawnRefusesWhatCouldNotRunThere(t *testing.T) {
+	root, err := scopetree.NewRoot(map[string]any{"n": 1})
+	require.NoError(t, err)
+	defer func() { require.NoError(t, root.End()) }()
+	owner, err := root.Child("owner", "shared n := 0\nvolatile now := 5")
+	require.NoError(t, err)
+	p, err := owner.Prepare("n := n + 1\nlater := now + 1")
+	require.NoError(t, err)
+	later, _ := p.Program().Wire("later")
+	assert.True(t, later.Volatile)
+
+	p, err = owner.Prepare("n := n + 1")
+	require.NoError(t, err)
+	_, err = root.Spawn("elsewhere", p)
+	require.ErrorIs(t, err, kernel.ErrReadOnly)
+	_, err = root.Spawn("nothing", nil)
+	require.ErrorContains(t, err, "nothing was prepared")
+}

@@ -84,6 +84,9 @@ func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
 	if name == "" || strings.Contains(name, "/") {
 		return nil, fmt.Errorf("bad scope name %q: it must not be empty or hold a '/'", name)
 	}
+	if p == nil || p.program == nil {
+		return nil, fmt.Errorf("scope %s: nothing was prepared", name)
+	}
 	child := &Scope{parent: s, name: name, program: p.program, options: p.options, coords: p.coords, bus: cellbus.NewBus(s.bus)}
 	if p.options == nil {
 		child.options = s.options

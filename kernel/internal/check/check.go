@@ -33,6 +33,8 @@ var ErrUnknownWire = errors.New("unknown wire")
 type Outer interface {
 	// Lookup gives the type of a visible wire, and whether it is a shared cell.
 	Lookup(name string) (t value.Type, shared, ok bool)
+	// Volatile reports whether a visible wire is volatile.
+	Volatile(name string) bool
 	// Names lists the visible wires, for spelling hints.
 	Names() []string
 }

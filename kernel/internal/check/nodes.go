@@ -27,7 +27,11 @@ func (c *checker) literal(v value.Value) graph.Ref {
 }
 
 func (c *checker) source(kind graph.Kind, name syntax.Name, t value.Type) *graph.Node {
-	return c.graph.Add(&graph.Node{Kind: kind, Types: []value.Type{t}, Wire: name.Text, Pos: name.Pos})
+	n := &graph.Node{Kind: kind, Types: []value.Type{t}, Wire: name.Text, Pos: name.Pos}
+	if kind == graph.Outer && c.Outer != nil && c.Outer.Volatile(name.Text) {
+		n.Traits = fn.Volatile
+	}
+	return c.graph.Add(n)
 }
 
 // node adds a call whose arguments have their port types, and folds it if it can.
