@@ -31,7 +31,11 @@ func (w *Watch) Look() (moved bool) {
 func (w *Watch) Accept() { copy(w.lastSeen, w.looked) }
 
 // Poll checks many watches at once. The zero Poll checks none.
-type Poll struct{ groups []pollGroup }
+type Poll struct {
+	groups []pollGroup
+	// only is set if there is just one cell, whose revision is cheaper to compare than its intent is to test.
+	only pollCell
+}
 
 // pollGroup is the watched cells of one intent word.
 type pollGroup struct {
@@ -61,11 +65,17 @@ func NewPoll(watches ...*Watch) Poll {
 			g.cells = append(g.cells, pollCell{&s.revision, &w.lastSeen[i]})
 		}
 	}
+	if len(p.groups) == 1 && len(p.groups[0].cells) == 1 {
+		p.only = p.groups[0].cells[0]
+	}
 	return p
 }
 
 // Moved reports whether Look would report a move for any of the watches. It takes no lock and writes nothing.
 func (p *Poll) Moved() bool {
+	if p.only.revision != nil {
+		return p.only.revision.Load() != *p.only.lastSeen
+	}
 	for i := range p.groups {
 		g := &p.groups[i]
 		if g.intent.Load()&g.mask == 0 {
