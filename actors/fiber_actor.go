@@ -7,6 +7,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber"
 )
 
@@ -25,6 +26,7 @@ type crash struct{ restart bool }
 type fiberActor struct {
 	run   *run
 	fiber fiber.Fiber
+	lane  cellbus.Lane
 	// panics counts the panics at cycle.
 	cycle  uint64
 	panics int
@@ -52,7 +54,7 @@ func (a *fiberActor) Receive(ctx actor.Context) {
 		// The library keeps stopped actors reachable from their parent, so the state and its values are let go here.
 		r := a.run
 		*a = fiberActor{}
-		r.runtime.fibers.Add(-1)
+		r.scope.runtime.fibers.Add(-1)
 		if r.live.Add(-1) == 0 {
 			close(r.stopped)
 		}
@@ -91,6 +93,7 @@ func (a *fiberActor) crashed(reason any) *crash {
 		a.run.fail(fmt.Errorf("cycle %d: %d panics in a row, the last: %w\n%s", cycle, maxPanics, cause, debug.Stack()))
 	default:
 		a.run.restarts.Add(1)
+		a.run.scope.tree.Bus().Account().Restarts.In(a.lane).Add(1)
 		return &crash{restart: true}
 	}
 	return &crash{}

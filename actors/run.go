@@ -72,10 +72,10 @@ func (s *Scope) admit(ctx context.Context, fibers int) error {
 
 // run is what the fibers of one job share. It outlives their restarts.
 type run struct {
-	runtime *Runtime
-	ctx     context.Context
-	cancel  context.CancelCauseFunc
-	fibers  []*fiberActor
+	scope  *Scope
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	fibers []*fiberActor
 
 	restarts atomic.Uint64
 	live     atomic.Int64
@@ -95,14 +95,14 @@ func (s *Scope) run(ctx context.Context, job fiber.Job, cycles uint64, fibers in
 	if cycles == 0 {
 		return Report{}, nil
 	}
-	r := &run{runtime: s.runtime, stopped: make(chan struct{})}
+	r := &run{scope: s, stopped: make(chan struct{})}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
 	defer context.AfterFunc(s.life, func() { r.fail(scopetree.ErrEnded) })()
 	for range min(uint64(job.Fibers(fibers)), cycles) {
 		lane := s.tree.Bus().TakeLane()
 		defer s.tree.Bus().ReturnLane(lane)
-		r.fibers = append(r.fibers, &fiberActor{run: r, fiber: job.NewFiber(lane)})
+		r.fibers = append(r.fibers, &fiberActor{run: r, fiber: job.NewFiber(lane), lane: lane})
 	}
 	r.live.Store(int64(len(r.fibers)))
 	s.ask(launch{r}, r.stopped)

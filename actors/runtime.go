@@ -13,6 +13,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 )
@@ -55,6 +56,11 @@ type Live struct {
 // Live counts the runtime's actors and cells.
 func (r *Runtime) Live() Live {
 	return Live{Scopes: int(r.scopes.Load()), Fibers: int(r.fibers.Load()), Cells: r.root.tree.Bus().Cells()}
+}
+
+// Accounts lists the running totals of every scope path and cell that the runtime has had. Reading them blocks no fiber.
+func (r *Runtime) Accounts() ([]*cellbus.ScopeAccount, []*cellbus.CellAccount) {
+	return r.root.tree.Bus().Accounts()
 }
 
 // Close ends every scope, and returns when all fibers have stopped. It may be called again.

@@ -19,20 +19,25 @@ type intentWord struct {
 
 // Bus hands out the intent bits of one scope's cells. It is safe for concurrent use.
 type Bus struct {
-	tree  *tree
-	depth int
+	tree    *tree
+	depth   int
+	account *ScopeAccount
 
-	mu    sync.Mutex
-	word  *intentWord
-	cells int
+	mu      sync.Mutex
+	word    *intentWord
+	cells   int
+	tracked []tracked
 }
 
-// NewBus makes the bus of a scope. The parent is nil for the outermost scope.
-func NewBus(parent *Bus) *Bus {
-	if parent == nil {
-		return &Bus{tree: &tree{}}
-	}
-	return &Bus{tree: parent.tree, depth: parent.depth + 1}
+// NewBus makes the bus of an outermost scope.
+func NewBus() *Bus {
+	t := &tree{}
+	return &Bus{tree: t, account: t.ledger.scopes.add(&ScopeAccount{Path: "/"})}
+}
+
+// Child makes the bus of an inner scope. The name should not hold a "/".
+func (b *Bus) Child(name string) *Bus {
+	return &Bus{tree: b.tree, depth: b.depth + 1, account: b.tree.ledger.scope(b.account, name)}
 }
 
 // Close counts the bus's cells as gone. It is called once, when their scope ends.
@@ -40,6 +45,10 @@ func (b *Bus) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.tree.cells.Add(-int64(b.cells))
+	for _, t := range b.tracked {
+		t.account.retire(t.signal)
+	}
+	b.tracked = nil
 }
 
 // Cells counts the cells on all the open buses under the same root.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+
+	"github.com/pdrun/pdrun/cellbus/fault"
 )
 
 // Cell is a shared value. It is safe for concurrent use.
@@ -54,10 +56,13 @@ func (c *Cell[T]) Update(f func(old T) (T, error)) error {
 // publish bumps the revision under the mutex. Were it bumped after the unlock, one reader could load the new value
 // while a later one, finding the revision unmoved, kept the old.
 func (c *Cell[T]) publish(value T) {
+	fault.Pause("publish: start")
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.signal.raise()
+	fault.Pause("publish: intent set")
 	c.signal.revision.Add(1)
+	fault.Pause("publish: revision bumped")
 	c.value = value
 }
 
@@ -80,6 +85,7 @@ func NewGroup[T any](cells ...*Cell[T]) *Group[T] {
 func (g *Group[T]) Commit(compute func(values []T) error) error {
 	for _, c := range g.ordered {
 		c.writer.Lock()
+		fault.Pause("commit: writer locked")
 	}
 	defer func() {
 		for _, c := range g.ordered {

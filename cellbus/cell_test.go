@@ -41,7 +41,7 @@ func holds(t *testing.T, c *cellbus.Cell[int], value int, revision uint64) {
 func increment(old int) (int, error) { return old + 1, nil }
 
 func TestEveryWriteBumpsTheRevision(t *testing.T) {
-	c := cellbus.New(cellbus.NewBus(nil), 7)
+	c := cellbus.New(cellbus.NewBus(), 7)
 	holds(t, c, 7, 0)
 	c.Store(7)
 	holds(t, c, 7, 1)
@@ -50,7 +50,7 @@ func TestEveryWriteBumpsTheRevision(t *testing.T) {
 }
 
 func TestAFailedWriteChangesNothingAndUnlocks(t *testing.T) {
-	bus := cellbus.NewBus(nil)
+	bus := cellbus.NewBus()
 	a, b := cellbus.New(bus, 1), cellbus.New(bus, 2)
 	group, refused := cellbus.NewGroup(b, a), errors.New("refused")
 
@@ -67,8 +67,8 @@ func TestAFailedWriteChangesNothingAndUnlocks(t *testing.T) {
 }
 
 func TestUpdatesAndOpposedGroupsLoseNothing(t *testing.T) {
-	outer := cellbus.NewBus(nil)
-	a, b, c := cellbus.New(outer, 0), cellbus.New(outer, 0), cellbus.New(cellbus.NewBus(outer), 0)
+	outer := cellbus.NewBus()
+	a, b, c := cellbus.New(outer, 0), cellbus.New(outer, 0), cellbus.New(outer.Child("inner"), 0)
 	commit := func(cells ...*cellbus.Cell[int]) func() {
 		group := cellbus.NewGroup(cells...)
 		return func() {
@@ -90,7 +90,7 @@ func TestUpdatesAndOpposedGroupsLoseNothing(t *testing.T) {
 }
 
 func TestALaterReaderNeverSeesAnOlderValue(t *testing.T) {
-	c := cellbus.New(cellbus.NewBus(nil), 0)
+	c := cellbus.New(cellbus.NewBus(), 0)
 	var seen atomic.Int64
 	watch := cellbus.NewWatch(c.Signal())
 	poll, cached := cellbus.NewPoll(watch), 0
@@ -113,12 +113,12 @@ func TestALaterReaderNeverSeesAnOlderValue(t *testing.T) {
 }
 
 func TestCellsAreCountedUntilTheirBusCloses(t *testing.T) {
-	root := cellbus.NewBus(nil)
-	child := cellbus.NewBus(root)
+	root := cellbus.NewBus()
+	child := root.Child("inner")
 	cellbus.New(root, 0)
 	together(func() { cellbus.New(child, 0) }, func() { cellbus.New(child, "") })
 	assert.Equal(t, 1+2*rounds, root.Cells())
-	assert.Zero(t, cellbus.NewBus(nil).Cells())
+	assert.Zero(t, cellbus.NewBus().Cells())
 	child.Close()
 	assert.Equal(t, 1, root.Cells())
 	root.Close()
@@ -126,7 +126,7 @@ func TestCellsAreCountedUntilTheirBusCloses(t *testing.T) {
 }
 
 func TestLanesAreDistinctAndReused(t *testing.T) {
-	root := cellbus.NewBus(nil)
+	root := cellbus.NewBus()
 	var taken [3]atomic.Bool
 	borrow := func(b *cellbus.Bus) func() {
 		return func() {
@@ -138,7 +138,7 @@ func TestLanesAreDistinctAndReused(t *testing.T) {
 			b.ReturnLane(lane)
 		}
 	}
-	together(borrow(root), borrow(cellbus.NewBus(root)))
+	together(borrow(root), borrow(root.Child("inner")))
 	assert.ElementsMatch(t, []cellbus.Lane{1, 2, 3}, []cellbus.Lane{root.TakeLane(), root.TakeLane(), root.TakeLane()})
-	assert.Equal(t, cellbus.Lane(1), cellbus.NewBus(nil).TakeLane())
+	assert.Equal(t, cellbus.Lane(1), cellbus.NewBus().TakeLane())
 }

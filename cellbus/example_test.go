@@ -8,7 +8,7 @@ import (
 
 // A reader keeps its own copy of a value, and goes back to the cell only when the revision has moved.
 func Example() {
-	bus := cellbus.NewBus(nil)
+	bus := cellbus.NewBus()
 	defer bus.Close()
 	phase := cellbus.New(bus, "warm-up")
 

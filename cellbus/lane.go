@@ -7,7 +7,8 @@ import (
 
 // tree is what the buses under one root have in common.
 type tree struct {
-	cells atomic.Int64
+	cells  atomic.Int64
+	ledger ledger
 
 	mu    sync.Mutex
 	lanes Lane

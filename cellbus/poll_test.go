@@ -17,7 +17,7 @@ func cellsOn(b *Bus, n int) []*Cell[int] {
 }
 
 func TestIntentBitsAreStickyAndSpanWords(t *testing.T) {
-	cells := cellsOn(NewBus(nil), 200)
+	cells := cellsOn(NewBus(), 200)
 	for _, i := range []int{0, 63, 64, 64, 199} {
 		watch := NewWatch(cells[i].Signal())
 		cells[i].Store(1)
@@ -30,7 +30,7 @@ func TestIntentBitsAreStickyAndSpanWords(t *testing.T) {
 }
 
 func TestAWriteBetweenLookAndAcceptIsNotLost(t *testing.T) {
-	c := New(NewBus(nil), 0)
+	c := New(NewBus(), 0)
 	watch := NewWatch(c.Signal())
 	poll := NewPoll(watch)
 	assert.False(t, watch.Look())
@@ -46,8 +46,8 @@ func TestAWriteBetweenLookAndAcceptIsNotLost(t *testing.T) {
 
 func TestPollAgreesWithItsWatches(t *testing.T) {
 	for seed := range uint64(50) {
-		rng, root := rand.New(rand.NewPCG(seed, 0)), NewBus(nil)
-		cells := append(cellsOn(root, 130), cellsOn(NewBus(root), 70)...)
+		rng, root := rand.New(rand.NewPCG(seed, 0)), NewBus()
+		cells := append(cellsOn(root, 130), cellsOn(root.Child("inner"), 70)...)
 		var watches [3]*Watch
 		var dirty [3]bool
 		watchers := map[int][]int{}

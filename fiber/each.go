@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 )
@@ -33,7 +34,7 @@ func (e *Each) NewFiber(lane cellbus.Lane) Fiber {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.fibers++
-	return &eachFiber{job: e, lane: lane}
+	return &eachFiber{job: e, lane: lane, cycles: e.Scope.Bus().Account().Cycles.In(lane)}
 }
 
 // Done implements [Job].
@@ -60,10 +61,11 @@ func (e *Each) finish(cycles uint64) {
 }
 
 type eachFiber struct {
-	job   *Each
-	lane  cellbus.Lane
-	chunk span
-	state *kernel.PolydatState
+	job    *Each
+	lane   cellbus.Lane
+	cycles *cellbus.Count
+	chunk  span
+	state  *kernel.PolydatState
 }
 
 func (f *eachFiber) Restart() (uint64, bool) {
@@ -82,6 +84,7 @@ func (f *eachFiber) Step(ctx context.Context) (more bool, err error) {
 			return false, err
 		}
 	}
+	fault.Crash("each: chunk claimed")
 	from := f.chunk.next
 	defer func() { f.job.finish(f.chunk.next - from) }()
 	for stop := ctx.Done(); f.chunk.len() > 0; f.chunk.next++ {
@@ -93,6 +96,7 @@ func (f *eachFiber) Step(ctx context.Context) (more bool, err error) {
 		if err := f.cycle(ctx, f.job.Start+f.chunk.next); err != nil {
 			return false, err
 		}
+		f.cycles.Add(1)
 	}
 	return true, nil
 }
@@ -101,6 +105,7 @@ func (f *eachFiber) Step(ctx context.Context) (more bool, err error) {
 // never repeats it.
 func (f *eachFiber) cycle(ctx context.Context, cycle uint64) error {
 	f.state.SetCycle(cycle)
+	fault.Crash("each: before the call")
 	if f.job.Func != nil {
 		if err := f.job.Func(ctx, cycle, f.state); err != nil {
 			if place := fmt.Sprintf("cycle %d: ", cycle); !strings.HasPrefix(err.Error(), place) {
@@ -109,5 +114,6 @@ func (f *eachFiber) cycle(ctx context.Context, cycle uint64) error {
 			return err
 		}
 	}
+	fault.Crash("each: before the commit")
 	return f.state.Commit()
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
@@ -65,7 +66,9 @@ func (r Rows) NewJob(scope *scopetree.Scope, w io.Writer) (Job, error) {
 // Fibers is capped, because writing rows waits for nothing but a CPU, and each fiber holds columns and chunks.
 func (j *rowsJob) Fibers(asked int) int { return min(Count(asked), max(Count(0), 8)) }
 
-func (j *rowsJob) NewFiber(lane cellbus.Lane) Fiber { return &rowsFiber{job: j, lane: lane} }
+func (j *rowsJob) NewFiber(lane cellbus.Lane) Fiber {
+	return &rowsFiber{job: j, lane: lane, cycles: j.scope.Bus().Account().Cycles.In(lane)}
+}
 
 func (j *rowsJob) Done() uint64 {
 	j.window.mu.Lock()
@@ -74,9 +77,10 @@ func (j *rowsJob) Done() uint64 {
 }
 
 type rowsFiber struct {
-	job   *rowsJob
-	lane  cellbus.Lane
-	chunk *chunk
+	job    *rowsJob
+	lane   cellbus.Lane
+	cycles *cellbus.Count
+	chunk  *chunk
 	// careful makes the fiber go one row at a time to the end of its chunk, to find the cycle that panics.
 	careful bool
 
@@ -110,6 +114,7 @@ func (f *rowsFiber) Step(ctx context.Context) (more bool, err error) {
 		if f.chunk, err = f.job.window.claim(ctx); f.chunk == nil {
 			return false, err
 		}
+		f.chunk.cycles = f.cycles
 		// A commit must be seen by the next cycle, and must not be repeated, so those rows go one at a time too.
 		f.careful = f.job.scope.Program().WritesThrough()
 	}
@@ -138,8 +143,10 @@ func (f *rowsFiber) fill(c *chunk) {
 	if f.careful {
 		want = 1
 	}
+	fault.Crash("rows: before the batch")
 	rows, err := f.batch.Fill(f.job.rows.Start+c.next, int(want))
 	data := f.encoder.Append(c.data)
+	fault.Crash("rows: encoded")
 	if f.careful && err == nil {
 		f.state.SetCycle(f.job.rows.Start + c.next)
 		if c.err = f.state.Commit(); c.err != nil {

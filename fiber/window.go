@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/pdrun/pdrun/cellbus"
 )
 
 const (
@@ -28,6 +30,8 @@ type chunk struct {
 	// err is the failure that follows the rows.
 	err  error
 	done bool
+	// cycles is where the rows count once they are written.
+	cycles *cellbus.Count
 }
 
 // window hands out chunks and writes them in order. A fiber needs a free chunk before it may claim cycles, so a slow
@@ -136,6 +140,7 @@ func (w *window) write(c *chunk) {
 		w.mu.Lock()
 		if w.writing, w.err = false, err; err == nil {
 			w.written = total
+			c.cycles.Add(c.rows)
 		}
 		c.rows, c.data = 0, c.data[:0]
 	}()

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/host"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -162,6 +163,7 @@ func (in *Instance) broadcast(p *port) *feed {
 	f.refresh = func() (value.Value, error) {
 		return locked(in, func(owner *PolydatState) (value.Value, error) {
 			v, err := owner.pull(p)
+			fault.Pause("broadcast: pulled")
 			if old, _ := f.cell.Load(); err == nil && old != host.Unwrap(v) {
 				f.cell.Store(host.Unwrap(v))
 			}
@@ -184,8 +186,8 @@ func (in *Instance) Release() {
 	}
 	in.wiring, in.owner, in.feeds, in.broadcasts = nil, nil, nil, nil
 	in.mu.Unlock()
+	in.bus.Close()
 	for _, f := range feeds { // Ending a cell takes its writer lock, which comes before the instance's.
 		f.end()
 	}
-	in.bus.Close()
 }

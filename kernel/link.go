@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -17,8 +18,9 @@ type link struct {
 	input
 	watch *cellbus.Watch
 	// loaded says that the slot has been filled, and revision is the cell's at that time.
-	loaded   bool
-	revision uint64
+	loaded        bool
+	revision      uint64
+	invalidations *cellbus.Count
 }
 
 // probe is the check for changes from outside that comes before a read of some cones.
@@ -104,7 +106,9 @@ func (s *PolydatState) sync(p *probe) error {
 }
 
 func (s *PolydatState) reload(l *link) error {
+	fault.Pause("reload: revision read")
 	v, revision, err := l.feed.read()
+	fault.Pause("reload: value read")
 	if err == nil {
 		v, err = adapt.Convert(v, l.node.Types[0])
 	}
@@ -115,6 +119,12 @@ func (s *PolydatState) reload(l *link) error {
 		v = l.node.Values[0] // None outside means "not bound here".
 	}
 	l.watch.Accept()
+	if l.loaded && revision != l.revision {
+		if l.invalidations == nil {
+			l.invalidations = l.feed.account.Invalidations.In(cellbus.Lane(s.walker.Fiber))
+		}
+		l.invalidations.Add(1)
+	}
 	l.loaded, l.revision = true, revision
 	s.walker.Write(l.node, v)
 	return nil

@@ -37,20 +37,21 @@ func (s Source) read() (value.Value, error) {
 	return v, err
 }
 
-type feedKind uint8
+type feedKind string
 
 const (
-	sharedFeed feedKind = iota
-	externFeed
-	broadcastFeed
+	sharedFeed    feedKind = "shared"
+	externFeed    feedKind = "extern"
+	broadcastFeed feedKind = "broadcast"
 )
 
 // feed is a cell, with what its readers need to know of it.
 type feed struct {
-	cell *cellbus.Cell[value.Value]
-	name string
-	typ  Type
-	kind feedKind
+	cell    *cellbus.Cell[value.Value]
+	name    string
+	typ     Type
+	kind    feedKind
+	account *cellbus.CellAccount
 	// beneath is what a reader polls: the cell itself or, for a broadcast, every written cell below it at any depth.
 	beneath []*cellbus.Signal
 	// volatile says that the value is always stale, and perRow that a batch must read it again for each cycle.
@@ -62,6 +63,7 @@ type feed struct {
 
 func newFeed(bus *cellbus.Bus, name string, t Type, kind feedKind, v value.Value) *feed {
 	f := &feed{cell: cellbus.New(bus, v), name: name, typ: t, kind: kind, perRow: kind == sharedFeed}
+	f.account = bus.Track(f.cell.Signal(), name, string(kind))
 	if kind != broadcastFeed {
 		f.beneath = []*cellbus.Signal{f.cell.Signal()}
 	}

@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -33,13 +32,16 @@ type input struct {
 // Start makes the live wires of a scope that runs the program: it asks outer for the wiring of each input, makes the
 // scope's cells on bus, and then pulls each const once. Outer may be nil.
 func (p *Program) Start(bus *cellbus.Bus, outer Outer) (*Instance, error) {
-	return p.start(cmp.Or(bus, cellbus.NewBus(nil)), outer)
+	return p.start(bus, outer)
 }
 
 // start takes a nil bus for a state that stands alone, whose externs need no cells.
 func (p *Program) start(bus *cellbus.Bus, outer Outer) (in *Instance, err error) {
 	w := &wiring{program: p, outer: outer}
-	in = &Instance{bus: cmp.Or(bus, cellbus.NewBus(nil)), alone: bus == nil, wiring: w, owner: newState(w)}
+	in = &Instance{bus: bus, alone: bus == nil, wiring: w, owner: newState(w)}
+	if in.alone {
+		in.bus = cellbus.NewBus()
+	}
 	defer func(started *Instance) {
 		if r := recover(); r != nil { // A host's function may panic.
 			in, err = nil, fmt.Errorf("starting the scope: panic: %v", r)

@@ -12,8 +12,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -46,7 +48,7 @@ func NewRoot(params map[string]any, opts ...kernel.Option) (*Scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scope{program: p, options: slices.Clone(opts), bus: cellbus.NewBus(nil)}
+	s := &Scope{program: p, options: slices.Clone(opts), bus: cellbus.NewBus()}
 	if s.instance, err = p.Start(s.bus, nil); err != nil {
 		return nil, err
 	}
@@ -81,13 +83,13 @@ func (s *Scope) Prepare(src string, opts ...kernel.Option) (*Prepared, error) {
 
 // Spawn starts a prepared child: it wires the child's inputs, then pulls its consts.
 func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
-	if name == "" || strings.Contains(name, "/") {
-		return nil, fmt.Errorf("bad scope name %q: it must not be empty or hold a '/'", name)
+	if name == "" || strings.Contains(name, "/") || !utf8.ValidString(name) {
+		return nil, fmt.Errorf("bad scope name %q: it must be text, not empty and without a '/'", name)
 	}
 	if p == nil || p.program == nil {
 		return nil, fmt.Errorf("scope %s: nothing was prepared", name)
 	}
-	child := &Scope{parent: s, name: name, program: p.program, options: p.options, coords: p.coords, bus: cellbus.NewBus(s.bus)}
+	child := &Scope{parent: s, name: name, program: p.program, options: p.options, coords: p.coords, bus: s.bus.Child(name)}
 	if p.options == nil {
 		child.options = s.options
 	}
@@ -96,6 +98,7 @@ func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
 		child.instance, err = p.program.Start(child.bus, view{s, p.coords})
 	}
 	if err == nil {
+		fault.Pause("spawn: started")
 		if err = s.adopt(child); err != nil {
 			child.instance.Release()
 		}
@@ -145,6 +148,7 @@ func (s *Scope) End() error {
 		for _, child := range children {
 			_ = child.End() // It may have ended by itself meanwhile.
 		}
+		fault.Pause("end: children ended")
 		s.instance.Release()
 		if p := s.parent; p != nil {
 			p.mu.Lock()

@@ -1,0 +1,11 @@
+//go:build !chaos
+
+// Package fault marks the places where the chaos tests disturb pdrun. Without the build tag chaos the marks are empty
+// functions, which the compiler removes.
+package fault
+
+// Pause marks a place where the goroutine may be held up.
+func Pause(string) {}
+
+// Crash marks a place where a fiber may be held up or panic.
+func Crash(string) {}
