@@ -31,43 +31,82 @@ type CellAccount struct {
 	// Invalidations counts the times that a reader found the revision moved.
 	Invalidations Counter
 
-	mu   sync.Mutex
 	book atomic.Pointer[cellBook]
+	// reported is the most that Revisions has returned.
+	reported atomic.Uint64
+
+	mu sync.Mutex
+	// closed counts the entries in the book that have been retired.
+	closed int
 }
 
 // cellBook is replaced and never changed, so that reading it needs no lock.
 type cellBook struct {
+	// retired is the revisions of the cells that are no longer among the entries.
 	retired uint64
-	live    []*Signal
+	entries []*entry
+}
+
+// entry is one cell in an account.
+type entry struct {
+	signal *Signal
+	// final is the revision at which the cell was retired, once closed is set.
+	final  uint64
+	closed atomic.Bool
+}
+
+func (e *entry) revisions() uint64 {
+	revision := e.signal.Revision() // Read first, since a retired cell is written again to clear it.
+	if e.closed.Load() {
+		return e.final
+	}
+	return revision
 }
 
 // Revisions counts the writes. It takes no lock, and never falls.
 func (a *CellAccount) Revisions() uint64 {
+	book := a.book.Load()
+	sum := book.retired
+	for _, e := range book.entries {
+		sum += e.revisions()
+	}
+	// A write that races with retire may be in one sum and not in the next.
 	for {
-		book := a.book.Load()
-		sum := book.retired
-		for _, s := range book.live {
-			sum += s.Revision()
-		}
-		if a.book.Load() == book { // Otherwise a cell may have been retired, and written again to clear it.
-			return sum
+		reported := a.reported.Load()
+		if sum <= reported || a.reported.CompareAndSwap(reported, sum) {
+			return max(sum, reported)
 		}
 	}
 }
 
-func (a *CellAccount) enter(s *Signal) {
+func (a *CellAccount) enter(s *Signal) *entry {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	old := a.book.Load()
-	a.book.Store(&cellBook{old.retired, append(slices.Clip(old.live), s)})
+	e, old := &entry{signal: s}, a.book.Load()
+	a.book.Store(&cellBook{old.retired, append(old.entries, e)})
+	return e
 }
 
-func (a *CellAccount) retire(s *Signal) {
+// retire sweeps the book only when half of it is closed, so its cost does not grow with the number of open cells.
+func (a *CellAccount) retire(e *entry) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	e.final = e.signal.Revision()
+	e.closed.Store(true)
 	old := a.book.Load()
-	live := slices.DeleteFunc(slices.Clone(old.live), func(other *Signal) bool { return other == s })
-	a.book.Store(&cellBook{old.retired + s.Revision(), live})
+	if a.closed++; 2*a.closed < len(old.entries) {
+		return
+	}
+	book := &cellBook{retired: old.retired}
+	for _, e := range old.entries {
+		if e.closed.Load() {
+			book.retired += e.final
+		} else {
+			book.entries = append(book.entries, e)
+		}
+	}
+	a.closed = 0
+	a.book.Store(book)
 }
 
 // roll is a list that only grows. Reading it takes no lock.
@@ -101,13 +140,14 @@ func (l *ledger) scope(parent *ScopeAccount, name string) *ScopeAccount {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if a, raced := parent.children.Load(name); raced {
+		return a.(*ScopeAccount)
+	}
 	if len(l.scopes.all()) >= MaxScopeAccounts {
 		return l.overflow()
 	}
 	a := &ScopeAccount{Path: strings.TrimSuffix(parent.Path, "/") + "/" + name}
-	if first, raced := parent.children.LoadOrStore(name, a); raced {
-		return first.(*ScopeAccount)
-	}
+	parent.children.Store(name, a)
 	return l.scopes.add(a)
 }
 
@@ -124,6 +164,9 @@ func (l *ledger) cell(scope *ScopeAccount, key cellKey) *CellAccount {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if a, raced := scope.cells.Load(key); raced {
+		return a.(*CellAccount)
+	}
 	if scope == l.other || len(l.cells.all()) >= MaxCellAccounts {
 		scope, key.name = l.overflow(), Other
 	}
@@ -141,16 +184,16 @@ func (b *Bus) Account() *ScopeAccount { return b.account }
 // Track enters one of the bus's cells in the account for its name and kind, until Close.
 func (b *Bus) Track(s *Signal, name, kind string) *CellAccount {
 	a := b.tree.ledger.cell(b.account, cellKey{name, kind})
-	a.enter(s)
+	e := a.enter(s)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.tracked = append(b.tracked, tracked{a, s})
+	b.tracked = append(b.tracked, tracked{a, e})
 	return a
 }
 
 type tracked struct {
 	account *CellAccount
-	signal  *Signal
+	signal  *entry
 }
 
 // Accounts lists all the accounts under the same root. It takes no lock.

@@ -1,0 +1,139 @@
+package cellbus_test
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/cellbus"
+)
+
+func trackedCell(b *cellbus.Bus, name, kind string) (*cellbus.Cell[int], *cellbus.CellAccount) {
+	c := cellbus.New(b, 0)
+	return c, b.Track(c.Signal(), name, kind)
+}
+
+func TestCounterAddsUpItsLanes(t *testing.T) {
+	var c cellbus.Counter
+	var adding sync.WaitGroup
+	for i := range 8 {
+		adding.Go(func() {
+			for range 1000 {
+				c.In(cellbus.Lane(i / 2)).Add(2)
+			}
+		})
+	}
+	adding.Wait()
+	assert.Equal(t, uint64(16_000), c.Sum())
+	assert.NotSame(t, c.In(1), c.In(2))
+}
+
+func TestAccountAddsUpOpenAndClosedCells(t *testing.T) {
+	root := cellbus.NewBus()
+	_, account := trackedCell(root.Child("s"), "n", "shared")
+	buses, cells := make([]*cellbus.Bus, 100), make([]*cellbus.Cell[int], 100)
+	for i := range buses {
+		buses[i] = root.Child("s")
+		cells[i], _ = trackedCell(buses[i], "n", "shared")
+	}
+	for i, b := range buses {
+		cells[i].Store(1)
+		b.Close()
+		cells[i].Store(0) // as a scope clears its cells when it has ended
+		require.Equal(t, uint64(i+1), account.Revisions())
+	}
+}
+
+func TestRevisionsNeverFallWhenAWriteRacesWithClose(t *testing.T) {
+	root := cellbus.NewBus()
+	first, account := trackedCell(root.Child("s"), "n", "shared")
+	var current atomic.Pointer[cellbus.Cell[int]]
+	current.Store(first)
+	var done atomic.Bool
+	var busy sync.WaitGroup
+	busy.Go(func() {
+		for !done.Load() {
+			current.Load().Store(1)
+		}
+	})
+	busy.Go(func() {
+		defer done.Store(true)
+		for range 30_000 {
+			b := root.Child("s")
+			c, _ := trackedCell(b, "n", "shared")
+			current.Store(c)
+			b.Close()
+		}
+	})
+	falls := 0
+	for last := uint64(0); !done.Load(); {
+		now := account.Revisions()
+		if now < last {
+			falls++
+		}
+		last = now
+	}
+	busy.Wait()
+	assert.Zero(t, falls)
+}
+
+func TestCellsPastTheCapShareAnAccountPerKind(t *testing.T) {
+	root := cellbus.NewBus()
+	b := root.Child("s")
+	for i := range cellbus.MaxCellAccounts + 5 {
+		c, _ := trackedCell(b, fmt.Sprint("c", i), "shared")
+		c.Store(1)
+	}
+	trackedCell(b, "late", "extern")
+	_, early := trackedCell(root.Child("s"), "c0", "shared")
+	assert.Equal(t, "c0", early.Name)
+
+	_, cells := root.Accounts()
+	var past []string
+	for _, a := range cells[cellbus.MaxCellAccounts:] {
+		past = append(past, fmt.Sprintf("%s %s %s %d", a.Scope, a.Name, a.Kind, a.Revisions()))
+	}
+	assert.Equal(t, []string{"(other) (other) shared 5", "(other) (other) extern 0"}, past)
+}
+
+func TestScopesPastTheCapShareAnAccount(t *testing.T) {
+	root := cellbus.NewBus()
+	var spawning sync.WaitGroup
+	for range 4 {
+		spawning.Go(func() {
+			for i := range cellbus.MaxScopeAccounts + 5 {
+				root.Child(fmt.Sprint(i)).Account().Cycles.In(0).Add(1)
+			}
+		})
+	}
+	spawning.Wait()
+	assert.Equal(t, cellbus.Other, root.Child("late").Child("0").Account().Path)
+
+	scopes, _ := root.Accounts()
+	require.Len(t, scopes, cellbus.MaxScopeAccounts+1)
+	for _, a := range scopes[1:cellbus.MaxScopeAccounts] {
+		assert.Equal(t, uint64(4), a.Cycles.Sum(), a.Path)
+	}
+	assert.Equal(t, uint64(4*6), scopes[cellbus.MaxScopeAccounts].Cycles.Sum())
+}
+
+// The cost of a scope's cell must not grow with the number of others in its account.
+func BenchmarkTrackAndClose(b *testing.B) {
+	for _, open := range []int{1, 10_000} {
+		b.Run(fmt.Sprint(open), func(b *testing.B) {
+			root := cellbus.NewBus()
+			for range open {
+				trackedCell(root.Child("s"), "n", "shared")
+			}
+			for b.Loop() {
+				bus := root.Child("s")
+				trackedCell(bus, "n", "shared")
+				bus.Close()
+			}
+		})
+	}
+}
