@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pdrun/pdrun/actors"
-	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -20,6 +19,7 @@ import (
 type runFlags struct {
 	compiler                     compileFlags
 	format                       formatFlags
+	metrics                      metricsFlags
 	cycles, start, fibers, chunk count
 	out                          string
 	timing                       choice
@@ -59,13 +59,14 @@ Counts take suffixes: 10M, 2.5K, 1Ki.`,
 	flags.Var(&r.fibers, "fibers", "how many fibers work at once; the output is the same")
 	flags.Var(&r.chunk, "chunk", "cycles that a fiber claims at a time (default: automatic)")
 	flags.VarPF(&r.timing, "timing", "", "report times on stderr").NoOptDefVal = "text"
+	r.metrics.register(flags)
 	r.compiler.register(flags)
 	ignore(flags, "warmup", &count{limit: math.MaxUint64})
 	ignoreSwitch(flags, "unordered")
 	return cmd
 }
 
-func (r *runFlags) run(cmd *cobra.Command, args []string) error {
+func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 	ctx, stderr := cmd.Context(), &console{w: cmd.ErrOrStderr()}
 	rows, err := r.rows(cmd)
 	if err != nil {
@@ -75,6 +76,21 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	rt, err := actors.Start(nil)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, rt.Close()) }()
+	var notes io.Writer = stderr
+	if r.compiler.quiet {
+		notes = io.Discard
+	}
+	stopServing, err := r.metrics.serve(rt, notes)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopServing()) }()
+
 	src, err := readSource(ctx, args[0], cmd.InOrStdin())
 	if err != nil {
 		return err
@@ -89,14 +105,21 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	compiled := time.Now()
-	written, err := r.write(ctx, program, rows, cmd.OutOrStdout(), stderr)
-	if err != nil || r.timing.word == "" {
+	scope, err := rt.Root().Spawn("main", scopetree.Standalone(program))
+	if err != nil {
 		return err
 	}
-	return timing{
-		Compile: compiled.Sub(began), Wall: time.Since(compiled),
-		Engine: program.Engine().String(), Cycles: written, Fibers: rows.Fibers,
-	}.write(stderr, r.timing.word)
+	written, err := r.write(ctx, scope, rows, cmd.OutOrStdout(), stderr)
+	if err == nil && r.timing.word != "" {
+		err = timing{
+			Compile: compiled.Sub(began), Wall: time.Since(compiled),
+			Engine: program.Engine().String(), Cycles: written, Fibers: rows.Fibers,
+		}.write(stderr, r.timing.word)
+	}
+	if err == nil || written > 0 { // A run that never got going has nothing to scrape.
+		r.metrics.awaitLastScrape(ctx, notes)
+	}
+	return err
 }
 
 func (r *runFlags) toFile() bool { return r.out != "-" }
@@ -119,7 +142,7 @@ func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
 }
 
 // write sends the rows to --out or to stdout, and returns how many arrived.
-func (r *runFlags) write(ctx context.Context, program *kernel.Program, rows actors.Rows, stdout io.Writer, stderr *console) (uint64, error) {
+func (r *runFlags) write(ctx context.Context, scope *actors.Scope, rows actors.Rows, stdout io.Writer, stderr *console) (uint64, error) {
 	rowsOnScreen := !r.toFile() && isTerminal(stdout) && !r.format.printsNothing()
 	if isTerminal(stderr.w) && !r.compiler.quiet && !rowsOnScreen {
 		var stop func()
@@ -129,7 +152,7 @@ func (r *runFlags) write(ctx context.Context, program *kernel.Program, rows acto
 
 	var report actors.Report
 	write := func(w io.Writer) (err error) {
-		report, err = writeRows(ctx, program, rows, w)
+		report, err = scope.Write(ctx, w, rows)
 		return err
 	}
 	var err error
@@ -145,17 +168,4 @@ func (r *runFlags) write(ctx context.Context, program *kernel.Program, rows acto
 		err = interruption{written: done, next: rows.Start + done, left: rows.Cycles - done, toFile: r.toFile()}
 	}
 	return done, err
-}
-
-func writeRows(ctx context.Context, program *kernel.Program, rows actors.Rows, w io.Writer) (_ actors.Report, err error) {
-	rt, err := actors.Start(nil)
-	if err != nil {
-		return actors.Report{}, err
-	}
-	defer func() { err = errors.Join(err, rt.Close()) }()
-	scope, err := rt.Root().Spawn("main", scopetree.Standalone(program))
-	if err != nil {
-		return actors.Report{}, err
-	}
-	return scope.Write(ctx, w, rows)
 }

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/spf13/pflag"
+
+	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/metrics"
+)
+
+// listenAddress is a flag that takes HOST:PORT. Without a host it means loopback, so nothing is exposed by accident.
+type listenAddress string
+
+func (a *listenAddress) String() string { return string(*a) }
+
+func (a *listenAddress) Type() string { return "HOST:PORT" }
+
+func (a *listenAddress) Set(text string) error {
+	if !strings.Contains(text, ":") {
+		text = ":" + text
+	}
+	host, port, splitErr := net.SplitHostPort(text)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil || splitErr != nil {
+		return errors.New("want PORT or HOST:PORT, with a port from 0 to 65535")
+	}
+	if host == "" {
+		host = "127.0.0.1"
+	}
+	*a = listenAddress(net.JoinHostPort(host, port))
+	return nil
+}
+
+// metricsFlags say where to serve metrics, and for how long.
+type metricsFlags struct {
+	addr   listenAddress
+	linger time.Duration
+}
+
+func (m *metricsFlags) register(flags *pflag.FlagSet) {
+	flags.Var(&m.addr, "metrics-addr", "serve Prometheus metrics at /metrics; a bare port binds loopback")
+	flags.DurationVar(&m.linger, "metrics-linger", 0, "keep serving metrics for `DURATION` after the run, for a last scrape")
+}
+
+// serve serves the runtime's metrics until stop is called, if the flags ask for it. Notes gets the address.
+func (m *metricsFlags) serve(rt *actors.Runtime, notes io.Writer) (stop func() error, err error) {
+	switch {
+	case m.linger < 0:
+		return nil, usagef("--metrics-linger %s is negative", m.linger)
+	case m.addr == "" && m.linger > 0:
+		return nil, usagef("--metrics-linger needs --metrics-addr")
+	case m.addr == "":
+		return func() error { return nil }, nil
+	}
+	listener, err := net.Listen("tcp", string(m.addr))
+	if err != nil {
+		return nil, fmt.Errorf("--metrics-addr: %w", err)
+	}
+	fmt.Fprintf(notes, "metrics at http://%s/metrics\n", listener.Addr())
+
+	server := newMetricsServer(rt)
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(listener) }()
+	return func() error {
+		// A scrape in hand may finish, but a stalled client does not hold up the exit.
+		ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
+		defer cancel()
+		if server.Shutdown(ctx) != nil {
+			_ = server.Close() // It can only fail on the listener, which is closed already.
+		}
+		if err := <-served; !errors.Is(err, http.ErrServerClosed) {
+			return fmt.Errorf("serving metrics: %w", err)
+		}
+		return nil
+	}, nil
+}
+
+func newMetricsServer(rt *actors.Runtime) *http.Server {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(metrics.NewCollector(rt),
+		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	return &http.Server{
+		Handler:      mux,
+		ReadTimeout:  10 * time.Second,
+		WriteTimeout: 30 * time.Second,
+		IdleTimeout:  2 * time.Minute, // longer than Prometheus's default interval, so that it keeps its connection
+	}
+}
+
+// awaitLastScrape waits for --metrics-linger, or until an interrupt.
+func (m *metricsFlags) awaitLastScrape(ctx context.Context, notes io.Writer) {
+	if m.linger == 0 || ctx.Err() != nil {
+		return
+	}
+	fmt.Fprintf(notes, "serving metrics for another %s; Ctrl-C ends the wait\n", m.linger)
+	select {
+	case <-ctx.Done():
+	case <-time.After(m.linger):
+	}
+}

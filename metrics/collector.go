@@ -1,0 +1,58 @@
+// Package metrics reports a runtime's cells, cycles and fibers to Prometheus. See docs/metrics.md.
+package metrics
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/pdrun/pdrun/actors"
+)
+
+type collector struct {
+	runtime *actors.Runtime
+
+	revisions, invalidations, cycles, restarts, scopes, fibers *prometheus.Desc
+}
+
+// NewCollector reads the runtime's counters at each scrape, and blocks no fiber. The counts run from the start of the
+// runtime, and can still be read after its Close. To put two runtimes in one registry, tell them apart with
+// [prometheus.WrapRegistererWith].
+func NewCollector(r *actors.Runtime) prometheus.Collector {
+	desc := func(name, help string, labels ...string) *prometheus.Desc {
+		return prometheus.NewDesc(name, help, labels, nil)
+	}
+	return &collector{
+		runtime:   r,
+		revisions: desc("pdrun_cell_revisions_total", "Values published to the cell.", "scope", "cell", "kind"),
+		invalidations: desc("pdrun_cell_invalidations_total",
+			"Times that a reader found the cell's revision moved.", "scope", "cell", "kind"),
+		cycles:   desc("pdrun_cycles_total", "Cycles finished.", "scope"),
+		restarts: desc("pdrun_fiber_restarts_total", "Fibers restarted after a panic.", "scope"),
+		scopes:   desc("pdrun_scopes", "Live scopes, the root among them."),
+		fibers:   desc("pdrun_fibers", "Live fibers."),
+	}
+}
+
+func (c *collector) Describe(descs chan<- *prometheus.Desc) {
+	for _, d := range []*prometheus.Desc{c.revisions, c.invalidations, c.cycles, c.restarts, c.scopes, c.fibers} {
+		descs <- d
+	}
+}
+
+func (c *collector) Collect(metrics chan<- prometheus.Metric) {
+	// This cannot panic: a scope or wire whose name is not UTF-8 is refused before it has an account.
+	count := func(d *prometheus.Desc, n uint64, labels ...string) {
+		metrics <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(n), labels...)
+	}
+	scopes, cells := c.runtime.Accounts()
+	for _, a := range scopes {
+		count(c.cycles, a.Cycles.Sum(), a.Path)
+		count(c.restarts, a.Restarts.Sum(), a.Path)
+	}
+	for _, a := range cells {
+		count(c.revisions, a.Revisions(), a.Scope, a.Name, a.Kind)
+		count(c.invalidations, a.Invalidations.Sum(), a.Scope, a.Name, a.Kind)
+	}
+	live := c.runtime.Live()
+	metrics <- prometheus.MustNewConstMetric(c.scopes, prometheus.GaugeValue, float64(live.Scopes))
+	metrics <- prometheus.MustNewConstMetric(c.fibers, prometheus.GaugeValue, float64(live.Fibers))
+}
