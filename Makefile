@@ -6,10 +6,15 @@ MODULES = $(sort $(dir $(shell find . -name go.mod -not -path './.*')))
 # The packages that have a plain Go form beside their assembly.
 ASSEMBLY = $(sort $(dir $(shell find . -name '*.s' -not -path './.*')))
 
+# The suite has a watchdog for each round, so go test's own timeout is off.
+CHAOS = go test -race -tags chaos -count=1 -timeout 0 -run '^TestChaos$$' ./chaos
+# The packages that have files under the build tag chaos.
+TAGGED = ./chaos ./cellbus/fault
+
 # each runs a command in every module, and stops at the first failure.
 each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module && $(1)); done
 
-.PHONY: build run test bench generate vet lint
+.PHONY: build run test chaos chaos-mutants bench generate vet lint
 
 # `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
 build:
@@ -22,6 +27,15 @@ test:
 	go test -race ./...
 	go test -tags purego $(ASSEMBLY)
 	go test -tags purego -run TestConformance ./kernel
+	CHAOS_TIME= CHAOS_SEED= $(CHAOS)
+
+# `make chaos CHAOS_TIME=10m` soaks for longer, and `make chaos CHAOS_SEED=n` replays a round.
+# The planted faults come first, unless there is a seed or CHAOS_MUTANTS=0.
+chaos: $(if $(CHAOS_SEED)$(filter 0,$(CHAOS_MUTANTS)),,chaos-mutants)
+	CHAOS_TIME='$(or $(CHAOS_TIME),1m)' CHAOS_SEED='$(CHAOS_SEED)' $(CHAOS) -v
+
+chaos-mutants:
+	CHAOS_MUTANTS=1 go test -tags chaos -count=1 -run '^TestMutants$$' ./chaos -v
 
 # `make bench ONLY=ladder-csv,memory` picks rows or groups.
 bench:
@@ -33,10 +47,12 @@ generate:
 vet:
 	$(call each,go build -o /dev/null ./... && go vet ./...)
 	$(call each,export GOARCH=arm64 && go build -o /dev/null ./... && go vet ./...)
+	go vet -tags chaos $(TAGGED)
 
 lint: $(LINT)
 	$(call each,$(LINT) run ./...)
 	$(LINT) run --build-tags purego $(ASSEMBLY)
+	$(LINT) run --build-tags chaos $(TAGGED)
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
