@@ -46,7 +46,7 @@ func (b *Bus) Close() {
 	defer b.mu.Unlock()
 	b.tree.cells.Add(-int64(b.cells))
 	for _, t := range b.tracked {
-		t.account.retire(t.signal)
+		t.account.retire(t.entry)
 	}
 	b.tracked = nil
 }

@@ -193,7 +193,7 @@ func (b *Bus) Track(s *Signal, name, kind string) *CellAccount {
 
 type tracked struct {
 	account *CellAccount
-	signal  *entry
+	entry   *entry
 }
 
 // Accounts lists all the accounts under the same root. It takes no lock.

@@ -186,8 +186,11 @@ func (in *Instance) Release() {
 	}
 	in.wiring, in.owner, in.feeds, in.broadcasts = nil, nil, nil, nil
 	in.mu.Unlock()
+	for _, f := range feeds { // This takes a cell's writer lock, which comes before the instance's.
+		f.seal()
+	}
 	in.bus.Close()
-	for _, f := range feeds { // Ending a cell takes its writer lock, which comes before the instance's.
+	for _, f := range feeds {
 		f.end()
 	}
 }

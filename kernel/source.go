@@ -82,15 +82,19 @@ func (f *feed) read() (v value.Value, revision uint64, err error) {
 }
 
 func (f *feed) store(v value.Value) error {
-	if f.ended.Load() {
-		return ErrEnded
-	}
-	f.cell.Store(v)
-	return nil
+	return f.cell.Update(func(value.Value) (value.Value, error) {
+		if f.ended.Load() {
+			return v, ErrEnded
+		}
+		return v, nil
+	})
+}
+
+// seal refuses all later writes, and waits for one under way, so that the count of revisions is final.
+func (f *feed) seal() {
+	f.ended.Store(true)
+	_ = f.store(value.Value{}) // It fails, once it has had the writer lock.
 }
 
 // end drops the value. The write sends any reader that is left to read, where it learns why.
-func (f *feed) end() {
-	f.ended.Store(true)
-	f.cell.Store(value.Value{})
-}
+func (f *feed) end() { f.cell.Store(value.Value{}) }
