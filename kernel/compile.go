@@ -20,7 +20,7 @@ func Compile(src string, opts ...Option) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	stmts, errs := syntax.Parse(&diag.File{Name: c.file, Text: src})
+	stmts, errs := syntax.Parse(&diag.File{Name: c.File, Text: src})
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
@@ -42,7 +42,7 @@ func evaluate(expr string, opts []Option) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	x, err := syntax.ParseExpr(&diag.File{Name: c.file, Text: expr})
+	x, err := syntax.ParseExpr(&diag.File{Name: c.File, Text: expr})
 	if err != nil {
 		return Value{}, err
 	}
@@ -74,7 +74,7 @@ func (c *config) compile(stmts []syntax.Stmt) (*Program, error) {
 	if err := keepOutputs(g, c.outputs); err != nil {
 		return nil, err
 	}
-	p := &Program{graph: g, engine: c.engine, warnings: warnings, strict: c.strict, resolve: c.resolve, events: c.events}
+	p := &Program{graph: g, engine: c.engine, warnings: warnings, strict: c.Strict, resolve: c.resolve, events: c.events}
 	lower := interpreter.Lower
 	if c.engine != Interpreter {
 		p.engine, lower = Closure, closure.Lower

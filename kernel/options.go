@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"os"
 	"path/filepath"
 
 	"github.com/pdrun/pdrun/kernel/internal/check"
@@ -49,9 +50,7 @@ const unnamed = "<source>"
 
 type config struct {
 	check.Config
-	file    string
 	engine  Engine
-	strict  bool
 	outputs []string
 	outer   Outer
 	resolve func(name string) (any, bool)
@@ -59,7 +58,7 @@ type config struct {
 }
 
 func configure(opts []Option) (*config, error) {
-	c := &config{file: unnamed, engine: Native}
+	c := &config{Config: check.Config{File: unnamed}, engine: Native}
 	for _, opt := range opts {
 		if err := opt(c); err != nil {
 			return nil, err
@@ -78,9 +77,11 @@ func WithEngine(e Engine) Option {
 	}
 }
 
-// WithStrict makes a const that is None an error, [ErrStrictNone], where it would fall through to the outer scope.
+// WithStrict refuses what is implicit: a program that stands alone with no input statement, a conversion on a wire, a
+// module argument without its name, and a volatile function that feeds no volatile or const binding. A const that is
+// None is then [ErrStrictNone], where it would fall through to the outer scope.
 func WithStrict() Option {
-	return func(c *config) error { c.strict = true; return nil }
+	return func(c *config) error { c.Strict = true; return nil }
 }
 
 // WithFunc adds a typed Go func as a node, such as func(id uint64, region string) (string, error). It is called from
@@ -105,9 +106,15 @@ func WithEvents(h slog.Handler) Option {
 	return func(c *config) error { c.events = h; return nil }
 }
 
-// WithFile names the source in errors. Its directory is where the program's data files are looked for first.
+// WithFile names the source in errors. Its directory is where modules and data files are looked for first.
 func WithFile(path string) Option {
-	return func(c *config) error { c.file, c.Dir = path, filepath.Dir(path); return nil }
+	return func(c *config) error { c.File, c.Dir = path, filepath.Dir(path); return nil }
+}
+
+// WithLib adds a directory in whose .polydat files modules are looked for, after the program's own directory.
+func WithLib(dir string) Option {
+	_, err := os.ReadDir(dir)
+	return func(c *config) error { c.Libs = append(c.Libs, dir); return err }
 }
 
 // WithAssignment gives an extern its default as text. A declared input that is assigned becomes such an extern.
@@ -145,7 +152,7 @@ func WithOuter(outer Outer) Option {
 // a scope can hand its options on to a child.
 func Nested() Option {
 	return func(c *config) error {
-		c.file, c.Assignments, c.outputs, c.Consts = unnamed, nil, nil, nil
+		c.File, c.Assignments, c.outputs, c.Consts = unnamed, nil, nil, nil
 		return nil
 	}
 }

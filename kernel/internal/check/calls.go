@@ -42,6 +42,17 @@ func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed boo
 		}
 		return results, c.signature(decl).Results[0] == fn.Any
 	}
+	if e.unit != c.standard {
+		if m, u, failed := c.findModule(x); failed {
+			return nil, false
+		} else if m != nil {
+			return c.expand(e, x, m, u), true
+		}
+	}
+	if why := library.Unsupported(x.Text); why != "" {
+		c.fail(x.Errorf("'%s' is not supported: %s", x.Text, why))
+		return nil, false
+	}
 	if m := c.standardUnit().modules[x.Text]; m != nil {
 		return c.expandStandard(e, x, m), true
 	}
@@ -83,6 +94,7 @@ func (c *checker) function(e *env, x *syntax.Call, decl *fn.Decl) graph.Ref {
 		} else {
 			arg.ref = c.argument(e, a.Value, p)
 		}
+		c.constrain(e, decl, p, arg)
 		args = append(args, arg)
 	}
 	return c.invoke(decl, x.Pos, args)

@@ -51,17 +51,24 @@ type Config struct {
 	Consts map[string]value.Value
 	// Assignments are text for externs and inputs, by name.
 	Assignments map[string]string
-	// Dir is the program's directory.
-	Dir string
+	// File names the program, and Dir is its directory, if it has one. Modules are looked for there, and then in Libs.
+	File, Dir string
+	Libs      []string
+	// Strict refuses what is implicit.
+	Strict bool
 }
 
 type checker struct {
 	Config
-	graph    graph.Graph
-	top      *env
-	standard *unit
+	graph         graph.Graph
+	top           *env
+	standard      *unit
+	standardFiles []*diag.File
 	// signatures caches parsed signatures by their text.
-	signatures map[string]fn.Signature
+	signatures       map[string]fn.Signature
+	listings         map[string][]string
+	files            map[string]*libraryFile
+	declaredVolatile map[*graph.Node]bool
 	// infers says that free names become coordinates.
 	infers bool
 	// writes check the expressions of the write-throughs, which no name stands for.
@@ -80,7 +87,10 @@ type abort struct{}
 
 // Program checks the statements of a program. The graph is nil if there are errors.
 func Program(stmts []syntax.Stmt, config Config) (g *graph.Graph, warnings, errs []error) {
-	c := &checker{Config: config, signatures: map[string]fn.Signature{}}
+	c := &checker{
+		Config: config, signatures: map[string]fn.Signature{},
+		listings: map[string][]string{}, files: map[string]*libraryFile{}, declaredVolatile: map[*graph.Node]bool{},
+	}
 	c.program(stmts)
 	if len(c.errs) == 0 {
 		g = &c.graph
@@ -94,7 +104,8 @@ func (c *checker) program(stmts []syntax.Stmt) {
 			panic(r)
 		}
 	}()
-	c.top = newEnv(c.newUnit(stmts))
+	c.top = newEnv(newUnit(stmts))
+	c.top.pragmas = c.pragmasOf(stmts, pragmas{})
 	for _, name := range slices.Sorted(maps.Keys(c.Consts)) {
 		d := c.declare(c.top, syntax.Name{Text: name}, graph.ConstWire, nil)
 		d.state, d.ref = resolved, c.literal(c.Consts[name])
@@ -107,6 +118,9 @@ func (c *checker) program(stmts []syntax.Stmt) {
 	if c.Outer != nil && c.top.names["cycle"] == nil {
 		c.coordinate(c.declare(c.top, syntax.Name{Text: "cycle"}, graph.CoordinateWire, nil), value.U64)
 	}
+	if c.Strict && c.infers && len(stmts) > 0 {
+		c.fail(diag.Pos{}.Errorf("%s: strict mode: the program has no input statement", c.File).WithHint("add 'input cycle: u64'"))
+	}
 	c.checkAssignments()
 
 	for _, d := range c.top.order {
@@ -114,6 +128,9 @@ func (c *checker) program(stmts []syntax.Stmt) {
 	}
 	for _, check := range c.writes {
 		check()
+	}
+	if c.Strict {
+		c.checkVolatility()
 	}
 	if c.infers {
 		slices.SortFunc(c.graph.Coordinates, func(a, b *graph.Node) int { return cmp.Compare(a.Wire, b.Wire) })
@@ -158,7 +175,7 @@ func (c *checker) refuse(at diag.Pos, what string, limit int) {
 }
 
 func (c *checker) warn(w *diag.Error) {
-	if len(c.warnings) < maxErrors {
+	if len(c.warnings) < maxErrors && !slices.ContainsFunc(c.warnings, func(e *diag.Error) bool { return e.Pos == w.Pos }) {
 		c.warnings = append(c.warnings, w)
 	}
 }

@@ -94,7 +94,7 @@ func (c *checker) expr(e *env, x syntax.Expr) operand {
 		}
 		return operand{ref: c.binary(x.Op, x.Pos, c.expr(e, x.Left), c.expr(e, x.Right))}
 	case *syntax.Cast:
-		return operand{ref: c.cast(c.expr(e, x.Operand).ref, x)}
+		return operand{ref: c.cast(e, c.expr(e, x.Operand).ref, x)}
 	default:
 		return operand{ref: c.fail(x.Position().Errorf("a list can only be the whole value of a binding"))}
 	}
@@ -108,8 +108,9 @@ func (c *checker) interpolate(e *env, x *syntax.Interpolation) graph.Ref {
 	return c.apply(text.Interpolation(x.Text), x.Pos, holes...)
 }
 
-func (c *checker) cast(ref graph.Ref, x *syntax.Cast) graph.Ref {
+func (c *checker) cast(e *env, ref graph.Ref, x *syntax.Cast) graph.Ref {
 	if ref.OK() && ref.Type() == value.Str && x.Type == value.U64 {
+		c.checkRoundTrip(e, ref, x)
 		return c.heal(ref, x.Type, x.Pos)
 	}
 	return c.connect(ref, x.Type, x.Pos)

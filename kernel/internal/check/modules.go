@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -13,13 +14,10 @@ import (
 // unit is the modules that can call one another directly: those of one source, or the standard ones.
 type unit struct{ modules map[string]*syntax.Module }
 
-func (c *checker) newUnit(stmts []syntax.Stmt) *unit {
+func newUnit(stmts []syntax.Stmt) *unit {
 	u := &unit{modules: map[string]*syntax.Module{}}
 	for _, s := range stmts {
-		if m, ok := s.(*syntax.Module); ok {
-			if u.modules[m.Text] != nil {
-				c.fail(m.Errorf("duplicate name: module '%s' is already defined", m.Text))
-			}
+		if m, ok := s.(*syntax.Module); ok && u.modules[m.Text] == nil {
 			u.modules[m.Text] = m
 		}
 	}
@@ -29,11 +27,12 @@ func (c *checker) newUnit(stmts []syntax.Stmt) *unit {
 func (c *checker) standardUnit() *unit {
 	if c.standard == nil {
 		var all []syntax.Stmt
-		for _, file := range library.Standard() {
+		c.standardFiles = library.Standard()
+		for _, file := range c.standardFiles {
 			stmts, _ := syntax.Parse(file) // The tests of the standard modules show that they parse.
 			all = append(all, stmts...)
 		}
-		c.standard = c.newUnit(all)
+		c.standard = newUnit(all)
 	}
 	return c.standard
 }
@@ -55,7 +54,7 @@ func (c *checker) expandStandard(e *env, x *syntax.Call, m *syntax.Module) []gra
 	before := len(c.errs)
 	results := c.expand(e, x, m, c.standard)
 	for _, err := range c.errs[before:] {
-		if err.Pos.File == m.File {
+		if err.Pos.File != x.File && slices.Contains(c.standardFiles, err.Pos.File) {
 			*err = *x.Errorf("in %s: %w", m.Text, err.Err)
 		}
 	}
@@ -72,7 +71,7 @@ func (c *checker) expand(caller *env, x *syntax.Call, m *syntax.Module, u *unit)
 		c.refuse(x.Pos, "nested module calls", maxCallDepth)
 	}
 	e := newEnv(u)
-	e.module, e.caller = m, caller
+	e.module, e.caller, e.pragmas = m, caller, c.pragmasOf(m.Body, pragmas{})
 	if !c.bindArguments(e, x) {
 		return nil
 	}
@@ -113,6 +112,10 @@ func (c *checker) bindArguments(e *env, x *syntax.Call) (ok bool) {
 	for _, a := range x.Args {
 		i := slices.Index(names, a.Label.Text)
 		if a.Label.Text == "" {
+			if c.Strict && next == 0 && e.caller.unit != c.standard {
+				c.fail(a.Value.Position().Errorf("strict mode: the arguments of module '%s' need their names", m.Text).
+					WithHint("write '" + strings.Join(names, ": .., ") + ": ..'"))
+			}
 			i, next = next, next+1
 		}
 		switch {

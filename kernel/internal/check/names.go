@@ -12,9 +12,10 @@ import (
 
 // env holds the names of the program, or of one expansion of a module.
 type env struct {
-	unit  *unit
-	names map[string]*declaration
-	order []*declaration
+	unit    *unit
+	names   map[string]*declaration
+	order   []*declaration
+	pragmas pragmas
 	// module and caller are set in an expansion.
 	module *syntax.Module
 	caller *env

@@ -73,6 +73,12 @@ func (c *checker) connect(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
 	if !ref.OK() || to == fn.Any || ref.Type() == to || ref.Type() == value.Dyn || adapt.InGraph(ref.Type(), to) {
 		return c.heal(ref, to, at)
 	}
+	// Source has no signed or narrow literals, so a number that fits stands for one.
+	if v, ok := ref.Literal(); ok && to.IsInteger() && to != value.U64 && (v.Type == value.U64 || v.Type == value.F64) {
+		if v, err := fit(v, to); err == nil {
+			return c.literal(v)
+		}
+	}
 	err := &diag.Error{Pos: at, Err: mismatch(ref.Type(), to)}
 	if ref.Type().IsFloat() && to.IsInteger() {
 		err.Hint = roundingHint

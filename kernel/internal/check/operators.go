@@ -28,11 +28,13 @@ var selectAny = &fn.Decl{Name: "if", Sig: "(a: any, b: any, cond: u64) -> any", 
 
 // kind is the type by which an operator picks its function.
 func (o operand) kind() value.Type {
-	if t := o.ref.Type(); !o.guessed || !adapt.InGraph(t, value.U64) {
+	if t := o.ref.Type(); !o.guessed || !fitsU64(t) {
 		return t
 	}
 	return value.U64
 }
+
+func fitsU64(t value.Type) bool { return adapt.InGraph(t, value.U64) }
 
 func (c *checker) builtin(name string, at diag.Pos, args ...graph.Ref) graph.Ref {
 	return c.apply(library.Lookup(name), at, args...)
@@ -71,6 +73,8 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 		name = "f64_" + arithmetic[op]
 	case a.IsFloat() || b.IsFloat():
 		name = "f64_" + comparisons[op]
+	case isWhole(a) && isWhole(b) && (!fitsU64(a) || !fitsU64(b)):
+		return c.apply(compareIntegers(op, a, b), at, l.ref, r.ref)
 	default:
 		name = "u64_" + comparisons[op]
 	}
@@ -130,7 +134,9 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 	if len(x.Args) != 3 {
 		return c.fail(x.Errorf("'if' takes 3 arguments (condition, then, else), not %d", len(x.Args)))
 	}
-	cond := c.connect(c.expr(e, x.Args[0].Value).ref, value.U64, x.Args[0].Value.Position())
+	test := argument{c.expr(e, x.Args[0].Value).ref, x.Args[0].Value.Position()}
+	c.refuseConversion(e, test, value.U64)
+	cond := c.connect(test.ref, value.U64, test.at)
 	l, r := c.expr(e, x.Args[1].Value).ref, c.expr(e, x.Args[2].Value).ref
 	if valid(cond, l, r) == nil {
 		return graph.Ref{}
@@ -140,7 +146,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 		return c.builtin("select_str", x.Pos, cond, l, r)
 	case a == value.F64 || b == value.F64:
 		return c.builtin("select_f64", x.Pos, cond, l, r)
-	case a == b && a != value.U64 && a != value.Dyn && !adapt.InGraph(a, value.U64):
+	case a == b && a != value.Dyn && !fitsU64(a):
 		return c.apply(selectAny, x.Pos, l, r, cond)
 	default:
 		return c.builtin("select_u64", x.Pos, cond, l, r)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
-	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
@@ -24,9 +23,9 @@ func (c *checker) declareTop(stmt syntax.Stmt) {
 		c.declareBinding(s)
 	case *syntax.Unpack:
 		c.declareUnpack(c.top, s)
-	case *syntax.Pragma:
-		if known := []string{"strict", "strict_types", "strict_values"}; !slices.Contains(known, s.Text) {
-			c.warn(s.Errorf("unknown pragma '%s'", s.Text).WithHint(diag.Suggest(s.Text, known)))
+	case *syntax.Module:
+		if c.top.unit.modules[s.Text] != s {
+			c.fail(s.Errorf("duplicate name: module '%s' is already defined", s.Text))
 		}
 	}
 }
@@ -108,7 +107,10 @@ func (c *checker) computed(s *syntax.Binding) graph.Ref {
 	c.volatile = s.Volatile
 	ref := c.value(c.top, s.Value)
 	if s.Volatile && ref.OK() && ref.Node.Reaches&fn.Volatile == 0 {
-		return c.apply(passOn, s.Pos, ref)
+		ref = c.apply(passOn, s.Pos, ref)
+	}
+	if s.Volatile {
+		c.declaredVolatile[ref.Node] = true
 	}
 	return ref
 }

@@ -1,12 +1,18 @@
 package fn
 
 import (
+	"fmt"
 	"log/slog"
 	"slices"
 	"unsafe"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
+
+// maxHeld is the limit in bytes on all the values of one row together.
+const maxHeld = 8 * value.MaxSize
+
+var errHeld = fmt.Errorf("the values of one row would pass the limit of %d MiB together", maxHeld>>20)
 
 // Slot is the place of one value in a Frame.
 type Slot int32
@@ -24,7 +30,9 @@ type Frame struct {
 	Cycle, Fiber uint64
 
 	scratch [][]byte
-	row     Row
+	// held is the capacity of all the scratch.
+	held int
+	row  Row
 }
 
 // NewFrame makes a frame of n slots, all None.
@@ -69,8 +77,14 @@ func (f *Frame) Put(s Slot, v value.Value) {
 
 func (f *Frame) setSpan(s Slot, b []byte) error {
 	if len(b) > value.MaxSize {
+		f.held -= cap(f.scratch[s])
 		f.scratch[s], f.Spans[s] = nil, ""
 		return value.ErrTooLarge
+	}
+	if f.held += cap(b) - cap(f.scratch[s]); f.held > maxHeld {
+		f.held -= cap(b)
+		f.scratch[s], f.Spans[s] = nil, ""
+		return errHeld
 	}
 	f.scratch[s], f.Spans[s] = b, value.View(b)
 	return nil

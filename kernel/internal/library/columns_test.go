@@ -19,6 +19,9 @@ const maxRows = 70
 func TestColumnFormsMatchScalarBodies(t *testing.T) {
 	all := allSamples()
 	for _, d := range allDecls() {
+		if d.Traits&(fn.Volatile|fn.SideEffect) != 0 { // These never run on columns.
+			continue
+		}
 		t.Run(d.Name, func(t *testing.T) {
 			calls := all[d.Name]
 			if len(calls) == 0 {

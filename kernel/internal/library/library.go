@@ -15,14 +15,21 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/library/arith"
 	"github.com/pdrun/pdrun/kernel/internal/library/binary"
 	"github.com/pdrun/pdrun/kernel/internal/library/compare"
+	"github.com/pdrun/pdrun/kernel/internal/library/convert"
 	"github.com/pdrun/pdrun/kernel/internal/library/datetime"
 	"github.com/pdrun/pdrun/kernel/internal/library/diagnostic"
+	"github.com/pdrun/pdrun/kernel/internal/library/encoding"
+	"github.com/pdrun/pdrun/kernel/internal/library/files"
 	"github.com/pdrun/pdrun/kernel/internal/library/floats"
 	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/library/jsonfn"
+	"github.com/pdrun/pdrun/kernel/internal/library/maths"
 	"github.com/pdrun/pdrun/kernel/internal/library/noise"
+	"github.com/pdrun/pdrun/kernel/internal/library/partitions"
 	"github.com/pdrun/pdrun/kernel/internal/library/pattern"
 	"github.com/pdrun/pdrun/kernel/internal/library/permute"
+	"github.com/pdrun/pdrun/kernel/internal/library/realdata"
+	"github.com/pdrun/pdrun/kernel/internal/library/registers"
 	"github.com/pdrun/pdrun/kernel/internal/library/text"
 	"github.com/pdrun/pdrun/kernel/internal/library/vectors"
 	"github.com/pdrun/pdrun/kernel/internal/library/weighted"
@@ -47,6 +54,13 @@ func Families() []fn.Family {
 		jsonfn.Family(),
 		pattern.Family(),
 		vectors.Family(),
+		registers.Family(),
+		partitions.Family(),
+		realdata.Family(),
+		files.Family(),
+		encoding.Family(),
+		maths.Family(),
+		convert.Family(),
 		ambient.Family(),
 		diagnostic.Family(),
 	}

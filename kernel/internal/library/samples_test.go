@@ -25,6 +25,8 @@ func allSamples() samples {
 	for _, family := range []samples{
 		arithSamples(), compareSamples(), floatsSamples(), hashingSamples(), permuteSamples(), noiseSamples(),
 		vectorsSamples(), textSamples(), weightedSamples(), binarySamples(), jsonSamples(), patternSamples(),
+		registersSamples(), partitionsSamples(), realdataSamples(), filesSamples(), encodingSamples(), mathsSamples(),
+		convertSamples(), ambientSamples(), diagnosticSamples(), datetimeSamples(),
 	} {
 		maps.Copy(all, family)
 	}

@@ -1,0 +1,133 @@
+package check
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+const extension = ".polydat"
+
+// libraryFile is a source file that modules are looked for in.
+type libraryFile struct {
+	text  string
+	stmts []syntax.Stmt
+	unit  *unit
+	errs  []error
+}
+
+// findModule searches the program's directory and then each library directory: first the file of that name, then the
+// others in name order. A fault in a file matters only if the file seems to hold the module.
+func (c *checker) findModule(x *syntax.Call) (m *syntax.Module, u *unit, failed bool) {
+	for _, dir := range slices.Concat([]string{c.Dir}, c.Libs) {
+		if dir == "" {
+			continue
+		}
+		own := filepath.Join(dir, x.Text+extension)
+		paths := slices.Clone(c.listing(dir))
+		if i := slices.Index(paths, own); i >= 0 {
+			paths = slices.Insert(slices.Delete(paths, i, i+1), 0, own)
+		}
+		for _, path := range paths {
+			if filepath.Clean(c.File) == path {
+				continue
+			}
+			f := c.libraryFile(path)
+			if f.errs != nil && (path == own || strings.Contains(f.text, x.Text+"(") && strings.Contains(f.text, "->")) {
+				c.fail(x.Errorf("looking for the module '%s':\n%w", x.Text, errors.Join(f.errs...)))
+				return nil, nil, true
+			}
+			if m := f.export(x.Text); m != nil {
+				return m, f.unit, false
+			}
+		}
+	}
+	return nil, nil, false
+}
+
+func (c *checker) listing(dir string) []string {
+	paths, ok := c.listings[dir]
+	if !ok {
+		entries, _ := os.ReadDir(dir) // The library directories were checked when they were named.
+		for _, e := range entries {
+			if strings.HasSuffix(e.Name(), extension) && (e.Type().IsRegular() || e.Type() == os.ModeSymlink) {
+				paths = append(paths, filepath.Join(dir, e.Name()))
+			}
+		}
+		c.listings[dir] = paths
+	}
+	return paths
+}
+
+func (c *checker) libraryFile(path string) *libraryFile {
+	f := c.files[path]
+	if f != nil {
+		return f
+	}
+	f = &libraryFile{}
+	c.files[path] = f
+	var err error
+	if f.text, err = readSource(path); err != nil {
+		f.errs = []error{err}
+	} else {
+		f.stmts, f.errs = syntax.Parse(&diag.File{Name: path, Text: f.text})
+	}
+	f.unit = newUnit(f.stmts)
+	return f
+}
+
+// readSource reads just enough for the parser to see that a file is too large.
+func readSource(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, syntax.MaxSource+1))
+	return string(text), err
+}
+
+// export gives the file's module of that name. Failing that it makes one of the binding of that name and what the
+// binding depends on, with the free names, sorted, as parameters.
+func (f *libraryFile) export(name string) *syntax.Module {
+	if m := f.unit.modules[name]; m != nil {
+		return m
+	}
+	binders, values := map[string]syntax.Stmt{}, map[syntax.Stmt]syntax.Expr{}
+	for _, stmt := range f.stmts {
+		switch s := stmt.(type) {
+		case *syntax.Binding:
+			binders[s.Text], values[s] = s, s.Value
+		case *syntax.Unpack:
+			for _, target := range s.Targets {
+				binders[target.Text], values[s] = s, s.Value
+			}
+		}
+	}
+	if binders[name] == nil {
+		return nil
+	}
+	result := syntax.Name{Pos: values[binders[name]].Position(), Text: name}
+	m := &syntax.Module{Name: result, Results: []syntax.Slot{{Name: result}}}
+	seen, used := map[string]bool{}, map[syntax.Stmt]bool{}
+	for queue := []*syntax.Name{&result}; len(queue) > 0; queue = queue[1:] {
+		switch n, s := queue[0], binders[queue[0].Text]; {
+		case seen[n.Text] || used[s]:
+		case s == nil:
+			seen[n.Text], m.Params = true, append(m.Params, syntax.Slot{Name: *n, Type: value.Dyn})
+		default:
+			used[s], queue = true, append(queue, syntax.Names(values[s])...)
+		}
+	}
+	m.Body = slices.DeleteFunc(slices.Clone(f.stmts), func(s syntax.Stmt) bool { return !used[s] })
+	slices.SortFunc(m.Params, func(a, b syntax.Slot) int { return strings.Compare(a.Text, b.Text) })
+	f.unit.modules[name] = m
+	return m
+}

@@ -1,0 +1,7 @@
+// Package convert is a family of functions.
+package convert
+
+import "github.com/pdrun/pdrun/kernel/internal/fn"
+
+// Family declares the functions.
+func Family() fn.Family { return fn.Family{Name: "Conversions"} }

@@ -1,0 +1,7 @@
+// Package files is a family of functions.
+package files
+
+import "github.com/pdrun/pdrun/kernel/internal/fn"
+
+// Family declares the functions.
+func Family() fn.Family { return fn.Family{Name: "Data files"} }

@@ -1,0 +1,3 @@
+package library
+
+func ambientSamples() samples { return samples{} }

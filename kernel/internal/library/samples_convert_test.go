@@ -1,0 +1,3 @@
+package library
+
+func convertSamples() samples { return samples{} }

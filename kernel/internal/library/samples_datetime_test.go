@@ -1,0 +1,3 @@
+package library
+
+func datetimeSamples() samples { return samples{} }

@@ -1,0 +1,3 @@
+package library
+
+func diagnosticSamples() samples { return samples{} }

@@ -1,0 +1,3 @@
+package library
+
+func encodingSamples() samples { return samples{} }

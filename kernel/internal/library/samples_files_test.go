@@ -1,0 +1,3 @@
+package library
+
+func filesSamples() samples { return samples{} }

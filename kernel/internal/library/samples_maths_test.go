@@ -1,0 +1,3 @@
+package library
+
+func mathsSamples() samples { return samples{} }

@@ -1,0 +1,3 @@
+package library
+
+func partitionsSamples() samples { return samples{} }

@@ -1,0 +1,3 @@
+package library
+
+func realdataSamples() samples { return samples{} }

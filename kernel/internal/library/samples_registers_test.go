@@ -1,0 +1,3 @@
+package library
+
+func registersSamples() samples { return samples{} }
