@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/libm"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 )
 
@@ -37,26 +38,32 @@ func operators() []fn.Decl {
 		operator("f64_mul", "Multiplies two floats.", func(a, b float64) float64 { return a * b }, simd.FloatMul),
 		operator("f64_div", "Divides a by b, giving 0 if b is 0.", divide, simd.FloatDiv),
 		{Name: "f64_mod", Sig: sig, Body: fn.Map2(remainder), Doc: "Gives the remainder with the sign of a, or 0 if b is 0."},
-		{Name: "pow", Sig: "(base: f64, exponent: f64) -> f64", Body: fn.Map2(math.Pow), Doc: "Raises base to a power."},
+		{Name: "pow", Sig: "(base: f64, exponent: f64) -> f64", Body: fn.Map2(libm.Pow), Doc: "Raises base to a power."},
 		{Name: "sqrt", Sig: "(input: f64) -> f64", Body: fn.Map1(math.Sqrt), Doc: "Gives the square root, or NaN below 0."},
 	}
 }
 
 func conversions() []fn.Decl {
+	const sig = "(input: f64) -> u64"
+	truncate := fn.Map1(Saturate).Tuned(simd.Unary(saturateAll))
+	round := fn.Map1(func(x float64) uint64 { return Saturate(math.Round(x)) }).Tuned(simd.Unary(roundAll))
 	return []fn.Decl{
 		{
 			Name: "to_f64", Sig: "(input: u64) -> f64", Body: fn.Map1(simd.FloatWord).Tuned(simd.Unary(simd.ToFloat)),
 			Doc: "Gives the float nearest to an integer.",
 		},
 		{
-			Name: "f64_to_u64", Sig: "(input: f64) -> u64", Body: fn.Map1(Saturate).Tuned(simd.Unary(saturateAll)),
+			Name: "f64_to_u64", Sig: sig, Body: truncate,
 			Doc: "Drops the fraction and keeps the result within the range of u64; NaN gives 0.",
 		},
+		{Name: "trunc_u64", Sig: sig, Body: truncate, Doc: "Is another name for f64_to_u64."},
+		{Name: "floor_to_u64", Sig: sig, Body: truncate, Doc: "Rounds down to a u64; NaN and negative numbers give 0."},
 		{
-			Name: "round_to_u64", Sig: "(input: f64) -> u64",
-			Body: fn.Map1(func(x float64) uint64 { return Saturate(math.Round(x)) }).Tuned(simd.Unary(roundAll)),
-			Doc:  "Rounds to the nearest u64, halves upward; NaN gives 0.",
+			Name: "ceil_to_u64", Sig: sig, Body: fn.Map1(func(x float64) uint64 { return Saturate(math.Ceil(x)) }),
+			Doc: "Rounds up to a u64; NaN and negative numbers give 0.",
 		},
+		{Name: "round_to_u64", Sig: sig, Body: round, Doc: "Rounds to the nearest u64, halves upward; NaN gives 0."},
+		{Name: "round_u64", Sig: sig, Body: round, Doc: "Is another name for round_to_u64."},
 	}
 }
 

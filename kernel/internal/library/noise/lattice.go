@@ -22,6 +22,12 @@ func newLattice(seed uint64) *lattice {
 	return &p
 }
 
+func (p *lattice) perlinLine(x float64) float64 {
+	i := uint8(cell(x))
+	x -= math.Floor(x)
+	return mix(fade(x), flip(x, p[i]), flip(x-1, p[i+1]))
+}
+
 func (p *lattice) perlin(x, y float64) float64 {
 	i, j := uint8(cell(x)), uint8(cell(y))
 	x, y = x-math.Floor(x), y-math.Floor(y)
@@ -65,10 +71,12 @@ func cell(x float64) int32 {
 	}
 }
 
-// slope is the height at (a, b) of one of the four diagonal gradients. Flipping sign bits avoids random branches.
-func slope(gradient uint8, a, b float64) float64 {
-	g := uint64(gradient)
-	return math.Float64frombits(math.Float64bits(a)^g<<63) + math.Float64frombits(math.Float64bits(b)^g>>1<<63)
+// slope is the height at (a, b) of one of the four diagonal gradients.
+func slope(gradient uint8, a, b float64) float64 { return flip(a, gradient) + flip(b, gradient>>1) }
+
+// flip negates x for an odd gradient, without a branch that would be taken at random.
+func flip(x float64, gradient uint8) float64 {
+	return math.Float64frombits(math.Float64bits(x) ^ uint64(gradient)<<63)
 }
 
 func fade(f float64) float64 { return f * f * f * (float64(f*(float64(f*6)-15)) + 10) }
