@@ -28,6 +28,8 @@ func AppendDisplay(dst []byte, v Value) []byte {
 		return strconv.AppendUint(dst, v.Word, 10)
 	case t == Bytes:
 		return hex.AppendEncode(dst, Raw(v.Span))
+	case t == Ext:
+		return appendExt(dst, v)
 	case t == Reg128:
 		return hex.AppendEncode(dst, bigEndian(v.Span))
 	case t.IsVector():
@@ -50,6 +52,8 @@ func AppendJSON(dst []byte, v Value) []byte {
 		return AppendJSONFloat(dst, v.F64())
 	case t.IsWord() || t == JSON:
 		return AppendDisplay(dst, v)
+	case t == Ext:
+		return appendJSONExt(dst, v)
 	case t.Elem() != None:
 		return appendList(dst, v, ",", appendJSONLane)
 	default:

@@ -1,0 +1,242 @@
+// Package partition resolves partition specs, which cut a domain of ordinals into pieces:
+//
+//	chunking [in lo..hi] [unchanged|smallest_first|largest_first|random]
+//
+// The chunking is a range, a list of sizes, or a recipe of weights.
+package partition
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/pdrun/pdrun/kernel/internal/simd"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// MaxCount is the limit on the number of partitions in one list.
+const MaxCount = 1_000_000
+
+var errTooMany = fmt.Errorf("the list would pass the limit of %d partitions", MaxCount)
+
+// Resolve gives the partitions that a spec makes of the ordinals from 0 up to extent.
+func Resolve(spec string, extent uint64) ([]value.Partition, error) {
+	list, err := resolve(strings.Join(strings.Fields(spec), " "), extent)
+	if err != nil {
+		return nil, fmt.Errorf("partition spec %.80q: %w", spec, err)
+	}
+	return list, nil
+}
+
+// Subdivide cuts p into n pieces whose sizes differ by at most one.
+func Subdivide(p value.Partition, n uint64) ([]value.Partition, error) {
+	list, err := interval{p.Start, p.End}.splitEvenly(nil, n)
+	return number(list, p.Extent), err
+}
+
+func resolve(spec string, extent uint64) ([]value.Partition, error) {
+	body, order, err := cutOrder(spec)
+	if err != nil {
+		return nil, err
+	}
+	chunking, window, windowed := strings.Cut(body, " in ")
+	chunking, window = bare(chunking), bare(window)
+	domain := interval{0, extent}
+	if windowed {
+		if domain, err = domain.narrow(window); err != nil {
+			return nil, err
+		}
+	}
+	list, err := domain.chunk(chunking)
+	if err != nil {
+		return nil, err
+	}
+	arrange(number(list, extent), order, chunking+" "+window)
+	return list, nil
+}
+
+// bare drops spaces and brackets, which mean nothing.
+func bare(text string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" []()", r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// number fills in all but the bounds.
+func number(list []value.Partition, extent uint64) []value.Partition {
+	for i := range list {
+		p := &list[i]
+		p.Index, p.Count, p.Extent = uint64(i), uint64(len(list)), extent
+		if extent > 0 {
+			p.StartPct, p.EndPct = float64(p.Start)*100/float64(extent), float64(p.End)*100/float64(extent)
+		}
+	}
+	return list
+}
+
+func arrange(list []value.Partition, order, seedText string) {
+	switch order {
+	case "smallest_first":
+		slices.SortStableFunc(list, func(a, b value.Partition) int { return cmp.Compare(a.Size(), b.Size()) })
+	case "largest_first":
+		slices.SortStableFunc(list, func(a, b value.Partition) int { return cmp.Compare(b.Size(), a.Size()) })
+	case "random": // Written out, since package rand does not promise the same shuffle in every release of Go.
+		state := xxh3.HashString(seedText)
+		for i := len(list) - 1; i > 0; i-- {
+			j := simd.HashWord(state) % uint64(i+1)
+			list[i], list[j] = list[j], list[i]
+			state += simd.Golden
+		}
+	}
+}
+
+// interval is the ordinals from start up to end.
+type interval struct{ start, end uint64 }
+
+func (d interval) len() uint64 { return d.end - d.start }
+
+// at is the boundary nearest to a position within d.
+func (d interval) at(position float64) uint64 {
+	if position = math.Round(position); position >= float64(d.len()) {
+		return d.end
+	}
+	return d.start + uint64(position)
+}
+
+// narrow gives the part of d that a range names.
+func (d interval) narrow(text string) (interval, error) {
+	if !isRange(text) {
+		return d, fmt.Errorf("%.40q is not a range, such as 10%%..50%%", text)
+	}
+	var bounds [2]uint64
+	for i, bound := range strings.SplitN(text, "..", 2) {
+		s, err := parseSize(bound)
+		if err != nil {
+			return d, err
+		}
+		if bounds[i] = d.start + min(s.ordinals, d.len()); s.relative {
+			bounds[i] = d.at(s.of(d.len()))
+		}
+	}
+	if bounds[0] > bounds[1] {
+		return d, fmt.Errorf("the range is reversed: %d to %d", bounds[0], bounds[1])
+	}
+	return interval{bounds[0], bounds[1]}, nil
+}
+
+func (d interval) chunk(text string) ([]value.Partition, error) {
+	if isRange(text) {
+		part, err := d.narrow(text)
+		if err == nil && part.len() == 0 {
+			err = fmt.Errorf("the range holds none of the %d ordinals", d.len())
+		}
+		return []value.Partition{{Start: part.start, End: part.end}}, err
+	}
+	entries, err := parseList(text)
+	if err != nil {
+		return nil, err
+	}
+	return d.lay(entries)
+}
+
+// lay places the entries one after another. Only boundaries are rounded, so that errors do not add up.
+func (d interval) lay(entries []entry) (list []value.Partition, err error) {
+	extent := float64(d.len())
+	var claimed, pieces, position float64
+	for _, e := range entries {
+		if e.role == sized || e.role == gap {
+			claimed += float64(e.of(d.len()) * float64(e.count))
+			pieces += float64(e.count)
+		}
+	}
+	if claimed > extent+float64(1e-6*extent) {
+		return nil, fmt.Errorf("the sizes add up to %.0f ordinals, and there are only %d", claimed, d.len())
+	}
+	// In a vast domain, floats can fall some ordinals short of an end that the sizes claim.
+	last := entries[len(entries)-1]
+	whole := last.relative && extent-claimed <= extent*pieces*0x1p-52
+	advance := func(by float64) value.Partition {
+		start := d.at(position)
+		position += by
+		return value.Partition{Start: start, End: d.at(position)}
+	}
+	for i, e := range entries {
+		left := interval{d.at(position), d.end}
+		switch e.role {
+		case sized:
+			for range e.count {
+				list = append(list, advance(e.of(d.len())))
+			}
+		case gap:
+			advance(e.of(d.len()))
+		case rest:
+			list, whole = append(list, advance(max(extent-claimed, 0))), true
+		case fill:
+			step := entries[i-1].of(d.len())
+			if step < 1 {
+				return nil, errors.New("'...' would repeat a size of less than one ordinal")
+			}
+			for d.at(position) < d.end {
+				if list = append(list, advance(step)); len(list) > MaxCount {
+					return nil, errTooMany
+				}
+			}
+		case even:
+			return left.splitEvenly(list, e.count)
+		case weighted:
+			return left.splitByWeight(list, e.percents)
+		}
+	}
+	if whole && last.role != gap {
+		list[len(list)-1].End = d.end
+	}
+	return list, nil
+}
+
+func (d interval) splitEvenly(list []value.Partition, n uint64) ([]value.Partition, error) {
+	if n == 0 || n > d.len() {
+		return nil, fmt.Errorf("%d ordinals cannot be cut into %d pieces that each hold some", d.len(), n)
+	}
+	if n > uint64(MaxCount-len(list)) {
+		return nil, errTooMany
+	}
+	list = slices.Grow(list, int(n))
+	start := d.start
+	for i := range n {
+		hi, lo := bits.Mul64(i+1, d.len())
+		lo, carry := bits.Add64(lo, n/2, 0)
+		offset, _ := bits.Div64(hi+carry, lo, n)
+		list = append(list, value.Partition{Start: start, End: d.start + offset})
+		start = d.start + offset
+	}
+	return list, nil
+}
+
+func (d interval) splitByWeight(list []value.Partition, percents []float64) ([]value.Partition, error) {
+	if len(list)+len(percents) > MaxCount {
+		return nil, errTooMany
+	}
+	start, sum := d.start, 0.0
+	for i, percent := range percents {
+		sum += percent
+		end := d.at(sum / 100 * float64(d.len()))
+		if i == len(percents)-1 {
+			end = d.end
+		}
+		if end == start {
+			return nil, fmt.Errorf("weight %d gets none of the %d ordinals that are left", i+1, d.len())
+		}
+		list = append(list, value.Partition{Start: start, End: end})
+		start = end
+	}
+	return list, nil
+}
