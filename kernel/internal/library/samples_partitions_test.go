@@ -1,3 +1,3 @@
 package library
 
-func partitionsSamples() samples { return samples{} }
+func partitionsSamples() samples { return samples{"partitions": {with(100)}} }
