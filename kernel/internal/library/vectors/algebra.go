@@ -114,14 +114,14 @@ func magnitude[T float](x []T) float64 { return math.Sqrt(dot(x, x)) }
 func dot[T float](x, y []T) float64 {
 	var s0, s1, s2, s3 T
 	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
-		s0 += T(x[0] * y[0])
-		s1 += T(x[1] * y[1])
-		s2 += T(x[2] * y[2])
-		s3 += T(x[3] * y[3])
+		s0 += times(x[0], y[0])
+		s1 += times(x[1], y[1])
+		s2 += times(x[2], y[2])
+		s3 += times(x[3], y[3])
 	}
 	sum := (s0 + s1) + (s2 + s3)
 	for i := range x {
-		sum += T(x[i] * y[i])
+		sum += times(x[i], y[i])
 	}
 	return float64(sum)
 }
@@ -142,7 +142,11 @@ func euclidean[T float](x, y []T) float64 {
 	return math.Sqrt(float64(sum))
 }
 
-func square[T float](x T) T { return T(x * x) }
+func square[T float](x T) T { return times(x, x) }
+
+func times[T float](x, y T) T {
+	return T(x * y) //nolint:unconvert // The conversion keeps the product from fusing with an addition.
+}
 
 func distanceOfRow[T float](r *fn.Row) error {
 	x, y, err := operands[T](r.Arg(1).Span, r.Arg(2).Span)
