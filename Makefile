@@ -14,7 +14,7 @@ TAGGED = ./chaos ./cellbus/fault
 # each runs a command in every module, and stops at the first failure.
 each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module && $(1)); done
 
-.PHONY: build run test chaos chaos-mutants bench generate vet lint
+.PHONY: build run test test-arm64 chaos chaos-mutants bench generate vet lint
 
 # `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
 build:
@@ -28,6 +28,16 @@ test:
 	go test -tags purego $(ASSEMBLY)
 	go test -tags purego -run TestConformance ./kernel
 	CHAOS_TIME= CHAOS_SEED= $(CHAOS)
+
+# Holds arm64 to the same bytes as amd64. Run it on amd64, with qemu-user installed.
+# A fused multiply-add rounds once where amd64 rounds twice; wrapping the product in float64() prevents it.
+test-arm64:
+	@set -e; tmp=$$(mktemp -d); trap 'rm -rf $$tmp' EXIT; set -x; \
+	GOARCH=arm64 go build -gcflags=-S ./kernel/... 2>$$tmp/assembly || { GOARCH=arm64 go build ./kernel/...; exit 1; }; \
+	if grep -E '\sFN?M(ADD|SUB)[SD]\s' $$tmp/assembly; then echo 'these products are fused on arm64'; exit 1; fi; \
+	DIGESTS=$$tmp/amd64 GOARCH=amd64 go test -count=1 -run '^TestWriteDigests$$' ./kernel; \
+	DIGESTS=$$tmp/arm64 GOARCH=arm64 go test -count=1 -exec qemu-aarch64 -run '^Test(Conformance|WriteDigests)$$' ./kernel; \
+	diff $$tmp/amd64 $$tmp/arm64
 
 # `make chaos CHAOS_TIME=10m` soaks for longer, and `make chaos CHAOS_SEED=n` replays a round.
 # The planted faults come first, unless there is a seed or CHAOS_MUTANTS=0.
