@@ -2,6 +2,7 @@
 package ambient
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -10,7 +11,11 @@ import (
 
 // Family declares the functions.
 func Family() fn.Family {
-	return fn.Family{Name: "Context", Decls: []fn.Decl{{
+	return fn.Family{Name: "Context", Decls: slices.Concat(readings(), environment(), draws())}
+}
+
+func readings() []fn.Decl {
+	return []fn.Decl{{
 		Name: "counter", Sig: "(const start: u64 = 0) -> u64", Traits: fn.Volatile,
 		Doc: "Gives start, and then one more each time it runs, counting across all fibers.",
 		Build: func(c *fn.Call) (fn.Body, error) {
@@ -36,7 +41,7 @@ func Family() fn.Family {
 			r.SetWord(0, r.Fiber())
 			return nil
 		}),
-	}}}
+	}}
 }
 
 func reading(read func() uint64) fn.Body {

@@ -26,6 +26,14 @@ func choices() []fn.Decl {
 			Name: "pick", Sig: "(selectors: bool..., values: any...) -> any", Shape: pickShape, Body: fn.General(pick),
 			Doc: "Takes some selectors, then as many values, and gives the value whose selector alone is true.",
 		},
+		{
+			Name: "default_or", Sig: "(value: any, fallback: any) -> any", Traits: fn.SeesNone,
+			Doc: "Gives value, or in place of None the fallback, converted to the type of value.",
+			Shape: func(args []value.Type, _ int) (wires, results []value.Type, err error) {
+				return []value.Type{args[0], args[0]}, []value.Type{args[0]}, nil
+			},
+			Body: fn.General(func(r *fn.Row) error { return r.Set(0, r.Arg(int(value.Bit(r.Arg(0).IsNone())))) }),
+		},
 	}
 }
 

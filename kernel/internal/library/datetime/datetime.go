@@ -3,6 +3,7 @@ package datetime
 
 import (
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 )
 
 // Family declares the functions.
@@ -17,6 +18,22 @@ func Family() fn.Family {
 			Name: "date_components", Sig: "(input: u64) -> (u64, u64, u64, u64, u64, u64, u64)",
 			Doc:  "Splits milliseconds since 1970 into the UTC year, month, day, hour, minute, second and millisecond.",
 			Body: fn.General(components),
+		},
+		{
+			Name: "epoch_offset", Sig: "(input: u64, const base_epoch_ms: u64 = 0) -> u64",
+			Doc: "Moves a time later by a constant number of milliseconds, wrapping at 2^64.",
+			Build: func(c *fn.Call) (fn.Body, error) {
+				base := c.U64(0)
+				return fn.Map1(func(x uint64) uint64 { return x + base }).Tuned(simd.With(simd.AddConst, base)), nil
+			},
+		},
+		{
+			Name: "epoch_scale", Sig: "(input: u64, const factor: u64 = 1) -> u64",
+			Doc: "Turns a count of steps into milliseconds, at factor to a step, wrapping at 2^64.",
+			Build: func(c *fn.Call) (fn.Body, error) {
+				factor := c.U64(0)
+				return fn.Map1(func(x uint64) uint64 { return x * factor }).Tuned(simd.With(simd.MulConst, factor)), nil
+			},
 		},
 	}}
 }

@@ -1,10 +1,11 @@
-// Package diagnostic has the functions that show what a program is doing. They pass their value on, and tell of it
-// only through the host's event port.
+// Package diagnostic has the functions that show what a program is doing. They print nothing: what they tell
+// goes to the host's event port or, for fft_analyze, to a file.
 package diagnostic
 
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,7 +28,7 @@ func Family() fn.Family {
 			Build: func(c *fn.Call) (fn.Body, error) { return emitting(level, "log_"+name, c.Wire), nil },
 		})
 	}
-	return fn.Family{Name: "Diagnostics", Decls: decls}
+	return fn.Family{Name: "Diagnostics", Decls: slices.Concat(decls, describers(), recorders())}
 }
 
 func emitting(level slog.Level, message, wire string) fn.Body {

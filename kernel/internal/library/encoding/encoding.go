@@ -1,7 +1,100 @@
-// Package encoding is a family of functions.
+// Package encoding holds the functions that escape text for pages and URLs.
 package encoding
 
-import "github.com/pdrun/pdrun/kernel/internal/fn"
+import (
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
 
 // Family declares the functions.
-func Family() fn.Family { return fn.Family{Name: "Encodings"} }
+func Family() fn.Family {
+	const sig = "(input: str) -> str"
+	html := escapes{'&': "&amp;", '<': "&lt;", '>': "&gt;", '"': "&quot;", '\'': "&#x27;"}
+	return fn.Family{Name: "Encodings", Decls: []fn.Decl{
+		{
+			Name: "html_encode", Sig: sig, Body: fn.TryText1(html.appendEscaped),
+			Doc: "Replaces ampersands, angle brackets and both kinds of quote with HTML entities.",
+		},
+		{
+			Name: "html_decode", Sig: sig, Body: fn.Text1(appendHTMLDecoded),
+			Doc: "Replaces the entities of html_encode, ampersands first, so text that was encoded twice may be decoded twice.",
+		},
+		{
+			Name: "url_encode", Sig: sig, Body: fn.TryText1(urlEscapes().appendEscaped),
+			Doc: "Percent-encodes every byte but ASCII letters, digits and the four marks - _ . ~ of a URL.",
+		},
+		{
+			Name: "url_decode", Sig: sig, Body: fn.TryText1(appendURLDecoded),
+			Doc: "Decodes percent escapes as UTF-8, and leaves plus signs and stray percent signs alone.",
+		},
+	}}
+}
+
+// escapes has the replacement of each byte that needs one.
+type escapes [256]string
+
+func urlEscapes() *escapes {
+	var e escapes
+	for c := range e {
+		if letter := c | ' '; (letter < 'a' || letter > 'z') && !strings.ContainsRune("0123456789-_.~", rune(c)) {
+			e[c] = fmt.Sprintf("%%%02X", c)
+		}
+	}
+	return &e
+}
+
+func (e *escapes) appendEscaped(dst []byte, text string) ([]byte, error) {
+	size := 0
+	for i := range len(text) {
+		size += max(len(e[text[i]]), 1)
+	}
+	if size > value.MaxSize {
+		return nil, value.ErrTooLarge
+	}
+	dst, from := slices.Grow(dst, size), 0
+	for i := range len(text) {
+		if escape := e[text[i]]; escape != "" {
+			dst, from = append(append(dst, text[from:i]...), escape...), i+1
+		}
+	}
+	return append(dst, text[from:]...), nil
+}
+
+func appendHTMLDecoded(dst []byte, text string) []byte {
+	for _, pass := range [...][2]string{
+		{"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", `"`}, {"&#x27;", "'"}, {"&#39;", "'"},
+	} {
+		text = strings.ReplaceAll(text, pass[0], pass[1])
+	}
+	return append(dst, text...)
+}
+
+func appendURLDecoded(dst []byte, text string) ([]byte, error) {
+	at := len(dst)
+	for i := 0; i < len(text); i++ {
+		if text[i] == '%' && i+2 < len(text) {
+			pair := [2]byte{text[i+1], text[i+2]}
+			if pair[0] == '+' { // Polydat reads the pair as a number, which may have a sign.
+				pair[0] = '0'
+			}
+			if decoded, err := hex.AppendDecode(dst, pair[:]); err == nil {
+				dst, i = decoded, i+2
+				continue
+			}
+		}
+		dst = append(dst, text[i])
+	}
+	if utf8.Valid(dst[at:]) {
+		return dst, nil
+	}
+	repaired, err := unicode.UTF8.NewDecoder().Bytes(dst[at:])
+	return append(dst[:at], repaired...), err
+}

@@ -1,6 +1,8 @@
 package jsonfn
 
 import (
+	"strings"
+
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -18,7 +20,7 @@ func Object(keys []string) *fn.Decl {
 
 func object(keys []string, wires []value.Type) fn.Body {
 	return container("{", "}", wires, func(i int) string {
-		return string(value.AppendJSON(nil, value.OfStr(keys[i]))) + ":"
+		return quoted(keys[i]) + ":"
 	})
 }
 
@@ -38,8 +40,20 @@ func container(opening, closing string, wires []value.Type, label func(i int) st
 	return weave.New(append(pieces, weave.Piece{Literal: closing}), wires).Body()
 }
 
-func toJSON(c *fn.Call) (fn.Body, error) {
-	return weave.New([]weave.Piece{{Form: weave.JSONValue}}, c.Wires).Body(), nil
+// written builds a function that writes its one wire in the given form.
+func written(form weave.Form) func(*fn.Call) (fn.Body, error) {
+	return func(c *fn.Call) (fn.Body, error) { return weave.New([]weave.Piece{{Form: form}}, c.Wires).Body(), nil }
+}
+
+func mergeTwo(dst []byte, left, right string) ([]byte, error) {
+	switch {
+	case !strings.HasPrefix(left, "{") || !strings.HasPrefix(right, "{"):
+		return append(dst, left...), nil
+	case len(left)+len(right) > value.MaxSize:
+		return nil, value.ErrTooLarge
+	default:
+		return jsontext.AppendMerged(dst, left, right), nil
+	}
 }
 
 func merge(r *fn.Row) error {

@@ -2,16 +2,23 @@
 package jsonfn
 
 import (
+	"slices"
+
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
 
 // Family declares the functions.
 func Family() fn.Family {
-	return fn.Family{Name: "JSON", Decls: []fn.Decl{
+	return fn.Family{Name: "JSON", Decls: slices.Concat(builders(), readers(), lists())}
+}
+
+func builders() []fn.Decl {
+	return []fn.Decl{
 		{
 			Name: "to_json", Sig: "(input: any) -> json", Traits: fn.SeesNone,
 			Doc:   "Converts any value to JSON: bytes become base64, and None and non-finite floats become null.",
-			Build: toJSON,
+			Build: written(weave.JSONValue),
 		},
 		{
 			Name: "json_with", Sig: "(const key: str, value: any) -> json", Traits: fn.SeesNone,
@@ -28,5 +35,9 @@ func Family() fn.Family {
 			Doc:   "Makes an array of the arguments, each converted as by to_json.",
 			Build: array,
 		},
-	}}
+		{
+			Name: "json_merge", Sig: "(left: json, right: json) -> json", Body: fn.TryText2(mergeTwo),
+			Doc: "Sets the members of right on left, one level deep; gives left unless both are objects.",
+		},
+	}
 }

@@ -2,7 +2,12 @@
 package pattern
 
 import (
+	"fmt"
+	"regexp"
+	"strings"
+
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // Family declares the functions.
@@ -10,14 +15,87 @@ func Family() fn.Family {
 	return fn.Family{Name: "Regular expressions", Decls: []fn.Decl{
 		{
 			Name: "regex_match", Sig: "(input: str, const pattern: str) -> bool",
-			Doc: "Tells whether the pattern occurs anywhere in the text; word, digit and space classes cover all of Unicode.",
-			Build: func(c *fn.Call) (fn.Body, error) {
-				re, err := compile(c.Str(0))
-				if err != nil {
-					return fn.Body{}, err
-				}
-				return fn.Map1(re.MatchString), nil
-			},
+			Doc:   "Tells whether the pattern occurs anywhere in the text; word, digit and space classes cover all of Unicode.",
+			Build: compiled(func(re *regexp.Regexp, _ *fn.Call) fn.Body { return fn.Map1(re.MatchString) }),
+		},
+		{
+			Name: "pattern_match", Sig: "(input: str, const pattern: str) -> bool", Build: wholeMatch,
+			Doc: "Tells whether the whole text fits a regular expression, or plain text in which * stands for anything.",
+		},
+		{
+			Name: "regex_extract", Sig: "(input: str, const pattern: str) -> str", Build: compiled(extract),
+			Doc: "Gives the first group of the first match, or else that whole match, or else the empty string.",
+		},
+		{
+			Name: "regex_replace", Sig: "(input: str, const pattern: str, const replacement: str) -> str", Build: compiled(replace),
+			Doc: "Replaces every match; in the replacement, $1 and $name stand for groups and $$ for a dollar sign.",
+		},
+		{
+			Name: "matches", Sig: "(input: str, const pattern: str) -> str", Build: compiled(guard),
+			Doc: "Passes text on, and fails unless the pattern occurs in it.",
 		},
 	}}
+}
+
+// compiled builds a function whose first constant is a pattern.
+func compiled(body func(*regexp.Regexp, *fn.Call) fn.Body) func(*fn.Call) (fn.Body, error) {
+	return func(c *fn.Call) (fn.Body, error) {
+		re, err := compile(c.Str(0))
+		if err != nil {
+			return fn.Body{}, err
+		}
+		return body(re, c), nil
+	}
+}
+
+func wholeMatch(c *fn.Call) (fn.Body, error) {
+	pattern := c.Str(0)
+	if !strings.ContainsAny(pattern, `.+?()|[]{}^$\`) {
+		pattern = strings.ReplaceAll(pattern, "*", ".*")
+	}
+	re, err := compile("^(?:" + pattern + ")$")
+	if err != nil {
+		return fn.Body{}, err
+	}
+	return fn.Map1(re.MatchString), nil
+}
+
+func extract(re *regexp.Regexp, _ *fn.Call) fn.Body {
+	return fn.Text1(func(dst []byte, text string) []byte {
+		bounds := re.FindStringSubmatchIndex(text)
+		if bounds == nil {
+			return dst
+		}
+		if len(bounds) > 2 && bounds[2] >= 0 {
+			bounds = bounds[2:]
+		}
+		return append(dst, text[bounds[0]:bounds[1]]...)
+	})
+}
+
+func replace(re *regexp.Regexp, c *fn.Call) fn.Body {
+	template := c.Str(1)
+	groups := strings.Count(template, "$")
+	// most bounds the result's size, as no group is longer than its match.
+	most := func(unmatched, matched, count int) int { return unmatched + groups*matched + count*len(template) }
+	return fn.TryText1(func(dst []byte, text string) ([]byte, error) {
+		if n := len(text); most(n, n, n+1) > value.MaxSize {
+			count := 0
+			unmatched := len(re.ReplaceAllStringFunc(text, func(string) string { count++; return "" }))
+			if most(unmatched, n-unmatched, count) > value.MaxSize {
+				return nil, value.ErrTooLarge
+			}
+		}
+		return append(dst, re.ReplaceAllString(text, template)...), nil
+	})
+}
+
+func guard(re *regexp.Regexp, c *fn.Call) fn.Body {
+	pattern := c.Str(0)
+	return fn.TryText1(func(dst []byte, text string) ([]byte, error) {
+		if !re.MatchString(text) {
+			return nil, fmt.Errorf("%.80q does not match the pattern %q", text, pattern)
+		}
+		return append(dst, text...), nil
+	})
 }

@@ -2,12 +2,14 @@
 package text
 
 import (
+	"slices"
+
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 )
 
 // Family declares the functions.
 func Family() fn.Family {
-	return fn.Family{Name: "Text", Decls: append(formatters(), generators()...)}
+	return fn.Family{Name: "Text", Decls: slices.Concat(formatters(), generators(), wording())}
 }
 
 func formatters() []fn.Decl {
@@ -68,6 +70,11 @@ func generators() []fn.Decl {
 				"const seed: u64 = 0) -> str",
 			Doc:   "Cuts slice_size characters out of a fixed random text, at a place that the input chooses.",
 			Build: charImageExtract,
+		},
+		{
+			Name: "random_string", Sig: `(const charset: str = "A-Za-z0-9", const length: u64 = 8) -> str`, Traits: fn.Volatile,
+			Doc:   "Draws length characters from the set, differently on every run.",
+			Build: randomString,
 		},
 	}
 }

@@ -1,0 +1,40 @@
+package ambient
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/kernel/internal/library/calltest"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+func TestEnvironment(t *testing.T) {
+	t.Setenv("PDRUN_EMPTY", "")
+	t.Setenv("TMPDIR", "/some\xff")
+	str := value.OfStr
+	assert.Empty(t, calltest.Of(Family(), "env_or", str("PDRUN_EMPTY"), str("x")).Text(t))
+	assert.Equal(t, "x", calltest.Of(Family(), "env_or", str("PDRUN_NEVER_SET"), str("x")).Text(t))
+	assert.Equal(t, "/some\uFFFD", calltest.Of(Family(), "env", str("TMPDIR")).Text(t))
+	assert.Equal(t, "/some\uFFFD", calltest.Of(Family(), "tmp_dir").Text(t))
+	_, err := calltest.Of(Family(), "env", str("PDRUN_NEVER_SET")).Try()
+	require.ErrorContains(t, err, "PDRUN_NEVER_SET")
+}
+
+func TestDrawsCoverTheirRange(t *testing.T) {
+	seen := func(name string, consts ...value.Value) map[string]bool {
+		texts, call := map[string]bool{}, calltest.Of(Family(), name, consts...)
+		for range 200 {
+			texts[call.Text(t)] = true
+		}
+		return texts
+	}
+	assert.Equal(t, map[string]bool{"5": true, "6": true}, seen("random_range", value.OfU64(5), value.OfU64(7)))
+	assert.Equal(t, map[string]bool{"10": true}, seen("random_range", value.OfU64(10), value.OfU64(5)))
+	assert.Equal(t, map[string]bool{"false": true}, seen("random_bool", value.OfF64(0)))
+	assert.Len(t, seen("random_bool", value.OfF64(0.5)), 2)
+	for text := range seen("random_f64", value.OfF64(2), value.OfF64(3)) {
+		assert.Regexp(t, `^(2\.|3\.0$)`, text)
+	}
+}

@@ -1,0 +1,78 @@
+package diagnostic
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/internal/weave"
+)
+
+func recorders() []fn.Decl {
+	return []fn.Decl{{
+		Name: "emit_row", Sig: "(const format: str, const names: str, values: any...) -> u64", Traits: fn.SideEffect,
+		Doc:   "Emits the values as an event holding one map, csv, jsonl or text row, and gives their number.",
+		Build: emitRow,
+	}, {
+		Name: "fft_analyze", Sig: `(signal: f64, const filename: str = "fft.jsonl", const window_size: u64 = 256) -> u64`,
+		Doc:    "Writes the spectrum of each full window of samples to a file as a JSON line, and gives how many were waiting.",
+		Traits: fn.Volatile | fn.SideEffect, Build: analyze,
+	}}
+}
+
+func emitRow(c *fn.Call) (fn.Body, error) {
+	row, wire := weave.New(rowPieces(c.Str(0), strings.Split(c.Str(1), ","), len(c.Wires)), c.Wires).Body(), c.Wire
+	emit := fn.General(func(r *fn.Row) error {
+		if port, ctx := r.Events(), context.Background(); port != nil && port.Enabled(ctx, slog.LevelInfo) {
+			event := slog.NewRecord(time.Now(), slog.LevelInfo, "emit_row", 0)
+			event.AddAttrs(slog.String("wire", wire), slog.Uint64("cycle", r.Cycle()),
+				slog.String("row", strings.Clone(r.Arg(0).Span)))
+			_ = port.Handle(ctx, event) // As with slog.Logger, a failing handler does not fail its caller.
+		}
+		return nil
+	})
+	return fn.Body{Bind: func(in, out []fn.Slot) fn.Step {
+		// The result's slot holds the row's text until the count replaces it.
+		write, send := row.Bind(in, out), emit.Bind(out, nil)
+		return func(f *fn.Frame) error {
+			f.Types[out[0]] = value.Str
+			err := write(f)
+			if err == nil {
+				err = send(f)
+			}
+			f.Put(out[0], value.OfU64(uint64(len(in))))
+			return err
+		}
+	}}, nil
+}
+
+// rowPieces lays out a row. As in Polydat, an unknown format means map, and a format with names leaves out the values
+// that have none.
+func rowPieces(format string, names []string, values int) []weave.Piece {
+	opening, separator, closing, form := "", " ", "", weave.Display
+	label := func(i int) string { return strings.TrimSpace(names[i]) + "=" }
+	switch format {
+	case "csv":
+		separator, form, label = ",", weave.CSV, func(int) string { return "" }
+	case "text":
+		separator, label = "\n", func(int) string { return "" }
+	case "jsonl":
+		opening, separator, closing, form, values = "{", ",", "}", weave.JSON, min(values, len(names))
+		label = func(i int) string {
+			return string(value.AppendJSON(nil, value.OfStr(strings.TrimSpace(names[i])))) + ":"
+		}
+	default:
+		values = min(values, len(names))
+	}
+	pieces := []weave.Piece{{Literal: opening}}
+	for i := range values {
+		if i > 0 {
+			pieces = append(pieces, weave.Piece{Literal: separator})
+		}
+		pieces = append(pieces, weave.Piece{Literal: label(i)}, weave.Piece{Arg: i, Form: form})
+	}
+	return append(pieces, weave.Piece{Literal: closing})
+}

@@ -1,0 +1,111 @@
+package jsonfn
+
+import (
+	"errors"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// lists declares the functions on text in brackets. They split at every comma, and so know nothing of nesting.
+func lists() []fn.Decl {
+	return []fn.Decl{
+		{
+			Name: "array_len", Sig: "(input: str) -> u64", Body: fn.Map1(listLength),
+			Doc: "Counts the comma-separated pieces of text in brackets, and gives 0 for other text.",
+		},
+		{
+			Name: "array_at", Sig: "(array: str, index: u64) -> str", Body: fn.Text2(appendPiece),
+			Doc: "Gives one comma-separated piece of text in brackets, trimmed; the index wraps around.",
+		},
+		{
+			Name: "normalize_vector", Sig: "(vector: str) -> str", Body: fn.TryText1(appendNormalized),
+			Doc: "Scales a list of numbers such as [3,4] to length 1; other text and a zero vector stay as they are.",
+		},
+		{
+			Name: "random_vector", Sig: "(seed: u64, dim: u64, const min: f64 = 0.0, const max: f64 = 1.0) -> str",
+			Doc:   "Writes a list of dim floats from min to max, which depend only on the seed.",
+			Build: randomVector,
+		},
+	}
+}
+
+// listItems is what stands between the brackets, and is empty for text that has none.
+func listItems(text string) string {
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "[") || !strings.HasSuffix(text, "]") {
+		return ""
+	}
+	return text[1 : len(text)-1]
+}
+
+func listLength(text string) uint64 {
+	items := listItems(text)
+	return uint64(strings.Count(items, ",")) + value.Bit(items != "")
+}
+
+func appendPiece(dst []byte, text string, index uint64) []byte {
+	rest := listItems(text)
+	for range index % max(listLength(text), 1) {
+		_, rest, _ = strings.Cut(rest, ",")
+	}
+	piece, _, _ := strings.Cut(rest, ",")
+	return append(dst, strings.TrimSpace(piece)...)
+}
+
+// numbers yields the pieces that are decimal numbers. One too large for a float is infinite.
+func numbers(items string) iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		for piece := range strings.SplitSeq(items, ",") {
+			x, err := strconv.ParseFloat(strings.TrimSpace(piece), 64)
+			if !errors.Is(err, strconv.ErrSyntax) && !strings.ContainsAny(piece, "xX_") && !yield(x) {
+				return
+			}
+		}
+	}
+}
+
+func appendNormalized(dst []byte, text string) ([]byte, error) {
+	items, squares := listItems(text), 0.0
+	for x := range numbers(items) {
+		squares += float64(x * x)
+	}
+	norm := math.Sqrt(squares)
+	if norm < 1e-15 {
+		return append(dst, text...), nil
+	}
+	return appendList(dst, func(yield func(float64) bool) {
+		numbers(items)(func(x float64) bool { return yield(x / norm) })
+	})
+}
+
+func randomVector(c *fn.Call) (fn.Body, error) {
+	low, width := c.F64(0), c.F64(1)-c.F64(0)
+	return fn.TryText2(func(dst []byte, state, dim uint64) ([]byte, error) {
+		if dim >= value.MaxSize/2 {
+			return nil, value.ErrTooLarge
+		}
+		return appendList(dst, func(yield func(float64) bool) {
+			for range dim {
+				if state = hashing.XXH3(state); !yield(low + float64(width*hashing.Unit(state))) {
+					return
+				}
+			}
+		})
+	}), nil
+}
+
+func appendList(dst []byte, elements iter.Seq[float64]) ([]byte, error) {
+	limit, separator := len(dst)+value.MaxSize, ""
+	dst = append(dst, '[')
+	for x := range elements {
+		if dst, separator = value.AppendPlainFloat(append(dst, separator...), x), ","; len(dst) >= limit {
+			return nil, value.ErrTooLarge
+		}
+	}
+	return append(dst, ']'), nil
+}
