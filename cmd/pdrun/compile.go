@@ -1,12 +1,15 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/pdrun/pdrun/kernel"
@@ -14,9 +17,43 @@ import (
 
 // compileFlags are the flags of every command that compiles a program.
 type compileFlags struct {
-	engine       choice
-	keep, sets   []string
-	stats, quiet bool
+	language   languageFlags
+	engine     choice
+	keep, sets []string
+	quiet      bool
+}
+
+// languageFlags are the flags that bear on an expression as well as on a program.
+type languageFlags struct {
+	libs   []string
+	strict bool
+}
+
+func (l *languageFlags) register(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&l.libs, "lib", nil, "look for modules in `DIR`, after the program's own directory (repeatable)")
+	flags.BoolVar(&l.strict, "strict", false, "refuse implicit inputs, conversions and unnamed module arguments")
+}
+
+func (l *languageFlags) options() (opts []kernel.Option) {
+	for _, dir := range l.libs {
+		opts = append(opts, kernel.WithLib(dir))
+	}
+	if l.strict {
+		opts = append(opts, kernel.WithStrict())
+	}
+	return opts
+}
+
+func logEvents(stderr io.Writer) slog.Handler {
+	return slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelDebug})
+}
+
+// needsFile checks the arguments of a command that takes a program.
+func needsFile(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("missing FILE: name a program, or - for stdin")
+	}
+	return nil
 }
 
 func (c *compileFlags) register(flags *pflag.FlagSet) {
@@ -24,7 +61,7 @@ func (c *compileFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&c.sets, "set", nil, "assign an extern or an input, like a bare `NAME=VALUE` (repeatable)")
 	flags.StringArrayVar(&c.keep, "output", nil, "compile only the output `NAME` and what it needs (repeatable)")
 	flags.Var(&c.engine, "engine", "how to evaluate; the values are the same")
-	flags.BoolVar(&c.stats, "stats", false, "describe the compiled program on stderr")
+	c.language.register(flags)
 	flags.BoolVarP(&c.quiet, "quiet", "q", false, "no warnings, log events or progress")
 
 	ignore(flags, "provenance", &choice{words: []string{"auto", "raw", "push", "pull", "push-pull"}})
@@ -46,9 +83,9 @@ func ignoreSwitch(flags *pflag.FlagSet, name string) {
 func (c *compileFlags) options(assignments []string, stderr io.Writer) ([]kernel.Option, error) {
 	events := slog.DiscardHandler
 	if !c.quiet {
-		events = slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelDebug})
+		events = logEvents(stderr)
 	}
-	opts := []kernel.Option{kernel.WithEvents(events)}
+	opts := append(c.language.options(), kernel.WithEvents(events))
 
 	switch c.engine.word {
 	case "interpreter":
@@ -71,7 +108,7 @@ func (c *compileFlags) options(assignments []string, stderr io.Writer) ([]kernel
 	return opts, nil
 }
 
-// compile compiles src, and prints its warnings and what --stats asks for.
+// compile compiles src, and prints its warnings.
 func (c *compileFlags) compile(src source, opts []kernel.Option, stderr io.Writer) (*kernel.Program, error) {
 	program, err := kernel.Compile(src.text, append(slices.Clip(opts), kernel.WithFile(src.name))...)
 	if err != nil {
@@ -82,8 +119,20 @@ func (c *compileFlags) compile(src source, opts []kernel.Option, stderr io.Write
 			fmt.Fprintln(stderr, "warning:", warning)
 		}
 	}
-	if c.stats {
-		fmt.Fprintf(stderr, "wires: %d\ncolumns: %d\nengine: %s\n", len(program.Wires()), len(program.Columns()), program.Engine())
-	}
 	return program, nil
+}
+
+// load reads and compiles the program at path, and says how long compiling took.
+func (c *compileFlags) load(cmd *cobra.Command, path string, assignments []string) (*kernel.Program, time.Duration, error) {
+	opts, err := c.options(assignments, cmd.ErrOrStderr())
+	if err != nil {
+		return nil, 0, err
+	}
+	src, err := readSource(cmd.Context(), path, cmd.InOrStdin())
+	if err != nil {
+		return nil, 0, err
+	}
+	began := time.Now()
+	program, err := c.compile(src, opts, cmd.ErrOrStderr())
+	return program, time.Since(began), err
 }

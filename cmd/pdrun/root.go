@@ -63,7 +63,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("pdrun {{.Version}}\n")
 	root.Flags().BoolP("version", "V", false, "print the version")
-	root.AddCommand(newRunCommand())
+	root.AddCommand(newRunCommand(), newCheckCommand(), newExplainCommand(), newVizCommand(), newFunctionsCommand(), newEvalCommand())
 	return root
 }
 

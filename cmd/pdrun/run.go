@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"runtime"
@@ -23,6 +24,7 @@ type runFlags struct {
 	cycles, start, fibers, chunk count
 	out                          string
 	timing                       choice
+	stats                        bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -42,12 +44,7 @@ FILE is a Polydat program, or - for stdin. NAME=VALUE assigns an extern or an in
 Counts take suffixes: 10M, 2.5K, 1Ki.`,
 		Example: `  pdrun run users.polydat --cycles 100M --out users.csv
   pdrun run users.polydat seed=7 --outputs id,email --emit jsonl`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("missing FILE: name a program, or - for stdin")
-			}
-			return nil
-		},
+		Args: needsFile,
 		RunE: r.run,
 	}
 	flags := cmd.Flags()
@@ -59,6 +56,7 @@ Counts take suffixes: 10M, 2.5K, 1Ki.`,
 	flags.Var(&r.fibers, "fibers", "how many fibers work at once; the output is the same")
 	flags.Var(&r.chunk, "chunk", "cycles that a fiber claims at a time (default: automatic)")
 	flags.VarPF(&r.timing, "timing", "", "report times on stderr").NoOptDefVal = "text"
+	flags.BoolVar(&r.stats, "stats", false, "describe the compiled program on stderr")
 	r.metrics.register(flags)
 	r.compiler.register(flags)
 	ignore(flags, "warmup", &count{limit: math.MaxUint64})
@@ -105,6 +103,9 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	compiled := time.Now()
+	if r.stats {
+		fmt.Fprint(stderr, statsOf(program))
+	}
 	scope, err := rt.Root().Spawn("main", scopetree.Standalone(program))
 	if err != nil {
 		return err

@@ -1,0 +1,193 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+)
+
+// section is a table under a heading. Its cells are separated by tabs.
+type section struct {
+	name string
+	// aliases are Polydat's other phases that the section covers.
+	aliases []string
+	// onRequest leaves the section out of the whole explanation.
+	onRequest bool
+	rows      func(*View) []string
+}
+
+func sections() []section {
+	return []section{
+		{name: "inputs", rows: (*View).inputs},
+		{name: "wires", aliases: []string{"types", "lifecycle"}, rows: (*View).wires},
+		{name: "constants", rows: (*View).constants},
+		{name: "fusion", rows: (*View).fusions},
+		{name: "engines", rows: (*View).engines},
+		{name: "outputs", rows: (*View).outputs},
+		{name: "nodes", rows: (*View).nodes},
+		{name: "provenance", onRequest: true, rows: (*View).provenance},
+		{name: "parse", aliases: []string{"lex"}, onRequest: true, rows: note("the source has no syntax error")},
+		{name: "modules", onRequest: true, rows: note("a module is expanded where it is called; its calls are among the nodes")},
+		{name: "traversals", onRequest: true, rows: note("none")},
+		{name: "tiles", onRequest: true, rows: note("none")},
+	}
+}
+
+// Text writes the named sections in the order asked, or the usual ones if there are no names.
+func (v *View) Text(names ...string) (string, error) {
+	chosen, err := choose(names)
+	if err != nil {
+		return "", err
+	}
+	texts := make([]string, len(chosen))
+	for i, s := range chosen {
+		rows := s.rows(v)
+		if len(rows) == 0 {
+			rows = []string{"none"}
+		}
+		var text strings.Builder
+		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+		fmt.Fprintf(table, "%s\n  %s\n", s.name, strings.Join(rows, "\n  "))
+		_ = table.Flush() // A strings.Builder cannot fail.
+		texts[i] = text.String()
+	}
+	return strings.Join(texts, "\n"), nil
+}
+
+func choose(names []string) ([]section, error) {
+	if len(names) == 0 {
+		return slices.DeleteFunc(sections(), func(s section) bool { return s.onRequest }), nil
+	}
+	var known []string
+	byName := map[string]section{}
+	for _, s := range sections() {
+		for _, name := range append([]string{s.name}, s.aliases...) {
+			known, byName[name] = append(known, name), s
+		}
+	}
+	var chosen []section
+	for _, name := range names {
+		s, ok := byName[strings.ToLower(name)]
+		if !ok {
+			hint := cmp.Or(diag.Suggest(name, known), "the sections are "+strings.Join(known, ", "))
+			return nil, diag.Pos{}.Errorf("unknown section '%s'", name).WithHint(hint)
+		}
+		if !slices.ContainsFunc(chosen, func(c section) bool { return c.name == s.name }) {
+			chosen = append(chosen, s)
+		}
+	}
+	return chosen, nil
+}
+
+func note(text string) func(*View) []string {
+	return func(*View) []string { return []string{text} }
+}
+
+func row(cells ...string) string { return strings.Join(cells, "\t") }
+
+func (v *View) inputs() (rows []string) {
+	for _, w := range v.graph.Wires {
+		switch n := w.Ref.Node; w.Role {
+		case graph.CoordinateWire, graph.OuterWire:
+			rows = append(rows, row(w.Name, typeName(w.Ref), role(w)))
+		case graph.ExternWire:
+			rows = append(rows, row(w.Name, typeName(w.Ref), "extern, default "+show(n.Values[0])))
+		case graph.SharedWire:
+			rows = append(rows, row(w.Name, typeName(w.Ref), "shared, starts at "+v.name(n.Init)))
+		}
+	}
+	return rows
+}
+
+func (v *View) wires() (rows []string) {
+	for _, w := range v.graph.Wires {
+		rows = append(rows, row(w.Name, typeName(w.Ref), role(w), v.lifecycle(w.Ref.Node)))
+	}
+	return rows
+}
+
+func (v *View) constants() (rows []string) {
+	for _, n := range v.graph.Nodes {
+		for port, t := range n.Types {
+			r := graph.Ref{Node: n, Port: port}
+			name := cmp.Or(v.names[r], "in '"+n.Wire+"'")
+			switch x, literal := r.Literal(); {
+			case n.Kind == graph.Captured:
+				rows = append(rows, row(v.name(r), t.String(), v.name(n.Init)+", captured at start"))
+			case literal && n.Decl != nil:
+				rows = append(rows, row(name, t.String(), show(x)+", folded from "+n.Decl.Name))
+			case literal && v.names[r] != "":
+				rows = append(rows, row(name, t.String(), show(x)))
+			}
+		}
+	}
+	return rows
+}
+
+func (v *View) fusions() (rows []string) {
+	for _, n := range v.graph.Nodes {
+		if n.Fused != "" {
+			rows = append(rows, row("in '"+n.Wire+"'", n.Fused+" became "+n.Decl.Name))
+		}
+	}
+	return rows
+}
+
+func (v *View) engines() []string {
+	return []string{fmt.Sprintf("%s; of its calls, %d run as columns, %d once per batch, %d row by row and %d at start",
+		v.engine, v.Calls(Columns), v.Calls(OncePerBatch), v.Calls(RowByRow), v.Calls(AtStart))}
+}
+
+func (v *View) outputs() (rows []string) {
+	refs := map[string]graph.Ref{}
+	for _, w := range v.graph.Wires {
+		refs[w.Name] = w.Ref
+	}
+	for _, name := range v.graph.Columns {
+		rows = append(rows, row(name, typeName(refs[name]), v.mode(refs[name].Node)))
+	}
+	return rows
+}
+
+func (v *View) nodes() (rows []string) {
+	for _, n := range v.graph.Nodes {
+		if n.Kind == graph.Call {
+			rows = append(rows, row(results(n, v.name), results(n, typeName), v.call(n), v.form(n)))
+		}
+	}
+	return rows
+}
+
+// provenance lists, for each computed wire, the inputs whose change makes it stale.
+func (v *View) provenance() (rows []string) {
+	const most = 20 // keeps the work linear in the size of the program
+	beneath := make([][]string, len(v.graph.Nodes))
+	for _, n := range v.graph.Nodes {
+		var names []string
+		if n.Kind == graph.Coordinate || n.IsInput() {
+			names = append(names, n.Wire)
+		}
+		for _, a := range n.Args {
+			names = append(names, beneath[a.Node.ID]...)
+		}
+		slices.Sort(names)
+		names = slices.Compact(names)
+		beneath[n.ID] = names[:min(len(names), most+1)]
+	}
+	for _, w := range v.graph.Wires {
+		if w.Role != graph.ComputedWire {
+			continue
+		}
+		names := beneath[w.Ref.Node.ID]
+		if len(names) > most {
+			names = append(names[:most:most], "…")
+		}
+		rows = append(rows, row(w.Name, cmp.Or(strings.Join(names, ", "), "no input")))
+	}
+	return rows
+}
