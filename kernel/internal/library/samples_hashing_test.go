@@ -7,6 +7,8 @@ func hashingSamples() samples {
 		"hash_interval": {with(1.0, 5.0), with(0.3, -1e300)},
 		"coin_flip":     {with(0.0), with(0.85), with(1.0), with(-2.0)},
 		"unfair_coin":   {with(0.0), with(0.3), with(1.0), with(1.5).refused("from 0 to 1")},
+		"chance":        {with(0.3), with(-0.1).refused("from 0 to 1")},
+		"blend":         {with(0.0), with(0.25), with(1.5).refused("from 0 to 1")},
 		"n_of":          {with(3, 10), with(4, 3).refused("more than m"), with(0, 0).refused("from 1 to 65536")},
 	}
 }

@@ -1,3 +1,14 @@
 package library
 
-func realdataSamples() samples { return samples{} }
+func realdataSamples() samples {
+	return samples{
+		"first_names":          {with()},
+		"first_names_male":     {with()},
+		"full_names":           {with()},
+		"country_codes":        {with()},
+		"country_names":        {with()},
+		"nationalities":        {with()},
+		"state_codes":          {with()},
+		"hashed_lorem_extract": {with(0, 0), with(10, 200), with(50, 3)},
+	}
+}

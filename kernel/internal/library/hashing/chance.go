@@ -18,10 +18,54 @@ func coinFlip(c *fn.Call) (fn.Body, error) {
 	return fn.Map1(func(x uint64) bool { return x < threshold }).Tuned(simd.With(simd.LtConst, threshold)), nil
 }
 
+func fairCoin() fn.Body {
+	return fn.Map1(func(x uint64) uint64 { return Mix(x) & 1 }).Tuned(func(out *value.Column, in []*value.Column) error {
+		simd.Hash(out.Words, in[0].Words)
+		simd.AndConst(out.Words, out.Words, 1)
+		return nil
+	})
+}
+
+// checkShare refuses a constant outside 0..1.
+func checkShare(name string, x float64) error {
+	if x < 0 || x > 1 || math.IsNaN(x) {
+		return fmt.Errorf("the %s must be from 0 to 1, not %v", name, x)
+	}
+	return nil
+}
+
+func chance(c *fn.Call) (fn.Body, error) {
+	p := c.F64(0)
+	return fn.Map1(func(x uint64) uint64 { return value.Bit(Unit(Mix(x)) < p) * math.Float64bits(1) }), checkShare("probability", p)
+}
+
+func blend(c *fn.Call) (fn.Body, error) {
+	mix := c.F64(0)
+	return fn.Map2(func(a, b uint64) uint64 {
+		x, y := math.Float64frombits(a), math.Float64frombits(b)
+		if sum := float64(x*(1-mix)) + float64(y*mix); !math.IsNaN(sum) {
+			return math.Float64bits(sum)
+		}
+		return blendNaN(x, y, mix)
+	}), checkShare("mix", mix)
+}
+
+// blendNaN spells out the NaN that amd64 makes, since its bits show in the result and CPUs differ on them.
+func blendNaN(x, y, mix float64) uint64 {
+	const quiet, invalid = 1 << 51, 0xFFF8 << 48
+	switch {
+	case math.IsNaN(x):
+		return math.Float64bits(x) | quiet
+	case math.IsNaN(y) && !math.IsNaN(x*(1-mix)):
+		return math.Float64bits(y) | quiet
+	}
+	return invalid
+}
+
 func unfairCoin(c *fn.Call) (fn.Body, error) {
 	p := c.F64(0)
-	if p < 0 || p > 1 || math.IsNaN(p) {
-		return fn.Body{}, fmt.Errorf("the probability must be from 0 to 1, not %v", p)
+	if err := checkShare("probability", p); err != nil {
+		return fn.Body{}, err
 	}
 	// Floats without a sign are ordered as their bits are.
 	threshold := math.Float64bits(math.Abs(p))

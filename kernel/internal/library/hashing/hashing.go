@@ -49,6 +49,18 @@ func Family() fn.Family {
 			Doc: "Hashes the input to 1 with probability p, and otherwise to 0.",
 		},
 		{
+			Name: "fair_coin", Sig: word, Body: fairCoin(),
+			Doc: "Hashes the input to 0 or 1, each as likely as the other.",
+		},
+		{
+			Name: "chance", Sig: "(input: u64, const p: f64) -> u64", Build: chance,
+			Doc: "Hashes the input to the bits of the float 1.0 with probability p, and otherwise to 0.",
+		},
+		{
+			Name: "blend", Sig: "(a: u64, b: u64, const mix: f64) -> u64", Build: blend,
+			Doc: "Reads a and b as the bits of floats, and gives the bits of a * (1 - mix) + b * mix.",
+		},
+		{
 			Name: "n_of", Sig: "(input: u64, const n: u64, const m: u64) -> u64", Build: nOf,
 			Doc: "Gives 1 for exactly n inputs, chosen by hash, in each block of m, and 0 for the others.",
 		},

@@ -15,6 +15,27 @@ func Family() fn.Family {
 			},
 		},
 		{
+			Name: "pcg_stream", Sig: "(input: u64, stream: u64, const seed: u64 = 0) -> u64",
+			Doc: "Is like pcg, with a stream that may change from cycle to cycle.",
+			Build: func(c *fn.Call) (fn.Body, error) {
+				seed := c.U64(0)
+				return fn.Map2(func(x, stream uint64) uint64 { return pcg(x, seed, stream) }), nil
+			},
+		},
+		{
+			Name: "lfsr_step", Sig: "(input: u64, const feedback: u64) -> u64",
+			Doc: "Advances a Galois shift register: halves the input, and flips the feedback bits if it was odd.",
+			Build: func(c *fn.Call) (fn.Body, error) {
+				feedback := c.U64(0)
+				return fn.Map1(func(x uint64) uint64 { return lfsrStep(x, feedback) }), nil
+			},
+		},
+		{
+			Name: "shuffle", Build: shuffle,
+			Sig: "(input: u64, const feedback: u64 = 0, const size: u64 = 0, const min: u64 = 0) -> u64",
+			Doc: "Reorders size numbers from min with a shift register; unlike cycle_walk, it needs a maximal feedback word to visit them all.",
+		},
+		{
 			Name: "cycle_walk", Build: cycleWalk,
 			Sig: "(position: u64, const range: u64, const seed: u64 = 0, const stream: u64 = 0) -> u64",
 			Doc: "Visits every number below range once, in a shuffled order, and then repeats.",

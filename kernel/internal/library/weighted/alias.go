@@ -1,10 +1,7 @@
 package weighted
 
 import (
-	"fmt"
 	"math"
-	"strconv"
-	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
@@ -75,30 +72,11 @@ func weightedStrings(call *fn.Call) (fn.Body, error) {
 	if err != nil {
 		return fn.Body{}, err
 	}
-	indexes := make([]uint64, len(c.values))
-	for i := range indexes {
-		indexes[i] = uint64(i)
-	}
 	dict := value.NewDictionary(c.values)
-	byIndex, bySpan := newAliasTable(c, indexes), newAliasTable(c, dict.Spans)
+	byIndex, bySpan := newAliasTable(c, c.positions()), newAliasTable(c, dict.Spans)
 	body := fn.Pick(c.values, func(x uint64) int { return int(byIndex.draw(x)) })
 	return body.Tuned(func(out *value.Column, in []*value.Column) error {
 		out.Bytes = dict.Bytes
 		return bySpan.drawAll(out, in)
 	}), nil
-}
-
-func weightedU64(call *fn.Call) (fn.Body, error) {
-	c, err := parseChoices(call.Str(0))
-	if err != nil {
-		return fn.Body{}, err
-	}
-	numbers := make([]uint64, len(c.values))
-	for i, text := range c.values {
-		if numbers[i], err = strconv.ParseUint(strings.TrimPrefix(text, "+"), 10, 64); err != nil {
-			return fn.Body{}, fmt.Errorf("the value %q is not a u64", text)
-		}
-	}
-	table := newAliasTable(c, numbers)
-	return fn.Map1(table.draw).Tuned(table.drawAll), nil
 }

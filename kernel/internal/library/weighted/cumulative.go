@@ -1,7 +1,6 @@
 package weighted
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -57,10 +56,8 @@ func oneOfWeighted(call *fn.Call) (fn.Body, error) {
 	if err != nil {
 		return fn.Body{}, err
 	}
-	for i, weight := range c.weights {
-		if weight <= 0 {
-			return fn.Body{}, fmt.Errorf("the weight of %q is %v, and must be above 0", c.values[i], weight)
-		}
+	if err := c.checkPositive(); err != nil {
+		return fn.Body{}, err
 	}
 	limits, dict := newCumulative(c), value.NewDictionary(c.values)
 	body := fn.Pick(c.values, func(x uint64) int { return int(limits.draw(hashing.Mix(x))) })

@@ -1,19 +1,14 @@
 package weighted
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-const (
-	// intervals is the number of steps in the table of a named distribution.
-	intervals = 1000
-	// maxZipfRanks bounds the time that building a table takes.
-	maxZipfRanks = 100_000_000
-)
+// intervals is the number of steps in the table of a named distribution.
+const intervals = 1000
 
 // quantiles are a distribution's values at two or more evenly spaced probabilities from 0 to 1.
 type quantiles []float64
@@ -51,30 +46,4 @@ func (q quantiles) atAll(out *value.Column, in []*value.Column) error {
 		}
 	}
 	return nil
-}
-
-func zipf(c *fn.Call) (fn.Body, error) {
-	n, exponent := c.U64(0), c.F64(1)
-	if n > maxZipfRanks {
-		return fn.Body{}, fmt.Errorf("n is %d, and the limit is %d", n, maxZipfRanks)
-	}
-	// Each weight is computed twice rather than kept, so that memory does not grow with n.
-	weight := func(rank uint64) float64 { return 1 / math.Pow(float64(rank), exponent) }
-	total := 0.0
-	for rank := range n {
-		total += weight(rank + 1)
-	}
-	if math.IsNaN(total) || math.IsInf(total, 0) {
-		return fn.Body{}, fmt.Errorf("with the exponent %v, the weights have no finite sum", exponent)
-	}
-	q := make(quantiles, intervals+1)
-	rank, sum := uint64(0), 0.0
-	for i := range q {
-		for p := float64(i) / intervals; rank < n && sum < p; {
-			rank++
-			sum += weight(rank) / total
-		}
-		q[i] = float64(rank)
-	}
-	return q.body(), nil
 }

@@ -15,10 +15,22 @@ type choices struct {
 	total   float64
 }
 
+var errNoChoices = errors.New("the spec has no value:weight pair")
+
+func isSeparator(r rune) bool { return r == ',' || r == ';' }
+
+func isSeparatorOrSpace(r rune) bool { return isSeparator(r) || r == ' ' }
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
 // parseChoices reads "value:weight" pairs separated by commas or semicolons.
 func parseChoices(spec string) (choices, error) {
+	return parsePairs(strings.FieldsFunc(spec, isSeparator))
+}
+
+func parsePairs(pairs []string) (choices, error) {
 	var c choices
-	for pair := range strings.FieldsFuncSeq(spec, func(r rune) bool { return r == ',' || r == ';' }) {
+	for _, pair := range pairs {
 		if pair = strings.TrimSpace(pair); pair == "" {
 			continue
 		}
@@ -26,19 +38,41 @@ func parseChoices(spec string) (choices, error) {
 		if !ok {
 			return c, fmt.Errorf("%q has no weight: write value:weight", pair)
 		}
-		weight, err := strconv.ParseFloat(number, 64)
-		if err != nil || math.IsNaN(weight) || math.IsInf(weight, 0) {
+		weight, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+		if err != nil || !isFinite(weight) {
 			return c, fmt.Errorf("the weight %q of %q is not a finite number", number, text)
 		}
 		c.values, c.weights, c.total = append(c.values, text), append(c.weights, weight), c.total+weight
 	}
-	switch {
-	case len(c.values) == 0:
-		return c, errors.New("the spec has no value:weight pair")
-	case c.total <= 0 || math.IsInf(c.total, 0):
-		return c, fmt.Errorf("the weights add up to %v, and need a finite sum above 0", c.total)
+	if len(c.values) == 0 {
+		return c, errNoChoices
 	}
-	return c, nil
+	return c, c.checkTotal()
+}
+
+func (c choices) checkTotal() error {
+	if c.total <= 0 || !isFinite(c.total) {
+		return fmt.Errorf("the weights add up to %v, and need a finite sum above 0", c.total)
+	}
+	return nil
+}
+
+func (c choices) checkPositive() error {
+	for i, weight := range c.weights {
+		if weight <= 0 {
+			return fmt.Errorf("the weight of %q is %v, and must be above 0", c.values[i], weight)
+		}
+	}
+	return nil
+}
+
+// positions numbers the choices from 0.
+func (c choices) positions() []uint64 {
+	positions := make([]uint64, len(c.weights))
+	for i := range positions {
+		positions[i] = uint64(i)
+	}
+	return positions
 }
 
 // lastWhere finds the largest x up to top for which holds is true. It must be true of 0, and stay false once it is.

@@ -13,7 +13,6 @@ func fixedValues(c *fn.Call) (fn.Body, error) { return uniform(c, false) }
 
 func oneOf(c *fn.Call) (fn.Body, error) { return uniform(c, true) }
 
-// uniform picks the constant whose index is the input, or its hash, modulo their number.
 func uniform(c *fn.Call, hashed bool) (fn.Body, error) {
 	if len(c.Consts) == 0 {
 		return fn.Body{}, errors.New("at least one value is needed")
@@ -22,6 +21,14 @@ func uniform(c *fn.Call, hashed bool) (fn.Body, error) {
 	for i := range values {
 		values[i] = c.Str(i)
 	}
+	return pickEvenly(values, hashed), nil
+}
+
+// InTurn makes the body that takes one or more values in turn as its input counts up.
+func InTurn(values []string) fn.Body { return pickEvenly(values, false) }
+
+// pickEvenly picks the value whose index is the input, or its hash, modulo their number.
+func pickEvenly(values []string, hashed bool) fn.Body {
 	count, dict := simd.NewDivisor(uint64(len(values))), value.NewDictionary(values)
 	return fn.Pick(values, func(x uint64) int {
 		if hashed {
@@ -40,5 +47,5 @@ func uniform(c *fn.Call, hashed bool) (fn.Body, error) {
 		}
 		out.Bytes = dict.Bytes
 		return nil
-	}), nil
+	})
 }

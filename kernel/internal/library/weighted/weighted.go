@@ -7,6 +7,10 @@ import (
 
 // Family declares the functions.
 func Family() fn.Family {
+	const (
+		normal      = "(input: f64, const mean: f64, const stddev: f64) -> f64"
+		exponential = "(input: f64, const rate: f64) -> f64"
+	)
 	return fn.Family{Name: "Choices and distributions", Decls: []fn.Decl{
 		{
 			Name: "fixed_values_str", Sig: "(input: u64, const values: str...) -> str",
@@ -34,9 +38,56 @@ func Family() fn.Family {
 			Build: weightedU64,
 		},
 		{
+			Name: "weighted_pick", Sig: "(input: u64, const spec: str) -> u64",
+			Doc:   "Is like weighted_u64, but allows spaces around the colons and needs every weight above 0.",
+			Build: weightedPick,
+		},
+		{
+			Name: "dynamic_weighted_select", Sig: "(selector: u64, weights_spec: str) -> str",
+			Doc:   "Is like weighted_strings with a spec that may change as the program runs; an empty spec gives an empty string.",
+			Build: dynamicSelect,
+		},
+		{
+			Name: "alias_sample", Sig: "(input: u64, const weights: f64...) -> u64",
+			Doc:   "Chooses the position of one of the weights, counting from 0, by an input that is already hashed.",
+			Build: aliasSample,
+		},
+		{
+			Name: "histribution", Sig: "(input: u64, const spec: str) -> u64",
+			Doc:   `Chooses a position among weights such as "50 30 20", or a label in "200:9 500:1", by an input that is already hashed.`,
+			Build: histribution,
+		},
+		{
+			Name: "dist_uniform", Sig: "(input: f64, const min: f64, const max: f64) -> f64",
+			Doc:   "Maps 0..1 evenly onto min..max.",
+			Build: distUniform,
+		},
+		{Name: "dist_normal", Sig: normal, Build: distNormal, Doc: "Maps 0..1 to a normal distribution, cut off at about 3.09 deviations."},
+		{Name: "icd_normal", Sig: normal, Build: distNormal, Doc: "Another name for dist_normal."},
+		{
+			Name: "dist_exponential", Sig: exponential, Build: distExponential,
+			Doc: "Maps 0..1 to an exponential distribution with mean 1/rate, cut off at its 99.9th percentile.",
+		},
+		{Name: "icd_exponential", Sig: exponential, Build: distExponential, Doc: "Another name for dist_exponential."},
+		{
+			Name: "dist_pareto", Sig: "(input: f64, const scale: f64, const shape: f64) -> f64",
+			Doc:   "Maps 0..1 to a Pareto distribution that starts at scale, cut off at its 99.9th percentile.",
+			Build: distPareto,
+		},
+		{
+			Name: "dist_empirical", Sig: "(input: f64, const spec: str) -> f64",
+			Doc:   `Maps 0..1 to the distribution of observed values such as "1.5 2 2 40", interpolating between them.`,
+			Build: distEmpirical,
+		},
+		{
+			Name: "zipf_rank", Sig: "(input: u64, const n: u64, const exponent: f64) -> u64",
+			Doc:   "Hashes the input to a rank k from 1 to n, at most 10^12, with a chance in proportion to 1/k^exponent.",
+			Build: zipfRank,
+		},
+		{
 			Name: "dist_zipf", Sig: "(input: f64, const n: u64, const exponent: f64) -> f64",
 			Doc:   "Maps 0..1 to a Zipf-distributed rank up to n, interpolating between 1001 quantiles, so it may be fractional.",
-			Build: zipf,
+			Build: distZipf,
 		},
 	}}
 }

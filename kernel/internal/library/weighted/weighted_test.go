@@ -62,7 +62,6 @@ func TestRefusals(t *testing.T) {
 		"no value:weight pair": call("one_of_weighted", " ;"),
 		"must be above 0":      call("one_of_weighted", "a:0,b:1"),
 		"at least one value":   calltest.Of(Family(), "one_of"),
-		"limit is 100000000":   zipfCall(1e8+1, 1),
 		"no finite sum":        zipfCall(10, -1e9),
 	} {
 		_, err := c.Try(hash(0))

@@ -1,0 +1,85 @@
+package weighted
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/libm"
+)
+
+// tabulate makes the body for a quantile function. Where that is not finite, as at the end of an unbounded
+// distribution, the nearest finite entry stands in.
+func tabulate(quantile func(p float64) float64) (fn.Body, error) {
+	q := make(quantiles, intervals+1)
+	for i := range q {
+		q[i] = quantile(float64(i) / intervals)
+	}
+	first := slices.IndexFunc(q, isFinite)
+	if first < 0 {
+		return fn.Body{}, errors.New("with these parameters the distribution has no finite value")
+	}
+	nearest := q[first]
+	for i, x := range q {
+		if isFinite(x) {
+			nearest = x
+		}
+		q[i] = nearest
+	}
+	return q.body(), nil
+}
+
+func distUniform(c *fn.Call) (fn.Body, error) {
+	low, high := c.F64(0), c.F64(1)
+	return tabulate(func(p float64) float64 { return low + float64(p*(high-low)) })
+}
+
+func distNormal(c *fn.Call) (fn.Body, error) {
+	mean, deviation := c.F64(0), c.F64(1)
+	return tabulate(func(p float64) float64 { return mean + float64(deviation*probit(p)) })
+}
+
+// probit is the standard normal quantile by formula 26.2.23 of Abramowitz and Stegun, good to 4.5e-4.
+func probit(p float64) float64 {
+	t := math.Sqrt(-2 * libm.Log(min(p, 1-p)))
+	above := 2.515517 + float64(0.802853*t) + float64(0.010328*t*t)
+	below := 1 + float64(1.432788*t) + float64(0.189269*t*t) + float64(0.001308*t*t*t)
+	z := t - above/below
+	if p < 0.5 {
+		return -z
+	}
+	return z
+}
+
+func distExponential(c *fn.Call) (fn.Body, error) {
+	rate := c.F64(0)
+	return tabulate(func(p float64) float64 { return -libm.Log(1-p) / rate })
+}
+
+func distPareto(c *fn.Call) (fn.Body, error) {
+	scale, shape := c.F64(0), c.F64(1)
+	return tabulate(func(p float64) float64 { return scale / libm.Pow(1-p, 1/shape) })
+}
+
+func distEmpirical(c *fn.Call) (fn.Body, error) {
+	var q quantiles
+	for text := range strings.FieldsFuncSeq(c.Str(0), isSeparatorOrSpace) {
+		if text = strings.TrimSpace(text); text == "" {
+			continue
+		}
+		x, err := strconv.ParseFloat(text, 64)
+		if err != nil || math.IsNaN(x) {
+			return fn.Body{}, fmt.Errorf("%q is not a number", text)
+		}
+		q = append(q, x)
+	}
+	if len(q) < 2 {
+		return fn.Body{}, fmt.Errorf("at least two numbers are needed, not %d", len(q))
+	}
+	slices.Sort(q)
+	return q.body(), nil
+}
