@@ -56,6 +56,9 @@ func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed boo
 	if m := c.standardUnit().modules[x.Text]; m != nil {
 		return c.expandStandard(e, x, m), true
 	}
+	if c.failedAt(x.Pos) {
+		return nil, false
+	}
 	known := slices.Concat(library.Names(), slices.Sorted(maps.Keys(e.unit.modules)),
 		slices.Sorted(maps.Keys(c.Funcs)), slices.Sorted(maps.Keys(c.standard.modules)))
 	c.fail(x.Errorf("unknown function: '%s'", x.Text).WithHint(diag.Suggest(x.Text, known)))

@@ -11,6 +11,10 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
+// maxExpanded is the limit in bytes on the text of modules, counted at each call. It bounds the work that is no
+// expression, such as long strings and lists.
+const maxExpanded = 4 * syntax.MaxSource
+
 // unit is the modules that can call one another directly: those of one source, or the standard ones.
 type unit struct{ modules map[string]*syntax.Module }
 
@@ -70,6 +74,9 @@ func (c *checker) expand(caller *env, x *syntax.Call, m *syntax.Module, u *unit)
 	if caller.callDepth() == maxCallDepth {
 		c.refuse(x.Pos, "nested module calls", maxCallDepth)
 	}
+	if c.top.expanded += m.Size; c.top.expanded > maxExpanded {
+		c.refuse(x.Pos, "MiB of module text, counted at each call", maxExpanded>>20)
+	}
 	e := newEnv(u)
 	e.module, e.caller, e.pragmas = m, caller, c.pragmasOf(m.Body, pragmas{})
 	if !c.bindArguments(e, x) {
@@ -104,22 +111,23 @@ func (c *checker) expand(caller *env, x *syntax.Call, m *syntax.Module, u *unit)
 func (c *checker) bindArguments(e *env, x *syntax.Call) (ok bool) {
 	m := e.module
 	names := make([]string, len(m.Params))
+	places := make(map[string]int, len(m.Params))
 	for i, p := range m.Params {
-		names[i] = p.Text
+		names[i], places[p.Text] = p.Text, i
 	}
 	args := make([]syntax.Expr, len(m.Params))
 	next := 0
 	for _, a := range x.Args {
-		i := slices.Index(names, a.Label.Text)
+		i, known := places[a.Label.Text]
 		if a.Label.Text == "" {
 			if c.Strict && next == 0 && e.caller.unit != c.standard {
 				c.fail(a.Value.Position().Errorf("strict mode: the arguments of module '%s' need their names", m.Text).
 					WithHint("write '" + strings.Join(names, ": .., ") + ": ..'"))
 			}
-			i, next = next, next+1
+			i, known, next = next, true, next+1
 		}
 		switch {
-		case i < 0:
+		case !known:
 			c.fail(a.Label.Errorf("module '%s' has no parameter '%s'", m.Text, a.Label.Text).WithHint(diag.Suggest(a.Label.Text, names)))
 			return false
 		case i >= len(args):

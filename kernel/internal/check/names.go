@@ -10,6 +10,9 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
+// maxSpellings bounds the names compared for spelling hints, which would be slow with many errors in a large program.
+const maxSpellings = 100_000
+
 // env holds the names of the program, or of one expansion of a module.
 type env struct {
 	unit    *unit
@@ -19,6 +22,8 @@ type env struct {
 	// module and caller are set in an expansion.
 	module *syntax.Module
 	caller *env
+	// expanded is the bytes of module text so far. Only the program's env counts it.
+	expanded int
 }
 
 func newEnv(u *unit) *env { return &env{unit: u, names: map[string]*declaration{}} }
@@ -119,11 +124,20 @@ func (c *checker) free(e *env, n *syntax.Name) graph.Ref {
 	if e == c.top && c.infers {
 		return c.coordinate(c.declare(e, *n, graph.CoordinateWire, nil), value.U64)
 	}
-	known := slices.Sorted(maps.Keys(e.names))
+	err := n.Errorf("%w: '%s'", ErrUnknownWire, n.Text)
+	if c.failedAt(n.Pos) || len(c.errs)*len(e.names) > maxSpellings {
+		return c.fail(err)
+	}
+	known := slices.Collect(maps.Keys(e.names))
 	if e == c.top && c.Outer != nil {
 		known = append(known, c.Outer.Names()...)
 	}
-	return c.fail(n.Errorf("%w: '%s'", ErrUnknownWire, n.Text).WithHint(diag.Suggest(n.Text, known)))
+	return c.fail(err.WithHint(diag.Suggest(n.Text, known)))
+}
+
+// failedAt reports whether a place has its error already, as it has from the second expansion of a module on.
+func (c *checker) failedAt(at diag.Pos) bool {
+	return slices.ContainsFunc(c.errs, func(e *diag.Error) bool { return e.Pos == at })
 }
 
 // binds reports whether a name would resolve without becoming a coordinate.

@@ -45,6 +45,8 @@ type Module struct {
 	Name
 	Params, Results []Slot
 	Body            []Stmt
+	// Size is the length of its text in bytes.
+	Size int
 }
 
 // Pragma is `pragma name`.

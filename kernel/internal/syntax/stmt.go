@@ -163,12 +163,14 @@ func (p *parser) module() Stmt {
 	p.expect(":=")
 	open := p.pos()
 	p.expect("{")
-	for !p.accept("}") {
+	for !p.tok.is("}") {
 		if p.tok.kind == end {
 			fail(open.Errorf("unclosed module '%.40s': no '}' ends it", m.Text))
 		}
 		m.Body = append(m.Body, p.statement())
 	}
+	m.Size = p.lex.at - m.Offset
+	p.advance()
 	p.leave()
 	return m
 }
