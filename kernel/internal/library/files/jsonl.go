@@ -1,0 +1,82 @@
+package files
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/jsontext"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+func jsonlRows(_ *fn.Call, text string, add func(string)) error {
+	for _, line := range lines(text) {
+		if !isBlank(line) {
+			add(line)
+		}
+	}
+	return nil
+}
+
+func jsonlFields(c *fn.Call, text string, add func(string)) error {
+	path, size := strings.Split(c.Str(1), "."), 0
+	keys := make([]string, len(path))
+	for i, step := range path {
+		keys[i] = string(value.AppendJSON(nil, value.OfStr(step)))
+	}
+	var record []byte
+	for n, line := range lines(text) {
+		if isBlank(line) {
+			continue
+		}
+		var err error
+		if record, err = jsontext.AppendCanonical(record[:0], line); err != nil {
+			return fmt.Errorf("line %d: %w; each line must hold one whole JSON value", n, err)
+		}
+		found := value.View(record)
+		for i, step := range path {
+			found = child(found, step, keys[i])
+		}
+		field, err := plain(found)
+		if err != nil {
+			return fmt.Errorf("line %d: %w", n, err)
+		}
+		// Numbers can grow when they are written out.
+		if size += len(field); size > value.MaxSize {
+			return errTooLarge
+		}
+		add(field)
+	}
+	return nil
+}
+
+// child is the member with the quoted key, or the element that step numbers, or else null.
+func child(parent, step, key string) string {
+	for k, member := range jsontext.Members(parent) {
+		if k == key {
+			return member
+		}
+	}
+	if i, err := strconv.Atoi(step); err == nil {
+		for element := range jsontext.Elements(parent) {
+			if i == 0 {
+				return element
+			}
+			i--
+		}
+	}
+	return "null"
+}
+
+// plain copies canonical JSON, but gives a string's own text, and nothing for null.
+func plain(canonical string) (text string, err error) {
+	if canonical != "null" && canonical[0] != '"' {
+		return strings.Clone(canonical), nil
+	}
+	err = json.Unmarshal(value.Raw(canonical), &text)
+	return text, err
+}
+
+func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
