@@ -110,14 +110,14 @@ func TestModuleSearchOrder(t *testing.T) {
 
 func TestLibraryFiles(t *testing.T) {
 	lib := kernel.WithLib(folderOf(t, map[string]string{
-		"plain.polydat":  "input z: u64\ninput y: u64\ntens := y * 10\nblend := tens + z\nunused := nothing(z)\n",
+		"plain.polydat":  "input z: u64\ninput y: u64\ntens := y * 10\nwoven := tens + z\nunused := nothing(z)\n",
 		"saved.polydat":  "\ufeffsplit(x: u64, n: u64) -> (q: u64, r: u64) := {\r\n q := x / n\r\n r := mod(x, n)\r\n}\r\n",
 		"broken.polydat": "broken(x: u64) -> (o: u64) := {\n o := +\n}",
 		"loop.polydat":   "ping(x: u64) -> (o: u64) := { o := pong(x) }\npong(x: u64) -> (o: u64) := { o := ping(x) }",
 		"peek.polydat":   "peek(x: u64) -> (o: u64) := { o := x + cycle }\nmute(x: u64) -> (o: u64) := { p := x }",
 	}))
-	assertAt3(t, "37", "a := blend(cycle, 7)", lib)
-	assertAt3(t, "73", "a := blend(z: cycle, y: 7)", lib)
+	assertAt3(t, "37", "a := woven(cycle, 7)", lib)
+	assertAt3(t, "73", "a := woven(z: cycle, y: 7)", lib)
 	assertAt3(t, "3", "(b, a) := split(n: 8, x: cycle)", lib)
 	for call, want := range map[string]string{
 		"broken(cycle)":         "broken.polydat:2:",
