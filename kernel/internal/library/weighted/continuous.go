@@ -1,7 +1,6 @@
 package weighted
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -12,35 +11,39 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/libm"
 )
 
-// tabulate makes the body for a quantile function. Where that is not finite, as at the end of an unbounded
-// distribution, the nearest finite entry stands in.
-func tabulate(quantile func(p float64) float64) (fn.Body, error) {
+// tabulate makes the body for a quantile function.
+func tabulate(quantile func(p float64) float64) fn.Body {
 	q := make(quantiles, intervals+1)
 	for i := range q {
 		q[i] = quantile(float64(i) / intervals)
 	}
-	first := slices.IndexFunc(q, isFinite)
-	if first < 0 {
-		return fn.Body{}, errors.New("with these parameters the distribution has no finite value")
+	return q.madeFinite().body()
+}
+
+// madeFinite replaces each entry that is not finite, as at the end of an unbounded distribution, by the nearest one
+// that is, or by 0 if none is.
+func (q quantiles) madeFinite() quantiles {
+	nearest := 0.0
+	if first := slices.IndexFunc(q, isFinite); first >= 0 {
+		nearest = q[first]
 	}
-	nearest := q[first]
 	for i, x := range q {
 		if isFinite(x) {
 			nearest = x
 		}
 		q[i] = nearest
 	}
-	return q.body(), nil
+	return q
 }
 
 func distUniform(c *fn.Call) (fn.Body, error) {
 	low, high := c.F64(0), c.F64(1)
-	return tabulate(func(p float64) float64 { return low + float64(p*(high-low)) })
+	return tabulate(func(p float64) float64 { return low + float64(p*(high-low)) }), nil
 }
 
 func distNormal(c *fn.Call) (fn.Body, error) {
 	mean, deviation := c.F64(0), c.F64(1)
-	return tabulate(func(p float64) float64 { return mean + float64(deviation*probit(p)) })
+	return tabulate(func(p float64) float64 { return mean + float64(deviation*probit(p)) }), nil
 }
 
 // probit is the standard normal quantile by formula 26.2.23 of Abramowitz and Stegun, good to 4.5e-4.
@@ -57,12 +60,12 @@ func probit(p float64) float64 {
 
 func distExponential(c *fn.Call) (fn.Body, error) {
 	rate := c.F64(0)
-	return tabulate(func(p float64) float64 { return -libm.Log(1-p) / rate })
+	return tabulate(func(p float64) float64 { return -libm.Log(1-p) / rate }), nil
 }
 
 func distPareto(c *fn.Call) (fn.Body, error) {
 	scale, shape := c.F64(0), c.F64(1)
-	return tabulate(func(p float64) float64 { return scale / libm.Pow(1-p, 1/shape) })
+	return tabulate(func(p float64) float64 { return scale / libm.Pow(1-p, 1/shape) }), nil
 }
 
 func distEmpirical(c *fn.Call) (fn.Body, error) {
@@ -81,5 +84,5 @@ func distEmpirical(c *fn.Call) (fn.Body, error) {
 		return fn.Body{}, fmt.Errorf("at least two numbers are needed, not %d", len(q))
 	}
 	slices.Sort(q)
-	return q.body(), nil
+	return q.madeFinite().body(), nil
 }

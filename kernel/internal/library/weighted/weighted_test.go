@@ -94,3 +94,8 @@ func BenchmarkColumns(b *testing.B) {
 	call("weighted_strings", "a:80;b:15;c:5").Bench(b, in)
 	zipfCall(2000, 0.9).Bench(b, calltest.Column(512, unit))
 }
+
+func TestTablesHoldOnlyFiniteValues(t *testing.T) {
+	assert.Equal(t, "2.0", call("dist_empirical", "1 inf 2").Text(t, value.OfF64(0.9)))
+	assert.Equal(t, "0.0", calltest.Of(Family(), "dist_exponential", value.OfF64(0)).Text(t, value.OfF64(0.9)))
+}
