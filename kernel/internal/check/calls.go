@@ -108,7 +108,7 @@ func (c *checker) argument(e *env, x syntax.Expr, p fn.Param) graph.Ref {
 	volatile := c.volatile
 	defer func() { c.volatile = volatile }()
 	c.volatile = volatile && !p.Const
-	ref := c.expr(e, x).ref
+	ref := c.passed(e, x)
 	if !p.Const || !ref.OK() {
 		return ref
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -16,6 +17,8 @@ type operand struct {
 	guessed bool
 	// terms are the operands of a sum, which a string "+" around it joins one by one.
 	terms []graph.Ref
+	// minusZero marks a negated literal zero.
+	minusZero bool
 }
 
 // value checks the whole value of a binding, which alone may be a list.
@@ -87,7 +90,9 @@ func (c *checker) expr(e *env, x syntax.Expr) operand {
 		}
 		return operand{}
 	case *syntax.Unary:
-		return operand{ref: c.unary(e, x)}
+		lit, ok := x.Operand.(*syntax.Literal)
+		zero := ok && (lit.Value == value.OfU64(0) || lit.Value == value.OfF64(0))
+		return operand{ref: c.unary(e, x), minusZero: zero && x.Op == "-"}
 	case *syntax.Binary:
 		if x.Op == "+" {
 			return c.sum(e, x)
@@ -100,10 +105,20 @@ func (c *checker) expr(e *env, x syntax.Expr) operand {
 	}
 }
 
+// passed checks an argument of a function, an if or an interpolation. There Polydat reads "-0.0" as a literal, which
+// keeps its sign; elsewhere it is 0.0 - 0.0, which has none.
+func (c *checker) passed(e *env, x syntax.Expr) graph.Ref {
+	o := c.expr(e, x)
+	if o.minusZero {
+		return c.literal(value.OfF64(math.Copysign(0, -1)))
+	}
+	return o.ref
+}
+
 func (c *checker) interpolate(e *env, x *syntax.Interpolation) graph.Ref {
 	holes := make([]graph.Ref, len(x.Holes))
 	for i, hole := range x.Holes {
-		holes[i] = c.expr(e, hole).ref
+		holes[i] = c.passed(e, hole)
 	}
 	return c.apply(text.Interpolation(x.Text), x.Pos, holes...)
 }

@@ -61,6 +61,7 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 		return c.builtin("u64_"+logical[op], at, c.binary("!=", at, l, zero), c.binary("!=", at, r, zero))
 	case text && (op == "==" || op == "!="):
 		name = "str_" + comparisons[op]
+		c.refuseText(at, l.ref, r.ref)
 	case text:
 		return c.fail(at.Errorf("%w: '%s' does not apply to strings", value.ErrTypeMismatch, op))
 	case op == "**":
@@ -137,12 +138,13 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 	test := argument{c.expr(e, x.Args[0].Value).ref, x.Args[0].Value.Position()}
 	c.refuseConversion(e, test, value.U64)
 	cond := c.connect(test.ref, value.U64, test.at)
-	l, r := c.expr(e, x.Args[1].Value).ref, c.expr(e, x.Args[2].Value).ref
+	l, r := c.passed(e, x.Args[1].Value), c.passed(e, x.Args[2].Value)
 	if valid(cond, l, r) == nil {
 		return graph.Ref{}
 	}
 	switch a, b := l.Type(), r.Type(); {
 	case a == value.Str || b == value.Str:
+		c.refuseText(x.Pos, l, r)
 		return c.builtin("select_str", x.Pos, cond, l, r)
 	case a == value.F64 || b == value.F64:
 		return c.builtin("select_f64", x.Pos, cond, l, r)
