@@ -213,3 +213,15 @@ func TestDynIsConvertedForEachReader(t *testing.T) {
 		assert.Equal(t, "None", shown(t, st, "whole"))
 	})
 }
+
+func TestStrictModeImpliesThePragmaAndRefusesImplicitText(t *testing.T) {
+	for expr, want := range map[string]string{
+		"mod_wire(cycle, 0)":    "must not be zero",
+		"(cycle as str) as u64": "type round trip",
+		"cycle == '1'":          "implicit conversion from u64 to str",
+		"if(cycle, 'a', 1)":     "implicit conversion from u64 to str",
+	} {
+		_, err := kernel.Compile("input cycle: u64\na := "+expr, kernel.WithStrict())
+		assert.ErrorContains(t, err, want, expr)
+	}
+}

@@ -105,7 +105,7 @@ func (c *checker) program(stmts []syntax.Stmt) {
 		}
 	}()
 	c.top = newEnv(newUnit(stmts))
-	c.top.pragmas = c.pragmasOf(stmts, pragmas{})
+	c.top.pragmas = c.pragmasOf(stmts, pragmas{values: c.Strict, names: c.Strict})
 	for _, name := range slices.Sorted(maps.Keys(c.Consts)) {
 		d := c.declare(c.top, syntax.Name{Text: name}, graph.ConstWire, nil)
 		d.state, d.ref = resolved, c.literal(c.Consts[name])

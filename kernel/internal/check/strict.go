@@ -61,6 +61,13 @@ func (c *checker) refuseConversion(e *env, arg argument, to value.Type) {
 	}
 }
 
+// refuseText covers the operators that turn their operands into text unasked.
+func (c *checker) refuseText(at diag.Pos, operands ...graph.Ref) {
+	for _, ref := range operands {
+		c.refuseConversion(c.top, argument{ref, at}, value.Str)
+	}
+}
+
 // checkRoundTrip doubts text that is parsed back into the type that it was made from.
 func (c *checker) checkRoundTrip(e *env, ref graph.Ref, x *syntax.Cast) {
 	if n := ref.Node; n.Kind == graph.Call && n.Decl.Name == x.Type.String()+"_as_"+ref.Type().String() && ref.Type() == value.Str {

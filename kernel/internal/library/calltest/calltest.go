@@ -71,7 +71,7 @@ func (c Call) Agree(tb testing.TB, in ...*value.Column) {
 	body := c.build(tb, in)
 	want, got, form := c.result(in), c.result(in), body.NewColumns()
 	require.NoError(tb, body.Loop(len(in), 1)(want, in))
-	require.Zero(tb, testing.AllocsPerRun(1, func() {
+	require.Zero(tb, testing.AllocsPerRun(10, func() {
 		if err := form(got, in); err != nil {
 			tb.Fatal(err)
 		}

@@ -24,11 +24,11 @@ func Family() fn.Family {
 	return fn.Family{Name: "Names and places", Decls: []fn.Decl{
 		{
 			Name: "first_names", Sig: sig, Build: inTurn("female_names"),
-			Doc: "Takes in turn 202 usually female first names, picked by hand from gofakeit's mixed list and not weighted by frequency.",
+			Doc: "Takes in turn 202 first names from gofakeit's mixed list, model-labelled as usually female and not weighted by frequency.",
 		},
 		{
 			Name: "first_names_male", Sig: sig, Build: inTurn("male_names"),
-			Doc: "Takes in turn 192 usually male first names, picked by hand from gofakeit's mixed list and not weighted by frequency.",
+			Doc: "Takes in turn 192 first names from gofakeit's mixed list, model-labelled as usually male and not weighted by frequency.",
 		},
 		{
 			Name: "full_names", Sig: sig, Build: fullNames,
@@ -44,7 +44,7 @@ func Family() fn.Family {
 		},
 		{
 			Name: "nationalities", Sig: sig, Build: inTurn("nationalities"),
-			Doc: "Takes in turn 78 nationalities, picked by hand from gofakeit's ethnicities and adjectives and unrelated to country_names.",
+			Doc: "Takes in turn 78 of gofakeit's ethnicities and adjectives, model-labelled as nationalities and unrelated to country_names.",
 		},
 		{
 			Name: "state_codes", Sig: sig, Build: inTurn("state_codes"),

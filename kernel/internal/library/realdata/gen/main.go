@@ -1,4 +1,4 @@
-// Command gen copies lists out of gofakeit into the directory ../lists, and checks the ones picked by hand.
+// Command gen copies lists out of gofakeit into the directory ../lists, and checks the model-labelled ones.
 package main
 
 import (
