@@ -27,8 +27,7 @@ type fiberActor struct {
 	run   *run
 	fiber fiber.Fiber
 	lane  cellbus.Lane
-	// panics counts the panics at cycle.
-	cycle  uint64
+	// panics counts the panics in a row at one cycle.
 	panics int
 }
 
@@ -75,12 +74,9 @@ func (a *fiberActor) step() (more bool, err error) {
 }
 
 func (a *fiberActor) crashed(reason any) *crash {
-	cycle, exact := a.fiber.Restart()
-	if cycle != a.cycle {
-		a.cycle, a.panics = cycle, 0
-	}
-	if exact {
-		a.panics++
+	cycle, again := a.fiber.Restart()
+	if a.panics++; !again {
+		a.panics = 1
 	}
 	switch {
 	case reason == nil:

@@ -41,7 +41,7 @@ func (s *Scope) Run(ctx context.Context, job Job) (Report, error) {
 	if err := s.admit(ctx, job.Fibers); err != nil {
 		return Report{}, err
 	}
-	return s.run(ctx, &fiber.Each{Scope: s.tree, Start: job.Start, Cycles: job.Cycles, Func: job.Each}, job.Cycles, job.Fibers)
+	return s.run(ctx, &fiber.Each{Scope: s.tree, Start: job.Start, Cycles: job.Cycles, Func: job.Each}, job.Fibers)
 }
 
 // Write writes a row for each cycle to w, in cycle order, and commits after each. Whatever ends it, w has had the
@@ -52,11 +52,11 @@ func (s *Scope) Write(ctx context.Context, w io.Writer, rows Rows) (Report, erro
 	if err := s.admit(ctx, rows.Fibers); err != nil {
 		return Report{}, err
 	}
-	job, err := rows.NewJob(s.tree, w)
+	job, err := rows.NewJob(ctx, s.tree, w)
 	if err != nil {
 		return Report{}, err
 	}
-	return s.run(ctx, job, rows.Cycles, rows.Fibers)
+	return s.run(ctx, job, rows.Fibers)
 }
 
 func (s *Scope) admit(ctx context.Context, fibers int) error {
@@ -91,15 +91,15 @@ func (r *run) fail(err error) {
 	r.cancel(err)
 }
 
-func (s *Scope) run(ctx context.Context, job fiber.Job, cycles uint64, fibers int) (Report, error) {
-	if cycles == 0 {
+func (s *Scope) run(ctx context.Context, job fiber.Job, fibers int) (Report, error) {
+	if fibers = job.Fibers(fibers); fibers == 0 {
 		return Report{}, nil
 	}
 	r := &run{scope: s, stopped: make(chan struct{})}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
 	defer context.AfterFunc(s.life, func() { r.fail(scopetree.ErrEnded) })()
-	for range min(uint64(job.Fibers(fibers)), cycles) {
+	for range fibers {
 		lane := s.tree.Bus().TakeLane()
 		defer s.tree.Bus().ReturnLane(lane)
 		r.fibers = append(r.fibers, &fiberActor{run: r, fiber: job.NewFiber(lane), lane: lane})
@@ -107,8 +107,9 @@ func (s *Scope) run(ctx context.Context, job fiber.Job, cycles uint64, fibers in
 	r.live.Store(int64(len(r.fibers)))
 	s.ask(launch{r}, r.stopped)
 
-	report := Report{Cycles: job.Done(), Restarts: r.restarts.Load()}
-	if report.Cycles == cycles {
+	cycles, all := job.Done()
+	report := Report{Cycles: cycles, Restarts: r.restarts.Load()}
+	if all {
 		return report, nil
 	}
 	r.fail(scopetree.ErrEnded) // Fibers stop early without a failure only when their scope stops them.

@@ -44,7 +44,9 @@ func (b *Bus) Child(name string) *Bus {
 func (b *Bus) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.tree.cells.Add(-int64(b.cells))
+	if b.cells > 0 { // Most activations have none, and leave the shared count alone.
+		b.tree.cells.Add(-int64(b.cells))
+	}
 	for _, t := range b.tracked {
 		t.account.retire(t.entry)
 	}

@@ -27,7 +27,7 @@ type Each struct {
 }
 
 // Fibers implements [Job].
-func (e *Each) Fibers(asked int) int { return Count(asked) }
+func (e *Each) Fibers(asked int) int { return int(min(uint64(Count(asked)), e.Cycles)) }
 
 // NewFiber implements [Job].
 func (e *Each) NewFiber(lane cellbus.Lane) Fiber {
@@ -38,10 +38,10 @@ func (e *Each) NewFiber(lane cellbus.Lane) Fiber {
 }
 
 // Done implements [Job].
-func (e *Each) Done() uint64 {
+func (e *Each) Done() (cycles uint64, all bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.done
+	return e.done, e.done == e.Cycles
 }
 
 // claim takes smaller chunks as the end nears, so that the fibers finish together.
@@ -65,12 +65,14 @@ type eachFiber struct {
 	lane   cellbus.Lane
 	cycles *cellbus.Count
 	chunk  span
-	state  *kernel.PolydatState
+	// crashed is one more than the place of the last panic.
+	crashed uint64
+	state   *kernel.PolydatState
 }
 
-func (f *eachFiber) Restart() (uint64, bool) {
-	f.state = nil
-	return f.job.Start + f.chunk.next, true
+func (f *eachFiber) Restart() (cycle uint64, again bool) {
+	again, f.crashed, f.state = f.crashed == f.chunk.next+1, f.chunk.next+1, nil
+	return f.job.Start + f.chunk.next, again
 }
 
 func (f *eachFiber) Step(ctx context.Context) (more bool, err error) {

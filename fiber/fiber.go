@@ -17,8 +17,8 @@ type Job interface {
 	Fibers(asked int) int
 	// NewFiber makes one more worker.
 	NewFiber(lane cellbus.Lane) Fiber
-	// Done is the number of cycles that are finished.
-	Done() uint64
+	// Done gives the number of cycles that are finished, and whether that is all of them.
+	Done() (cycles uint64, all bool)
 }
 
 // Fiber is one worker's part of a job. It is for one goroutine at a time.
@@ -26,8 +26,8 @@ type Fiber interface {
 	// Step works on one chunk of cycles, and reports whether there may be more. It returns soon after ctx ends.
 	Step(ctx context.Context) (more bool, err error)
 	// Restart drops the fiber's state after Step has panicked. It gives the cycle at which the next Step starts, and
-	// whether the panic is known to have come at that cycle, and not later in the same batch.
-	Restart() (cycle uint64, exact bool)
+	// whether the fiber's last panic came there too.
+	Restart() (cycle uint64, again bool)
 }
 
 // span is a range of cycles, counted from a job's start.

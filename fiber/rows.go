@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/pdrun/pdrun/cellbus"
@@ -16,6 +15,9 @@ import (
 )
 
 // Rows describes a data set: a row for each of Cycles cycles from Start.
+//
+// A program with traversals gives their rows instead, in source order. Start is then the scope's first coordinate when
+// they are opened, and Cycles the most that one activation runs.
 type Rows struct {
 	Start, Cycles uint64
 	// Fibers is the number of workers; 0 means one per CPU. No more start than there are CPUs, or 8 if that is more.
@@ -31,58 +33,68 @@ type Rows struct {
 }
 
 type rowsJob struct {
-	rows   Rows
-	scope  *scopetree.Scope
-	window *window
+	*window[span]
+	rows  Rows
+	scope *scopetree.Scope
 }
 
-// NewJob checks the columns, writes the header, and makes the job that writes the rows to w in cycle order. If a cycle
-// fails, exactly the rows before it are written.
-func (r Rows) NewJob(scope *scopetree.Scope, w io.Writer) (Job, error) {
-	if r.Columns == nil {
-		r.Columns = scope.Program().Columns()
-	}
+// NewJob checks the columns, writes the header, and makes the job that writes the rows to w in order. If a cycle fails,
+// exactly the rows before it are written.
+func (r Rows) NewJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Job, error) {
 	if r.Format == nil {
 		r.Format = emit.CSV()
 	}
-	if len(r.Columns) == 0 {
-		return nil, errors.New("the program has no outputs: bind a name, as in id := hash(cycle)")
+	if len(scope.Program().Traversals()) > 0 {
+		return r.newSweepsJob(ctx, scope, w)
 	}
-	sorted := slices.Sorted(slices.Values(r.Columns))
-	for i, name := range sorted[1:] {
-		if name == sorted[i] {
-			return nil, fmt.Errorf("the column '%s' is named twice", name)
-		}
-	}
-	job := &rowsJob{rows: r, scope: scope}
-	job.window = newWindow(w, r.Cycles, job.Fibers(r.Fibers), r.Chunk, r.Progress)
-	probe := rowsFiber{job: job}
-	if err := probe.open(); err != nil {
+	columns, wires, err := r.columns(scope.Program())
+	if err != nil {
 		return nil, err
 	}
-	return job, send(w, r.Format.Header(probe.batch.Wires()), func() {})
+	r.Columns = columns
+	rest := span{0, r.Cycles}
+	plan := func(_ context.Context, work *span, size uint64) bool {
+		*work = rest.claim(size)
+		return work.len() > 0
+	}
+	return &rowsJob{newWindow(w, r, plan), r, scope}, send(w, r.Format.Header(wires), func() {})
 }
 
-// Fibers is capped, because writing rows waits for nothing but a CPU, and each fiber holds columns and chunks.
-func (j *rowsJob) Fibers(asked int) int { return min(Count(asked), max(Count(0), 8)) }
+func (r Rows) columns(p *kernel.Program) (names []string, wires []kernel.Wire, err error) {
+	if names = r.Columns; names == nil {
+		names = p.Columns()
+	}
+	if len(names) == 0 {
+		return nil, nil, errors.New("the program has no outputs: bind a name, as in id := hash(cycle)")
+	}
+	sorted := slices.Sorted(slices.Values(names))
+	for i, name := range names {
+		if i > 0 && sorted[i] == sorted[i-1] {
+			return nil, nil, fmt.Errorf("the column '%s' is named twice", sorted[i])
+		}
+		out, err := kernel.OutputOf[kernel.Value](p, name)
+		if err != nil {
+			return nil, nil, err
+		}
+		wires = append(wires, out.Wire())
+	}
+	return names, wires, nil
+}
+
+func (j *rowsJob) Done() (cycles uint64, all bool) {
+	cycles, _ = j.window.Done()
+	return cycles, cycles == j.rows.Cycles
+}
 
 func (j *rowsJob) NewFiber(lane cellbus.Lane) Fiber {
 	return &rowsFiber{job: j, lane: lane, cycles: j.scope.Bus().Account().Cycles.In(lane)}
-}
-
-func (j *rowsJob) Done() uint64 {
-	j.window.mu.Lock()
-	defer j.window.mu.Unlock()
-	return j.window.written
 }
 
 type rowsFiber struct {
 	job    *rowsJob
 	lane   cellbus.Lane
 	cycles *cellbus.Count
-	chunk  *chunk
-	// careful makes the fiber go one row at a time to the end of its chunk, to find the cycle that panics.
-	careful bool
+	chunk  *chunk[span]
 
 	state   *kernel.PolydatState
 	batch   *kernel.Batch
@@ -100,23 +112,20 @@ func (f *rowsFiber) open() (err error) {
 	return nil
 }
 
-func (f *rowsFiber) Restart() (cycle uint64, exact bool) {
-	exact = f.careful
-	f.encoder, f.careful = nil, true
-	if f.chunk == nil {
+func (f *rowsFiber) Restart() (cycle uint64, again bool) {
+	if f.encoder = nil; f.chunk == nil {
 		return f.job.rows.Start, true
 	}
-	return f.job.rows.Start + f.chunk.next, exact
+	return f.job.rows.Start + f.chunk.work.next, f.chunk.crash()
 }
 
 func (f *rowsFiber) Step(ctx context.Context) (more bool, err error) {
 	if f.chunk == nil {
-		if f.chunk, err = f.job.window.claim(ctx); f.chunk == nil {
+		if f.chunk, err = f.job.claim(ctx, f.cycles); f.chunk == nil {
 			return false, err
 		}
-		f.chunk.cycles = f.cycles
-		// A commit must be seen by the next cycle, and must not be repeated, so those rows go one at a time too.
-		f.careful = f.job.scope.Program().WritesThrough()
+		// A commit must be seen by the next cycle, and must not be repeated.
+		f.chunk.careful = f.job.scope.Program().WritesThrough()
 	}
 	if f.encoder == nil {
 		if err := f.open(); err != nil {
@@ -124,34 +133,27 @@ func (f *rowsFiber) Step(ctx context.Context) (more bool, err error) {
 		}
 	}
 	c := f.chunk
-	for c.len() > 0 && c.err == nil {
-		if err = ctx.Err(); err == nil && len(c.data) > spillBytes {
-			err = f.job.window.spill(ctx, c)
-		}
-		if err != nil {
+	for c.work.len() > 0 && c.err == nil {
+		if err := f.job.makeRoom(ctx, c); err != nil {
 			return false, err
 		}
 		f.fill(c)
 	}
 	f.chunk = nil
-	return true, f.job.window.finish(c)
+	return true, f.job.finish(c)
 }
 
-// fill adds a batch to the chunk. The chunk changes last, so a panic leaves it as it was.
-func (f *rowsFiber) fill(c *chunk) {
-	want := min(c.len(), math.MaxInt32)
-	if f.careful {
-		want = 1
-	}
+func (f *rowsFiber) fill(c *chunk[span]) {
+	cycle := f.job.rows.Start + c.work.next
 	fault.Crash("rows: before the batch")
-	rows, err := f.batch.Fill(f.job.rows.Start+c.next, int(want))
+	rows, err := f.batch.Fill(cycle, c.batchRows(c.work))
 	data := f.encoder.Append(c.data)
 	fault.Crash("rows: encoded")
-	if f.careful && err == nil {
-		f.state.SetCycle(f.job.rows.Start + c.next)
+	if c.careful && err == nil {
 		if c.err = f.state.Commit(); c.err != nil {
 			return
 		}
 	}
-	c.data, c.rows, c.next, c.err = data, c.rows+uint64(rows), c.next+uint64(rows), err
+	c.add(data, rows)
+	c.work.next, c.err = c.work.next+uint64(rows), err
 }

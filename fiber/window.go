@@ -21,12 +21,14 @@ const (
 
 var errWriterExited = errors.New("writing rows: the goroutine exited")
 
-// chunk is consecutive cycles on their way to the writer.
-type chunk struct {
-	span
-	// rows counts the rows in data.
-	rows uint64
+// chunk is consecutive rows on their way to the writer, and the work of making them.
+type chunk[W any] struct {
+	work W
 	data []byte
+	// rows counts the rows in data, and made those that have ever been; crashed is made at the last panic.
+	rows, made, crashed uint64
+	// careful makes the rows go one at a time, as they do after a panic, to find the one that panics.
+	careful bool
 	// err is the failure that follows the rows.
 	err  error
 	done bool
@@ -34,65 +36,104 @@ type chunk struct {
 	cycles *cellbus.Count
 }
 
-// window hands out chunks and writes them in order. A fiber needs a free chunk before it may claim cycles, so a slow
-// writer holds the fibers back, and the oldest cycles always have somewhere to go.
-type window struct {
+// add takes data, which has more rows. It comes last in a fiber's work, so that a panic leaves the chunk as it was.
+func (c *chunk[W]) add(data []byte, rows int) {
+	c.data, c.rows, c.made = data, c.rows+uint64(rows), c.made+uint64(rows)
+}
+
+// crash records a panic, and reports whether the one before it is known to have come at the same row.
+func (c *chunk[W]) crash() (again bool) {
+	if again = c.crashed == c.made; c.careful {
+		c.crashed = c.made
+	}
+	c.careful = true
+	return again
+}
+
+// batchRows is the number of the cycles to ask for at once.
+func (c *chunk[W]) batchRows(cycles span) int {
+	if c.careful {
+		return 1
+	}
+	return int(min(cycles.len(), maxChunkRows))
+}
+
+// window hands out chunks and writes them in order. A fiber needs a free chunk before it may claim work, so a slow
+// writer holds the fibers back, and the oldest rows always have somewhere to go.
+type window[W any] struct {
 	w        io.Writer
 	progress func(rows uint64)
-	free     chan *chunk
+	free     chan *chunk[W]
+
+	// planning keeps the chunks in the order of their work. Plan fills in about size rows of it, unless none is left.
+	planning sync.Mutex
+	plan     func(ctx context.Context, work *W, size uint64) bool
 
 	mu   sync.Mutex
 	turn sync.Cond
-	rest span
 	// size is the rows in a chunk. It follows the bytes in a row unless it is fixed.
 	size  uint64
 	fixed bool
 	// open are the chunks not yet written, oldest first. The fiber that is writing does so without the lock.
-	open    []*chunk
-	writing bool
-	written uint64
-	err     error
+	open               []*chunk[W]
+	writing, exhausted bool
+	written            uint64
+	err                error
 }
 
-func newWindow(w io.Writer, cycles uint64, fibers, size int, progress func(uint64)) *window {
-	win := &window{w: w, progress: progress, rest: span{0, cycles}, size: firstChunk, fixed: size > 0}
+func newWindow[W any](w io.Writer, r Rows, plan func(context.Context, *W, uint64) bool) *window[W] {
+	win := &window[W]{w: w, progress: r.Progress, plan: plan, size: firstChunk, fixed: r.Chunk > 0}
 	if win.turn.L = &win.mu; win.fixed {
-		win.size = uint64(size)
+		win.size = min(uint64(r.Chunk), 16*maxChunkRows)
 	}
-	win.free = make(chan *chunk, 3*fibers)
+	win.free = make(chan *chunk[W], 3*win.Fibers(r.Fibers))
 	for range cap(win.free) {
-		win.free <- &chunk{}
+		win.free <- &chunk[W]{}
 	}
 	return win
 }
 
+// Fibers is capped, because writing rows waits for nothing but a CPU, and each fiber holds columns and chunks.
+func (*window[W]) Fibers(asked int) int { return min(Count(asked), max(Count(0), 8)) }
+
+func (w *window[W]) Done() (cycles uint64, all bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.written, w.exhausted && len(w.open) == 0 && w.err == nil
+}
+
 // claim gives the next chunk, or nil when there are no more.
-func (w *window) claim(ctx context.Context) (*chunk, error) {
-	var c *chunk
+func (w *window[W]) claim(ctx context.Context, cycles *cellbus.Count) (*chunk[W], error) {
+	var c *chunk[W]
 	select {
 	case c = <-w.free:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	w.planning.Lock()
+	defer w.planning.Unlock()
+	w.mu.Lock()
+	size := w.size
+	w.mu.Unlock()
+	*c = chunk[W]{work: c.work, data: c.data[:0], crashed: ^uint64(0), cycles: cycles}
+	planned := w.plan(ctx, &c.work, size)
+
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.rest.len() == 0 {
+	if !planned {
+		w.exhausted = true
 		w.free <- c
 		return nil, nil
 	}
-	*c = chunk{span: w.rest.claim(w.size), data: c.data[:0]}
 	w.open = append(w.open, c)
 	return c, nil
 }
 
 // finish takes a chunk back, and writes it and those after it if they are next.
-func (w *window) finish(c *chunk) error {
+func (w *window[W]) finish(c *chunk[W]) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if c.done = true; c.err != nil {
-		w.rest.next = w.rest.end
-	}
-	if !w.fixed && c.rows > 0 {
+	if c.done = true; !w.fixed && c.rows > 0 {
 		w.size = min(max(chunkBytes*c.rows/uint64(len(c.data)+1), 1), maxChunkRows)
 		if w.size > firstChunk {
 			w.size -= w.size % firstChunk
@@ -110,8 +151,11 @@ func (w *window) finish(c *chunk) error {
 	return w.err
 }
 
-// spill waits until an unfinished chunk is the oldest, and writes its rows so far.
-func (w *window) spill(ctx context.Context, c *chunk) error {
+// makeRoom comes before each batch. If the chunk has grown large, it waits until that is the oldest, and writes it.
+func (w *window[W]) makeRoom(ctx context.Context, c *chunk[W]) error {
+	if len(c.data) <= spillBytes {
+		return ctx.Err()
+	}
 	defer context.AfterFunc(ctx, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -119,11 +163,11 @@ func (w *window) spill(ctx context.Context, c *chunk) error {
 	})()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for w.err == nil && w.open[0] != c {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
+	for w.err == nil && w.open[0] != c && ctx.Err() == nil {
 		w.turn.Wait()
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	if w.err == nil {
 		w.write(c)
@@ -131,7 +175,7 @@ func (w *window) spill(ctx context.Context, c *chunk) error {
 	return w.err
 }
 
-func (w *window) write(c *chunk) {
+func (w *window[W]) write(c *chunk[W]) {
 	w.writing = true
 	total := w.written + c.rows
 	w.mu.Unlock()

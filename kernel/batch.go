@@ -28,8 +28,10 @@ type Batch struct {
 	columns, rowColumns []*value.Column
 	rows                int
 
-	runner   *columns.Runner
-	uniforms *probe
+	generation int
+	planned    bool
+	runner     *columns.Runner
+	uniforms   *probe
 	// limit is the most rows to ask of the runner, which falls when they turn out large.
 	limit int
 	// impure are the wires that the runner cannot evaluate.
@@ -39,38 +41,48 @@ type Batch struct {
 // rowSet is some of a batch's wires, read together for each cycle.
 type rowSet struct {
 	indexes []int
+	refs    []graph.Ref
 	probe   *probe
 }
 
 // NewBatch makes a batch with a column for each of the named wires.
 func (s *PolydatState) NewBatch(names ...string) (*Batch, error) {
 	b := &Batch{state: s, limit: columns.MaxRows}
-	var all, pure, impure []graph.Ref
 	for i, name := range names {
 		p := s.program.port(name)
 		if p == nil {
 			return nil, unknownWire(name, s.program.names())
 		}
 		b.ports, b.rowColumns = append(b.ports, p), append(b.rowColumns, value.NewColumn(p.Type, 1))
-		b.all.indexes, all = append(b.all.indexes, i), append(all, p.ref)
+		b.all.indexes, b.all.refs = append(b.all.indexes, i), append(b.all.refs, p.ref)
 	}
-	b.columns, b.all.probe = slices.Clone(b.rowColumns), s.newProbe(all...)
-	if s.program.engine == Interpreter {
-		return b, nil
-	}
+	b.columns = slices.Clone(b.rowColumns)
+	b.rewire()
+	return b, nil
+}
+
+func (b *Batch) rewire() {
+	b.generation, b.all.probe = b.state.generation, b.state.newProbe(b.all.refs...)
+	b.runner, b.planned = nil, b.state.program.engine == Interpreter
+}
+
+// plan sorts the wires into those for the runner and the rest. It waits until several rows are asked for at once.
+func (b *Batch) plan() {
+	s := b.state
 	obstacles := columns.Obstacles(s.program.graph, func(n *graph.Node) bool { return s.links[n] != nil && s.links[n].feed.perRow })
+	var pure []graph.Ref
+	b.planned, b.impure = true, rowSet{}
 	for i, p := range b.ports {
 		if obstacles[p.ref.Node.ID] == nil {
 			pure = append(pure, p.ref)
 		} else {
-			b.impure.indexes, impure = append(b.impure.indexes, i), append(impure, p.ref)
+			b.impure.indexes, b.impure.refs = append(b.impure.indexes, i), append(b.impure.refs, p.ref)
 		}
 	}
 	if len(pure) > 0 {
 		b.runner = columns.New(pure, s.wiring.bodyOf)
-		b.limit, b.uniforms, b.impure.probe = b.runner.Rows, s.newProbe(b.runner.Uniforms...), s.newProbe(impure...)
+		b.limit, b.uniforms, b.impure.probe = b.runner.Rows, s.newProbe(b.runner.Uniforms...), s.newProbe(b.impure.refs...)
 	}
-	return b, nil
 }
 
 // Fill evaluates up to rows cycles from start, with every coordinate set to the cycle, and says how many it did: at
@@ -80,6 +92,12 @@ func (b *Batch) Fill(start uint64, rows int) (int, error) {
 	for i, c := range b.rowColumns {
 		b.columns[i] = c
 		c.Reset()
+	}
+	if b.generation != b.state.generation {
+		b.rewire()
+	}
+	if rows > 1 && !b.planned {
+		b.plan()
 	}
 	rows = max(min(rows, b.limit), 0)
 	set := &b.all

@@ -67,14 +67,23 @@ func (c *config) compile(stmts []syntax.Stmt) (*Program, error) {
 		v, ok, _ := resolved(c.resolve, name) // A bad value fails when the scope starts.
 		return cmp.Or(v.Type, value.Dyn), ok
 	}
-	g, warnings, errs := check.Program(stmts, c.Config)
+	checked, warnings, errs := check.Program(stmts, c.Config)
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
-	if err := keepOutputs(g, c.outputs); err != nil {
+	if err := keepOutputs(checked.Graph, c.outputs); err != nil {
 		return nil, err
 	}
-	p := &Program{graph: g, engine: c.engine, warnings: warnings, strict: c.Strict, resolve: c.resolve, events: c.events}
+	p, err := c.lower(checked)
+	if err == nil {
+		p.warnings = warnings
+	}
+	return p, err
+}
+
+func (c *config) lower(checked *check.Checked) (*Program, error) {
+	g := checked.Graph
+	p := &Program{graph: g, engine: c.engine, strict: c.Strict, resolve: c.resolve, events: c.events}
 	lower := interpreter.Lower
 	if c.engine != Interpreter {
 		p.engine, lower = Closure, closure.Lower
@@ -86,6 +95,13 @@ func (c *config) compile(stmts []syntax.Stmt) (*Program, error) {
 	g.Seal()
 	p.plan = lower(g)
 	p.index()
+	for _, t := range checked.Traversals {
+		body, err := c.lower(t.Body)
+		if err != nil {
+			return nil, err
+		}
+		p.traversals = append(p.traversals, &Traversal{t, p, body})
+	}
 	return p, nil
 }
 

@@ -194,3 +194,9 @@ func (in *Instance) Release() {
 		f.end()
 	}
 }
+
+func (in *Instance) released() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.owner == nil
+}

@@ -35,10 +35,7 @@ type probe struct {
 
 func (s *PolydatState) attach(slot input) {
 	if slot.own {
-		if s.private == nil {
-			s.private = map[*graph.Node]bool{}
-		}
-		s.private[slot.node] = true
+		set(&s.private, slot.node, true)
 	}
 	if slot.feed == nil {
 		// Capturing an earlier const may have run a segment that reads this slot ahead of time.
@@ -48,6 +45,7 @@ func (s *PolydatState) attach(slot input) {
 	if s.links == nil {
 		s.links, s.probes = map[*graph.Node]*link{}, make([]*probe, len(s.program.ports))
 	}
+	s.generation++
 	s.links[slot.node] = &link{input: slot, watch: cellbus.NewWatch(slot.feed.beneath...)}
 }
 

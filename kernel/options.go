@@ -157,9 +157,9 @@ func Nested() Option {
 	}
 }
 
-func set[V any](m *map[string]V, key string, v V) {
+func set[K comparable, V any](m *map[K]V, key K, v V) {
 	if *m == nil {
-		*m = map[string]V{}
+		*m = map[K]V{}
 	}
 	(*m)[key] = v
 }

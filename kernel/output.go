@@ -54,6 +54,9 @@ func OutputOf[T any](p *Program, name string) (Output[T], error) {
 	return Output[T]{port, wordOf[T]()}, nil
 }
 
+// Wire describes the wire.
+func (o Output[T]) Wire() Wire { return o.port.Wire }
+
 // Pull reads the wire. None is [ErrNone], unless T is [Value]. A slice is the caller's own copy.
 func (o Output[T]) Pull(s *PolydatState) (x T, err error) {
 	p := o.port

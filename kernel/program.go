@@ -20,6 +20,8 @@ type Program struct {
 	resolve  func(name string) (any, bool)
 	events   slog.Handler
 
+	traversals []*Traversal
+
 	ports  []port
 	byName map[string]*port
 	// starts are the nodes that take a value or a body when a scope starts, and coordinates the slots of SetInputs.
@@ -98,6 +100,9 @@ func (p *Program) Columns() []string { return slices.Clone(p.graph.Columns) }
 
 // WritesThrough reports whether the program binds an outer shared wire, so that Commit has work to do.
 func (p *Program) WritesThrough() bool { return len(p.graph.Writes) > 0 }
+
+// HasCursor reports whether the program is a traversal's body with a cursor, so that an activation may have many cycles.
+func (p *Program) HasCursor() bool { return p.graph.Cycles.OK() }
 
 // Warnings lists what is allowed but probably not meant.
 func (p *Program) Warnings() []error { return slices.Clone(p.warnings) }

@@ -3,6 +3,7 @@ package kernel
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
@@ -20,6 +21,7 @@ type wiring struct {
 	// bodies and steps belong to the nodes whose constants were captured.
 	bodies map[*graph.Node]fn.Body
 	steps  map[*graph.Node]fn.Step
+	consts map[*graph.Node][]value.Value
 }
 
 type input struct {
@@ -36,20 +38,29 @@ func (p *Program) Start(bus *cellbus.Bus, outer Outer) (*Instance, error) {
 }
 
 // start takes a nil bus for a state that stands alone, whose externs need no cells.
-func (p *Program) start(bus *cellbus.Bus, outer Outer) (in *Instance, err error) {
+func (p *Program) start(bus *cellbus.Bus, outer Outer) (*Instance, error) {
 	w := &wiring{program: p, outer: outer}
-	in = &Instance{bus: bus, alone: bus == nil, wiring: w, owner: newState(w)}
+	in := &Instance{bus: bus, alone: bus == nil, wiring: w, owner: newState(w)}
 	if in.alone {
 		in.bus = cellbus.NewBus()
 	}
-	defer func(started *Instance) {
+	if err := in.start(); err != nil {
+		return nil, err
+	}
+	return in, nil
+}
+
+// start releases the instance if it fails.
+func (in *Instance) start() (err error) {
+	defer func() {
 		if r := recover(); r != nil { // A host's function may panic.
-			in, err = nil, fmt.Errorf("starting the scope: panic: %v", r)
+			err = fmt.Errorf("starting the scope: panic: %v", r)
 		}
 		if err != nil {
-			started.Release()
+			in.Release()
 		}
-	}(in)
+	}()
+	p := in.wiring.program
 	var absent []error
 	for _, n := range p.starts {
 		if n.Late != nil {
@@ -57,21 +68,17 @@ func (p *Program) start(bus *cellbus.Bus, outer Outer) (in *Instance, err error)
 		} else {
 			err = in.fill(n)
 		}
-		if errors.Is(err, ErrStrictNone) {
-			absent = append(absent, err)
-		} else if err != nil {
-			return nil, errors.Join(append(absent, err)...)
+		if err != nil {
+			if absent = append(absent, err); !errors.Is(err, ErrStrictNone) {
+				break
+			}
 		}
 	}
-	if absent != nil {
-		return nil, errors.Join(absent...)
+	if absent == nil && p.WritesThrough() { // The program may have been compiled under another parent.
+		in.owner.commit, err = in.owner.newCommit()
+		return err
 	}
-	if p.WritesThrough() { // The program may have been compiled under another parent.
-		if in.owner.commit, err = in.owner.newCommit(); err != nil {
-			return nil, err
-		}
-	}
-	return in, nil
+	return errors.Join(absent...)
 }
 
 func (in *Instance) fill(n *graph.Node) error {
@@ -170,16 +177,19 @@ func (in *Instance) specialise(n *graph.Node) error {
 		}
 		call.Consts[i] = v
 	}
+	w := in.wiring
+	if slices.Equal(w.consts[n], call.Consts) { // As in the last activation.
+		return nil
+	}
 	body, err := n.Decl.Make(&call)
 	if err != nil {
 		return n.Pos.Errorf("%s: %w", n.Decl.Name, err)
 	}
-	w := in.wiring
-	if w.bodies == nil {
-		w.bodies, w.steps = map[*graph.Node]fn.Body{}, map[*graph.Node]fn.Step{}
-		in.owner.walker.Late = w.steps
-	}
-	w.bodies[n], w.steps[n] = body, n.Bind(body)
+	set(&w.bodies, n, body)
+	set(&w.steps, n, n.Bind(body))
+	set(&w.consts, n, call.Consts)
+	in.owner.walker.Late = w.steps
+	in.owner.generation++
 	return nil
 }
 

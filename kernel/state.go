@@ -23,6 +23,8 @@ type PolydatState struct {
 	// unread has the wiring of the outer wires that the host has asked for, although the program does not name them.
 	unread map[string]Source
 	commit *commit
+	// generation moves when an activation gives the state other cells or bodies, so that its batches plan again.
+	generation int
 }
 
 func newState(w *wiring) *PolydatState {
@@ -32,6 +34,16 @@ func newState(w *wiring) *PolydatState {
 		s.probes = make([]*probe, len(w.program.ports))
 	}
 	return s
+}
+
+// reset readies the state for the next activation.
+func (s *PolydatState) reset(outer Outer) {
+	s.wiring.outer, s.wiring.inputs = outer, s.wiring.inputs[:0]
+	s.links, s.unread = nil, nil
+	clear(s.private)
+	clear(s.probes)
+	s.SetCycle(0)
+	s.walker.Forget()
 }
 
 // SetInputs sets the coordinates, in the order of their declarations. Surplus values are ignored.
@@ -93,7 +105,10 @@ func (s *PolydatState) refresh(p *port) error {
 
 // evaluate reads a result that has no port.
 func (s *PolydatState) evaluate(ref graph.Ref) (value.Value, error) {
-	err := s.sync(s.newProbe(ref))
+	var err error
+	if s.probes != nil {
+		err = s.sync(s.newProbe(ref))
+	}
 	if err == nil {
 		err = s.walker.Eval(ref.Node)
 	}

@@ -37,3 +37,12 @@ func (s *Scope) Coordinates() []Coordinate {
 	}
 	return path
 }
+
+func iterationValue(coords []Coordinate, name string) (kernel.Source, bool) {
+	for _, c := range coords {
+		if c.Name == name {
+			return kernel.Copy(c.Value), true
+		}
+	}
+	return kernel.Source{}, false
+}

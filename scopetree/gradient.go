@@ -38,10 +38,8 @@ func (v view) Names() []string {
 
 // Materialize is the one door between scopes. It applies the gradient, whose form follows from the wire alone.
 func (v view) Materialize(name string) (kernel.Source, error) {
-	for _, c := range v.coords {
-		if c.Name == name {
-			return kernel.Copy(c.Value), nil
-		}
+	if source, ok := iterationValue(v.coords, name); ok {
+		return source, nil
 	}
 	owner, w, ok := v.closest(name)
 	switch {

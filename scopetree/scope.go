@@ -8,7 +8,6 @@ package scopetree
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -28,11 +27,13 @@ var (
 
 // Scope is a started program and its place in the tree. It is safe for concurrent use.
 type Scope struct {
-	parent   *Scope
-	name     string
-	program  *kernel.Program
-	options  []kernel.Option
-	coords   []Coordinate
+	parent  *Scope
+	name    string
+	program *kernel.Program
+	options []kernel.Option
+	coords  []Coordinate
+	// sweep is set for an activation, which its parent does not list.
+	sweep    *Sweep
 	bus      *cellbus.Bus
 	instance *kernel.Instance
 
@@ -142,7 +143,7 @@ func (s *Scope) End() error {
 	err := ErrEnded
 	s.end.Do(func() {
 		s.mu.Lock()
-		children := slices.Collect(maps.Values(s.children))
+		children := s.children
 		s.ended, s.children = true, nil
 		s.mu.Unlock()
 		for _, child := range children {
@@ -150,7 +151,7 @@ func (s *Scope) End() error {
 		}
 		fault.Pause("end: children ended")
 		s.instance.Release()
-		if p := s.parent; p != nil {
+		if p := s.parent; p != nil && s.sweep == nil {
 			p.mu.Lock()
 			delete(p.children, s.name)
 			p.mu.Unlock()

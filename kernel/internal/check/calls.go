@@ -29,8 +29,8 @@ func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed boo
 		decl = library.Lookup(x.Text)
 	}
 	// A module that hides a function may still call that function.
-	if m := e.unit.modules[x.Text]; m != nil && (decl == nil || !e.expands(m) && e.unit != c.standard) {
-		return c.expand(e, x, m, e.unit), true
+	if m, u := e.unit.find(x.Text); m != nil && (decl == nil || !e.expands(m) && e.unit != c.standard) {
+		return c.expand(e, x, m, u), true
 	}
 	if decl != nil {
 		ref := c.function(e, x, decl)

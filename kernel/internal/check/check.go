@@ -5,7 +5,6 @@ package check
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,17 +12,9 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/lambda"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-)
-
-// Limits on a program, counted after its modules are expanded.
-const (
-	maxExprs     = 1_000_000
-	maxDepth     = 200_000
-	maxFolded    = 4 * value.MaxSize
-	maxErrors    = 100
-	maxCallDepth = 100
 )
 
 // ErrUnknownWire marks a name that nothing binds.
@@ -58,89 +49,102 @@ type Config struct {
 	Strict bool
 }
 
+// Checked is a program, or the body of a traversal.
+type Checked struct {
+	Graph      *graph.Graph
+	Traversals []*Traversal
+}
+
+// checker builds one graph.
 type checker struct {
-	Config
-	graph         graph.Graph
-	top           *env
-	standard      *unit
-	standardFiles []*diag.File
-	// signatures caches parsed signatures by their text.
-	signatures       map[string]fn.Signature
-	listings         map[string][]string
-	files            map[string]*libraryFile
-	declaredVolatile map[*graph.Node]bool
+	*session
+	graph graph.Graph
+	top   *env
 	// infers says that free names become coordinates.
 	infers bool
 	// writes check the expressions of the write-throughs, which no name stands for.
-	writes []func()
+	writes     []func()
+	traversals []*Traversal
+
+	// A nested graph stands in the env around of its parent, and captures what it reads there. The elements are those
+	// of the traversals that it lies in.
+	parent   *checker
+	around   *env
+	captures []Capture
+	elements []lambda.Param
 
 	// wire names the top-level binding being checked, and volatile is its modifier.
 	wire     string
 	volatile bool
-
-	errs, warnings       []*diag.Error
-	exprs, depth, folded int
 }
 
-// abort is the panic that ends checking once a limit is passed.
-type abort struct{}
-
-// Program checks the statements of a program. The graph is nil if there are errors.
-func Program(stmts []syntax.Stmt, config Config) (g *graph.Graph, warnings, errs []error) {
-	c := &checker{
-		Config: config, signatures: map[string]fn.Signature{},
-		listings: map[string][]string{}, files: map[string]*libraryFile{}, declaredVolatile: map[*graph.Node]bool{},
+// Program checks the statements of a program. The result is nil if there are errors.
+func Program(stmts []syntax.Stmt, config Config) (program *Checked, warnings, errs []error) {
+	c := &checker{session: newSession(config), top: newEnv(newUnit(stmts))}
+	if c.run(func() { c.program(stmts) }); len(c.errs) == 0 {
+		program = c.checked()
 	}
-	c.program(stmts)
-	if len(c.errs) == 0 {
-		g = &c.graph
-	}
-	return g, inSourceOrder(c.warnings), inSourceOrder(c.errs)
+	return program, inSourceOrder(c.warnings), inSourceOrder(c.errs)
 }
 
 func (c *checker) program(stmts []syntax.Stmt) {
-	defer func() {
-		if r := recover(); r != nil && r != (abort{}) {
-			panic(r)
-		}
-	}()
-	c.top = newEnv(newUnit(stmts))
 	c.top.pragmas = c.pragmasOf(stmts, pragmas{values: c.Strict, names: c.Strict})
 	for _, name := range slices.Sorted(maps.Keys(c.Consts)) {
 		d := c.declare(c.top, syntax.Name{Text: name}, graph.ConstWire, nil)
 		d.state, d.ref = resolved, c.literal(c.Consts[name])
 	}
+	declaresInputs := slices.ContainsFunc(stmts, func(s syntax.Stmt) bool { _, ok := s.(*syntax.Input); return ok })
+	if c.infers = c.Outer == nil && !declaresInputs; c.Strict && c.infers && len(stmts) > 0 {
+		c.fail(diag.Pos{}.Errorf("%s: strict mode: the program has no input statement", c.File).WithHint("add 'input cycle: u64'"))
+	}
+	if c.statements(stmts); c.infers {
+		slices.SortFunc(c.graph.Coordinates, func(a, b *graph.Node) int { return cmp.Compare(a.Wire, b.Wire) })
+	}
+}
+
+func (c *checker) statements(stmts []syntax.Stmt) {
 	for _, s := range stmts {
 		c.declareTop(s)
 	}
-	declaresInputs := slices.ContainsFunc(stmts, func(s syntax.Stmt) bool { _, ok := s.(*syntax.Input); return ok })
-	c.infers = c.Outer == nil && !declaresInputs
-	if c.Outer != nil && c.top.names["cycle"] == nil {
+	if (c.Outer != nil || c.parent != nil) && c.top.names["cycle"] == nil {
 		c.coordinate(c.declare(c.top, syntax.Name{Text: "cycle"}, graph.CoordinateWire, nil), value.U64)
 	}
-	if c.Strict && c.infers && len(stmts) > 0 {
-		c.fail(diag.Pos{}.Errorf("%s: strict mode: the program has no input statement", c.File).WithHint("add 'input cycle: u64'"))
+	if c.parent == nil {
+		c.checkAssignments()
 	}
-	c.checkAssignments()
-
 	for _, d := range c.top.order {
 		c.resolve(d, d.Pos)
+	}
+	for _, element := range c.elements { // An outer element may be asked for as a column.
+		c.name(c.top, &syntax.Name{Text: element.Name})
 	}
 	for _, check := range c.writes {
 		check()
 	}
+	for _, stmt := range stmts {
+		if s, ok := stmt.(*syntax.Traversal); ok {
+			c.traversal(s)
+		}
+	}
 	if c.Strict {
 		c.checkVolatility()
 	}
-	if c.infers {
-		slices.SortFunc(c.graph.Coordinates, func(a, b *graph.Node) int { return cmp.Compare(a.Wire, b.Wire) })
-	}
+}
+
+func (c *checker) checked() *Checked {
 	for _, d := range c.top.order {
 		c.graph.Wires = append(c.graph.Wires, graph.Wire{Name: d.Text, Role: d.role, Ref: d.ref})
 		if d.bound && !strings.HasPrefix(d.Text, "__") {
 			c.graph.Columns = append(c.graph.Columns, d.Text)
 		}
 	}
+	return &Checked{&c.graph, c.traversals}
+}
+
+// assignment is the host's text for an extern or an input of the program itself.
+func (c *checker) assignment(name string) (text string, ok bool) {
+	text, ok = c.Assignments[name]
+	return text, ok && c.parent == nil
 }
 
 func (c *checker) checkAssignments() {
@@ -156,35 +160,4 @@ func (c *checker) checkAssignments() {
 				name, ErrUnknownWire, cmp.Or(strings.Join(declared, ", "), "none")).WithHint(diag.Suggest(name, declared)))
 		}
 	}
-}
-
-// fail records an error, and gives the Ref that keeps the expressions around it from reporting it again.
-func (c *checker) fail(err *diag.Error) graph.Ref {
-	if !slices.ContainsFunc(c.errs, func(e *diag.Error) bool { return e.Pos == err.Pos && e.Err.Error() == err.Err.Error() }) {
-		c.errs = append(c.errs, err)
-	}
-	if len(c.errs) == maxErrors {
-		panic(abort{})
-	}
-	return graph.Ref{}
-}
-
-func (c *checker) refuse(at diag.Pos, what string, limit int) {
-	c.fail(&diag.Error{Pos: at, Err: fmt.Errorf("the program passes the limit of %d %s", limit, what)})
-	panic(abort{})
-}
-
-func (c *checker) warn(w *diag.Error) {
-	if len(c.warnings) < maxErrors && !slices.ContainsFunc(c.warnings, func(e *diag.Error) bool { return e.Pos == w.Pos }) {
-		c.warnings = append(c.warnings, w)
-	}
-}
-
-func inSourceOrder(list []*diag.Error) []error {
-	slices.SortStableFunc(list, func(a, b *diag.Error) int { return cmp.Compare(a.Pos.Offset, b.Pos.Offset) })
-	var errs []error
-	for _, e := range list {
-		errs = append(errs, e)
-	}
-	return errs
 }

@@ -100,6 +100,8 @@ func (c *checker) expr(e *env, x syntax.Expr) operand {
 		return operand{ref: c.binary(x.Op, x.Pos, c.expr(e, x.Left), c.expr(e, x.Right))}
 	case *syntax.Cast:
 		return operand{ref: c.cast(e, c.expr(e, x.Operand).ref, x)}
+	case *syntax.Producer:
+		return operand{ref: c.fail(x.Errorf("a 'for' can only be the whole value of a binding"))}
 	default:
 		return operand{ref: c.fail(x.Position().Errorf("a list can only be the whole value of a binding"))}
 	}

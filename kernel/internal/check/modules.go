@@ -16,7 +16,20 @@ import (
 const maxExpanded = 4 * syntax.MaxSource
 
 // unit is the modules that can call one another directly: those of one source, or the standard ones.
-type unit struct{ modules map[string]*syntax.Module }
+type unit struct {
+	modules map[string]*syntax.Module
+	// outer is the unit around a traversal's body, whose modules the body inherits.
+	outer *unit
+}
+
+func (u *unit) find(name string) (*syntax.Module, *unit) {
+	for ; u != nil; u = u.outer {
+		if m := u.modules[name]; m != nil {
+			return m, u
+		}
+	}
+	return nil, nil
+}
 
 func newUnit(stmts []syntax.Stmt) *unit {
 	u := &unit{modules: map[string]*syntax.Module{}}
@@ -74,7 +87,7 @@ func (c *checker) expand(caller *env, x *syntax.Call, m *syntax.Module, u *unit)
 	if caller.callDepth() == maxCallDepth {
 		c.refuse(x.Pos, "nested module calls", maxCallDepth)
 	}
-	if c.top.expanded += m.Size; c.top.expanded > maxExpanded {
+	if c.expanded += m.Size; c.expanded > maxExpanded {
 		c.refuse(x.Pos, "MiB of module text, counted at each call", maxExpanded>>20)
 	}
 	e := newEnv(u)
@@ -85,7 +98,13 @@ func (c *checker) expand(caller *env, x *syntax.Call, m *syntax.Module, u *unit)
 	for _, stmt := range m.Body {
 		switch s := stmt.(type) {
 		case *syntax.Binding:
-			c.declare(e, s.Name, graph.ComputedWire, func() graph.Ref { return c.value(e, s.Value) }).bound = true
+			if x, ok := s.Value.(*syntax.Producer); ok {
+				c.declareProducer(e, s, x)
+			} else {
+				c.declare(e, s.Name, graph.ComputedWire, func() graph.Ref { return c.value(e, s.Value) }).bound = true
+			}
+		case *syntax.Traversal:
+			c.fail(s.Errorf("a module cannot hold a traversal"))
 		case *syntax.Unpack:
 			c.declareUnpack(e, s)
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pdrun/pdrun/kernel/internal/comprehension"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
@@ -19,11 +20,11 @@ type env struct {
 	names   map[string]*declaration
 	order   []*declaration
 	pragmas pragmas
+	// lexical, if set, is the env whose names this one adds to.
+	lexical *env
 	// module and caller are set in an expansion.
 	module *syntax.Module
 	caller *env
-	// expanded is the bytes of module text so far. Only the program's env counts it.
-	expanded int
 }
 
 func newEnv(u *unit) *env { return &env{unit: u, names: map[string]*declaration{}} }
@@ -40,16 +41,18 @@ const (
 type declaration struct {
 	syntax.Name
 	env   *env
+	owner *checker
 	role  graph.Role
 	build func() graph.Ref
 	state progress
 	operand
 	// bound marks the target of a binding, and parameter a module's parameter.
 	bound, parameter bool
+	producer         *comprehension.Plan
 }
 
 func (c *checker) declare(e *env, name syntax.Name, role graph.Role, build func() graph.Ref) *declaration {
-	d := &declaration{Name: name, env: e, role: role, build: build}
+	d := &declaration{Name: name, env: e, owner: c, role: role, build: build}
 	if first := e.names[name.Text]; first != nil {
 		err := name.Errorf("duplicate name: '%s' is already bound in this scope", name.Text)
 		if first.File != nil {
@@ -81,14 +84,15 @@ func (c *checker) resolve(d *declaration, use diag.Pos) graph.Ref {
 }
 
 func (c *checker) name(e *env, n *syntax.Name) operand {
+	e = e.holding(n.Text)
 	d := e.names[n.Text]
 	switch {
 	case d == nil:
 		return operand{ref: c.free(e, n)}
 	case e == c.top && d.state == resolving && c.wire == n.Text:
 		// A binding that reads its own name means the wire that it shadows.
-		if t, _, ok := c.outer(n.Text); ok {
-			return operand{ref: c.source(graph.Outer, *n, t).Result()}
+		if ref, ok := c.inherit(n); ok {
+			return operand{ref: ref}
 		}
 	}
 	c.resolve(d, n.Pos)
@@ -99,7 +103,7 @@ func (c *checker) name(e *env, n *syntax.Name) operand {
 }
 
 func (c *checker) outer(name string) (t value.Type, shared, ok bool) {
-	if c.Outer == nil {
+	if c.Outer == nil || c.parent != nil {
 		return value.None, false, false
 	}
 	return c.Outer.Lookup(name)
@@ -108,13 +112,9 @@ func (c *checker) outer(name string) (t value.Type, shared, ok bool) {
 // free binds a name that no statement declares: to an outer wire (auto-extern), to the resolver, or to a coordinate.
 func (c *checker) free(e *env, n *syntax.Name) graph.Ref {
 	if e == c.top {
-		t, _, ok := c.outer(n.Text)
-		if !ok && c.Resolve != nil {
-			t, ok = c.Resolve(n.Text)
-		}
-		if ok {
+		if ref, ok := c.inherit(n); ok {
 			d := c.declare(e, *n, graph.OuterWire, nil)
-			d.state, d.ref = resolved, c.source(graph.Outer, *n, t).Result()
+			d.state, d.ref = resolved, ref
 			return d.ref
 		}
 	}
@@ -128,10 +128,7 @@ func (c *checker) free(e *env, n *syntax.Name) graph.Ref {
 	if c.failedAt(n.Pos) || len(c.errs)*len(e.names) > maxSpellings {
 		return c.fail(err)
 	}
-	known := slices.Collect(maps.Keys(e.names))
-	if e == c.top && c.Outer != nil {
-		known = append(known, c.Outer.Names()...)
-	}
+	known := c.visible(e)
 	return c.fail(err.WithHint(diag.Suggest(n.Text, known)))
 }
 
@@ -142,6 +139,46 @@ func (c *checker) failedAt(at diag.Pos) bool {
 
 // binds reports whether a name would resolve without becoming a coordinate.
 func (c *checker) binds(e *env, name string) bool {
-	_, _, outer := c.outer(name)
-	return e.names[name] != nil || e == c.top && outer
+	switch e = e.holding(name); {
+	case e.names[name] != nil || e != c.top:
+		return e.names[name] != nil
+	case c.parent != nil:
+		return c.parent.binds(c.around, name)
+	}
+	_, _, ok := c.outer(name)
+	if !ok && c.Resolve != nil {
+		_, ok = c.Resolve(name)
+	}
+	return ok || c.infers && name == "cycle"
+}
+
+// holding is the closest env that declares a name, or else the outermost of the lexical chain.
+func (e *env) holding(name string) *env {
+	for e.names[name] == nil && e.lexical != nil {
+		e = e.lexical
+	}
+	return e
+}
+
+// declaration finds the statement that declares a name, in this graph or in one around it.
+func (c *checker) declaration(e *env, name string) *declaration {
+	e = e.holding(name)
+	if d := e.names[name]; e != c.top || c.parent == nil || d != nil && d.role != graph.OuterWire {
+		return d
+	}
+	return c.parent.declaration(c.around, name)
+}
+
+func (c *checker) visible(e *env) []string {
+	names := slices.Collect(maps.Keys(e.names))
+	switch {
+	case e.lexical != nil:
+		return append(names, c.visible(e.lexical)...)
+	case e == c.top && c.parent != nil:
+		return append(names, c.parent.visible(c.around)...)
+	case e == c.top && c.Outer != nil:
+		return append(names, c.Outer.Names()...)
+	default:
+		return names
+	}
 }

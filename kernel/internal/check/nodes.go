@@ -28,7 +28,7 @@ func (c *checker) literal(v value.Value) graph.Ref {
 
 func (c *checker) source(kind graph.Kind, name syntax.Name, t value.Type) *graph.Node {
 	n := &graph.Node{Kind: kind, Types: []value.Type{t}, Wire: name.Text, Pos: name.Pos}
-	if kind == graph.Outer && c.Outer != nil && c.Outer.Volatile(name.Text) {
+	if kind == graph.Outer && c.parent == nil && c.Outer != nil && c.Outer.Volatile(name.Text) {
 		n.Traits = fn.Volatile
 	}
 	return c.graph.Add(n)

@@ -31,7 +31,7 @@ func (c *checker) declareTop(stmt syntax.Stmt) {
 }
 
 func (c *checker) declareInput(slot syntax.Slot) {
-	_, assigned := c.Assignments[slot.Text]
+	_, assigned := c.assignment(slot.Text)
 	switch first := c.top.names[slot.Text]; {
 	case first != nil && (first.role == graph.CoordinateWire || assigned): // Repeats are merged.
 	case assigned:
@@ -54,6 +54,11 @@ func (c *checker) coordinate(d *declaration, t value.Type) graph.Ref {
 
 func (c *checker) extern(s *syntax.Extern) graph.Ref {
 	var start value.Value
+	if c.parent != nil {
+		if ref, ok := c.inherit(&s.Name); ok {
+			return c.heal(ref, s.Type, s.Pos)
+		}
+	}
 	if s.Default != nil {
 		ref := c.expr(c.top, s.Default).ref
 		if !ref.OK() {
@@ -68,7 +73,7 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 			return c.fail(s.Default.Position().Errorf("bad default for extern '%s': %w", s.Text, err))
 		}
 	}
-	if text, ok := c.Assignments[s.Text]; ok {
+	if text, ok := c.assignment(s.Text); ok {
 		var err error
 		if start, err = adapt.Convert(value.OfStr(text), s.Type); err != nil {
 			return c.fail(s.Errorf("cannot assign '%s': %w", s.Text, err))
@@ -88,6 +93,10 @@ func fit(v value.Value, t value.Type) (value.Value, error) {
 }
 
 func (c *checker) declareBinding(s *syntax.Binding) {
+	if x, ok := s.Value.(*syntax.Producer); ok {
+		c.declareProducer(c.top, s, x)
+		return
+	}
 	cellType, shared, _ := c.outer(s.Text)
 	var d *declaration
 	switch {
@@ -124,7 +133,9 @@ func (c *checker) constant(s *syntax.Binding) graph.Ref {
 		return ref
 	}
 	if ref = c.atStart(graph.Captured, s.Name, ref, "const '"+s.Text+"'"); ref.OK() {
-		ref.Node.FallsThrough = true
+		if ref.Node.FallsThrough = true; c.parent != nil && c.parent.binds(c.around, s.Text) {
+			c.captures = append(c.captures, Capture{s.Text, c.parent.name(c.around, &s.Name).ref})
+		}
 	}
 	return ref
 }

@@ -48,6 +48,9 @@ func (w *Walker) Advance() {
 	}
 }
 
+// Forget marks every call stale.
+func (w *Walker) Forget() { copy(w.valid, w.plan.sources) }
+
 // Expire marks stale the volatile nodes and those above them.
 func (w *Walker) Expire() {
 	for i, mask := range w.plan.volatile {

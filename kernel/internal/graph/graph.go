@@ -138,6 +138,10 @@ type Graph struct {
 	Wires       []Wire
 	Coordinates []*Node
 	Writes      []Write
+	// Kept are the results that traversals read.
+	Kept []Ref
+	// Cycles, if set, is the length of an activation.
+	Cycles Ref
 	// Columns are the names that a row shows by default.
 	Columns []string
 	// Slots is the size of a frame. It is set by Seal.

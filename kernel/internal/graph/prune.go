@@ -11,6 +11,9 @@ func (g *Graph) Prune() {
 	for _, w := range g.Writes {
 		needed[w.Target], needed[w.Value.Node] = true, true
 	}
+	for _, r := range append(g.Kept, g.Cycles) {
+		needed[r.Node] = true
+	}
 	for _, n := range g.Coordinates {
 		needed[n] = true
 	}

@@ -73,7 +73,7 @@ func (p *parser) atom() Expr {
 	case p.accept("["):
 		return &List{Pos: pos, Items: p.items()}
 	case p.tok.is("for"):
-		fail(p.unsupported())
+		return &Producer{p.forText()}
 	case p.tok.kind != identifier:
 		fail(p.unexpected("an expression"))
 	case p.tok.opensLine && p.nextIs(":="):

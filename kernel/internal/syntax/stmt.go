@@ -25,7 +25,11 @@ func (p *parser) keywordStatement() Stmt {
 	switch {
 	case p.tok.is("over") || p.nextIs(":="):
 		fail(p.pos().Errorf("'%s' is a keyword and cannot be bound", p.tok.text))
-	case p.tok.is("for") || p.tok.is("cursor") || p.tok.is("tile"):
+	case p.tok.is("for"):
+		return p.traversal()
+	case p.accept("cursor"):
+		return p.cursor()
+	case p.tok.is("tile"):
 		fail(p.unsupported())
 	case p.accept("input"):
 		return p.input()

@@ -1,0 +1,147 @@
+package fiber
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+// sweepsJob writes the rows of a program's traversals.
+type sweepsJob struct {
+	*window[pieces]
+	rows  Rows
+	scope *scopetree.Scope
+}
+
+func (r Rows) newSweepsJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Job, error) {
+	p := &planner{bodies: map[*kernel.Traversal]*body{}, limit: max(r.Cycles, 1)}
+	if err := r.describe(p.bodies, scope.Program()); err != nil {
+		return nil, err
+	}
+	st, err := scope.NewState()
+	if err != nil {
+		return nil, err
+	}
+	st.SetInputs(r.Start)
+	sweeps, err := open(ctx, scope, st, len(scope.Program().Traversals()))
+	if err != nil {
+		return nil, err
+	}
+	p.stack = []*level{{inner: sweeps}}
+	return &sweepsJob{newWindow(w, r, p.plan), r, scope}, nil
+}
+
+// describe checks the columns of every body. One that holds traversals may lack them, and then gives no rows itself.
+func (r Rows) describe(bodies map[*kernel.Traversal]*body, program *kernel.Program) error {
+	for _, t := range program.Traversals() {
+		b := &body{width: len(t.Elements()), nested: len(t.Body().Traversals())}
+		b.simple = b.nested == 0 && !t.Body().HasCursor()
+		switch columns, wires, err := r.columns(t.Body()); {
+		case err == nil:
+			b.columns, b.header = columns, r.Format.Header(wires)
+		case b.nested == 0:
+			return fmt.Errorf("%s: %w", t, err)
+		}
+		bodies[t] = b
+		if err := r.describe(bodies, t.Body()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *sweepsJob) NewFiber(lane cellbus.Lane) Fiber {
+	f := &sweepsFiber{job: j, cycles: j.scope.Bus().Account().Cycles.In(lane)}
+	f.activator.Lane = lane
+	return f
+}
+
+type sweepsFiber struct {
+	job    *sweepsJob
+	cycles *cellbus.Count
+	chunk  *chunk[pieces]
+	// next is the piece in hand.
+	next int
+
+	activator scopetree.Activator
+	writers   map[*body]*bodyWriter
+}
+
+type bodyWriter struct {
+	batch   *kernel.Batch
+	encoder emit.Encoder
+}
+
+func (f *sweepsFiber) Restart() (cycle uint64, again bool) {
+	f.activator, f.writers = scopetree.Activator{Lane: f.activator.Lane}, nil
+	if f.chunk == nil {
+		return 0, true
+	}
+	return f.chunk.work.list[f.next].cycles.next, f.chunk.crash()
+}
+
+func (f *sweepsFiber) Step(ctx context.Context) (more bool, err error) {
+	if f.chunk == nil {
+		if f.chunk, err = f.job.claim(ctx, f.cycles); f.chunk == nil {
+			return false, err
+		}
+		f.next = 0
+	}
+	c := f.chunk
+	for ; f.next < len(c.work.list) && c.err == nil; f.next++ {
+		if err := f.write(ctx, c, &c.work.list[f.next]); err != nil {
+			return false, err
+		}
+	}
+	if f.chunk = nil; c.err == nil {
+		c.err = c.work.err
+	}
+	return true, f.job.finish(c)
+}
+
+// write adds a piece's rows to the chunk, where it leaves any failure of the program's too.
+func (f *sweepsFiber) write(ctx context.Context, c *chunk[pieces], p *piece) error {
+	activation, err := f.activator.Activate(p.sweep, c.work.tuples[p.tuple:][:p.body.width])
+	if c.err = err; err != nil {
+		return nil
+	}
+	defer activation.End() //nolint:errcheck // It has not ended before.
+	w, err := f.writer(p.body, activation.State)
+	if err != nil {
+		return err
+	}
+	if p.header {
+		c.data, p.header = append(c.data, p.body.header...), false
+	}
+	for p.cycles.len() > 0 && c.err == nil {
+		if err := f.job.makeRoom(ctx, c); err != nil {
+			return err
+		}
+		rows, err := w.batch.Fill(p.cycles.next, c.batchRows(p.cycles))
+		c.add(w.encoder.Append(c.data), rows)
+		if p.cycles.next += uint64(rows); err != nil {
+			c.err = activation.Blame(err)
+		}
+	}
+	return nil
+}
+
+func (f *sweepsFiber) writer(b *body, st *kernel.PolydatState) (*bodyWriter, error) {
+	if w := f.writers[b]; w != nil {
+		return w, nil
+	}
+	batch, err := st.NewBatch(b.columns...)
+	if err != nil {
+		return nil, err
+	}
+	if f.writers == nil {
+		f.writers = map[*body]*bodyWriter{}
+	}
+	f.writers[b] = &bodyWriter{batch, f.job.rows.Format.NewEncoder(batch)}
+	return f.writers[b], nil
+}

@@ -1,0 +1,117 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+)
+
+// Fragment is text that has a grammar of its own, and the place where it starts.
+type Fragment struct {
+	diag.Pos
+	Text string
+}
+
+// Slice is the part of the fragment between two offsets.
+func (f Fragment) Slice(from, to int) Fragment {
+	return Fragment{diag.Pos{File: f.File, Offset: min(f.Offset+from, len(f.File.Text))}, f.Text[from:to]}
+}
+
+// Expr reads the fragment as one expression.
+func (f Fragment) Expr() (e Expr, err *diag.Error) {
+	p := parser{lex: lexer{file: f.File, src: f.Text, within: &literalText{start: f.Offset}}}
+	p.advance()
+	err = catch(func() { e = p.wholeExpr() })
+	return e, err
+}
+
+// Producer is `for COMPREHENSION` as a value. The fragment is the comprehension.
+type Producer struct{ Fragment }
+
+// Traversal is `for COMPREHENSION { .. }`.
+type Traversal struct {
+	Fragment
+	Body []Stmt
+}
+
+// Cursor is `cursor c = e [over e]`. Over may be nil.
+type Cursor struct {
+	Name
+	Value, Over Expr
+}
+
+func (*Traversal) stmt() {}
+func (*Cursor) stmt()    {}
+
+func (p *parser) cursor() Stmt {
+	c := &Cursor{Name: p.name()}
+	p.expect("=")
+	if c.Value = p.expr(); p.accept("over") {
+		c.Over = p.expr()
+	}
+	return c
+}
+
+func (p *parser) traversal() Stmt {
+	p.enter()
+	t := &Traversal{Fragment: p.forText()}
+	open := p.pos()
+	if p.tok.opensLine || !p.accept("{") {
+		fail(t.Errorf("a traversal needs its '{' on the same line").WithHint("to name a comprehension, write 'name := for ...'"))
+	}
+	for !p.accept("}") {
+		if p.tok.kind == end {
+			fail(open.Errorf("unclosed traversal: no '}' ends it"))
+		}
+		t.Body = append(t.Body, p.statement())
+	}
+	p.leave()
+	return t
+}
+
+// forText reads what follows the current "for", up to a line break, a comment or a brace outside brackets and strings.
+func (p *parser) forText() Fragment {
+	src, keyword := p.lex.src, p.pos()
+	from := len(src) - len(strings.TrimLeft(src[p.lex.at:], " \t"))
+	i, depth := from, 0
+scan:
+	for ; i < len(src); i++ {
+		switch c := src[i]; {
+		case c == '"' || c == '\'':
+			i = min(closingQuote(src, i), len(src)-1)
+		case c == '(' || c == '[':
+			depth++
+		case c == ')' || c == ']':
+			depth--
+		case c == '{' && referenceLen(src[i:]) > 0:
+			i += referenceLen(src[i:]) - 1
+		case depth <= 0 && (strings.IndexByte("{}#\r\n", c) >= 0 || strings.HasPrefix(src[i:], "//") || strings.HasPrefix(src[i:], "/*")):
+			break scan
+		}
+	}
+	f := Fragment{p.lex.pos(from), strings.TrimRight(src[from:i], " \t")}
+	if f.Text == "" {
+		fail(keyword.Errorf("expected a comprehension after 'for', such as 'k in 1..4'"))
+	}
+	p.lex.at = i
+	p.advance()
+	return f
+}
+
+// referenceLen is the length of the {name} or {a_{b}} that s starts with, or 0.
+func referenceLen(s string) int {
+	depth := 0
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c == '{':
+			depth++
+		case c == '}' && s[i-1] != '{':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		case !isNameByte(c) && c != '.':
+			return 0
+		}
+	}
+	return 0
+}

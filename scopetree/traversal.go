@@ -1,0 +1,102 @@
+package scopetree
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel"
+)
+
+// Sweep is an opened traversal of a scope.
+type Sweep struct {
+	*kernel.Sweep
+	Traversal *kernel.Traversal
+	scope     *Scope
+	name      string
+	elements  []kernel.Wire
+}
+
+// Open opens traversal i of the scope's program, at the coordinates of st, which is one of the scope's states. Its
+// activations see the outer wires as they are now.
+func (s *Scope) Open(ctx context.Context, st *kernel.PolydatState, i int) (*Sweep, error) {
+	all := s.program.Traversals()
+	if i < 0 || i >= len(all) {
+		return nil, fmt.Errorf("scope %s has no traversal %d", s.Path(), i)
+	}
+	sweep, err := st.Open(ctx, all[i])
+	if err != nil {
+		return nil, err
+	}
+	return &Sweep{sweep, all[i], s, "for" + strconv.Itoa(i), all[i].Elements()}, nil
+}
+
+// Activation is the scope of one tuple. It lives inside one goroutine, which must End it.
+type Activation struct {
+	*Scope
+	// State is where its cycles are evaluated, from 0 to below Cycles.
+	State  *kernel.PolydatState
+	Cycles uint64
+}
+
+// Activator makes one goroutine's activations, reusing the memory of those that have ended. The zero value is ready.
+type Activator struct {
+	// Lane is the fiber's lane, or 0.
+	Lane   cellbus.Lane
+	bodies map[*kernel.Traversal]*kernel.Activator
+}
+
+// Activate builds the scope for one of the sweep's tuples. Any tuple may be activated, by any activator, in any order.
+func (a *Activator) Activate(w *Sweep, tuple []kernel.Value) (Activation, error) {
+	body := a.bodies[w.Traversal]
+	if body == nil {
+		if body = w.Traversal.NewActivator(a.Lane); a.bodies == nil {
+			a.bodies = map[*kernel.Traversal]*kernel.Activator{}
+		}
+		a.bodies[w.Traversal] = body
+	}
+	s := &Scope{
+		parent: w.scope, name: w.name, program: w.Traversal.Body(), options: w.scope.options, bus: w.scope.bus.Child(w.name),
+		coords: make([]Coordinate, len(tuple)), sweep: w,
+	}
+	for i, v := range tuple {
+		s.coords[i] = Coordinate{w.elements[i].Name, v}
+	}
+	instance, cycles, err := body.Start(s.bus, snapshot{s})
+	if err != nil {
+		return Activation{}, s.Blame(err)
+	}
+	s.instance = instance
+	return Activation{s, body.State(), cycles}, nil
+}
+
+// Blame puts the scope's iteration values, outermost first, before an error.
+func (s *Scope) Blame(err error) error {
+	var tuple []string
+	for ; s != nil; s = s.parent {
+		own := make([]string, len(s.coords))
+		for i, c := range s.coords {
+			own[i] = c.Name + "=" + c.Value.String()
+		}
+		tuple = append(own, tuple...)
+	}
+	return fmt.Errorf("activation (%s): %w", strings.Join(tuple, ", "), err)
+}
+
+// snapshot is what an activation sees: its tuple, and copies taken when the traversal was opened.
+type snapshot struct{ scope *Scope }
+
+func (v snapshot) Lookup(string) (kernel.Wire, bool) { return kernel.Wire{}, false }
+func (v snapshot) Names() []string                   { return nil }
+
+func (v snapshot) Materialize(name string) (kernel.Source, error) {
+	if source, ok := iterationValue(v.scope.coords, name); ok {
+		return source, nil
+	}
+	if x, ok := v.scope.sweep.Captured(name); ok {
+		return kernel.Copy(x), nil
+	}
+	return kernel.Source{}, nil
+}
