@@ -1,0 +1,35 @@
+// Package order visits the positions of a comprehension's space in the
+// sequence that its `order` clause names. It never sees values.
+package order
+
+import "context"
+
+// MaxListed is the most positions that an order holds in memory.
+const MaxListed = 10_000_000
+
+// Order is a parsed `order` clause. The zero Order is lex with no count.
+type Order struct {
+	Strategy string
+	Count    uint64
+	Counted  bool
+	Seed     uint64
+	Seeded   bool
+}
+
+// Axis is one dimension of a space. Measure is set for a continuous one.
+type Axis struct {
+	Size    uint64
+	Measure *Measure
+}
+
+// Point is a position. Each slice has one entry per axis: Index counts for a
+// discrete axis and Real for a continuous one.
+type Point struct {
+	Index []uint64
+	Real  []float64
+}
+
+// Points is a sequence of positions. Each call of Next reuses the Point.
+type Points interface {
+	Next(ctx context.Context) (Point, bool, error)
+}
