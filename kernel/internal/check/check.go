@@ -47,6 +47,9 @@ type Config struct {
 	Libs      []string
 	// Strict refuses what is implicit.
 	Strict bool
+	// TileDelims and TileSigil, where set, replace the defaults of the tiles that name none of their own.
+	TileDelims [2]string
+	TileSigil  string
 }
 
 // Checked is a program, or the body of a traversal.
