@@ -59,6 +59,7 @@ func TestLimitsRefuse(t *testing.T) {
 		tooDeep  = "nested more than 1000 levels"
 		tooLong  = "limit of 200000 expressions that wait"
 		tooLarge = "256 MiB"
+		tooMany  = "1024 MiB of constant values and tables"
 	)
 	for _, c := range []struct {
 		name, src, want string
@@ -82,6 +83,10 @@ func TestLimitsRefuse(t *testing.T) {
 		{"one vector", cycleInput + `v := hash_vec(cycle, !cycle)`, tooLarge, false},
 		{"padding", cycleInput + `v := printf("{:999999999999}", cycle)`, tooLarge, false},
 
+		{"many tables", strings.Replace(moduleChain(16, "m%[2]d(m%[2]d(x))"), "y := x", "y := f64_to_u64(dist_normal(to_f64(x), 9.0, 1.0))", 1),
+			tooMany, true},
+		{"many images", cycleInput + numbered(60, "v%[1]d := byte_image_extract(cycle, 200M, 4, %[2]d)"), tooMany, true},
+		{"many specs", doubling(`"aaaaaaaa"`, 20) + `spec := s + ":1"` + "\n" + numbered(2000, "v%[1]d := weighted_strings(cycle + %[2]d, spec)"), tooMany, true},
 		{"doubling modules", moduleChain(60, "m%[2]d(m%[2]d(x))"), "limit of 1000000 expressions", true},
 		{"sum chain", "v := x" + strings.Repeat("+x", 8_000_000), tooLong, true},
 		{"product chain", "v := x" + strings.Repeat("*x", 8_000_000), tooLong, true},

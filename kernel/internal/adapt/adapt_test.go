@@ -92,6 +92,8 @@ func sample(r *rand.Rand, t value.Type) value.Value {
 		return value.OfBool(b[0] > 127)
 	case t.IsWord():
 		return value.FromLittleEndian(t, string(b))
+	case t == value.Ext:
+		return value.OfPartition(value.Partition{End: r.Uint64()})
 	case t == value.Str || t == value.JSON:
 		return value.Value{Type: t, Span: []string{"12", "[1,2]", "true", `"ab"`, "-1.5"}[r.IntN(5)]}
 	default:

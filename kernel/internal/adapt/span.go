@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
@@ -34,7 +33,7 @@ func appendSpan(dst []byte, v value.Value, to value.Type) ([]byte, error) {
 	case from == value.F64 || from.IsFloat() && !isFinite(v.Float()):
 		return value.AppendPlainFloat(dst, v.Float()), nil
 	case from.IsFloat():
-		return strconv.AppendFloat(dst, v.Float(), 'f', -1, 32), nil
+		return value.AppendShortest(dst, v.Float(), 32), nil
 	default:
 		return value.AppendDisplay(dst, v), nil
 	}

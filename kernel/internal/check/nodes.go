@@ -60,12 +60,22 @@ func (c *checker) node(decl *fn.Decl, at diag.Pos, wires, consts []graph.Ref, re
 	if err != nil {
 		return c.fail(at.Errorf("%s: %w", decl.Name, err))
 	}
-	for _, v := range n.Values {
-		if c.folded += len(v.Span); c.folded > maxFolded {
-			c.refuse(at, "MiB of constant values", maxFolded>>20)
-		}
+	if c.folded += footprint(n); c.folded > maxFolded {
+		c.refuse(at, "MiB of constant values and tables", maxFolded>>20)
 	}
 	return n.Result()
+}
+
+// footprint is the bytes of a call's body and folded results. Its constants stand for what the body parsed from them.
+func footprint(n *graph.Node) int {
+	size := n.Body.Size
+	for _, v := range n.Call.Consts {
+		size += len(v.Span)
+	}
+	for _, v := range n.Values {
+		size += len(v.Span)
+	}
+	return size
 }
 
 // connect brings a result to the type of a port, through an in-graph adapter if it needs one.

@@ -17,6 +17,14 @@ type Body struct {
 	Total bool
 	// NewColumns, if set, makes a column form for one goroutine's use.
 	NewColumns func() Columns
+	// Size is the bytes of the tables, images and files that went into the body. They count toward a program's limit.
+	Size int
+}
+
+// Sized adds to the body's size.
+func (b Body) Sized(bytes int) Body {
+	b.Size += bytes
+	return b
 }
 
 // Word is the Go form of a word: any unsigned integer, any signed integer, f64, bool.

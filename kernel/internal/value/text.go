@@ -94,7 +94,7 @@ func AppendFloat(dst []byte, x float64, bits int) []byte {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return AppendPlainFloat(dst, x)
 	}
-	return appendFinite(dst, x, bits, small, "")
+	return appendFinite(dst, x, bits, small, false)
 }
 
 // AppendJSONFloat appends x as a JSON number, or null if it is not finite.
@@ -102,7 +102,7 @@ func AppendJSONFloat(dst []byte, x float64) []byte {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return append(dst, "null"...)
 	}
-	return appendFinite(dst, x, 64, 1e-5, "+")
+	return appendFinite(dst, x, 64, 1e-5, true)
 }
 
 // AppendPlainFloat appends x as conversion to str does: no exponent, and no ".0".
@@ -115,14 +115,21 @@ func AppendFixed(dst []byte, x float64, decimals int) []byte {
 		return append(dst, "inf"...)
 	case math.IsInf(x, -1):
 		return append(dst, "-inf"...)
+	case decimals < 0:
+		return AppendShortest(dst, x, 64)
 	default:
 		return strconv.AppendFloat(dst, x, 'f', decimals, 64)
 	}
 }
 
-func appendFinite(dst []byte, x float64, bits int, small float64, plus string) []byte {
+// appendFinite writes the display form, or the JSON form, which rounds a tie to even and signs every exponent.
+func appendFinite(dst []byte, x float64, bits int, small float64, json bool) []byte {
 	if size := math.Abs(x); size == 0 || size >= small && size < 1e16 {
-		dst = strconv.AppendFloat(dst, x, 'f', -1, bits)
+		if json {
+			dst = strconv.AppendFloat(dst, x, 'f', -1, bits)
+		} else {
+			dst = AppendShortest(dst, x, bits)
+		}
 		if x == math.Trunc(x) {
 			dst = append(dst, ".0"...)
 		}
@@ -130,9 +137,14 @@ func appendFinite(dst []byte, x float64, bits int, small float64, plus string) [
 	}
 	var buf [32]byte
 	digits, exponent, _ := bytes.Cut(strconv.AppendFloat(buf[:0], x, 'e', -1, bits), []byte("e"))
-	sign := plus
-	if exponent[0] == '-' {
-		sign = "-"
+	sign := ""
+	if json || exponent[0] == '-' {
+		sign = string(exponent[:1])
+	}
+	if _, fraction, _ := bytes.Cut(digits, []byte(".")); !json && sign == "-" {
+		if power, _ := strconv.Atoi(string(exponent)); len(fraction)-power == exactDecimals(x)-1 {
+			breakTie(digits)
+		}
 	}
 	return append(append(append(append(dst, digits...), 'e'), sign...), bytes.TrimLeft(exponent[1:], "0")...)
 }

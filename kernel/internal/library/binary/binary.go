@@ -120,5 +120,5 @@ func imageExtract(c *fn.Call) (fn.Body, error) {
 		}
 		out.Bytes = image
 		return nil
-	}), nil
+	}).Sized(len(image)), nil
 }

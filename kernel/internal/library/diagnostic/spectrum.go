@@ -29,7 +29,7 @@ func analyze(c *fn.Call) (fn.Body, error) {
 		return fn.Body{}, fmt.Errorf("the window size %d is past the limit of %d", c.U64(1), maxWindow)
 	}
 	a := &analyzer{path: c.Str(0), samples: make([]float64, 0, max(c.U64(1), 2))}
-	return fn.Try1(a.add), nil
+	return fn.Try1(a.add).Sized(8 * cap(a.samples)), nil
 }
 
 func (a *analyzer) add(x float64) (waiting uint64, err error) {

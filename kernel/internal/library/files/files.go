@@ -54,35 +54,36 @@ func Family() fn.Family {
 func pick(read reader) func(*fn.Call) (fn.Body, error) {
 	return func(c *fn.Call) (fn.Body, error) {
 		var entries []string
-		if err := load(c, read, func(entry string) { entries = append(entries, entry) }); err != nil {
+		size, err := load(c, read, func(entry string) { entries = append(entries, entry) })
+		if err != nil {
 			return fn.Body{}, err
 		}
 		n := uint64(len(entries))
 		if n == 0 {
 			return fn.Body{}, fmt.Errorf("%s: the file has no data rows", c.Str(0))
 		}
-		return fn.Pick(entries, func(i uint64) int { return int(i % n) }), nil
+		return fn.Pick(entries, func(i uint64) int { return int(i % n) }).Sized(size + 8*len(entries)), nil
 	}
 }
 
 func count(read reader) func(*fn.Call) (fn.Body, error) {
 	return func(c *fn.Call) (fn.Body, error) {
 		var n uint64
-		err := load(c, read, func(string) { n++ })
-		return fn.Constant(value.OfU64(n)), err
+		size, err := load(c, read, func(string) { n++ })
+		return fn.Constant(value.OfU64(n)).Sized(size), err
 	}
 }
 
-// load reads the file that the call's first constant names.
-func load(c *fn.Call, read reader, add func(string)) error {
+// load reads the file that the call's first constant names, and gives its size.
+func load(c *fn.Call, read reader, add func(string)) (int, error) {
 	text, err := readText(c.Dir, c.Str(0))
 	if err == nil {
 		err = read(c, text, add)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", c.Str(0), err)
+		return 0, fmt.Errorf("%s: %w", c.Str(0), err)
 	}
-	return nil
+	return len(text), nil
 }
 
 // lines yields each line without its end, numbered from 1.

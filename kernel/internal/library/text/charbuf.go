@@ -28,7 +28,7 @@ func charBuf(c *fn.Call) (fn.Body, error) {
 		set = charset("abcdefghijklmnopqrstuvwxyz")
 	}
 	a := &alphabet{set: set, size: simd.NewDivisor(uint64(len(set))), narrowest: uint64(utf8.RuneLen(slices.Min(set)))}
-	body := fn.TryText2(a.appendChain)
+	body := fn.TryText2(a.appendChain).Sized(4 * len(set))
 	if set.isASCII() && len(set) <= 256 {
 		rowWise := body
 		body.NewColumns = func() fn.Columns {

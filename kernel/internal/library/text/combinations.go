@@ -42,9 +42,12 @@ func combinations(c *fn.Call) (fn.Body, error) {
 			add(charset{r})
 		}
 	}
-	body := fn.Text1(n.appendDigits)
+	body := fn.Text1(n.appendDigits).Sized(4 * (maxCharacters - room))
 	if ascii && !n.wraps {
 		groups := groupDigits(n.sets)
+		for _, group := range groups {
+			body.Size += 8 * len(group.texts)
+		}
 		body.NewColumns = func() fn.Columns { return (&digitColumns{groups: groups, width: len(n.sets)}).fill }
 	}
 	return body, nil

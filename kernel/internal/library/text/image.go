@@ -44,7 +44,7 @@ func charImageExtract(c *fn.Call) (fn.Body, error) {
 		}
 		out.Bytes = m.text
 		return nil
-	}), nil
+	}).Sized(len(m.text) + 4*(len(m.offsets)+len(set))), nil
 }
 
 func newImage(set charset, size, length, seed uint64) (*image, error) {

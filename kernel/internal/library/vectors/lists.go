@@ -31,6 +31,10 @@ func access(t value.Type) []fn.Decl {
 			Name: "vec_at", Sig: "(v: vec, i: u64) -> " + widened.String(), Body: fn.Map2(at),
 			Doc: "Gives element i, counting from 0, or 0 past the end.",
 		},
+		{
+			Name: "vec_eq", Sig: "(a: vec, b: vec) -> bool", Body: fn.Map2(func(a, b string) bool { return a == b }),
+			Doc: "Says whether the vectors have the same length and the same bits in every element.",
+		},
 	})
 }
 

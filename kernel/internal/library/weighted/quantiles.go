@@ -13,7 +13,10 @@ const intervals = 1000
 // quantiles are a distribution's values at two or more evenly spaced probabilities from 0 to 1.
 type quantiles []float64
 
-func (q quantiles) body() fn.Body { return fn.Map1(q.at).Tuned(q.atAll) }
+// quantileSize is what an entry counts for. It is more than its 8 bytes, since computing one is slow.
+const quantileSize = 64
+
+func (q quantiles) body() fn.Body { return fn.Map1(q.at).Tuned(q.atAll).Sized(quantileSize * len(q)) }
 
 // at interpolates at probability p, limited to 0..1.
 func (q quantiles) at(p float64) float64 {

@@ -15,15 +15,15 @@ const (
 
 func distZipf(c *fn.Call) (fn.Body, error) {
 	n, law := c.U64(0), powerLaw(c.F64(1))
-	build := law.summedQuantiles
+	build, weights := law.summedQuantiles, n
 	if n > maxSummedRanks {
-		build = law.integratedQuantiles
+		build, weights = law.integratedQuantiles, headRanks+64*intervals // Each entry is searched for bit by bit.
 	}
 	q, total := build(n)
 	if !isFinite(total) {
 		return fn.Body{}, fmt.Errorf("with the exponent %v, the weights have no finite sum", law)
 	}
-	return q.body(), nil
+	return q.body().Sized(8 * int(weights)), nil
 }
 
 func (s powerLaw) summedQuantiles(n uint64) (q quantiles, total float64) {
