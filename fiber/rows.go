@@ -28,6 +28,8 @@ type Rows struct {
 	Columns []string
 	// Format is CSV if nil.
 	Format emit.Format
+	// Headless leaves out the header, for rows that go on from others.
+	Headless bool
 	// Progress, if set, is told the number of rows written so far. Fibers call it, one at a time.
 	Progress func(rows uint64)
 }
@@ -57,7 +59,10 @@ func (r Rows) NewJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (
 		*work = rest.claim(size)
 		return work.len() > 0
 	}
-	return &rowsJob{newWindow(w, r, plan), r, scope}, send(w, r.Format.Header(wires), func() {})
+	if !r.Headless {
+		err = send(w, r.Format.Header(wires), func() {})
+	}
+	return &rowsJob{newWindow(w, r, plan), r, scope}, err
 }
 
 func (r Rows) columns(p *kernel.Program) (names []string, wires []kernel.Wire, err error) {

@@ -40,7 +40,7 @@ func (r Rows) newSweepsJob(ctx context.Context, scope *scopetree.Scope, w io.Wri
 func (r Rows) describe(bodies map[*kernel.Traversal]*body, program *kernel.Program) error {
 	for _, t := range program.Traversals() {
 		b := &body{width: len(t.Elements()), nested: len(t.Body().Traversals())}
-		b.simple = b.nested == 0 && !t.Body().HasCursor()
+		b.simple = b.nested == 0 && len(t.Body().Cursors()) == 0
 		switch columns, wires, err := r.columns(t.Body()); {
 		case err == nil:
 			b.columns, b.header = columns, r.Format.Header(wires)

@@ -1,15 +1,27 @@
 package kernel
 
-import "github.com/pdrun/pdrun/kernel/internal/explain"
+import (
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/explain"
+)
 
 func (p *Program) view() *explain.View {
-	return explain.New(p.graph, p.engine.String(), p.engine != Interpreter)
+	v := explain.New(p.graph, p.engine.String(), p.engine != Interpreter)
+	for _, t := range p.traversals {
+		reads := slices.Clone(t.checked.Reads)
+		for _, c := range t.checked.Captures {
+			reads = append(reads, c.From)
+		}
+		v.Traversals = append(v.Traversals, explain.Traversal{Head: t.String(), Reads: reads, Body: t.body.view()})
+	}
+	return v
 }
 
 // Explain describes the program to a person, without running it. The wording may change between versions.
 //
-// With no names it gives the sections inputs, wires, constants, fusion, engines, outputs and nodes. The section
-// provenance and the names of Polydat's other phases may be asked for too; any other name is an error. An auto-extern
+// With no names it gives the sections inputs, wires, constants, fusion, engines, outputs and nodes, and then the
+// same for the body of each traversal. The sections provenance, traversals, tiles and the names of Polydat's other phases may be asked for too; any other name is an error. An auto-extern
 // is taken to be read once per batch, unless the program writes through to it.
 func (p *Program) Explain(sections ...string) (string, error) { return p.view().Text(sections...) }
 
@@ -24,12 +36,17 @@ type Stats struct {
 	ColumnNodes, RowNodes int
 }
 
-// Stats counts the program's nodes.
+// Stats counts the program's nodes, with those of its traversals.
 func (p *Program) Stats() Stats {
-	v := p.view()
-	return Stats{
+	v := explain.New(p.graph, p.engine.String(), p.engine != Interpreter)
+	stats := Stats{
 		Nodes:       v.Calls(explain.AtStart, explain.RowByRow, explain.OncePerBatch, explain.Columns),
 		ColumnNodes: v.Calls(explain.Columns),
 		RowNodes:    v.Calls(explain.RowByRow),
 	}
+	for _, t := range p.traversals {
+		body := t.body.Stats()
+		stats = Stats{stats.Nodes + body.Nodes, stats.ColumnNodes + body.ColumnNodes, stats.RowNodes + body.RowNodes}
+	}
+	return stats
 }

@@ -122,6 +122,11 @@ func WithAssignment(name, text string) Option {
 	return func(c *config) error { set(&c.Assignments, name, text); return nil }
 }
 
+// WithPartition narrows each of the program's own cursors that has several partitions to partition i, from 0.
+func WithPartition(i uint64) Option {
+	return func(c *config) error { c.Partition = &i; return nil }
+}
+
 // WithOutputs drops the ordinary bindings that are not named, and all that only they need.
 func WithOutputs(names ...string) Option {
 	return func(c *config) error { c.outputs = names; return nil }

@@ -101,8 +101,9 @@ func (p *Program) Columns() []string { return slices.Clone(p.graph.Columns) }
 // WritesThrough reports whether the program binds an outer shared wire, so that Commit has work to do.
 func (p *Program) WritesThrough() bool { return len(p.graph.Writes) > 0 }
 
-// HasCursor reports whether the program is a traversal's body with a cursor, so that an activation may have many cycles.
-func (p *Program) HasCursor() bool { return p.graph.Cycles.OK() }
+// Cursors names the program's cursors. Cursor c has the wires c.ordinal, c.extent, c.partitions (their number) and
+// c.cursor (the partition that it is narrowed to, or None), with its fields.
+func (p *Program) Cursors() []string { return slices.Clone(p.graph.Cursors) }
 
 // Warnings lists what is allowed but probably not meant.
 func (p *Program) Warnings() []error { return slices.Clone(p.warnings) }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -21,23 +22,31 @@ type compileFlags struct {
 	engine     choice
 	keep, sets []string
 	quiet      bool
+	partition  optionalCount
 }
 
 // languageFlags are the flags that bear on an expression as well as on a program.
 type languageFlags struct {
 	libs   []string
 	strict bool
+	delims []string
+	sigil  string
 }
 
 func (l *languageFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&l.libs, "lib", nil, "look for modules in `DIR`, after the program's own directory (repeatable)")
 	flags.BoolVar(&l.strict, "strict", false, "refuse implicit inputs, conversions and unnamed module arguments")
+	flags.StringArrayVar(&l.delims, "tile-delims", nil, "the delimiters of a hole, as `OPEN CLOSE`, for tiles that set none (default ${ })")
+	flags.StringVar(&l.sigil, "tile-sigil", "@", "what starts a directive, for tiles that set none")
 }
 
 func (l *languageFlags) options() (opts []kernel.Option) {
 	for _, dir := range l.libs {
 		opts = append(opts, kernel.WithLib(dir))
 	}
+	delims := []string{"${", "}"}
+	copy(delims, l.delims)
+	opts = append(opts, kernel.WithTileSyntax(delims[0], delims[1], l.sigil))
 	if l.strict {
 		opts = append(opts, kernel.WithStrict())
 	}
@@ -61,6 +70,8 @@ func (c *compileFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&c.sets, "set", nil, "assign an extern or an input, like a bare `NAME=VALUE` (repeatable)")
 	flags.StringArrayVar(&c.keep, "output", nil, "compile only the output `NAME` and what it needs (repeatable)")
 	flags.Var(&c.engine, "engine", "how to evaluate; the values are the same")
+	c.partition.limit = math.MaxUint64 - 1
+	flags.Var(&c.partition, "partition", "narrow a top-level cursor to this partition, from 0")
 	c.language.register(flags)
 	flags.BoolVarP(&c.quiet, "quiet", "q", false, "no warnings, log events or progress")
 
@@ -94,6 +105,9 @@ func (c *compileFlags) options(assignments []string, stderr io.Writer) ([]kernel
 		opts = append(opts, kernel.WithEngine(kernel.Closure))
 	case "native", "pure-native":
 		opts = append(opts, kernel.WithEngine(kernel.Native))
+	}
+	if c.partition.set {
+		opts = append(opts, kernel.WithPartition(c.partition.n))
 	}
 	if len(c.keep) > 0 {
 		opts = append(opts, kernel.WithOutputs(c.keep...))

@@ -47,3 +47,14 @@ func (c *count) Set(text string) error {
 	c.n = n.Num().Uint64()
 	return nil
 }
+
+// optionalCount is a count that knows whether it was given.
+type optionalCount struct {
+	count
+	set bool
+}
+
+func (c *optionalCount) Set(text string) error {
+	c.set = true
+	return c.count.Set(text)
+}

@@ -38,8 +38,12 @@ func (c *console) Write(p []byte) (int, error) {
 
 // showProgress draws a bar with rate and ETA until stop is called. Fibers only store a count, so a slow terminal
 // never holds them up.
-func (c *console) showProgress(total uint64) (update func(rows uint64), stop func()) {
-	bar := progressbar.NewOptions64(int64(min(total, math.MaxInt64)),
+func (c *console) showProgress(total uint64, known bool) (update func(rows uint64), stop func()) {
+	size := int64(-1) // a spinner
+	if known {
+		size = int64(min(total, math.MaxInt64))
+	}
+	bar := progressbar.NewOptions64(size, progressbar.OptionSetSpinnerChangeInterval(0),
 		progressbar.OptionSetWriter(c.w), progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish(),
 		progressbar.OptionShowIts(), progressbar.OptionSetItsString("rows"))
 	bar.StartWithoutRender()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -29,7 +30,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // execute runs one command line and returns the exit status. Cancelling ctx is an interrupt.
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand()
-	root.SetArgs(joinTiming(args))
+	root.SetArgs(joinValues(args))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -51,6 +52,21 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		fmt.Fprintln(stderr, "error:", err)
 		return statusFailure
 	}
+}
+
+// joinValues rewrites the two forms of Polydat's that pflag cannot read: "--timing json", whose value is optional, and
+// "--tile-delims OPEN CLOSE", which has two.
+func joinValues(args []string) []string {
+	joined := append([]string{}, args...) // never nil, which cobra would replace by os.Args
+	for i := 0; i+1 < len(joined) && joined[i] != "--"; i++ {
+		switch flag, next := joined[i], joined[i+1]; {
+		case flag == "--timing" && (next == "text" || next == "json"):
+			joined = slices.Replace(joined, i, i+2, flag+"="+next)
+		case flag == "--tile-delims" && i+2 < len(joined):
+			joined = slices.Replace(joined, i, i+3, flag+"="+next, flag+"="+joined[i+2])
+		}
+	}
+	return joined
 }
 
 func newRootCommand() *cobra.Command {

@@ -7,12 +7,14 @@ import (
 	"io"
 	"math"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -98,19 +100,21 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 	}
 
 	began := time.Now()
-	program, err := r.compiler.compile(src, opts, stderr)
+	scopes, err := r.parts(func(name string, more ...kernel.Option) (*actors.Scope, error) {
+		program, err := r.compiler.compile(src, slices.Concat(opts, more), stderr)
+		if err != nil {
+			return nil, err
+		}
+		return rt.Root().Spawn(name, scopetree.Standalone(program))
+	}, cmd.Flags().Changed("fibers"))
 	if err != nil {
 		return err
 	}
-	compiled := time.Now()
+	program, compiled := scopes[0].Program(), time.Now()
 	if r.stats {
 		fmt.Fprint(stderr, statsOf(program))
 	}
-	scope, err := rt.Root().Spawn("main", scopetree.Standalone(program))
-	if err != nil {
-		return err
-	}
-	written, err := r.write(ctx, scope, rows, cmd.OutOrStdout(), stderr)
+	written, err := r.write(ctx, scopes, rows, cmd.OutOrStdout(), stderr)
 	if err == nil && r.timing.word != "" {
 		err = timing{
 			Compile: compiled.Sub(began), Wall: time.Since(compiled),
@@ -143,18 +147,25 @@ func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
 }
 
 // write sends the rows to --out or to stdout, and returns how many arrived.
-func (r *runFlags) write(ctx context.Context, scope *actors.Scope, rows actors.Rows, stdout io.Writer, stderr *console) (uint64, error) {
+func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actors.Rows, stdout io.Writer, stderr *console) (uint64, error) {
+	// Only then is the number of rows known, and can a run be continued.
+	plain := len(scopes) == 1 && len(scopes[0].Program().Traversals()) == 0
 	rowsOnScreen := !r.toFile() && isTerminal(stdout) && !r.format.printsNothing()
 	if isTerminal(stderr.w) && !r.compiler.quiet && !rowsOnScreen {
 		var stop func()
-		rows.Progress, stop = stderr.showProgress(rows.Cycles)
+		rows.Progress, stop = stderr.showProgress(rows.Cycles, plain)
 		defer stop()
 	}
 
-	var report actors.Report
-	write := func(w io.Writer) (err error) {
-		report, err = scope.Write(ctx, w, rows)
-		return err
+	var done uint64
+	write := func(w io.Writer) error {
+		for _, scope := range scopes {
+			report, err := scope.Write(ctx, w, rows)
+			if done, rows.Headless = done+report.Cycles, true; err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	var err error
 	if r.toFile() {
@@ -163,10 +174,12 @@ func (r *runFlags) write(ctx context.Context, scope *actors.Scope, rows actors.R
 		err = write(stdout)
 	}
 
-	done := report.Cycles
 	// Ctrl-C reaches a whole pipeline, so the closed pipe may be noticed first.
 	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, syscall.EPIPE)) {
-		err = interruption{written: done, next: rows.Start + done, left: rows.Cycles - done, toFile: r.toFile()}
+		err = interruption{}
+		if plain {
+			err = interruption{written: done, next: rows.Start + done, left: rows.Cycles - done, toFile: r.toFile()}
+		}
 	}
 	return done, err
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 )
 
@@ -30,15 +29,4 @@ func (t timing) write(w io.Writer, format string) error {
 	_, err := fmt.Fprintf(w, "compile: %v\nengine:  %s\ncycles:  %d\nfibers:  %d\nwall:    %v\nrate:    %.0f cycles/s (%.1f ns each)\n",
 		t.Compile.Round(time.Microsecond), t.Engine, t.Cycles, t.Fibers, t.Wall.Round(time.Microsecond), t.Rate, t.PerCycle)
 	return err
-}
-
-// joinTiming rewrites "--timing json" as "--timing=json", the only form in which pflag takes an optional value.
-func joinTiming(args []string) []string {
-	joined := append([]string{}, args...) // never nil, which cobra would replace by os.Args
-	for i := 0; i+1 < len(joined) && joined[i] != "--"; i++ {
-		if next := joined[i+1]; joined[i] == "--timing" && (next == "text" || next == "json") {
-			joined = slices.Replace(joined, i, i+2, "--timing="+next)
-		}
-	}
-	return joined
 }

@@ -45,6 +45,8 @@ type Config struct {
 	// File names the program, and Dir is its directory, if it has one. Modules are looked for there, and then in Libs.
 	File, Dir string
 	Libs      []string
+	// Partition, if set, is the one that a cursor of the program takes when it has several.
+	Partition *uint64
 	// Strict refuses what is implicit.
 	Strict bool
 	// TileDelims and TileSigil, where set, replace the defaults of the tiles that name none of their own.
@@ -68,6 +70,7 @@ type checker struct {
 	// writes check the expressions of the write-throughs, which no name stands for.
 	writes     []func()
 	traversals []*Traversal
+	cursors    []*syntax.Cursor
 
 	// A nested graph stands in the env around of its parent, and captures what it reads there. The elements are those
 	// of the traversals that it lies in.

@@ -13,6 +13,8 @@ import (
 type drawing struct {
 	boxes  []box
 	arrows []arrow
+	// ids is above the id of every box.
+	ids int
 }
 
 type box struct {
@@ -34,6 +36,7 @@ const (
 	columnsFill = "#dcfce7"
 	rowsFill    = "#fed7aa"
 	uniformFill = "#e5e7eb"
+	headFill    = "#fef9c3"
 )
 
 // Draw writes the graph in the format "dot" or "mermaid".
@@ -78,7 +81,30 @@ func (v *View) drawing() (d drawing) {
 	for _, w := range v.graph.Writes {
 		link(w.Target, true, w.Value)
 	}
+	d.ids = len(v.graph.Nodes)
+	for _, t := range v.Traversals {
+		head := &graph.Node{ID: d.ids}
+		d.boxes = append(d.boxes, box{id: head.ID, lines: []string{shorten(t.Head, 80)}, fill: headFill})
+		link(head, true, t.Reads...)
+		d.nest(head.ID, t.Body.drawing())
+	}
 	return d
+}
+
+// nest adds a body's drawing beneath the box of its traversal, which feeds its inputs.
+func (d *drawing) nest(head int, body drawing) {
+	first := head + 1
+	for _, b := range body.boxes {
+		fed := slices.ContainsFunc(body.arrows, func(a arrow) bool { return a.to == b.id })
+		if b.id += first; !fed && (b.fill == inputFill || b.fill == headFill) {
+			d.arrows = append(d.arrows, arrow{head, b.id, true})
+		}
+		d.boxes = append(d.boxes, b)
+	}
+	for _, a := range body.arrows {
+		d.arrows = append(d.arrows, arrow{a.from + first, a.to + first, a.dashed})
+	}
+	d.ids = first + body.ids
 }
 
 func (v *View) box(n *graph.Node, wires []graph.Wire) box {

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -33,8 +34,8 @@ func sections() []section {
 		{name: "provenance", onRequest: true, rows: (*View).provenance},
 		{name: "parse", aliases: []string{"lex"}, onRequest: true, rows: note("the source has no syntax error")},
 		{name: "modules", onRequest: true, rows: note("a module is expanded where it is called; its calls are among the nodes")},
-		{name: "traversals", onRequest: true, rows: note("none")},
-		{name: "tiles", onRequest: true, rows: note("none")},
+		{name: "traversals", onRequest: true, rows: (*View).traversals},
+		{name: "tiles", onRequest: true, rows: (*View).tiles},
 	}
 }
 
@@ -56,8 +57,14 @@ func (v *View) Text(names ...string) (string, error) {
 		_ = table.Flush() // A strings.Builder cannot fail.
 		texts[i] = text.String()
 	}
+	for i, t := range v.Traversals {
+		body, _ := t.Body.Text(names...) // The names have been checked.
+		texts = append(texts, fmt.Sprintf("traversal %d: %s\n", i, t.Head)+indented.ReplaceAllString(body, "    $0"))
+	}
 	return strings.Join(texts, "\n"), nil
 }
+
+var indented = regexp.MustCompile(`(?m)^.+`)
 
 func choose(names []string) ([]section, error) {
 	if len(names) == 0 {
@@ -158,6 +165,30 @@ func (v *View) nodes() (rows []string) {
 	for _, n := range v.graph.Nodes {
 		if n.Kind == graph.Call {
 			rows = append(rows, row(results(n, v.name), results(n, typeName), v.call(n), v.form(n)))
+		}
+	}
+	return rows
+}
+
+func (v *View) traversals() (rows []string) {
+	for _, t := range v.Traversals {
+		var reads []string
+		for _, r := range t.Reads {
+			reads = append(reads, v.name(r))
+		}
+		cycles := "one cycle each"
+		if cursors := t.Body.graph.Cursors; cursors != nil {
+			cycles = "the cycles of cursor " + strings.Join(cursors, " or ")
+		}
+		rows = append(rows, row(t.Head, cycles, "snapshot of "+cmp.Or(strings.Join(reads, ", "), "nothing")))
+	}
+	return rows
+}
+
+func (v *View) tiles() (rows []string) {
+	for _, n := range v.graph.Nodes {
+		if n.Decl != nil && strings.HasPrefix(n.Decl.Name, "tile") {
+			rows = append(rows, row(v.name(n.Result()), fmt.Sprintf("%d holes", len(n.Args)), v.mode(n)))
 		}
 	}
 	return rows

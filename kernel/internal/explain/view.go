@@ -14,6 +14,8 @@ import (
 
 // View is a sealed graph, with what its descriptions have in common.
 type View struct {
+	Traversals []Traversal
+
 	graph   *graph.Graph
 	engine  string
 	batches bool
@@ -23,6 +25,13 @@ type View struct {
 	writable  []bool
 	modes     []Mode
 	obstacles []*graph.Node
+}
+
+// Traversal is a "for" statement, with the results that it reads of the graph around it.
+type Traversal struct {
+	Head  string
+	Reads []graph.Ref
+	Body  *View
 }
 
 // New views a graph that the named engine runs. Batches says that the engine can fill columns.

@@ -140,6 +140,8 @@ type Graph struct {
 	Writes      []Write
 	// Kept are the results that traversals read.
 	Kept []Ref
+	// Cursors names the cursors.
+	Cursors []string
 	// Cycles, if set, is the length of an activation.
 	Cycles Ref
 	// Columns are the names that a row shows by default.
