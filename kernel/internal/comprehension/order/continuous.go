@@ -20,7 +20,7 @@ func (o Order) continuous(ctx context.Context, s *space) (step, error) {
 	}
 	switch {
 	case o.Strategy == extrema:
-		return s.kept(s.ends(axes, o.Count)), nil
+		return s.kept(s.ends(o.Count)), nil
 	case s.keep == nil:
 		return o.scatter(ctx, s, axes, o.Count)
 	case o.Count > MaxListed:
@@ -40,10 +40,9 @@ func (o Order) continuous(ctx context.Context, s *space) (step, error) {
 }
 
 // ends is extrema, with the two ends standing for each continuous axis.
-func (s *space) ends(axes []int, strata uint64) step {
-	grid := &space{Point: Point{Index: make([]uint64, len(axes))}}
-	for _, k := range axes {
-		a := s.axes[k]
+func (s *space) ends(strata uint64) step {
+	grid := &space{Point: Point{Index: make([]uint64, len(s.axes))}}
+	for _, a := range s.axes {
 		if a.Measure != nil {
 			a.Size = 2
 		}
@@ -52,11 +51,11 @@ func (s *space) ends(axes []int, strata uint64) step {
 	next := grid.extrema(strata)
 	return func(ctx context.Context) (bool, error) {
 		ok, err := next(ctx)
-		for d, k := range axes {
-			if m := s.axes[k].Measure; m != nil {
-				s.Real[k] = m.end(grid.Index[d] == 1)
+		for k, a := range s.axes {
+			if a.Measure != nil {
+				s.Real[k] = a.Measure.end(grid.Index[k] == 1)
 			} else {
-				s.Index[k] = grid.Index[d]
+				s.Index[k] = grid.Index[k]
 			}
 		}
 		return ok, err

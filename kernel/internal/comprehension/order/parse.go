@@ -117,7 +117,7 @@ func (o Order) String() string {
 	return o.Strategy
 }
 
-// Degenerate says why the order is pointless on so many discrete axes, or gives "".
+// Degenerate says why the order is pointless on so many axes, or gives "".
 func (o Order) Degenerate(axes int) string {
 	switch {
 	case axes != 1:

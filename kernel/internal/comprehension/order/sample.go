@@ -20,10 +20,10 @@ func (o Order) sampled(ctx context.Context, s *space) (step, error) {
 	case s.keep == nil:
 		return o.draw(ctx, s, n)
 	}
-	list, err := o.survivors(ctx, s, n)
-	if err == nil && list.count < n && list.count > 0 {
-		// There are fewer survivors than were asked for, and the first draw is of that number.
-		list, err = o.survivors(ctx, s, list.count)
+	list, err := o.survivors(ctx, s, n, n)
+	if err == nil && list.count < n && list.count > 0 && n < s.total {
+		// There are fewer survivors than were asked for, so the first draw that has them all decides.
+		list, err = o.survivors(ctx, s, n, list.count)
 	}
 	return list.replay(), err
 }
@@ -121,9 +121,9 @@ func each(n uint64, move func(i uint64)) step {
 
 // survivors draws afresh, twice as many each time, until a draw has n distinct survivors. Those that a draw of the
 // whole space misses follow it in lex order.
-func (o Order) survivors(ctx context.Context, s *space, n uint64) (*listing, error) {
+func (o Order) survivors(ctx context.Context, s *space, first, n uint64) (*listing, error) {
 	list := &listing{space: s}
-	for size := n; size <= MaxListed; size = min(2*size, s.total) {
+	for size := first; size <= MaxListed; size = min(2*size, s.total) {
 		next, err := o.draw(ctx, s, size)
 		if err != nil {
 			return list, err

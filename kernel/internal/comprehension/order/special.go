@@ -20,14 +20,9 @@ func probit(p float64) float64 {
 	return t - above/below
 }
 
-// normalCDF uses formula 7.1.26 of Abramowitz and Stegun for the error function.
+// normalCDF relies on half the square of a standard normal being gamma of shape 1/2.
 func normalCDF(z float64) float64 {
-	x := math.Abs(z) / math.Sqrt2
-	t, sum := 1/(1+float64(0.3275911*x)), 0.0
-	for _, c := range [...]float64{1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592} {
-		sum = float64((sum + c) * t)
-	}
-	return float64(0.5 * (1 + math.Copysign(1-float64(sum*libm.Exp(-x*x)), z)))
+	return float64(0.5 * (1 + math.Copysign(gammaCDF(0.5)(float64(z*z/2)), z)))
 }
 
 // logGamma is Stirling's series, after x has been raised to where that is exact.
