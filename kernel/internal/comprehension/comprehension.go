@@ -3,6 +3,7 @@ package comprehension
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/lambda"
@@ -35,6 +36,8 @@ type Plan struct {
 	Elements []lambda.Param
 	// Reads names the wires whose values Open needs.
 	Reads []string
+
+	root *node
 }
 
 // Tuples lists the tuples of an opened comprehension, in order. It is for one goroutine at a time.
@@ -44,10 +47,64 @@ type Tuples interface {
 }
 
 // Compile reads and checks a comprehension. It gives nil after reporting an error.
-func Compile(text syntax.Fragment, scope Scope) *Plan {
-	scope.Fail(text.Errorf("comprehensions are not supported yet"))
-	return nil
+func Compile(text syntax.Fragment, scope Scope) (plan *Plan) {
+	defer func() {
+		if r := recover(); r != nil && r != (abandoned{}) {
+			panic(r)
+		}
+	}()
+	c := &compiler{scope: scope}
+	root := c.comprehension(text)
+	return &Plan{Text: root.text, Elements: root.elements, Reads: c.reads, root: root}
 }
 
 // Open evaluates the sources, given the values of Reads.
-func (p *Plan) Open(ctx context.Context, reads []value.Value) (Tuples, error) { return nil, ctx.Err() }
+func (p *Plan) Open(ctx context.Context, reads []value.Value) (Tuples, error) {
+	n := len(p.Elements)
+	values := make([]value.Value, n+len(reads))
+	copy(values[n:], reads)
+	r := &run{names: p.Reads, tuple: values[:n:n], reads: values[n:]}
+	var err error
+	if r.stream, err = p.root.open(ctx, r); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// run is an opened comprehension. Its streams and axes all write to one tuple.
+type run struct {
+	names        []string
+	reads, tuple []value.Value
+	stream       stream
+	calls        map[*lambda.Func]*call
+	ticks        uint32
+	ended        bool
+}
+
+// Next implements Tuples.
+func (r *run) Next(ctx context.Context) ([]value.Value, error) {
+	if r.ended {
+		return nil, nil
+	}
+	ok, err := r.stream.next(ctx)
+	if r.ended = !ok || err != nil; r.ended {
+		return nil, err
+	}
+	return r.tuple, nil
+}
+
+// wire finds a wire by name, since a producer's nodes serve plans whose Reads differ.
+func (r *run) wire(name string) value.Value { return r.reads[slices.Index(r.names, name)] }
+
+// member makes a run with the same wires and a tuple of its own.
+func (r *run) member() *run {
+	return &run{names: r.names, reads: r.reads, tuple: make([]value.Value, len(r.tuple))}
+}
+
+// poll looks at the context now and then, for loops that may go long without a tuple.
+func (r *run) poll(ctx context.Context) error {
+	if r.ticks++; r.ticks%1024 != 0 {
+		return nil
+	}
+	return ctx.Err()
+}
