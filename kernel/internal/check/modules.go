@@ -20,6 +20,8 @@ type unit struct {
 	modules map[string]*syntax.Module
 	// outer is the unit around a traversal's body, whose modules the body inherits.
 	outer *unit
+	// templates are those of the tiles declared in the unit, for splices.
+	templates map[*declaration]*template
 }
 
 func (u *unit) find(name string) (*syntax.Module, *unit) {
@@ -32,7 +34,7 @@ func (u *unit) find(name string) (*syntax.Module, *unit) {
 }
 
 func newUnit(stmts []syntax.Stmt) *unit {
-	u := &unit{modules: map[string]*syntax.Module{}}
+	u := &unit{modules: map[string]*syntax.Module{}, templates: map[*declaration]*template{}}
 	for _, s := range stmts {
 		if m, ok := s.(*syntax.Module); ok && u.modules[m.Text] == nil {
 			u.modules[m.Text] = m
@@ -105,6 +107,8 @@ func (c *checker) expand(caller *env, x *syntax.Call, m *syntax.Module, u *unit)
 			}
 		case *syntax.Traversal:
 			c.fail(s.Errorf("a module cannot hold a traversal"))
+		case *syntax.Tile:
+			c.declareTile(e, s)
 		case *syntax.Unpack:
 			c.declareUnpack(e, s)
 		}

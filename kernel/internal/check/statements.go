@@ -25,6 +25,8 @@ func (c *checker) declareTop(stmt syntax.Stmt) {
 		c.declareUnpack(c.top, s)
 	case *syntax.Cursor:
 		c.declareCursor(s)
+	case *syntax.Tile:
+		c.declareTile(c.top, s)
 	case *syntax.Module:
 		if c.top.unit.modules[s.Text] != s {
 			c.fail(s.Errorf("duplicate name: module '%s' is already defined", s.Text))

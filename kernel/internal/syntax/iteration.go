@@ -10,16 +10,32 @@ import (
 type Fragment struct {
 	diag.Pos
 	Text string
+	// within, if set, is the decoded text that holds the fragment at the offset at.
+	within *literalText
+	at     int
+}
+
+func (t *literalText) fragment(file *diag.File) Fragment {
+	return Fragment{Pos: diag.Pos{File: file, Offset: t.start}, Text: t.text, within: t}
+}
+
+func (f Fragment) lexer() lexer {
+	within := &literalText{start: f.Offset}
+	if f.within != nil {
+		within = &literalText{start: f.at, outer: f.within}
+	}
+	return lexer{file: f.File, src: f.Text, within: within}
 }
 
 // Slice is the part of the fragment between two offsets.
 func (f Fragment) Slice(from, to int) Fragment {
-	return Fragment{diag.Pos{File: f.File, Offset: min(f.Offset+from, len(f.File.Text))}, f.Text[from:to]}
+	l := f.lexer()
+	return Fragment{l.pos(from), f.Text[from:to], f.within, f.at + from}
 }
 
 // Expr reads the fragment as one expression.
 func (f Fragment) Expr() (e Expr, err *diag.Error) {
-	p := parser{lex: lexer{file: f.File, src: f.Text, within: &literalText{start: f.Offset}}}
+	p := parser{lex: f.lexer()}
 	p.advance()
 	err = catch(func() { e = p.wholeExpr() })
 	return e, err
@@ -89,7 +105,7 @@ scan:
 			break scan
 		}
 	}
-	f := Fragment{p.lex.pos(from), strings.TrimRight(src[from:i], " \t")}
+	f := Fragment{Pos: p.lex.pos(from), Text: strings.TrimRight(src[from:i], " \t")}
 	if f.Text == "" {
 		fail(keyword.Errorf("expected a comprehension after 'for', such as 'k in 1..4'"))
 	}

@@ -184,8 +184,3 @@ func (p *parser) unexpected(wanted string) *diag.Error {
 	}
 	return err
 }
-
-// unsupported refuses the construct that the current token opens.
-func (p *parser) unsupported() *diag.Error {
-	return p.pos().Errorf("'%s' is not supported yet", p.tok.text)
-}

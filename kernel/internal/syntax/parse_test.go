@@ -92,9 +92,7 @@ var faults = map[string]string{
 	"x: u64 := 1":                 "only a shared binding",
 	"m(a: u64) -> () := { o := a": "f:1:20: unclosed module 'm'",
 	"m(a: u64) -> () := {\no := +\np := 1\n}": "f:2:6: expected an expression",
-	"for k in 1..3 {\n x := k\n}":             "'for' is not supported",
-	"cursor c = range(0, 1)":                  "'cursor' is not supported",
-	"tile t := 'a'":                           "'tile' is not supported",
+	"tile t : xml := 'a'":                     "unknown encoding",
 }
 
 func TestFaults(t *testing.T) {

@@ -29,8 +29,8 @@ func (p *parser) keywordStatement() Stmt {
 		return p.traversal()
 	case p.accept("cursor"):
 		return p.cursor()
-	case p.tok.is("tile"):
-		fail(p.unsupported())
+	case p.accept("tile"):
+		return p.tile()
 	case p.accept("input"):
 		return p.input()
 	case p.accept("extern"):
@@ -84,6 +84,9 @@ func (p *parser) binding() Stmt {
 	}
 	if !p.accept(":=") {
 		fail(p.notBinding(b.Name))
+	}
+	if p.atPolytile() {
+		return p.polytile(b)
 	}
 	b.Value = p.expr()
 	return b

@@ -32,6 +32,8 @@ func (c *cells) field(s *step, col *value.Column, scratch []uint64, room int) (f
 	words := col.Words[:len(scratch)]
 	c.spans = resize(c.spans, len(words))
 	switch t := col.Type; {
+	case s.form.isHole():
+		return c.holeField(s, col, scratch, room)
 	case len(col.None) > 0:
 	case t == value.Bool:
 		return c.bools(words), false
@@ -82,9 +84,12 @@ func (c *cells) floats(s *step, words []uint64) field {
 	b, longest := c.bytes[:0], 0
 	for i, w := range words {
 		x, at := value.Value{Word: w}.F64(), len(b)
-		if s.format.Fixed {
+		switch {
+		case s.form == HoleValue && !isFinite(x):
+			b = append(b, "null"...)
+		case s.format.Fixed:
 			b = appendFixed(b, x, s.format.Decimals)
-		} else {
+		default:
 			b = s.form.appendFloat(b, x)
 		}
 		c.spans[i], longest = value.SpanAt(at, len(b)-at), max(longest, len(b)-at)

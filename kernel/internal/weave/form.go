@@ -12,6 +12,9 @@ import (
 
 // encode appends one value in the step's form and format.
 func (s *step) encode(dst []byte, v value.Value) []byte {
+	if s.form.isHole() {
+		return s.hole(dst, v)
+	}
 	if !s.formatted {
 		return s.form.encode(dst, v)
 	}
@@ -27,11 +30,11 @@ func (s *step) encode(dst []byte, v value.Value) []byte {
 	if f.Width == 0 || v.Type == value.Bool || v.IsNone() {
 		return dst
 	}
-	return f.pad(dst, at, v.Type)
+	return f.pad(dst, at, v.Type.IsInteger() || v.Type.IsFloat())
 }
 
-// pad widens dst[at:], the text of a value of type t.
-func (f *Format) pad(dst []byte, at int, t value.Type) []byte {
+// pad widens dst[at:], with zeros only if it takes them.
+func (f *Format) pad(dst []byte, at int, takesZeros bool) []byte {
 	n, end := f.Width-utf8.RuneCount(dst[at:]), len(dst)
 	if n <= 0 {
 		return dst
@@ -40,7 +43,7 @@ func (f *Format) pad(dst []byte, at int, t value.Type) []byte {
 	fill := byte(' ')
 	if f.Left {
 		at = end
-	} else if f.Zero && (t.IsInteger() || t.IsFloat()) {
+	} else if f.Zero && takesZeros {
 		fill = '0'
 	}
 	copy(dst[at+n:], dst[at:end])

@@ -1,5 +1,5 @@
 // Package weave turns values into text, by a flat plan of literal runs and encoded arguments. Output rows, printf,
-// str_concat and json_object are all such plans.
+// str_concat, json_object and tiles are all such plans.
 //
 // One row is encoded piece by piece, and that defines the result. A batch goes in two passes. First each column
 // becomes a field, a list of spans: text that needs no escaping stays where it is, numbers are rendered column-wise
@@ -29,6 +29,15 @@ const (
 	JSONValue
 	// Escaped is the display form as the inside of a JSON string.
 	Escaped
+	// HoleText is a tile's hole: the display form, but with a json string unquoted. In this form and the three after it,
+	// Fixed applies to unsigned words too, and Width and Zero to every value.
+	HoleText
+	// HoleCSV is HoleText, quoted if it holds a comma, a quote or LF.
+	HoleCSV
+	// HoleString is HoleText as the inside of a JSON string.
+	HoleString
+	// HoleValue is a JSON value: null, a bool, a number or json as it is, and otherwise HoleString in quotes.
+	HoleValue
 )
 
 // Format is a printf placeholder's options. The zero value changes nothing.

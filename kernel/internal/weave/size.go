@@ -2,7 +2,6 @@ package weave
 
 import (
 	"encoding/base64"
-	"math"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -22,10 +21,10 @@ func (s *step) leastSize(v value.Value) int {
 
 func (s *step) measure(v value.Value) int {
 	n := s.form.leastSpanSize(v)
-	if s.format.Fixed && v.Type == value.F64 && math.Abs(v.F64()) <= math.MaxFloat64 {
+	if hole := s.form.isHole(); s.format.Fixed && (hole && isUnsignedWord(v.Type) || (hole && v.Type.IsFloat() || v.Type == value.F64) && isFinite(v.Float())) {
 		n = s.format.Decimals
 	}
-	if v.Type != value.Bool && !v.IsNone() {
+	if s.form.isHole() || v.Type != value.Bool && !v.IsNone() {
 		n = max(n, s.format.Width)
 	}
 	return min(n, value.MaxSize+1) // So that sums cannot overflow.
@@ -39,9 +38,9 @@ func (f Form) leastSpanSize(v value.Value) int {
 		return base64.StdEncoding.EncodedLen(n)
 	case t == value.Bytes && f != Plain:
 		return 2 * n
-	case isText(t) && n >= measured && f.isCSV():
+	case isText(t) && n >= measured && (f.isCSV() || f == HoleCSV):
 		return n + strings.Count(v.Span, `"`)
-	case isText(t) && n >= measured && (f == Escaped || f.isJSON() && t == value.Str):
+	case isText(t) && n >= measured && (f == Escaped || f == HoleString || (f.isJSON() || f == HoleValue) && t == value.Str):
 		return escapedSize(v.Span)
 	case isText(t) || t == value.Bytes:
 		return n

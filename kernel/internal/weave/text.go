@@ -23,8 +23,8 @@ var (
 // shortSpan is the length up to which every span of a column is taken to be as long as the longest.
 const shortSpan = 128
 
-// text makes the field of a str or json column. Where no row needs escaping, that is the column itself.
-func (c *cells) text(s *step, col *value.Column, words []uint64, room int) (f field, quoted bool) {
+// spansOf is a column of text as it stands. All its spans lie in bytes[from:to].
+func spansOf(col *value.Column, words []uint64) (f field, from, to int) {
 	least, most := extent(words)
 	f = field{longest: int(uint32(most)), spans: words, bytes: padded(col.Bytes)}
 	if f.size = f.longest * len(words); f.longest > shortSpan {
@@ -33,14 +33,19 @@ func (c *cells) text(s *step, col *value.Column, words []uint64, room int) (f fi
 			f.size += int(uint32(w))
 		}
 	}
+	return f, int(least >> 32), min(int(most>>32)+f.longest, len(col.Bytes))
+}
+
+// text makes the field of a str or json column. Where no row needs escaping, that is the column itself.
+func (c *cells) text(s *step, col *value.Column, words []uint64, room int) (f field, quoted bool) {
+	f, from, to := spansOf(col, words)
 	if f.size > room {
 		return f, false
 	}
-	from, to := int(least>>32), min(int(most>>32)+f.longest, len(col.Bytes))
 	switch quoted = s.form.isJSON() && col.Type == value.Str; {
 	case s.form.isCSV():
 		guard := s.form == Spreadsheet
-		if uint32(least) == 0 || f.holds(&csvSpecials, from, to) || guard && f.hasFormula() {
+		if least, _ := extent(words); uint32(least) == 0 || f.holds(&csvSpecials, from, to) || guard && f.hasFormula() {
 			return c.csv(&f, guard), false
 		}
 	case quoted || s.form == Escaped:

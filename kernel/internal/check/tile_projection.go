@@ -1,0 +1,108 @@
+package check
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/comprehension"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/lambda"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/tile"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// maxUnrolled is the number of pieces up to which a projection, with those nested in it, becomes part of the flat plan.
+const maxUnrolled = 256
+
+func (l *loom) projection(p *tile.Projection) {
+	plan, reads := l.c.comprehension(l.e, p.Space)
+	if plan == nil {
+		l.failed = true
+		return
+	}
+	tuples, known := few(plan, reads, l.budget/weight(p.Body))
+	switch {
+	case !known:
+		l.repeat(p, plan, reads)
+	case len(tuples) == 0: // The body is still checked.
+		unused := l.fork()
+		unused.repeat(p, plan, reads)
+		l.failed = l.failed || unused.failed
+	default:
+		l.unroll(p, plan.Elements, tuples)
+	}
+}
+
+// weight is the number of steps that one repetition adds to a plan, at least.
+func weight(body []tile.Piece) int {
+	n := 0
+	for _, p := range body {
+		if _, isText := p.(tile.Text); !isText {
+			n++
+		}
+	}
+	return max(n, 1)
+}
+
+// few lists a space that is known at compile time and has at most limit tuples. A fault is left for the rendering to report.
+func few(plan *comprehension.Plan, reads []graph.Ref, limit int) (list [][]value.Value, known bool) {
+	values := make([]value.Value, len(reads))
+	for i, ref := range reads {
+		if values[i], known = ref.Literal(); !known {
+			return nil, false
+		}
+	}
+	ctx := context.Background()
+	tuples, err := plan.Open(ctx, values)
+	for err == nil && len(list) <= limit {
+		var tuple []value.Value
+		if tuple, err = tuples.Next(ctx); tuple == nil {
+			return list, err == nil
+		}
+		list = append(list, slices.Clone(tuple))
+	}
+	return nil, false
+}
+
+func (l *loom) unroll(p *tile.Projection, elements []lambda.Param, tuples [][]value.Value) {
+	around, budget := l.e, l.budget
+	l.budget /= len(tuples)
+	for i, tuple := range tuples {
+		if i > 0 {
+			l.c.weigh(p.Space.Pos, []tile.Piece{p})
+			l.add([]tile.Piece{tile.Text(p.Separator)})
+		}
+		l.e = newEnv(around.unit)
+		l.e.lexical, l.e.pragmas, l.e.module, l.e.caller = around, around.pragmas, around.module, around.caller
+		for j, element := range elements {
+			d := l.c.declare(l.e, syntax.Name{Pos: p.Space.Pos, Text: element.Name}, graph.ConstWire, nil)
+			d.state, d.ref = resolved, l.c.literal(tuple[j])
+		}
+		l.add(p.Body)
+	}
+	l.e, l.budget = around, budget
+}
+
+func (l *loom) repeat(p *tile.Projection, plan *comprehension.Plan, reads []graph.Ref) {
+	body := &loom{tile: l.tile, budget: l.budget, quotes: l.quotes}
+	f := l.c.lambda(l.e, plan.Elements, p.Space.Pos, func(inner *checker) graph.Ref {
+		body.c, body.e = inner, inner.top
+		body.add(p.Body)
+		return body.finish()
+	})
+	if f == nil {
+		l.failed = true
+		return
+	}
+	r := &tile.Repeat{Guards: l.guards, Plan: plan, Separator: p.Separator, Body: f}
+	args := slices.Concat(l.conditions, reads)
+	for _, param := range f.Params {
+		i := slices.IndexFunc(plan.Elements, func(element lambda.Param) bool { return element.Name == param.Name })
+		if r.Elements = append(r.Elements, i); i < 0 {
+			args = append(args, l.c.name(l.e, &syntax.Name{Pos: p.Space.Pos, Text: param.Name}).ref)
+		}
+	}
+	l.quotes = body.quotes
+	l.insert(l.c.text(r.Decl(), p.Space.Pos, args...), &tile.Projection{Separator: p.Separator, Body: body.shape}, body)
+}

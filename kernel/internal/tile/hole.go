@@ -1,0 +1,73 @@
+package tile
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/internal/weave"
+)
+
+// hole reads the hole that f starts with.
+func (r *reader) hole(f syntax.Fragment) (h *Hole, rest syntax.Fragment) {
+	inner := from(f, len(r.open))
+	end := outside(inner.Text, func(i int) bool { return strings.HasPrefix(inner.Text[i:], r.close) })
+	if end < 0 {
+		r.fail(f.Errorf("unterminated hole: no '%s' ends it", r.close).WithHint("for the text itself, write '" + r.open + r.open + "'"))
+		return nil, f
+	}
+	h, x := &Hole{}, trim(inner.Slice(0, end))
+	whole := len(x.Text)
+	if h.Raw = strings.HasSuffix(x.Text, "!"); h.Raw {
+		x = trim(x.Slice(0, len(x.Text)-1))
+	}
+	if i := last(x.Text, '|'); i >= 0 && i < len(x.Text)-1 {
+		h.Format, x = parseFormat(strings.TrimSpace(x.Text[i+1:])), x.Slice(0, i)
+	}
+	if i := last(x.Text, ':'); i >= 0 {
+		keyword, known := trim(from(x, i+1)), false
+		if h.Type, known = value.ParseType(keyword.Text); !known {
+			r.fail(keyword.Errorf("unknown type '%.40s'", keyword.Text).WithHint(diag.Suggest(keyword.Text, value.Keywords())))
+		}
+		x = x.Slice(0, i)
+	}
+	if x.Text == "" {
+		r.fail(f.Errorf("empty hole"))
+	}
+	h.Expr, h.Bare = r.expr(x), len(x.Text) == whole
+	return h, from(inner, end+len(r.close))
+}
+
+// last finds the last mark that stands alone outside brackets and quotes, or gives -1.
+func last(s string, mark byte) int {
+	at := -1
+	outside(s, func(i int) bool {
+		if s[i] == mark && (i == 0 || s[i-1] != mark) && (i == len(s)-1 || s[i+1] != mark) {
+			at = i
+		}
+		return false
+	})
+	return at
+}
+
+// parseFormat gives the zero format, which changes nothing, for text that is no format.
+func parseFormat(s string) weave.Format {
+	if s == "x" || s == "X" {
+		return weave.Format{Radix: s[0]}
+	}
+	digits := s
+	if strings.IndexByte(".<>", s[0]) >= 0 {
+		digits = s[1:]
+	}
+	n, err := strconv.Atoi(digits)
+	switch {
+	case err != nil || n < 0:
+		return weave.Format{}
+	case s[0] == '.':
+		return weave.Format{Fixed: true, Decimals: n}
+	default:
+		return weave.Format{Width: n, Zero: s[0] == '0', Left: s[0] == '<'}
+	}
+}

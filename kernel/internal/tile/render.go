@@ -1,0 +1,80 @@
+package tile
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/internal/weave"
+)
+
+// Weave declares the node that renders a flat plan.
+func Weave(pieces []weave.Piece) *fn.Decl {
+	return &fn.Decl{Name: "tile", Sig: "(holes: any...) -> str", Traits: fn.SeesNone, Build: func(c *fn.Call) (fn.Body, error) {
+		return weave.New(pieces, c.Wires).Body(), nil
+	}}
+}
+
+// Holds reports whether a condition takes the first arm of a branch.
+func Holds(v value.Value) bool {
+	switch t := v.Type; {
+	case t == value.Str:
+		return v.Span != "" && v.Span != "0" && v.Span != "false"
+	case t.IsFloat():
+		return v.Float() != 0
+	case t.IsWord():
+		return v.Word != 0
+	case t.IsInteger():
+		return strings.Trim(v.Span, "\x00") != ""
+	default:
+		return t != value.None
+	}
+}
+
+// Choose declares the node that picks the text of one arm of a branch.
+func Choose() *fn.Decl {
+	body := fn.General(func(r *fn.Row) error { return r.Set(0, r.Arg(2-int(value.Bit(Holds(r.Arg(0)))))) })
+	return &fn.Decl{Name: "tile_if", Sig: "(condition: any, then: str, else: str) -> str", Traits: fn.SeesNone, Body: body.Tuned(chooseColumns)}
+}
+
+// chooseColumns copies the bytes of both arms whole, and then only picks spans.
+func chooseColumns(out *value.Column, in []*value.Column) error {
+	condition, then, otherwise := in[0], in[1], in[2]
+	if len(out.Words) > 1 && len(then.Bytes)+len(otherwise.Bytes) > value.MaxArena {
+		return value.ErrArenaFull
+	}
+	out.SetArena(append(append(out.Arena(), then.Bytes...), otherwise.Bytes...))
+	shift, plain := value.SpanAt(len(then.Bytes), 0), condition.Type.IsWord() && !condition.Type.IsFloat()
+	for i := range out.Words {
+		word, no := condition.Words[i], otherwise.Words[i]+shift
+		if !plain {
+			word = value.Bit(Holds(condition.Value(i)))
+		}
+		out.Words[i] = no + (then.Words[i]-no)&-value.Bit(word != 0)
+	}
+	return nil
+}
+
+// DropComma declares the node that ends Members.
+func DropComma() *fn.Decl {
+	return &fn.Decl{Name: "tile_members", Sig: "(members: str) -> str", Body: fn.Text1(func(dst []byte, s string) []byte {
+		return append(dst, strings.TrimSuffix(s, ",")...)
+	})}
+}
+
+// Validate declares the node that passes on only valid JSON, for a tile whose verdict is not Always.
+func Validate() *fn.Decl {
+	return &fn.Decl{Name: "tile_json", Sig: "(text: str) -> str", Body: fn.TryText1(func(dst []byte, s string) ([]byte, error) {
+		return append(dst, s...), Fault(s)
+	})}
+}
+
+// Fault says why text is not valid JSON, or is nil.
+func Fault(text string) error {
+	if json.Valid(value.Raw(text)) {
+		return nil
+	}
+	return fmt.Errorf("not valid JSON: %w, in: %.200s", json.Unmarshal(value.Raw(text), new(json.RawMessage)), text)
+}
