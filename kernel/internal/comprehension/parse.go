@@ -180,7 +180,7 @@ func (c *compiler) clause(f syntax.Fragment) *clause {
 			s.typ = value.U64
 		}
 		if texts[i] = s.text; zipped && find(s.text, ",") >= 0 {
-			texts[i] = "[" + s.text + "]"
+			texts[i] = part.Text
 		}
 		cl.sources = append(cl.sources, s)
 	}

@@ -96,7 +96,25 @@ func (c *compiler) sourceForm(f syntax.Fragment) source {
 	if quoted || isTemplate(f.Text) || token(f.Text).Type != value.Str {
 		return c.list(f, []syntax.Fragment{f}, false)
 	}
+	if c.isProse(f) {
+		return spread(constant(value.OfStr(f.Text)), false)
+	}
 	return spread(c.operand(f), false)
+}
+
+// isProse reports whether a source is bare words, such as `a b` or `read-heavy`, that make no expression of wires.
+func (c *compiler) isProse(f syntax.Fragment) bool {
+	if !isWord(f.Text, blanks+";-.:/") || strings.Contains(f.Text, "{") || strings.Contains(f.Text, " in ") {
+		return false
+	}
+	x, err := f.Expr()
+	if err != nil {
+		return true
+	}
+	return isWord(f.Text, "-") && strings.Contains(f.Text, "-") && slices.ContainsFunc(syntax.Names(x), func(n *syntax.Name) bool {
+		_, _, bound := c.scope.Wire(*n)
+		return !bound && c.element(n.Text) < 0
+	})
 }
 
 // isTemplate reports whether s is a bare word with placeholders, such as pre_{outer}.
