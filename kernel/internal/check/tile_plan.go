@@ -28,7 +28,7 @@ type loom struct {
 
 	plan []weave.Piece
 	args []graph.Ref
-	// shape is the template with what is known at compile time carried out, and raw says that it has a raw hole.
+	// shape is the template with what is known at compile time carried out, and raw says that it has a raw hole or separator.
 	shape       []tile.Piece
 	raw, failed bool
 }
@@ -180,7 +180,8 @@ func (l *loom) members(pieces tile.Members) {
 	before, shape := len(l.plan), l.shape
 	l.shape = nil
 	l.add(pieces)
-	l.shape = append(shape, tile.Members(l.shape))
+	shape = append(shape, tile.Members(l.shape))
+	l.shape = shape
 	if len(l.plan) == before {
 		return
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/comprehension"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -21,6 +22,8 @@ func (l *loom) projection(p *tile.Projection) {
 		l.failed = true
 		return
 	}
+	// A separator that JSON has no place for is written as asked, like a raw hole.
+	l.raw = l.raw || !l.inString && strings.Trim(p.Separator, ", \t\r\n") != ""
 	tuples, known := few(plan, reads, l.budget/weight(p.Body))
 	switch {
 	case !known:

@@ -117,8 +117,11 @@ func (j *judge) hole(s state, h *Hole) state {
 		return s
 	case !h.InString && (s.mode == beforeValue || s.mode == beforeFirstItem):
 		return state{open: s.open, mode: afterHole}
+	case !h.InString && (s.mode == beforeKey || s.mode == beforeFirstKey):
+		j.broken = true // Only a string will do.
+		return s.to(beforeColon)
 	}
-	// It may finish a number or an escape, or be a key.
+	// It may finish a number or an escape.
 	j.unsure = j.unsure || s.mode != afterValue && s.mode != beforeColon
 	return state{mode: invalid}
 }
