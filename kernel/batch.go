@@ -80,7 +80,7 @@ func (b *Batch) plan() {
 		}
 	}
 	if len(pure) > 0 {
-		b.runner = columns.New(pure, s.wiring.bodyOf)
+		b.runner = columns.New(pure, s.wiring.late.Body)
 		b.limit, b.uniforms, b.impure.probe = b.runner.Rows, s.newProbe(b.runner.Uniforms...), s.newProbe(b.impure.refs...)
 	}
 }

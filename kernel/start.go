@@ -3,11 +3,10 @@ package kernel
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
-	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/cone"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -18,10 +17,7 @@ type wiring struct {
 	outer   Outer
 	// inputs fill the slots that are not computed, in the order of program.starts.
 	inputs []input
-	// bodies and steps belong to the nodes whose constants were captured.
-	bodies map[*graph.Node]fn.Body
-	steps  map[*graph.Node]fn.Step
-	consts map[*graph.Node][]value.Value
+	late   cone.Late
 }
 
 type input struct {
@@ -165,37 +161,12 @@ func (in *Instance) inherit(n *graph.Node) (input, error) {
 
 // specialise makes the body of a node from the constants that have just been captured.
 func (in *Instance) specialise(n *graph.Node) error {
-	call := n.Call
-	call.Consts = make([]value.Value, len(n.Late))
-	for i, ref := range n.Late {
-		v, err := in.owner.evaluate(ref)
-		if err == nil && v.IsNone() {
-			err = fmt.Errorf("constant argument %d: %w", i+1, ErrNone)
-		}
-		if err != nil {
-			return n.Pos.Errorf("%s: %w", n.Decl.Name, err)
-		}
-		call.Consts[i] = v
-	}
-	w := in.wiring
-	if slices.Equal(w.consts[n], call.Consts) { // As in the last activation.
-		return nil
-	}
-	body, err := n.Decl.Make(&call)
+	changed, err := in.wiring.late.Specialise(n, in.owner.evaluate)
 	if err != nil {
 		return n.Pos.Errorf("%s: %w", n.Decl.Name, err)
 	}
-	set(&w.bodies, n, body)
-	set(&w.steps, n, n.Bind(body))
-	set(&w.consts, n, call.Consts)
-	in.owner.walker.Late = w.steps
-	in.owner.generation++
-	return nil
-}
-
-func (w *wiring) bodyOf(n *graph.Node) fn.Body {
-	if n.Late != nil {
-		return w.bodies[n]
+	if changed {
+		in.owner.generation++
 	}
-	return n.Body
+	return nil
 }

@@ -29,7 +29,7 @@ type PolydatState struct {
 
 func newState(w *wiring) *PolydatState {
 	s := &PolydatState{program: w.program, walker: w.program.plan.NewWalker(), wiring: w}
-	s.walker.Events, s.walker.Late = w.program.events, w.steps
+	s.walker.Events, s.walker.Late = w.program.events, &w.late
 	if w.program.volatile {
 		s.probes = make([]*probe, len(w.program.ports))
 	}

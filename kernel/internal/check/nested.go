@@ -1,8 +1,6 @@
 package check
 
 import (
-	"slices"
-
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/lambda"
@@ -63,10 +61,6 @@ func (c *checker) lambda(e *env, elements []lambda.Param, at diag.Pos, build fun
 	inner := c.nested(e, nil, elements, at)
 	result := build(inner)
 	if !result.OK() {
-		return nil
-	}
-	if i := slices.IndexFunc(inner.graph.Nodes, func(n *graph.Node) bool { return n.Kind == graph.Captured }); i >= 0 {
-		c.fail(inner.graph.Nodes[i].Pos.Errorf("within a comprehension or a projection, a constant parameter needs a literal"))
 		return nil
 	}
 	f, err := lambda.New(&inner.graph, result)

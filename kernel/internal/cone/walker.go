@@ -24,8 +24,7 @@ func (f *Failure) Unwrap() error { return f.Err }
 // Walker is one goroutine's values and valid bits. A node is valid only if all beneath it are.
 type Walker struct {
 	fn.Frame
-	// Late has the steps of the nodes whose bodies were made when the scope started.
-	Late  map[*graph.Node]fn.Step
+	Late  *Late
 	valid []uint64
 	plan  *Plan
 	// tainted marks the segments whose slots may hold None.
@@ -61,7 +60,18 @@ func (w *Walker) Expire() {
 // Write stores a source's value, and marks stale exactly the nodes that depend on it.
 func (w *Walker) Write(source *graph.Node, v value.Value) {
 	w.Put(source.Slot, v)
-	w.stack = append(w.stack, source)
+	w.staleAbove(source)
+}
+
+// Stale marks stale a call whose body has changed, and what depends on it.
+func (w *Walker) Stale(call *graph.Node) {
+	b := BitOf(call)
+	w.valid[b.Word] &^= b.Mask
+	w.staleAbove(call)
+}
+
+func (w *Walker) staleAbove(first *graph.Node) {
+	w.stack = append(w.stack, first)
 	for len(w.stack) > 0 {
 		n := w.stack[len(w.stack)-1]
 		w.stack = w.stack[:len(w.stack)-1]
@@ -129,7 +139,7 @@ func (w *Walker) call(s *step) error {
 	}
 	run := s.run
 	if run == nil {
-		run = w.Late[n]
+		run = w.Late.calls[n].step
 	}
 	if err := run(&w.Frame); err != nil {
 		return &Failure{n, err}

@@ -4,6 +4,7 @@ package lambda
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/closure"
 	"github.com/pdrun/pdrun/kernel/internal/cone"
@@ -28,6 +29,8 @@ type Func struct {
 
 	plan   *cone.Plan
 	inputs []*graph.Node
+	// late are the captured constants and the calls that take them, in dependency order.
+	late   []*graph.Node
 	result graph.Ref
 }
 
@@ -41,6 +44,7 @@ func New(g *graph.Graph, result graph.Ref) (*Func, error) {
 	g.Seal()
 	f := &Func{Result: result.Type(), Traits: result.Node.Reaches, plan: closure.Lower(g), result: result}
 	f.inputs = slices.DeleteFunc(slices.Clone(g.Nodes), func(n *graph.Node) bool { return !n.IsInput() })
+	f.late = slices.DeleteFunc(slices.Clone(g.Nodes), func(n *graph.Node) bool { return n.Kind != graph.Captured && n.Late == nil })
 	for _, n := range f.inputs {
 		f.Params = append(f.Params, Param{n.Wire, n.Types[0]})
 	}
@@ -51,10 +55,11 @@ func New(g *graph.Graph, result graph.Ref) (*Func, error) {
 type Caller struct {
 	f      *Func
 	walker cone.Walker
+	late   cone.Late
 }
 
 // NewCaller makes a caller.
-func (f *Func) NewCaller() *Caller { return &Caller{f, f.plan.NewWalker()} }
+func (f *Func) NewCaller() *Caller { return &Caller{f: f, walker: f.plan.NewWalker()} }
 
 // Call evaluates the function on arguments of its parameters' types, or None. The result's span is good until the next
 // call, or until that of an argument changes.
@@ -65,8 +70,36 @@ func (c *Caller) Call(args []value.Value) (value.Value, error) {
 		}
 	}
 	c.walker.Expire()
+	for _, n := range c.f.late {
+		if err := c.capture(n); err != nil {
+			return value.Value{}, err
+		}
+	}
 	if err := c.walker.Eval(c.f.result.Node); err != nil {
 		return value.Value{}, err
 	}
 	return c.walker.Get(c.f.result.Slot()), nil
+}
+
+// capture treats each call as the start of a scope.
+func (c *Caller) capture(n *graph.Node) error {
+	if n.Late != nil {
+		changed, err := c.late.Specialise(n, c.evaluate)
+		if c.walker.Late = &c.late; changed {
+			c.walker.Stale(n)
+		}
+		return err
+	}
+	v, err := c.evaluate(n.Init)
+	if err == nil {
+		c.walker.Write(n, v)
+	}
+	return err
+}
+
+func (c *Caller) evaluate(ref graph.Ref) (value.Value, error) {
+	err := c.walker.Eval(ref.Node)
+	v := c.walker.Get(ref.Slot())
+	v.Span = strings.Clone(v.Span) // An argument's span may change in place.
+	return v, err
 }
