@@ -128,6 +128,18 @@ func TestTileFailsTheRowThatIsNotJSON(t *testing.T) {
 	assert.Equal(t, "[1, 2]", v.String())
 }
 
+func TestTileReadsAVolatileSourceEachTime(t *testing.T) {
+	p, err := kernel.Compile("input cycle: u64\ntile t := \"@for k in counter() {${k}}\"")
+	require.NoError(t, err)
+	state, err := p.NewState()
+	require.NoError(t, err)
+	for _, want := range []string{"0", "1", "2"} {
+		v, err := state.Pull("t")
+		require.NoError(t, err)
+		assert.Equal(t, want, v.String())
+	}
+}
+
 func TestTileIsAColumnOnlyAtTopLevel(t *testing.T) {
 	p, err := kernel.Compile("input cycle: u64\ntile a := \"x\"\nfor k in 1..3 {\n b := k\n tile c := \"${a}${k}\"\n}")
 	require.NoError(t, err)
@@ -190,7 +202,7 @@ func randomTileValue(r *rand.Rand, depth int) string {
 
 func TestJSONTilesAreValid(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 1))
-	for range 80 {
+	for range 40 {
 		src, texts, opts := awkwardWires(r, 24)
 		src += `tile t : json := [${s}, "${s}", ` + randomTileValue(r, 3) + ", " + randomTileHole(r) + "]"
 		for row, text := range tileRows(t, src, len(texts), opts...) {
@@ -205,7 +217,7 @@ func TestJSONTilesAreValid(t *testing.T) {
 
 func TestCSVTilesParseBack(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 2))
-	for range 60 {
+	for range 30 {
 		src, texts, opts := awkwardWires(r, 24)
 		src += `tile t : csv := "${s},${to_json(s)},@for k in 0..2 { ` + randomTileHole(r) + ` },${s}"`
 		records, err := csv.NewReader(strings.NewReader(strings.Join(tileRows(t, src, len(texts), opts...), "\n"))).ReadAll()

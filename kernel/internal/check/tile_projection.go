@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/comprehension"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/lambda"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
@@ -16,24 +17,43 @@ import (
 // maxUnrolled is the number of pieces up to which a projection, with those nested in it, becomes part of the flat plan.
 const maxUnrolled = 256
 
+// space is a projection's comprehension, with the wires that it reads and the traits of the calls in it.
+type space struct {
+	place
+	plan   *comprehension.Plan
+	reads  []graph.Ref
+	traits fn.Traits
+}
+
+func (s *space) Func(x syntax.Expr, elements []lambda.Param) *lambda.Func {
+	f := s.place.Func(x, elements)
+	if f != nil {
+		s.traits |= f.Traits & (fn.Volatile | fn.SideEffect)
+	}
+	return f
+}
+
 func (l *loom) projection(p *tile.Projection) {
-	plan, reads := l.c.comprehension(l.e, p.Space)
-	if plan == nil {
+	s := &space{place: place{l.c, l.e}}
+	if s.plan = comprehension.Compile(p.Space, s); s.plan == nil {
 		l.failed = true
 		return
 	}
+	for _, name := range s.plan.Reads {
+		s.reads = append(s.reads, l.c.name(l.e, &syntax.Name{Pos: p.Space.Pos, Text: name}).ref)
+	}
 	// A separator that JSON has no place for is written as asked, like a raw hole.
 	l.raw = l.raw || !l.inString && strings.Trim(p.Separator, ", \t\r\n") != ""
-	tuples, known := few(plan, reads, l.budget/weight(p.Body))
+	tuples, known := s.few(l.budget / weight(p.Body))
 	switch {
 	case !known:
-		l.repeat(p, plan, reads)
+		l.repeat(p, s)
 	case len(tuples) == 0: // The body is still checked.
 		unused := l.fork()
-		unused.repeat(p, plan, reads)
+		unused.repeat(p, s)
 		l.failed = l.failed || unused.failed
 	default:
-		l.unroll(p, plan.Elements, tuples)
+		l.unroll(p, s.plan.Elements, tuples)
 	}
 }
 
@@ -49,15 +69,18 @@ func weight(body []tile.Piece) int {
 }
 
 // few lists a space that is known at compile time and has at most limit tuples. A fault is left for the rendering to report.
-func few(plan *comprehension.Plan, reads []graph.Ref, limit int) (list [][]value.Value, known bool) {
-	values := make([]value.Value, len(reads))
-	for i, ref := range reads {
+func (s *space) few(limit int) (list [][]value.Value, known bool) {
+	if s.traits != 0 || len(valid(s.reads...)) < len(s.reads) {
+		return nil, false
+	}
+	values := make([]value.Value, len(s.reads))
+	for i, ref := range s.reads {
 		if values[i], known = ref.Literal(); !known {
 			return nil, false
 		}
 	}
 	ctx := context.Background()
-	tuples, err := plan.Open(ctx, values)
+	tuples, err := s.plan.Open(ctx, values)
 	for err == nil && len(list) <= limit {
 		var tuple []value.Value
 		if tuple, err = tuples.Next(ctx); tuple == nil {
@@ -87,9 +110,9 @@ func (l *loom) unroll(p *tile.Projection, elements []lambda.Param, tuples [][]va
 	l.e, l.budget = around, budget
 }
 
-func (l *loom) repeat(p *tile.Projection, plan *comprehension.Plan, reads []graph.Ref) {
+func (l *loom) repeat(p *tile.Projection, s *space) {
 	body := &loom{tile: l.tile, budget: l.budget, quotes: l.quotes}
-	f := l.c.lambda(l.e, plan.Elements, p.Space.Pos, func(inner *checker) graph.Ref {
+	f := l.c.lambda(l.e, s.plan.Elements, p.Space.Pos, func(inner *checker) graph.Ref {
 		body.c, body.e = inner, inner.top
 		body.add(p.Body)
 		return body.finish()
@@ -98,10 +121,10 @@ func (l *loom) repeat(p *tile.Projection, plan *comprehension.Plan, reads []grap
 		l.failed = true
 		return
 	}
-	r := &tile.Repeat{Guards: l.guards, Plan: plan, Separator: p.Separator, Body: f}
-	args := slices.Concat(l.conditions, reads)
+	r := &tile.Repeat{Guards: l.guards, Plan: s.plan, Traits: s.traits, Separator: p.Separator, Body: f}
+	args := slices.Concat(l.conditions, s.reads)
 	for _, param := range f.Params {
-		i := slices.IndexFunc(plan.Elements, func(element lambda.Param) bool { return element.Name == param.Name })
+		i := slices.IndexFunc(s.plan.Elements, func(element lambda.Param) bool { return element.Name == param.Name })
 		if r.Elements = append(r.Elements, i); i < 0 {
 			args = append(args, l.c.name(l.e, &syntax.Name{Pos: p.Space.Pos, Text: param.Name}).ref)
 		}
