@@ -13,7 +13,7 @@ import (
 
 // groups lists every row. A new group is a file, and a line here.
 func groups() []group {
-	return []group{columnRows(), textRows(), fiberRows(), memoryRows(), metricsRows(), scopeRows(), compileRows(), traversalRows()}
+	return []group{columnRows(), textRows(), fiberRows(), memoryRows(), metricsRows(), scopeRows(), compileRows(), traversalRows(), tileRows()}
 }
 
 func main() {
