@@ -11,14 +11,15 @@ import (
 // Lower makes the plan.
 func Lower(g *graph.Graph) *cone.Plan {
 	var segments []cone.Segment
-	for _, nodes := range cone.Split(g, eligible) {
-		segments = append(segments, cone.Segment{Nodes: nodes, Run: straightLine(nodes)})
+	for _, nodes := range cone.Split(g, Eligible) {
+		segments = append(segments, cone.Segment{Nodes: nodes, Run: StraightLine(nodes)})
 	}
 	return cone.NewPlan(g, segments)
 }
 
-// eligible leaves out functions of spans, which may be slow, so are not worth running ahead of demand.
-func eligible(n *graph.Node) bool {
+// Eligible reports whether a call may join a segment. Functions of spans may be slow, so are not worth running ahead
+// of demand.
+func Eligible(n *graph.Node) bool {
 	for _, a := range n.Args {
 		if !a.Type().IsWord() {
 			return false
@@ -27,7 +28,8 @@ func eligible(n *graph.Node) bool {
 	return n.Body.Total && n.Traits == 0
 }
 
-func straightLine(nodes []*graph.Node) func(*fn.Frame) {
+// StraightLine makes the function that evaluates eligible nodes in turn.
+func StraightLine(nodes []*graph.Node) func(*fn.Frame) {
 	steps := make([]fn.Step, len(nodes))
 	for i, n := range nodes {
 		steps[i] = n.Bind(n.Body)
