@@ -18,11 +18,29 @@ func Exp(x float64) float64 {
 	case x < -7.45133219101941108420e+02:
 		return 0
 	}
-	k := int(mad(math.Copysign(0.5, x), x, math.Log2E))
-	hi, lo := mad(x, float64(k), -ln2Hi), float64(float64(k)*ln2Lo)
-	r := hi - lo
-	c := expTerm(r)
-	return scale(1-((lo-r*c/(2-c))-hi), k)
+	return expSum(x, 0)
+}
+
+// expSum is e to the power x + tail, for x within 800 of zero. It carries about 68 bits to its one rounding.
+func expSum(x, tail float64) float64 {
+	// x + tail is n*ln(2)/128 + r, and exp(r) is 1 + head + rest.
+	n := mad(rounder, x, 128*math.Log2E) - rounder
+	a, b := mad(x, n, -ln2Hi/128), mad(tail, n, -ln2Lo/128)
+	r := a + b
+	head, z := upper(r), float64(r*r)
+	rest := mad((a-head)+b, z, mad(mad(0.5, r, 1.0/6), z, mad(mad(1.0/24, r, 1.0/120), z, 1.0/720)))
+
+	t, k := powersOfTwo[int(n)&127], int(n)>>7
+	hi, lo := orderedSum(t.hi, float64(t.hi*head))
+	lo = mad(lo+mad(t.lo, t.lo, head), t.hi+t.lo, rest)
+	if k <= -1022 {
+		// A subnormal has fewer bits. Adding the least normal number makes the sum round at the last of them.
+		if least := scale(1, -1022-k); hi+lo < least {
+			sum, lost := orderedSum(least, hi)
+			return scale((sum+(lost+lo))-least, k)
+		}
+	}
+	return scale(hi+lo, k)
 }
 
 // expTerm is the c for which exp(r) = 1 + r + r*c/(2-c), for r within ln(2)/2 of zero.
@@ -51,57 +69,4 @@ func Expm1(x float64) float64 {
 	default:
 		return Exp(x) - 1
 	}
-}
-
-// Log is the natural logarithm.
-func Log(x float64) float64 {
-	switch {
-	case x == 0:
-		return math.Inf(-1)
-	case x < 0 || math.IsNaN(x):
-		return math.NaN()
-	case x > math.MaxFloat64:
-		return x
-	}
-	m, exponent := math.Frexp(x)
-	if m < math.Sqrt2/2 {
-		m, exponent = m+m, exponent-1
-	}
-	f, k := m-1, float64(exponent)
-	s := f / (2 + f)
-	z := s * s
-	w := z * z
-	odd := mad(6.666666666666735130e-01, w,
-		mad(2.857142874366239149e-01, w, mad(1.818357216161805012e-01, w, 1.479819860511658591e-01)))
-	even := mad(3.999999999940941908e-01, w, mad(2.222219843214978396e-01, w, 1.531383769920937332e-01))
-	half := float64(0.5 * f * f)
-	rest := mad(float64(k*ln2Lo), s, half+mad(float64(z*odd), w, even))
-	return float64(k*ln2Hi) - ((half - rest) - f)
-}
-
-// Log1p is Log(1 + x), and stays accurate near zero.
-func Log1p(x float64) float64 {
-	u, lost := twoSum(1, x)
-	switch {
-	case u == 1:
-		return x
-	case u <= 0 || !finite(u):
-		return Log(u)
-	default:
-		return Log(u) + lost/u
-	}
-}
-
-// Log10 is the decimal logarithm. It is exact for the powers of ten.
-func Log10(x float64) float64 {
-	const log2Hi, log2Lo = 3.01029995663611771306e-01, 3.69423907715893078616e-13
-	if x <= 0 || !finite(x) {
-		return Log(x)
-	}
-	m, exponent := math.Frexp(x)
-	if exponent > 0 {
-		m, exponent = m+m, exponent-1
-	}
-	k := float64(exponent)
-	return mad(mad(float64(k*log2Lo), math.Log10E, Log(m)), k, log2Hi)
 }

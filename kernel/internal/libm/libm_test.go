@@ -103,3 +103,38 @@ func TestWholePowersAreExact(t *testing.T) {
 		require.Equal(t, math.Float64bits(float64(n)), math.Float64bits(libm.Log10(math.Pow10(n))))
 	}
 }
+
+// Roots, products and quotients are correctly rounded by the CPU, so they can judge Pow.
+func TestPowRoundsCorrectly(t *testing.T) {
+	r, wrong := rand.New(rand.NewPCG(3, 4)), 0
+	for range 20000 {
+		// With 9 to 13 bits, x has an exact fourth power, and its seventh is never halfway between two floats.
+		x := float64(r.IntN(1<<13)|1<<8|1) / 64
+		for y, want := range map[float64]float64{-3: 1 / (x * x * x), 1.5: math.Sqrt(x * x * x), 7: x * x * x * x * (x * x * x)} {
+			if math.Float64bits(libm.Pow(x, y)) != math.Float64bits(want) {
+				wrong++
+			}
+		}
+	}
+	assert.Less(t, wrong, 30)
+}
+
+// The wanted values are glibc's, where a method that is only good to one unit misses the last digit.
+func TestLastDigit(t *testing.T) {
+	for i, c := range []struct{ got, want float64 }{
+		{libm.Log(3), 1.0986122886681098},
+		{libm.Exp(-0.18259651632236285), 0.8331042318912488},
+		{libm.Exp(-711.4870659503825), 1.011796824877296e-309},
+		{libm.Log(10.233869755897862), 2.3257027836943203},
+		{libm.Log(1.0138011861679679), 0.01370681707709631},
+		{libm.Log(6.239239495013882e-28), -62.64152430467846},
+		{libm.Pow(75.75550616494304, -8.394429587790667), 1.6725911544238606e-16},
+		{libm.Pow(1.1936765801256863, -3341.571564512861), 1.1958575035974899e-257},
+		{libm.Pow(872, -25), 3.069643048017049e-74},
+		{libm.Sin(2.230994743897412), 0.7898705630781525},
+		{libm.Cos(7.120648829292552), 0.6693494474902048},
+		{libm.Sin(2.7241108512145156e+37), -0.9693230592806176},
+	} {
+		assert.Equal(t, math.Float64bits(c.want), math.Float64bits(c.got), "row %d", i)
+	}
+}

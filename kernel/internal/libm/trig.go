@@ -39,19 +39,24 @@ func Tan(x float64) float64 {
 
 // sineIn is the sine of quadrant*π/2 + r + tail.
 func sineIn(quadrant int, r, tail float64) float64 {
-	var y float64
-	if z := r * r; quadrant&1 == 0 {
-		p := mad(2.75573137070700676789e-06, z, mad(-2.50507602534068634195e-08, z, 1.58969099521155010221e-10))
-		p = mad(8.33333333332248946124e-03, z, mad(-1.98412698298579493134e-04, z, p))
-		cube := z * r
-		y = r - mad(mad(-tail, z, mad(float64(0.5*tail), -cube, p)), cube, 1.66666666666666324348e-01)
-	} else {
-		p := mad(-2.75573143513906633035e-07, z, mad(2.08757232129817482790e-09, z, -1.13596475577881948265e-11))
-		p = mad(4.16666666666666019037e-02, z, mad(-1.38888888888741095749e-03, z, mad(2.48015872894767294178e-05, z, p)))
-		half := float64(0.5 * z)
-		w := 1 - half
-		y = w + (((1 - w) - half) + mad(float64(z*(z*p)), -r, tail))
+	// As sin(a - r) is sin(π - a + r), r can be made positive. A branch on its sign would be mispredicted.
+	sign := math.Float64bits(r) >> 63
+	quadrant ^= int(sign) &^ quadrant << 1
+	r, tail = math.Abs(r), math.Float64frombits(math.Float64bits(tail)^sign<<63)
+
+	// r is n/64 + d, and the table has the function's value and slope at n/64.
+	n := mad(rounder, r, 64) - rounder
+	d, row := mad(r, n, -1.0/64), &sines[int(n)]
+	value, slope := row[0], row[1]
+	if quadrant&1 != 0 {
+		value, slope = row[1], split{-row[0].hi, -row[0].lo}
 	}
+	head, whole := upper(d), d+tail
+	z := float64(whole * whole)
+	sinRest := mad((d-head)+tail, whole*z, mad(-1.0/6, z, mad(1.0/120, z, -1.0/5040)))
+	cosRest := float64(z * mad(-0.5, z, mad(1.0/24, z, -1.0/720)))
+	hi, lo := orderedSum(value.hi, float64(slope.hi*head))
+	y := hi + mad(mad(lo+mad(value.lo, slope.lo, head), slope.hi+slope.lo, sinRest), value.hi+value.lo, cosRest)
 	if quadrant&2 != 0 {
 		return -y
 	}
