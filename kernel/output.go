@@ -58,27 +58,50 @@ func OutputOf[T any](p *Program, name string) (Output[T], error) {
 func (o Output[T]) Wire() Wire { return o.port.Wire }
 
 // Pull reads the wire. None is [ErrNone], unless T is [Value]. A slice is the caller's own copy.
-func (o Output[T]) Pull(s *PolydatState) (x T, err error) {
+func (o Output[T]) Pull(s *PolydatState) (T, error) {
+	// This is compiled in the caller's package, where calls into other packages are not inlined.
 	p := o.port
-	if p == nil || p.program != s.program {
-		return x, errOtherProgram
+	if p == nil || p.program != s.program || s.probes != nil && !s.settled(p) {
+		return o.refresh(s)
 	}
-	if s.probes != nil {
-		if probe := s.probes[p.index]; probe == nil || !probe.settled || probe.poll.Moved() {
-			err = s.refresh(p)
+	if *element(s.walker.Bits, p.bit.Word)&p.bit.Mask == 0 {
+		if err := s.walker.Walk(p.step); err != nil {
+			var zero T
+			return zero, s.atCycle(err)
 		}
 	}
-	if !s.walker.Valid(p.bit) && err == nil {
-		err = s.eval(p.ref)
+	if *element(s.walker.Types, int(p.slot)) != o.word {
+		return o.convert(s)
 	}
-	if err != nil {
+	return *(*T)(unsafe.Pointer(element(s.walker.Words, int(p.slot)))), nil
+}
+
+// element has no bounds check. A port's places are within any state of its program.
+func element[E any](list []E, i int) *E {
+	var e E
+	return (*E)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(list)), uintptr(i)*unsafe.Sizeof(e)))
+}
+
+// settled reports whether nothing beneath a port has changed from outside.
+func (s *PolydatState) settled(p *port) bool {
+	probe := s.probes[p.index]
+	return probe != nil && probe.settled && !probe.poll.Moved()
+}
+
+func (o Output[T]) refresh(s *PolydatState) (x T, err error) {
+	if o.port == nil || o.port.program != s.program {
+		return x, errOtherProgram
+	}
+	if err := s.refresh(o.port); err != nil {
 		return x, err
 	}
-	if s.walker.Types[p.slot] == o.word {
-		return *(*T)(unsafe.Pointer(&s.walker.Words[p.slot])), nil
-	}
-	if x, err = host.To[T](s.walker.Keep(p.slot)); err != nil {
-		return x, fmt.Errorf("wire '%s': %w", p.Name, err)
+	return o.convert(s)
+}
+
+func (o Output[T]) convert(s *PolydatState) (T, error) {
+	x, err := host.To[T](s.walker.Keep(o.port.slot))
+	if err != nil {
+		return x, fmt.Errorf("wire '%s': %w", o.port.Name, err)
 	}
 	return x, nil
 }

@@ -36,6 +36,7 @@ type port struct {
 	program *Program
 	ref     graph.Ref
 	bit     cone.Bit
+	step    *cone.Step
 	slot    fn.Slot
 	index   int
 }
@@ -47,7 +48,7 @@ func (p *Program) index() {
 	for i, w := range p.graph.Wires {
 		p.ports[i] = port{
 			Wire:    Wire{Name: w.Name, Type: w.Ref.Type(), Kind: Kind(w.Role), Volatile: isVolatile(w.Ref)},
-			program: p, ref: w.Ref, bit: cone.BitOf(w.Ref.Node), slot: w.Ref.Slot(), index: i,
+			program: p, ref: w.Ref, bit: cone.BitOf(w.Ref.Node), step: p.plan.StepOf(w.Ref.Node), slot: w.Ref.Slot(), index: i,
 		}
 		p.byName[w.Name] = &p.ports[i]
 	}

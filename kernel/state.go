@@ -117,10 +117,12 @@ func (s *PolydatState) evaluate(ref graph.Ref) (value.Value, error) {
 
 func (s *PolydatState) eval(ref graph.Ref) error {
 	if err := s.walker.Eval(ref.Node); err != nil {
-		return fmt.Errorf("cycle %d: %w", s.walker.Cycle, err)
+		return s.atCycle(err)
 	}
 	return nil
 }
+
+func (s *PolydatState) atCycle(err error) error { return fmt.Errorf("cycle %d: %w", s.walker.Cycle, err) }
 
 func (s *PolydatState) outerSource(name string) (Source, error) {
 	if source, ok := s.unread[name]; ok {

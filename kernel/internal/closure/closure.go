@@ -30,13 +30,9 @@ func Eligible(n *graph.Node) bool {
 
 // StraightLine makes the function that evaluates eligible nodes in turn.
 func StraightLine(nodes []*graph.Node) func(*fn.Frame) {
-	steps := make([]fn.Step, len(nodes))
+	steps := make([]fn.Bound, len(nodes))
 	for i, n := range nodes {
 		steps[i] = n.Bind(n.Body)
 	}
-	return func(f *fn.Frame) {
-		for _, step := range steps {
-			_ = step(f) // A total body cannot fail.
-		}
-	}
+	return func(f *fn.Frame) { _ = fn.Run(f, steps) } // A total body cannot fail.
 }

@@ -26,7 +26,7 @@ type Late struct {
 type lateCall struct {
 	consts []value.Value
 	body   fn.Body
-	step   fn.Step
+	bound  []fn.Bound
 }
 
 // Specialise makes a call's body from the constants that evaluate gives, and reports whether they differ from the last.
@@ -55,7 +55,7 @@ func (l *Late) Specialise(n *graph.Node, evaluate func(graph.Ref) (value.Value, 
 	if l.calls == nil {
 		l.calls = map[*graph.Node]lateCall{}
 	}
-	l.calls[n], l.size = lateCall{call.Consts, body, n.Bind(body)}, l.size-last.body.Size+body.Size
+	l.calls[n], l.size = lateCall{call.Consts, body, []fn.Bound{n.Bind(body)}}, l.size-last.body.Size+body.Size
 	return true, nil
 }
 

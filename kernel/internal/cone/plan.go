@@ -26,53 +26,56 @@ type Segment struct {
 	Run func(f *fn.Frame)
 }
 
-// step is how some nodes get their values: one call, or a segment.
-type step struct {
+// Step is how some nodes get their values: one call, or a segment.
+type Step struct {
 	// needs are the calls that must be valid first, and reads the slots that may then hold None.
 	needs []need
 	reads []fn.Slot
 	marks []Bit
 
 	node *graph.Node
-	run  fn.Step
+	run  []fn.Bound
 
 	segment Segment
 	// members are the segment's nodes as single steps, for rows that hold None.
-	members []*step
+	members []*Step
 	index   int
 }
 
 type need struct {
 	Bit
-	step *step
+	step *Step
 }
 
 // Plan is a lowered graph. It is immutable.
 type Plan struct {
 	graph *graph.Graph
-	steps []*step // by node ID; nil for a source
+	steps []*Step // by node ID; nil for a source
 	// varying and volatile mask the nodes above a coordinate and above a volatile node.
 	varying, volatile []uint64
 	sources           []uint64
 	segments          int
-	blank             fn.Frame
+	// givesNone says that a call may give None although no source holds it, and absent counts the sources that start so.
+	givesNone bool
+	absent    int
+	blank     fn.Frame
 }
 
 // NewPlan gives each call a step of its own, except those in the segments.
 func NewPlan(g *graph.Graph, segments []Segment) *Plan {
 	words := (len(g.Nodes) + 63) / 64
 	p := &Plan{
-		graph: g, steps: make([]*step, len(g.Nodes)), segments: len(segments), blank: fn.NewFrame(g.Slots),
+		graph: g, steps: make([]*Step, len(g.Nodes)), segments: len(segments), blank: fn.NewFrame(g.Slots),
 		varying: make([]uint64, words), volatile: make([]uint64, words), sources: make([]uint64, words),
 	}
-	var all []*step
+	var all []*Step
 	for _, n := range g.Nodes {
 		if s := p.add(n); s != nil {
 			all = append(all, s)
 		}
 	}
 	for i, segment := range segments {
-		s := &step{segment: segment, index: i}
+		s := &Step{segment: segment, index: i}
 		for _, n := range segment.Nodes {
 			s.members, s.marks = append(s.members, p.steps[n.ID]), mark(s.marks, n)
 			p.steps[n.ID] = s
@@ -85,7 +88,10 @@ func NewPlan(g *graph.Graph, segments []Segment) *Plan {
 	return p
 }
 
-func (p *Plan) add(n *graph.Node) *step {
+// StepOf is the step that evaluates a call, or nil for a source.
+func (p *Plan) StepOf(n *graph.Node) *Step { return p.steps[n.ID] }
+
+func (p *Plan) add(n *graph.Node) *Step {
 	bit := BitOf(n)
 	copy(p.blank.Types[n.Slot:], n.Types)
 	if n.Kind != graph.Call {
@@ -96,17 +102,21 @@ func (p *Plan) add(n *graph.Node) *step {
 		for port, v := range n.Values {
 			p.blank.Put(n.Slot+fn.Slot(port), v)
 		}
+		for _, t := range p.blank.Types[n.Slot:][:len(n.Types)] {
+			p.absent += int(value.Bit(t == value.None))
+		}
 		return nil
 	}
+	p.givesNone = p.givesNone || n.Traits&fn.GivesNone != 0
 	if n.Varies {
 		p.varying[bit.Word] |= bit.Mask
 	}
 	if n.Reaches&fn.Volatile != 0 {
 		p.volatile[bit.Word] |= bit.Mask
 	}
-	s := &step{node: n, marks: []Bit{bit}}
+	s := &Step{node: n, marks: []Bit{bit}}
 	if n.Late == nil {
-		s.run = n.Bind(n.Body)
+		s.run = []fn.Bound{n.Bind(n.Body)}
 	}
 	p.steps[n.ID] = s
 	return s
@@ -121,7 +131,7 @@ func mark(marks []Bit, n *graph.Node) []Bit {
 	return append(marks, bit)
 }
 
-func (p *Plan) link(s *step) {
+func (p *Plan) link(s *Step) {
 	nodes := s.segment.Nodes
 	if s.node != nil {
 		nodes = []*graph.Node{s.node}

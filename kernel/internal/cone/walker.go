@@ -24,9 +24,13 @@ func (f *Failure) Unwrap() error { return f.Err }
 // Walker is one goroutine's values and valid bits. A node is valid only if all beneath it are.
 type Walker struct {
 	fn.Frame
-	Late  *Late
-	valid []uint64
-	plan  *Plan
+	Late *Late
+	// Bits are the valid bits. They are exported because the fast path of a pull cannot afford a call.
+	Bits []uint64
+	plan *Plan
+	// absent counts the sources that hold None. Careful says that any slot may, and marred that a call has given it.
+	absent          int
+	careful, marred bool
 	// tainted marks the segments whose slots may hold None.
 	tainted []bool
 	stack   []*graph.Node
@@ -34,39 +38,45 @@ type Walker struct {
 
 // NewWalker makes a walker with nothing computed.
 func (p *Plan) NewWalker() Walker {
-	return Walker{Frame: p.blank.Clone(), valid: slices.Clone(p.sources), plan: p, tainted: make([]bool, p.segments)}
+	return Walker{
+		Frame: p.blank.Clone(), Bits: slices.Clone(p.sources), plan: p,
+		absent: p.absent, careful: p.absent > 0 || p.givesNone, tainted: make([]bool, p.segments),
+	}
 }
 
 // Valid reports whether a node's slots are up to date.
-func (w *Walker) Valid(b Bit) bool { return w.valid[b.Word]&b.Mask != 0 }
+func (w *Walker) Valid(b Bit) bool { return w.Bits[b.Word]&b.Mask != 0 }
 
 // Advance marks stale the nodes above the coordinates.
 func (w *Walker) Advance() {
 	for i, mask := range w.plan.varying {
-		w.valid[i] &^= mask
+		w.Bits[i] &^= mask
 	}
 }
 
 // Forget marks every call stale.
-func (w *Walker) Forget() { copy(w.valid, w.plan.sources) }
+func (w *Walker) Forget() { copy(w.Bits, w.plan.sources) }
 
 // Expire marks stale the volatile nodes and those above them.
 func (w *Walker) Expire() {
 	for i, mask := range w.plan.volatile {
-		w.valid[i] &^= mask
+		w.Bits[i] &^= mask
 	}
 }
 
 // Write stores a source's value, and marks stale exactly the nodes that depend on it.
 func (w *Walker) Write(source *graph.Node, v value.Value) {
+	was := w.Types[source.Slot] == value.None
 	w.Put(source.Slot, v)
-	w.staleAbove(source)
+	if w.staleAbove(source); was != v.IsNone() {
+		w.countNone(int(value.Bit(v.IsNone())) - int(value.Bit(was)))
+	}
 }
 
 // Stale marks stale a call whose body has changed, and what depends on it.
 func (w *Walker) Stale(call *graph.Node) {
 	b := BitOf(call)
-	w.valid[b.Word] &^= b.Mask
+	w.Bits[b.Word] &^= b.Mask
 	w.staleAbove(call)
 }
 
@@ -77,7 +87,7 @@ func (w *Walker) staleAbove(first *graph.Node) {
 		w.stack = w.stack[:len(w.stack)-1]
 		for _, user := range n.Users {
 			if b := BitOf(user); w.Valid(b) {
-				w.valid[b.Word] &^= b.Mask
+				w.Bits[b.Word] &^= b.Mask
 				w.stack = append(w.stack, user)
 			}
 		}
@@ -89,22 +99,41 @@ func (w *Walker) Eval(n *graph.Node) error {
 	if w.Valid(BitOf(n)) {
 		return nil
 	}
-	return w.walk(w.plan.steps[n.ID])
+	return w.Walk(w.plan.steps[n.ID])
 }
 
-func (w *Walker) walk(s *step) error {
+// Walk runs a step, after those beneath it that are stale.
+func (w *Walker) Walk(s *Step) (err error) {
 	for i := range s.needs {
 		if n := &s.needs[i]; !w.Valid(n.Bit) {
-			if err := w.walk(n.step); err != nil {
+			if err := w.Walk(n.step); err != nil {
 				return err
 			}
 		}
 	}
 	switch {
+	case w.careful:
+		err = w.runWithNone(s)
+	case s.node == nil:
+		s.segment.Run(&w.Frame)
+	case s.run != nil:
+		err = fn.Run(&w.Frame, s.run)
+	default:
+		err = w.call(s)
+	}
+	if err != nil {
+		return &Failure{s.node, err}
+	}
+	for _, b := range s.marks {
+		w.Bits[b.Word] |= b.Mask
+	}
+	return nil
+}
+
+func (w *Walker) runWithNone(s *Step) error {
+	switch {
 	case s.node != nil:
-		if err := w.call(s); err != nil {
-			return err
-		}
+		return w.call(s)
 	case w.tainted[s.index] || w.readsNone(s):
 		w.tainted[s.index] = w.readsNone(s)
 		for _, member := range s.members {
@@ -113,13 +142,10 @@ func (w *Walker) walk(s *step) error {
 	default:
 		s.segment.Run(&w.Frame)
 	}
-	for _, b := range s.marks {
-		w.valid[b.Word] |= b.Mask
-	}
 	return nil
 }
 
-func (w *Walker) readsNone(s *step) bool {
+func (w *Walker) readsNone(s *Step) bool {
 	for _, slot := range s.reads {
 		if w.Types[slot] == value.None {
 			return true
@@ -128,21 +154,34 @@ func (w *Walker) readsNone(s *step) bool {
 	return false
 }
 
-func (w *Walker) call(s *step) error {
+func (w *Walker) call(s *Step) error {
 	n := s.node
 	if w.readsNone(s) && n.Traits&fn.SeesNone == 0 {
 		clear(w.Types[n.Slot:][:len(n.Types)])
+		w.marred = true
 		return nil
 	}
 	for port, t := range n.Types {
 		w.Types[int(n.Slot)+port] = t
 	}
-	run := s.run
-	if run == nil {
-		run = w.Late.calls[n].step
+	if s.run == nil {
+		return fn.Run(&w.Frame, w.Late.calls[n].bound)
 	}
-	if err := run(&w.Frame); err != nil {
-		return &Failure{n, err}
+	return fn.Run(&w.Frame, s.run)
+}
+
+// countNone follows a source's change to or from None. Once none holds it, every call that was None is stale, so gets
+// its type back, and steps need no longer look for None.
+func (w *Walker) countNone(change int) {
+	w.absent += change
+	if w.careful = w.absent > 0 || w.plan.givesNone; w.careful || !w.marred {
+		return
 	}
-	return nil
+	for slot, t := range w.Types {
+		if t == value.None {
+			w.Types[slot] = w.plan.blank.Types[slot]
+		}
+	}
+	clear(w.tainted)
+	w.marred = false
 }

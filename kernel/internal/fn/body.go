@@ -15,6 +15,9 @@ type Body struct {
 	Bind func(in, out []Slot) Step
 	// Total says that the body cannot fail and gives one word.
 	Total bool
+	// Word1 or Word2 is the scalar function itself, if it takes and gives u64. Calling it directly saves a step.
+	Word1 func(uint64) uint64
+	Word2 func(a, b uint64) uint64
 	// NewColumns, if set, makes a column form for one goroutine's use.
 	NewColumns func() Columns
 	// Size is the bytes of the tables, images and files that went into the body. They count toward a program's limit.
@@ -53,6 +56,9 @@ func load[T Arg](f *Frame, s Slot) (x T) {
 	return *(*T)(unsafe.Pointer(&f.Words[s]))
 }
 
+// The makers below are not inlined, because the compiler inlines nothing within a closure that it has copied to a
+// caller, and these closures are the inner loop.
+
 // General makes a body of any arity from a function of a Row.
 func General(body func(r *Row) error) Body {
 	return Body{Bind: func(in, out []Slot) Step {
@@ -71,22 +77,30 @@ func Constant(v value.Value) Body {
 }
 
 // Map1 makes a body that gives a word and cannot fail.
+//
+//go:noinline
 func Map1[A Arg, R Word](body func(A) R) Body {
-	return Body{Total: true, NewColumns: mapLoop1(body), Bind: func(in, out []Slot) Step {
+	direct, _ := any(body).(func(uint64) uint64)
+	return Body{Total: true, Word1: direct, NewColumns: mapLoop1(body), Bind: func(in, out []Slot) Step {
 		a, r := in[0], out[0]
 		return func(f *Frame) error { f.Words[r] = toWord(body(load[A](f, a))); return nil }
 	}}
 }
 
 // Map2 is Map1 for two arguments.
+//
+//go:noinline
 func Map2[A, B Arg, R Word](body func(A, B) R) Body {
-	return Body{Total: true, NewColumns: mapLoop2(body), Bind: func(in, out []Slot) Step {
+	direct, _ := any(body).(func(a, b uint64) uint64)
+	return Body{Total: true, Word2: direct, NewColumns: mapLoop2(body), Bind: func(in, out []Slot) Step {
 		a, b, r := in[0], in[1], out[0]
 		return func(f *Frame) error { f.Words[r] = toWord(body(load[A](f, a), load[B](f, b))); return nil }
 	}}
 }
 
 // Map3 is Map1 for three arguments.
+//
+//go:noinline
 func Map3[A, B, C Arg, R Word](body func(A, B, C) R) Body {
 	return Body{Total: true, Bind: func(in, out []Slot) Step {
 		a, b, c, r := in[0], in[1], in[2], out[0]
@@ -98,6 +112,8 @@ func Map3[A, B, C Arg, R Word](body func(A, B, C) R) Body {
 }
 
 // Try1 makes a body that gives a word or fails.
+//
+//go:noinline
 func Try1[A Arg, R Word](body func(A) (R, error)) Body {
 	return Body{Bind: func(in, out []Slot) Step {
 		a, r := in[0], out[0]
@@ -110,6 +126,8 @@ func Try1[A Arg, R Word](body func(A) (R, error)) Body {
 }
 
 // Try2 is Try1 for two arguments.
+//
+//go:noinline
 func Try2[A, B Arg, R Word](body func(A, B) (R, error)) Body {
 	return Body{Bind: func(in, out []Slot) Step {
 		a, b, r := in[0], in[1], out[0]
@@ -122,6 +140,8 @@ func Try2[A, B Arg, R Word](body func(A, B) (R, error)) Body {
 }
 
 // Text1 makes a body that appends a span to dst, and leaves alone what dst already holds.
+//
+//go:noinline
 func Text1[A Arg](body func(dst []byte, a A) []byte) Body {
 	return Body{NewColumns: textLoop1(body), Bind: func(in, out []Slot) Step {
 		a, r := in[0], out[0]
@@ -156,6 +176,8 @@ func (r *Row) setOrFail(b []byte, err error) error {
 }
 
 // Pick makes a body that gives the entry whose index choose computes. On columns it copies no text.
+//
+//go:noinline
 func Pick[A Word](entries []string, choose func(A) int) Body {
 	dict := value.NewDictionary(entries)
 	body := Body{Bind: func(in, out []Slot) Step {

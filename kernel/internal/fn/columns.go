@@ -58,6 +58,7 @@ func cell[T Arg](c *value.Column, i int) (x T) {
 	return fromWord[T](&c.Words[i])
 }
 
+//go:noinline
 func mapLoop1[A Arg, R Word](body func(A) R) func() Columns {
 	return Body{}.Tuned(func(out *value.Column, in []*value.Column) error {
 		words, a := out.Words, in[0]
@@ -68,6 +69,7 @@ func mapLoop1[A Arg, R Word](body func(A) R) func() Columns {
 	}).NewColumns
 }
 
+//go:noinline
 func mapLoop2[A, B Arg, R Word](body func(A, B) R) func() Columns {
 	return Body{}.Tuned(func(out *value.Column, in []*value.Column) error {
 		words, a, b := out.Words, in[0], in[1]
@@ -78,6 +80,7 @@ func mapLoop2[A, B Arg, R Word](body func(A, B) R) func() Columns {
 	}).NewColumns
 }
 
+//go:noinline
 func textLoop1[A Arg](body func([]byte, A) []byte) func() Columns {
 	return Body{}.Tuned(func(out *value.Column, in []*value.Column) error {
 		arena, a := out.Arena(), in[0]

@@ -93,8 +93,8 @@ func (n *Node) Result() Ref { return Ref{Node: n} }
 // IsInput reports whether the node may be written from outside the graph other than by SetInputs.
 func (n *Node) IsInput() bool { return n.Kind == Extern || n.Kind == Outer || n.Kind == Shared }
 
-// Bind makes the step that runs body on the node's slots.
-func (n *Node) Bind(body fn.Body) fn.Step {
+// Bind ties a body to the node's slots.
+func (n *Node) Bind(body fn.Body) fn.Bound {
 	slots := make([]fn.Slot, 0, len(n.Args)+len(n.Types))
 	for _, a := range n.Args {
 		slots = append(slots, a.Slot())
@@ -102,7 +102,7 @@ func (n *Node) Bind(body fn.Body) fn.Step {
 	for port := range n.Types {
 		slots = append(slots, Ref{n, port}.Slot())
 	}
-	return body.Bind(slots[:len(n.Args)], slots[len(n.Args):])
+	return fn.NewBound(body, slots[:len(n.Args)], slots[len(n.Args):])
 }
 
 // Role is how a wire was declared.
