@@ -2,11 +2,16 @@ package fiber
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 )
+
+// patience is how long a chunk's rows wait on a search for more tuples, as under a "where" that few pass.
+const patience = 100 * time.Millisecond
 
 // body is how the activations of one traversal become rows.
 type body struct {
@@ -70,6 +75,8 @@ func (p *planner) plan(ctx context.Context, work *pieces, size uint64) (planned 
 		}
 		planned = len(work.list) > 0 || work.err != nil
 	}()
+	hurried, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	for size > 0 && len(p.stack) > 0 && work.err == nil {
 		switch top := p.stack[len(p.stack)-1]; {
 		case top.rest.len() > 0:
@@ -79,21 +86,29 @@ func (p *planner) plan(ctx context.Context, work *pieces, size uint64) (planned 
 		case len(top.inner) > 0:
 			next := top.inner[0]
 			top.inner, p.stack = top.inner[1:], append(p.stack, &level{sweep: next, body: p.bodies[next.Traversal]})
+		case len(work.list) == 0:
+			work.err = p.advance(ctx, ctx, top)
 		default:
-			work.err = p.advance(ctx, top)
+			if work.err = p.advance(ctx, hurried, top); errors.Is(work.err, context.DeadlineExceeded) && ctx.Err() == nil && hurried.Err() != nil {
+				work.err = nil
+				return true
+			}
 		}
 	}
 	return true
 }
 
-func (p *planner) advance(ctx context.Context, top *level) (err error) {
+// advance moves a level to its next activation. If search ends before one is found, it can be called again.
+func (p *planner) advance(ctx, search context.Context, top *level) (err error) {
 	more := false
 	if top.sweep != nil {
-		top.tuple, more, err = top.sweep.Next(ctx, top.tuple[:0])
+		if top.tuple, more, err = top.sweep.Next(search, top.tuple[:0]); err != nil {
+			return err
+		}
 	}
 	if !more {
 		p.stack = p.stack[:len(p.stack)-1]
-		return err
+		return nil
 	}
 	if top.body.simple {
 		top.rest = span{0, 1}

@@ -235,3 +235,38 @@ func BenchmarkComprehensionNext(b *testing.B) {
 		})
 	}
 }
+
+func TestComprehensionGoesOnAfterAStoppedSearch(t *testing.T) {
+	stopped, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, text := range []string{
+		`k in 0..9000 where {k} % 2000 == 0 order lex/4`,
+		`k in 0..9000 where {k} % 2000 == 0 order reverse_lex/4`,
+		`a in 0..90, b in 0..90 where {a} * {b} == 60 order diagonal/7`,
+		`a in 0..90, b in 0..90 where {a} * {b} == 88 order extrema/2`,
+		`a in 0..90, b in 0..90 where {a} * {b} == 60 order shells/7`,
+		`a in 0..3000, b in 2995..{a}`,
+		`[for k in 0..5000 where {k} > 4997, for k in 0..5000 where {k} % 2000 == 1]`,
+	} {
+		want, err := firstTuples(t.Context(), text)
+		require.NoError(t, err)
+		_, sweep, err := openComprehension(t.Context(), text)
+		require.NoError(t, err)
+		var rows []string
+		stops := 0
+		for {
+			tuple, ok, err := sweep.Next(stopped, nil)
+			if err != nil {
+				require.ErrorIs(t, err, context.Canceled)
+				stops++
+				continue
+			}
+			if !ok {
+				break
+			}
+			rows = append(rows, strings.ReplaceAll(strings.Trim(fmt.Sprint(tuple), "[]"), " ", "/"))
+		}
+		assert.Positive(t, stops, text)
+		assert.Equal(t, want, strings.Join(rows, " "), text)
+	}
+}

@@ -38,6 +38,20 @@ func FuzzCompile(f *testing.F) {
 			f.Add(c.Source)
 		}
 	}
+	for _, src := range []string{
+		"extern n: u64 = 3\np := for a in 1..{n}, b in x,y\nq := for p where {a} > 1 order shuffle/2\nfor q {\nv := \"{a}{b}\"\n}",
+		"for (a, b) in zip_cycle(1..3, fib(4)), c in 0..{a} {\nfor d in [a, b] {\nv := c + d\n}\n}",
+		"for [for k in 1,2, for k in 0.5,1.5] order reverse_lex {\nv := k\n}",
+		"for a in normal(0, 1) on 0.0..2.0, b in 0..4 order sobol/3 {\nv := a\n}",
+		"cursor c = range(0, 90) over \"10%..30%\"\nv := c.cursor.end_ordinal + c.ordinal",
+		"for p in partitions(\"10%,~5,20x2,... largest_first\", 90) {\ncursor c = range(0, 90) over p\nv := c.ordinal\n}",
+		"cursor c = until_passes(2, 3)\ntile t := \"@for k in all(c) sep \\\"-\\\" {${k | 02}}\"",
+		"input n: u64\ntile t : json := {\"a\": \"x${n | x}\", \"b\": [@for k in 0..3 { ${n + k} }], \"c\": @if n { true } @else { null }}",
+		"input n: u64\nm := n % 4\np := for k in 0..{m}\ntile a : csv := \"${n: str},@for p {${k!}}\"\ntile b : csv := <<<${a},${n | >4}>>>",
+		"input n: u64\nt := polytile_json(<<<{\"a\": [\"@for k in 0..2\", \"${k}\"], \"@if n\": {\"b\": \"${n}\"}}>>>)",
+	} {
+		f.Add(src)
+	}
 	f.Fuzz(func(t *testing.T, src string) {
 		if len(src) > 4<<10 || touchesHost.MatchString(src) || allocates.MatchString(src) && large.MatchString(src) {
 			t.Skip()

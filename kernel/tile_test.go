@@ -228,3 +228,20 @@ func TestCSVTilesParseBack(t *testing.T) {
 		}
 	}
 }
+
+func TestTileKeepsAProducerVolatile(t *testing.T) {
+	for _, name := range []string{"p", "q"} {
+		p, err := kernel.Compile("input cycle: u64\np := for k in counter()\nq := for p where {k} < 9\ntile t := '@for " + name + " {${k}}'")
+		require.NoError(t, err)
+		state, err := p.NewState()
+		require.NoError(t, err)
+		seen := map[string]bool{}
+		for cycle := range uint64(3) {
+			state.SetCycle(cycle)
+			v, err := state.Pull("t")
+			require.NoError(t, err)
+			seen[strings.Clone(v.String())] = true
+		}
+		assert.Equal(t, map[string]bool{"0": true, "1": true, "2": true}, seen, name)
+	}
+}

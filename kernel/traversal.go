@@ -72,6 +72,7 @@ func (s *PolydatState) Open(ctx context.Context, t *Traversal) (*Sweep, error) {
 }
 
 // Next appends the next tuple to dst, and reports whether there was one. It is for one goroutine at a time.
+// A search that the context stops goes on at the next call.
 func (w *Sweep) Next(ctx context.Context, dst []Value) ([]Value, bool, error) {
 	tuple, err := w.tuples.Next(ctx)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/comprehension"
-	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/lambda"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
@@ -17,30 +16,17 @@ import (
 // maxUnrolled is the number of pieces up to which a projection, with those nested in it, becomes part of the flat plan.
 const maxUnrolled = 256
 
-// space is a projection's comprehension, with the wires that it reads and the traits of the calls in it.
+// space is a projection's comprehension, with the wires that it reads.
 type space struct {
-	place
-	plan   *comprehension.Plan
-	reads  []graph.Ref
-	traits fn.Traits
-}
-
-func (s *space) Func(x syntax.Expr, elements []lambda.Param) *lambda.Func {
-	f := s.place.Func(x, elements)
-	if f != nil {
-		s.traits |= f.Traits & (fn.Volatile | fn.SideEffect)
-	}
-	return f
+	plan  *comprehension.Plan
+	reads []graph.Ref
 }
 
 func (l *loom) projection(p *tile.Projection) {
-	s := &space{place: place{l.c, l.e}}
-	if s.plan = comprehension.Compile(p.Space, s); s.plan == nil {
+	s := &space{}
+	if s.plan, s.reads = l.c.comprehension(l.e, p.Space); s.plan == nil {
 		l.failed = true
 		return
-	}
-	for _, name := range s.plan.Reads {
-		s.reads = append(s.reads, l.c.name(l.e, &syntax.Name{Pos: p.Space.Pos, Text: name}).ref)
 	}
 	// A separator that JSON has no place for is written as asked, like a raw hole.
 	l.raw = l.raw || !l.inString && strings.Trim(p.Separator, ", \t\r\n") != ""
@@ -70,7 +56,7 @@ func weight(body []tile.Piece) int {
 
 // few lists a space that is known at compile time and has at most limit tuples. A fault is left for the rendering to report.
 func (s *space) few(limit int) (list [][]value.Value, known bool) {
-	if s.traits != 0 || len(valid(s.reads...)) < len(s.reads) {
+	if s.plan.Traits != 0 {
 		return nil, false
 	}
 	values := make([]value.Value, len(s.reads))
@@ -121,7 +107,7 @@ func (l *loom) repeat(p *tile.Projection, s *space) {
 		l.failed = true
 		return
 	}
-	r := &tile.Repeat{Guards: l.guards, Plan: s.plan, Traits: s.traits, Separator: p.Separator, Body: f}
+	r := &tile.Repeat{Guards: l.guards, Plan: s.plan, Separator: p.Separator, Body: f}
 	args := slices.Concat(l.conditions, s.reads)
 	for _, param := range f.Params {
 		i := slices.IndexFunc(s.plan.Elements, func(element lambda.Param) bool { return element.Name == param.Name })

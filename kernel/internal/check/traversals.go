@@ -62,12 +62,23 @@ func (c *checker) comprehension(e *env, text syntax.Fragment) (*comprehension.Pl
 		return nil, nil
 	}
 	reads := make([]graph.Ref, len(plan.Reads))
-	for i, name := range plan.Reads {
-		if reads[i] = c.name(e, &syntax.Name{Pos: text.Pos, Text: name}).ref; !reads[i].OK() {
+	for i, key := range plan.Reads {
+		if reads[i] = c.name(e, &syntax.Name{Pos: text.Pos, Text: c.readAs(e, key)}).ref; !reads[i].OK() {
 			return nil, nil
 		}
 	}
 	return plan, reads
+}
+
+// readAs is the name under which e finds one of a plan's Reads: the wire's own, unless that means another wire here
+// than it did to the producer.
+func (c *checker) readAs(e *env, key string) string {
+	name := comprehension.NameOf(key)
+	pinned, named := c.declaration(e, key), c.declaration(e, name)
+	if pinned == nil || named != nil && named.owner == pinned.owner && named.ref == pinned.ref {
+		return name
+	}
+	return key
 }
 
 // declareProducer declares a const that shows as its text. Those who traverse it use its plan.
@@ -77,8 +88,17 @@ func (c *checker) declareProducer(e *env, s *syntax.Binding, x *syntax.Producer)
 		if syntax.IsName(x.Text) {
 			return c.fail(x.Errorf("a derived producer needs a 'where' or an 'order'"))
 		}
-		if d.producer, _ = c.comprehension(e, x.Fragment); d.producer == nil {
+		var reads []graph.Ref
+		if d.producer, reads = c.comprehension(e, x.Fragment); d.producer == nil {
 			return graph.Ref{}
+		}
+		for i, key := range d.producer.Reads { // Nothing can shadow a key. It stays out of e.order, so it is no wire.
+			if e.names[key] == nil {
+				e.names[key] = &declaration{
+					Name: syntax.Name{Pos: x.Pos, Text: key}, env: e, owner: c, role: graph.ComputedWire,
+					state: resolved, operand: operand{ref: reads[i]},
+				}
+			}
 		}
 		return c.literal(value.OfOpaque("for " + d.producer.Text))
 	})

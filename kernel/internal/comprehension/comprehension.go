@@ -3,9 +3,13 @@ package comprehension
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/lambda"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -34,8 +38,11 @@ type Plan struct {
 	Text string
 	// Elements are the names and types in a tuple.
 	Elements []lambda.Param
-	// Reads names the wires whose values Open needs.
+	// Reads has a key for each wire whose value Open needs. It is the wire's name and the place of the comprehension
+	// that names it, because the same name may mean another wire where a producer is traversed.
 	Reads []string
+	// Traits say whether a call in it, or in its producers, is volatile or has a side effect.
+	Traits fn.Traits
 
 	root *node
 }
@@ -43,6 +50,7 @@ type Plan struct {
 // Tuples lists the tuples of an opened comprehension, in order. It is for one goroutine at a time.
 type Tuples interface {
 	// Next gives the next tuple, or nil at the end. The slice is reused, but the spans in it stay valid.
+	// A search that the context stops goes on at the next call.
 	Next(ctx context.Context) ([]value.Value, error)
 }
 
@@ -53,9 +61,18 @@ func Compile(text syntax.Fragment, scope Scope) (plan *Plan) {
 			panic(r)
 		}
 	}()
-	c := &compiler{scope: scope}
+	c := &compiler{scope: scope, keySuffix: keyMark + strconv.Itoa(text.Offset)}
 	root := c.comprehension(text)
-	return &Plan{Text: root.text, Elements: root.elements, Reads: c.reads, root: root}
+	return &Plan{Text: root.text, Elements: root.elements, Reads: c.reads, Traits: c.traits, root: root}
+}
+
+// keyMark parts a key's name from its place. No name holds it.
+const keyMark = "@"
+
+// NameOf gives the wire's name in one of a plan's Reads.
+func NameOf(key string) string {
+	name, _, _ := strings.Cut(key, keyMark)
+	return name
 }
 
 // Open evaluates the sources, given the values of Reads.
@@ -87,14 +104,15 @@ func (r *run) Next(ctx context.Context) ([]value.Value, error) {
 		return nil, nil
 	}
 	ok, err := r.stream.next(ctx)
-	if r.ended = !ok || err != nil; r.ended {
+	if !ok || err != nil {
+		r.ended = err == nil || !errors.Is(err, ctx.Err())
 		return nil, err
 	}
 	return r.tuple, nil
 }
 
-// wire finds a wire by name, since a producer's nodes serve plans whose Reads differ.
-func (r *run) wire(name string) value.Value { return r.reads[slices.Index(r.names, name)] }
+// wire finds a wire by its key, since a producer's nodes serve plans whose Reads differ.
+func (r *run) wire(key string) value.Value { return r.reads[slices.Index(r.names, key)] }
 
 // member makes a run with the same wires and a tuple of its own.
 func (r *run) member() *run {

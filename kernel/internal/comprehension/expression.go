@@ -106,7 +106,8 @@ func (c *compiler) computed(e *expression, x syntax.Expr) operand {
 	for i, p := range f.Params {
 		args[i] = c.named(syntax.Name{Pos: x.Position(), Text: p.Name})
 	}
-	if f.Traits&(fn.Volatile|fn.SideEffect) != 0 {
+	if traits := f.Traits & (fn.Volatile | fn.SideEffect); traits != 0 {
+		c.traits |= traits
 		c.varying++
 	}
 	applied := operand{typ: f.Result, get: func(r *run) (value.Value, error) { return r.apply(f, args) }}

@@ -43,8 +43,9 @@ func (c *compiler) lookup(name syntax.Name) (operand, bool) {
 	if !ok || !known.IsNone() {
 		return constant(known), ok
 	}
-	c.read(name.Text)
-	return operand{typ: t, get: func(r *run) (value.Value, error) { return r.wire(name.Text), nil }}, true
+	key := name.Text + c.keySuffix
+	c.read(key)
+	return operand{typ: t, get: func(r *run) (value.Value, error) { return r.wire(key), nil }}, true
 }
 
 // named is lookup for a name that reads None if nothing binds it.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/comprehension/order"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/lambda"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -24,6 +25,9 @@ var clauseHead = regexp.MustCompile(`^\s*(?:(\w+)\s+|\(([\w\s,]*)\)\s*)in\b`)
 type compiler struct {
 	scope Scope
 	reads []string
+	// keySuffix makes a name into a key of reads.
+	keySuffix string
+	traits    fn.Traits
 	// elements are those that the text at hand may read, and sources are theirs where known.
 	elements []lambda.Param
 	sources  []source
@@ -39,9 +43,9 @@ func (c *compiler) fail(err *diag.Error) {
 	panic(abandoned{})
 }
 
-func (c *compiler) read(name string) {
-	if c.varying++; !slices.Contains(c.reads, name) {
-		c.reads = append(c.reads, name)
+func (c *compiler) read(key string) {
+	if c.varying++; !slices.Contains(c.reads, key) {
+		c.reads = append(c.reads, key)
 	}
 }
 
@@ -77,9 +81,10 @@ func (c *compiler) producer(f syntax.Fragment) *node {
 	if p == nil {
 		c.fail(f.Errorf("no producer is named '%s'", f.Text).WithHint("declare one with 'name := for ...', or write a clause such as 'k in 1..4'"))
 	}
-	for _, name := range p.Reads {
-		c.read(name)
+	for _, key := range p.Reads {
+		c.read(key)
 	}
+	c.traits |= p.Traits
 	return p.root
 }
 

@@ -7,7 +7,8 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// stream writes one tuple after another to its run. It is not called again after the end or an error.
+// stream writes one tuple after another to its run. It is not called again after the end or an error, unless that is
+// the context's: then it goes on where it stopped.
 type stream interface {
 	next(ctx context.Context) (bool, error)
 }
@@ -69,6 +70,9 @@ func openDependent(clauses []*clause, r *run) (stream, error) {
 
 func (d *descent) next(ctx context.Context) (bool, error) {
 	for d.level >= 0 {
+		if err := d.run.poll(ctx); err != nil {
+			return false, err
+		}
 		a, i := &d.axes[d.level], d.index[d.level]
 		if i == a.size {
 			d.level--
@@ -79,11 +83,9 @@ func (d *descent) next(ctx context.Context) (bool, error) {
 			return true, nil
 		}
 		d.level++
-		err := d.run.poll(ctx)
-		if d.index[d.level] = 0; err == nil {
-			d.axes[d.level], err = d.clauses[d.level].axis(d.run)
-		}
-		if err != nil {
+		d.index[d.level] = 0
+		var err error
+		if d.axes[d.level], err = d.clauses[d.level].axis(d.run); err != nil {
 			return false, err
 		}
 	}
@@ -151,8 +153,11 @@ func (p *prefix) next(ctx context.Context) (bool, error) {
 	if p.left == 0 {
 		return false, nil
 	}
-	p.left--
-	return p.inner.next(ctx)
+	ok, err := p.inner.next(ctx)
+	if ok {
+		p.left--
+	}
+	return ok, err
 }
 
 // ranked gives the tuples at the points that an order picks.

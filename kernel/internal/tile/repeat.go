@@ -18,10 +18,8 @@ const maxTuples = 1 << 22
 // and then the parameters of the body that are no elements.
 type Repeat struct {
 	// Guards say how the conditions of the branches around it must turn out. In an arm not taken it does no work.
-	Guards []bool
-	Plan   *comprehension.Plan
-	// Traits are those of the calls in the plan.
-	Traits    fn.Traits
+	Guards    []bool
+	Plan      *comprehension.Plan
 	Separator string
 	Body      *lambda.Func
 	// Elements has, for each parameter of the body, its index in a tuple, or -1.
@@ -37,7 +35,7 @@ type renderer struct {
 
 // Decl declares the node.
 func (p *Repeat) Decl() *fn.Decl {
-	traits := fn.SeesNone | p.Traits | p.Body.Traits&(fn.Volatile|fn.SideEffect)
+	traits := fn.SeesNone | p.Plan.Traits | p.Body.Traits&(fn.Volatile|fn.SideEffect)
 	return &fn.Decl{Name: "tile_for", Sig: "(wires: any...) -> str", Traits: traits, Body: fn.General(p.row)}
 }
 

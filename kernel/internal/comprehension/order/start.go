@@ -2,6 +2,7 @@ package order
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -30,7 +31,7 @@ type points struct {
 
 func (p *points) Next(ctx context.Context) (Point, bool, error) {
 	ok, err := p.step(ctx)
-	if !ok {
+	if !ok && (err == nil || !errors.Is(err, ctx.Err())) { // A search that the context stops can go on.
 		p.step = none
 	}
 	return p.space.Point, ok, err
@@ -101,8 +102,11 @@ func take(n uint64, next step) step {
 		if n == 0 {
 			return false, nil
 		}
-		n--
-		return next(ctx)
+		ok, err := next(ctx)
+		if ok {
+			n--
+		}
+		return ok, err
 	}
 }
 

@@ -116,7 +116,7 @@ func (s *space) extrema(strata uint64) step {
 	return func(ctx context.Context) (bool, error) {
 		for {
 			if ok, err := next(ctx); ok || err != nil {
-				found = true
+				found = found || ok
 				return ok, err
 			}
 			if found {
