@@ -31,7 +31,11 @@ type Step struct {
 	// needs are the calls that must be valid first, and reads the slots that may then hold None.
 	needs []need
 	reads []fn.Slot
+	// mark covers the first nodes that the step makes valid, and marks the rest.
+	mark  Bit
 	marks []Bit
+	// direct is a copy of the only entry of run.
+	direct fn.Bound
 
 	node *graph.Node
 	run  []fn.Bound
@@ -80,6 +84,7 @@ func NewPlan(g *graph.Graph, segments []Segment) *Plan {
 			s.members, s.marks = append(s.members, p.steps[n.ID]), mark(s.marks, n)
 			p.steps[n.ID] = s
 		}
+		s.mark, s.marks = s.marks[0], s.marks[1:]
 		all = append(all, s)
 	}
 	for _, s := range all {
@@ -114,9 +119,10 @@ func (p *Plan) add(n *graph.Node) *Step {
 	if n.Reaches&fn.Volatile != 0 {
 		p.volatile[bit.Word] |= bit.Mask
 	}
-	s := &Step{node: n, marks: []Bit{bit}}
+	s := &Step{node: n, mark: bit}
 	if n.Late == nil {
-		s.run = []fn.Bound{n.Bind(n.Body)}
+		s.direct = n.Bind(n.Body)
+		s.run = []fn.Bound{s.direct}
 	}
 	p.steps[n.ID] = s
 	return s

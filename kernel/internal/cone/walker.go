@@ -111,11 +111,15 @@ func (w *Walker) Walk(s *Step) (err error) {
 			}
 		}
 	}
-	switch {
+	switch c := &s.direct; {
 	case w.careful:
 		err = w.runWithNone(s)
 	case s.node == nil:
 		s.segment.Run(&w.Frame)
+	case c.Word2 != nil:
+		w.Words[c.R] = c.Word2(w.Words[c.A], w.Words[c.B])
+	case c.Word1 != nil:
+		w.Words[c.R] = c.Word1(w.Words[c.A])
 	case s.run != nil:
 		err = fn.Run(&w.Frame, s.run)
 	default:
@@ -124,6 +128,7 @@ func (w *Walker) Walk(s *Step) (err error) {
 	if err != nil {
 		return &Failure{s.node, err}
 	}
+	w.Bits[s.mark.Word] |= s.mark.Mask
 	for _, b := range s.marks {
 		w.Bits[b.Word] |= b.Mask
 	}

@@ -4,9 +4,10 @@ import "unsafe"
 
 // Bound is a body tied to its slots, in the form that is quickest to run.
 type Bound struct {
-	word2   func(a, b uint64) uint64
-	word1   func(uint64) uint64
-	a, b, r Slot
+	// Word2 or Word1, if set, computes slot R from slots A and B. Otherwise there is a step.
+	Word2   func(a, b uint64) uint64
+	Word1   func(uint64) uint64
+	A, B, R Slot
 	step    Step
 }
 
@@ -14,9 +15,9 @@ type Bound struct {
 func NewBound(body Body, in, out []Slot) Bound {
 	switch {
 	case body.Word2 != nil:
-		return Bound{word2: body.Word2, a: in[0], b: in[1], r: out[0]}
+		return Bound{Word2: body.Word2, A: in[0], B: in[1], R: out[0]}
 	case body.Word1 != nil:
-		return Bound{word1: body.Word1, a: in[0], r: out[0]}
+		return Bound{Word1: body.Word1, A: in[0], R: out[0]}
 	default:
 		return Bound{step: body.Bind(in, out)}
 	}
@@ -27,10 +28,10 @@ func Run(f *Frame, bodies []Bound) error {
 	words := unsafe.Pointer(unsafe.SliceData(f.Words))
 	for i := range bodies {
 		switch c := &bodies[i]; {
-		case c.word2 != nil:
-			*wordAt(words, c.r) = c.word2(*wordAt(words, c.a), *wordAt(words, c.b))
-		case c.word1 != nil:
-			*wordAt(words, c.r) = c.word1(*wordAt(words, c.a))
+		case c.Word2 != nil:
+			*wordAt(words, c.R) = c.Word2(*wordAt(words, c.A), *wordAt(words, c.B))
+		case c.Word1 != nil:
+			*wordAt(words, c.R) = c.Word1(*wordAt(words, c.A))
 		default:
 			if err := c.step(f); err != nil {
 				return err
