@@ -14,7 +14,7 @@ TAGGED = ./chaos ./cellbus/fault
 # each runs a command in every module, and stops at the first failure.
 each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module && $(1)); done
 
-.PHONY: build run test test-arm64 chaos chaos-mutants bench generate vet lint
+.PHONY: build run test test-arm64 chaos chaos-mutants bench bench-docs generate vet lint
 
 # `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
 build:
@@ -26,7 +26,7 @@ run: build
 test:
 	go test -race ./...
 	go test -tags purego $(ASSEMBLY)
-	go test -tags purego -run TestConformance ./kernel
+	go test -tags purego -run 'TestConformance|TestDifferential' ./kernel
 	CHAOS_TIME= CHAOS_SEED= $(CHAOS)
 
 # Holds arm64 to the same bytes as amd64. Run it on amd64, with qemu-user installed.
@@ -50,6 +50,10 @@ chaos-mutants:
 # `make bench ONLY=ladder-csv,memory` picks rows or groups.
 bench:
 	cd cmd/pdrun/bench && go run . -only '$(ONLY)'
+
+# Runs every row, then rewrites the table and the chart of docs/performance.md.
+bench-docs:
+	cd cmd/pdrun/bench && go run . -write
 
 generate:
 	$(call each,go generate ./...)
