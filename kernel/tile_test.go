@@ -245,3 +245,8 @@ func TestTileKeepsAProducerVolatile(t *testing.T) {
 		assert.Equal(t, map[string]bool{"0": true, "1": true, "2": true}, seen, name)
 	}
 }
+
+func TestTileLeavesAnEndlessSearchToTheRendering(t *testing.T) {
+	_, err := kernel.Compile("input cycle: u64\ntile t := '@for k in 0..1T where {k} < 1 {${k + cycle}}'")
+	require.NoError(t, err)
+}

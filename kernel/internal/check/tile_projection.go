@@ -1,7 +1,6 @@
 package check
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -15,6 +14,9 @@ import (
 
 // maxUnrolled is the number of pieces up to which a projection, with those nested in it, becomes part of the flat plan.
 const maxUnrolled = 256
+
+// maxUnrollSteps is how long the compiler searches for the tuples of a projection to unroll.
+const maxUnrollSteps = 1 << 20
 
 // space is a projection's comprehension, with the wires that it reads.
 type space struct {
@@ -65,7 +67,7 @@ func (s *space) few(limit int) (list [][]value.Value, known bool) {
 			return nil, false
 		}
 	}
-	ctx := context.Background()
+	ctx := tile.Search(maxUnrollSteps)
 	tuples, err := s.plan.Open(ctx, values)
 	for err == nil && len(list) <= limit {
 		var tuple []value.Value

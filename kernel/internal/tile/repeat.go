@@ -31,6 +31,7 @@ type Repeat struct {
 type renderer struct {
 	caller      *lambda.Caller
 	reads, args []value.Value
+	search      search
 }
 
 // Decl declares the node.
@@ -47,7 +48,7 @@ func (p *Repeat) row(r *fn.Row) error {
 	}
 	w, ok := p.renderers.Get().(*renderer)
 	if !ok {
-		w = &renderer{p.Body.NewCaller(), make([]value.Value, len(p.Plan.Reads)), make([]value.Value, len(p.Elements))}
+		w = &renderer{caller: p.Body.NewCaller(), reads: make([]value.Value, len(p.Plan.Reads)), args: make([]value.Value, len(p.Elements))}
 	}
 	defer p.renderers.Put(w)
 	next := len(p.Guards)
@@ -59,7 +60,8 @@ func (p *Repeat) row(r *fn.Row) error {
 			w.args[i], next = r.Arg(next), next+1
 		}
 	}
-	text, err := p.render(context.Background(), r.Buffer(0), w)
+	w.search = search{context.Background(), maxSearch}
+	text, err := p.render(&w.search, r.Buffer(0), w)
 	if err != nil {
 		return err
 	}
