@@ -24,6 +24,8 @@ const boolText = "falsetrue"
 type cells struct {
 	spans []uint64
 	bytes []byte
+	// decimals is scratch space for floats.
+	decimals decimals
 }
 
 // field makes the field for len(scratch) rows of col, by the fastest way that they allow. Quoted asks for quotes in
@@ -43,6 +45,8 @@ func (c *cells) field(s *step, col *value.Column, scratch []uint64, room int) (f
 		}
 	case t == value.F64 && s.format.Width == 0 && s.format.Decimals < len(powersOfTen):
 		return c.floats(s, words), false
+	case (t == value.VecF32 || t == value.VecF64) && s.format.Width == 0:
+		return c.vectors(s, col, room), false
 	case isText(t) && s.format.Width == 0:
 		return c.text(s, col, words, room)
 	}
@@ -81,16 +85,16 @@ func (c *cells) bools(words []uint64) field {
 }
 
 func (c *cells) floats(s *step, words []uint64) field {
+	if !s.format.Fixed {
+		return c.shortest(s.form, words)
+	}
 	b, longest := c.bytes[:0], 0
 	for i, w := range words {
 		x, at := value.Value{Word: w}.F64(), len(b)
-		switch {
-		case s.form == HoleValue && !isFinite(x):
+		if s.form == HoleValue && !isFinite(x) {
 			b = append(b, "null"...)
-		case s.format.Fixed:
+		} else {
 			b = appendFixed(b, x, s.format.Decimals)
-		default:
-			b = s.form.appendFloat(b, x)
 		}
 		c.spans[i], longest = value.SpanAt(at, len(b)-at), max(longest, len(b)-at)
 	}

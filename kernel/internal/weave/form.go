@@ -85,6 +85,8 @@ func (f Form) encode(dst []byte, v value.Value) []byte {
 		return appendInt(dst, v.Word)
 	case t == value.F64:
 		return f.appendFloat(dst, v.F64())
+	case t == value.VecF32 || t == value.VecF64:
+		return f.appendList(dst, v, appendElements)
 	case t == value.Bytes && f == Plain:
 		return appendLossy(dst, v.Span)
 	case t == value.Bytes && f == JSONValue:
@@ -133,14 +135,19 @@ func isFormula(s string) bool {
 	return s != "" && (uint64(starts)>>s[0]&1 != 0 || s[0] == '@')
 }
 
-// appendDoubled appends s with each quote doubled. It has no branch on the text, as JSON is dense with quotes.
-func appendDoubled(dst []byte, s string) []byte {
+// appendDoubled appends s with each quote doubled.
+func appendDoubled(dst []byte, s string) []byte { return escapeQuotesGo(dst, s, '"') }
+
+// escapeQuotesGo appends s with escape before each quote. It has no branch on the text, as JSON is dense with quotes.
+func escapeQuotesGo(dst []byte, s string, escape byte) []byte {
 	n := len(dst)
 	dst = slices.Grow(dst, len(s)+strings.Count(s, `"`)+1)
 	dst = dst[:cap(dst)]
 	for i := range len(s) {
-		dst[n+1], dst[n] = '"', s[i]
-		n += 1 + int(value.Bit(s[i] == '"'))
+		dst[n] = escape
+		n += int(value.Bit(s[i] == '"'))
+		dst[n] = s[i]
+		n++
 	}
 	return dst[:n]
 }

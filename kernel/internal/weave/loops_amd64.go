@@ -44,12 +44,12 @@ func digits(cells []byte, spans, words []uint64, groups, width int) {
 	}
 }
 
-// doubleQuotes is appendDoubled for padded text, and a dst with room for twice the text and value.Pad.
-func doubleQuotes(dst, text []byte) []byte {
+// escapeQuotes is escapeQuotesGo for padded text, and a dst with room for twice the text and value.Pad.
+func escapeQuotes(dst, text []byte, escape byte) []byte {
 	if !useAVX2 {
-		return appendDoubled(dst, value.View(text))
+		return escapeQuotesGo(dst, value.View(text), escape)
 	}
-	return dst[:len(dst)+doubleQuotesAVX2(dst[len(dst):cap(dst)], text)]
+	return dst[:len(dst)+escapeQuotesAVX2(dst[len(dst):cap(dst)], text, uint64(escape))]
 }
 
 // streams is the number of parts of a batch that joinAVX2 writes side by side. They share the work on each field and
@@ -98,7 +98,7 @@ func digits16AVX2(cells []byte, spans, words []uint64, width int)
 func digits24AVX2(cells []byte, spans, words []uint64, width int)
 
 //go:noescape
-func doubleQuotesAVX2(dst, text []byte) int
+func escapeQuotesAVX2(dst, text []byte, escape uint64) int
 
 // joinAVX2 writes each quarter of the rows to its own region of dst, and sets ends to the offset after each row. It
 // needs a field, and a row for each stream.

@@ -12,6 +12,8 @@ func digits(cells []byte, spans, words []uint64, groups, width int) {
 	digitsGo(cells, spans, words, groups, width)
 }
 
-func doubleQuotes(dst, text []byte) []byte { return appendDoubled(dst, value.View(text)) }
+func escapeQuotes(dst, text []byte, escape byte) []byte {
+	return escapeQuotesGo(dst, value.View(text), escape)
+}
 
 func (b *batch) join(dst []byte, spans []uint64, _ bool) []byte { return b.joinGo(dst, spans, 0) }

@@ -60,35 +60,6 @@ func appendInt(dst []byte, word uint64) []byte {
 	return AppendUint(dst, word)
 }
 
-// appendFloat appends an f64 in the form.
-//
-// No two decimals of 15 digits or fewer read as the same f64. So if x is such a number of millionths, those are its
-// shortest digits; and in this range no form has an exponent.
-func (f Form) appendFloat(dst []byte, x float64) []byte {
-	if size := math.Abs(x); size < 1e9 && (size >= 1e-4 || size == 0) {
-		if n := int64(float64(size*1e6) + 0.5); float64(n)/1e6 == size {
-			if math.Signbit(x) {
-				dst = append(dst, '-')
-			}
-			dst = AppendUint(dst, uint64(n)/1e6)
-			decimals := eightDigits(uint64(n)%1e6) >> 16
-			if decimals == 0 && f == Plain {
-				return dst
-			}
-			end := len(dst) + 1 + (bits.Len64(decimals|1)+7)>>3
-			return binary.LittleEndian.AppendUint64(dst, (decimals|zeros)<<8|'.')[:end]
-		}
-	}
-	switch {
-	case f == Plain:
-		return value.AppendPlainFloat(dst, x)
-	case f.isJSON():
-		return value.AppendJSONFloat(dst, x)
-	default:
-		return value.AppendFloat(dst, x, 64)
-	}
-}
-
 var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
 // appendFixed is value.AppendFixed, in exact integer arithmetic where the fraction fits in 64 bits.

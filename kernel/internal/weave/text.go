@@ -18,6 +18,8 @@ type byteSet struct {
 var (
 	csvSpecials  = byteSet{byNibble: [16]byte{0: 0xff, 2: '"', 0xa: '\n', 0xc: ',', 0xd: '\r'}}
 	jsonSpecials = byteSet{byNibble: [16]byte{0: 0xff, 2: '"', 0xc: '\\'}, below: ' '}
+	// jsonRarities is jsonSpecials without the quote.
+	jsonRarities = byteSet{byNibble: [16]byte{0: 0xff, 0xc: '\\'}, below: ' '}
 )
 
 // shortSpan is the length up to which every span of a column is taken to be as long as the longest.
@@ -95,7 +97,7 @@ func (c *cells) csv(text *field, guard bool) field {
 			b = append(b, '\'')
 		}
 		if quoted {
-			b = append(doubleQuotes(slices.Grow(b, 2*len(s)+value.Pad), s), '"')
+			b = append(escapeQuotes(slices.Grow(b, 2*len(s)+value.Pad), s, '"'), '"')
 		} else {
 			b = append(b, s...)
 		}
@@ -109,10 +111,10 @@ func (c *cells) escaped(text *field) field {
 	b, longest := c.bytes[:0], 0
 	for i, w := range text.spans {
 		s, at := text.span(w), len(b)
-		if contains(s, &jsonSpecials) {
+		if contains(s, &jsonRarities) {
 			b = value.AppendEscaped(b, value.View(s))
 		} else {
-			b = append(b, s...)
+			b = escapeQuotes(slices.Grow(b, 2*len(s)+value.Pad), s, '\\')
 		}
 		c.spans[i], longest = value.SpanAt(at, len(b)-at), max(longest, len(b)-at)
 	}

@@ -11,7 +11,7 @@ func main() {
 	ConstraintExpr("!purego")
 	extent()
 	contains()
-	doubleQuotes()
+	escapeQuotes()
 	pool := constants{}
 	for groups := 1; groups <= 3; groups++ {
 		digits(pool, groups)
@@ -92,15 +92,15 @@ func contains() {
 	RET()
 }
 
-// doublings lays out, for each mask of quotes among eight bytes, the shuffle that repeats them.
-func doublings() Mem {
-	table := GLOBL("doublings", RODATA|NOPTR)
+// escapings lays out, for each mask of quotes among eight bytes, the shuffle that puts a ninth byte before each.
+func escapings() Mem {
+	table := GLOBL("escapings", RODATA|NOPTR)
 	for mask := range 256 {
 		var shuffle [2]uint64
 		n := 0
 		for i := range 8 {
-			for range 1 + mask>>i&1 {
-				shuffle[n/8] |= uint64(i) << (n % 8 * 8)
+			for _, from := range []int{8, i}[1-mask>>i&1:] {
+				shuffle[n/8] |= uint64(from) << (n % 8 * 8)
 				n++
 			}
 		}
@@ -110,17 +110,20 @@ func doublings() Mem {
 	return table
 }
 
-func doubleQuotes() {
-	shuffles := doublings()
-	TEXT("doubleQuotesAVX2", NOSPLIT, "func(dst, text []byte) int")
+func escapeQuotes() {
+	shuffles := escapings()
+	TEXT("escapeQuotesAVX2", NOSPLIT, "func(dst, text []byte, escape uint64) int")
 	dst, text, left, n := base("dst"), base("text"), length("text"), zero()
 	table, mask, count, quotes, v, hits := GP64(), GP64(), GP64(), XMM(), XMM(), XMM()
 	LEAQ(shuffles, table)
 	MOVQ(U64(0x2222222222222222), mask)
 	VMOVQ(mask, quotes)
+	escape := XMM()
+	VMOVQ(Load(Param("escape"), GP64()), escape)
 	put := func() {
 		POPCNTL(mask.As32(), count.As32())
 		SHLL(Imm(4), mask.As32())
+		VPUNPCKLQDQ(escape, v, v)
 		VPSHUFB(Mem{Base: table, Index: mask, Scale: 1}, v, v)
 		VMOVDQU(v, Mem{Base: dst, Index: n, Scale: 1})
 		ADDQ(count, n)
