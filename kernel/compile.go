@@ -7,9 +7,11 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/check"
 	"github.com/pdrun/pdrun/kernel/internal/closure"
+	"github.com/pdrun/pdrun/kernel/internal/cone"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/interpreter"
+	"github.com/pdrun/pdrun/kernel/internal/native"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -83,17 +85,15 @@ func (c *config) compile(stmts []syntax.Stmt) (*Program, error) {
 
 func (c *config) lower(checked *check.Checked) (*Program, error) {
 	g := checked.Graph
-	p := &Program{graph: g, engine: c.engine, strict: c.Strict, resolve: c.resolve, events: c.events}
-	lower := interpreter.Lower
+	p := &Program{graph: g, strict: c.Strict, resolve: c.resolve, events: c.events}
 	if c.engine != Interpreter {
-		p.engine, lower = Closure, closure.Lower
 		if err := g.Fuse(); err != nil {
 			return nil, err
 		}
 	}
 	g.Prune()
 	g.Seal()
-	p.plan = lower(g)
+	p.plan, p.engine = c.plan(g)
 	p.index()
 	for _, t := range checked.Traversals {
 		body, err := c.lower(t.Body)
@@ -103,6 +103,19 @@ func (c *config) lower(checked *check.Checked) (*Program, error) {
 		p.traversals = append(p.traversals, &Traversal{t, p, body})
 	}
 	return p, nil
+}
+
+// plan lowers a sealed graph for the chosen engine, or for closures where machine code cannot run.
+func (c *config) plan(g *graph.Graph) (*cone.Plan, Engine) {
+	switch c.engine {
+	case Interpreter:
+		return interpreter.Lower(g), Interpreter
+	case Native:
+		if plan, err := native.Lower(g, c.mapper); err == nil {
+			return plan, Native
+		}
+	}
+	return closure.Lower(g), Closure
 }
 
 func keepOutputs(g *graph.Graph, names []string) error {

@@ -4,16 +4,23 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/explain"
+	"github.com/pdrun/pdrun/kernel/internal/native"
 )
 
-func (p *Program) view() *explain.View {
+func (p *Program) view(mapper native.Mapper) *explain.View {
 	v := explain.New(p.graph, p.engine.String(), p.engine != Interpreter)
+	switch p.engine {
+	case Native:
+		v.Reasons = native.Reasons(p.graph)
+	case Closure:
+		v.NoNative = native.Probe(mapper)
+	}
 	for _, t := range p.traversals {
 		reads := slices.Clone(t.checked.Reads)
 		for _, c := range t.checked.Captures {
 			reads = append(reads, c.From)
 		}
-		v.Traversals = append(v.Traversals, explain.Traversal{Head: t.String(), Reads: reads, Body: t.body.view()})
+		v.Traversals = append(v.Traversals, explain.Traversal{Head: t.String(), Reads: reads, Body: t.body.view(mapper)})
 	}
 	return v
 }
@@ -23,10 +30,12 @@ func (p *Program) view() *explain.View {
 // With no names it gives the sections inputs, wires, constants, fusion, engines, outputs and nodes, and then the
 // same for the body of each traversal. The sections provenance, traversals, tiles and the names of Polydat's other phases may be asked for too; any other name is an error. An auto-extern
 // is taken to be read once per batch, unless the program writes through to it.
-func (p *Program) Explain(sections ...string) (string, error) { return p.view().Text(sections...) }
+func (p *Program) Explain(sections ...string) (string, error) {
+	return p.view(native.Map).Text(sections...)
+}
 
 // Draw gives the program's dataflow as the text of a diagram, in the format "dot" or "mermaid".
-func (p *Program) Draw(format string) (string, error) { return p.view().Draw(format) }
+func (p *Program) Draw(format string) (string, error) { return p.view(native.Map).Draw(format) }
 
 // Stats counts what is left of a program after folding, fusion and pruning. The counts depend on the engine.
 type Stats struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/check"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/host"
+	"github.com/pdrun/pdrun/kernel/internal/native"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -21,7 +22,8 @@ const (
 	Interpreter Engine = iota + 1
 	// Closure runs fused closures for single rows, and typed columns for batches.
 	Closure
-	// Native means Closure.
+	// Native is Closure with machine code for the arithmetic of single rows. It needs Linux on amd64 and executable
+	// memory; without them a program runs as Closure, and [Program.Engine] says so.
 	Native
 )
 
@@ -51,6 +53,7 @@ const unnamed = "<source>"
 type config struct {
 	check.Config
 	engine  Engine
+	mapper  native.Mapper
 	outputs []string
 	outer   Outer
 	resolve func(name string) (any, bool)
@@ -58,7 +61,7 @@ type config struct {
 }
 
 func configure(opts []Option) (*config, error) {
-	c := &config{Config: check.Config{File: unnamed}, engine: Native}
+	c := &config{Config: check.Config{File: unnamed}, engine: Native, mapper: native.Map}
 	for _, opt := range opts {
 		if err := opt(c); err != nil {
 			return nil, err

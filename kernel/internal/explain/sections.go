@@ -10,6 +10,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/native"
 )
 
 // section is a table under a heading. Its cells are separated by tabs.
@@ -146,8 +147,27 @@ func (v *View) fusions() (rows []string) {
 }
 
 func (v *View) engines() []string {
-	return []string{fmt.Sprintf("%s; of its calls, %d run as columns, %d once per batch, %d row by row and %d at start",
+	rows := []string{fmt.Sprintf("%s; of its calls, %d run as columns, %d once per batch, %d row by row and %d at start",
 		v.engine, v.Calls(Columns), v.Calls(OncePerBatch), v.Calls(RowByRow), v.Calls(AtStart))}
+	if v.NoNative != nil {
+		return append(rows, "the native engine falls back to closures here: "+v.NoNative.Error())
+	}
+	if v.Reasons == nil {
+		return rows
+	}
+	counts := make([]int, 1+len(native.Exclusions()))
+	for _, n := range v.graph.Nodes {
+		if n.Kind == graph.Call {
+			counts[v.Reasons[n.ID]]++
+		}
+	}
+	rows = append(rows, "its calls, when one row is pulled:")
+	for reason, count := range counts {
+		if count > 0 {
+			rows = append(rows, row(fmt.Sprint("  ", count), native.Reason(reason).String()))
+		}
+	}
+	return rows
 }
 
 func (v *View) outputs() (rows []string) {
@@ -163,9 +183,14 @@ func (v *View) outputs() (rows []string) {
 
 func (v *View) nodes() (rows []string) {
 	for _, n := range v.graph.Nodes {
-		if n.Kind == graph.Call {
-			rows = append(rows, row(results(n, v.name), results(n, typeName), v.call(n), v.form(n)))
+		if n.Kind != graph.Call {
+			continue
 		}
+		cells := []string{results(n, v.name), results(n, typeName), v.call(n), v.form(n)}
+		if v.Reasons != nil {
+			cells = append(cells, v.Reasons[n.ID].String())
+		}
+		rows = append(rows, row(cells...))
 	}
 	return rows
 }

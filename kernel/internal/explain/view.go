@@ -9,12 +9,16 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/native"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // View is a sealed graph, with what its descriptions have in common.
 type View struct {
 	Traversals []Traversal
+	// Reasons is set for the native engine, and NoNative where that engine cannot run.
+	Reasons  []native.Reason
+	NoNative error
 
 	graph   *graph.Graph
 	engine  string

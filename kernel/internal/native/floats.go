@@ -1,0 +1,99 @@
+//go:build linux && amd64 && !purego
+
+package native
+
+import (
+	"math"
+
+	"github.com/twitchyliquid64/golang-asm/obj"
+	"github.com/twitchyliquid64/golang-asm/obj/x86"
+
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// floatArg loads the first argument.
+func floatArg(e *emitter, n *graph.Node) register {
+	e.move(e.arg(n, 0), x0)
+	return x0
+}
+
+func floatOperator(op obj.As) lowering {
+	return func(e *emitter, n *graph.Node) register {
+		floatArg(e, n)
+		return e.applyFloat(op, e.arg(n, 1))
+	}
+}
+
+func floatDivide(e *emitter, n *graph.Node) register {
+	quotient := floatOperator(x86.ADIVSD)(e, n)
+	if k, ok := e.arg(n, 1).(immediate); ok && k<<1 != 0 {
+		return quotient
+	}
+	e.move(quotient, ax)
+	e.move(e.arg(n, 1), cx)
+	e.emit(x86.AADDQ, cx, cx) // Without its sign, either zero is the word 0.
+	e.emit(x86.ACMOVQEQ, cx, ax)
+	return ax
+}
+
+func squareRoot(e *emitter, _ *graph.Node) register { return e.applyFloat(x86.ASQRTSD, x0) }
+
+func widen(e *emitter, _ *graph.Node) register { return e.applyFloat(x86.ACVTSS2SD, x0) }
+
+// floatAbove compares two arguments. A NaN reads as "below", so every order is tested as "above".
+func floatAbove(set obj.As, high, low int) lowering {
+	return func(e *emitter, n *graph.Node) register {
+		e.move(e.arg(n, high), x0)
+		e.applyFloat(x86.AUCOMISD, e.arg(n, low))
+		return e.flag(set)
+	}
+}
+
+func floatEqual(e *emitter, n *graph.Node) register {
+	floatAbove(x86.ASETEQ, 0, 1)(e, n)
+	e.emit(x86.ASETPC, nil, cx) // A NaN reads as "equal" too, but sets parity.
+	return e.apply(x86.AANDQ, cx)
+}
+
+// floatIsTrue tests the bits of a float for a magnitude from the least above zero to infinity.
+func floatIsTrue(magnitude immediate, infinity uint64) stage {
+	return func(e *emitter, _ *graph.Node) register {
+		e.apply(x86.AANDQ, magnitude)
+		e.apply(x86.ASUBQ, immediate(1))
+		return e.compare(x86.ASETCS, immediate(infinity))
+	}
+}
+
+// convert clears the register first, since a conversion writes only a part of it.
+func (e *emitter) convert(op obj.As, from, to register) register {
+	e.emit(x86.AXORPS, to, to)
+	e.emit(op, from, to)
+	return to
+}
+
+func signedToFloat(op obj.As) stage {
+	return func(e *emitter, _ *graph.Node) register { return e.convert(op, ax, x0) }
+}
+
+// toFloat converts by halves. Both are exact, so the sum rounds once.
+func toFloat(e *emitter, _ *graph.Node) register {
+	e.convert(x86.ACVTSQ2SD, e.shifted(x86.ASHRQ, 32), x0)
+	e.applyFloat(x86.AMULSD, float(0x1p32))
+	e.emit(x86.AMOVL, ax, cx)
+	return e.applyFloat(x86.AADDSD, e.convert(x86.ACVTSQ2SD, cx, x1))
+}
+
+func unit(e *emitter, _ *graph.Node) register { return e.applyFloat(x86.AMULSD, float(0x1p-64)) }
+
+// affine maps 0 and 1 to the call's two constants.
+func affine(e *emitter, n *graph.Node) register {
+	e.applyFloat(x86.AMULSD, float(n.Call.F64(1)-n.Call.F64(0)))
+	return e.applyFloat(x86.AADDSD, float(n.Call.F64(0)))
+}
+
+// hasNaNBounds reports whether affine could meet two NaNs in one instruction.
+func hasNaNBounds(n *graph.Node) bool {
+	k := n.Call.Consts
+	return len(k) == 2 && k[0].Type == value.F64 && math.IsNaN(k[1].F64()-k[0].F64())
+}

@@ -1,0 +1,171 @@
+//go:build linux && amd64 && !purego
+
+package native
+
+import (
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/closure"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/library"
+	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// draw gives a word of the type, as often an edge as not.
+func draw(rng *rand.Rand, t value.Type) uint64 {
+	w := rng.Uint64()
+	switch rng.IntN(7) {
+	case 0:
+		w >>= rng.IntN(64)
+	case 1:
+		w = 1<<rng.IntN(65) + rng.Uint64N(3) - 1
+	case 2:
+		w = rng.Uint64N(8) - 3
+	case 3:
+		edges := []float64{0, 1, 0.5, math.Inf(1), math.NaN(), math.MaxFloat64, math.SmallestNonzeroFloat64, rng.Float64()}
+		x := edges[rng.IntN(len(edges))]
+		if w = math.Float64bits(x) | w<<63; t == value.F32 {
+			w = uint64(math.Float32bits(float32(x))) | w>>63<<31
+		}
+	case 4:
+		w |= 0x7FF << 52 // a NaN, quiet or signalling
+	}
+	switch spare := 64 - 8*t.Size(); {
+	case t == value.Bool:
+		return w & 1
+	case t.IsSigned():
+		return uint64(int64(w<<spare) >> spare)
+	default:
+		return w << spare >> spare
+	}
+}
+
+// declarations has all that is lowered.
+func declarations() []*fn.Decl {
+	decls := []*fn.Decl{hashing.HashAdd(), hashing.HashXor()}
+	for _, name := range slices.Sorted(maps.Keys(lowerings())) {
+		if name != decls[0].Name && name != decls[1].Name {
+			decls = append(decls, library.Lookup(name))
+		}
+	}
+	for from := value.U8; from <= value.Bool; from++ {
+		for to := value.U8; to <= value.Bool; to++ {
+			if from != to && adapt.InGraph(from, to) && adapter(from, to) != nil {
+				decls = append(decls, adapt.Decl(from, to))
+			}
+		}
+	}
+	return decls
+}
+
+// sample is a random graph, whose calls read literals, slots and each other's results.
+type sample struct {
+	graph.Graph
+	rng   *rand.Rand
+	calls []*graph.Node
+}
+
+func (s *sample) arg(t value.Type) graph.Ref {
+	n := &graph.Node{Kind: graph.Extern, Types: []value.Type{t}}
+	switch pick := s.rng.IntN(4); {
+	case pick == 0:
+		n.Kind, n.Values = graph.Literal, []value.Value{{Type: t, Word: draw(s.rng, t)}}
+	case pick > 1 && len(s.Nodes) > 0:
+		if earlier := s.Nodes[s.rng.IntN(len(s.Nodes))]; earlier.Types[0] == t {
+			return earlier.Result()
+		}
+	}
+	return s.Add(n).Result()
+}
+
+func (s *sample) call(t *testing.T, decl *fn.Decl) {
+	sig := decl.Signature()
+	n := &graph.Node{Decl: decl, Types: sig.Results}
+	if decl.Name == "hash_add" || decl.Name == "hash_xor" {
+		n.Fused = decl.Name
+	}
+	for _, p := range sig.Params {
+		switch {
+		case p.Const:
+			n.Call.Consts = append(n.Call.Consts, value.Value{Type: p.Type, Word: draw(s.rng, p.Type)})
+		case p.Variadic:
+			for range s.rng.IntN(5) {
+				n.Args = append(n.Args, s.arg(p.Type))
+			}
+		default:
+			n.Args = append(n.Args, s.arg(p.Type))
+		}
+	}
+	var err error
+	n.Body, err = decl.Make(&n.Call)
+	require.NoError(t, err)
+	if why := reason(n); why == Lowered {
+		s.calls = append(s.calls, s.Add(n))
+	} else {
+		require.Contains(t, []Reason{MayFail, NaNConstant}, why, decl.Name)
+	}
+}
+
+func (s *sample) check(t *testing.T) {
+	require.NotEmpty(t, s.calls)
+	s.Seal()
+	var e emitter
+	offset, m := e.function(s.calls), &mapping{slots: s.Slots}
+	require.NoError(t, e.err)
+	require.NoError(t, m.load(e.code, Map))
+	native, scalar := m.entry(offset), closure.StraightLine(s.calls)
+	for range 100 {
+		want := fn.NewFrame(s.Slots)
+		for _, n := range s.Nodes {
+			if want.Words[n.Slot] = draw(s.rng, n.Types[0]); n.Kind == graph.Literal {
+				want.Put(n.Slot, n.Values[0])
+			}
+		}
+		got := want.Clone()
+		scalar(&want)
+		native(&got)
+		for _, n := range s.Nodes {
+			if got.Words[n.Slot] == want.Words[n.Slot] {
+				continue
+			}
+			require.NotNil(t, n.Decl, "a source was overwritten")
+			var args []uint64
+			for _, a := range n.Args {
+				args = append(args, want.Words[a.Slot()])
+			}
+			require.Equal(t, want.Words[n.Slot], got.Words[n.Slot], "%s of %#x with %v", n.Decl.Name, args, n.Call.Consts)
+		}
+	}
+}
+
+func TestEachLoweringMatchesItsScalarBody(t *testing.T) {
+	for i, decl := range declarations() {
+		t.Run(decl.Name, func(t *testing.T) {
+			s := sample{rng: rand.New(rand.NewPCG(1, uint64(i)))}
+			for range 150 {
+				s.call(t, decl)
+			}
+			s.check(t)
+		})
+	}
+}
+
+func TestLoweringsShareRegisters(t *testing.T) {
+	decls := declarations()[:len(lowerings())+8]
+	for seed := range uint64(60) {
+		s := sample{rng: rand.New(rand.NewPCG(2, seed))}
+		for range 64 {
+			s.call(t, decls[s.rng.IntN(len(decls))])
+		}
+		s.check(t)
+	}
+}
