@@ -1,32 +1,41 @@
-// Command bench measures pdrun against hand-written peers and prints each ratio beside its target.
+// Command bench measures pdrun against its peers and prints each ratio beside its target.
 // Run it from its own folder, as `make bench` does.
 package main
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // groups lists every row. A new group is a file, and a line here.
 func groups() []group {
-	return []group{columnRows(), textRows(), fiberRows(), memoryRows(), metricsRows(), scopeRows(), compileRows(), traversalRows(), tileRows()}
+	return []group{
+		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), tileRows(), startupRows(),
+		fiberRows(), memoryRows(), metricsRows(), scopeRows(), compileRows(),
+	}
 }
 
 func main() {
 	only := flag.String("only", "", "comma-separated `names` of rows or groups (default: all)")
 	raw := flag.Bool("raw", false, "print figures as JSON, measured in this very build")
+	write := flag.Bool("write", false, "run every row, then rewrite the table and the chart of docs/performance.md")
 	flag.Parse()
-	if err := run(*only, *raw); err != nil {
+	if err := run(*only, *raw, *write); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(only string, raw bool) error {
+func run(only string, raw, write bool) error {
+	if write && (only != "" || raw) {
+		return errors.New("-write needs a full run, without -only or -raw")
+	}
 	rows, err := pick(only)
 	if err != nil {
 		return err
@@ -38,10 +47,11 @@ func run(only string, raw bool) error {
 	defer os.RemoveAll(dir)
 	b := &builder{dir: dir, built: map[string]string{}}
 
-	const line = "%-16s %-56s %7s %16s %16s  %-19s %s\n"
+	const line = "%-18s %-60s %7s %16s %16s  %-19s %s\n"
 	if !raw {
 		fmt.Printf(line, "ROW", "WORK", "RATIO", "MEASURED", "AGAINST", "TARGET", "")
 	}
+	var results []result
 	for _, r := range rows {
 		if r.skip != "" {
 			fmt.Printf(line, r.name, r.work, "", "", "", r.target, "skipped: "+r.skip)
@@ -61,6 +71,8 @@ func run(only string, raw bool) error {
 			}
 			continue
 		}
+		r.work, b.remark = r.work+b.remark, ""
+		results = append(results, result{r, f})
 		ratio, held := r.target.judge(f)
 		verdict := "MISSED"
 		if held {
@@ -68,6 +80,9 @@ func run(only string, raw bool) error {
 		}
 		fmt.Printf(line, r.name, r.work, fmt.Sprintf("%.3f", ratio),
 			fmt.Sprintf("%.1f %s", f.Ours, r.unit), fmt.Sprintf("%.1f %s", f.Peer, r.unit), r.target, verdict)
+	}
+	if write {
+		return writeDocs(filepath.Join(repoRoot, "docs"), results)
 	}
 	return nil
 }

@@ -17,6 +17,8 @@ const repoRoot = "../../.."
 type builder struct {
 	dir   string
 	built map[string]string
+	// remark is what a row's preparation adds to the description of its work.
+	remark string
 }
 
 // build returns the path of a binary of pkg, which is in the module at the given folder.

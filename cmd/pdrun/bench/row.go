@@ -73,6 +73,7 @@ func median(costs []float64) float64 {
 type target struct {
 	atMost, timesFaster float64
 	moreBy              float64 // in the row's unit
+	orUnder             float64 // in the row's unit; our cost under this holds the target whatever the ratio
 	bothUnder           float64 // in the row's unit; alone, or beside one of the others
 }
 
@@ -87,7 +88,7 @@ func (t target) judge(f figures) (ratio float64, held bool) {
 	case t.moreBy > 0:
 		held = f.Ours-f.Peer <= t.moreBy
 	}
-	return ratio, held && (t.bothUnder == 0 || max(f.Ours, f.Peer) < t.bothUnder)
+	return ratio, (held || f.Ours < t.orUnder) && (t.bothUnder == 0 || max(f.Ours, f.Peer) < t.bothUnder)
 }
 
 func (t target) String() string {
@@ -99,6 +100,9 @@ func (t target) String() string {
 		bounds = append(bounds, fmt.Sprintf(">= %g times", t.timesFaster))
 	case t.moreBy > 0:
 		bounds = append(bounds, fmt.Sprintf("<= %g more", t.moreBy))
+	}
+	if t.orUnder > 0 {
+		bounds = append(bounds, fmt.Sprintf("or ours < %g", t.orUnder))
 	}
 	if t.bothUnder > 0 {
 		bounds = append(bounds, fmt.Sprintf("both < %g", t.bothUnder))

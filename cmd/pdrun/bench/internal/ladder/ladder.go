@@ -16,16 +16,16 @@ type Columns [4][Rows]uint64
 // Fill computes the batch that begins at cycle start. The divisors are constants, so the compiler multiplies.
 func (c *Columns) Fill(start, tenantSeed, operationSeed uint64) {
 	for i := range uint64(Rows) {
-		ie := hash(start + i + tenantSeed)
+		ie := Hash(start + i + tenantSeed)
 		account := ie % 10_000_000
-		re := hash(account ^ operationSeed)
-		pe := hash(ie + operationSeed)
-		c[0][i], c[1][i], c[2][i], c[3][i] = account, re%64, pe%8, hash(re+pe)
+		re := Hash(account ^ operationSeed)
+		pe := Hash(ie + operationSeed)
+		c[0][i], c[1][i], c[2][i], c[3][i] = account, re%64, pe%8, Hash(re+pe)
 	}
 }
 
-// hash is SplitMix64.
-func hash(z uint64) uint64 {
+// Hash is SplitMix64.
+func Hash(z uint64) uint64 {
 	z += 0x9E3779B97F4A7C15
 	z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
 	z = (z ^ z>>27) * 0x94D049BB133111EB

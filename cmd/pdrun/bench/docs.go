@@ -1,0 +1,111 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"image/color"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/cpuid/v2"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+)
+
+const (
+	beginFigures = "<!-- begin figures: written by make bench-docs -->\n"
+	endFigures   = "<!-- end figures -->\n"
+)
+
+// result is a row that was measured.
+type result struct {
+	row
+	figures
+}
+
+// writeDocs rewrites the marked part of performance.md in dir, and the chart beside it.
+func writeDocs(dir string, results []result) error {
+	path := filepath.Join(dir, "performance.md")
+	page, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	head, rest, _ := strings.Cut(string(page), beginFigures)
+	_, tail, ok := strings.Cut(rest, endFigures)
+	if !ok {
+		return errors.New(path + " lacks the markers around its figures")
+	}
+	version, err := process{"polydat", "--version"}.command().Output()
+	if err != nil {
+		return fmt.Errorf("the page needs polydat on the PATH: %w", err)
+	}
+	if err := drawChart(filepath.Join(dir, "performance.svg"), results); err != nil {
+		return err
+	}
+	figures := "\n![How many times as fast pdrun is as each peer](performance.svg)\n\n" + table(results) +
+		fmt.Sprintf("\nMeasured by `make bench-docs` on %s (%d logical CPUs, %s/%s), with %s and %s.\n\n",
+			cpuid.CPU.BrandName, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version(), strings.TrimSpace(string(version)))
+	return os.WriteFile(path, []byte(head+beginFigures+figures+endFigures+tail), 0o600)
+}
+
+func table(results []result) string {
+	var text strings.Builder
+	text.WriteString("| Row | Work / against | Measured | Against | Ratio | Target |\n| --- | --- | ---: | ---: | ---: | --- |\n")
+	for _, r := range results {
+		ratio, held := r.target.judge(r.figures)
+		shown, verdict := fmt.Sprintf("%.2f", ratio), ""
+		if r.target.timesFaster > 0 {
+			shown = fmt.Sprintf("%.1f times", ratio)
+		}
+		if !held {
+			verdict = ", **missed**"
+		}
+		fmt.Fprintf(&text, "| `%s` | %s | %.1f %s | %.1f %s | %s | `%s`%s |\n", r.name, r.work, r.Ours, r.unit, r.Peer, r.unit, shown, r.target, verdict)
+	}
+	return text.String()
+}
+
+// drawChart has a bar for each row that races another program. On a log scale, bars start at 1.
+func drawChart(path string, results []result) error {
+	p := plot.New()
+	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 10}
+	p.X.Label.Text = "times as fast as the peer (log scale)"
+	p.X.Label.TextStyle.Font, p.X.Tick.Label.Font, p.Y.Tick.Label.Font = sans, sans, sans
+	var names []string
+	var ends plotter.XYLabels
+	for _, r := range slices.Backward(results) {
+		if r.target.timesFaster == 0 || strings.Contains(r.work, "fiber") {
+			continue
+		}
+		x, y := r.Peer/r.Ours, float64(len(names))
+		bar, err := plotter.NewPolygon(plotter.XYs{{X: 1, Y: y - 0.35}, {X: x, Y: y - 0.35}, {X: x, Y: y + 0.35}, {X: 1, Y: y + 0.35}})
+		if err != nil {
+			return err
+		}
+		bar.Color, bar.Width = color.RGBA{R: 0x2b, G: 0x6c, B: 0xb0, A: 0xff}, 0
+		p.Add(bar)
+		names = append(names, r.work+"  ")
+		ends.XYs, ends.Labels = append(ends.XYs, plotter.XY{X: max(x, 1), Y: y}), append(ends.Labels, fmt.Sprintf("%.1f×", x))
+	}
+	labels, err := plotter.NewLabels(ends)
+	if err != nil {
+		return err
+	}
+	labels.Offset = vg.Point{X: 4, Y: -3}
+	for i := range labels.TextStyle {
+		labels.TextStyle[i].Font = sans
+	}
+	p.Add(labels)
+	p.NominalY(names...)
+	var ticks plot.ConstantTicks
+	for _, x := range []float64{1, 2, 5, 10, 20, 50, 100, 200, 500} {
+		ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprint(x)})
+	}
+	p.X.Scale, p.X.Tick.Marker, p.X.Max = plot.LogScale{}, ticks, p.X.Max*1.3
+	return p.Save(720, vg.Length(50+24*len(names)), path)
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/pdrun/pdrun/cmd/pdrun/bench/internal/ladder"
+	"github.com/pdrun/pdrun/kernel"
+)
+
+// pullRows time ladder one row at a time, in process: SetInputs, and then four pulls.
+func pullRows() group {
+	byHand := func(engine kernel.Engine, name string, atMost float64) row {
+		return row{
+			name: "row-" + name, work: "ladder row by row, " + name + " / a Go loop", unit: "ns/row",
+			target: target{atMost: atMost}, runs: 41, prepare: pullsAgainst(engine, ladderByHand, 1<<17),
+		}
+	}
+	library := func(name, peer string, compile func() (ladderRun, error)) row {
+		return row{
+			name: "row-" + name, work: "ladder row by row, native / " + peer, unit: "ns/row",
+			target: target{timesFaster: 50}, runs: 41, prepare: pullsAgainst(kernel.Native, compile, 1<<12),
+		}
+	}
+	return group{"pulls", []row{
+		byHand(kernel.Native, "native", 2.5), byHand(kernel.Closure, "closures", 5), byHand(kernel.Interpreter, "interpreter", 12),
+		library("expr", "expr-lang/expr", ladderInExpr), library("cel", "cel-go", ladderInCEL),
+	}}
+}
+
+// ladderRun computes the rows from a cycle on. Each side has its own loop, so none pays for a call per row.
+type ladderRun func(into *ladder.Columns, start uint64) error
+
+func pullsAgainst(engine kernel.Engine, compile func() (ladderRun, error), peerRows uint64) func(*builder) (sample, sample, error) {
+	return func(*builder) (sample, sample, error) {
+		pulls, err := ladderByPulls(engine)
+		if err != nil {
+			return nil, nil, err
+		}
+		peer, err := compile()
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, start := range []uint64{0, 1 << 40, math.MaxUint64 - 100} {
+			var a, b ladder.Columns
+			if err := pulls(&a, start); err != nil {
+				return nil, nil, err
+			}
+			if err := peer(&b, start); err != nil {
+				return nil, nil, err
+			}
+			if a != b {
+				return nil, nil, fmt.Errorf("the two sides differ, from cycle %d", start)
+			}
+		}
+		ours := pulls.timed(tileCount)
+		return ours, peer.timed(peerRows), allocatesNothing(ours)
+	}
+}
+
+func (run ladderRun) timed(rows uint64) sample {
+	into := new(ladder.Columns)
+	return func() (float64, error) {
+		began := time.Now()
+		for start := uint64(0); start < rows; start += ladder.Rows {
+			if err := run(into, start); err != nil {
+				return 0, err
+			}
+		}
+		return float64(time.Since(began)) / float64(rows), nil
+	}
+}
+
+func ladderByHand() (ladderRun, error) {
+	return func(into *ladder.Columns, start uint64) error {
+		into.Fill(start, ladder.TenantSeed, ladder.OperationSeed)
+		return nil
+	}, nil
+}
+
+func ladderByPulls(engine kernel.Engine) (ladderRun, error) {
+	p, err := loadProgram("ladder")
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := kernel.Compile(p.source, kernel.WithEngine(engine))
+	if err != nil {
+		return nil, err
+	}
+	var outputs [4]kernel.Output[uint64]
+	for i := range outputs {
+		if outputs[i], err = kernel.OutputOf[uint64](compiled, p.columns[i]); err != nil {
+			return nil, err
+		}
+	}
+	state, err := compiled.NewState()
+	return func(into *ladder.Columns, start uint64) (err error) {
+		for row := range uint64(ladder.Rows) {
+			state.SetInputs(start + row)
+			for i := range outputs {
+				if into[i][row], err = outputs[i].Pull(state); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}, err
+}
