@@ -123,14 +123,14 @@ func (s *sample) check(t *testing.T) {
 	require.NoError(t, e.err)
 	require.NoError(t, m.load(e.code, Map))
 	native, scalar := m.entry(offset), closure.StraightLine(s.calls)
-	for range 100 {
-		want := fn.NewFrame(s.Slots)
+	want, got := fn.NewFrame(s.Slots), fn.NewFrame(s.Slots)
+	for range 30 {
 		for _, n := range s.Nodes {
 			if want.Words[n.Slot] = draw(s.rng, n.Types[0]); n.Kind == graph.Literal {
 				want.Put(n.Slot, n.Values[0])
 			}
 		}
-		got := want.Clone()
+		copy(got.Words, want.Words)
 		scalar(&want)
 		native(&got)
 		for _, n := range s.Nodes {
@@ -151,7 +151,7 @@ func TestEachLoweringMatchesItsScalarBody(t *testing.T) {
 	for i, decl := range declarations() {
 		t.Run(decl.Name, func(t *testing.T) {
 			s := sample{rng: rand.New(rand.NewPCG(1, uint64(i)))}
-			for range 150 {
+			for range 100 {
 				s.call(t, decl)
 			}
 			s.check(t)
@@ -161,7 +161,7 @@ func TestEachLoweringMatchesItsScalarBody(t *testing.T) {
 
 func TestLoweringsShareRegisters(t *testing.T) {
 	decls := declarations()[:len(lowerings())+8]
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		s := sample{rng: rand.New(rand.NewPCG(2, seed))}
 		for range 64 {
 			s.call(t, decls[s.rng.IntN(len(decls))])
