@@ -242,13 +242,11 @@ func (c *comparison) sameRows(s subject, columns []string, want [][]kernel.Value
 	c.same(string(json), gotJSON, s, "encoder", "JSON")
 }
 
-// exactly shows an outcome, and a float's bits. A failure has no message, since a row may have several to choose from.
+// exactly shows an outcome, and a float's bits.
 func exactly(v kernel.Value, err error) string {
 	switch {
-	case err != nil && strings.Contains(err.Error(), "panic: "):
-		return err.Error()
 	case err != nil:
-		return "a failure"
+		return "error: " + err.Error()
 	case v.Type() == kernel.F64:
 		x, _ := kernel.As[float64](v)
 		return "f64 " + v.String() + " 0x" + strconv.FormatUint(math.Float64bits(x), 16)
