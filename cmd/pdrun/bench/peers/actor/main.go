@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/asynkron/protoactor-go/actor"
+	"github.com/asynkron/protoactor-go/actor" //nolint:depguard // A bare actor is the peer of the command.
 )
 
 func main() {
