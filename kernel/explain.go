@@ -28,8 +28,9 @@ func (p *Program) view(mapper native.Mapper) *explain.View {
 // Explain describes the program to a person, without running it. The wording may change between versions.
 //
 // With no names it gives the sections inputs, wires, constants, fusion, engines, outputs and nodes, and then the
-// same for the body of each traversal. The sections provenance, traversals, tiles and the names of Polydat's other phases may be asked for too; any other name is an error. An auto-extern
-// is taken to be read once per batch, unless the program writes through to it.
+// same for the body of each traversal. The sections provenance, traversals, tiles and the names of Polydat's other
+// phases may be asked for too; any other name is an error. An auto-extern is taken to be read once per batch,
+// unless the program writes through to it.
 func (p *Program) Explain(sections ...string) (string, error) {
 	return p.view(native.Map).Text(sections...)
 }

@@ -122,7 +122,9 @@ func (s *PolydatState) eval(ref graph.Ref) error {
 	return nil
 }
 
-func (s *PolydatState) atCycle(err error) error { return fmt.Errorf("cycle %d: %w", s.walker.Cycle, err) }
+func (s *PolydatState) atCycle(err error) error {
+	return fmt.Errorf("cycle %d: %w", s.walker.Cycle, err)
+}
 
 func (s *PolydatState) outerSource(name string) (Source, error) {
 	if source, ok := s.unread[name]; ok {
