@@ -8,12 +8,15 @@ package actors
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 )
@@ -22,6 +25,10 @@ import (
 type Runtime struct {
 	system *actor.ActorSystem
 	root   *Scope
+	// params and options are kept for the runtime in which a workload is checked.
+	params  map[string]any
+	options []kernel.Option
+	ops     report.Totals
 	// scopes and fibers count the live actors.
 	scopes, fibers atomic.Int64
 }
@@ -33,7 +40,7 @@ func Start(params map[string]any, opts ...kernel.Option) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Runtime{system: actor.NewActorSystem(
+	r := &Runtime{params: maps.Clone(params), options: slices.Clone(opts), system: actor.NewActorSystem(
 		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }),
 		// The library's throttle on dead letters keeps a goroutine for this long after each.
 		actor.WithDeadLetterThrottleInterval(time.Microsecond),
@@ -62,6 +69,9 @@ func (r *Runtime) Live() Live {
 func (r *Runtime) Accounts() ([]*cellbus.ScopeAccount, []*cellbus.CellAccount) {
 	return r.root.tree.Bus().Accounts()
 }
+
+// Ops has the running totals of the ops of all the workloads that the runtime has run.
+func (r *Runtime) Ops() *report.Totals { return &r.ops }
 
 // Close ends every scope, and returns when all fibers have stopped. It may be called again.
 func (r *Runtime) Close() error {

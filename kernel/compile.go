@@ -23,6 +23,10 @@ func Compile(src string, opts ...Option) (*Program, error) {
 		return nil, err
 	}
 	stmts, errs := syntax.Parse(&diag.File{Name: c.File, Text: src})
+	for _, part := range c.parts {
+		more, moreErrs := syntax.ParsePart(c.document, part.Kind, part.Name, part.Text, part.Offset)
+		stmts, errs = append(stmts, more...), append(errs, moreErrs...)
+	}
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
@@ -148,4 +152,11 @@ func (o outerTypes) Lookup(name string) (t Type, shared, ok bool) {
 func (o outerTypes) Volatile(name string) bool {
 	w, _ := o.Outer.Lookup(name)
 	return w.Volatile
+}
+
+func (o outerTypes) Definition(name string) graph.Ref {
+	if p := o.Owner(name); p != nil && p.port(name) != nil {
+		return p.port(name).ref
+	}
+	return graph.Ref{}
 }

@@ -81,6 +81,10 @@ func (in *Instance) SetWire(name string, v any) error {
 	if err != nil {
 		return err
 	}
+	if t.feed == nil { // No other state shares this extern.
+		_, err = locked(in, func(owner *PolydatState) (struct{}, error) { return struct{}{}, owner.write(t, x) })
+		return err
+	}
 	return t.feed.store(x)
 }
 

@@ -73,7 +73,7 @@ func (s *PolydatState) linksOf(refs ...graph.Ref) []*link {
 func (s *PolydatState) newProbe(refs ...graph.Ref) *probe {
 	p := &probe{links: s.linksOf(refs...)}
 	for _, ref := range refs {
-		p.expires = p.expires || isVolatile(ref)
+		p.expires = p.expires || isVolatile(ref) && !s.program.graph.Stanza
 	}
 	watches := make([]*cellbus.Watch, len(p.links))
 	for i, l := range p.links {

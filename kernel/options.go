@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/pdrun/pdrun/kernel/internal/check"
+	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/host"
 	"github.com/pdrun/pdrun/kernel/internal/native"
@@ -52,12 +53,14 @@ const unnamed = "<source>"
 
 type config struct {
 	check.Config
-	engine  Engine
-	mapper  native.Mapper
-	outputs []string
-	outer   Outer
-	resolve func(name string) (any, bool)
-	events  slog.Handler
+	engine   Engine
+	mapper   native.Mapper
+	outputs  []string
+	document *diag.File
+	parts    []Part
+	outer    Outer
+	resolve  func(name string) (any, bool)
+	events   slog.Handler
 }
 
 func configure(opts []Option) (*config, error) {
@@ -156,11 +159,13 @@ func WithOuter(outer Outer) Option {
 	return func(c *config) error { c.outer = outer; return nil }
 }
 
-// Nested undoes the earlier options that concern one program alone (its name, assignments, outputs and consts), so that
+// Nested undoes the earlier options that concern one program alone (its name, assignments, outputs, consts and parts), so that
 // a scope can hand its options on to a child.
 func Nested() Option {
 	return func(c *config) error {
 		c.File, c.Assignments, c.outputs, c.Consts = unnamed, nil, nil, nil
+		c.parts, c.WritesOf = nil, nil
+		c.Depth++
 		return nil
 	}
 }

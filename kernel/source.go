@@ -12,6 +12,8 @@ import (
 type Outer interface {
 	// Lookup describes the closest wire of that name.
 	Lookup(name string) (Wire, bool)
+	// Owner is the program that has the closest wire of that name, or nil.
+	Owner(name string) *Program
 	// Names lists the visible wires, for spelling hints.
 	Names() []string
 	// Materialize chooses the wiring for a name. It gives the zero Source if no scope binds it.

@@ -135,6 +135,9 @@ func (w *wiring) materialize(name string) (Source, error) {
 
 // inherit fills an extern from the outer scopes, else from the resolver, else with its default.
 func (in *Instance) inherit(n *graph.Node) (input, error) {
+	if n.Private {
+		return input{Source: Source{value: n.Values[0]}, own: true}, nil
+	}
 	source, err := in.wiring.materialize(n.Wire)
 	switch f := source.feed; {
 	case err != nil:

@@ -125,7 +125,11 @@ func (s *PolydatState) newCommit() (*commit, error) {
 	var cells []*cellbus.Cell[value.Value]
 	var refs []graph.Ref
 	for _, w := range s.program.graph.Writes {
-		t, err := s.targetOf(s.program.port(w.Target.Wire))
+		var f *feed
+		if l := s.links[w.Target]; l != nil {
+			f = l.feed
+		}
+		t, err := sharedTarget(w.Name, f, AutoExtern)
 		if err != nil {
 			return nil, err
 		}

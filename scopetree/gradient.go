@@ -26,6 +26,13 @@ func (v view) Lookup(name string) (kernel.Wire, bool) {
 	return w, ok
 }
 
+func (v view) Owner(name string) *kernel.Program {
+	if owner, _, ok := v.closest(name); ok {
+		return owner.program
+	}
+	return nil
+}
+
 func (v view) Names() []string {
 	var names []string
 	for s := v.scope; s != nil; s = s.parent {

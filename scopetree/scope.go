@@ -177,6 +177,12 @@ func (s *Scope) Path() string {
 	return "/" + strings.Join(names, "/")
 }
 
+// Parent is the scope that made this one, or nil for the root.
+func (s *Scope) Parent() *Scope { return s.parent }
+
+// Lookup describes the closest wire of that name, of this scope or of an ancestor.
+func (s *Scope) Lookup(name string) (kernel.Wire, bool) { return view{scope: s}.Lookup(name) }
+
 // Program is the scope's compiled program.
 func (s *Scope) Program() *kernel.Program { return s.program }
 

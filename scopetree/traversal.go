@@ -89,6 +89,7 @@ func (s *Scope) Blame(err error) error {
 type snapshot struct{ scope *Scope }
 
 func (v snapshot) Lookup(string) (kernel.Wire, bool) { return kernel.Wire{}, false }
+func (v snapshot) Owner(string) *kernel.Program      { return nil }
 func (v snapshot) Names() []string                   { return nil }
 
 func (v snapshot) Materialize(name string) (kernel.Source, error) {

@@ -26,6 +26,8 @@ type Outer interface {
 	Lookup(name string) (t value.Type, shared, ok bool)
 	// Volatile reports whether a visible wire is volatile.
 	Volatile(name string) bool
+	// Definition is a visible wire in the graph that declares it.
+	Definition(name string) graph.Ref
 	// Names lists the visible wires, for spelling hints.
 	Names() []string
 }
@@ -49,6 +51,12 @@ type Config struct {
 	Partition *uint64
 	// Strict refuses what is implicit.
 	Strict bool
+	// Stanza compiles into this graph the outer wires that differ from op to op, as those that depend on Captures do.
+	// Depth counts the scopes above, and WritesOf is a graph whose write-throughs this one takes over.
+	Stanza   bool
+	Captures []string
+	Depth    int
+	WritesOf *graph.Graph
 	// TileDelims and TileSigil, where set, replace the defaults of the tiles that name none of their own.
 	TileDelims [2]string
 	TileSigil  string
@@ -79,6 +87,11 @@ type checker struct {
 	captures []Capture
 	elements []lambda.Param
 
+	// copies are the inlined nodes by their originals, privates the captures, and replies the env of an op's results.
+	copies   map[*graph.Node]*graph.Node
+	privates []*graph.Node
+	replies  *env
+
 	// wire names the top-level binding being checked, and volatile is its modifier.
 	wire     string
 	volatile bool
@@ -86,7 +99,7 @@ type checker struct {
 
 // Program checks the statements of a program. The result is nil if there are errors.
 func Program(stmts []syntax.Stmt, config Config) (program *Checked, warnings, errs []error) {
-	c := &checker{session: newSession(config), top: newEnv(newUnit(stmts))}
+	c := &checker{session: newSession(config), top: newEnv(newUnit(stmts)), copies: map[*graph.Node]*graph.Node{}}
 	if c.run(func() { c.program(stmts) }); len(c.errs) == 0 {
 		program = c.checked()
 	}
@@ -127,6 +140,7 @@ func (c *checker) statements(stmts []syntax.Stmt) {
 	for _, check := range c.writes {
 		check()
 	}
+	c.inheritWrites()
 	for _, stmt := range stmts {
 		if s, ok := stmt.(*syntax.Traversal); ok {
 			c.traversal(s)
@@ -144,6 +158,7 @@ func (c *checker) checked() *Checked {
 			c.graph.Columns = append(c.graph.Columns, d.Text)
 		}
 	}
+	c.exportSources()
 	return &Checked{&c.graph, c.traversals}
 }
 

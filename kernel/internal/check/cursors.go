@@ -14,6 +14,9 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
+// CyclesWire holds the length of the shortest cursor of a workload's scope.
+const CyclesWire = "__cycles"
+
 // openEnded names the arguments of the cursors that a host may extend. A last one, the step, is optional.
 var openEnded = map[string][]string{
 	"until_elapsed": {"base", "millis"}, "until_passes": {"base", "passes"}, "until_count": {"base", "count"},
@@ -35,7 +38,7 @@ var cursorFields = []struct {
 }
 
 // drivesCursors reports whether the graph's cycles run through its cursors. In a program by itself they stand still.
-func (c *checker) drivesCursors() bool { return c.parent != nil }
+func (c *checker) drivesCursors() bool { return c.parent != nil || c.Stanza }
 
 func (c *checker) cursorWire(s *syntax.Cursor, field string) graph.Ref {
 	return c.name(c.top, &syntax.Name{Pos: s.Pos, Text: s.Text + "__" + field}).ref
@@ -89,6 +92,9 @@ func (c *checker) declareCursor(s *syntax.Cursor) {
 		})
 	}
 	ordinal := syntax.Slot{Name: syntax.Name{Pos: s.Pos, Text: s.Text + "__ordinal"}, Type: value.U64}
+	if c.Stanza && len(c.cursors) == 1 {
+		c.declare(c.top, syntax.Name{Pos: s.Pos, Text: CyclesWire}, graph.ComputedWire, c.cycles)
+	}
 	if c.drivesCursors() {
 		c.declare(c.top, ordinal.Name, graph.ComputedWire, func() graph.Ref { return c.ordinal(s) })
 	} else {

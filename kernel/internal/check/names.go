@@ -3,6 +3,7 @@ package check
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/comprehension"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
@@ -89,6 +90,8 @@ func (c *checker) name(e *env, n *syntax.Name) operand {
 	switch {
 	case d == nil:
 		return operand{ref: c.free(e, n)}
+	case e.lexical != nil && d.state == resolving:
+		return c.name(e.lexical, n)
 	case e == c.top && d.state == resolving && c.wire == n.Text:
 		// A binding that reads its own name means the wire that it shadows.
 		if ref, ok := c.inherit(n); ok {
@@ -117,6 +120,9 @@ func (c *checker) free(e *env, n *syntax.Name) graph.Ref {
 			d.state, d.ref = resolved, ref
 			return d.ref
 		}
+	}
+	if ordinal := n.Text + "__ordinal"; c.binds(e, ordinal) { // A bare cursor is its ordinal.
+		return c.name(e, &syntax.Name{Pos: n.Pos, Text: ordinal}).ref
 	}
 	if n.Text == "true" || n.Text == "false" {
 		return c.literal(value.OfBool(n.Text == "true"))
@@ -149,7 +155,7 @@ func (c *checker) binds(e *env, name string) bool {
 	if !ok && c.Resolve != nil {
 		_, ok = c.Resolve(name)
 	}
-	return ok || c.infers && name == "cycle"
+	return ok || c.isCapture(name) || c.infers && name == "cycle"
 }
 
 // holding is the closest env that declares a name, or else the outermost of the lexical chain.
@@ -177,7 +183,7 @@ func (c *checker) visible(e *env) []string {
 	case e == c.top && c.parent != nil:
 		return append(names, c.parent.visible(c.around)...)
 	case e == c.top && c.Outer != nil:
-		return append(names, c.Outer.Names()...)
+		return slices.DeleteFunc(append(names, c.Outer.Names()...), func(name string) bool { return strings.HasPrefix(name, "__") })
 	default:
 		return names
 	}

@@ -31,6 +31,9 @@ func (c *checker) nested(e *env, stmts []syntax.Stmt, elements []lambda.Param, a
 
 // inherit reads a wire of the scopes around the graph. A nested graph takes a constant as it is.
 func (c *checker) inherit(n *syntax.Name) (ref graph.Ref, ok bool) {
+	if ref, ok := c.inline(n); ok {
+		return ref, true
+	}
 	if c.parent == nil {
 		t, _, ok := c.outer(n.Text)
 		if !ok && c.Resolve != nil && c.top.names[n.Text] == nil {

@@ -53,12 +53,17 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 		return graph.Ref{}
 	}
 	a, b := l.kind(), r.kind()
+	if c.Stanza && arithmetic[op] != "" && (a == value.Dyn && b == value.U64 || a == value.U64 && b == value.Dyn) {
+		a, b = value.U64, value.U64 // A captured id would lose digits as a float.
+	}
 	text := a == value.Str || b == value.Str
 	var name string
 	switch {
 	case logical[op] != "":
 		zero := operand{ref: c.literal(value.OfU64(0))}
 		return c.builtin("u64_"+logical[op], at, c.binary("!=", at, l, zero), c.binary("!=", at, r, zero))
+	case c.Stanza && comparisons[op] != "" && (a == value.Dyn || b == value.Dyn):
+		return c.apply(compareDynamic(op), at, l.ref, r.ref)
 	case text && (op == "==" || op == "!="):
 		name = "str_" + comparisons[op]
 		c.refuseText(at, l.ref, r.ref)

@@ -23,6 +23,8 @@ func (c *checker) declareTop(stmt syntax.Stmt) {
 		c.declareBinding(s)
 	case *syntax.Unpack:
 		c.declareUnpack(c.top, s)
+	case *syntax.AfterReply:
+		c.declareAfterReply(s)
 	case *syntax.Cursor:
 		c.declareCursor(s)
 	case *syntax.Tile:
@@ -82,6 +84,9 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 		if start, err = adapt.Convert(value.OfStr(text), s.Type); err != nil {
 			return c.fail(s.Errorf("cannot assign '%s': %w", s.Text, err))
 		}
+	}
+	if c.isCapture(s.Text) {
+		return c.capture(&graph.Node{Wire: s.Text, Pos: s.Pos, Types: []value.Type{s.Type}, Values: []value.Value{start}}).Result()
 	}
 	n := c.source(graph.Extern, s.Name, s.Type)
 	n.Values = []value.Value{start}
@@ -175,19 +180,25 @@ func (c *checker) atStart(kind graph.Kind, name syntax.Name, init graph.Ref, wha
 
 // declareWriteThrough makes the name read the outer cell, and its expression the value that a commit writes there.
 func (c *checker) declareWriteThrough(s *syntax.Binding, cellType value.Type) *declaration {
-	target := c.source(graph.Outer, s.Name, cellType)
 	d := c.declare(c.top, s.Name, graph.OuterWire, nil)
-	d.state, d.ref = resolved, target.Result()
+	d.state, d.ref = resolved, c.writeThrough(s, cellType, func() graph.Ref { return c.computed(s) }).Result()
+	return d
+}
+
+func (c *checker) writeThrough(s *syntax.Binding, cellType value.Type, build func() graph.Ref) *graph.Node {
+	target := c.source(graph.Outer, s.Name, cellType)
 	c.writes = append(c.writes, func() {
 		c.wire = s.Text
-		ref := c.computed(s)
-		if ref.OK() && ref.Type().IsFloat() && cellType.IsInteger() {
+		switch ref := build(); {
+		case slices.ContainsFunc(c.graph.Writes, func(w graph.Write) bool { return w.Name == s.Text }):
+			c.fail(s.Errorf("duplicate name: '%s' is already bound in this scope", s.Text))
+		case ref.OK() && ref.Type().IsFloat() && cellType.IsInteger():
 			c.fail(s.Errorf("cannot write to shared '%s': %w", s.Text, mismatch(ref.Type(), cellType)).WithHint(roundingHint))
-			return
+		default:
+			c.graph.Writes = append(c.graph.Writes, graph.Write{Name: s.Text, Target: target, Value: c.heal(ref, cellType, s.Pos)})
 		}
-		c.graph.Writes = append(c.graph.Writes, graph.Write{Target: target, Value: c.heal(ref, cellType, s.Pos)})
 	})
-	return d
+	return target
 }
 
 func (c *checker) declareUnpack(e *env, s *syntax.Unpack) {

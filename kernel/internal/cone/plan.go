@@ -113,7 +113,7 @@ func (p *Plan) add(n *graph.Node) *Step {
 		return nil
 	}
 	p.givesNone = p.givesNone || n.Traits&fn.GivesNone != 0
-	if n.Varies {
+	if n.Varies || p.graph.Stanza && n.Reaches&fn.Volatile != 0 {
 		p.varying[bit.Word] |= bit.Mask
 	}
 	if n.Reaches&fn.Volatile != 0 {

@@ -63,6 +63,10 @@ type Node struct {
 	Init Ref
 	// FallsThrough marks a const that takes the outer scope's value when its own is None.
 	FallsThrough bool
+	// Private marks an extern that each state has to itself, and that no outer scope fills.
+	Private bool
+	// Export is the wire under which inner scopes read this source, when they inline a cone above it.
+	Export string
 
 	Decl *fn.Decl
 	Call fn.Call
@@ -78,6 +82,8 @@ type Node struct {
 	// Varies says that a coordinate is in the node's cone, and Reaches has the traits found there.
 	Varies  bool
 	Reaches fn.Traits
+	// PerOp says that the value may differ between the ops of a workload.
+	PerOp bool
 
 	// The rest is set by Seal.
 
@@ -127,6 +133,7 @@ type Wire struct {
 
 // Write is a write-through: on commit, Value goes to the shared cell behind Target.
 type Write struct {
+	Name   string
 	Target *Node
 	Value  Ref
 }
@@ -138,6 +145,8 @@ type Graph struct {
 	Wires       []Wire
 	Coordinates []*Node
 	Writes      []Write
+	// Stanza says that a volatile node gives one reading for each cycle, and not for each read.
+	Stanza bool
 	// Kept are the results that traversals read.
 	Kept []Ref
 	// Cursors names the cursors.
@@ -153,7 +162,9 @@ type Graph struct {
 // Add appends a node whose arguments are in the graph, and works out what its cone holds.
 func (g *Graph) Add(n *Node) *Node {
 	n.Varies, n.Reaches = n.Kind == Coordinate, n.Traits
+	n.PerOp = n.Varies || n.Private || n.Traits&fn.Volatile != 0
 	for _, a := range n.Args {
+		n.PerOp = n.PerOp || a.Node.PerOp
 		n.Varies = n.Varies || a.Node.Varies
 		n.Reaches |= a.Node.Reaches
 	}

@@ -27,8 +27,10 @@ func Parse(f *diag.File) ([]Stmt, []error) {
 	if err != nil {
 		return nil, []error{err}
 	}
-	var stmts []Stmt
-	var errs []error
+	return p.statements()
+}
+
+func (p *parser) statements() (stmts []Stmt, errs []error) {
 	for p.tok.kind != end && len(errs) < maxErrors {
 		start := p.tok.offset
 		if len(errs) > 0 && p.tok.is("}") { // It closes a body whose start was given up.

@@ -1,0 +1,62 @@
+// Package driver is how a workload's ops reach a server. The drivers that come with pdrun are the packages beneath it.
+package driver
+
+import (
+	"context"
+
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// Driver is what an adapter's name stands for. It is safe for concurrent use. If it is also an io.Closer, it is closed
+// when a run ends.
+type Driver interface {
+	// Open makes one fiber's session for some ops of a phase, before the clock starts. Its error ends the run, so a
+	// server that cannot be reached should be an error of Do instead.
+	Open(ctx context.Context, ops []*workload.Op) (Session, error)
+}
+
+// Session is one fiber's connection.
+type Session interface {
+	// Do performs ops[op] with a value for each of its holes, and returns soon after ctx ends. It must not keep args.
+	Do(ctx context.Context, op int, args []kernel.Value) (Reply, error)
+	Close() error
+}
+
+// Checker is a driver that can vet an op without a server. Its error may be a [*FieldError].
+type Checker interface {
+	// Settings names the settings that the driver takes.
+	Settings() []string
+	Check(op *workload.Op) error
+	// Describe shows what Do would send.
+	Describe(op *workload.Op, args []kernel.Value) (string, error)
+}
+
+// Reply is what an op got back.
+type Reply struct {
+	// Body is good until the session's next call. It may be left out unless the op's ReadsBody says otherwise.
+	Body []byte
+	// Count is the rows returned or affected. If Counted is not set, it is taken from the body.
+	Count   uint64
+	Counted bool
+}
+
+// Error is a failure of one op. Any other error from Do counts under the name DriverError.
+type Error struct {
+	// Name is what the error counts under, and what a policy matches. It must come from a small set.
+	Name      string
+	Retryable bool
+	Err       error
+}
+
+func (e *Error) Error() string { return e.Name + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// FieldError places a fault in the workload file.
+type FieldError struct {
+	Offset int
+	Err    error
+}
+
+func (e *FieldError) Error() string { return e.Err.Error() }
+func (e *FieldError) Unwrap() error { return e.Err }

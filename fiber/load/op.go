@@ -1,0 +1,224 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+type output = kernel.Output[kernel.Value]
+
+// Op is an op's scope and driver, with its wires resolved.
+type Op struct {
+	Plan   *workload.Op
+	Scope  *scopetree.Scope
+	Driver driver.Driver
+
+	holes                    []output
+	condition, delay, verify *output
+	// reads and results name the captures that the op reads, and those that its result binds.
+	reads, results []string
+	// shared has the types of the captured wires that are shared cells.
+	shared                map[string]kernel.Type
+	readsReply, readsBody bool
+}
+
+// NewOp resolves the wires of an op's scope. Its error may be a [*driver.FieldError].
+func NewOp(plan *workload.Op, scope *scopetree.Scope, d driver.Driver) (*Op, error) {
+	p := scope.Program()
+	op := &Op{
+		Plan: plan, Scope: scope, Driver: d, shared: map[string]kernel.Type{},
+		condition: wire(p, workload.ConditionWire), delay: wire(p, workload.DelayWire), verify: wire(p, workload.VerifyWire),
+		readsReply: plan.Result.Value != "" || plan.Verify.Value != "",
+		readsBody:  strings.Contains(plan.Result.Value+plan.Verify.Value, "body"),
+	}
+	for i := range plan.Holes {
+		op.holes = append(op.holes, *wire(p, workload.HoleWire(i)))
+	}
+	for _, w := range p.Wires() {
+		if name, ok := strings.CutPrefix(w.Name, kernel.CapturePrefix); ok {
+			op.reads = append(op.reads, name)
+		} else if name, ok := strings.CutPrefix(w.Name, kernel.ResultPrefix); ok {
+			op.results = append(op.results, name)
+		}
+	}
+	for _, c := range plan.Captures {
+		switch w, ok := scope.Lookup(c.Wire); {
+		case ok && w.Kind == kernel.Shared:
+			op.shared[c.Wire] = w.Type
+		case ok && (w.Kind == kernel.Const || w.Kind == kernel.Computed || w.Kind == kernel.Coordinate):
+			return nil, &driver.FieldError{Offset: c.Offset, Err: fmt.Errorf(
+				"%w: cannot capture into '%s', which is a %s wire; use another name, or declare it shared", kernel.ErrReadOnly, c.Wire, w.Kind)}
+		}
+	}
+	return op, nil
+}
+
+func wire(p *kernel.Program, name string) *output {
+	out, err := kernel.OutputOf[kernel.Value](p, name)
+	if err != nil {
+		return nil
+	}
+	return &out
+}
+
+// Feeds reports whether the op captures something that the other reads.
+func (op *Op) Feeds(other *Op) bool {
+	return slices.ContainsFunc(other.reads, func(name string) bool {
+		return slices.Contains(op.results, name) ||
+			slices.ContainsFunc(op.Plan.Captures, func(c workload.Capture) bool { return c.Wire == name })
+	})
+}
+
+// boundOp is an op in one fiber.
+type boundOp struct {
+	*Op
+	state   *kernel.PolydatState
+	session driver.Session
+	index   int
+	args    []kernel.Value
+	// unset has the value of each wire in reads before anything is captured, and taken those of the last reply.
+	unset, taken []kernel.Value
+}
+
+func (op *Op) bind(lane cellbus.Lane) (*boundOp, error) {
+	st, err := op.Scope.NewLaneState(lane)
+	b := &boundOp{Op: op, state: st, unset: make([]kernel.Value, len(op.reads))}
+	for i := 0; i < len(op.reads) && err == nil; i++ {
+		b.unset[i], err = st.Pull(kernel.CapturePrefix + op.reads[i])
+	}
+	return b, err
+}
+
+// prepare evaluates an op for some cycles: whether it is skipped, its delay, and the values of its holes.
+func (b *boundOp) prepare(cycle, rows uint64, captured map[string]kernel.Value) (skip bool, delay time.Duration, _ *driver.Error) {
+	err := b.recall(captured)
+	b.args, skip = b.args[:0], true
+	for row := uint64(0); row < rows && err == nil; row++ {
+		b.state.SetCycle(cycle + row)
+		var holds bool
+		if holds, err = b.holds(b.condition); !holds {
+			continue
+		}
+		skip = false
+		for i := 0; i < len(b.holes) && err == nil; i++ {
+			var v kernel.Value
+			v, err = b.holes[i].Pull(b.state)
+			b.args = append(b.args, v)
+		}
+	}
+	if err == nil && !skip && b.delay != nil {
+		delay, err = b.pause()
+	}
+	if err != nil {
+		return false, 0, &driver.Error{Name: "BindError", Err: err}
+	}
+	return skip, delay, nil
+}
+
+func (b *boundOp) recall(captured map[string]kernel.Value) error {
+	for i, name := range b.reads {
+		v, ok := captured[name]
+		if !ok {
+			v = b.unset[i]
+		}
+		if err := b.state.SetWire(kernel.CapturePrefix+name, v); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *boundOp) holds(condition *output) (bool, error) {
+	if condition == nil {
+		return true, nil
+	}
+	v, err := condition.Pull(b.state)
+	return Holds(v), err
+}
+
+// Holds reports whether a value counts as true. None, false, zero and the empty string do not.
+func Holds(v kernel.Value) bool {
+	if t := v.Type(); t == kernel.Str || t == kernel.JSON {
+		s := v.String()
+		return s != "" && s != "false" && (t == kernel.Str || s != "0" && s != "null")
+	}
+	holds, _ := kernel.As[bool](v)
+	return holds
+}
+
+// pause reads the delay: an integer is nanoseconds, and a float milliseconds.
+func (b *boundOp) pause() (time.Duration, error) {
+	v, err := b.delay.Pull(b.state)
+	if err != nil || v.IsNone() {
+		return 0, err
+	}
+	ns, err := kernel.As[float64](v)
+	if v.Type().IsFloat() {
+		ns *= float64(time.Millisecond)
+	}
+	if !(ns > 0) {
+		return 0, err
+	}
+	return time.Duration(min(ns, 1<<61)), err
+}
+
+var errVerify = errors.New("the reply is not what 'verify' expects")
+
+// accept checks a reply and, if it passes, commits the op and keeps its results. An error is no fault of the server's,
+// and ends the run.
+func (b *boundOp) accept(reply driver.Reply, w *worker) (*driver.Error, error) {
+	if w.job.DryRun != nil {
+		b.pretend(w)
+		return nil, nil
+	}
+	if err := b.read(reply); err != nil {
+		return &driver.Error{Name: "CaptureError", Err: err}, nil
+	}
+	if holds, err := b.holds(b.verify); !holds {
+		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s", errVerify, b.Plan.Verify.Value), err)}, nil
+	}
+	for _, name := range b.results {
+		v, err := b.state.Pull(kernel.ResultPrefix + name)
+		if err != nil {
+			return &driver.Error{Name: "CaptureError", Err: err}, nil
+		}
+		w.keep(name, v)
+	}
+	if err := b.state.Commit(); err != nil {
+		return nil, err
+	}
+	for i, c := range b.Plan.Captures {
+		v := b.taken[i]
+		switch t, shared := b.shared[c.Wire]; {
+		case !shared:
+			w.keep(c.Wire, v)
+		case v.Type().IsFloat() && t.IsInteger():
+			return nil, fmt.Errorf("%w: shared '%s' is %s, and the reply has %s", kernel.ErrTypeMismatch, c.Wire, t, v)
+		case !v.IsNone():
+			if err := b.state.SetWire(c.Wire, v); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (w *worker) keep(name string, v kernel.Value) {
+	if v.IsNone() {
+		delete(w.captured, name)
+		return
+	}
+	if w.captured == nil {
+		w.captured = map[string]kernel.Value{}
+	}
+	w.captured[name] = v
+}

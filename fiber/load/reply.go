@@ -1,0 +1,148 @@
+package load
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// read takes the op's captures from a reply, and gives the reply to the wires that verify and result read.
+func (b *boundOp) read(reply driver.Reply) error {
+	if len(b.Plan.Captures) == 0 && !b.readsReply {
+		return nil
+	}
+	var body gjson.Result
+	isJSON := json.Valid(reply.Body)
+	if isJSON {
+		body = gjson.ParseBytes(reply.Body)
+	}
+	b.taken = b.taken[:0]
+	for _, c := range b.Plan.Captures {
+		v, err := kernel.ValueOf(take(body, c))
+		if err != nil {
+			return fmt.Errorf("capture '%s': %w", c.Wire, err)
+		}
+		b.taken = append(b.taken, v)
+	}
+	if !b.readsReply {
+		return nil
+	}
+	if !reply.Counted {
+		reply.Count = count(body, 1)
+	}
+	err := errors.Join(b.state.SetWire(kernel.ReplyPrefix+"count", reply.Count), b.state.SetWire(kernel.ReplyPrefix+"ok", true))
+	if b.readsBody {
+		text := json.RawMessage(reply.Body)
+		if !isJSON {
+			text, _ = json.Marshal(string(reply.Body)) // A string always marshals.
+		}
+		err = errors.Join(err, b.state.SetWire(kernel.ReplyPrefix+"body", text))
+	}
+	for i, c := range b.Plan.Captures {
+		err = errors.Join(err, b.state.SetWire(kernel.ReplyPrefix+c.Wire, b.taken[i]))
+	}
+	return err
+}
+
+func count(r gjson.Result, otherwise uint64) uint64 {
+	if r.IsArray() {
+		return r.Get("#").Uint()
+	}
+	return otherwise
+}
+
+// find follows a path. A name applied to an array, such as a query's rows, means that member of its first item.
+func find(r gjson.Result, path []string) gjson.Result {
+	for i, step := range path {
+		if r.IsArray() && step == "*" {
+			var found []string
+			for _, item := range r.Array() {
+				if item = find(item, path[i+1:]); item.Exists() {
+					found = append(found, item.Raw)
+				}
+			}
+			return gjson.Parse("[" + strings.Join(found, ",") + "]")
+		}
+		if _, err := strconv.ParseUint(step, 10, 64); err != nil && r.IsArray() {
+			r = r.Get("0")
+		}
+		r = r.Get(gjson.Escape(step))
+	}
+	return r
+}
+
+func take(body gjson.Result, c workload.Capture) any {
+	r := find(body, c.Path)
+	switch {
+	case c.Fold == "count" && !r.Exists():
+		return 0
+	case c.Fold == "count":
+		return count(r, 1)
+	case c.Fold == "":
+		return scalar(r)
+	}
+	return fold(r, c)
+}
+
+// fold works in numbers wide enough that integers stay exact.
+func fold(r gjson.Result, c workload.Capture) any {
+	total, whole := new(big.Float).SetPrec(256), true
+	var best *big.Float
+	for _, item := range r.Array() {
+		if c.Member != "" {
+			item = item.Get(gjson.Escape(c.Member))
+		}
+		x, ok := new(big.Float).SetPrec(256).SetString(item.Raw)
+		if item.Type != gjson.Number || !ok || math.IsInf(item.Num, 0) {
+			continue
+		}
+		whole = whole && !strings.ContainsAny(item.Raw, ".eE")
+		if total.Add(total, x); best == nil || (x.Cmp(best) < 0) == (c.Fold == "min") {
+			best = x
+		}
+	}
+	if c.Fold == "sum" {
+		best = total
+	}
+	switch {
+	case best == nil:
+		return nil
+	case whole:
+		return scalar(gjson.Parse(best.Text('f', 0)))
+	default:
+		x, _ := best.Float64()
+		return x
+	}
+}
+
+// scalar reads an integer from its digits, so that all 64 bits stay exact.
+func scalar(r gjson.Result) any {
+	switch r.Type {
+	case gjson.Number:
+		if n, err := strconv.ParseUint(r.Raw, 10, 64); err == nil {
+			return n
+		}
+		if n, err := strconv.ParseInt(r.Raw, 10, 64); err == nil {
+			return n
+		}
+		return r.Num
+	case gjson.String:
+		return strings.ToValidUTF8(r.Str, "\uFFFD")
+	case gjson.True, gjson.False:
+		return r.Bool()
+	case gjson.JSON:
+		return r.Get("@ugly").Raw
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,239 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/report"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+const (
+	// stepOps is the most ops that a fiber runs for one message.
+	stepOps                  = 1024
+	firstBackoff, maxBackoff = 100 * time.Millisecond, 10 * time.Second
+)
+
+// errStopped ends a fiber's work without a failure: the phase is draining, or its time is up.
+var errStopped = errors.New("stopped")
+
+// worker is one fiber of a phase. Its times are on the job's clock.
+type worker struct {
+	job    *Job
+	lane   cellbus.Lane
+	shard  *report.Shard
+	cycles *cellbus.Count
+
+	// next and end are the claimed ops that are left, and captured the values of their stanza.
+	next, end uint64
+	captured  map[string]kernel.Value
+	// free is when the stanza's last op would have ended, had it started on time.
+	free          time.Duration
+	done, crashed uint64
+	waited        bool
+
+	ops      []*boundOp
+	sessions []driver.Session
+	sleeper  sleeper
+}
+
+func (w *worker) Restart() (cycle uint64, again bool) {
+	w.close()
+	again, w.crashed = w.crashed == w.next+1, w.next+1
+	return w.job.cycle(min(w.next, w.job.total-1)), again
+}
+
+func (w *worker) close() {
+	for _, s := range w.sessions {
+		_ = s.Close() // The phase's figures stand, whatever becomes of a connection afterwards.
+	}
+	w.ops, w.sessions = nil, nil
+}
+
+// open makes a state for each op, and a session for each adapter.
+func (w *worker) open(ctx context.Context) error {
+	ops := make([]*boundOp, len(w.job.Ops))
+	groups := map[string][]int{}
+	for i, op := range w.job.Ops {
+		var err error
+		if ops[i], err = op.bind(w.lane); err != nil {
+			return err
+		}
+		groups[op.Plan.Adapter] = append(groups[op.Plan.Adapter], i)
+	}
+	for _, group := range groups {
+		plans := make([]*workload.Op, len(group))
+		for k, i := range group {
+			plans[k] = ops[i].Plan
+		}
+		d := ops[group[0]].Driver
+		if w.job.DryRun != nil {
+			d = dryDriver{d, w.job.DryRun}
+		}
+		session, err := d.Open(ctx, plans)
+		if err != nil {
+			return err
+		}
+		w.sessions = append(w.sessions, session)
+		for k, i := range group {
+			ops[i].session, ops[i].index = session, k
+		}
+	}
+	w.ops = ops
+	return nil
+}
+
+func (w *worker) Step(ctx context.Context) (more bool, err error) {
+	j := w.job
+	if w.ops == nil {
+		err = w.open(ctx)
+	}
+	if err == nil && !w.waited {
+		w.waited, err = true, j.await(ctx)
+	}
+	defer context.AfterFunc(ctx, j.cut)()
+	for n := 0; n < stepOps && err == nil; n++ {
+		if w.next == w.end {
+			clear(w.captured)
+			w.next, w.end = j.claim()
+			w.free = 0
+		}
+		if w.next == w.end {
+			err = errStopped
+		} else {
+			err = w.perform()
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return false, ctx.Err()
+	case errors.Is(err, errStopped):
+		j.finished.Add(1)
+		return false, nil
+	default:
+		return true, err
+	}
+}
+
+// perform runs the next op, or the next batch.
+func (w *worker) perform() error {
+	j := w.job
+	cycle, rows := j.cycle(w.next), uint64(1)
+	op := w.ops[j.slot(cycle)]
+	if op.Plan.Batch > 0 && j.Only == nil {
+		rows = w.end - w.next
+	}
+	due := max(w.free, j.due(w.next))
+	skip, delay, failure := op.prepare(cycle, rows, w.captured)
+	started, err := w.wait(due, delay)
+	if err != nil {
+		return err
+	}
+	if due += delay; j.Schedule.Rate == 0 {
+		due = started
+	}
+	measured := w.next >= j.warm && (j.Schedule.Rate > 0 || started >= j.Schedule.Warmup)
+	if skip {
+		if measured {
+			w.shard.Skip(j.slot(cycle))
+		}
+		w.advance(rows)
+		return nil
+	}
+
+	var reply driver.Reply
+	if failure == nil {
+		reply, failure = w.send(op)
+	}
+	ended := time.Since(j.began)
+	if failure == nil {
+		if failure, err = op.accept(reply, w); err != nil {
+			return &Failure{op.Plan.Name, cycle, &driver.Error{Name: "ResultError", Err: err}}
+		}
+	}
+	// An op that waits for its stanza is late only by as much as the stanza was.
+	w.free = due + ended - started
+	w.advance(rows)
+	if failure == nil {
+		if measured {
+			w.shard.Record(j.slot(cycle), ended-due, ended-started, rows)
+		}
+		return nil
+	}
+	cut := j.cutoff.Err() != nil
+	if cut {
+		failure = &driver.Error{Name: "Cancelled", Err: errors.New("the phase ended before the reply came")}
+	}
+	if measured {
+		w.shard.Fail(j.slot(cycle), ended-due, ended-started, failure.Name, cycle, failure.Err)
+	}
+	if cut {
+		return errStopped
+	}
+	return j.react(op.Plan, &Failure{op.Plan.Name, cycle, failure})
+}
+
+func (w *worker) advance(rows uint64) {
+	w.next, w.done = w.next+rows, w.done+rows
+	w.cycles.Add(rows)
+}
+
+// due is the scheduled start of an op: a function of its number alone, so a slow server cannot move it.
+func (j *Job) due(i uint64) time.Duration {
+	if j.Schedule.Rate == 0 {
+		return 0
+	}
+	return time.Duration(min(float64(i)/j.Schedule.Rate*float64(time.Second), 1<<62))
+}
+
+func (j *Job) react(op *workload.Op, f *Failure) error {
+	action := op.Policy.For(f.Err.Name)
+	if action.Stop {
+		return f
+	}
+	if action.Warn && j.Warn != nil {
+		j.Warn(f)
+	}
+	return nil
+}
+
+// wait sleeps until an op's delay has passed after it is due, and gives the time then.
+func (w *worker) wait(due, delay time.Duration) (time.Duration, error) {
+	j := w.job
+	now := time.Since(j.began)
+	if pause := max(due-now, 0) + delay; pause > 0 {
+		w.sleeper.sleep(pause, j.cutoff.Done(), j.Drain)
+		now = time.Since(j.began)
+	}
+	select {
+	case <-j.Drain:
+		return 0, errStopped
+	default:
+	}
+	if s := j.Schedule; j.cutoff.Err() != nil || s.Rate == 0 && s.Duration > 0 && now >= s.Warmup+s.Duration {
+		return 0, errStopped
+	}
+	return now, nil
+}
+
+// send tries an op until it succeeds, fails for good, or runs out of tries.
+func (w *worker) send(op *boundOp) (driver.Reply, *driver.Error) {
+	j := w.job
+	for try, backoff := 1, firstBackoff; ; try, backoff = try+1, min(2*backoff, maxBackoff) {
+		reply, err := op.session.Do(j.cutoff, op.index, op.args)
+		if err == nil {
+			return reply, nil
+		}
+		failure, ok := errors.AsType[*driver.Error](err)
+		if !ok {
+			failure = &driver.Error{Name: "DriverError", Err: err}
+		}
+		if !failure.Retryable || try >= op.Plan.Tries || !w.sleeper.sleep(backoff, j.cutoff.Done(), j.Drain) {
+			return reply, failure
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// inline copies an outer wire's cone into this graph if it differs from op to op. The sources at its foot are then read
+// from the scope that declared the wire, under names that nothing can shadow.
+func (c *checker) inline(n *syntax.Name) (graph.Ref, bool) {
+	if !c.Stanza || c.Outer == nil || c.parent != nil {
+		return graph.Ref{}, false
+	}
+	ref := c.Outer.Definition(n.Text)
+	switch {
+	case ref.OK() && ref.Node.PerOp:
+		return c.copyCone(ref), true
+	case !ref.OK() && slices.Contains(c.Captures, n.Text):
+		return c.capture(&graph.Node{Wire: n.Text, Pos: n.Pos, Types: []value.Type{value.Dyn}, Values: []value.Value{{}}}).Result(), true
+	default:
+		return graph.Ref{}, false
+	}
+}
+
+func (c *checker) copyCone(ref graph.Ref) graph.Ref {
+	from := ref.Node
+	if c.copies[from] == nil {
+		c.copies[from] = c.copyNode(from)
+	}
+	return graph.Ref{Node: c.copies[from], Port: ref.Port}
+}
+
+func (c *checker) copyNode(from *graph.Node) *graph.Node {
+	switch {
+	case from.Kind == graph.Coordinate:
+		return c.cycle()
+	case from.Private:
+		return c.capture(from)
+	case from.Export != "":
+		return c.graph.Add(&graph.Node{Kind: graph.Outer, Types: from.Types, Wire: from.Export, Export: from.Export, Pos: from.Pos})
+	}
+	n := &graph.Node{
+		Kind: from.Kind, Types: from.Types, Wire: from.Wire, Pos: from.Pos, Values: from.Values,
+		Decl: from.Decl, Call: from.Call, Body: from.Body, Traits: from.Traits, Fused: from.Fused,
+	}
+	for _, a := range from.Args {
+		n.Args = append(n.Args, c.copyCone(a))
+	}
+	for _, k := range from.Late {
+		n.Late = append(n.Late, c.copyCone(k))
+	}
+	return c.graph.Add(n)
+}
+
+// cycle is a coordinate. In a stanza they all hold the cycle.
+func (c *checker) cycle() *graph.Node {
+	if len(c.graph.Coordinates) == 0 {
+		c.graph.Coordinates = append(c.graph.Coordinates, c.source(graph.Coordinate, syntax.Name{Text: "cycle"}, value.U64))
+	}
+	return c.graph.Coordinates[0]
+}
+
+// capture is this graph's own extern for a captured name, made after the given one if it has none yet.
+func (c *checker) capture(like *graph.Node) *graph.Node {
+	i := slices.IndexFunc(c.privates, func(n *graph.Node) bool { return n.Wire == like.Wire })
+	if i >= 0 {
+		return cmp.Or(c.heal(c.privates[i].Result(), like.Types[0], like.Pos).Node, c.privates[i])
+	}
+	n := c.graph.Add(&graph.Node{Kind: graph.Extern, Private: true, Types: like.Types, Wire: like.Wire, Pos: like.Pos, Values: like.Values})
+	c.privates = append(c.privates, n)
+	return n
+}
+
+// isCapture reports whether an extern of that name is each state's own.
+func (c *checker) isCapture(name string) bool {
+	_, shared, _ := c.outer(name)
+	return c.Stanza && c.parent == nil && !shared && slices.Contains(c.Captures, name)
+}
+
+func (c *checker) inheritWrites() {
+	if c.WritesOf == nil || c.parent != nil {
+		return
+	}
+	for _, w := range c.WritesOf.Writes {
+		if !slices.ContainsFunc(c.graph.Writes, func(own graph.Write) bool { return own.Name == w.Name }) {
+			c.graph.Writes = append(c.graph.Writes, graph.Write{Name: w.Name, Target: c.copyCone(w.Target.Result()).Node, Value: c.copyCone(w.Value)})
+		}
+	}
+}
+
+// exportSources gives the wires through which inner scopes read the sources of what they inline, and through which the
+// host writes the captures.
+func (c *checker) exportSources() {
+	if !c.Stanza || c.parent != nil {
+		return
+	}
+	c.graph.Stanza = true
+	for i, n := range c.graph.Nodes {
+		role := graph.OuterWire
+		switch {
+		case slices.Contains(c.privates, n):
+			c.graph.Wires = append(c.graph.Wires, graph.Wire{Name: CapturePrefix + n.Wire, Role: graph.ExternWire, Ref: n.Result()})
+			continue
+		case n.Private || n.Export != "" || !n.IsInput() && n.Kind != graph.Captured:
+			continue
+		case n.Kind == graph.Captured:
+			role = graph.ConstWire
+		}
+		n.Export = fmt.Sprintf("__%d_%d_%s", c.Depth, i, n.Wire)
+		c.graph.Wires = append(c.graph.Wires, graph.Wire{Name: n.Export, Role: role, Ref: n.Result()})
+	}
+}

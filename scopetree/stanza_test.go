@@ -1,0 +1,93 @@
+package scopetree_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+// stanzaChain nests a scope for each source, under WithStanza, and gives the innermost.
+func stanzaChain(t *testing.T, captures []string, sources ...string) *scopetree.Scope {
+	t.Helper()
+	root, err := scopetree.NewRoot(map[string]any{"users": 10}, kernel.WithStanza(captures...))
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, root.End()) })
+	s := root
+	for _, src := range sources {
+		s, err = s.Child("s", src)
+		require.NoError(t, err)
+	}
+	return s
+}
+
+func stanzaPull(t *testing.T, st *kernel.PolydatState, name string) string {
+	t.Helper()
+	v, err := st.Pull(name)
+	require.NoError(t, err)
+	return v.String()
+}
+
+func TestStanzaWiresFollowTheOpsCycleAndKeepTheirNames(t *testing.T) {
+	op := stanzaChain(t, nil,
+		"shared bias := 100\nid := mod(cycle, users) + bias",
+		"const users := 3\nconst bias := 0\ntwice := id * 2",
+		"out := '{id} {twice} {users}'")
+	st, err := op.NewState()
+	require.NoError(t, err)
+	st.SetCycle(17)
+	assert.Equal(t, "107 214 3", stanzaPull(t, st, "out"))
+	require.NoError(t, op.Parent().Parent().SetWire("bias", 200))
+	assert.Equal(t, "207 414 3", stanzaPull(t, st, "out"))
+}
+
+func TestStanzaCapturesArePrivateAndReachOuterBindings(t *testing.T) {
+	op := stanzaChain(t, []string{"name", "id"},
+		"extern name: str = 'nobody'\ngreeting := 'hi {name}'\nnext := id + 1",
+		"out := '{greeting} {next} {id == 18446744073709551614}'")
+	st, err := op.NewState()
+	require.NoError(t, err)
+	other, err := op.NewState()
+	require.NoError(t, err)
+	require.NoError(t, st.SetWire(kernel.CapturePrefix+"id", uint64(18446744073709551614)))
+	assert.Equal(t, "hi nobody 18446744073709551615 1", stanzaPull(t, st, "out"))
+	require.NoError(t, st.SetWire(kernel.CapturePrefix+"name", "ada"))
+	require.NoError(t, other.SetWire(kernel.CapturePrefix+"id", 1))
+	assert.Equal(t, "hi ada 18446744073709551615 1", stanzaPull(t, st, "out"))
+	assert.Equal(t, "hi nobody 2 0", stanzaPull(t, other, "out"))
+}
+
+func TestStanzaReadsAVolatileWireOnceForEachCycle(t *testing.T) {
+	st, err := stanzaChain(t, nil, "n := counter()", "a := n\nb := n + 0").NewState()
+	require.NoError(t, err)
+	for _, want := range []string{"0", "1"} {
+		st.SetCycle(5)
+		assert.Equal(t, []string{want, want}, []string{stanzaPull(t, st, "a"), stanzaPull(t, st, "b")})
+	}
+}
+
+func TestAnOpCommitsItsPhasesWritesAndItsResults(t *testing.T) {
+	const document = "result: |\n  total := total + count\n  seen := count * 2\nverify: seen == 8 && oops"
+	phase := stanzaChain(t, nil, "shared reads := 0\nshared total := 0", "reads := reads + cycle")
+	parts := []kernel.Part{
+		{Kind: kernel.ReplyPart, Name: "count", Text: "u64"},
+		{Kind: kernel.ResultsPart, Text: "total := total + count\nseen := count * 2\n", Offset: 10},
+		{Kind: kernel.VerdictPart, Name: "verdict", Text: "seen == 8 && oops", Offset: 63},
+	}
+	_, err := phase.Child("op", "", kernel.WithParts("w.yaml", document, parts...))
+	require.ErrorContains(t, err, "w.yaml:4:22: unknown wire: 'oops'")
+
+	parts[2].Text = "seen == 8"
+	op, err := phase.Child("op", "", kernel.WithParts("w.yaml", document, parts...), kernel.WithWritesOf(phase.Program()))
+	require.NoError(t, err)
+	st, err := op.NewState()
+	require.NoError(t, err)
+	st.SetCycle(7)
+	require.NoError(t, st.SetWire(kernel.ReplyPrefix+"count", 4))
+	assert.Equal(t, []string{"1", "8"}, []string{stanzaPull(t, st, "verdict"), stanzaPull(t, st, kernel.ResultPrefix+"seen")})
+	require.NoError(t, st.Commit())
+	assert.Equal(t, []string{"7", "4"}, []string{stanzaPull(t, st, "reads"), stanzaPull(t, st, "total")})
+}
