@@ -124,7 +124,7 @@ func (x *execution) measure(ctx context.Context, s *Scope, p load.Phase) error {
 	_, err := s.run(ctx, job, 0)
 	elapsed := job.Elapsed()
 	stop()
-	job.Close(ctx)
+	job.Close()
 	x.report.Phases = append(x.report.Phases, p.Meter.Finish(elapsed, err == nil && !x.draining()))
 	if f, ok := errors.AsType[*load.Failure](err); ok {
 		return describe(f)

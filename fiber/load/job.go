@@ -61,6 +61,7 @@ type Job struct {
 	cutoff  context.Context
 	cut     context.CancelFunc
 	timer   *time.Timer
+	expired atomic.Bool
 
 	_        [64]byte
 	claimed  atomic.Uint64
@@ -144,7 +145,10 @@ func (j *Job) Elapsed() time.Duration {
 func (j *Job) await(ctx context.Context) error {
 	if j.opening.Add(-1) == 0 {
 		if s := j.Schedule; s.Duration > 0 {
-			j.timer = time.AfterFunc(s.Warmup+s.Duration+s.Grace, j.cut)
+			j.timer = time.AfterFunc(s.Warmup+s.Duration+s.Grace, func() {
+				j.expired.Store(true)
+				j.cut()
+			})
 		}
 		j.began = time.Now()
 		close(j.ready)
@@ -177,8 +181,8 @@ func (j *Job) cycle(i uint64) uint64 {
 func (j *Job) slot(cycle uint64) int { return j.Plan.Stanza[cycle%uint64(len(j.Plan.Stanza))] }
 
 // Close closes the sessions. If the grace ran out, it counts the ops that were never sent as missed.
-func (j *Job) Close(ctx context.Context) {
-	overran := j.cutoff.Err() != nil && ctx.Err() == nil && j.Schedule.Rate > 0
+func (j *Job) Close() {
+	overran := j.expired.Load() && j.Schedule.Rate > 0
 	if j.cut(); j.timer != nil {
 		j.timer.Stop()
 	}

@@ -128,10 +128,15 @@ func (w *worker) perform() error {
 		rows = w.end - w.next
 	}
 	due := max(w.free, j.due(w.next))
-	skip, delay, failure := op.prepare(cycle, rows, w.captured)
-	started, err := w.wait(due, delay)
+	started, err := w.wait(due)
 	if err != nil {
 		return err
+	}
+	skip, delay, failure := op.prepare(cycle, rows, w.captured)
+	if delay > 0 {
+		if started, err = w.wait(started + delay); err != nil {
+			return err
+		}
 	}
 	if due += delay; j.Schedule.Rate == 0 {
 		due = started
@@ -165,7 +170,8 @@ func (w *worker) perform() error {
 		return nil
 	}
 	cut := j.cutoff.Err() != nil
-	if cut {
+	if cut { // Only an op that outlasted the grace is the server's failure.
+		measured = measured && j.expired.Load()
 		failure = &driver.Error{Name: "Cancelled", Err: errors.New("the phase ended before the reply came")}
 	}
 	if measured {
@@ -201,12 +207,12 @@ func (j *Job) react(op *workload.Op, f *Failure) error {
 	return nil
 }
 
-// wait sleeps until an op's delay has passed after it is due, and gives the time then.
-func (w *worker) wait(due, delay time.Duration) (time.Duration, error) {
+// wait sleeps until an op is due, and gives the time then.
+func (w *worker) wait(due time.Duration) (time.Duration, error) {
 	j := w.job
 	now := time.Since(j.began)
-	if pause := max(due-now, 0) + delay; pause > 0 {
-		w.sleeper.sleep(pause, j.cutoff.Done(), j.Drain)
+	if due > now {
+		w.sleeper.sleep(due-now, j.cutoff.Done(), j.Drain)
 		now = time.Since(j.began)
 	}
 	select {
