@@ -1,0 +1,140 @@
+package postgres
+
+import (
+	"encoding/hex"
+	"errors"
+	"strconv"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// kind is what decides a parameter's SQL type.
+type kind = byte
+
+const (
+	kindUnknown kind = iota // text and None: the server infers the type, as for a quoted literal
+	kindVector
+	kindInt4
+	kindInt8
+	kindNumeric
+	kindBool
+	kindBytes
+	kindJSON
+)
+
+// binding is a statement with one cycle's values. Its buffers are reused.
+type binding struct {
+	// key is the SQL and then kinds, and names a prepared statement.
+	key, kinds, text []byte
+	values           [][]byte
+}
+
+func (b *binding) sql() []byte { return b.key[:len(b.key)-len(b.kinds)] }
+
+func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
+	if b.key, err = appendTemplate(b.key[:0], st.sql, args); err != nil {
+		return err
+	}
+	if b.text == nil {
+		b.text = []byte{} // An empty value must not be nil, which is NULL.
+	}
+	b.kinds, b.text, b.values = b.kinds[:0], b.text[:0], b.values[:0]
+	for _, p := range st.params {
+		start, k := len(b.text), kindUnknown
+		switch v, whole := wholeValue(p.text, args); {
+		case whole && v.IsNone():
+			b.kinds, b.values = append(b.kinds, k), append(b.values, nil)
+			continue
+		case p.quoted:
+			if b.text, err = appendTemplate(b.text, p.text, args); err != nil {
+				return err
+			}
+		default:
+			b.text, k = appendValue(b.text, v)
+		}
+		b.kinds, b.values = append(b.kinds, k), append(b.values, b.text[start:])
+	}
+	b.key = append(b.key, b.kinds...)
+	return nil
+}
+
+// wholeValue gives the value of a template that is one hole.
+func wholeValue(t workload.Template, args []kernel.Value) (v kernel.Value, ok bool) {
+	if len(t) != 1 || t[0].Hole < 0 {
+		return v, false
+	}
+	return args[t[0].Hole], true
+}
+
+func appendTemplate(dst []byte, t workload.Template, args []kernel.Value) ([]byte, error) {
+	for _, s := range t {
+		switch {
+		case s.Hole < 0:
+			dst = append(dst, s.Literal...)
+		case args[s.Hole].IsNone():
+			return dst, &driver.Error{Name: "BindError", Err: errors.New("a wire within text is None")}
+		default:
+			dst = append(dst, args[s.Hole].String()...)
+		}
+	}
+	return dst, nil
+}
+
+// appendValue writes a value in PostgreSQL's text format.
+func appendValue(dst []byte, v kernel.Value) ([]byte, kind) {
+	t := v.Type()
+	if t == kernel.Bytes {
+		data, _ := kernel.As[[]byte](v) // The type is known.
+		return hex.AppendEncode(append(dst, `\x`...), data), kindBytes
+	}
+	text, k := v.String(), kindUnknown
+	switch {
+	case t.IsInteger():
+		if n, err := strconv.ParseInt(text, 10, 64); err != nil {
+			k = kindNumeric
+		} else if k = kindInt8; n == int64(int32(n)) {
+			k = kindInt4
+		}
+	case t.IsFloat():
+		k = kindNumeric
+	case t == kernel.Bool:
+		k = kindBool
+	case t == kernel.JSON:
+		k = kindJSON
+	case t != kernel.Str && len(text) > 1 && text[0] == '[':
+		k = kindVector
+	}
+	return append(dst, text...), k
+}
+
+// fitVector turns [1,2] into {1,2} if the server wants an array. JSON and pgvector take it as it is.
+func fitVector(text []byte, oid uint32) {
+	switch oid {
+	case pgtype.Int2ArrayOID, pgtype.Int4ArrayOID, pgtype.Int8ArrayOID, pgtype.Float4ArrayOID, pgtype.Float8ArrayOID,
+		pgtype.NumericArrayOID, pgtype.TextArrayOID:
+		text[0], text[len(text)-1] = '{', '}'
+	}
+}
+
+// typings lists the parameter types to offer the server, best first. Integers are 64 bits wide, so that sums do not
+// overflow; failing that, as wide as a literal would be, which repeat(text, int) needs; failing that, the server infers.
+func typings(kinds []kind) [3][]uint32 {
+	oids := [...]uint32{
+		kindInt4: pgtype.Int4OID, kindInt8: pgtype.Int8OID, kindNumeric: pgtype.NumericOID,
+		kindBool: pgtype.BoolOID, kindBytes: pgtype.ByteaOID, kindJSON: pgtype.JSONOID,
+	}
+	wide, narrow := make([]uint32, len(kinds)), make([]uint32, len(kinds))
+	for i, k := range kinds {
+		switch wide[i], narrow[i] = oids[k], oids[k]; k {
+		case kindInt4:
+			wide[i] = pgtype.Int8OID
+		case kindJSON:
+			narrow[i] = pgtype.JSONBOID
+		}
+	}
+	return [3][]uint32{wide, narrow, make([]uint32, len(kinds))}
+}

@@ -1,0 +1,137 @@
+package postgres
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// copyPlan is a bulk load.
+type copyPlan struct {
+	table   workload.Template
+	names   string
+	columns []workload.Field
+	// width is the number of values in a row.
+	width int
+	// types describe the columns of the table typed. They say how a vector is written.
+	typed      string
+	types      []pgconn.FieldDescription
+	data, cell []byte
+}
+
+func compileCopy(table, columns *workload.Field, width int) (*copyPlan, error) {
+	if table.Kind != workload.String || len(table.Template) == 0 {
+		return nil, fieldError(table.Offset, "'copy' must name a table")
+	}
+	if columns == nil || len(columns.Fields) == 0 || width == 0 {
+		return nil, fieldError(table.Offset, "'copy' needs 'columns', a list of wires")
+	}
+	var names []string
+	for _, f := range columns.Fields {
+		if f.Name == "" || f.Kind == workload.Map || f.Kind == workload.List {
+			return nil, fieldError(f.Offset, "a column must be a wire, or a name with its text")
+		}
+		// Case folds as in SQL unless the name is quoted, and the quotes let a column be called user or order.
+		name := strings.ToLower(f.Name)
+		if quotedName.FindString(f.Name) == f.Name {
+			names = append(names, f.Name)
+		} else {
+			names = append(names, `"`+strings.ReplaceAll(name, `"`, `""`)+`"`)
+		}
+	}
+	return &copyPlan{table: table.Template, names: strings.Join(names, ", "), columns: columns.Fields, width: width}, nil
+}
+
+func (c *copyPlan) sql(table string) string { return "COPY " + table + " (" + c.names + ") FROM STDIN" }
+
+// tableOf gives the one table that a batch goes to.
+func (c *copyPlan) tableOf(args []kernel.Value) (string, error) {
+	table, err := appendTemplate(nil, c.table, args)
+	for at := c.width; at < len(args) && err == nil; at += c.width {
+		if c.cell, err = appendTemplate(c.cell[:0], c.table, args[at:]); err == nil && !bytes.Equal(c.cell, table) {
+			err = &driver.Error{Name: "BindError", Err: errors.New("the rows of one batch name different tables")}
+		}
+	}
+	return string(table), err
+}
+
+// encode writes the rows to data, in COPY's text format.
+func (c *copyPlan) encode(args []kernel.Value) (err error) {
+	c.data = c.data[:0]
+	for row := range slices.Chunk(args, c.width) {
+		for i, f := range c.columns {
+			k := kindUnknown
+			switch v, whole := wholeValue(f.Template, row); {
+			case whole && v.IsNone(), f.Kind == workload.Plain && len(f.Template) == 1 && f.Template[0].Literal == "null":
+				c.data = append(c.data, "\\N\t"...)
+				continue
+			case whole:
+				c.cell, k = appendValue(c.cell[:0], v)
+			default:
+				if c.cell, err = appendTemplate(c.cell[:0], f.Template, row); err != nil {
+					return err
+				}
+			}
+			if k == kindVector && i < len(c.types) {
+				fitVector(c.cell, c.types[i].DataTypeOID)
+			}
+			c.data = append(appendEscaped(c.data, c.cell), '\t')
+		}
+		c.data[len(c.data)-1] = '\n'
+	}
+	return nil
+}
+
+func appendEscaped(dst, text []byte) []byte {
+	for _, c := range text {
+		switch c {
+		case '\\':
+			dst = append(dst, `\\`...)
+		case '\t':
+			dst = append(dst, `\t`...)
+		case '\n':
+			dst = append(dst, `\n`...)
+		case '\r':
+			dst = append(dst, `\r`...)
+		default:
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+func (c *copyPlan) describe(args []kernel.Value) (string, error) {
+	table, err := c.tableOf(args)
+	if err == nil {
+		err = c.encode(args)
+	}
+	return c.sql(table) + "\n" + string(c.data) + `\.`, err
+}
+
+func (s *session) copyRows(ctx context.Context, c *copyPlan, args []kernel.Value) error {
+	table, err := c.tableOf(args)
+	if err != nil {
+		return err
+	}
+	if c.typed != table {
+		d, err := s.conn.Prepare(ctx, "", "SELECT "+c.names+" FROM "+table, nil)
+		if err != nil {
+			return err
+		}
+		c.typed, c.types = table, d.Fields
+	}
+	if err := c.encode(args); err != nil {
+		return err
+	}
+	tag, err := s.conn.CopyFrom(ctx, bytes.NewReader(c.data), c.sql(table))
+	s.result.count = uint64(tag.RowsAffected())
+	return err
+}

@@ -1,0 +1,108 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// maxPrepared bounds a connection's statements, since raw wires can make any number. The rest are parsed on each use.
+const maxPrepared = 512
+
+var numbered = regexp.MustCompile(`\$(\d+)`)
+
+// prepare prepares the session's binding, with the first parameter types that the server takes.
+func (s *session) prepare(ctx context.Context, st *statement) (*pgconn.StatementDescription, error) {
+	sql, name := string(s.binding.sql()), ""
+	if s.named < maxPrepared {
+		name = "pdrun" + strconv.Itoa(s.named)
+	}
+	var first error
+	for _, oids := range typings(s.binding.kinds) {
+		d, err := s.offer(ctx, name, sql, oids)
+		switch code := sqlState(err); {
+		case err == nil && name == "":
+			return d, nil
+		case err == nil:
+			s.prepared[string(s.binding.key)] = d
+			s.named++
+			return d, nil
+		case len(oids) == 0 || code != undefinedFunction && code != ambiguousFunction && code != typeMismatch && code != cannotCast:
+			return nil, hintRaw(err, st, sql)
+		case first == nil:
+			first = err
+		}
+	}
+	return nil, first
+}
+
+// offer prepares with some types, and takes as text each parameter whose place says nothing of its type.
+func (s *session) offer(ctx context.Context, name, sql string, oids []uint32) (*pgconn.StatementDescription, error) {
+	for {
+		d, err := s.parse(ctx, name, sql, oids)
+		if sqlState(err) != indeterminateType {
+			return d, err
+		}
+		i := paramIndex(err.Error())
+		if i < 0 || i >= len(oids) || oids[i] != 0 {
+			return nil, err
+		}
+		oids[i] = pgtype.TextOID
+	}
+}
+
+// parse keeps a refused offer from spoiling the transaction.
+func (s *session) parse(ctx context.Context, name, sql string, oids []uint32) (*pgconn.StatementDescription, error) {
+	if len(oids) == 0 || s.conn.TxStatus() != 'T' {
+		return s.conn.Prepare(ctx, name, sql, oids)
+	}
+	if err := s.command(ctx, "SAVEPOINT pdrun_parse"); err != nil {
+		return nil, err
+	}
+	d, err := s.conn.Prepare(ctx, name, sql, oids)
+	switch {
+	case err != nil:
+		_ = s.command(ctx, "ROLLBACK TO pdrun_parse; RELEASE pdrun_parse") // The first error says more.
+		return nil, err
+	case name == "":
+		// A simple query drops the unnamed statement, so it is parsed again after the savepoint has gone.
+		if err := s.command(ctx, "RELEASE pdrun_parse"); err != nil {
+			return nil, err
+		}
+		return s.conn.Prepare(ctx, name, sql, oids)
+	default:
+		return d, s.command(ctx, "RELEASE pdrun_parse")
+	}
+}
+
+// paramIndex finds the first placeholder in some text, counting from 0. It is -1 if there is none.
+func paramIndex(text string) int {
+	m := numbered.FindStringSubmatch(text)
+	if m == nil {
+		return -1
+	}
+	n, _ := strconv.Atoi(m[1]) // One too large is out of range for the caller too.
+	return n - 1
+}
+
+// hintRaw says what to do if the server refused a statement at one of its parameters.
+func hintRaw(err error, st *statement, sql string) error {
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok || e.Code != syntaxError && e.Code != undefinedParameter {
+		return err
+	}
+	chars := []rune(sql)
+	if e.Position < 1 || int(e.Position) > len(chars) || chars[e.Position-1] != '$' {
+		return err
+	}
+	i := paramIndex(string(chars[e.Position-1:]))
+	if i < 0 || i >= len(st.params) {
+		return err
+	}
+	return fmt.Errorf("%w: {%s} is sent as a parameter, which cannot be a name or stand here; write {%[2]s!} to paste it", err, st.params[i].wire)
+}

@@ -1,0 +1,89 @@
+package postgres
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/pdrun/pdrun/fiber/driver"
+)
+
+// result is that of an op's last statement that returns rows or, while there is none, of its last statement.
+type result struct {
+	body               []byte
+	count              uint64
+	wantsBody, hasRows bool
+}
+
+func (r *result) reset(wantsBody bool) { *r = result{body: r.body[:0], wantsBody: wantsBody} }
+
+func (r *result) reply() driver.Reply {
+	if r.wantsBody && !r.hasRows {
+		r.body = append(r.body, "[]"...)
+	}
+	return driver.Reply{Body: r.body, Count: r.count, Counted: true}
+}
+
+func (r *result) read(rows *pgconn.ResultReader) error {
+	fields := rows.FieldDescriptions()
+	if len(fields) == 0 {
+		tag, err := rows.Close()
+		if !r.hasRows {
+			r.count = uint64(tag.RowsAffected())
+		}
+		return err
+	}
+	r.hasRows, r.count = true, 0
+	if r.wantsBody {
+		r.body = append(r.body[:0], '[')
+	}
+	for ; rows.NextRow(); r.count++ {
+		if r.wantsBody {
+			r.appendRow(fields, rows.Values())
+		}
+	}
+	if r.wantsBody {
+		r.body = append(r.body, ']')
+	}
+	_, err := rows.Close()
+	return err
+}
+
+func (r *result) appendRow(fields []pgconn.FieldDescription, values [][]byte) {
+	if r.count > 0 {
+		r.body = append(r.body, ',')
+	}
+	r.body = append(r.body, '{')
+	for i, f := range fields {
+		if i > 0 {
+			r.body = append(r.body, ',')
+		}
+		r.body = appendCell(append(appendString(r.body, f.Name), ':'), f.DataTypeOID, values[i])
+	}
+	r.body = append(r.body, '}')
+}
+
+// appendCell keeps a number's own digits. What JSON has no form for, such as NaN or a date, is a string.
+func appendCell(dst []byte, oid uint32, text []byte) []byte {
+	if text == nil {
+		return append(dst, "null"...)
+	}
+	switch oid {
+	case pgtype.BoolOID:
+		return strconv.AppendBool(dst, string(text) == "t")
+	case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID, pgtype.OIDOID, pgtype.JSONOID, pgtype.JSONBOID:
+		return append(dst, text...)
+	case pgtype.NumericOID, pgtype.Float4OID, pgtype.Float8OID:
+		if json.Valid(text) {
+			return append(dst, text...)
+		}
+	}
+	return appendString(dst, string(text))
+}
+
+func appendString(dst []byte, s string) []byte {
+	quoted, _ := json.Marshal(s) // A string always marshals.
+	return append(dst, quoted...)
+}
