@@ -1,29 +1,17 @@
 package report
 
 import (
+	"runtime"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// Report is a run's figures.
-type Report struct {
-	Interrupted bool
-	Phases      []*Phase
-}
-
-// New makes an empty report.
-func New() *Report { return &Report{} }
-
-// Phase is one execution of a phase.
-type Phase struct{}
-
-// Status is a phase's figures so far.
-type Status struct{}
-
-// Totals adds up the ops of all phases, for metrics. The zero value is ready, and it is safe for concurrent use.
-type Totals struct{}
+// maxShards bounds the memory on a large machine: a shard takes about 380 KB for each op.
+const maxShards = 16
 
 // Spec describes one execution of a phase.
 type Spec struct {
@@ -37,32 +25,95 @@ type Spec struct {
 	Unjudged bool
 }
 
-// Meter measures one execution of a phase. Ops are given by their index in the phase.
-type Meter struct{}
+// Meter measures one execution of a phase. Ops are given by their index in the phase. It is safe for concurrent use.
+type Meter struct {
+	spec   Spec
+	coords Coords
+	totals *Totals
 
-// NewMeter makes a meter that adds to totals too.
-func NewMeter(spec Spec, totals *Totals) *Meter { return &Meter{} }
+	mu     sync.Mutex
+	shards []*Shard
+	spare  tally
+	// ops has all that was collected from the shards or merged, and undrained the part that Drain has yet to give.
+	ops, undrained []tally
+	timeline       timeline
+	last           Status
+}
+
+// NewMeter makes a meter that adds to totals too, unless that is nil.
+func NewMeter(spec Spec, totals *Totals) *Meter {
+	if spec.Redact == nil {
+		spec.Redact = func(text string) string { return text }
+	}
+	n := len(spec.Phase.Ops)
+	m := &Meter{
+		spec: spec, totals: totals, shards: make([]*Shard, min(runtime.GOMAXPROCS(0), maxShards)),
+		spare: newTally(), ops: newTallies(n), undrained: newTallies(n), timeline: newTimeline(),
+	}
+	for _, c := range spec.Coordinates {
+		m.coords = slices.DeleteFunc(m.coords, func(outer Coord) bool { return outer.Name == c.Name })
+		m.coords = append(m.coords, Coord{c.Name, spec.Redact(c.Value.String())})
+	}
+	for op := range n {
+		m.add(op, delta{}) // A series that starts at 0 shows its first increase.
+	}
+	return m
+}
 
 // Shard gives the part of the meter that a fiber records to. Many fibers may share one.
-func (m *Meter) Shard(fiber int) *Shard { return &Shard{} }
+func (m *Meter) Shard(fiber int) *Shard {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	i := uint(fiber) % uint(len(m.shards))
+	if m.shards[i] == nil {
+		m.shards[i] = &Shard{ops: newTallies(len(m.ops)), redact: m.spec.Redact}
+	}
+	return m.shards[i]
+}
 
 // Miss counts ops that were never sent.
-func (m *Meter) Miss(op int, n uint64) {}
+func (m *Meter) Miss(op int, n uint64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.add(op, delta{Missed: n})
+}
 
-// Tick closes an interval. Elapsed is negative during the warm-up.
-func (m *Meter) Tick(elapsed time.Duration) Status { return Status{} }
+func (m *Meter) add(op int, d delta) {
+	m.ops[op].add(d)
+	m.undrained[op].add(d)
+	m.timeline.add(d)
+	if m.totals != nil {
+		m.totals.add(m.spec.Phase.Name, m.spec.Phase.Ops[op].Name, d)
+	}
+}
 
-// Finish gives the figures. Complete says that the phase was not cut short by an error or an interrupt.
-func (m *Meter) Finish(elapsed time.Duration, complete bool) *Phase { return &Phase{} }
+func (m *Meter) collect() {
+	for _, s := range m.shards {
+		for op := 0; s != nil && op < len(m.ops); op++ {
+			m.add(op, s.take(op, &m.spare))
+		}
+	}
+}
 
-// Shard is where fibers record ops. It is safe for concurrent use.
-type Shard struct{}
-
-// Record counts an op that succeeded. Rows is the cycles that it covered: 1, unless it is a batch.
-func (s *Shard) Record(op int, response, service time.Duration, rows uint64) {}
-
-// Fail counts an op that failed, under the name of its error.
-func (s *Shard) Fail(op int, response, service time.Duration, name string, cycle uint64, err error) {}
-
-// Skip counts an op whose condition did not hold.
-func (s *Shard) Skip(op int) {}
+// Tick closes an interval, and is meant to be called each second. Elapsed is negative during the warm-up.
+func (m *Meter) Tick(elapsed time.Duration) Status {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.collect()
+	s := Status{
+		Phase: m.spec.Phase.Name, Coords: m.coords, Elapsed: elapsed, Duration: m.spec.Schedule.Duration,
+		TargetRate: m.spec.Schedule.Rate, Response: m.timeline.open.response.latency(),
+	}
+	for i := range m.ops {
+		t := &m.ops[i]
+		s.Count += t.response.count()
+		s.Errors += t.failed() + t.missed
+		s.cycles += t.rows + t.failed()
+	}
+	if span := elapsed - max(m.last.Elapsed, 0); span >= shortest {
+		s.Rate = float64(s.cycles-m.last.cycles) / span.Seconds()
+		m.last = s
+	}
+	m.timeline.tick(elapsed)
+	return s
+}

@@ -1,0 +1,85 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+)
+
+// A paced phase has kept up if it starts its last op no later than this share of its time, plus this many seconds.
+const lateShare, lateSeconds = 0.01, 0.02
+
+// Finish gives the figures. Complete says that the phase was not cut short by an error or an interrupt.
+func (m *Meter) Finish(elapsed time.Duration, complete bool) *Phase {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.collect()
+	elapsed = max(elapsed, 0)
+	all := newTally()
+	for i := range m.ops {
+		t := &m.ops[i]
+		all.add(delta{t.response.samples(), t.service.samples(), t.rows, t.skipped, t.missed, []fault{{Count: t.failed()}}})
+	}
+	p := &Phase{
+		Name: m.spec.Phase.Name, Coords: m.coords, Concurrency: m.spec.Schedule.Concurrency, Complete: complete,
+		TargetRate: m.spec.Schedule.Rate, Thresholds: []Verdict{}, Ops: make([]Op, len(m.ops)),
+	}
+	p.Seconds, p.Behind = m.span(&all, elapsed.Seconds(), complete)
+	p.Figures = all.figures(p.Seconds)
+	p.Timeline = m.timeline.finish(max(elapsed.Seconds(), p.Seconds))
+	for i := range m.ops {
+		p.Ops[i] = m.ops[i].op(m.spec.Phase.Ops[i].Name, p.Seconds)
+	}
+	if !m.spec.Unjudged {
+		for _, rule := range m.spec.Phase.Thresholds {
+			p.Thresholds = append(p.Thresholds, judge(rule, p))
+		}
+	}
+	return p
+}
+
+// span gives the seconds that rates are taken over, and whether a paced phase fell behind.
+func (m *Meter) span(all *tally, elapsed float64, complete bool) (seconds float64, behind bool) {
+	s := m.spec.Schedule
+	if s.Rate == 0 {
+		return elapsed, false
+	}
+	slots := float64(all.rows + all.failed() + all.skipped + all.missed)
+	scheduled := slots / s.Rate
+	if timed := s.Duration.Seconds(); complete && timed > 0 && (!s.Counted || slots >= math.Round(timed*s.Rate)) {
+		scheduled = timed
+	}
+	// The wait for the last reply is no lateness.
+	late := elapsed - all.service.at(99)/1000 - scheduled
+	if all.missed == 0 && late <= float64(lateShare*scheduled)+lateSeconds {
+		return scheduled, false
+	}
+	return max(elapsed, scheduled), true
+}
+
+func (t *tally) figures(seconds float64) Figures {
+	f := Figures{
+		Count: t.response.count(), Errors: t.failed() + t.missed, Missed: t.missed, Skipped: t.skipped, Rows: t.rows,
+		Response: t.response.latency(), Service: t.service.latency(), Curve: curve(&t.response, &t.service),
+	}
+	if seconds > 0 {
+		f.AchievedRate = float64(t.rows+t.failed()) / seconds
+	}
+	return f
+}
+
+func (t *tally) op(name string, seconds float64) Op {
+	op := Op{Name: name, Figures: t.figures(seconds), ErrorsByName: map[string]uint64{}}
+	for name, f := range t.faults {
+		op.ErrorsByName[name] = f.Count
+		op.Failures = append(op.Failures, f.First)
+	}
+	if t.missed > 0 {
+		op.ErrorsByName[missedName] += t.missed
+	}
+	slices.SortFunc(op.Failures, func(a, b Failure) int {
+		return cmp.Or(cmp.Compare(a.Cycle, b.Cycle), cmp.Compare(a.Name, b.Name))
+	})
+	return op
+}

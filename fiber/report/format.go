@@ -1,0 +1,52 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// number has at least three digits, and no exponent.
+func number(v float64) string {
+	decimals := 0
+	for limit := 1000.0; v != 0 && v < limit && decimals < 7; limit /= 10 {
+		decimals++
+	}
+	if v < 100 {
+		decimals = max(decimals-1, 0)
+	}
+	text := strconv.FormatFloat(v, 'f', decimals, 64)
+	if decimals > 0 {
+		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	}
+	return text
+}
+
+// duration shows milliseconds in the unit that suits them.
+func duration(ms float64) string {
+	switch {
+	case ms >= 1000:
+		return number(ms/1000) + "s"
+	case ms > 0 && ms < 1:
+		return number(ms*1000) + "µs"
+	}
+	return number(ms) + "ms"
+}
+
+func plural(n uint64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// plain keeps a text on its line, and from steering a terminal.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,118 @@
+// Package report measures the ops of a workload, and writes the figures as a summary, as JSON or as a page.
+package report
+
+import (
+	"slices"
+	"strings"
+)
+
+// Report is a run's figures.
+type Report struct {
+	Interrupted bool     `json:"interrupted"`
+	Phases      []*Phase `json:"phases"`
+	// NotRun counts the phases that the run did not reach.
+	NotRun int `json:"not_run"`
+}
+
+// New makes an empty report.
+func New() *Report { return &Report{} }
+
+// Held says whether every threshold held.
+func (r *Report) Held() bool {
+	return !slices.ContainsFunc(r.Phases, func(p *Phase) bool {
+		return slices.ContainsFunc(p.Thresholds, func(v Verdict) bool { return !v.Held })
+	})
+}
+
+// Phase is one execution of a phase, without its warm-up.
+type Phase struct {
+	Name        string `json:"name"`
+	Coords      Coords `json:"coords"`
+	Concurrency int    `json:"concurrency"`
+	// Complete says that the phase was not cut short by an error or an interrupt.
+	Complete bool `json:"complete"`
+	// TargetRate is 0 without pacing. Behind says that it was not reached.
+	TargetRate float64 `json:"target_rate"`
+	Behind     bool    `json:"behind"`
+	// Seconds is what the rates are taken over: the scheduled time if a paced phase kept up, or else the time it took.
+	Seconds float64 `json:"seconds"`
+	// Figures are those of all the ops together.
+	Figures
+	Thresholds []Verdict  `json:"thresholds"`
+	Ops        []Op       `json:"ops"`
+	Timeline   []Interval `json:"timeline"`
+}
+
+func (p *Phase) title() string {
+	if len(p.Coords) == 0 {
+		return p.Name
+	}
+	return p.Name + " [" + p.Coords.String() + "]"
+}
+
+// Figures are the counts and times of an op, or of a whole phase.
+type Figures struct {
+	// Count is the ops that ran, failed ones included. Errors is those that failed, and those that were missed.
+	Count  uint64 `json:"count"`
+	Errors uint64 `json:"errors"`
+	// Missed is the ops that were scheduled but never sent, and Skipped those whose condition did not hold.
+	Missed  uint64 `json:"missed"`
+	Skipped uint64 `json:"skipped"`
+	// Rows is the cycles that successful ops covered: one each, unless they are batches.
+	Rows uint64 `json:"rows"`
+	// AchievedRate is the ops that ran in a second. As in the target, a batch that succeeded counts as its rows.
+	AchievedRate float64 `json:"achieved_rate"`
+	// Response runs from an op's scheduled start, and Service from its actual start. Both include failures.
+	Response Latency `json:"response_ms"`
+	Service  Latency `json:"service_ms"`
+	// Curve gives both times at many more percentiles, in rising order.
+	Curve []Percentile `json:"curve,omitempty"`
+}
+
+// Op is the figures of one op of a phase.
+type Op struct {
+	Name string `json:"name"`
+	Figures
+	// ErrorsByName has missed ops under "Missed". Past 32 names, errors add up under "(other)".
+	ErrorsByName map[string]uint64 `json:"errors_by_name"`
+	// Failures has the first failure of each name, in the order of their cycles.
+	Failures []Failure `json:"failures,omitempty"`
+}
+
+// Failure is what it takes to replay a failed op. The message is free of the workload's secrets.
+type Failure struct {
+	Name    string `json:"name"`
+	Cycle   uint64 `json:"cycle"`
+	Message string `json:"message"`
+}
+
+// Latency is in milliseconds. Max is exact, and the percentiles are at most 0.1% or a microsecond too high.
+type Latency struct {
+	P50  float64 `json:"p50"`
+	P90  float64 `json:"p90"`
+	P99  float64 `json:"p99"`
+	P999 float64 `json:"p999"`
+	Max  float64 `json:"max"`
+}
+
+// Percentile is the times, in milliseconds, that a percentage of ops stayed within.
+type Percentile struct {
+	Percent  float64 `json:"percent"`
+	Response float64 `json:"response_ms"`
+	Service  float64 `json:"service_ms"`
+}
+
+// Coords are the values of the sweeps around a phase, outermost first. In JSON they are an object.
+type Coords []Coord
+
+// Coord is a sweep's variable, and its value in display form.
+type Coord struct{ Name, Value string }
+
+// String gives the pairs as "a=1, b=2".
+func (c Coords) String() string {
+	pairs := make([]string, len(c))
+	for i, coord := range c {
+		pairs[i] = coord.Name + "=" + coord.Value
+	}
+	return strings.Join(pairs, ", ")
+}

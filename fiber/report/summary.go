@@ -1,0 +1,188 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// summary is the report in words, as both the terminal and the page show it.
+type summary struct {
+	Header                       []string
+	Rows                         []row
+	Errors, Thresholds, Warnings []note
+	Outcome                      string
+}
+
+// row is a phase, or one of its ops if Nested.
+type row struct {
+	Name   string
+	Nested bool
+	Cells  []string
+}
+
+type note struct {
+	Text string
+	Bad  bool
+}
+
+// WriteSummary writes a table of the phases and their ops, then errors, thresholds, warnings and a count of phases.
+func (r *Report) WriteSummary(w io.Writer) error {
+	s := r.summary()
+	var out strings.Builder
+	if len(s.Rows) > 0 {
+		s.writeTable(&out)
+	}
+	for i, notes := range [][]note{s.Errors, s.Thresholds, s.Warnings} {
+		if len(notes) > 0 {
+			out.WriteString([]string{"errors:\n", "thresholds:\n", ""}[i])
+		}
+		for _, n := range notes {
+			out.WriteString([]string{"  ", "  ", "warning: "}[i] + plain(n.Text) + "\n")
+		}
+	}
+	_, err := io.WriteString(w, out.String()+"phases:  "+s.Outcome+"\n")
+	return err
+}
+
+// writeTable sets names to the left and figures to the right, which text/tabwriter cannot mix.
+func (s summary) writeTable(out *strings.Builder) {
+	lines := [][]string{append([]string{"phase"}, s.Header...)}
+	for _, r := range s.Rows {
+		if r.Nested {
+			r.Name = "  " + r.Name
+		}
+		lines = append(lines, append([]string{plain(r.Name)}, r.Cells...))
+	}
+	widths := make([]int, len(lines[0]))
+	for _, line := range lines {
+		for i, cell := range line {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	for _, line := range lines {
+		fmt.Fprintf(out, "%-*s", widths[0], line[0])
+		for i, cell := range line[1:] {
+			fmt.Fprintf(out, "  %*s", widths[i+1], cell)
+		}
+		out.WriteByte('\n')
+	}
+}
+
+type column struct {
+	name string
+	cell func(f Figures, target float64) string
+}
+
+// columns leaves out those that no phase needs.
+func (r *Report) columns() (columns []column) {
+	count := func(name string, of func(Figures) uint64, needed func(Figures) bool) {
+		if needed == nil || slices.ContainsFunc(r.Phases, func(p *Phase) bool { return needed(p.Figures) }) {
+			columns = append(columns, column{name, func(f Figures, _ float64) string { return strconv.FormatUint(of(f), 10) }})
+		}
+	}
+	figure := func(name string, format func(float64) string, of func(f Figures, target float64) float64) {
+		columns = append(columns, column{name, func(f Figures, target float64) string {
+			if v := of(f, target); v > 0 {
+				return format(v)
+			}
+			return "-"
+		}})
+	}
+	count("ops", func(f Figures) uint64 { return f.Count }, nil)
+	count("rows", func(f Figures) uint64 { return f.Rows }, func(f Figures) bool { return f.Rows+f.Errors > f.Count+f.Missed })
+	count("skipped", func(f Figures) uint64 { return f.Skipped }, func(f Figures) bool { return f.Skipped > 0 })
+	count("errors", func(f Figures) uint64 { return f.Errors }, nil)
+	if slices.ContainsFunc(r.Phases, func(p *Phase) bool { return p.TargetRate > 0 }) {
+		figure("target/s", number, func(_ Figures, target float64) float64 { return target })
+	}
+	figure("rate/s", number, func(f Figures, _ float64) float64 { return f.AchievedRate })
+	figure("p50", duration, func(f Figures, _ float64) float64 { return f.Response.P50 })
+	figure("p90", duration, func(f Figures, _ float64) float64 { return f.Response.P90 })
+	figure("p99", duration, func(f Figures, _ float64) float64 { return f.Response.P99 })
+	figure("p999", duration, func(f Figures, _ float64) float64 { return f.Response.P999 })
+	figure("max", duration, func(f Figures, _ float64) float64 { return f.Response.Max })
+	figure("service p99", duration, func(f Figures, _ float64) float64 { return f.Service.P99 })
+	return columns
+}
+
+func (r *Report) summary() (s summary) {
+	columns := r.columns()
+	for _, c := range columns {
+		s.Header = append(s.Header, c.name)
+	}
+	add := func(name string, nested bool, f Figures, target float64) {
+		next := row{Name: name, Nested: nested}
+		for _, c := range columns {
+			next.Cells = append(next.Cells, c.cell(f, target))
+		}
+		s.Rows = append(s.Rows, next)
+	}
+	completed := 0
+	for _, p := range r.Phases {
+		add(p.title(), false, p.Figures, p.TargetRate)
+		for _, op := range p.Ops {
+			if len(p.Ops) > 1 {
+				add(op.Name, true, op.Figures, 0)
+			}
+			for _, name := range slices.Sorted(maps.Keys(op.ErrorsByName)) {
+				s.Errors = append(s.Errors, note{Text: p.title() + ", " + op.describe(name)})
+			}
+		}
+		for _, v := range p.Thresholds {
+			s.Thresholds = append(s.Thresholds, v.describe(p))
+		}
+		if p.Behind {
+			s.Warnings = append(s.Warnings, note{p.shortfall(), true})
+		}
+		if p.Complete {
+			completed++
+		}
+	}
+	if r.Interrupted {
+		s.Warnings = append(s.Warnings, note{"the run was interrupted", true})
+	}
+	s.Outcome = fmt.Sprintf("%d completed, %d failed, %d not run (of %d total)",
+		completed, len(r.Phases)-completed, r.NotRun, len(r.Phases)+r.NotRun)
+	return s
+}
+
+func (op Op) describe(name string) string {
+	text := fmt.Sprintf("op %s: %d %s", op.Name, op.ErrorsByName[name], name)
+	if i := slices.IndexFunc(op.Failures, func(f Failure) bool { return f.Name == name }); i >= 0 {
+		text += fmt.Sprintf(", first at cycle %d: %s", op.Failures[i].Cycle, op.Failures[i].Message)
+	}
+	return text
+}
+
+func (v Verdict) describe(p *Phase) note {
+	outcome, measured := "MISSED", "no samples"
+	if v.Held {
+		outcome = "held  "
+	}
+	switch {
+	case v.Measured == nil:
+	case v.Unit == "ms":
+		measured = "measured " + duration(*v.Measured)
+	case v.Unit == "%":
+		measured = "measured " + number(*v.Measured) + "%"
+	default:
+		measured = "measured " + number(*v.Measured)
+	}
+	if v.Op != "" {
+		measured += " for " + v.Op
+	}
+	return note{fmt.Sprintf("%s  %s: %s (%s)", outcome, p.title(), v.Rule, measured), !v.Held}
+}
+
+func (p *Phase) shortfall() string {
+	text := fmt.Sprintf("%s: the rate was not reached: %s of %s ops/s", p.title(), number(p.AchievedRate), number(p.TargetRate))
+	if p.Missed > 0 {
+		text += ", " + plural(p.Missed, "op") + " never sent"
+	}
+	return text + fmt.Sprintf("; the server, this machine or the concurrency (%d) is the limit", p.Concurrency)
+}

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// maxIntervals is the length at which a timeline joins its intervals in pairs.
+	maxIntervals = 2048
+	// shortest is the least time that gives a steady rate.
+	shortest = 500 * time.Millisecond
+)
+
+// Interval is a second of a phase. A phase of more than 2,048 seconds has longer ones, and where two were joined
+// afterwards, each percentile is the higher of the two. An op counts where it ended, so a missed op counts nowhere.
+type Interval struct {
+	// Start is in seconds after the warm-up.
+	Start   float64 `json:"start"`
+	Seconds float64 `json:"seconds"`
+	Count   uint64  `json:"count"`
+	Errors  uint64  `json:"errors"`
+	// Rate counts as [Figures.AchievedRate] does.
+	Rate     float64 `json:"rate"`
+	Response Latency `json:"response_ms"`
+}
+
+// window is an interval that still has its histogram.
+type window struct {
+	start          float64
+	cycles, failed uint64
+	response       histogram
+}
+
+func (w *window) interval(end float64) Interval {
+	i := Interval{Start: w.start, Seconds: end - w.start, Count: w.response.count(), Errors: w.failed, Response: w.response.latency()}
+	if i.Seconds > 0 {
+		i.Rate = float64(w.cycles) / i.Seconds
+	}
+	return i
+}
+
+// timeline keeps the window before the open one, so that a phase's last moments can join it.
+type timeline struct {
+	closed     []Interval
+	last, open window
+	stride     time.Duration
+}
+
+func newTimeline() timeline {
+	return timeline{last: window{response: newHistogram()}, open: window{response: newHistogram()}, stride: time.Second}
+}
+
+func (t *timeline) add(d delta) {
+	t.open.response.add(d.Response)
+	t.open.failed += d.failed()
+	t.open.cycles += d.Rows + d.failed()
+}
+
+func (t *timeline) tick(elapsed time.Duration) {
+	now := elapsed.Seconds()
+	if now-t.open.start < (t.stride - shortest).Seconds() {
+		return
+	}
+	if t.open.start > 0 {
+		t.closed = append(t.closed, t.last.interval(t.open.start))
+	}
+	t.last.response.reset()
+	t.last, t.open = t.open, window{start: now, response: t.last.response}
+	if len(t.closed) == maxIntervals {
+		for i := range maxIntervals / 2 {
+			t.closed[i] = join(t.closed[2*i], t.closed[2*i+1])
+		}
+		t.closed, t.stride = t.closed[:maxIntervals/2], 2*t.stride
+	}
+}
+
+func join(a, b Interval) Interval {
+	x, y, seconds := a.Response, b.Response, a.Seconds+b.Seconds
+	return Interval{
+		Start: a.Start, Seconds: seconds, Count: a.Count + b.Count, Errors: a.Errors + b.Errors,
+		Rate:     (float64(a.Rate*a.Seconds) + float64(b.Rate*b.Seconds)) / seconds,
+		Response: Latency{max(x.P50, y.P50), max(x.P90, y.P90), max(x.P99, y.P99), max(x.P999, y.P999), max(x.Max, y.Max)},
+	}
+}
+
+func (t *timeline) finish(end float64) []Interval {
+	closed := slices.Clone(t.closed)
+	switch {
+	case t.open.start == 0:
+		return append(closed, t.open.interval(end))
+	case end-t.open.start >= shortest.Seconds():
+		return append(closed, t.last.interval(t.open.start), t.open.interval(end))
+	}
+	both := window{t.last.start, t.last.cycles + t.open.cycles, t.last.failed + t.open.failed, newHistogram()}
+	both.response.add(t.last.response.samples())
+	both.response.add(t.open.response.samples())
+	return append(closed, both.interval(max(end, t.open.start)))
+}
