@@ -1,4 +1,4 @@
-// Package metrics reports a runtime's cells, cycles and fibers to Prometheus. See docs/metrics.md.
+// Package metrics reports a runtime's cells, cycles, fibers and ops to Prometheus. See docs/metrics.md.
 package metrics
 
 import (
@@ -11,6 +11,7 @@ type collector struct {
 	runtime *actors.Runtime
 
 	revisions, invalidations, cycles, restarts, scopes, fibers *prometheus.Desc
+	ops, opErrors, response, service                           *prometheus.Desc
 }
 
 // NewCollector reads the runtime's counters at each scrape, and blocks no fiber. The counts run from the start of the
@@ -29,17 +30,24 @@ func NewCollector(r *actors.Runtime) prometheus.Collector {
 		restarts: desc("pdrun_fiber_restarts_total", "Fibers restarted after a panic.", "scope"),
 		scopes:   desc("pdrun_scopes", "Live scopes, the root among them."),
 		fibers:   desc("pdrun_fibers", "Live fibers."),
+		ops:      desc("pdrun_ops_total", "Ops that ran, failed ones included.", "phase", "op"),
+		opErrors: desc("pdrun_op_errors_total", "Ops that failed or were missed.", "phase", "op", "error"),
+		response: desc("pdrun_op_response_seconds", "Time from an op's scheduled start to its end.", "phase", "op"),
+		service:  desc("pdrun_op_service_seconds", "Time from an op's actual start to its end.", "phase", "op"),
 	}
 }
 
 func (c *collector) Describe(descs chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{c.revisions, c.invalidations, c.cycles, c.restarts, c.scopes, c.fibers} {
+	for _, d := range []*prometheus.Desc{
+		c.revisions, c.invalidations, c.cycles, c.restarts, c.scopes, c.fibers, c.ops, c.opErrors, c.response, c.service,
+	} {
 		descs <- d
 	}
 }
 
 func (c *collector) Collect(metrics chan<- prometheus.Metric) {
-	// This cannot panic: a scope or wire whose name is not UTF-8 is refused before it has an account.
+	// This cannot panic: a scope or wire whose name is not UTF-8 is refused before it has an account, and
+	// the totals of ops mend theirs.
 	count := func(d *prometheus.Desc, n uint64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(n), labels...)
 	}
@@ -51,6 +59,14 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	for _, a := range cells {
 		count(c.revisions, a.Revisions(), a.Scope, a.Name, a.Kind)
 		count(c.invalidations, a.Invalidations.Sum(), a.Scope, a.Name, a.Kind)
+	}
+	for _, t := range c.runtime.Ops().Read() {
+		count(c.ops, t.Count, t.Phase, t.Op)
+		for name, n := range t.Errors {
+			count(c.opErrors, n, t.Phase, t.Op, name)
+		}
+		metrics <- prometheus.MustNewConstHistogram(c.response, t.Count, t.Response.Sum, t.Response.AtMost, t.Phase, t.Op)
+		metrics <- prometheus.MustNewConstHistogram(c.service, t.Count, t.Service.Sum, t.Service.AtMost, t.Phase, t.Op)
 	}
 	live := c.runtime.Live()
 	metrics <- prometheus.MustNewConstMetric(c.scopes, prometheus.GaugeValue, float64(live.Scopes))

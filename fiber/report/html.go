@@ -1,0 +1,178 @@
+package report
+
+import (
+	"cmp"
+	_ "embed" // for the page's template
+	"fmt"
+	"html/template"
+	"io"
+	"math"
+	"slices"
+)
+
+//go:embed page.html
+var pageTemplate string
+
+type section struct {
+	Title, Detail string
+	Charts        []chart
+}
+
+// WriteHTML writes one page with the summary and charts. It has no script, and loads nothing.
+func (r *Report) WriteHTML(w io.Writer) error {
+	page, err := template.New("page").Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	sections := r.sweeps()
+	for _, p := range r.Phases {
+		if p.Count > 0 {
+			sections = append(sections, p.section())
+		}
+	}
+	return page.Execute(w, struct {
+		Summary  summary
+		Sections []section
+	}{r.summary(), sections})
+}
+
+func (p *Phase) section() section {
+	s := section{
+		Title:  p.title(),
+		Detail: fmt.Sprintf("%s in %s, concurrency %d", plural(p.Count, "op"), duration(1000*p.Seconds), p.Concurrency),
+	}
+	if len(p.Timeline) > 0 {
+		s.Charts = p.overTime()
+	}
+	response, service := curves(p.Curve)
+	s.Charts = append(s.Charts, percentiles("Latency by percentile", []line{
+		{Name: "response", Style: "c0", data: response}, {Name: "service", Style: "c1 dashed", data: service},
+	}))
+	if len(p.Ops) > 1 {
+		const colours = 8
+		var lines []line
+		for i, op := range p.Ops {
+			response, _ := curves(op.Curve)
+			style := fmt.Sprintf("c%d %s", i%colours, []string{"", "dashed"}[i/colours%2])
+			lines = append(lines, line{Name: op.Name, Style: style, data: response})
+		}
+		s.Charts = append(s.Charts, percentiles("Response time of each op", lines))
+	}
+	return s
+}
+
+// curves places a percentile by its number of nines, which spreads out the tail.
+func curves(curve []Percentile) (response, service []point) {
+	for _, c := range curve {
+		nines := -math.Log10(min(max(1-c.Percent/100, 1e-5), 1))
+		response, service = append(response, point{nines, c.Response}), append(service, point{nines, c.Service})
+	}
+	return response, service
+}
+
+func percentiles(title string, lines []line) chart {
+	var x axis
+	last := max(math.Ceil(extent(lines).X-0.01), 1)
+	for nines, label := range []string{"0%", "90%", "99%", "99.9%", "99.99%", "99.999%"}[:int(last)+1] {
+		x.ticks = append(x.ticks, tick{float64(nines), label})
+	}
+	return plot(title, "percentile", x, times(lines), lines)
+}
+
+func (p *Phase) overTime() []chart {
+	rates := []line{{Name: "achieved", Style: "c0"}, {Name: "errors", Style: "c3"}, {Name: "target", Style: "guide dashed"}}
+	latencies := []line{{Name: "p50", Style: "c0"}, {Name: "p99", Style: "c1"}, {Name: "max", Style: "c4 dashed"}}
+	var end float64
+	for _, i := range p.Timeline {
+		end = i.Start + i.Seconds
+		middle := i.Start + i.Seconds/2
+		rates[0].add(middle, i.Rate)
+		if p.Errors > p.Missed && i.Seconds > 0 {
+			rates[1].add(middle, float64(i.Errors)/i.Seconds)
+		}
+		if i.Count > 0 {
+			latencies[0].add(middle, i.Response.P50)
+			latencies[1].add(middle, i.Response.P99)
+			latencies[2].add(middle, i.Response.Max)
+		}
+	}
+	if p.TargetRate > 0 {
+		rates[2].data = []point{{0, p.TargetRate}, {end, p.TargetRate}}
+	}
+	x := linear(end, number)
+	return []chart{
+		plot("Throughput, in ops a second", "seconds", x, linear(1.05*extent(rates).Y, short), rates),
+		plot("Response time", "seconds", x, times(latencies), latencies),
+	}
+}
+
+func (l *line) add(x, y float64) { l.data = append(l.data, point{x, y}) }
+
+func short(v float64) string {
+	switch {
+	case v >= 1e6:
+		return number(v/1e6) + "M"
+	case v >= 1e4:
+		return number(v/1e3) + "k"
+	}
+	return number(v)
+}
+
+// sweeps has a section for each set of steps that differ in one coordinate alone.
+func (r *Report) sweeps() (sections []section) {
+	var titles []string
+	steps := map[string][]*Phase{}
+	for _, p := range r.Phases {
+		if len(p.Coords) > 0 && p.Count > 0 {
+			axis := r.swept(p)
+			rest := Phase{Name: p.Name, Coords: slices.Delete(slices.Clone(p.Coords), axis, axis+1)}
+			title := rest.title() + " over " + p.Coords[axis].Name
+			if steps[title] == nil {
+				titles = append(titles, title)
+			}
+			steps[title] = append(steps[title], p)
+		}
+	}
+	for _, title := range titles {
+		if n := len(steps[title]); n > 1 {
+			sections = append(sections, section{title, plural(uint64(n), "step"), sweepCharts(steps[title])})
+		}
+	}
+	return sections
+}
+
+// swept is the index of the coordinate that gives a phase its rate in every step, or else of the innermost.
+func (r *Report) swept(p *Phase) int {
+	for i, c := range p.Coords {
+		if !slices.ContainsFunc(r.Phases, func(q *Phase) bool {
+			return q.Name == p.Name && !slices.Contains(q.Coords, Coord{c.Name, fmt.Sprintf("%.0f", q.TargetRate)})
+		}) {
+			return i
+		}
+	}
+	return len(p.Coords) - 1
+}
+
+func sweepCharts(steps []*Phase) []chart {
+	paced := !slices.ContainsFunc(steps, func(p *Phase) bool { return p.TargetRate == 0 })
+	rate, label := func(p *Phase) float64 { return p.AchievedRate }, "achieved ops a second"
+	if paced {
+		rate, label = func(p *Phase) float64 { return p.TargetRate }, "target ops a second"
+		slices.SortStableFunc(steps, func(a, b *Phase) int { return cmp.Compare(a.TargetRate, b.TargetRate) })
+	}
+	latencies := []line{{Name: "p50", Style: "c0"}, {Name: "p99", Style: "c1"}, {Name: "service p99", Style: "c2 dashed"}}
+	rates := []line{{Name: "achieved", Style: "c0"}, {Name: "target", Style: "guide dashed"}}
+	for _, p := range steps {
+		latencies[0].add(rate(p), p.Response.P50)
+		latencies[1].add(rate(p), p.Response.P99)
+		latencies[2].add(rate(p), p.Service.P99)
+		rates[0].add(p.TargetRate, p.AchievedRate)
+		rates[1].add(p.TargetRate, p.TargetRate)
+	}
+	x := linear(extent(latencies).X, short)
+	charts := []chart{plot("Response time against rate", label, x, times(latencies), latencies)}
+	if paced {
+		charts = append(charts, plot("Achieved rate against target", label, x, linear(extent(rates).Y, short), rates))
+	}
+	return charts
+}
