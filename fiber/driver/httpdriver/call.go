@@ -1,0 +1,140 @@
+package httpdriver
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// call is an op made ready for one fiber.
+type call struct {
+	settings
+	client            *http.Client
+	method, uri, body text
+	headers           headers
+	ok                statuses
+	acceptTimeout     bool
+
+	// fixedURL is set if the uri has no holes.
+	fixedURL *url.URL
+	scratch  []byte
+}
+
+func fieldNames() []string {
+	return []string{"method", "uri", "url", "body", "headers", "content_type", "ok_status",
+		"request_timeout_ms", "connect_timeout", "on_timeout", "expect_body"}
+}
+
+func methods() []string { return []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"} }
+
+func newCall(op *workload.Op) (c *call, err error) {
+	c = &call{method: text{{literal: http.MethodGet}}, ok: statuses{{200, 299}}, headers: headers{fixed: http.Header{}}}
+	if c.settings, err = readSettings(op); err != nil {
+		return nil, err
+	}
+	if op.Batch > 0 {
+		return nil, fields.Errorf(op.Offset, "the http adapter takes no 'batch'")
+	}
+	contentType, body := "application/json", workload.Field{}
+	for _, f := range op.Fields {
+		if err := fields.Known(f.Offset, "http field", f.Name, fieldNames()); err != nil {
+			return nil, err
+		}
+		switch {
+		case f.Name == "body":
+			body = f
+		case f.Name == "headers":
+			err = c.headers.read(f)
+		case !scalar(f):
+			err = fields.Errorf(f.Offset, "'%s' must be text, not a map or a list", f.Name)
+		case f.Name == "uri" || f.Name == "url":
+			err = c.readURI(f)
+		case f.Name == "method" && !fixed(f.Template):
+			c.method = encoded(f.Template, nil)
+		case !fixed(f.Template):
+			err = fields.Errorf(f.Offset, "'%s' cannot hold a wire", f.Name)
+		case f.Name == "content_type":
+			if contentType = literal(f.Template); !validValue(contentType) {
+				err = fields.Errorf(f.Offset, "'content_type' holds a line break or a control character")
+			}
+		default:
+			err = c.readOption(f, literal(f.Template))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if c.uri == nil {
+		return nil, fields.Errorf(op.Offset, "the http op '%s' needs a 'uri'", op.Name)
+	}
+	c.body, err = bodyText(body, c.headers.contentType(contentType))
+	return c, err
+}
+
+func (c *call) readURI(f workload.Field) (err error) {
+	if c.uri != nil {
+		return fields.Errorf(f.Offset, "'uri' and 'url' are the same field; give one")
+	}
+	if c.uri = uriText(f.Template); len(f.Template) > 0 && f.Template[0].Hole >= 0 {
+		return nil // Only the wire's value can tell whether it is absolute.
+	}
+	if c.base == "" && !absolute(literal(f.Template)) {
+		return fields.Errorf(f.Offset, "%w", errNoBase)
+	}
+	if fixed(f.Template) {
+		if c.fixedURL, err = c.url(nil); err != nil {
+			return fields.Errorf(f.Offset, "%w", errBadURL)
+		}
+	}
+	return nil
+}
+
+func (c *call) readOption(f workload.Field, value string) (err error) {
+	switch f.Name {
+	case "method":
+		c.method = text{{literal: strings.ToUpper(value)}}
+		if !slices.Contains(methods(), c.method[0].literal) {
+			err = fields.Errorf(f.Offset, "unknown method '%s'; there are: %s", value, strings.Join(methods(), ", "))
+		}
+	case "ok_status":
+		c.ok, err = parseStatuses(f.Offset, value)
+	case "request_timeout_ms":
+		c.timeout, err = parseTimeout(f.Offset, f.Name, value)
+	case "connect_timeout":
+		c.link.timeout, err = parseTimeout(f.Offset, f.Name, value)
+	case "on_timeout":
+		c.acceptTimeout, err = value == "accept", fields.Known(f.Offset, "on_timeout", value, []string{"accept", "error"})
+	case "expect_body": // An empty reply is never a fault, so this changes nothing.
+		_, err = fields.Bool(f.Offset, f.Name, value)
+	}
+	return err
+}
+
+// statuses are ranges of status codes, with both ends.
+type statuses [][2]int
+
+func parseStatuses(at int, list string) (s statuses, _ error) {
+	for item := range strings.SplitSeq(list, ",") {
+		from, to, isRange := strings.Cut(item, "-")
+		if !isRange {
+			to = from
+		}
+		low, lowErr := strconv.Atoi(strings.TrimSpace(from))
+		high, highErr := strconv.Atoi(strings.TrimSpace(to))
+		if cmp.Or(lowErr, highErr) != nil || low < 100 || low > high || high > 999 {
+			return nil, fields.Errorf(at, `'ok_status' must be codes and ranges such as "200-299,404", not '%s'`, list)
+		}
+		s = append(s, [2]int{low, high})
+	}
+	return s, nil
+}
+
+func (s statuses) has(code int) bool {
+	return slices.ContainsFunc(s, func(r [2]int) bool { return r[0] <= code && code <= r[1] })
+}

@@ -1,0 +1,175 @@
+package httpdriver
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+var errHeaderLine = errors.New("each header must be 'Name: value', with no space or special character in the name")
+
+// headers are an op's headers. Its requests share the fixed ones, which net/http only reads.
+type headers struct {
+	fixed   http.Header
+	varying []varyingHeader
+	// declared is the literal start of a Content-Type header.
+	declared string
+}
+
+// varyingHeader holds wires. If it has no name, its value is whole lines.
+type varyingHeader struct{ name, value text }
+
+func (h *headers) read(f workload.Field) error {
+	if f.Kind == workload.Map {
+		for _, member := range f.Fields {
+			for _, item := range items(member) {
+				if !scalar(item) {
+					return fields.Errorf(item.Offset, "the header '%s' must be text, or a list of texts", member.Name)
+				}
+				if err := h.add(workload.Template{{Literal: member.Name, Hole: -1}}, item.Template); err != nil {
+					return fields.Errorf(item.Offset, "%w", err)
+				}
+			}
+		}
+		return nil
+	}
+	if !scalar(f) {
+		return fields.Errorf(f.Offset, "'headers' must be a map, or text with 'Name: value' on each line")
+	}
+	for rest := f.Template; len(rest) > 0; {
+		var line workload.Template
+		line, rest, _ = cut(rest, "\n")
+		line = trim(line)
+		switch name, value, ok := cut(line, ":"); {
+		case len(line) == 0:
+		case fields.Sole(line) && (line[0].Raw || fields.Sole(trim(f.Template))):
+			h.varying = append(h.varying, varyingHeader{value: encoded(line, nil)})
+		case !ok:
+			return fields.Errorf(f.Offset, "%w", errHeaderLine)
+		default:
+			if err := h.add(trim(name), trim(value)); err != nil {
+				return fields.Errorf(f.Offset, "%w", err)
+			}
+		}
+	}
+	return nil
+}
+
+func (h *headers) add(name, value workload.Template) error {
+	if fixed(name) {
+		if err := vetHeader(literal(name), literal(value)); err != nil {
+			return err
+		}
+		if strings.EqualFold(literal(name), "Content-Type") {
+			h.declared = literal(value)
+		}
+		if fixed(value) {
+			h.fixed.Add(literal(name), literal(value))
+			return nil
+		}
+	}
+	h.varying = append(h.varying, varyingHeader{encoded(name, nil), encoded(value, nil)})
+	return nil
+}
+
+// contentType gives the type for which the body is encoded. A header comes before the field content_type.
+func (h *headers) contentType(field string) string {
+	if h.declared != "" {
+		return h.declared
+	}
+	h.fixed.Set("Content-Type", field)
+	return field
+}
+
+func (c *call) header(args []kernel.Value) (http.Header, error) {
+	if len(c.headers.varying) == 0 {
+		return c.headers.fixed, nil
+	}
+	header := maps.Clone(c.headers.fixed)
+	for _, h := range c.headers.varying {
+		name, err := c.render(h.name, args)
+		if err != nil {
+			return nil, err
+		}
+		value, err := c.render(h.value, args)
+		if err != nil {
+			return nil, err
+		}
+		if h.name == nil {
+			err = addLines(header, value)
+		} else {
+			err = addHeader(header, name, value)
+		}
+		if err != nil {
+			return nil, &driver.Error{Name: "BindError", Err: err}
+		}
+	}
+	return header, nil
+}
+
+func addLines(header http.Header, lines string) error {
+	for line := range strings.Lines(lines) {
+		name, value, ok := strings.Cut(line, ":")
+		if name = strings.TrimSpace(name); ok {
+			if err := addHeader(header, name, strings.TrimSpace(value)); err != nil {
+				return err
+			}
+		} else if name != "" {
+			return errHeaderLine
+		}
+	}
+	return nil
+}
+
+func addHeader(header http.Header, name, value string) error {
+	if name = http.CanonicalHeaderKey(name); name == "Content-Type" {
+		delete(header, name)
+	}
+	header[name] = append(slices.Clip(header[name]), value) // The fixed values are shared.
+	return vetHeader(name, value)
+}
+
+func vetHeader(name, value string) error {
+	if name == "" || strings.ContainsFunc(name, func(r rune) bool {
+		return r > '~' || !alphanumeric(byte(r)) && !strings.ContainsRune("!#$%&'*+-.^_`|~", r)
+	}) {
+		return errHeaderLine
+	}
+	if !validValue(value) {
+		return fmt.Errorf("the value of the header '%s' holds a line break or a control character", name)
+	}
+	return nil
+}
+
+func validValue(value string) bool {
+	return !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
+}
+
+// cut splits a template at the first separator in its literal text.
+func cut(t workload.Template, separator string) (before, after workload.Template, found bool) {
+	for i, s := range t {
+		if left, right, ok := strings.Cut(s.Literal, separator); ok && s.Hole < 0 {
+			return append(t[:i:i], workload.Segment{Literal: left, Hole: -1}),
+				append(workload.Template{{Literal: right, Hole: -1}}, t[i+1:]...), true
+		}
+	}
+	return t, nil, false
+}
+
+// trim drops the blanks at both ends of a template.
+func trim(t workload.Template) workload.Template {
+	if t = slices.Clone(t); len(t) > 0 {
+		const blanks = " \t\r\n"
+		t[0].Literal = strings.TrimLeft(t[0].Literal, blanks)
+		t[len(t)-1].Literal = strings.TrimRight(t[len(t)-1].Literal, blanks)
+	}
+	return slices.DeleteFunc(t, func(s workload.Segment) bool { return s.Hole < 0 && s.Literal == "" })
+}

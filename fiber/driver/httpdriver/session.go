@@ -1,0 +1,155 @@
+package httpdriver
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/textproto"
+	"net/url"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/kernel"
+)
+
+var errTooLarge = errors.New("the reply is too large")
+
+type session struct {
+	calls    []*call
+	clients  map[link]*http.Client
+	deadline deadline
+	body     bytes.Buffer
+	limited  io.LimitedReader
+}
+
+func (s *session) Close() error {
+	s.deadline.release()
+	for _, client := range s.clients {
+		client.CloseIdleConnections()
+	}
+	return nil
+}
+
+func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.Reply, error) {
+	c := s.calls[op]
+	timed := s.deadline.start(ctx, c.timeout)
+	defer s.deadline.stop()
+	req, err := c.request(timed, args)
+	if err != nil {
+		return driver.Reply{}, err
+	}
+	name := "RequestError"
+	resp, err := c.client.Do(req)
+	if err == nil {
+		// Even an error's body is read, or the connection could not be used again.
+		name, err = "BodyReadError", s.read(resp, c.maxBody)
+		if code := resp.StatusCode; !c.ok.has(code) {
+			why := errors.New(strings.TrimSpace(strconv.Itoa(code) + " " + http.StatusText(code)))
+			return driver.Reply{}, failure(req, "HttpStatus"+strconv.Itoa(code), code/100 == 5, why)
+		}
+	}
+	switch {
+	case err == nil:
+		return driver.Reply{Body: s.body.Bytes()}, nil
+	case ctx.Err() != nil:
+		return driver.Reply{}, failure(req, name, false, ctx.Err())
+	case timed.Err() != nil && c.acceptTimeout:
+		return driver.Reply{}, nil
+	case timed.Err() != nil:
+		return driver.Reply{}, failure(req, "Timeout", true, fmt.Errorf("no whole reply within %s", c.timeout))
+	case errors.Is(err, errTooLarge):
+		return driver.Reply{}, failure(req, "BodyTooLarge", false, fmt.Errorf("%w: 'max_body' is %d bytes", err, c.maxBody))
+	case errors.Is(err, errRedirects):
+		name = "HttpError"
+	case errors.Is(err, syscall.ECONNREFUSED):
+		name = "ConnectionRefused"
+	default:
+		if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() {
+			name = "Timeout"
+		}
+	}
+	return driver.Reply{}, failure(req, name, name == "ConnectionRefused" || name == "Timeout", discreet(err))
+}
+
+func (s *session) read(resp *http.Response, limit int64) error {
+	defer resp.Body.Close()
+	s.body.Reset()
+	// After a switch of protocols, the body is the bare connection, which no timeout covers.
+	if resp.Request.Method == http.MethodHead || resp.StatusCode == http.StatusSwitchingProtocols {
+		return nil
+	}
+	if resp.ContentLength > limit {
+		return errTooLarge
+	}
+	s.limited = io.LimitedReader{R: resp.Body, N: limit + 1}
+	n, err := s.body.ReadFrom(&s.limited)
+	if n > limit {
+		return errTooLarge
+	}
+	return err
+}
+
+// failure names the request without its query or user, which may be secret.
+func failure(req *http.Request, name string, retryable bool, why error) error {
+	u := req.URL
+	return &driver.Error{Name: name, Retryable: retryable,
+		Err: fmt.Errorf("%s %s://%s%s: %w", req.Method, u.Scheme, u.Host, u.EscapedPath(), why)}
+}
+
+// discreet drops the URLs and header lines that net/http quotes in its errors.
+func discreet(err error) error {
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		err = e.Err
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("%w (see the settings 'ca_file' and 'insecure')", err)
+	}
+	if _, ok := errors.AsType[textproto.ProtocolError](err); ok {
+		return errors.New("the reply has a malformed header")
+	}
+	if before, _, quotes := strings.Cut(err.Error(), `"`); quotes {
+		return errors.New(strings.TrimRight(before, ": ["))
+	}
+	return err
+}
+
+// deadline is a context and a timer that serve op after op until one times out, which saves making them for each.
+type deadline struct {
+	parent <-chan struct{}
+	ctx    context.Context
+	cancel context.CancelFunc
+	timer  *time.Timer
+}
+
+func (d *deadline) start(parent context.Context, timeout time.Duration) context.Context {
+	if d.ctx != nil && d.parent == parent.Done() {
+		d.timer.Reset(timeout)
+		return d.ctx
+	}
+	d.release()
+	d.parent = parent.Done()
+	d.ctx, d.cancel = context.WithCancel(parent)
+	d.timer = time.AfterFunc(timeout, d.cancel)
+	return d.ctx
+}
+
+func (d *deadline) stop() {
+	if !d.timer.Stop() {
+		d.release()
+	}
+}
+
+func (d *deadline) release() {
+	if d.ctx != nil {
+		d.cancel()
+		d.ctx = nil
+	}
+}

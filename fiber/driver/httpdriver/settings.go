@@ -1,0 +1,140 @@
+package httpdriver
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+const maxRedirects = 10
+
+var errRedirects = errors.New("more than 10 redirects")
+
+func settingNames() []string {
+	return []string{"base_url", "host", "timeout", "max_body", "h2c", "ca_file", "cert_file", "key_file", "insecure"}
+}
+
+// settings are what the run gives an op.
+type settings struct {
+	base    string
+	timeout time.Duration
+	maxBody int64
+	link    link
+}
+
+// link is how to connect. Ops with equal links share a connection.
+type link struct {
+	caFile, certFile, keyFile string
+	insecure, h2c             bool
+	timeout                   time.Duration
+}
+
+func readSettings(op *workload.Op) (s settings, _ error) {
+	given, at := op.Settings, op.Offset
+	s.link = link{caFile: given["ca_file"], certFile: given["cert_file"], keyFile: given["key_file"]}
+	var errs [5]error
+	s.base, errs[0] = parseBase(at, cmp.Or(given["base_url"], given["host"]))
+	s.timeout, errs[1] = parseTimeout(at, "timeout", cmp.Or(given["timeout"], "30s"))
+	s.maxBody, errs[2] = parseSize(at, cmp.Or(given["max_body"], "16MiB"))
+	s.link.insecure, errs[3] = fields.Bool(at, "insecure", given["insecure"])
+	s.link.h2c, errs[4] = fields.Bool(at, "h2c", given["h2c"])
+	s.link.timeout = s.timeout
+	return s, cmp.Or(fields.KnownSettings(op, settingNames()), cmp.Or(errs[:]...))
+}
+
+func parseBase(at int, text string) (string, error) {
+	if text == "" {
+		return "", nil
+	}
+	base := string(tidyURL([]byte(text), 0))
+	if u, err := url.Parse(base); err != nil || !absolute(base) || u.Host == "" || strings.ContainsAny(base, "?#") {
+		// The text is not shown, as it may hold a password.
+		return "", fields.Errorf(at, "'base_url' must be like http://host:port or https://host/path, with no query")
+	}
+	return strings.TrimRight(base, "/"), nil
+}
+
+func parseTimeout(at int, name, text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if _, bare := strconv.ParseFloat(text, 64); bare == nil {
+		d, err = time.ParseDuration(text + "ms")
+	}
+	if err != nil || d <= 0 {
+		return 0, fields.Errorf(at, "'%s' must be milliseconds or a time such as 5s, above 0, not '%s'", name, text)
+	}
+	return d, nil
+}
+
+func parseSize(at int, text string) (int64, error) {
+	unit := strings.TrimLeft(text, "0123456789")
+	n, err := strconv.ParseInt(strings.TrimSuffix(text, unit), 10, 64)
+	scales := map[string]int64{"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
+	scale := scales[strings.TrimSuffix(strings.ToLower(strings.TrimSpace(unit)), "b")]
+	if err != nil || scale == 0 || n == 0 || n > 1<<62/scale {
+		return 0, fields.Errorf(at, "'max_body' must be bytes or a size such as 64MiB, above 0, not '%s'", text)
+	}
+	return n * scale, nil
+}
+
+func (l link) tlsConfig(at int) (*tls.Config, error) {
+	config := &tls.Config{InsecureSkipVerify: l.insecure}
+	if l.caFile != "" {
+		pem, err := os.ReadFile(l.caFile)
+		if err != nil {
+			return nil, fields.Errorf(at, "ca_file: %w", err)
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fields.Errorf(at, "ca_file: %s holds no PEM certificate", l.caFile)
+		}
+	}
+	if (l.certFile == "") != (l.keyFile == "") {
+		return nil, fields.Errorf(at, "'cert_file' and 'key_file' go together; give both")
+	}
+	if l.certFile != "" {
+		pair, err := tls.LoadX509KeyPair(l.certFile, l.keyFile)
+		if err != nil {
+			return nil, fields.Errorf(at, "cert_file and key_file: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+func (l link) client(at int) (*http.Client, error) {
+	config, err := l.tlsConfig(at)
+	if err != nil {
+		return nil, err
+	}
+	var protocols http.Protocols
+	protocols.SetHTTP2(true)
+	protocols.SetHTTP1(!l.h2c)
+	protocols.SetUnencryptedHTTP2(l.h2c)
+	return &http.Client{
+		Transport: &http.Transport{
+			// A dial outlives the request that began it, so it needs limits of its own.
+			DialContext:         (&net.Dialer{Timeout: l.timeout}).DialContext,
+			TLSHandshakeTimeout: l.timeout,
+			MaxConnsPerHost:     1,
+			TLSClientConfig:     config,
+			Protocols:           &protocols,
+			DisableCompression:  true, // The server should do only the work that the op asks for.
+		},
+		CheckRedirect: func(_ *http.Request, via []*http.Request) error {
+			if len(via) > maxRedirects {
+				return errRedirects
+			}
+			return nil
+		},
+	}, nil
+}
