@@ -1,11 +1,129 @@
 package workload
 
-import "github.com/pdrun/pdrun/scopetree"
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"strings"
+	"time"
+
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+const (
+	maxConcurrency = 100_000
+	defaultGrace   = 5 * time.Second
+	// maxTime keeps the sum of a phase's times within a time.Duration.
+	maxTime = 10 * 365 * 24 * time.Hour
+)
+
+// renderer reads settings in a scope, and keeps the first error.
+type renderer struct {
+	w     *Workload
+	scope *scopetree.Scope
+	err   error
+}
 
 // Schedule renders a phase's settings in its scope.
 func (w *Workload) Schedule(p *Phase, scope *scopetree.Scope) (Schedule, error) {
-	return Schedule{Ops: uint64(len(p.Stanza)), Concurrency: 1}, nil
+	r := &renderer{w: w, scope: scope}
+	s := Schedule{Ops: uint64(len(p.Stanza)), Concurrency: 1, Grace: defaultGrace}
+	read(r, p.Start, &s.Start, whole, "'start' must be a whole number")
+	read(r, p.Rate, &s.Rate, func(text string) (float64, bool) { return amount(strings.TrimSuffix(text, "/s")) },
+		"'rate' must be a number of ops a second")
+	read(r, p.Concurrency, &s.Concurrency, func(text string) (int, bool) {
+		n, ok := whole(text)
+		return int(min(n, maxConcurrency)), ok && n >= 1 && n <= maxConcurrency
+	}, "'concurrency' must be a whole number from 1 to 100,000")
+	read(r, p.Duration, &s.Duration, func(text string) (time.Duration, bool) {
+		d, ok := span(text)
+		return d, ok && d > 0
+	}, "'duration' must be a time above 0, such as 30s or 5m")
+	read(r, p.Warmup, &s.Warmup, span, "'warmup' must be a time such as 30s or 5m")
+	read(r, p.Grace, &s.Grace, span, "'grace' must be a time such as 30s or 5m")
+	read(r, p.Cycles, &s.Ops, func(text string) (uint64, bool) {
+		n, ok := whole(text)
+		if p.CountsOps {
+			return n, ok
+		}
+		high, ops := bits.Mul64(n, uint64(len(p.Stanza)))
+		return ops, ok && high == 0
+	}, "'cycles' must be a whole number that makes fewer than 2^64 ops")
+	if s.Counted = p.Cycles.Template != nil; !s.Counted {
+		r.cursors(&s)
+	}
+	if s.Start > math.MaxUint64-s.Ops && r.err == nil {
+		r.err = w.Errorf(p.Start.Offset, "the cycles from 'start' on go past the largest u64")
+	}
+	if !s.Counted && s.Duration > 0 {
+		s.Ops = math.MaxUint64 - s.Start
+	}
+	return s, r.err
 }
 
-// Redact hides the secrets in a text.
-func (w *Workload) Redact(text string) string { return text }
+// cursors takes the extent of a phase from the cursors that it declares.
+func (r *renderer) cursors(s *Schedule) {
+	program := r.scope.Program()
+	if _, ok := program.Wire(kernel.CyclesWire); !ok || len(program.Cursors()) == 0 {
+		return
+	}
+	s.Ops, s.Counted = whole(r.pull(kernel.CyclesWire))
+	for _, cursor := range program.Cursors() {
+		if _, ok := program.Wire(cursor + "__until_millis"); ok && s.Duration == 0 {
+			s.Duration, _ = span(r.pull(cursor+"__until_millis") + "ms") // One that is out of range sets no limit.
+		}
+	}
+}
+
+func (r *renderer) pull(wire string) string {
+	v, err := r.scope.Pull(wire)
+	r.err = cmp.Or(r.err, err)
+	return v.String()
+}
+
+// read leaves the value alone if the setting is absent.
+func read[T any](r *renderer, s Setting, value *T, parse func(string) (T, bool), want string) {
+	if s.Template == nil {
+		return
+	}
+	var text strings.Builder
+	for _, segment := range s.Template {
+		if text.WriteString(segment.Literal); segment.Hole >= 0 {
+			text.WriteString(r.pull(HoleWire(segment.Hole)))
+		}
+	}
+	parsed, ok := parse(strings.TrimSpace(text.String()))
+	if ok {
+		*value = parsed
+	} else if r.err == nil {
+		r.err = r.w.Errorf(s.Offset, "%s, not '%s'", want, r.w.Redact(text.String()))
+	}
+}
+
+func whole(text string) (uint64, bool) {
+	const exact = 1 << 53
+	n, _ := number(strings.ReplaceAll(text, "_", ""))
+	if f, ok := n.(float64); ok && f >= 0 && f <= exact && f == math.Trunc(f) {
+		return uint64(f), true
+	}
+	u, ok := n.(uint64)
+	return u, ok
+}
+
+func amount(text string) (float64, bool) {
+	n, _ := number(strings.ReplaceAll(text, "_", ""))
+	if u, ok := n.(uint64); ok {
+		return float64(u), true
+	}
+	f, ok := n.(float64)
+	return f, ok && f >= 0
+}
+
+func span(text string) (time.Duration, bool) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < 0 || d > maxTime {
+		return 0, false
+	}
+	return d, true
+}

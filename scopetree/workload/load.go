@@ -1,0 +1,113 @@
+package workload
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Options is what a run adds to its file.
+type Options struct {
+	// Overrides are the NAME=VALUE arguments.
+	Overrides map[string]string
+	// Adapters has the names of each adapter's settings.
+	Adapters map[string][]string
+	// Getenv reads a variable for env:NAME. If nil, it is os.LookupEnv.
+	Getenv func(string) (string, bool)
+}
+
+type loader struct {
+	document
+	Options
+	w *Workload
+	// run has the text of each param and override, and declared the key of each param.
+	run      map[string]Text
+	declared map[string]*yaml.Node
+	// templated names what TEMPLATE() reads, and timed the params that are times.
+	templated, timed map[string]bool
+	// pool has the ops outside any phase.
+	pool       []opSource
+	phases     map[string]*Node
+	phaseNames []string
+	scenarios  entries
+	// steps counts the scenario's nodes, and slots those of all stanzas.
+	steps, slots int
+}
+
+// Load reads a workload file, applies the overrides and chooses the scenario. The Polydat in it is compiled later.
+func Load(file string, source []byte, opts Options) (*Workload, error) {
+	if len(source) > maxSource {
+		return nil, fmt.Errorf("%s: a workload may have at most %d MiB", file, maxSource>>20)
+	}
+	if opts.Getenv == nil {
+		opts.Getenv = os.LookupEnv
+	}
+	w := &Workload{File: file, Params: map[string]any{}, Pins: map[string]string{}}
+	l := &loader{
+		Options: opts, w: w, run: map[string]Text{}, declared: map[string]*yaml.Node{},
+		templated: map[string]bool{}, phases: map[string]*Node{},
+	}
+	l.source = strings.ReplaceAll(strings.TrimPrefix(string(source), "\uFEFF"), "\r\n", "\n")
+	if l.expandTemplates(); l.fault == nil {
+		if root := l.parse(); l.fault == nil {
+			l.findSecrets(root)
+			l.load(root)
+		}
+	}
+	l.hideSecrets()
+	switch {
+	case l.fault == nil:
+		return w, nil
+	case l.faultOffset == nowhere:
+		return nil, fmt.Errorf("%s: %s", file, w.Redact(l.fault.Error()))
+	}
+	return nil, w.Errorf(l.faultOffset, "%s", w.Redact(l.fault.Error()))
+}
+
+func (l *loader) load(root *yaml.Node) {
+	top := l.only(root, "a workload", "description", "params", "bindings", "tags", "scenarios", "phases", "blocks", "ops")
+	used := l.wordsOf(top)
+	l.scenarios = l.members(top.get("scenarios"), "'scenarios'")
+	l.readParams(top.get("params"), l.variables(root), used)
+	l.w.Root = &Node{Name: "workload", Offset: l.offset(root), Bindings: l.bindings(top.get("bindings"))}
+	l.readPool(top)
+
+	phases := l.members(top.get("phases"), "'phases'")
+	for _, e := range phases {
+		l.readPhase(e)
+	}
+	if len(phases) == 0 {
+		l.mainPhase(root)
+	}
+	l.w.Root.Children = l.chosenScenario()
+	l.checkOverrides(len(phases) > 0, used)
+	l.checkParamsUsed(len(phases) > 0, used)
+	if !runs(l.w.Root) {
+		if filter, ok := l.run["tags"]; ok {
+			l.failAt(filter.Offset, "the tags '%s' matched no ops", filter.Value)
+		}
+		l.fail(root, "the scenario runs no phase")
+	}
+	l.w.Captures = slices.Compact(slices.Sorted(slices.Values(l.w.Captures)))
+}
+
+func runs(n *Node) bool { return n.Phase != nil || slices.ContainsFunc(n.Children, runs) }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+// walk calls visit for each member of each map beneath a node.
+func walk(n *yaml.Node, visit func(key, value *yaml.Node)) {
+	if n == nil {
+		return
+	}
+	for i, child := range n.Content {
+		if n.Kind == yaml.MappingNode && i%2 == 1 {
+			visit(n.Content[i-1], child)
+		}
+		walk(child, visit)
+	}
+}
