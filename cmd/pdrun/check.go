@@ -20,13 +20,14 @@ type checkFlags struct {
 	manifest, stats bool
 }
 
-// verdict is the report of `pdrun check`. The JSON names are Polydat's, except for errors.
+// verdict is the report of `pdrun check`. The JSON names are Polydat's, except for errors and scopes.
 type verdict struct {
 	OK       bool            `json:"ok"`
 	Errors   []string        `json:"errors,omitempty"`
 	Compile  time.Duration   `json:"compile_ns,omitzero"`
 	Stats    stats           `json:"stats,omitzero"`
 	Manifest []manifestEntry `json:"manifest,omitzero"`
+	Scopes scopeTree `json:"scopes,omitzero"`
 }
 
 type manifestEntry struct {
@@ -41,7 +42,7 @@ func newCheckCommand() *cobra.Command {
 	c := &checkFlags{format: choice{word: "text", words: []string{"text", "json"}}}
 	cmd := &cobra.Command{
 		Use:     "check FILE [NAME=VALUE ...]",
-		Short:   "Report a program's errors, without running a cycle",
+		Short:   "Report the errors of a program or a workload, without running a cycle",
 		Example: "  pdrun check users.polydat --strict --manifest",
 		Args:    needsFile,
 		RunE:    c.check,
@@ -53,18 +54,28 @@ func newCheckCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *checkFlags) check(cmd *cobra.Command, args []string) error {
+func (c *checkFlags) examine(cmd *cobra.Command, args []string) (v verdict, err error) {
+	if path, assignments, ok := workloadArgs(args); ok {
+		v.Scopes, err = c.compiler.loadTree(cmd, path, assignments)
+		return v, err
+	}
 	program, took, err := c.compiler.load(cmd, args[0], args[1:])
 	if err == nil {
 		_, err = program.NewState() // A const may fail only now.
 	}
-	v := verdict{OK: err == nil, Errors: messages(err)}
-	if v.OK {
-		v.Compile, v.Stats = took, statsOf(program)
-		if c.manifest {
-			v.Manifest = manifestOf(program)
-		}
+	if err != nil {
+		return v, err
 	}
+	v.Compile, v.Stats = took, statsOf(program)
+	if c.manifest {
+		v.Manifest = manifestOf(program)
+	}
+	return v, nil
+}
+
+func (c *checkFlags) check(cmd *cobra.Command, args []string) error {
+	v, err := c.examine(cmd, args)
+	v.OK, v.Errors = err == nil, messages(err)
 	var writeErr error
 	if c.format.word == "json" {
 		writeErr = json.NewEncoder(cmd.OutOrStdout()).Encode(v)
@@ -78,6 +89,9 @@ func (c *checkFlags) check(cmd *cobra.Command, args []string) error {
 }
 
 func (c *checkFlags) text(v verdict) string {
+	if v.Scopes != nil {
+		return fmt.Sprintf("ok: %d scopes\n%s", len(v.Scopes), v.Scopes)
+	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "ok: %d nodes, %d wires, %d inputs, %d outputs, compiled in %v\n",
 		v.Stats.Nodes, v.Stats.Wires, v.Stats.Inputs, v.Stats.Outputs, v.Compile.Round(time.Microsecond))

@@ -60,7 +60,7 @@ func logEvents(stderr io.Writer) slog.Handler {
 // needsFile checks the arguments of a command that takes a program.
 func needsFile(_ *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return errors.New("missing FILE: name a program, or - for stdin")
+		return errors.New("missing FILE: name a program or a workload, or - for stdin")
 	}
 	return nil
 }
@@ -90,8 +90,16 @@ func ignoreSwitch(flags *pflag.FlagSet, name string) {
 	flags.Lookup(name).Hidden = true
 }
 
-// options turns the flags and the bare NAME=VALUE arguments into compiler options.
-func (c *compileFlags) options(assignments []string, stderr io.Writer) ([]kernel.Option, error) {
+// notes is where the messages go that --quiet leaves out.
+func (c *compileFlags) notes(stderr io.Writer) io.Writer {
+	if c.quiet {
+		return io.Discard
+	}
+	return stderr
+}
+
+// scopeOptions are the compiler options that suit every scope of a workload as well as a program.
+func (c *compileFlags) scopeOptions(stderr io.Writer) []kernel.Option {
 	events := slog.DiscardHandler
 	if !c.quiet {
 		events = logEvents(stderr)
@@ -106,6 +114,12 @@ func (c *compileFlags) options(assignments []string, stderr io.Writer) ([]kernel
 	case "native", "pure-native":
 		opts = append(opts, kernel.WithEngine(kernel.Native))
 	}
+	return opts
+}
+
+// options turns the flags and the bare NAME=VALUE arguments into a program's compiler options.
+func (c *compileFlags) options(assignments []string, stderr io.Writer) ([]kernel.Option, error) {
+	opts := c.scopeOptions(stderr)
 	if c.partition.set {
 		opts = append(opts, kernel.WithPartition(c.partition.n))
 	}

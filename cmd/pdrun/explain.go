@@ -15,10 +15,18 @@ func newExplainCommand() *cobra.Command {
 		Long: `Show what a program compiles to, and which parts run as columns.
 
 The sections are inputs, wires, constants, fusion, engines, outputs and nodes, and on request provenance.
-The names of Polydat's other phases are accepted too.`,
+The names of Polydat's other phases are accepted too.
+A workload has no sections: it shows its scope tree, and the form that each wire takes.`,
 		Example: "  pdrun explain users.polydat\n  pdrun explain users.polydat outputs nodes seed=7",
 		Args:    needsFile,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if path, assignments, ok := workloadArgs(args); ok {
+				tree, err := compiler.loadTree(cmd, path, assignments)
+				if err == nil {
+					_, err = io.WriteString(cmd.OutOrStdout(), tree.String())
+				}
+				return err
+			}
 			var sections, assignments []string
 			for _, arg := range args[1:] {
 				if strings.Contains(arg, "=") {

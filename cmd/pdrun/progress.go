@@ -20,20 +20,50 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// console is stderr, shared by messages and a progress bar. A message wipes the bar, which is drawn again below it.
+// console is stderr, shared by messages and a progress bar or status line. A message wipes that, and it is drawn again
+// below.
 type console struct {
 	mu  sync.Mutex
 	w   io.Writer
 	bar *progressbar.ProgressBar // nil while none is shown
+	// status says that a workload's status line is on the screen.
+	status bool
 }
 
-func (c *console) Write(p []byte) (int, error) {
+func (c *console) Write(p []byte) (int, error) { return beside{c, c.w}.Write(p) }
+
+// beside is a writer that shares the console's screen.
+type beside struct {
+	console *console
+	w       io.Writer
+}
+
+func (b beside) Write(p []byte) (int, error) {
+	b.console.mu.Lock()
+	defer b.console.mu.Unlock()
+	b.console.wipe()
+	return b.w.Write(p)
+}
+
+// wipe ignores errors, since the next message meets the same fault.
+func (c *console) wipe() {
+	if c.bar != nil {
+		_ = c.bar.Clear()
+	}
+	if c.status {
+		c.status = false
+		_, _ = io.WriteString(c.w, "\r\x1b[K")
+	}
+}
+
+// showStatus replaces the status line. Wrapping is off while it is drawn, since only one row can be wiped.
+func (c *console) showStatus(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.bar != nil {
-		_ = c.bar.Clear() // the write below meets the same fault
+	if c.wipe(); line != "" {
+		c.status = true
+		_, _ = io.WriteString(c.w, "\x1b[?7l"+line+"\x1b[?7h") // a line that cannot be drawn is no reason to stop the run
 	}
-	return c.w.Write(p)
 }
 
 // showProgress draws a bar with rate and ETA until stop is called. Fibers only store a count, so a slow terminal

@@ -16,6 +16,7 @@ const (
 	statusOK          = 0
 	statusFailure     = 1
 	statusUsage       = 2
+	statusMissed      = 3
 	statusInterrupted = 130
 )
 
@@ -45,6 +46,9 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	case errors.As(err, new(interruption)):
 		fmt.Fprintln(stderr, err)
 		return statusInterrupted
+	case errors.Is(err, errMissed):
+		fmt.Fprintln(stderr, err)
+		return statusMissed
 	case !accepted, errors.As(err, new(usageError)):
 		fmt.Fprintf(stderr, "error: %v\nSee '%s --help'.\n", err, cmd.CommandPath())
 		return statusUsage

@@ -23,6 +23,7 @@ type runFlags struct {
 	compiler                     compileFlags
 	format                       formatFlags
 	metrics                      metricsFlags
+	load                         loadFlags
 	cycles, start, fibers, chunk count
 	out                          string
 	timing                       choice
@@ -39,13 +40,15 @@ func newRunCommand() *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use:   "run FILE [NAME=VALUE ...]",
-		Short: "Run a program and write one row per cycle",
-		Long: `Run a program and write one row per cycle, in cycle order.
+		Short: "Write a program's rows, or drive a server with a workload",
+		Long: `Run a program and write one row per cycle, in cycle order; or run a workload and report its latencies.
 
 FILE is a Polydat program, or - for stdin. NAME=VALUE assigns an extern or an input.
+A FILE that ends in .yaml or .yml is a workload. NAME=VALUE then overrides a param or a setting.
 Counts take suffixes: 10M, 2.5K, 1Ki.`,
 		Example: `  pdrun run users.polydat --cycles 100M --out users.csv
-  pdrun run users.polydat seed=7 --outputs id,email --emit jsonl`,
+  pdrun run users.polydat seed=7 --outputs id,email --emit jsonl
+  pdrun run shop.yaml base_url=http://localhost:8080 --report shop.html`,
 		Args: needsFile,
 		RunE: r.run,
 	}
@@ -59,6 +62,7 @@ Counts take suffixes: 10M, 2.5K, 1Ki.`,
 	flags.Var(&r.chunk, "chunk", "cycles that a fiber claims at a time (default: automatic)")
 	flags.VarPF(&r.timing, "timing", "", "report times on stderr").NoOptDefVal = "text"
 	flags.BoolVar(&r.stats, "stats", false, "describe the compiled program on stderr")
+	r.load.register(flags)
 	r.metrics.register(flags)
 	r.compiler.register(flags)
 	ignore(flags, "warmup", &count{limit: math.MaxUint64})
@@ -67,6 +71,12 @@ Counts take suffixes: 10M, 2.5K, 1Ki.`,
 }
 
 func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
+	if path, assignments, ok := workloadArgs(args); ok {
+		return r.runWorkload(cmd, path, assignments)
+	}
+	if err := refuseFlags(cmd, "is for workloads, whose files end in .yaml or .yml", "report", "phase", "only-cycle", "dry-run"); err != nil {
+		return err
+	}
 	ctx, stderr := cmd.Context(), &console{w: cmd.ErrOrStderr()}
 	rows, err := r.rows(cmd)
 	if err != nil {
@@ -81,10 +91,7 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, rt.Close()) }()
-	var notes io.Writer = stderr
-	if r.compiler.quiet {
-		notes = io.Discard
-	}
+	notes := r.compiler.notes(stderr)
 	stopServing, err := r.metrics.serve(rt, notes)
 	if err != nil {
 		return err

@@ -15,19 +15,15 @@ func newVizCommand() *cobra.Command {
 	format := choice{word: "dot", words: []string{"dot", "mermaid", "svg"}}
 	cmd := &cobra.Command{
 		Use:     "viz FILE [NAME=VALUE ...]",
-		Short:   "Draw a program's dataflow",
+		Short:   "Draw a program's dataflow, or a workload's scope tree",
 		Example: "  pdrun viz users.polydat --format svg > users.svg",
 		Args:    needsFile,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			program, _, err := compiler.load(cmd, args[0], args[1:])
-			if err != nil {
-				return err
-			}
 			language := format.word
 			if format.word == "svg" {
 				language = "dot"
 			}
-			text, err := program.Draw(language)
+			text, err := compiler.draw(cmd, args, language)
 			if err == nil && format.word == "svg" {
 				text, err = renderSVG(cmd, text)
 			}
@@ -41,6 +37,21 @@ func newVizCommand() *cobra.Command {
 	cmd.Flags().Var(&format, "format", "the form of the drawing; svg needs Graphviz")
 	compiler.register(cmd.Flags())
 	return cmd
+}
+
+func (c *compileFlags) draw(cmd *cobra.Command, args []string, language string) (string, error) {
+	if path, assignments, ok := workloadArgs(args); ok {
+		tree, err := c.loadTree(cmd, path, assignments)
+		if language == "mermaid" {
+			return tree.mermaid(), err
+		}
+		return tree.dot(), err
+	}
+	program, _, err := c.load(cmd, args[0], args[1:])
+	if err != nil {
+		return "", err
+	}
+	return program.Draw(language)
 }
 
 func renderSVG(cmd *cobra.Command, dot string) (string, error) {

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"cmp"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/httpdriver"
+	"github.com/pdrun/pdrun/fiber/driver/postgres"
+	"github.com/pdrun/pdrun/fiber/driver/stdout"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// workloadArgs finds the workload in a command's arguments: a first one that is a YAML file, or workload=FILE among
+// assignments.
+func workloadArgs(args []string) (path string, rest []string, ok bool) {
+	const key = "workload="
+	i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, key) })
+	if i >= 0 && strings.Contains(args[0], "=") {
+		return args[i][len(key):], slices.Concat(args[:i], args[i+1:]), true
+	}
+	ext := strings.ToLower(filepath.Ext(args[0]))
+	return args[0], args[1:], ext == ".yaml" || ext == ".yml"
+}
+
+// refuseFlags fails if one of the flags was given.
+func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return usagef("--%s %s", names[i], why)
+	}
+	return nil
+}
+
+// workloadFile is a loaded workload, with what its command line adds.
+type workloadFile struct {
+	actors.Load
+	src       source
+	overrides map[string]string
+	options   []kernel.Option
+}
+
+// loadWorkload reads the workload at path. Its stdout adapter writes to out, and its log events go to stderr.
+func (c *compileFlags) loadWorkload(cmd *cobra.Command, path string, assignments []string, out, stderr io.Writer) (*workloadFile, error) {
+	err := cmp.Or(
+		refuseFlags(cmd, "is for programs; a workload's phases set cycles, start, warmup and concurrency",
+			"cycles", "start", "warmup", "fibers"),
+		refuseFlags(cmd, "is for programs, not workloads",
+			"out", "emit", "outputs", "spreadsheet", "chunk", "unordered", "timing", "stats", "manifest", "output", "partition"))
+	if err != nil {
+		return nil, err
+	}
+	f := &workloadFile{overrides: map[string]string{}}
+	for _, assignment := range slices.Concat(assignments, c.sets) {
+		name, text, ok := strings.Cut(assignment, "=")
+		if name = strings.TrimSpace(name); !ok || name == "" {
+			return nil, usagef("%q is not an override: want NAME=VALUE", assignment)
+		}
+		f.overrides[name] = text
+	}
+	f.Drivers = map[string]driver.Driver{"stdout": stdout.New(out), "http": httpdriver.New(), "postgres": postgres.New()}
+	adapters := map[string][]string{}
+	for name, d := range f.Drivers {
+		if checker, ok := d.(driver.Checker); ok {
+			adapters[name] = checker.Settings()
+		}
+	}
+	if f.src, err = readSource(cmd.Context(), path, cmd.InOrStdin()); err != nil {
+		return nil, err
+	}
+	f.Workload, err = workload.Load(f.src.name, []byte(f.src.text), workload.Options{Overrides: f.overrides, Adapters: adapters})
+	if err != nil {
+		return nil, err
+	}
+	f.options = c.scopeOptions(redactor{stderr, f.Workload})
+	return f, nil
+}
+
+// redactor hides a workload's secrets from a writer that is given whole lines.
+type redactor struct {
+	w        io.Writer
+	workload *workload.Workload
+}
+
+func (r redactor) Write(p []byte) (int, error) {
+	if _, err := io.WriteString(r.w, r.workload.Redact(string(p))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// redactedError hides a workload's secrets from an error, which may quote a line of the file.
+type redactedError struct {
+	error
+	workload *workload.Workload
+}
+
+func (r redactedError) Error() string { return r.workload.Redact(r.error.Error()) }
+
+func (f *workloadFile) redact(err error) error {
+	if err == nil {
+		return nil
+	}
+	return redactedError{err, f.Workload}
+}

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/fiber/report"
+)
+
+var errMissed = errors.New("a threshold was missed")
+
+// loadFlags are the flags of `pdrun run` that only a workload takes.
+type loadFlags struct {
+	reports   reportFiles
+	phases    []string
+	onlyCycle optionalCount
+	dryRun    bool
+}
+
+func (l *loadFlags) register(flags *pflag.FlagSet) {
+	l.onlyCycle.limit = math.MaxUint64
+	flags.Var(&l.reports, "report", "workloads: write the report to a .json or .html file (repeatable)")
+	flags.StringSliceVar(&l.phases, "phase", nil, "workloads: run only these comma-separated `PHASES`")
+	flags.Var(&l.onlyCycle, "only-cycle", "workloads: run just this op of the last phase named")
+	flags.BoolVar(&l.dryRun, "dry-run", false, "workloads: print the first ops of each phase, and send nothing")
+}
+
+// pipeWatch ends a run whose reader has left, whatever the error policy says.
+type pipeWatch struct {
+	w     io.Writer
+	drain context.CancelCauseFunc
+}
+
+func (p pipeWatch) Write(b []byte) (int, error) {
+	n, err := p.w.Write(b)
+	if errors.Is(err, syscall.EPIPE) {
+		p.drain(err)
+	}
+	return n, err
+}
+
+func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []string) (err error) {
+	if cmd.Flags().Changed("phase") && len(r.load.phases) == 0 {
+		return usagef("--phase names no phase")
+	}
+	interrupt, stderr := cmd.Context(), &console{w: cmd.ErrOrStderr()}
+	draining, drain := context.WithCancelCause(interrupt)
+	defer drain(nil)
+	var out io.Writer = pipeWatch{cmd.OutOrStdout(), drain}
+	if isTerminal(cmd.OutOrStdout()) {
+		out = beside{stderr, out}
+	}
+	f, err := r.compiler.loadWorkload(cmd, path, assignments, out, stderr)
+	if err != nil {
+		return err
+	}
+	if err := r.load.reports.check(f.src); err != nil {
+		return err
+	}
+	f.Phases, f.Drain = r.load.phases, draining.Done()
+	if r.load.onlyCycle.set {
+		f.OnlyCycle = &r.load.onlyCycle.n
+	}
+	if r.load.dryRun {
+		f.DryRun = redactor{out, f.Workload}
+	}
+
+	rt, err := actors.Start(nil, f.options...)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, rt.Close()) }()
+	notes := r.compiler.notes(stderr)
+	stopServing, err := r.metrics.serve(rt, notes)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopServing()) }()
+
+	figures, runErr := r.drive(interrupt, rt, f, stderr)
+	if figures == nil {
+		if interrupt.Err() != nil {
+			return interruption{}
+		}
+		return f.redact(runErr)
+	}
+	// The files come first, since stderr may be blocked or gone.
+	saveErr := r.load.reports.write(figures)
+	if cause := context.Cause(draining); errors.Is(cause, syscall.EPIPE) && saveErr == nil {
+		return cause
+	}
+	if !r.load.dryRun {
+		_ = figures.WriteSummary(stderr) // There is nowhere else to say so.
+	}
+	replay := newReplayer(cmd, f, figures)
+	failure, _ := errors.AsType[*actors.OpError](runErr)
+	replay.listFirstErrors(stderr, failure)
+	r.metrics.awaitLastScrape(interrupt, notes)
+
+	switch {
+	case failure != nil:
+		return errors.Join(fmt.Errorf("%w\n  replay: %s", f.redact(runErr), replay.last(failure)), saveErr)
+	case saveErr != nil:
+		return saveErr
+	case figures.Interrupted && (runErr == nil || errors.Is(runErr, context.Canceled)):
+		return interruption{}
+	case runErr == nil && !figures.Held():
+		return errMissed
+	default:
+		return f.redact(runErr)
+	}
+}
+
+// drive runs the workload, and keeps stderr informed meanwhile.
+func (r *runFlags) drive(interrupt context.Context, rt *actors.Runtime, f *workloadFile, stderr *console) (*report.Report, error) {
+	ctx, cancel := afterDrain(interrupt)
+	notes, l := r.compiler.notes(stderr), f.Load
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer cancel()
+	watching.Go(func() {
+		select {
+		case <-interrupt.Done():
+			fmt.Fprintln(notes, "waiting for the ops in flight; interrupt again to cancel them")
+		case <-ctx.Done():
+		}
+	})
+	l.Warn = func(e *actors.OpError) { fmt.Fprintln(notes, "warning:", e) }
+	if isTerminal(stderr.w) && !r.compiler.quiet {
+		l.Status = func(s report.Status) { stderr.showStatus(s.String()) }
+		defer stderr.showStatus("")
+	}
+	return rt.RunWorkload(ctx, l)
+}
