@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"encoding/hex"
-	"errors"
 	"strconv"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -36,7 +35,7 @@ type binding struct {
 func (b *binding) sql() []byte { return b.key[:len(b.key)-len(b.kinds)] }
 
 func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
-	if b.key, err = appendTemplate(b.key[:0], st.sql, args); err != nil {
+	if b.key, err = driver.AppendText(b.key[:0], st.sql, args); err != nil {
 		return err
 	}
 	if b.text == nil {
@@ -50,7 +49,7 @@ func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
 			b.kinds, b.values = append(b.kinds, k), append(b.values, nil)
 			continue
 		case p.quoted:
-			if b.text, err = appendTemplate(b.text, p.text, args); err != nil {
+			if b.text, err = driver.AppendText(b.text, p.text, args); err != nil {
 				return err
 			}
 		default:
@@ -68,20 +67,6 @@ func wholeValue(t workload.Template, args []kernel.Value) (v kernel.Value, ok bo
 		return v, false
 	}
 	return args[t[0].Hole], true
-}
-
-func appendTemplate(dst []byte, t workload.Template, args []kernel.Value) ([]byte, error) {
-	for _, s := range t {
-		switch {
-		case s.Hole < 0:
-			dst = append(dst, s.Literal...)
-		case args[s.Hole].IsNone():
-			return dst, &driver.Error{Name: "BindError", Err: errors.New("a wire within text is None")}
-		default:
-			dst = append(dst, args[s.Hole].String()...)
-		}
-	}
-	return dst, nil
 }
 
 // appendValue writes a value in PostgreSQL's text format.
@@ -105,7 +90,7 @@ func appendValue(dst []byte, v kernel.Value) ([]byte, kind) {
 		k = kindBool
 	case t == kernel.JSON:
 		k = kindJSON
-	case t != kernel.Str && len(text) > 1 && text[0] == '[':
+	case t.IsVector():
 		k = kindVector
 	}
 	return append(dst, text...), k

@@ -54,9 +54,9 @@ func (c *copyPlan) sql(table string) string { return "COPY " + table + " (" + c.
 
 // tableOf gives the one table that a batch goes to.
 func (c *copyPlan) tableOf(args []kernel.Value) (string, error) {
-	table, err := appendTemplate(nil, c.table, args)
+	table, err := driver.AppendText(nil, c.table, args)
 	for at := c.width; at < len(args) && err == nil; at += c.width {
-		if c.cell, err = appendTemplate(c.cell[:0], c.table, args[at:]); err == nil && !bytes.Equal(c.cell, table) {
+		if c.cell, err = driver.AppendText(c.cell[:0], c.table, args[at:]); err == nil && !bytes.Equal(c.cell, table) {
 			err = &driver.Error{Name: "BindError", Err: errors.New("the rows of one batch name different tables")}
 		}
 	}
@@ -76,7 +76,7 @@ func (c *copyPlan) encode(args []kernel.Value) (err error) {
 			case whole:
 				c.cell, k = appendValue(c.cell[:0], v)
 			default:
-				if c.cell, err = appendTemplate(c.cell[:0], f.Template, row); err != nil {
+				if c.cell, err = driver.AppendText(c.cell[:0], f.Template, row); err != nil {
 					return err
 				}
 			}

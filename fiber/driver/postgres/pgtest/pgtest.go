@@ -1,0 +1,119 @@
+// Package pgtest starts a throwaway PostgreSQL cluster, for tests and benchmarks.
+package pgtest
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// ErrAbsent says that no PostgreSQL server is installed.
+var ErrAbsent = errors.New("PostgreSQL is not installed (on Debian: apt-get install postgresql)")
+
+// Program gives the path of one of the server's programs, such as pgbench, or [ErrAbsent].
+func Program(name string) (string, error) {
+	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/" + name); len(found) > 0 {
+		return found[len(found)-1], nil
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", ErrAbsent
+	}
+	return path, nil
+}
+
+// Cluster is a server on a loopback port, with its files in a temporary directory.
+type Cluster struct {
+	// DSN names its database postgres, with the superuser's password.
+	DSN string
+	dir string
+}
+
+// Start makes a cluster and waits until it takes connections. The caller must stop it.
+func Start() (*Cluster, error) {
+	dir, err := os.MkdirTemp("", "pgtest")
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{dir: dir}
+	if err := c.start(); err != nil {
+		log, _ := os.ReadFile(filepath.Join(dir, "log")) // There is none if the server never ran.
+		_ = c.Stop()
+		return nil, fmt.Errorf("%w%s", err, log)
+	}
+	return c, nil
+}
+
+// New starts a cluster that lasts as long as the test. Without PostgreSQL it skips the test, or fails it if CI=true.
+func New(t testing.TB) *Cluster {
+	t.Helper()
+	c, err := Start()
+	if errors.Is(err, ErrAbsent) && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := c.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	return c
+}
+
+func (c *Cluster) start() error {
+	if _, err := Program("initdb"); err != nil {
+		return err
+	}
+	password := rand.Text()
+	if err := os.WriteFile(filepath.Join(c.dir, "password"), []byte(password), 0o600); err != nil {
+		return err
+	}
+	if os.Geteuid() == 0 {
+		if out, err := exec.Command("chown", "-R", "postgres", c.dir).CombinedOutput(); err != nil {
+			return fmt.Errorf("chown: %w\n%s", err, out)
+		}
+	}
+	err := c.run("initdb", "-D", "data", "-U", "postgres", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "--no-locale", "--no-sync")
+	if err != nil {
+		return err
+	}
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	port := l.Addr().(*net.TCPAddr).Port
+	if err := l.Close(); err != nil {
+		return err
+	}
+	c.DSN = fmt.Sprintf("postgres://postgres:%s@127.0.0.1:%d/postgres?sslmode=disable", password, port)
+	options := fmt.Sprintf("-h 127.0.0.1 -p %d -k '' -c fsync=off -c timezone=UTC", port)
+	return c.run("pg_ctl", "start", "-w", "-D", "data", "-l", "log", "-o", options)
+}
+
+// Stop ends the server and removes its files.
+func (c *Cluster) Stop() error {
+	return errors.Join(c.run("pg_ctl", "stop", "-w", "-D", "data", "-m", "immediate"), os.RemoveAll(c.dir))
+}
+
+func (c *Cluster) run(name string, args ...string) error {
+	path, err := Program(name)
+	if err != nil {
+		return err
+	}
+	if os.Geteuid() == 0 { // The server refuses to run as root.
+		path, args = "runuser", append([]string{"-u", "postgres", "--", path}, args...)
+	}
+	cmd := exec.Command(path, args...)
+	cmd.Dir = c.dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", name, err, out)
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package postgres_test
+
+import (
+	"context"
+	"net"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/postgres"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+var hole = regexp.MustCompile(`\{[a-d]!?\}`)
+
+// text makes a field in which {a} to {d} are the first four holes.
+func text(name, s string) workload.Field {
+	f, at := workload.Field{Name: name}, 0
+	for _, m := range append(hole.FindAllStringIndex(s, -1), []int{len(s), 0}) {
+		if m[0] > at {
+			f.Template = append(f.Template, workload.Segment{Literal: s[at:m[0]], Hole: -1})
+		}
+		if at = m[1]; at > 0 {
+			f.Template = append(f.Template, workload.Segment{Hole: int(s[m[0]+1] - 'a'), Raw: s[at-2] == '!'})
+		}
+	}
+	return f
+}
+
+func newOp(fields ...workload.Field) *workload.Op {
+	holes := []workload.Text{{Value: "a"}, {Value: "b"}, {Value: "c"}, {Value: "d"}}
+	return &workload.Op{Fields: fields, Holes: holes, Captures: []workload.Capture{{Wire: "x"}}}
+}
+
+func stmt(sql string) *workload.Op { return newOp(text("stmt", sql)) }
+
+func transaction(sqls ...string) *workload.Op {
+	list := workload.Field{Name: "transaction", Kind: workload.List}
+	for _, sql := range sqls {
+		list.Fields = append(list.Fields, text("", sql))
+	}
+	return newOp(list)
+}
+
+func values(t *testing.T, xs ...any) (args []kernel.Value) {
+	t.Helper()
+	for _, x := range xs {
+		v, err := kernel.ValueOf(x)
+		require.NoError(t, err)
+		args = append(args, v)
+	}
+	return args
+}
+
+func open(t *testing.T, dsn, timeout string, ops ...*workload.Op) driver.Session {
+	t.Helper()
+	for _, op := range ops {
+		op.Settings = map[string]string{"dsn": dsn, "timeout": timeout}
+	}
+	s, err := postgres.New().Open(t.Context(), ops)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func body(t *testing.T, s driver.Session, op int, args ...any) string {
+	t.Helper()
+	reply, err := s.Do(t.Context(), op, values(t, args...))
+	require.NoError(t, err)
+	return string(reply.Body)
+}
+
+func query(t *testing.T, dsn, sql string, args ...any) string {
+	t.Helper()
+	s := open(t, dsn, "10s", stmt(sql))
+	defer s.Close()
+	return body(t, s, 0, args...)
+}
+
+func fails(t *testing.T, s driver.Session, op int, name string, retryable bool, args ...any) *driver.Error {
+	t.Helper()
+	_, err := s.Do(t.Context(), op, values(t, args...))
+	var e *driver.Error
+	require.ErrorAs(t, err, &e)
+	assert.Equal(t, name, e.Name, e.Error())
+	assert.Equal(t, retryable, e.Retryable, e.Error())
+	return e
+}
+
+func TestDescribe(t *testing.T) {
+	for sql, want := range map[string]string{
+		"SELECT {a}, {b}":                  "SELECT $1, $2 -- $1 = 'it''s', $2 = '7'",
+		"x LIKE'%{a}''{b!}'":               "x LIKE $1 -- $1 = '%it''s''7'",
+		`E'\'\x41\101\u00e9\t{b}' || {b}`:  "$1 || $2 -- $1 = '''AAé\t7', $2 = '7'",
+		"$q$ $$ ' {b}$q$, $$ $1; $$":       "$1, $$ $1; $$ -- $1 = ' $$ '' 7'",
+		"/* ' /* {a} */ ' */ {b} -- '\n;;": "/* ' /* ? */ ' */ $1 -- '\n;; -- $1 = '7'",
+		`"a'b", t_{b!}, '{b!}', a$1`:       `"a'b", t_7, '7', a$1`,
+		"now() - INTERVAL '{b} days'":      "now() - CAST($1 AS INTERVAL) -- $1 = '7 days'",
+		"{a}":                              "it's",
+	} {
+		got, err := postgres.New().(driver.Checker).Describe(stmt(sql), values(t, "it's", 7))
+		assert.NoError(t, err, sql)
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestCheck(t *testing.T) {
+	for op, want := range map[*workload.Op]string{
+		stmt("SELECT * FROM t_{a}"):   "{a!}",
+		stmt(`SELECT "{b}"`):          "{b!}",
+		stmt("SELECT * FROM {a}.t"):   "{a!}",
+		stmt("SELECT {a}; SELECT 2"):  "transaction",
+		stmt("SELECT {a}, $1"):        "nothing gives $1",
+		stmt("SELECT '{a}"):           "never closed",
+		transaction():                 "list of statements",
+		newOp():                       "needs one of",
+		newOp(text("uri", "/")):       "no field 'uri'",
+		newOp(text("copy", "orders")): "needs 'columns'",
+	} {
+		err := postgres.New().(driver.Checker).Check(op)
+		assert.ErrorAs(t, err, new(*driver.FieldError))
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestSettings(t *testing.T) {
+	for want, settings := range map[string]map[string]string{
+		"needs the setting 'dsn'": nil,
+		"'dsn' is not valid":      {"dsn": "password=hunter2 port='"},
+		"'timeout' must be":       {"timeout": "soon"},
+	} {
+		op := stmt("SELECT 1")
+		op.Settings = settings
+		_, err := postgres.New().Open(t.Context(), []*workload.Op{op})
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
+func TestDeadServer(t *testing.T) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	dsn := "postgres://u:hunter2@" + l.Addr().String() + "/db"
+	fails(t, open(t, dsn, "50", stmt("SELECT 1")), 0, "Timeout", true)
+	require.NoError(t, l.Close())
+	s := open(t, dsn, "10s", stmt("SELECT 1"))
+	assert.NotContains(t, fails(t, s, 0, "SQLState08001", true).Error(), "hunter2")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err = s.Do(ctx, 0, nil)
+	assert.True(t, strings.HasPrefix(err.Error(), "Cancelled"), err)
+}

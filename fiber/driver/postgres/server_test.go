@@ -1,0 +1,133 @@
+package postgres_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+const awkward = "O'Neil \"q\" & 100% /$1 \\N \\. ; -- \t\r\n é日本"
+
+// TestServer shares one cluster, since making one takes most of the time.
+func TestServer(t *testing.T) {
+	dsn := pgtest.New(t).DSN
+	for name, test := range map[string]func(*testing.T, string){
+		"values": testValues, "text": testText, "names": testNames, "transaction": testTransaction,
+		"copy": testCopy, "breaks": testBreaks, "many statements": testManyStatements,
+		"bank": testBank, "captures": testCaptures, "retry": testRetry,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, dsn) })
+	}
+}
+
+func testValues(t *testing.T, dsn string) {
+	for _, c := range []struct {
+		sql, want string
+		args      []any
+	}{
+		{"{a}", "18446744073709551615", []any{uint64(math.MaxUint64)}},
+		{"{a}", "-9223372036854775808", []any{int64(math.MinInt64)}},
+		{"{a} + {b}", "4000000000", []any{2000000000, 2000000000}},
+		{"1-{a}", "6", []any{-5}},
+		{"round({a}, 1)", "2.3", []any{2.25}},
+		{"{a}::float8", `"-Infinity"`, []any{math.Inf(-1)}},
+		{"NOT {a}", "false", []any{true}},
+		{"{a}", "null", []any{nil}},
+		{"{a} IS NULL", "true", []any{nil}},
+		{"{a}", `""`, []any{""}},
+		{"repeat('x', {a}) || {b} + 1", `"xx5000000001"`, []any{2, 5000000000}},
+		{"'7'::text = {a}", "true", []any{7}},
+		{"concat({a}, '-{b}')", `"x-1"`, []any{"x", 1}},
+		{"encode({a}, 'hex')", `"00ff5c"`, []any{[]byte{0, 255, '\\'}}},
+		{"{a}->'k'", "[1]", []any{json.RawMessage(`{"k":[1]}`)}},
+		{"{a}::float4[]", `"{1.5,-2}"`, []any{[]float32{1.5, -2}}},
+		{"{a}::jsonb", `[1.5, -2.5]`, []any{[]float32{1.5, -2.5}}},
+		{"{a}::timestamptz + interval '{b} days'", `"2024-03-01 10:00:00+00"`, []any{"2024-02-28T10:00:00Z", 2}},
+	} {
+		assert.Equal(t, `[{"v":`+c.want+`}]`, query(t, dsn, "SELECT "+c.sql+" AS v", c.args...), c.sql)
+	}
+	assert.Equal(t, "[]", query(t, dsn, "SELECT 1 WHERE false"))
+	assert.Equal(t, "[]", query(t, dsn, "SELECT 1; SELECT 2 WHERE false; RESET ALL"))
+}
+
+func testText(t *testing.T, dsn string) {
+	got := query(t, dsn, "SELECT {a} AS bare, '<{a}>' AS quoted, $$'{a}$$ AS dollars", awkward)
+	assert.Equal(t, awkward, gjson.Get(got, "0.bare").Str)
+	assert.Equal(t, "<"+awkward+">", gjson.Get(got, "0.quoted").Str)
+	assert.Equal(t, "'"+awkward, gjson.Get(got, "0.dollars").Str)
+}
+
+func testNames(t *testing.T, dsn string) {
+	s := open(t, dsn, "10s", stmt("SELECT 'é', {b} FROM {a}"), stmt("CREATE TABLE {a!} (n int); SELECT count(*) FROM {a!}"))
+	assert.ErrorContains(t, fails(t, s, 0, "SQLState42601", false, "named", 1), "write {a!}")
+	assert.JSONEq(t, `[{"count":0}]`, body(t, s, 1, "named"))
+}
+
+func testTransaction(t *testing.T, dsn string) {
+	query(t, dsn, "CREATE TABLE ledger (n int PRIMARY KEY)")
+	s := open(t, dsn, "10s",
+		transaction("SET TRANSACTION ISOLATION LEVEL SERIALIZABLE", "INSERT INTO ledger VALUES ({a})",
+			"SELECT repeat('x', n * {a}) AS v FROM ledger ORDER BY n", "INSERT INTO ledger VALUES ({b})"),
+		stmt("DELETE FROM ledger"), stmt("BEGIN; DELETE FROM ledger; SELECT 1/0; COMMIT"))
+	assert.JSONEq(t, `[{"v":"x"}]`, body(t, s, 0, 1, 2))
+	fails(t, s, 0, "SQLState23505", false, 3, 1)
+	fails(t, s, 2, "SQLState22012", false)
+	reply, err := s.Do(t.Context(), 1, nil)
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, reply.Count, "the failed transactions left no trace")
+}
+
+func testCopy(t *testing.T, dsn string) {
+	query(t, dsn, `CREATE TABLE loaded (id numeric PRIMARY KEY, "user" text, blob bytea, v float4[])`)
+	op := newOp(text("copy", "loaded"), workload.Field{Name: "columns", Kind: workload.List,
+		Fields: []workload.Field{text("ID", "{a}"), text("user", "{b}"), text("blob", "{c}"), text("v", "{d}")}})
+	op.Batch = 10
+	s := open(t, dsn, "10s", op)
+	fails(t, s, 0, "SQLState23505", false, 1, "", nil, nil, 1, "", nil, nil)
+	reply, err := s.Do(t.Context(), 0, values(t, -1, awkward, []byte{0, 9}, []float32{1, 2}, uint64(math.MaxUint64), "", nil, nil))
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, reply.Count)
+	quoted, _ := json.Marshal(awkward)
+	want := `[{"id":-1,"user":` + string(quoted) + `,"blob":"\\x0009","v":"{1,2}"},{"id":18446744073709551615,"user":"","blob":null,"v":null}]`
+	assert.Equal(t, want, query(t, dsn, "SELECT * FROM loaded ORDER BY id"))
+}
+
+func testBreaks(t *testing.T, dsn string) {
+	s := open(t, dsn, "10s", stmt("SELECT pg_backend_pid() AS pid"), stmt("SELECT 1/{a}"), stmt("SELECT pg_sleep(30)"))
+	first := body(t, s, 0)
+	fails(t, s, 1, "SQLState22012", false, 0)
+	assert.Equal(t, first, body(t, s, 0), "an error keeps the connection")
+
+	query(t, dsn, "SELECT pg_terminate_backend({a}, 5000)", gjson.Get(first, "0.pid").Int())
+	fails(t, s, 0, "SQLState57P01", true)
+	assert.NotEqual(t, first, body(t, s, 0))
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer time.AfterFunc(20*time.Millisecond, cancel).Stop()
+	_, err := s.Do(ctx, 2, nil)
+	assert.ErrorIs(t, err, context.Canceled)
+	body(t, s, 0)
+
+	fails(t, open(t, dsn, "300ms", stmt("SELECT pg_sleep(30)")), 0, "Timeout", true)
+	wrong := open(t, strings.Replace(dsn, "@", "hunter2@", 1), "10s", stmt("SELECT 1"))
+	assert.NotContains(t, fails(t, wrong, 0, "SQLState28P01", false).Error(), "hunter2")
+}
+
+func testManyStatements(t *testing.T, dsn string) {
+	s := open(t, dsn, "10s", transaction("SELECT {a!} + {a} AS v"), stmt("SELECT count(*) FROM pg_prepared_statements"))
+	for i := range 520 {
+		require.Equal(t, fmt.Sprintf(`[{"v":%d}]`, 2*i), body(t, s, 0, i))
+	}
+	assert.JSONEq(t, `[{"count":512}]`, body(t, s, 1))
+}

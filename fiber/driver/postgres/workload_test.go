@@ -1,0 +1,78 @@
+package postgres_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/actors" //nolint:depguard // Only this external test looks upward, to run whole workloads.
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/postgres"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// run runs a workload under the default policy, so that any op's final error is returned.
+func run(t *testing.T, dsn, source string) error {
+	t.Helper()
+	d := postgres.New()
+	w, err := workload.Load("test.yaml", []byte(source), workload.Options{
+		Overrides: map[string]string{"dsn": dsn},
+		Adapters:  map[string][]string{"postgres": d.(driver.Checker).Settings()},
+	})
+	require.NoError(t, err)
+	r, err := actors.Start(w.Params, w.Options()...)
+	require.NoError(t, err)
+	defer r.Close()
+	_, err = r.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"postgres": d}})
+	return err
+}
+
+func testBank(t *testing.T, dsn string) {
+	source, err := os.ReadFile("../../../testdata/examples/bank.yaml")
+	require.NoError(t, err)
+	require.NoError(t, run(t, dsn, string(source)))
+	assert.JSONEq(t, `[{"accounts":2000,"history":200,"moved":true,"balanced":true}]`, query(t, dsn, `
+		SELECT (SELECT count(*) FROM bank_accounts) AS accounts, count(*) AS history, sum(delta) <> 0 AS moved,
+			sum(delta) = ALL (
+				SELECT sum(balance) FROM bank_accounts UNION ALL SELECT sum(balance) FROM bank_tellers
+				UNION ALL SELECT sum(balance) FROM bank_branches) AS balanced
+		FROM bank_history`))
+}
+
+func testCaptures(t *testing.T, dsn string) {
+	require.NoError(t, run(t, dsn, `
+params: {adapter: postgres}
+phases:
+  echo:
+    ops:
+      create: CREATE TABLE echoed (low bigint, odd bigint, high numeric, words text)
+      read:
+        stmt: SELECT -9223372036854775807::bigint AS low, 9007199254740993 AS odd, 18446744073709551615 AS high, 'é''&%$1' AS words
+        capture: {low: low, odd: odd, high: high, words: words}
+      write: INSERT INTO echoed VALUES ({low}, {odd}, {high}, {words})
+`))
+	want := `[{"exact":"(-9223372036854775807,9007199254740993,18446744073709551615,é')"}]`
+	assert.JSONEq(t, want, query(t, dsn, "SELECT (low, odd, high, left(words, 2))::text AS exact FROM echoed WHERE words = {a}", "é'&%$1"))
+}
+
+func testRetry(t *testing.T, dsn string) {
+	// A sequence is not rolled back, so it counts the attempts.
+	query(t, dsn, `CREATE SEQUENCE attempt; CREATE TABLE tried (n bigint);
+		CREATE FUNCTION conflict() RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+			IF currval('attempt') < 3 THEN
+				RAISE USING errcode = (ARRAY['40001', '40P01'])[currval('attempt')];
+			END IF;
+		END $$`)
+	require.NoError(t, run(t, dsn, `
+params: {adapter: postgres}
+phases:
+  retry:
+    ops:
+      conflict:
+        tries: 3
+        transaction: ["INSERT INTO tried VALUES (nextval('attempt'))", "SELECT conflict()"]
+`))
+	assert.JSONEq(t, `[{"n":3}]`, query(t, dsn, "SELECT n FROM tried"))
+}
