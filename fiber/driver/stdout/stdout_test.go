@@ -1,0 +1,120 @@
+package stdout_test
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/optest"
+	"github.com/pdrun/pdrun/fiber/driver/stdout"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestFormats(t *testing.T) {
+	const least = "-9223372036854775808"
+	for settings, want := range map[string]string{
+		"":                              "a,\"b\n" + least + "\n1",
+		"format=json":                   `{"zed":"a,\"b","id":` + least + `,"k":1}`,
+		"format=csv header=true":        "zed,id,k\n\"a,\"\"b\"," + least + ",1",
+		"format=csv separator=-":        `"a,""b"-"` + least + `"-1`,
+		"format=tsv header=true":        "zed\tid\tk\na,\"b\t" + least + "\t1",
+		"format=raw separator=|":        `a,"b|` + least + "|1",
+		"format=assignments":            `zed=a,"b, id=` + least + ", k=1",
+		"format=readout":                "  zed = a,\"b\n  id  = " + least + "\n  k   = 1",
+		"format=assignments color=true": "\x1b[36mzed=\x1b[0ma,\"b, \x1b[36mid=\x1b[0m" + least + ", \x1b[36mk=\x1b[0m1",
+	} {
+		var out strings.Builder
+		_, err := optest.Do(t, stdout.New(&out), optest.Op(t, `zed: "{v}", id: "{n}", k: 1`, strings.Fields(settings)...), `a,"b`)
+		require.NoError(t, err)
+		assert.Equal(t, want+"\n", out.String(), settings)
+	}
+}
+
+func TestSilentOpStillHasItsTextAsBody(t *testing.T) {
+	var out strings.Builder
+	body, err := optest.Do(t, stdout.New(&out), optest.Op(t, `other: x, stmt: "id {v}"`, "stdout=silent"), uint64(1<<64-1))
+	require.NoError(t, err)
+	assert.Equal(t, "id 18446744073709551615", body)
+	assert.Empty(t, out.String())
+}
+
+func TestValuesThatTextCannotHold(t *testing.T) {
+	d := stdout.New(io.Discard)
+	for _, v := range []any{nil, []float32{1, 2}} {
+		_, err := optest.Do(t, d, optest.Op(t, `stmt: "a {v}"`), v)
+		_ = optest.Failure(t, err, "BindError")
+	}
+	body, err := optest.Do(t, d, optest.Op(t, `whole: "{v}"`, "format=json"), []int32{1, 2})
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"whole":[1,2]}`, body)
+}
+
+func TestFibersWriteWholeLinesAndOneHeader(t *testing.T) {
+	var out strings.Builder
+	d, op := stdout.New(&out), optest.Op(t, `a: "{v}", b: "{v}"`, "format=csv", "header=true")
+	var fibers sync.WaitGroup
+	for range 4 {
+		s, args := optest.Open(t, d, op), optest.Args(t, op, "some text")
+		fibers.Go(func() {
+			for range 2000 {
+				_, err := s.Do(t.Context(), 0, args)
+				assert.NoError(t, err)
+			}
+			assert.NoError(t, s.Close())
+		})
+	}
+	fibers.Wait()
+	assert.Equal(t, "a,b\n"+strings.Repeat("some text,some text\n", 8000), out.String())
+}
+
+func TestSlowPhaseIsFlushedAndLostOutputReported(t *testing.T) {
+	r, w := io.Pipe()
+	d, op := stdout.New(w), optest.Op(t, "stmt: hi")
+	s := optest.Open(t, d, op)
+	_, err := s.Do(t.Context(), 0, nil)
+	require.NoError(t, err)
+	line, err := bufio.NewReader(r).ReadString('\n')
+	require.NoError(t, err)
+	assert.Equal(t, "hi\n", line)
+
+	require.NoError(t, r.Close())
+	_, _ = s.Do(t.Context(), 0, nil)
+	require.ErrorIs(t, s.Close(), io.ErrClosedPipe)
+	_, err = s.Do(t.Context(), 0, nil)
+	_ = optest.Failure(t, err, "WriteError")
+	assert.ErrorIs(t, d.(io.Closer).Close(), io.ErrClosedPipe)
+}
+
+func TestFileIsTruncatedOncePerRun(t *testing.T) {
+	path, d := filepath.Join(t.TempDir(), "new", "out.txt"), stdout.New(io.Discard)
+	for range 2 {
+		for _, phase := range []string{"a", "b"} {
+			_, err := optest.Do(t, d, optest.Op(t, `stmt: "{v}"`, "filename="+path), phase)
+			require.NoError(t, err)
+		}
+		require.NoError(t, d.(io.Closer).Close())
+		got, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, "a\nb\n", string(got))
+	}
+}
+
+func TestCheck(t *testing.T) {
+	for setting, want := range map[string]string{
+		"fromat=csv": "did you mean 'format'?", "format=xml": "there are: stmt, json", "header=maybe": "must be true or false",
+	} {
+		var fault *driver.FieldError
+		require.ErrorAs(t, stdout.New(io.Discard).(driver.Checker).Check(optest.Op(t, "stmt: x", setting)), &fault)
+		assert.ErrorContains(t, fault, want)
+	}
+}
