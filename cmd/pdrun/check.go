@@ -27,7 +27,7 @@ type verdict struct {
 	Compile  time.Duration   `json:"compile_ns,omitzero"`
 	Stats    stats           `json:"stats,omitzero"`
 	Manifest []manifestEntry `json:"manifest,omitzero"`
-	Scopes scopeTree `json:"scopes,omitzero"`
+	Scopes   scopeTree       `json:"scopes,omitzero"`
 }
 
 type manifestEntry struct {

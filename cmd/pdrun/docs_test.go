@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net/http"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -52,4 +53,13 @@ func TestExamplesRun(t *testing.T) {
 		assert.Equal(t, got, pdrun(t, "", append(args, "--engine", "interpreter")...), path)
 		assert.Empty(t, got.stderr, path)
 	}
+}
+
+func TestReadmeWorkloadRuns(t *testing.T) {
+	block := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(contents(t, "../../README.md"))
+	require.NotNil(t, block)
+	s := newShop(t, func(http.ResponseWriter, *http.Request) bool { return true })
+	got := pdrun(t, "", "run", tempFile(t, "w.yaml", block[1]), "base_url="+s.URL, "browse.duration=20ms")
+	assert.Contains(t, []int{statusOK, statusMissed}, got.status, "a busy machine may be slow: %s", got.stderr)
+	assert.Len(t, s.take(), 10)
 }

@@ -47,7 +47,7 @@ func (f *workloadFile) tree(ctx context.Context) (tree scopeTree, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	defer rt.Close() //nolint:errcheck // It has no errors.
+	defer rt.Close()
 	err = rt.CheckWorkload(ctx, actors.Load{Workload: f.Workload, Drivers: f.Drivers, Phases: f.Phases}, func(s *actors.Scope) {
 		scope := treeScope{s.Path(), []treeWire{}}
 		for _, w := range s.Wirings() {
