@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -23,15 +24,19 @@ func number(v float64) string {
 	return text
 }
 
-// duration shows milliseconds in the unit that suits them.
+// duration shows milliseconds to three digits, in the unit that suits them.
 func duration(ms float64) string {
+	v, unit := ms, "ms"
 	switch {
-	case ms >= 1000:
-		return number(ms/1000) + "s"
-	case ms > 0 && ms < 1:
-		return number(ms*1000) + "µs"
+	case ms >= 999.5:
+		v, unit = ms/1000, "s"
+	case ms > 0 && ms < 0.9995:
+		v, unit = ms*1000, "µs"
 	}
-	return number(ms) + "ms"
+	if v >= 100 {
+		v = math.Round(v)
+	}
+	return number(v) + unit
 }
 
 func plural(n uint64, noun string) string {
