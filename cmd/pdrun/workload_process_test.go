@@ -172,6 +172,6 @@ func TestReplayOfACountedErrorLogsInFirst(t *testing.T) {
 	require.Equal(t, statusMissed, got.status, got.stderr)
 	assert.Contains(t, got.stderr, "VerifyFailed")
 	s.take()
-	replay(t, got.stderr)
+	assert.Equal(t, statusFailure, replay(t, got.stderr))
 	assert.Equal(t, []string{"/login", "/products/8110"}, s.take())
 }

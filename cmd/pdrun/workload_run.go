@@ -113,6 +113,8 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 		return saveErr
 	case figures.Interrupted && (runErr == nil || errors.Is(runErr, context.Canceled)):
 		return interruption{}
+	case runErr == nil && f.OnlyCycle != nil && len(figures.Phases) > 0 && figures.Phases[len(figures.Phases)-1].Errors > 0:
+		return errors.New("the replayed op failed") // whatever its policy, since that is what a replay asks
 	case runErr == nil && !figures.Held():
 		return errMissed
 	default:
