@@ -52,7 +52,7 @@ func prepareSelect(b *builder) (ours, peer sample, err error) {
 	}
 	script, report := filepath.Join(b.dir, "select.yaml"), filepath.Join(b.dir, "select.json")
 	ours = onCluster(pgbench, `"achieved_rate":\s*([\d.]+)`, func(dsn string) ([]byte, error) {
-		if err := (process{pdrun, "run", script, "dsn=" + dsn, "--quiet", "--report", report}).command().Run(); err != nil {
+		if err := (process{pdrun, "run", script, "dsn=" + dsn, "--quiet", "--report", report}).silently(); err != nil {
 			return nil, err
 		}
 		return os.ReadFile(report)
@@ -72,10 +72,8 @@ func onCluster(pgbench, ratePattern string, run func(dsn string) ([]byte, error)
 			return 0, err
 		}
 		defer func() { err = errors.Join(err, cluster.Stop()) }()
-		load := process{pgbench, "--initialize", "--quiet", cluster.DSN}.command()
-		load.Stderr = nil
-		if out, err := load.CombinedOutput(); err != nil {
-			return 0, fmt.Errorf("pgbench --initialize: %w\n%s", err, out)
+		if err := (process{pgbench, "--initialize", cluster.DSN}).silently(); err != nil {
+			return 0, err
 		}
 		out, err := run(cluster.DSN)
 		if err != nil {
@@ -88,4 +86,14 @@ func onCluster(pgbench, ratePattern string, run func(dsn string) ([]byte, error)
 		rate, err := strconv.ParseFloat(string(m[1]), 64)
 		return 1e9 / rate, err
 	}
+}
+
+// silently runs a process, and shows its output only if it fails.
+func (p process) silently() error {
+	cmd := p.command()
+	cmd.Stderr = nil
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", p[0], err, out)
+	}
+	return nil
 }

@@ -85,14 +85,14 @@ func query(t *testing.T, dsn, sql string, args ...any) string {
 	return body(t, s, 0, args...)
 }
 
-func fails(t *testing.T, s driver.Session, op int, name string, retryable bool, args ...any) *driver.Error {
+func fails(t *testing.T, s driver.Session, op int, name string, retryable bool, args ...any) (message string) {
 	t.Helper()
 	_, err := s.Do(t.Context(), op, values(t, args...))
 	var e *driver.Error
 	require.ErrorAs(t, err, &e)
 	assert.Equal(t, name, e.Name, e.Error())
 	assert.Equal(t, retryable, e.Retryable, e.Error())
-	return e
+	return e.Error()
 }
 
 func TestDescribe(t *testing.T) {
@@ -152,7 +152,7 @@ func TestDeadServer(t *testing.T) {
 	fails(t, open(t, dsn, "50", stmt("SELECT 1")), 0, "Timeout", true)
 	require.NoError(t, l.Close())
 	s := open(t, dsn, "10s", stmt("SELECT 1"))
-	assert.NotContains(t, fails(t, s, 0, "SQLState08001", true).Error(), "hunter2")
+	assert.NotContains(t, fails(t, s, 0, "SQLState08001", true), "hunter2")
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

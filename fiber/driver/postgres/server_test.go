@@ -70,7 +70,7 @@ func testText(t *testing.T, dsn string) {
 
 func testNames(t *testing.T, dsn string) {
 	s := open(t, dsn, "10s", stmt("SELECT 'é', {b} FROM {a}"), stmt("CREATE TABLE {a!} (n int); SELECT count(*) FROM {a!}"))
-	assert.ErrorContains(t, fails(t, s, 0, "SQLState42601", false, "named", 1), "write {a!}")
+	assert.Contains(t, fails(t, s, 0, "SQLState42601", false, "named", 1), "write {a!}")
 	assert.JSONEq(t, `[{"count":0}]`, body(t, s, 1, "named"))
 }
 
@@ -121,7 +121,7 @@ func testBreaks(t *testing.T, dsn string) {
 
 	fails(t, open(t, dsn, "300ms", stmt("SELECT pg_sleep(30)")), 0, "Timeout", true)
 	wrong := open(t, strings.Replace(dsn, "@", "hunter2@", 1), "10s", stmt("SELECT 1"))
-	assert.NotContains(t, fails(t, wrong, 0, "SQLState28P01", false).Error(), "hunter2")
+	assert.NotContains(t, fails(t, wrong, 0, "SQLState28P01", false), "hunter2")
 }
 
 func testManyStatements(t *testing.T, dsn string) {
