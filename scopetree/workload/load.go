@@ -85,6 +85,7 @@ func (l *loader) load(root *yaml.Node) {
 	}
 	l.w.Root.Children = l.chosenScenario()
 	l.checkOverrides(len(phases) > 0, used)
+	l.checkSources(l.w.Root, sortedKeys(l.w.Params))
 	l.checkParamsUsed(len(phases) > 0, used)
 	if !runs(l.w.Root) {
 		if filter, ok := l.run["tags"]; ok {

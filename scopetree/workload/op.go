@@ -102,9 +102,6 @@ func (l *loader) settings(op *Op, ls layers) {
 	if !known && len(l.Adapters) > 0 {
 		l.failAt(l.value(ls, "adapter", "driver").Offset, "unknown adapter '%s'%s", op.Adapter, hint(op.Adapter, sortedKeys(l.Adapters)))
 	}
-	if op.Adapter == "stdout" {
-		names = append(slices.Clip(names), "stdout")
-	}
 	for _, name := range names {
 		if _, given := l.lookup(ls, true, name); given {
 			op.Settings[name] = l.value(ls, name).Value

@@ -164,14 +164,17 @@ func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
 	}
 }
 
-// phaseOverride finds <glob>.<key>=v. The phase's own name beats a glob, and a longer glob a shorter.
+// phaseOverride finds <glob>.<key>=v. The phase's own name beats a glob.
 func (l *loader) phaseOverride(phase, key string) (Text, bool) {
 	if value, ok := l.Overrides[phase+"."+key]; ok {
 		return Text{value, nowhere}, true
 	}
 	best := ""
 	for _, name := range sortedKeys(l.Overrides) {
-		if glob, ok := strings.CutSuffix(name, "."+key); ok && globMatches(glob, phase) && len(name) > len(best) {
+		if glob, ok := strings.CutSuffix(name, "."+key); ok && globMatches(glob, phase) {
+			if best != "" {
+				l.failAt(nowhere, "the overrides '%s' and '%s' are ambiguous: both match the phase '%s'", best, name, phase)
+			}
 			best = name
 		}
 	}
