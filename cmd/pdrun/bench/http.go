@@ -47,10 +47,15 @@ func perRequest(client func(url string) process) sample {
 			_, _ = io.WriteString(w, `{"id": 12345, "name": "Ada"}`) // The client reports a lost reply.
 		}))
 		defer server.Close()
-		ms, err := client(server.URL).cpuTime()
-		if err == nil && served.Load() == 0 {
-			err = errors.New("no request reached the server")
+		cmd := client(server.URL).command()
+		cmd.Stderr = nil // A run's summary would break up the table.
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return 0, fmt.Errorf("%w: %s", err, out)
 		}
-		return ms * 1000 / float64(served.Load()), err
+		if served.Load() == 0 {
+			return 0, errors.New("no request reached the server")
+		}
+		cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		return float64(cpu.Microseconds()) / float64(served.Load()), nil
 	}
 }
