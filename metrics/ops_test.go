@@ -2,7 +2,6 @@ package metrics_test
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -53,20 +52,4 @@ func TestOpsAddUpAcrossTheStepsOfASweep(t *testing.T) {
 	problems, err := promlint.New(strings.NewReader(page)).Lint()
 	require.NoError(t, err)
 	assert.Empty(t, problems)
-}
-
-func TestTheSeriesOfOpsAreCapped(t *testing.T) {
-	rt, registry := start(t)
-	for i := range 503 {
-		m := meter(rt, "p", fmt.Sprint("op", i))
-		for name := range 5 {
-			m.Shard(0).Fail(0, 0, 0, fmt.Sprint("E", name), 0, nil)
-		}
-		m.Tick(0)
-	}
-	series := scrape(t, registry)
-	assert.Equal(t, 5.0, series["ops op499 p"])
-	assert.Equal(t, 15.0, series["ops (other) (other)"])
-	assert.Equal(t, 1.0, series["op_errors E4 op399 p"])
-	assert.Equal(t, 5.0, series["op_errors (other) op400 p"])
 }

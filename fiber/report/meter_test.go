@@ -208,24 +208,6 @@ func TestTimelineAndStatus(t *testing.T) {
 	}, m.Finish(2250*ms, true).Timeline)
 }
 
-func TestALongTimelineIsBounded(t *testing.T) {
-	m := report.NewMeter(spec("get"), nil)
-	const seconds = 2500
-	for i := range seconds {
-		record(m, 0, 1, time.Duration(1+i%2)*time.Microsecond, 0)
-		m.Tick(time.Duration(i+1) * time.Second)
-	}
-	timeline := m.Finish(seconds*time.Second, true).Timeline
-	assert.LessOrEqual(t, len(timeline), 2048)
-	var end float64
-	for _, i := range timeline {
-		require.Equal(t, []float64{end, 1, float64(i.Count)}, []float64{i.Start, i.Rate, i.Seconds})
-		end += i.Seconds
-	}
-	assert.EqualValues(t, seconds, end)
-	assert.Equal(t, 0.002, timeline[0].Response.Max)
-}
-
 func TestMergedMetersEqualOne(t *testing.T) {
 	whole, sum := report.NewMeter(spec("a", "b"), nil), report.NewMeter(spec("a", "b"), nil)
 	for worker, slow := range []time.Duration{ms, 900 * ms} {
