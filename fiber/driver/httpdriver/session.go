@@ -101,7 +101,7 @@ func (s *session) read(resp *http.Response, limit int64) error {
 func failure(req *http.Request, name string, retryable bool, why error) error {
 	u := req.URL
 	return &driver.Error{Name: name, Retryable: retryable,
-		Err: fmt.Errorf("%s %s://%s%s: %w", req.Method, u.Scheme, u.Host, u.EscapedPath(), why)}
+		Err: fmt.Errorf("%s %s://%s: %w", req.Method, u.Scheme, u.Host, why)}
 }
 
 // discreet drops the URLs and header lines that net/http quotes in its errors.
