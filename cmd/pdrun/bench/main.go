@@ -16,7 +16,7 @@ import (
 // groups lists every row. A new group is a file, and a line here.
 func groups() []group {
 	return []group{
-		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), tileRows(), startupRows(),
+		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), tileRows(), loadRows(), httpRows(), postgresRows(), startupRows(),
 		fiberRows(), memoryRows(), metricsRows(), scopeRows(), compileRows(),
 	}
 }
