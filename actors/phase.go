@@ -121,7 +121,15 @@ func (x *execution) measure(ctx context.Context, s *Scope, p load.Phase) error {
 
 	job := load.NewJob(ctx, p)
 	stop := x.tick(job)
-	_, err := s.run(ctx, job, 0)
+	var err error
+	if why := x.whyLocal(p); x.Crew != nil && why == "" {
+		err = x.delegate(ctx, job)
+	} else {
+		if x.Crew != nil && x.Note != nil {
+			x.Note(fmt.Sprintf("phase '%s' runs on the coordinator alone: %s", p.Plan.Name, why))
+		}
+		_, err = s.run(ctx, job, 0)
+	}
 	elapsed := job.Elapsed()
 	stop()
 	job.Close()

@@ -30,6 +30,9 @@ type Load struct {
 	DryRun io.Writer
 	// Drain, once closed, lets the ops in flight finish and starts no more. Ending the context cancels them too.
 	Drain <-chan struct{}
+	// Crew, if set, runs the phases that need not run here. Note, if set, is told why any other does.
+	Crew Crew
+	Note func(string)
 	// Status, if set, is called each second while a phase runs.
 	Status func(report.Status)
 	// Warn, if set, is told of the first few errors of each kind whose policy says so. Fibers call it, one at a time.
@@ -59,6 +62,7 @@ type execution struct {
 	Load
 	runtime *Runtime
 	report  *report.Report
+	inside  []entered
 	// visit is set for a walk that only builds the scopes. It takes each loop once.
 	visit func(*Scope)
 	// written says that an earlier step may have written a shared wire, whose value such a walk cannot know.
@@ -156,7 +160,7 @@ func (x *execution) node(ctx context.Context, parent *Scope, n *workload.Node) e
 	if n.Loop != nil {
 		return x.loop(ctx, parent, n, p)
 	}
-	return x.within(parent, n.Name, p, func(s *Scope) error {
+	return x.within(parent, entered{node: n, name: n.Name}, p, func(s *Scope) error {
 		switch {
 		case n.Phase != nil:
 			return x.phase(ctx, s, n.Phase)
@@ -173,8 +177,8 @@ func (x *execution) node(ctx context.Context, parent *Scope, n *workload.Node) e
 }
 
 // within runs body while a scope lasts.
-func (x *execution) within(parent *Scope, name string, p *scopetree.Prepared, body func(*Scope) error) error {
-	s, err := parent.Spawn(name, p)
+func (x *execution) within(parent *Scope, e entered, p *scopetree.Prepared, body func(*Scope) error) error {
+	s, err := parent.Spawn(e.name, p)
 	if err != nil {
 		return x.unlessUnknowable(err)
 	}
@@ -182,6 +186,9 @@ func (x *execution) within(parent *Scope, name string, p *scopetree.Prepared, bo
 	if x.visit != nil {
 		x.visit(s)
 	}
+	e.scope = s
+	x.inside = append(x.inside, e)
+	defer func() { x.inside = x.inside[:len(x.inside)-1] }()
 	return body(s)
 }
 
@@ -212,7 +219,7 @@ func (x *execution) loop(ctx context.Context, parent *Scope, n *workload.Node, p
 			turn = p.At(coords...)
 		}
 		more = false
-		err := x.within(parent, n.Name, turn, func(s *Scope) error {
+		err := x.within(parent, entered{node: n, name: n.Name}, turn, func(s *Scope) error {
 			v, err := s.Pull(workload.ConditionWire)
 			if x.visit != nil {
 				return errors.Join(x.unlessUnknowable(err), x.children(ctx, s, n))
@@ -272,7 +279,7 @@ func (x *execution) sweep(ctx context.Context, s *Scope, n *workload.Node) error
 			continue
 		}
 		taken = true
-		err = x.within(s, "step", p.At(coords...), func(step *Scope) error { return x.children(ctx, step, n) })
+		err = x.within(s, entered{name: "step", source: src.String()}, p.At(coords...), func(step *Scope) error { return x.children(ctx, step, n) })
 		if err != nil || x.visit != nil {
 			return err
 		}

@@ -19,6 +19,8 @@ type Instance struct {
 	bus *cellbus.Bus
 	// alone marks the instance behind Program.NewState, whose only state is the owner's.
 	alone bool
+	// restores marks one that starts from a snapshot.
+	restores bool
 
 	mu         sync.Mutex
 	wiring     *wiring

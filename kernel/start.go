@@ -18,6 +18,8 @@ type wiring struct {
 	// inputs fill the slots that are not computed, in the order of program.starts.
 	inputs []input
 	late   cone.Late
+	// restored has a value for each input, if the scope starts from a snapshot.
+	restored []value.Value
 }
 
 type input struct {
@@ -80,10 +82,12 @@ func (in *Instance) start() (err error) {
 func (in *Instance) fill(n *graph.Node) error {
 	var slot input
 	var err error
-	switch n.Kind {
-	case graph.Shared:
+	switch {
+	case in.restores:
+		slot, err = in.restore(n)
+	case n.Kind == graph.Shared:
 		slot, err = in.share(n)
-	case graph.Captured:
+	case n.Kind == graph.Captured:
 		slot, err = in.capture(n)
 	default:
 		slot, err = in.inherit(n)

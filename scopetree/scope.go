@@ -58,9 +58,10 @@ func NewRoot(params map[string]any, opts ...kernel.Option) (*Scope, error) {
 
 // Prepared is a compiled child, which can be started many times.
 type Prepared struct {
-	program *kernel.Program
-	options []kernel.Option
-	coords  []Coordinate
+	program  *kernel.Program
+	options  []kernel.Option
+	coords   []Coordinate
+	snapshot []byte
 }
 
 // Standalone prepares a program that was compiled by itself. Only its declared externs read the outer scopes.
@@ -95,7 +96,9 @@ func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
 		child.options = s.options
 	}
 	err := p.checkCoordinates()
-	if err == nil {
+	if err == nil && p.snapshot != nil {
+		child.instance, err = p.program.Restore(child.bus, view{s, p.coords}, p.snapshot)
+	} else if err == nil {
 		child.instance, err = p.program.Start(child.bus, view{s, p.coords})
 	}
 	if err == nil {

@@ -33,6 +33,8 @@ type Phase struct {
 	DryRun io.Writer
 	// Only, if set, lists the cycles to run, as one stanza.
 	Only []uint64
+	// Lender, if set, says which units are this process's to run.
+	Lender Lender
 }
 
 // Failure is an op's last error.
@@ -141,17 +143,28 @@ func (j *Job) Elapsed() time.Duration {
 	}
 }
 
+// StartClock starts the phase's clock at the given time. The fibers of a job that is run do so themselves.
+func (j *Job) StartClock(at time.Time) {
+	if s := j.Schedule; s.Duration > 0 {
+		j.timer = time.AfterFunc(time.Until(at)+s.Warmup+s.Duration+s.Grace, func() {
+			j.expired.Store(true)
+			j.cut()
+		})
+	}
+	j.began = at
+	close(j.ready)
+}
+
 // await holds a fiber until all are ready.
-func (j *Job) await(ctx context.Context) error {
+func (j *Job) await(ctx context.Context) (err error) {
 	if j.opening.Add(-1) == 0 {
-		if s := j.Schedule; s.Duration > 0 {
-			j.timer = time.AfterFunc(s.Warmup+s.Duration+s.Grace, func() {
-				j.expired.Store(true)
-				j.cut()
-			})
+		at := time.Now()
+		if j.Lender != nil {
+			if at, err = j.Lender.Begin(ctx); err != nil {
+				return err
+			}
 		}
-		j.began = time.Now()
-		close(j.ready)
+		j.StartClock(at)
 	}
 	select {
 	case <-j.ready:
@@ -161,14 +174,29 @@ func (j *Job) await(ctx context.Context) error {
 	}
 }
 
-// claim takes the next unit of ops. Stanzas start at multiples of their length, wherever the phase does.
-func (j *Job) claim() (next, end uint64) {
-	var lead uint64
-	if j.tied && j.Only == nil {
-		lead = j.Schedule.Start % j.unit
+// claim takes the next unit. It has no ops if there is none.
+func (j *Job) claim() (unit, next, end uint64) {
+	ok := true
+	if j.Lender == nil {
+		unit = j.claimed.Add(1) - 1
+	} else if unit, ok = j.Lender.Claim(j.cutoff); !ok {
+		return 0, 0, 0
 	}
-	end = j.claimed.Add(j.unit)
-	return min(max(end-j.unit, lead)-lead, j.total), min(end-lead, j.total)
+	next, end = j.ops(unit)
+	return unit, next, end
+}
+
+// lead is the part of the first stanza that lies before the start: stanzas start at multiples of their length.
+func (j *Job) lead() uint64 {
+	if j.tied && j.Only == nil {
+		return j.Schedule.Start % j.unit
+	}
+	return 0
+}
+
+func (j *Job) ops(unit uint64) (next, end uint64) {
+	lead := j.lead()
+	return min(max(unit*j.unit, lead)-lead, j.total), min((unit+1)*j.unit-lead, j.total)
 }
 
 func (j *Job) cycle(i uint64) uint64 {
@@ -182,7 +210,7 @@ func (j *Job) slot(cycle uint64) int { return j.Plan.Stanza[cycle%uint64(len(j.P
 
 // Close closes the sessions. If the grace ran out, it counts the ops that were never sent as missed.
 func (j *Job) Close() {
-	overran := j.expired.Load() && j.Schedule.Rate > 0
+	overran := j.expired.Load() && j.Schedule.Rate > 0 && j.Lender == nil && len(j.fibers) > 0
 	if j.cut(); j.timer != nil {
 		j.timer.Stop()
 	}
@@ -191,8 +219,8 @@ func (j *Job) Close() {
 			j.miss(w.next, w.end)
 		}
 	}
-	if next, _ := j.claim(); overran {
-		j.miss(next, j.total)
+	if overran {
+		j.MissUnits(j.claimed.Load(), j.Units())
 	}
 }
 

@@ -29,8 +29,8 @@ type worker struct {
 	cycles *cellbus.Count
 
 	// next and end are the claimed ops that are left, and captured the values of their stanza.
-	next, end uint64
-	captured  map[string]kernel.Value
+	unit, next, end uint64
+	captured        map[string]kernel.Value
 	// free is when the stanza's last op would have ended, had it started on time.
 	free          time.Duration
 	done, crashed uint64
@@ -99,13 +99,13 @@ func (w *worker) Step(ctx context.Context) (more bool, err error) {
 	for n := 0; n < stepOps && err == nil; n++ {
 		if w.next == w.end {
 			clear(w.captured)
-			w.next, w.end = j.claim()
+			w.unit, w.next, w.end = j.claim()
 			w.free = 0
 		}
 		if w.next == w.end {
 			err = errStopped
-		} else {
-			err = w.perform()
+		} else if err = w.perform(); err == nil && w.next == w.end && j.Lender != nil {
+			j.Lender.Finish(w.unit)
 		}
 	}
 	switch {
