@@ -71,7 +71,7 @@ func TestCopy(t *testing.T) {
 
 func schedule(t *testing.T, keys string, args ...string) (workload.Schedule, error) {
 	t.Helper()
-	w := load(t, "params: {n: 3, t: 5m}\nbindings: 'x := n // t'\nphases: {p: {ops: [a, b], "+keys+"}}", args...)
+	w := load(t, "params: {n: 3, t: 5m, of_3: 1}\nbindings: 'x := n + of_3 // t'\nphases: {p: {ops: [a, b], "+keys+"}}", args...)
 	root, err := scopetree.NewRoot(nil)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, root.End()) }()
@@ -109,4 +109,9 @@ func TestSchedule(t *testing.T) {
 		_, err := schedule(t, keys)
 		assert.ErrorContains(t, err, "'"+strings.Split(keys, ":")[0]+"' must be")
 	}
+}
+
+func TestASweepSpellsTheNamesOfParams(t *testing.T) {
+	_, err := schedule(t, "for_each: 'k in {n}, m in {of_{k}}'")
+	assert.NoError(t, err)
 }

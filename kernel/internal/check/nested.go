@@ -42,7 +42,9 @@ func (c *checker) inherit(n *syntax.Name) (ref graph.Ref, ok bool) {
 		if !ok {
 			return ref, false
 		}
-		return c.source(graph.Outer, *n, t).Result(), true
+		source := c.source(graph.Outer, *n, t)
+		c.noteConstant(source)
+		return source.Result(), true
 	}
 	if !c.parent.binds(c.around, n.Text) {
 		return ref, false

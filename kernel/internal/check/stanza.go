@@ -27,6 +27,18 @@ func (c *checker) inline(n *syntax.Name) (graph.Ref, bool) {
 	}
 }
 
+// noteConstant gives an outer wire its value if that is a literal, as a workload's params are, so that a sweep over one
+// can spell the names of others.
+func (c *checker) noteConstant(n *graph.Node) {
+	if !c.Stanza || c.Outer == nil {
+		return
+	}
+	from := c.Outer.Definition(n.Wire)
+	if from.OK() && (from.Node.Kind == graph.Literal || from.Node.Kind == graph.Outer) && len(from.Node.Values) > from.Port {
+		n.Values = []value.Value{from.Node.Values[from.Port]}
+	}
+}
+
 func (c *checker) copyCone(ref graph.Ref) graph.Ref {
 	from := ref.Node
 	if c.copies[from] == nil {

@@ -35,6 +35,9 @@ func (p place) Wire(name syntax.Name) (t value.Type, known value.Value, ok bool)
 	if !ref.OK() {
 		return value.Dyn, known, true
 	}
+	if ref.Node.Kind == graph.Outer && len(ref.Node.Values) > 0 {
+		return ref.Type(), ref.Node.Values[0], true
+	}
 	known, _ = ref.Literal()
 	return ref.Type(), known, true
 }
