@@ -36,6 +36,10 @@ type Phase struct {
 	Behind     bool    `json:"behind"`
 	// Seconds is what the rates are taken over: the scheduled time if a paced phase kept up, or else the time it took.
 	Seconds float64 `json:"seconds"`
+	// Workers is how many workers shared the phase, or 0 if it was local. MayHaveRunTwice counts the ops that a lost
+	// worker had not reported, and that were given to another.
+	Workers         int    `json:"workers,omitempty"`
+	MayHaveRunTwice uint64 `json:"may_have_run_twice,omitempty"`
 	// Figures are those of all the ops together.
 	Figures
 	Thresholds []Verdict  `json:"thresholds"`
