@@ -2,6 +2,7 @@ package actors
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -56,7 +57,11 @@ func (s *Scope) Write(ctx context.Context, w io.Writer, rows Rows) (Report, erro
 	if err != nil {
 		return Report{}, err
 	}
-	return s.run(ctx, job, rows.Fibers)
+	report, err := s.run(ctx, job, rows.Fibers)
+	if closeErr := job.Close(); closeErr != nil && (err == nil || errors.Is(err, ctx.Err())) {
+		return report, closeErr
+	}
+	return report, err
 }
 
 func (s *Scope) admit(ctx context.Context, fibers int) error {

@@ -57,6 +57,9 @@ func (e *OpError) Error() string {
 // errFinished unwinds a scenario that has nothing more to do.
 var errFinished = errors.New("finished")
 
+// dryTurns bounds a loop in a dry run, which writes no shared wire and so may never meet the loop's condition.
+const dryTurns = 10
+
 // execution is one walk of a scenario.
 type execution struct {
 	Load
@@ -78,6 +81,11 @@ func (r *Runtime) RunWorkload(ctx context.Context, l Load) (*report.Report, erro
 	x := &execution{Load: l, runtime: r, report: report.New()}
 	err := x.walk(ctx, r.root)
 	x.report.Interrupted = ctx.Err() != nil || x.draining()
+	for _, name := range phaseNames(l.Workload.Root) {
+		if !slices.ContainsFunc(x.report.Phases, func(p *report.Phase) bool { return p.Name == name }) {
+			x.report.NotRun++
+		}
+	}
 	for _, d := range l.Drivers {
 		if closer, ok := d.(io.Closer); ok {
 			err = errors.Join(err, closer.Close())
@@ -227,7 +235,7 @@ func (x *execution) loop(ctx context.Context, parent *Scope, n *workload.Node, p
 			if more = load.Holds(v) != n.Loop.Until; err != nil || !more || !x.chosen(coords) {
 				return errors.Join(err, ctx.Err())
 			}
-			more = !pinned
+			more = !pinned && (x.DryRun == nil || i+1 < dryTurns)
 			return x.children(ctx, s, n)
 		})
 		if err != nil {

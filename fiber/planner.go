@@ -17,6 +17,7 @@ const patience = 100 * time.Millisecond
 type body struct {
 	// columns is nil for a body that only holds other traversals.
 	columns []string
+	wires   []kernel.Wire
 	header  []byte
 	width   int
 	// simple says that each activation has one cycle and no traversals, so that only a fiber need build it.
@@ -55,8 +56,11 @@ type level struct {
 // planner walks the traversals depth first, and cuts them into chunks: many short activations to a chunk, or many
 // chunks to a long one.
 type planner struct {
-	bodies    map[*kernel.Traversal]*body
-	limit     uint64
+	bodies map[*kernel.Traversal]*body
+	// limit is the most rows of an activation, and left those that may still be planned.
+	limit, left uint64
+	// exact makes every chunk full, however long that takes.
+	exact     bool
 	activator scopetree.Activator
 	// stack starts with the level of the run's own scope, which has only inner traversals.
 	stack []*level
@@ -77,16 +81,17 @@ func (p *planner) plan(ctx context.Context, work *pieces, size uint64) (planned 
 	}()
 	hurried, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for size > 0 && len(p.stack) > 0 && work.err == nil {
+	for size = min(size, p.left); size > 0 && len(p.stack) > 0 && work.err == nil; {
 		switch top := p.stack[len(p.stack)-1]; {
 		case top.rest.len() > 0:
 			cycles := top.rest.claim(size)
+			p.left -= cycles.len()
 			work.list = append(work.list, piece{top.sweep, top.body, len(work.tuples), cycles, top.body != p.last})
 			work.tuples, p.last, size = append(work.tuples, top.tuple...), top.body, size-cycles.len()
 		case len(top.inner) > 0:
 			next := top.inner[0]
 			top.inner, p.stack = top.inner[1:], append(p.stack, &level{sweep: next, body: p.bodies[next.Traversal]})
-		case len(work.list) == 0:
+		case len(work.list) == 0 || p.exact:
 			work.err = p.advance(ctx, ctx, top)
 		default:
 			if work.err = p.advance(ctx, hurried, top); errors.Is(work.err, context.DeadlineExceeded) && ctx.Err() == nil && hurried.Err() != nil {

@@ -28,10 +28,18 @@ type Rows struct {
 	Columns []string
 	// Format is CSV if nil.
 	Format emit.Format
+	// Shard is the part to write. Only the first part has the header, so the parts concatenate to the whole.
+	Shard Shard
 	// Headless leaves out the header, for rows that go on from others.
 	Headless bool
 	// Progress, if set, is told the number of rows written so far. Fibers call it, one at a time.
 	Progress func(rows uint64)
+}
+
+// Output is a job that writes rows. Close must follow its run.
+type Output interface {
+	Job
+	io.Closer
 }
 
 type rowsJob struct {
@@ -42,7 +50,10 @@ type rowsJob struct {
 
 // NewJob checks the columns, writes the header, and makes the job that writes the rows to w in order. If a cycle fails,
 // exactly the rows before it are written.
-func (r Rows) NewJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Job, error) {
+func (r Rows) NewJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Output, error) {
+	if err := r.Shard.check(); err != nil {
+		return nil, err
+	}
 	if r.Format == nil {
 		r.Format = emit.CSV()
 	}
@@ -53,16 +64,19 @@ func (r Rows) NewJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (
 	if err != nil {
 		return nil, err
 	}
-	r.Columns = columns
+	first, n := r.Shard.Of(r.Cycles)
+	r.Columns, r.Start, r.Cycles = columns, r.Start+first, n
 	rest := span{0, r.Cycles}
 	plan := func(_ context.Context, work *span, size uint64) bool {
 		*work = rest.claim(size)
 		return work.len() > 0
 	}
-	if !r.Headless {
-		err = send(w, r.Format.Header(wires), func() {})
+	var header []byte
+	if !r.Headless && r.Shard.Index == 0 {
+		header = r.Format.Header(wires)
 	}
-	return &rowsJob{newWindow(w, r, plan), r, scope}, err
+	job := &rowsJob{newWindow(w, r, plan), r, scope}
+	return job, job.begin(r.Format, wires, header)
 }
 
 func (r Rows) columns(p *kernel.Program) (names []string, wires []kernel.Wire, err error) {
@@ -152,13 +166,13 @@ func (f *rowsFiber) fill(c *chunk[span]) {
 	cycle := f.job.rows.Start + c.work.next
 	fault.Crash("rows: before the batch")
 	rows, err := f.batch.Fill(cycle, c.batchRows(c.work))
-	data := f.encoder.Append(c.data)
+	data := c.encode(f.encoder)
 	fault.Crash("rows: encoded")
 	if c.careful && err == nil {
 		if c.err = f.state.Commit(); c.err != nil {
 			return
 		}
 	}
-	c.add(data, rows)
-	c.work.next, c.err = c.work.next+uint64(rows), err
+	c.add(data, f.batch, err)
+	c.work.next += uint64(rows)
 }

@@ -2,8 +2,11 @@ package fiber
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber/emit"
@@ -18,22 +21,68 @@ type sweepsJob struct {
 	scope *scopetree.Scope
 }
 
-func (r Rows) newSweepsJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Job, error) {
-	p := &planner{bodies: map[*kernel.Traversal]*body{}, limit: max(r.Cycles, 1)}
-	if err := r.describe(p.bodies, scope.Program()); err != nil {
+func (r Rows) newSweepsJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Output, error) {
+	bodies := map[*kernel.Traversal]*body{}
+	if err := r.describe(bodies, scope.Program()); err != nil {
 		return nil, err
 	}
+	columns, err := r.schema(bodies)
+	if err != nil {
+		return nil, err
+	}
+	p, err := r.newPlanner(ctx, scope, bodies)
+	if err == nil && r.Shard.Count > 1 {
+		p, err = r.narrow(ctx, scope, p)
+	}
+	if err != nil {
+		return nil, err
+	}
+	job := &sweepsJob{newWindow(w, r, p.plan), r, scope}
+	return job, job.begin(r.Format, columns, nil)
+}
+
+func (r Rows) newPlanner(ctx context.Context, scope *scopetree.Scope, bodies map[*kernel.Traversal]*body) (*planner, error) {
 	st, err := scope.NewState()
 	if err != nil {
 		return nil, err
 	}
 	st.SetInputs(r.Start)
 	sweeps, err := open(ctx, scope, st, len(scope.Program().Traversals()))
+	_, packed := r.Format.(emit.Packed)
+	return &planner{bodies: bodies, limit: max(r.Cycles, 1), left: math.MaxUint64, exact: packed, stack: []*level{{inner: sweeps}}}, err
+}
+
+// narrow uses up a planner to count the rows, and gives one that starts and ends with the shard.
+func (r Rows) narrow(ctx context.Context, scope *scopetree.Scope, counter *planner) (*planner, error) {
+	total, err := counter.pass(ctx, math.MaxUint64)
 	if err != nil {
 		return nil, err
 	}
-	p.stack = []*level{{inner: sweeps}}
-	return &sweepsJob{newWindow(w, r, p.plan), r, scope}, nil
+	p, err := r.newPlanner(ctx, scope, counter.bodies)
+	if err != nil {
+		return nil, err
+	}
+	first, n := r.Shard.Of(total)
+	_, err = p.pass(ctx, first)
+	p.left = n
+	return p, err
+}
+
+// schema gives the columns of a packed format that has the same ones throughout.
+func (r Rows) schema(bodies map[*kernel.Traversal]*body) (columns []kernel.Wire, err error) {
+	_, packed := r.Format.(emit.Packed)
+	if _, stream := r.Format.(emit.Stream); stream || !packed {
+		return nil, nil
+	}
+	for _, b := range bodies {
+		if columns == nil {
+			columns = b.wires
+		}
+		if b.wires != nil && !slices.EqualFunc(columns, b.wires, func(x, y kernel.Wire) bool { return x.Name == y.Name && x.Type == y.Type }) {
+			return nil, errors.New("the traversals give different columns, and this format has one set for the whole file; name columns that they share")
+		}
+	}
+	return columns, nil
 }
 
 // describe checks the columns of every body. One that holds traversals may lack them, and then gives no rows itself.
@@ -43,7 +92,7 @@ func (r Rows) describe(bodies map[*kernel.Traversal]*body, program *kernel.Progr
 		b.simple = b.nested == 0 && len(t.Body().Cursors()) == 0
 		switch columns, wires, err := r.columns(t.Body()); {
 		case err == nil:
-			b.columns, b.header = columns, r.Format.Header(wires)
+			b.columns, b.wires, b.header = columns, wires, r.Format.Header(wires)
 		case b.nested == 0:
 			return fmt.Errorf("%s: %w", t, err)
 		}
@@ -116,17 +165,19 @@ func (f *sweepsFiber) write(ctx context.Context, c *chunk[pieces], p *piece) err
 		return err
 	}
 	if p.header {
-		c.data, p.header = append(c.data, p.body.header...), false
+		c.addHeader(p.body.header)
+		p.header = false
 	}
 	for p.cycles.len() > 0 && c.err == nil {
 		if err := f.job.makeRoom(ctx, c); err != nil {
 			return err
 		}
 		rows, err := w.batch.Fill(p.cycles.next, c.batchRows(p.cycles))
-		c.add(w.encoder.Append(c.data), rows)
-		if p.cycles.next += uint64(rows); err != nil {
-			c.err = activation.Blame(err)
+		if err != nil {
+			err = activation.Blame(err)
 		}
+		c.add(c.encode(w.encoder), w.batch, err)
+		p.cycles.next += uint64(rows)
 	}
 	return nil
 }

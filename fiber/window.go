@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/kernel"
 )
 
 const (
@@ -24,21 +26,46 @@ var errWriterExited = errors.New("writing rows: the goroutine exited")
 // chunk is consecutive rows on their way to the writer, and the work of making them.
 type chunk[W any] struct {
 	work W
-	data []byte
+	// data is the text of the rows. For a packed format they go to block instead, and to both in the sample.
+	data   []byte
+	block  emit.Block
+	sample bool
 	// rows counts the rows in data, and made those that have ever been; crashed is made at the last panic.
 	rows, made, crashed uint64
 	// careful makes the rows go one at a time, as they do after a panic, to find the one that panics.
 	careful bool
 	// err is the failure that follows the rows.
-	err  error
-	done bool
+	err error
+	// spoilt marks a block that is not fit to write.
+	done, spoilt bool
 	// cycles is where the rows count once they are written.
 	cycles *cellbus.Count
 }
 
-// add takes data, which has more rows. It comes last in a fiber's work, so that a panic leaves the chunk as it was.
-func (c *chunk[W]) add(data []byte, rows int) {
-	c.data, c.rows, c.made = data, c.rows+uint64(rows), c.made+uint64(rows)
+// encode gives the chunk's data with a batch after it, and leaves the chunk as it is.
+func (c *chunk[W]) encode(encoder emit.Encoder) []byte {
+	if c.block != nil && !c.sample {
+		return nil
+	}
+	return encoder.Append(c.data)
+}
+
+// add takes a batch and what encode made of it, and then the error that ended it. It comes last in a fiber's work, so
+// that a panic leaves the chunk as it was.
+func (c *chunk[W]) add(data []byte, b *kernel.Batch, err error) {
+	if c.block != nil && b.Len() > 0 {
+		if c.err = c.block.Add(b); c.err != nil {
+			c.spoilt = true
+			return
+		}
+	}
+	c.data, c.rows, c.made, c.err = data, c.rows+uint64(b.Len()), c.made+uint64(b.Len()), err
+}
+
+func (c *chunk[W]) addHeader(header []byte) {
+	if c.data = append(c.data, header...); c.block != nil {
+		c.block.Text(header)
+	}
 }
 
 // crash records a panic, and reports whether the one before it is known to have come at the same row.
@@ -64,6 +91,7 @@ type window[W any] struct {
 	w        io.Writer
 	progress func(rows uint64)
 	free     chan *chunk[W]
+	packing  *packing
 
 	// planning keeps the chunks in the order of their work. Plan fills in about size rows of it, unless none is left.
 	planning sync.Mutex
@@ -112,16 +140,27 @@ func (w *window[W]) claim(ctx context.Context, cycles *cellbus.Count) (*chunk[W]
 	}
 	w.planning.Lock()
 	defer w.planning.Unlock()
+	*c = chunk[W]{work: c.work, data: c.data[:0], block: c.block, crashed: ^uint64(0), cycles: cycles}
+	if w.packing != nil {
+		var err error
+		if c.sample, err = w.packing.awaitSample(ctx); err != nil {
+			return nil, err
+		}
+		if c.block == nil {
+			c.block = w.packing.file.NewBlock()
+		}
+	}
 	w.mu.Lock()
 	size := w.size
 	w.mu.Unlock()
-	*c = chunk[W]{work: c.work, data: c.data[:0], crashed: ^uint64(0), cycles: cycles}
 	planned := w.plan(ctx, &c.work, size)
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !planned {
-		w.exhausted = true
+		if w.exhausted = true; c.sample {
+			close(w.packing.sampled)
+		}
 		w.free <- c
 		return nil, nil
 	}
@@ -131,8 +170,20 @@ func (w *window[W]) claim(ctx context.Context, cycles *cellbus.Count) (*chunk[W]
 
 // finish takes a chunk back, and writes it and those after it if they are next.
 func (w *window[W]) finish(c *chunk[W]) error {
+	if c.block != nil && c.rows > 0 && !c.spoilt {
+		if err := send(c.block.Seal); err != nil {
+			c.err, c.spoilt = err, true
+		}
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if c.sample {
+		w.size = min(max(w.packing.blockBytes*c.rows/uint64(len(c.data)+1), 1), 16*maxChunkRows)
+		close(w.packing.sampled)
+	}
+	if c.spoilt {
+		c.rows = 0
+	}
 	if c.done = true; !w.fixed && c.rows > 0 {
 		w.size = min(max(chunkBytes*c.rows/uint64(len(c.data)+1), 1), maxChunkRows)
 		if w.size > firstChunk {
@@ -153,7 +204,7 @@ func (w *window[W]) finish(c *chunk[W]) error {
 
 // makeRoom comes before each batch. If the chunk has grown large, it waits until that is the oldest, and writes it.
 func (w *window[W]) makeRoom(ctx context.Context, c *chunk[W]) error {
-	if len(c.data) <= spillBytes {
+	if len(c.data) <= spillBytes || c.block != nil {
 		return ctx.Err()
 	}
 	defer context.AfterFunc(ctx, func() {
@@ -188,29 +239,39 @@ func (w *window[W]) write(c *chunk[W]) {
 		}
 		c.rows, c.data = 0, c.data[:0]
 	}()
-	err = send(w.w, c.data, func() {
-		if w.progress != nil {
+	err = send(func() (err error) {
+		if c.block == nil {
+			err = writeAll(w.w, c.data)
+		} else if c.rows > 0 {
+			err = c.block.Commit()
+		}
+		if err == nil && w.progress != nil {
 			w.progress(total)
 		}
+		return err
 	})
 }
 
 // send treats a panic as a failure: a restart could not know how much had been written.
-func send(w io.Writer, data []byte, then func()) (err error) {
+func send(write func() error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("writing rows: panic: %v", r)
 		}
 	}()
-	if len(data) > 0 {
-		n, err := w.Write(data)
-		if err == nil && n < len(data) {
-			err = io.ErrShortWrite
-		}
-		if err != nil {
-			return fmt.Errorf("writing rows: %w", err)
-		}
+	if err := write(); err != nil {
+		return fmt.Errorf("writing rows: %w", err)
 	}
-	then()
 	return nil
+}
+
+func writeAll(w io.Writer, data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	n, err := w.Write(data)
+	if err == nil && n < len(data) {
+		return io.ErrShortWrite
+	}
+	return err
 }

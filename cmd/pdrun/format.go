@@ -17,13 +17,26 @@ type formatFlags struct {
 }
 
 func (f *formatFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.emit, "emit", "", "row `FORMAT`: csv, jsonl, map, tile:NAME or none (default: by the extension of --out, else csv)")
+	flags.StringVar(&f.emit, "emit", "", "row `FORMAT`: csv, jsonl, map, parquet, tile:NAME or none (default: by the extension of --out, else csv)")
 	flags.StringSliceVar(&f.outputs, "outputs", nil, "the columns, as comma-separated `NAMES` (default: every output)")
 	flags.BoolVar(&f.spreadsheet, "spreadsheet", false, "in CSV, keep text that starts like a formula as text")
 }
 
 // resolve gives the format and the columns for rows that go to path. Nil columns are the program's own.
-func (f *formatFlags) resolve(path string) (format emit.Format, columns []string, err error) {
+func (f *formatFlags) resolve(path string) (emit.Format, []string, error) {
+	ext := filepath.Ext(path)
+	compress := map[string]func(emit.Format) emit.Format{".gz": emit.Gzip, ".zst": emit.Zstd}[strings.ToLower(ext)]
+	if compress == nil {
+		return f.uncompressed(path)
+	}
+	format, columns, err := f.uncompressed(strings.TrimSuffix(path, ext))
+	if _, packed := format.(emit.Packed); packed {
+		return nil, nil, usagef("Parquet is compressed inside the file: leave %s off its name", ext)
+	}
+	return compress(format), columns, err
+}
+
+func (f *formatFlags) uncompressed(path string) (format emit.Format, columns []string, err error) {
 	if columns, err = f.columns(); err != nil {
 		return format, nil, err
 	}
@@ -47,7 +60,7 @@ func (f *formatFlags) resolve(path string) (format emit.Format, columns []string
 	case kind == "none" && !hasTile:
 		format = emit.None()
 	default:
-		return format, nil, usagef("cannot write %q: --emit takes csv, jsonl, map, tile:NAME or none", name)
+		return format, nil, usagef("cannot write %q: --emit takes csv, jsonl, map, parquet, tile:NAME or none", name)
 	}
 	if f.spreadsheet {
 		return format, nil, usagef("--spreadsheet applies to csv, not to %s", name)

@@ -5,7 +5,7 @@ import "fmt"
 // interruption is the error of a command that a signal cut short. Its zero value is one that wrote nothing.
 type interruption struct {
 	written, next, left uint64
-	toFile              bool
+	toFile, sharded     bool
 }
 
 func (i interruption) Error() string {
@@ -13,6 +13,9 @@ func (i interruption) Error() string {
 		return "interrupted"
 	}
 	text := fmt.Sprintf("interrupted after %d rows; continue with --start %d --cycles %d", i.written, i.next, i.left)
+	if i.sharded {
+		text += " in place of --shard"
+	}
 	if i.toFile {
 		text += " and another --out file"
 	}

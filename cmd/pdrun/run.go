@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 )
@@ -25,6 +26,7 @@ type runFlags struct {
 	metrics                      metricsFlags
 	load                         loadFlags
 	cycles, start, fibers, chunk count
+	shard                        shard
 	out                          string
 	timing                       choice
 	stats                        bool
@@ -57,6 +59,7 @@ Counts take suffixes: 10M, 2.5K, 1Ki.`,
 	flags.Var(&r.cycles, "cycles", "how many cycles to run")
 	flags.Var(&r.start, "start", "the first cycle")
 	flags.StringVar(&r.out, "out", "-", "write rows to `PATH`, replacing it; - is stdout")
+	flags.Var(&r.shard, "shard", "write only part I, from 0, of N contiguous parts")
 	r.format.register(flags)
 	flags.Var(&r.fibers, "fibers", "how many fibers work at once; the output is the same")
 	flags.Var(&r.chunk, "chunk", "cycles that a fiber claims at a time (default: automatic)")
@@ -72,6 +75,7 @@ Counts take suffixes: 10M, 2.5K, 1Ki.`,
 
 func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if path, assignments, ok := workloadArgs(args); ok {
+		defer relaxCollector()()
 		return r.runWorkload(cmd, path, assignments)
 	}
 	if err := refuseFlags(cmd, "is for workloads, whose files end in .yaml or .yml", "report", "phase", "only-cycle", "dry-run"); err != nil {
@@ -138,7 +142,7 @@ func (r *runFlags) toFile() bool { return r.out != "-" }
 
 // rows gathers the flags that say which rows to write, and how. As in Polydat, 0 fibers or a chunk of 0 means 1.
 func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
-	rows := actors.Rows{Start: r.start.n, Cycles: r.cycles.n, Fibers: int(max(r.fibers.n, 1))}
+	rows := actors.Rows{Start: r.start.n, Cycles: r.cycles.n, Shard: r.shard.Shard, Fibers: int(max(r.fibers.n, 1))}
 	if cmd.Flags().Changed("chunk") {
 		rows.Chunk = int(max(r.chunk.n, 1))
 	}
@@ -157,10 +161,16 @@ func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
 func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actors.Rows, stdout io.Writer, stderr *console) (uint64, error) {
 	// Only then is the number of rows known, and can a run be continued.
 	plain := len(scopes) == 1 && len(scopes[0].Program().Traversals()) == 0
+	if _, packed := rows.Format.(emit.Packed); len(scopes) > 1 && (packed || rows.Shard.Count > 0) {
+		return 0, usagef("with this format, or with --shard, write one --partition at a time")
+	} else if packed && !r.toFile() && isTerminal(stdout) {
+		return 0, usagef("this format is not text: give --out a file, or redirect the output")
+	}
+	first, count := rows.Shard.Of(rows.Cycles)
 	rowsOnScreen := !r.toFile() && isTerminal(stdout) && !r.format.printsNothing()
 	if isTerminal(stderr.w) && !r.compiler.quiet && !rowsOnScreen {
 		var stop func()
-		rows.Progress, stop = stderr.showProgress(rows.Cycles, plain)
+		rows.Progress, stop = stderr.showProgress(count, plain)
 		defer stop()
 	}
 
@@ -185,7 +195,7 @@ func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actor
 	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, syscall.EPIPE)) {
 		err = interruption{}
 		if plain {
-			err = interruption{written: done, next: rows.Start + done, left: rows.Cycles - done, toFile: r.toFile()}
+			err = interruption{written: done, next: rows.Start + first + done, left: count - done, sharded: rows.Shard.Count > 0, toFile: r.toFile()}
 		}
 	}
 	return done, err

@@ -52,7 +52,7 @@ func (c *compileFlags) loadWorkload(cmd *cobra.Command, path string, assignments
 		refuseFlags(cmd, "is for programs; a workload's phases set cycles, start, warmup and concurrency",
 			"cycles", "start", "warmup", "fibers"),
 		refuseFlags(cmd, "is for programs, not workloads",
-			"out", "emit", "outputs", "spreadsheet", "chunk", "unordered", "timing", "stats", "manifest", "output", "partition"))
+			"out", "emit", "outputs", "spreadsheet", "chunk", "unordered", "timing", "stats", "manifest", "output", "partition", "shard"))
 	if err != nil {
 		return nil, err
 	}

@@ -97,7 +97,7 @@ func (s *session) read(resp *http.Response, limit int64) error {
 	return err
 }
 
-// failure names the request without its query or user, which may be secret.
+// failure names the request without its path, query or user, which may be secret.
 func failure(req *http.Request, name string, retryable bool, why error) error {
 	u := req.URL
 	return &driver.Error{Name: name, Retryable: retryable,

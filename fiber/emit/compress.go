@@ -1,0 +1,112 @@
+package emit
+
+import (
+	"bytes"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/pdrun/pdrun/kernel"
+)
+
+// Stream is a packed format that wraps text, so that its columns may change along the file.
+type Stream interface {
+	Packed
+	// Text is the format inside.
+	Text() Format
+}
+
+// compressor is what the writers of gzip and zstd have in common.
+type compressor interface {
+	io.WriteCloser
+	Reset(w io.Writer)
+}
+
+// Gzip compresses a text format, in the fibers. Each block is a gzip member, so files can be concatenated.
+func Gzip(text Format) Format {
+	return compressed{text, func() (compressor, error) { return gzip.NewWriterLevel(nil, gzip.DefaultCompression) }}
+}
+
+// Zstd compresses a text format, in the fibers. Each block is a Zstandard frame, so files can be concatenated.
+func Zstd(text Format) Format {
+	return compressed{text, func() (compressor, error) {
+		return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(frameBytes), zstd.WithZeroFrames(true))
+	}}
+}
+
+// frameBytes is large enough that starting afresh for each block costs little compression.
+const frameBytes = 1 << 20
+
+type compressed struct {
+	Format
+	newCompressor func() (compressor, error)
+}
+
+func (c compressed) Text() Format    { return c.Format }
+func (c compressed) BlockBytes() int { return frameBytes }
+
+func (c compressed) Create(w io.Writer, _ []kernel.Wire) (File, error) {
+	return &frames{compressed: c, w: w}, nil
+}
+
+type frames struct {
+	compressed
+	w       io.Writer
+	started bool
+	// encoders has the encoder of each batch. A fiber keeps its batch, but not its block.
+	encoders sync.Map
+}
+
+func (f *frames) NewBlock() Block { return &frame{file: f} }
+
+// Close gives an empty file the one frame that makes it valid.
+func (f *frames) Close() error {
+	if f.started {
+		return nil
+	}
+	empty := f.NewBlock()
+	if err := empty.Seal(); err != nil {
+		return err
+	}
+	return empty.Commit()
+}
+
+type frame struct {
+	file       *frames
+	text       []byte
+	packed     bytes.Buffer
+	compressor compressor
+}
+
+func (f *frame) Text(header []byte) { f.text = append(f.text, header...) }
+
+func (f *frame) Add(b *kernel.Batch) error {
+	encoder, ok := f.file.encoders.Load(b)
+	if !ok {
+		encoder = f.file.NewEncoder(b)
+		f.file.encoders.Store(b, encoder)
+	}
+	f.text = encoder.(Encoder).Append(f.text)
+	return nil
+}
+
+func (f *frame) Seal() (err error) {
+	if f.compressor == nil {
+		if f.compressor, err = f.file.newCompressor(); err != nil {
+			return err
+		}
+	}
+	f.compressor.Reset(&f.packed)
+	if _, err := f.compressor.Write(f.text); err != nil {
+		return err
+	}
+	return f.compressor.Close()
+}
+
+func (f *frame) Commit() error {
+	f.text, f.file.started = f.text[:0], true
+	_, err := f.packed.WriteTo(f.file.w)
+	return err
+}

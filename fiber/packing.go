@@ -1,0 +1,75 @@
+package fiber
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/kernel"
+)
+
+// sampleRows is the size of a packed file's first block, whose bytes decide the size of all the others. Nothing else may,
+// or the file would depend on the fibers.
+const sampleRows = 256
+
+// packing is the part of a window that writes a packed format.
+type packing struct {
+	file       emit.File
+	blockBytes uint64
+	// sampled is closed once the first block has set the size.
+	sampled chan struct{}
+	begun   bool
+}
+
+// begin starts the output: a packed format's file, and the header if there is one.
+func (w *window[W]) begin(format emit.Format, columns []kernel.Wire, header []byte) error {
+	packed, ok := format.(emit.Packed)
+	if !ok {
+		return send(func() error { return writeAll(w.w, header) })
+	}
+	file, err := packed.Create(w.w, columns)
+	if err != nil {
+		return err
+	}
+	w.packing = &packing{file: file, blockBytes: uint64(packed.BlockBytes()), sampled: make(chan struct{})}
+	w.size, w.fixed = sampleRows, true
+	for len(w.free) > cap(w.free)/3+1 { // Blocks are large, so there is just one to spare.
+		<-w.free
+	}
+	if len(header) == 0 {
+		return nil
+	}
+	return send(func() error {
+		block := file.NewBlock()
+		block.Text(header)
+		if err := block.Seal(); err != nil {
+			return err
+		}
+		return block.Commit()
+	})
+}
+
+// awaitSample reports whether the chunk about to be planned is the sample, and otherwise waits for that.
+func (p *packing) awaitSample(ctx context.Context) (first bool, err error) {
+	if !p.begun {
+		p.begun = true
+		return true, nil
+	}
+	select {
+	case <-p.sampled:
+		return false, nil
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}
+
+// Close ends a packed file, so that it is readable however the run ended.
+func (w *window[W]) Close() error {
+	if w.packing == nil {
+		return nil
+	}
+	if err := w.packing.file.Close(); err != nil {
+		return fmt.Errorf("writing rows: %w", err)
+	}
+	return nil
+}
