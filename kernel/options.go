@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"os"
 	"path/filepath"
 
 	"github.com/pdrun/pdrun/kernel/internal/check"
@@ -70,6 +69,11 @@ func configure(opts []Option) (*config, error) {
 			return nil, err
 		}
 	}
+	for _, dir := range c.Libs { // last, since any option may have named a bundle
+		if _, err := c.Outside.Sources(dir); err != nil {
+			return nil, err
+		}
+	}
 	return c, nil
 }
 
@@ -119,8 +123,7 @@ func WithFile(path string) Option {
 
 // WithLib adds a directory in whose .polydat files modules are looked for, after the program's own directory.
 func WithLib(dir string) Option {
-	_, err := os.ReadDir(dir)
-	return func(c *config) error { c.Libs = append(c.Libs, dir); return err }
+	return func(c *config) error { c.Libs = append(c.Libs, dir); return nil }
 }
 
 // WithAssignment gives an extern its default as text. A declared input that is assigned becomes such an extern.

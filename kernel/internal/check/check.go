@@ -13,6 +13,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/lambda"
+	"github.com/pdrun/pdrun/kernel/internal/outside"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -47,6 +48,8 @@ type Config struct {
 	// File names the program, and Dir is its directory, if it has one. Modules are looked for there, and then in Libs.
 	File, Dir string
 	Libs      []string
+	// Outside is the way to files and the environment. It may be nil.
+	Outside *outside.Record
 	// Partition, if set, is the one that a cursor of the program takes when it has several.
 	Partition *uint64
 	// Strict refuses what is implicit.

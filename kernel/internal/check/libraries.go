@@ -3,7 +3,6 @@ package check
 import (
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,11 +54,9 @@ func (c *checker) findModule(x *syntax.Call) (m *syntax.Module, u *unit, failed 
 func (c *checker) listing(dir string) []string {
 	paths, ok := c.listings[dir]
 	if !ok {
-		entries, _ := os.ReadDir(dir) // The library directories were checked when they were named.
-		for _, e := range entries {
-			if strings.HasSuffix(e.Name(), extension) && (e.Type().IsRegular() || e.Type() == os.ModeSymlink) {
-				paths = append(paths, filepath.Join(dir, e.Name()))
-			}
+		names, _ := c.Outside.Sources(dir) // The library directories were checked when they were named.
+		for _, name := range names {
+			paths = append(paths, filepath.Join(dir, name))
 		}
 		c.listings[dir] = paths
 	}
@@ -74,7 +71,7 @@ func (c *checker) libraryFile(path string) *libraryFile {
 	f = &libraryFile{}
 	c.files[path] = f
 	var err error
-	if f.text, err = readSource(path); err != nil {
+	if f.text, err = c.readSource(path); err != nil {
 		f.errs = []error{err}
 	} else {
 		f.stmts, f.errs = syntax.Parse(&diag.File{Name: path, Text: f.text})
@@ -84,8 +81,8 @@ func (c *checker) libraryFile(path string) *libraryFile {
 }
 
 // readSource reads just enough for the parser to see that a file is too large.
-func readSource(path string) (string, error) {
-	file, err := os.Open(path)
+func (c *checker) readSource(path string) (string, error) {
+	file, err := c.Outside.Open(path)
 	if err != nil {
 		return "", err
 	}

@@ -2,7 +2,6 @@ package ambient
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
@@ -15,7 +14,7 @@ func environment() []fn.Decl {
 		Name: "env", Sig: "(const name: str) -> str",
 		Doc: "An environment variable as it was when the program was compiled; it must be set.",
 		Build: func(c *fn.Call) (fn.Body, error) {
-			text, ok := os.LookupEnv(c.Str(0))
+			text, ok := c.Outside.LookupEnv(c.Str(0))
 			if !ok {
 				return fn.Body{}, fmt.Errorf("the environment variable %q is not set; set it, or use env_or", c.Str(0))
 			}
@@ -25,15 +24,18 @@ func environment() []fn.Decl {
 		Name: "env_or", Sig: "(const name: str, const default: str) -> str",
 		Doc: "An environment variable as it was when the program was compiled, or the default if it was not set.",
 		Build: func(c *fn.Call) (fn.Body, error) {
-			if text, ok := os.LookupEnv(c.Str(0)); ok {
+			if text, ok := c.Outside.LookupEnv(c.Str(0)); ok {
 				return constant(text), nil
 			}
 			return constant(c.Str(1)), nil
 		},
 	}, {
 		Name: "tmp_dir", Sig: "() -> str",
-		Doc:   "The directory for temporary files, as it was when the program was compiled.",
-		Build: func(*fn.Call) (fn.Body, error) { return constant(os.TempDir()), nil },
+		Doc: "The directory for temporary files, as it was when the program was compiled.",
+		Build: func(c *fn.Call) (fn.Body, error) {
+			dir, err := c.Outside.TempDir()
+			return constant(dir), err
+		},
 	}}
 }
 

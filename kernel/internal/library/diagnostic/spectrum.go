@@ -25,6 +25,9 @@ type analyzer struct {
 }
 
 func analyze(c *fn.Call) (fn.Body, error) {
+	if c.Outside.Sealed() {
+		return fn.Body{}, errors.New("it writes a file, which a program sent from another process may not do")
+	}
 	if c.U64(1) > maxWindow {
 		return fn.Body{}, fmt.Errorf("the window size %d is past the limit of %d", c.U64(1), maxWindow)
 	}

@@ -76,7 +76,7 @@ func count(read reader) func(*fn.Call) (fn.Body, error) {
 
 // load reads the file that the call's first constant names, and gives its size.
 func load(c *fn.Call, read reader, add func(string)) (int, error) {
-	text, err := readText(c.Dir, c.Str(0))
+	text, err := readText(c.Outside, c.Dir, c.Str(0))
 	if err == nil {
 		err = read(c, text, add)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
+	"github.com/pdrun/pdrun/kernel/internal/outside"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -45,7 +46,7 @@ func jsonlFields(c *fn.Call, text string, add func(string)) error {
 		}
 		// Numbers can grow when they are written out.
 		if size += len(field); size > value.MaxSize {
-			return errTooLarge
+			return outside.ErrTooLarge
 		}
 		add(field)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -13,29 +12,19 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/pdrun/pdrun/kernel/internal/outside"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-var errTooLarge = fmt.Errorf("the file is too large: %w", value.ErrTooLarge)
-
 // open is the package's only way to the file system. A relative name is tried in dir, then in the working directory.
-func open(dir, name string) (io.ReadCloser, error) {
+func open(from *outside.Record, dir, name string) (io.ReadCloser, error) {
 	paths := []string{name}
 	if beside := filepath.Join(dir, name); !filepath.IsAbs(name) && beside != filepath.Clean(name) {
 		paths = []string{beside, name}
 	}
 	for _, path := range paths {
-		// Opening a pipe would wait for its writer, so look first.
-		switch info, err := os.Stat(path); {
-		case errors.Is(err, fs.ErrNotExist):
-		case err != nil:
-			return nil, err
-		case !info.Mode().IsRegular():
-			return nil, errors.New("not a regular file")
-		case info.Size() > value.MaxSize:
-			return nil, errTooLarge
-		default:
-			return os.Open(path)
+		if file, err := from.Open(path); !errors.Is(err, fs.ErrNotExist) {
+			return file, err
 		}
 	}
 	if len(paths) > 1 {
@@ -45,8 +34,8 @@ func open(dir, name string) (io.ReadCloser, error) {
 }
 
 // readText gives a file as UTF-8 whose lines end in "\n".
-func readText(dir, name string) (string, error) {
-	file, err := open(dir, name)
+func readText(from *outside.Record, dir, name string) (string, error) {
+	file, err := open(from, dir, name)
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +46,7 @@ func readText(dir, name string) (string, error) {
 		return "", err
 	}
 	if n > value.MaxSize {
-		return "", errTooLarge
+		return "", outside.ErrTooLarge
 	}
 	text := strings.ReplaceAll(decoded.String(), "\r\n", "\n")
 	if !strings.Contains(text, "\n") {
