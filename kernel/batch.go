@@ -205,8 +205,26 @@ func (b *Batch) Float64s(column int) []float64 {
 	return view[float64](b, column, func(t Type) bool { return t == F64 })
 }
 
+// Bits views a column of any number up to 64 bits, or of bool, and is nil for another type. A signed integer is
+// sign-extended, and a float is its IEEE 754 bits, at its own width.
+func (b *Batch) Bits(column int) []uint64 { return view[uint64](b, column, Type.IsWord) }
+
+// Nones views which cells of a column are None. It may be nil if none is.
+func (b *Batch) Nones(column int) []bool {
+	if c := b.columns[column]; len(c.None) > 0 {
+		return c.None[:b.rows]
+	}
+	return nil
+}
+
 // Bytes views one cell of a str, bytes or json column, or a vector's little-endian elements. It is nil for a number.
-func (b *Batch) Bytes(column, row int) []byte { return value.Raw(b.columns[column].Value(row).Span) }
+func (b *Batch) Bytes(column, row int) []byte {
+	c := b.columns[column]
+	if len(c.None) == 0 && !c.Type.IsWord() && c.Type != value.Dyn {
+		return value.Raw(c.Span(row))
+	}
+	return value.Raw(c.Value(row).Span)
+}
 
 func view[T uint64 | int64 | float64](b *Batch, column int, fits func(Type) bool) []T {
 	c := b.columns[column]

@@ -1,0 +1,167 @@
+package parquet
+
+import (
+	"io"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/klauspost/compress/s2"
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/snappy"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/zeebo/xxh3"
+
+	"github.com/pdrun/pdrun/kernel"
+)
+
+const (
+	// A page ends with the row that brings it to so many bytes. The first is small, since it is held as a sample.
+	sampleBytes, pageBytes = 16 << 10, 128 << 10
+	// maxBound is the longest minimum or maximum that goes into the footer.
+	maxBound = 128
+)
+
+// chunk is one column of a row group. It ends pages itself: parquet-go would end them where batches end.
+type chunk struct {
+	wire kernel.Wire
+	// writer is nil while the sample is taken, and then one of the next two.
+	writer, plain, indexed *pq.Writer
+	sample                 []pq.Value
+	filled                 int
+	gate                   gate
+}
+
+func (c *chunk) add(from *cells) error {
+	var done mark
+	for marks := from.marks; len(marks) > 0; {
+		room := pageBytes - c.filled
+		if c.writer == nil {
+			room = sampleBytes - c.filled
+		}
+		last := sort.Search(len(marks)-1, func(i int) bool { return marks[i].bytes-done.bytes >= room })
+		end := marks[last]
+		if err := c.write(from.values[done.values:end.values]); err != nil {
+			return err
+		}
+		c.filled += end.bytes - done.bytes
+		if end.bytes-done.bytes >= room {
+			if err := c.endPage(); err != nil {
+				return err
+			}
+		}
+		done, marks = end, marks[last+1:]
+	}
+	return nil
+}
+
+func (c *chunk) write(values []pq.Value) error {
+	if c.writer != nil {
+		_, err := c.writer.ColumnWriters()[0].WriteRowValues(values)
+		return err
+	}
+	for _, v := range values {
+		c.sample = append(c.sample, v.Clone())
+	}
+	return nil
+}
+
+func (c *chunk) endPage() error {
+	if c.filled == 0 {
+		return nil
+	}
+	c.filled = 0
+	if c.writer == nil {
+		kept, encoding := &c.plain, pq.Encoded(leafOf(c.wire.Type), &pq.Plain)
+		if repeats(c.sample) && !isFixed(c.wire.Type) {
+			kept, encoding = &c.indexed, pq.Encoded(leafOf(c.wire.Type), &pq.RLEDictionary)
+		}
+		if *kept == nil {
+			*kept = newWriter(&c.gate, c.wire, encoding)
+		}
+		c.writer = *kept
+		if err := c.write(c.sample); err != nil {
+			return err
+		}
+		c.sample = slices.Delete(c.sample, 0, len(c.sample))
+	}
+	return c.writer.ColumnWriters()[0].Flush()
+}
+
+// repeats reports whether a dictionary would pay: at most half of the sample's values are new.
+func repeats(sample []pq.Value) bool {
+	seen, present := map[uint64]struct{}{}, 0
+	for _, v := range sample {
+		switch {
+		case v.IsNull():
+			continue
+		case v.Kind() == pq.ByteArray:
+			seen[xxh3.Hash(v.ByteArray())] = struct{}{}
+		default:
+			seen[v.Uint64()] = struct{}{}
+		}
+		present++
+	}
+	return present > 0 && 2*len(seen) <= present
+}
+
+// commit writes the pages, and describes them where they now lie.
+func (c *chunk) commit(to *file) (format.ColumnMetaData, error) {
+	w, shift := c.writer, to.offset-int64(len(magic))
+	c.writer, c.gate = nil, gate{to: to, skip: len(magic)}
+	err := w.Flush()
+	c.gate = gate{}
+	if err == nil {
+		err = w.Close()
+	}
+	if err != nil {
+		return format.ColumnMetaData{}, err
+	}
+	m := w.File().Metadata().RowGroups[0].Columns[0].MetaData
+	meta := format.ColumnMetaData{
+		Type: m.Type, Encoding: slices.Clone(m.Encoding), PathInSchema: slices.Clone(m.PathInSchema), Codec: m.Codec,
+		NumValues: m.NumValues, TotalUncompressedSize: m.TotalUncompressedSize, TotalCompressedSize: m.TotalCompressedSize,
+		DataPageOffset: m.DataPageOffset + shift, Statistics: format.Statistics{NullCount: m.Statistics.NullCount},
+	}
+	if m.DictionaryPageOffset > 0 {
+		meta.DictionaryPageOffset = m.DictionaryPageOffset + shift
+	}
+	// An f16 is bytes to parquet-go, which so would order it wrongly.
+	if s := m.Statistics; scalar(c.wire.Type) != kernel.F16 && max(len(s.MinValue), len(s.MaxValue)) <= maxBound {
+		meta.Statistics.MinValue, meta.Statistics.MaxValue = slices.Clone(s.MinValue), slices.Clone(s.MaxValue)
+	}
+	w.Reset(&c.gate)
+	return meta, nil
+}
+
+func newWriter(to io.Writer, wire kernel.Wire, leaf pq.Node) *pq.Writer {
+	if isList(wire.Type) {
+		leaf = pq.List(leaf)
+	}
+	return pq.NewWriter(to, pq.NewSchema("schema", pq.Group{wire.Name: pq.Optional(leaf)}),
+		pq.Compression(&fastSnappy{}), pq.DataPageVersion(1), pq.DataPageStatistics(false),
+		pq.PageBufferSize(math.MaxInt32), pq.WriteBufferSize(0))
+}
+
+// gate lets a chunk's pages through, without the magic number before them or the footer after them.
+type gate struct {
+	to   io.Writer
+	skip int
+}
+
+func (g *gate) Write(p []byte) (int, error) {
+	if g.to == nil {
+		return len(p), nil
+	}
+	skipped := min(g.skip, len(p))
+	g.skip -= skipped
+	n, err := g.to.Write(p[skipped:])
+	return skipped + n, err
+}
+
+// fastSnappy compresses at Snappy's usual effort. parquet-go's own codec tries harder, and is much slower.
+type fastSnappy struct{ snappy.Codec }
+
+func (*fastSnappy) Encode(dst, src []byte) ([]byte, error) {
+	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
+}
