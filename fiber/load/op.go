@@ -184,7 +184,7 @@ func (b *boundOp) accept(reply driver.Reply, w *worker) (*driver.Error, error) {
 		return &driver.Error{Name: "CaptureError", Err: err}, nil
 	}
 	if holds, err := b.holds(b.verify); !holds {
-		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s", errVerify, b.Plan.Verify.Value), err)}, nil
+		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s%s", errVerify, b.Plan.Verify.Value, b.seen()), err)}, nil
 	}
 	for _, name := range b.results {
 		v, err := b.state.Pull(kernel.ResultPrefix + name)

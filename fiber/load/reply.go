@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -52,6 +54,54 @@ func (b *boundOp) read(reply driver.Reply) error {
 		err = errors.Join(err, b.state.SetWire(kernel.ReplyPrefix+c.Wire, b.taken[i]))
 	}
 	return err
+}
+
+var (
+	identifier = regexp.MustCompile(`\w+`)
+	// innerWire finds the names that a workload gives to its expressions, and the cycle, which a failure has anyway.
+	innerWire   = regexp.MustCompile(`(?:cycle \d+: )?wire '__\w+': (?:dyn_\w+: )?`)
+	refusedText = regexp.MustCompile(`cannot convert str .* to `)
+)
+
+// seen lists the captures that verify names. Text may be a token, so only its length is shown.
+func (b *boundOp) seen() string {
+	var seen []string
+	named := identifier.FindAllString(b.Plan.Verify.Value, -1)
+	for i, c := range b.Plan.Captures {
+		switch v := b.taken[i]; {
+		case !slices.Contains(named, c.Wire):
+		case v.IsNone():
+			seen = append(seen, "no "+c.Wire)
+		case v.Type() == kernel.Str:
+			seen = append(seen, fmt.Sprintf("%s = text of length %d", c.Wire, len(v.String())))
+		default:
+			seen = append(seen, c.Wire+" = "+v.String())
+		}
+	}
+	if seen == nil {
+		return ""
+	}
+	return " (the reply has " + strings.Join(seen, ", ") + ")"
+}
+
+// reword puts a failure of the op's wires in the workload's terms, and leaves out text that may be a captured token.
+func (b *boundOp) reword(failure *driver.Error) *driver.Error {
+	if !slices.Contains([]string{"BindError", "CaptureError", "ResultError", "VerifyFailed"}, failure.Name) {
+		return failure
+	}
+	text := refusedText.ReplaceAllString(failure.Err.Error(), "cannot convert text to ")
+	text = innerWire.ReplaceAllStringFunc(text, func(match string) string {
+		for i, hole := range b.Plan.Holes {
+			if strings.Contains(match, "'"+workload.HoleWire(i)+"'") {
+				return "{" + hole.Value + "}: "
+			}
+		}
+		return ""
+	})
+	if i := slices.IndexFunc(b.args, kernel.Value.IsNone); i >= 0 && strings.HasSuffix(text, "(None)") {
+		text += ": {" + b.Plan.Holes[i%len(b.Plan.Holes)].Value + "}"
+	}
+	return &driver.Error{Name: failure.Name, Err: errors.New(text)}
 }
 
 func count(r gjson.Result, otherwise uint64) uint64 {

@@ -157,7 +157,11 @@ func (w *worker) perform() error {
 	ended := time.Since(j.began)
 	if failure == nil {
 		if failure, err = op.accept(reply, w); err != nil {
-			return &Failure{op.Plan.Name, cycle, &driver.Error{Name: "ResultError", Err: err}}
+			failure = op.reword(&driver.Error{Name: "ResultError", Err: err})
+			if measured {
+				w.shard.Fail(j.slot(cycle), ended-due, ended-started, failure.Name, cycle, failure.Err)
+			}
+			return &Failure{op.Plan.Name, cycle, failure}
 		}
 	}
 	// An op that waits for its stanza is late only by as much as the stanza was.
@@ -169,6 +173,7 @@ func (w *worker) perform() error {
 		}
 		return nil
 	}
+	failure = op.reword(failure)
 	cut := j.cutoff.Err() != nil
 	if cut { // Only an op that outlasted the grace is the server's failure.
 		measured = measured && j.expired.Load()
