@@ -60,6 +60,7 @@ func TestRefusedPrograms(t *testing.T) {
 		"a := mod(5, cycle)":                            "the constant parameter 'modulus' is fixed",
 		"a := mod(cycle, 2.5)":                          "takes u64, not f64",
 		"a := hash(1.5)":                                "cannot connect f64 output to u64 input",
+		"for é in 1..3 { a := 1 }":                      "1:5: ",
 		"a := hash()":                                   "'input' is missing",
 		"a := hash(cycle, cycle)":                       "it takes 1",
 		"a := 'x' < 'y'":                                "'<' does not apply to strings",

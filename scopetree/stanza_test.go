@@ -58,6 +58,10 @@ func TestStanzaCapturesArePrivateAndReachOuterBindings(t *testing.T) {
 	require.NoError(t, other.SetWire(kernel.CapturePrefix+"id", 1))
 	assert.Equal(t, "hi ada 18446744073709551615 1", stanzaPull(t, st, "out"))
 	assert.Equal(t, "hi nobody 2 0", stanzaPull(t, other, "out"))
+	for id, want := range map[any]string{int64(-9007199254740995): "hi nobody -9007199254740994 0", 1.5: "hi nobody 2.5 0"} {
+		require.NoError(t, other.SetWire(kernel.CapturePrefix+"id", id))
+		assert.Equal(t, want, stanzaPull(t, other, "out"))
+	}
 }
 
 func TestStanzaReadsAVolatileWireOnceForEachCycle(t *testing.T) {

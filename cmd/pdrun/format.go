@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/fiber/emit/parquet"
 )
 
 // formatFlags say what a row looks like.
@@ -57,6 +58,8 @@ func (f *formatFlags) uncompressed(path string) (format emit.Format, columns []s
 		format = emit.JSONL()
 	case kind == "map" && !hasTile:
 		format = emit.Map()
+	case kind == "parquet" && !hasTile:
+		format = parquet.Format()
 	case kind == "none" && !hasTile:
 		format = emit.None()
 	default:

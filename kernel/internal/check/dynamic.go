@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -27,6 +28,45 @@ func compareDynamic(op string) *fn.Decl {
 		}
 		return nil
 	})}
+}
+
+// exact has the operators under which integers stay integers, whatever their signs.
+var exact = map[string]func(z, x, y *big.Float) *big.Float{"+": (*big.Float).Add, "-": (*big.Float).Sub, "*": (*big.Float).Mul}
+
+// computeDynamic declares arithmetic on captures. Integers give a u64, or an i64 below zero; a float gives an f64.
+func computeDynamic(op string) *fn.Decl {
+	return &fn.Decl{Name: "dyn_" + arithmetic[op], Sig: "(a: any, b: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
+		a, errA := digits(r.Arg(0))
+		b, errB := digits(r.Arg(1))
+		if err := cmp.Or(errA, errB); err != nil {
+			return err
+		}
+		x, y := number(a), number(b)
+		if x == nil || y == nil || x.IsInf() || y.IsInf() {
+			return fmt.Errorf("%w: '%s' needs finite numbers, and has %s and %s", value.ErrTypeMismatch, op, a.Type, b.Type)
+		}
+		z := exact[op](new(big.Float).SetPrec(256), x, y)
+		if a.Type.IsFloat() || b.Type.IsFloat() {
+			f, _ := z.Float64()
+			return r.Set(0, value.OfF64(f))
+		}
+		switch n, _ := z.Int(nil); {
+		case n.IsUint64():
+			return r.Set(0, value.OfU64(n.Uint64()))
+		case n.IsInt64():
+			return r.Set(0, value.OfI64(n.Int64()))
+		default:
+			return fmt.Errorf("the result of '%s' does not fit in 64 bits", op)
+		}
+	})}
+}
+
+// digits reads text as an integer, since servers often send a large id as a string.
+func digits(v value.Value) (value.Value, error) {
+	if v.Type == value.Str {
+		return adapt.Convert(v, value.U64)
+	}
+	return v, nil
 }
 
 func number(v value.Value) *big.Float {

@@ -53,6 +53,9 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 		return graph.Ref{}
 	}
 	a, b := l.kind(), r.kind()
+	if c.Stanza && exact[op] != nil && (a == value.Dyn || b == value.Dyn) && a != value.Str && b != value.Str {
+		return c.apply(computeDynamic(op), at, l.ref, r.ref)
+	}
 	if c.Stanza && arithmetic[op] != "" && (a == value.Dyn && b == value.U64 || a == value.U64 && b == value.Dyn) {
 		a, b = value.U64, value.U64 // A captured id would lose digits as a float.
 	}

@@ -131,7 +131,7 @@ func (l *lexer) take(match func(byte) bool) string {
 
 // IsName reports whether a program can use text as the name of a wire or a function.
 func IsName(text string) bool {
-	l := lexer{src: text}
+	l := lexer{file: &diag.File{Text: text}, src: text}
 	t := l.next()
 	return t.kind == identifier && t.is(text)
 }
