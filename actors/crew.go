@@ -8,6 +8,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/load"
 	"github.com/pdrun/pdrun/fiber/report"
+	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -55,7 +56,7 @@ type entered struct {
 }
 
 // whyLocal says why a phase cannot go to workers, or is empty if it can.
-func (x *execution) whyLocal(p load.Phase) string {
+func whyLocal(p load.Phase) string {
 	switch {
 	case p.Only != nil || p.DryRun != nil:
 		return "it is only being shown or replayed"
@@ -84,6 +85,8 @@ func (x *execution) delegate(ctx context.Context, job *load.Job) error {
 type Share struct {
 	Concurrency int
 	Lender      load.Lender
+	// Options hold for the scopes of this phase, after those of the runtime.
+	Options []kernel.Option
 	// Meter is told of the meter before the fibers start, so that the worker can drain it.
 	Meter func(*report.Meter)
 	// Warn is told of every error whose policy says so, by many fibers at once.
@@ -93,7 +96,7 @@ type Share struct {
 // RunShare runs a worker's share of a phase, until the lender has no more for it. It uses the workload, the drivers and
 // the drain of l. An op's failure that ends the run is a [*load.Failure].
 func (r *Runtime) RunShare(ctx context.Context, l Load, a Assignment, share Share) error {
-	params, err := r.root.Child("params", "", l.Workload.Options()...)
+	params, err := r.root.Child("params", "", slices.Concat(share.Options, l.Workload.Options())...)
 	if err != nil {
 		return err
 	}
@@ -122,6 +125,9 @@ func (r *Runtime) RunShare(ctx context.Context, l Load, a Assignment, share Shar
 	ops, err := (&execution{Load: l, runtime: r}).ops(s, plan)
 	if err != nil {
 		return err
+	}
+	if why := whyLocal(load.Phase{Plan: plan, Ops: ops}); why != "" {
+		return fmt.Errorf("phase '%s' cannot run on a worker: %s", plan.Name, why)
 	}
 	a.Schedule.Concurrency = share.Concurrency
 	meter := report.NewMeter(report.Spec{Phase: plan, Schedule: a.Schedule, Redact: l.Workload.Redact, Unjudged: true}, &r.ops)

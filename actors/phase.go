@@ -122,7 +122,7 @@ func (x *execution) measure(ctx context.Context, s *Scope, p load.Phase) error {
 	job := load.NewJob(ctx, p)
 	stop := x.tick(job)
 	var err error
-	if why := x.whyLocal(p); x.Crew != nil && why == "" {
+	if why := whyLocal(p); x.Crew != nil && why == "" {
 		err = x.delegate(ctx, job)
 	} else {
 		if x.Crew != nil && x.Note != nil {

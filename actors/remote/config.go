@@ -14,7 +14,7 @@ import (
 )
 
 // TLS names the PEM files for mutual TLS. Its zero value means none, which is allowed only on loopback. Each side both
-// dials and listens, so a certificate must be good for a client and a server, and name the host that it is dialled by.
+// dials and listens, so a certificate must be good for a client and a server. A worker's must name the host it is dialled by.
 type TLS struct{ CertFile, KeyFile, CAFile string }
 
 // WorkerConfig describes a worker.

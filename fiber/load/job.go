@@ -176,7 +176,7 @@ func (j *Job) await(ctx context.Context) (err error) {
 
 // claim takes the next unit. It has no ops if there is none.
 func (j *Job) claim() (unit, next, end uint64) {
-	ok := true
+	var ok bool
 	if j.Lender == nil {
 		unit = j.claimed.Add(1) - 1
 	} else if unit, ok = j.Lender.Claim(j.cutoff); !ok {
@@ -210,7 +210,7 @@ func (j *Job) slot(cycle uint64) int { return j.Plan.Stanza[cycle%uint64(len(j.P
 
 // Close closes the sessions. If the grace ran out, it counts the ops that were never sent as missed.
 func (j *Job) Close() {
-	overran := j.expired.Load() && j.Schedule.Rate > 0 && j.Lender == nil && len(j.fibers) > 0
+	overran := j.expired.Load() && j.Schedule.Rate > 0 && len(j.fibers) > 0
 	if j.cut(); j.timer != nil {
 		j.timer.Stop()
 	}
@@ -219,7 +219,7 @@ func (j *Job) Close() {
 			j.miss(w.next, w.end)
 		}
 	}
-	if overran {
+	if overran && j.Lender == nil { // Only a lender knows which of its units were never claimed.
 		j.MissUnits(j.claimed.Load(), j.Units())
 	}
 }

@@ -24,6 +24,7 @@ func (m *Meter) Finish(elapsed time.Duration, complete bool) *Phase {
 	p := &Phase{
 		Name: m.spec.Phase.Name, Coords: m.coords, Concurrency: m.spec.Schedule.Concurrency, Complete: complete,
 		TargetRate: m.spec.Schedule.Rate, Thresholds: []Verdict{}, Ops: make([]Op, len(m.ops)),
+		Workers: m.workers, MayHaveRunTwice: m.twice,
 	}
 	p.Seconds, p.Behind = m.span(&all, elapsed.Seconds(), complete)
 	p.Figures = all.figures(p.Seconds)

@@ -38,6 +38,9 @@ type Meter struct {
 	ops, undrained []tally
 	timeline       timeline
 	last           Status
+	// workers and twice are set by Spread.
+	workers int
+	twice   uint64
 }
 
 // NewMeter makes a meter that adds to totals too, unless that is nil.
@@ -76,6 +79,13 @@ func (m *Meter) Miss(op int, n uint64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.add(op, delta{Missed: n})
+}
+
+// Spread notes that workers shared the phase, and how many of its ops may have run twice because some were lost.
+func (m *Meter) Spread(workers int, mayHaveRunTwice uint64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.workers, m.twice = workers, mayHaveRunTwice
 }
 
 func (m *Meter) add(op int, d delta) {

@@ -115,19 +115,28 @@ func (r *Report) summary() (s summary) {
 	for _, c := range columns {
 		s.Header = append(s.Header, c.name)
 	}
-	add := func(name string, nested bool, f Figures, target float64) {
+	spread := slices.ContainsFunc(r.Phases, func(p *Phase) bool { return p.Workers > 0 })
+	if spread {
+		s.Header = append(s.Header, "workers")
+	}
+	add := func(name string, nested bool, f Figures, target float64, workers int) {
 		next := row{Name: name, Nested: nested}
 		for _, c := range columns {
 			next.Cells = append(next.Cells, c.cell(f, target))
+		}
+		if workers > 0 {
+			next.Cells = append(next.Cells, strconv.Itoa(workers))
+		} else if spread {
+			next.Cells = append(next.Cells, "-")
 		}
 		s.Rows = append(s.Rows, next)
 	}
 	completed := 0
 	for _, p := range r.Phases {
-		add(p.title(), false, p.Figures, p.TargetRate)
+		add(p.title(), false, p.Figures, p.TargetRate, p.Workers)
 		for _, op := range p.Ops {
 			if len(p.Ops) > 1 {
-				add(op.Name, true, op.Figures, 0)
+				add(op.Name, true, op.Figures, 0, 0)
 			}
 			for _, name := range slices.Sorted(maps.Keys(op.ErrorsByName)) {
 				s.Errors = append(s.Errors, note{Text: p.title() + ", " + op.describe(name)})
@@ -138,6 +147,10 @@ func (r *Report) summary() (s summary) {
 		}
 		if p.Behind {
 			s.Warnings = append(s.Warnings, note{p.shortfall(), true})
+		}
+		if p.MayHaveRunTwice > 0 {
+			text := fmt.Sprintf("%s: a worker was lost, so %s may have run twice", p.title(), plural(p.MayHaveRunTwice, "op"))
+			s.Warnings = append(s.Warnings, note{text, true})
 		}
 		if p.Complete {
 			completed++

@@ -1,0 +1,63 @@
+package remote
+
+// lease is a stripe of units: in every Period of them, the Width that lie Stride apart from Base. It holds those from
+// the Lo'th up to the Hi'th, so its size on the wire does not depend on how many they are.
+type lease struct{ Base, Period, Stride, Width, Lo, Hi uint64 }
+
+// span is the lease of every unit from one up to another.
+func span(from, to uint64) lease { return lease{Period: 1, Stride: 1, Width: 1, Lo: from, Hi: to} }
+
+func (l lease) broken() bool { return l.Width == 0 || l.Lo >= l.Hi }
+
+func (l lease) unit(i uint64) uint64 { return l.Base + i/l.Width*l.Period + i%l.Width*l.Stride }
+
+// below counts the stripe's units before the given one. Base must be less than Stride.
+func (l lease) below(unit uint64) uint64 {
+	return unit/l.Period*l.Width + (unit%l.Period+l.Stride-1-l.Base)/l.Stride
+}
+
+// queue is units in the order in which they are to be claimed.
+type queue struct {
+	leases []lease
+	size   uint64
+}
+
+func (q *queue) push(leases ...lease) {
+	for _, l := range leases {
+		if l.Lo < l.Hi {
+			q.leases, q.size = append(q.leases, l), q.size+l.Hi-l.Lo
+		}
+	}
+}
+
+// pop takes up to n units from the first lease, which must exist.
+func (q *queue) pop(n uint64) lease {
+	l := q.leases[0]
+	if n < l.Hi-l.Lo {
+		l.Hi = l.Lo + n
+		q.leases[0].Lo = l.Hi
+	} else {
+		q.leases = q.leases[1:]
+	}
+	q.size -= l.Hi - l.Lo
+	return l
+}
+
+// take takes up to n units.
+func (q *queue) take(n uint64) (taken []lease) {
+	for n > 0 && q.size > 0 {
+		l := q.pop(n)
+		taken, n = append(taken, l), n-(l.Hi-l.Lo)
+	}
+	return taken
+}
+
+func (q *queue) units(yield func(uint64) bool) {
+	for _, l := range q.leases {
+		for i := l.Lo; i < l.Hi; i++ {
+			if !yield(l.unit(i)) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pdrun/pdrun/fiber/load"
+	"github.com/pdrun/pdrun/fiber/report"
+)
+
+// A worker passes on this many warnings of one op and name in a phase, and this many in one report. All are counted.
+const maxAlike, maxWarnings = 5, 100
+
+// share is a worker's side of one execution of a phase. It is the fibers' [load.Lender].
+type share struct {
+	phase  uint64
+	cancel context.CancelFunc
+	urgent chan<- struct{}
+	// begun is closed when began is set, and drain when no more ops are to start.
+	begun, drain chan struct{}
+	began        time.Time
+
+	mu sync.Mutex
+	// supplied is closed, and replaced, to wake the fibers that wait for units.
+	supplied        chan struct{}
+	waiting         queue
+	open            map[uint64]struct{}
+	ended, draining bool
+	paced           bool
+	// low is the size of the queue at which an unpaced worker asks for more, or 0 once it has.
+	low uint64
+	// heard is when the worker last found its session alive.
+	heard  time.Time
+	meter  *report.Meter
+	redact func(string) string
+	warned map[[2]string]int
+	next   progress
+}
+
+func newShare(phase uint64, cancel context.CancelFunc, urgent chan<- struct{}) *share {
+	return &share{
+		phase: phase, cancel: cancel, urgent: urgent, heard: time.Now(),
+		begun: make(chan struct{}), drain: make(chan struct{}), supplied: make(chan struct{}),
+		open: map[uint64]struct{}{}, warned: map[[2]string]int{}, redact: func(text string) string { return text },
+	}
+}
+
+func (s *share) prepare(paced bool, redact func(string) string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.paced, s.redact = paced, redact
+}
+
+func (s *share) measure(m *report.Meter) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.meter = m
+}
+
+// obey takes a message from the coordinator.
+func (s *share) obey(m message) {
+	if m.Phase != s.phase {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch m.Kind {
+	case kindBegin:
+		s.begin(m.Elapsed)
+	case kindLease:
+		s.waiting.push(m.Leases...)
+		if !s.paced {
+			s.low = s.waiting.size/2 + 1
+		}
+	case kindCancel:
+		s.cancel()
+	case kindDrain, kindEnd:
+		if m.Kind == kindDrain && !s.draining {
+			s.draining = true
+			close(s.drain)
+		}
+		s.ended = true
+		s.begin(0)
+	default:
+		return
+	}
+	s.wake()
+}
+
+func (s *share) wake() {
+	close(s.supplied)
+	s.supplied = make(chan struct{})
+}
+
+func (s *share) begin(elapsed time.Duration) {
+	if s.began.IsZero() {
+		s.began = time.Now().Add(-elapsed)
+		close(s.begun)
+	}
+}
+
+// Begin implements [load.Lender].
+func (s *share) Begin(ctx context.Context) (time.Time, error) {
+	s.mu.Lock()
+	s.next.Ready = true
+	s.mu.Unlock()
+	nudge(s.urgent)
+	select {
+	case <-s.begun:
+		return s.began, nil
+	case <-ctx.Done():
+		return time.Time{}, ctx.Err()
+	}
+}
+
+// Claim implements [load.Lender].
+func (s *share) Claim(ctx context.Context) (uint64, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for !s.ended && ctx.Err() == nil {
+		// After a freeze the leases may be another's, so they wait until the session is found to be alive.
+		if s.waiting.size > 0 && time.Since(s.heard) < workerPatience {
+			l := s.waiting.pop(1)
+			unit := l.unit(l.Lo)
+			s.open[unit] = struct{}{}
+			s.next.Claimed++
+			if s.waiting.size < s.low {
+				s.low = 0
+				nudge(s.urgent)
+			}
+			return unit, true
+		}
+		supplied := s.supplied
+		s.mu.Unlock()
+		select {
+		case <-supplied:
+		case <-ctx.Done():
+		}
+		s.mu.Lock()
+	}
+	return 0, false
+}
+
+// Finish implements [load.Lender].
+func (s *share) Finish(unit uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if delete(s.open, unit); len(s.open) == 0 && s.waiting.size == 0 {
+		nudge(s.urgent)
+	}
+}
+
+func (s *share) warn(f *load.Failure) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if key := [2]string{f.Op, f.Err.Name}; s.warned[key] < maxAlike && len(s.next.Warnings) < maxWarnings {
+		s.warned[key]++
+		s.next.Warnings = append(s.next.Warnings, pack(f, s.redact))
+	}
+}
+
+// conclude notes how the fibers stopped.
+func (s *share) conclude(ctx context.Context, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f, ok := errors.AsType[*load.Failure](err); ok {
+		s.next.Failure = new(pack(f, s.redact))
+	} else if err != nil && ctx.Err() == nil {
+		s.next.Error = clip(s.redact(err.Error()))
+	}
+	s.next.Done = true
+	nudge(s.urgent)
+}
+
+// report is called only while the session is alive. It reads the units before the figures, so that a unit is never
+// reported as finished ahead of its ops.
+func (s *share) report() progress {
+	s.mu.Lock()
+	if time.Since(s.heard) >= workerPatience {
+		s.wake()
+	}
+	r, meter := s.next, s.meter
+	r.Open, s.next.Warnings, s.heard = slices.Collect(maps.Keys(s.open)), nil, time.Now()
+	s.mu.Unlock()
+	if meter != nil {
+		var err error
+		if r.Figures, err = meter.Drain(); err != nil {
+			r.Done, r.Error = true, err.Error()
+		}
+	}
+	return r
+}

@@ -1,0 +1,92 @@
+package remote
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// stage is what a session's phases run on. It reads nothing but what the coordinator sent.
+type stage struct {
+	bundle   *kernel.Bundle
+	drivers  map[string]driver.Driver
+	workload *workload.Workload
+	runtime  *actors.Runtime
+}
+
+func (s *stage) run(ctx context.Context, c WorkerConfig, data []byte, fibers int, share *share) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // Whatever is sent, the worker outlives it.
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	var p parcel
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&p); err != nil {
+		return fmt.Errorf("reading the assignment: %w", err)
+	}
+	if p.Bundle != nil {
+		if s.bundle, err = kernel.UnmarshalBundle(p.Bundle); err != nil {
+			return err
+		}
+		s.closeDrivers()
+		s.drivers = c.Drivers(s.bundle)
+	}
+	if p.Setup != nil && s.bundle != nil && s.runtime == nil {
+		if err := s.open(c, p.Setup); err != nil {
+			return err
+		}
+	}
+	if s.runtime == nil {
+		return errors.New("the session has no workload")
+	}
+	share.prepare(p.Assignment.Schedule.Rate > 0, s.workload.Redact)
+	return s.runtime.RunShare(ctx, actors.Load{Workload: s.workload, Drivers: s.drivers, Drain: share.drain}, p.Assignment, actors.Share{
+		Concurrency: fibers, Lender: share, Meter: share.measure, Warn: share.warn,
+		Options: []kernel.Option{kernel.WithBundle(s.bundle)},
+	})
+}
+
+func (s *stage) open(c WorkerConfig, from *setup) (err error) {
+	adapters := map[string][]string{}
+	for name, d := range s.drivers {
+		if checker, ok := d.(driver.Checker); ok {
+			adapters[name] = checker.Settings()
+		}
+	}
+	s.workload, err = workload.Load(from.File, from.Source, workload.Options{Overrides: from.Overrides, Adapters: adapters, Getenv: s.bundle.LookupEnv})
+	if err != nil {
+		return err
+	}
+	opts := []kernel.Option{kernel.WithBundle(s.bundle)}
+	for _, dir := range from.Libs {
+		opts = append(opts, kernel.WithLib(dir))
+	}
+	if from.Strict {
+		opts = append(opts, kernel.WithStrict())
+	}
+	s.runtime, err = c.Runtime(opts...)
+	return err
+}
+
+func (s *stage) closeDrivers() {
+	for _, d := range s.drivers {
+		if closer, ok := d.(io.Closer); ok {
+			_ = closer.Close() // The figures stand, whatever becomes of a connection afterwards.
+		}
+	}
+}
+
+func (s *stage) close() {
+	if s.runtime != nil {
+		_ = s.runtime.Close() // It has no errors.
+	}
+	s.closeDrivers()
+}
