@@ -18,16 +18,28 @@ import (
 // New makes a driver that keeps one connection to each server for each fiber, and speaks HTTP/2 where TLS offers it.
 // Its settings are base_url (or host), timeout, max_body, h2c, ca_file, cert_file, key_file and insecure. It follows up
 // to 10 redirects, and uses no proxy.
-func New() driver.Driver { return httpDriver{} }
+func New(opts ...Option) driver.Driver {
+	var d httpDriver
+	for _, opt := range opts {
+		opt(&d)
+	}
+	return d
+}
 
-type httpDriver struct{}
+// Option changes the driver.
+type Option func(*httpDriver)
+
+// WithBundle reads ca_file, cert_file and key_file through b.
+func WithBundle(b *kernel.Bundle) Option { return func(d *httpDriver) { d.bundle = b } }
+
+type httpDriver struct{ bundle *kernel.Bundle }
 
 func (httpDriver) Settings() []string { return settingNames() }
 
-func (httpDriver) Check(op *workload.Op) error {
+func (d httpDriver) Check(op *workload.Op) error {
 	c, err := newCall(op)
 	if err == nil {
-		_, err = c.link.tlsConfig(op.Offset)
+		_, err = c.link.tlsConfig(d.bundle, op.Offset)
 	}
 	return err
 }
@@ -67,7 +79,7 @@ func (httpDriver) Describe(op *workload.Op, args []kernel.Value) (string, error)
 	return text.String(), err
 }
 
-func (httpDriver) Open(_ context.Context, ops []*workload.Op) (driver.Session, error) {
+func (d httpDriver) Open(_ context.Context, ops []*workload.Op) (driver.Session, error) {
 	s := &session{clients: map[link]*http.Client{}}
 	for _, op := range ops {
 		c, err := newCall(op)
@@ -75,7 +87,7 @@ func (httpDriver) Open(_ context.Context, ops []*workload.Op) (driver.Session, e
 			return nil, err
 		}
 		if s.clients[c.link] == nil {
-			if s.clients[c.link], err = c.link.client(op.Offset); err != nil {
+			if s.clients[c.link], err = c.link.client(d.bundle, op.Offset); err != nil {
 				return nil, err
 			}
 		}

@@ -8,12 +8,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
+	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -87,10 +87,10 @@ func parseSize(at int, text string) (int64, error) {
 	return n * scale, nil
 }
 
-func (l link) tlsConfig(at int) (*tls.Config, error) {
+func (l link) tlsConfig(files *kernel.Bundle, at int) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: l.insecure}
 	if l.caFile != "" {
-		pem, err := os.ReadFile(l.caFile)
+		pem, err := files.ReadFile(l.caFile)
 		if err != nil {
 			return nil, fields.Errorf(at, "ca_file: %w", err)
 		}
@@ -102,8 +102,10 @@ func (l link) tlsConfig(at int) (*tls.Config, error) {
 		return nil, fields.Errorf(at, "'cert_file' and 'key_file' go together; give both")
 	}
 	if l.certFile != "" {
-		pair, err := tls.LoadX509KeyPair(l.certFile, l.keyFile)
-		if err != nil {
+		cert, certErr := files.ReadFile(l.certFile)
+		key, keyErr := files.ReadFile(l.keyFile)
+		pair, err := tls.X509KeyPair(cert, key)
+		if err = cmp.Or(certErr, keyErr, err); err != nil {
 			return nil, fields.Errorf(at, "cert_file and key_file: %w", err)
 		}
 		config.Certificates = []tls.Certificate{pair}
@@ -111,8 +113,8 @@ func (l link) tlsConfig(at int) (*tls.Config, error) {
 	return config, nil
 }
 
-func (l link) client(at int) (*http.Client, error) {
-	config, err := l.tlsConfig(at)
+func (l link) client(files *kernel.Bundle, at int) (*http.Client, error) {
+	config, err := l.tlsConfig(files, at)
 	if err != nil {
 		return nil, err
 	}

@@ -26,16 +26,26 @@ const (
 	openTimeout = 5 * time.Second
 )
 
-// New returns the driver, which is also a [driver.Checker].
-func New() driver.Driver { return postgres{} }
+// errDSN stands for the parser's own message, which quotes the text, and cannot always find the password in it to mask.
+var errDSN = errors.New("the setting 'dsn' is not valid: write postgres://user:password@host:port/database, " +
+	"percent-encoded, or host=... user=... dbname=...; check its options and the files that they name too")
 
-type postgres struct{}
+// New returns the driver, which is also a [driver.Checker].
+func New(opts ...Option) driver.Driver {
+	var d postgres
+	for _, opt := range opts {
+		opt(&d)
+	}
+	return d
+}
+
+type postgres struct{ bundle *kernel.Bundle }
 
 func (postgres) Settings() []string { return []string{"dsn", "timeout"} }
 
 // Check lets dsn be absent, so that a file can be checked and dry-run without naming a server.
-func (postgres) Check(op *workload.Op) error {
-	if _, _, err := readSettings(op.Settings); err != nil {
+func (d postgres) Check(op *workload.Op) error {
+	if _, _, err := d.readSettings(op.Settings); err != nil {
 		return err
 	}
 	_, err := compile(op)
@@ -50,7 +60,7 @@ func (postgres) Describe(op *workload.Op, args []kernel.Value) (string, error) {
 	return p.describe(args)
 }
 
-func (postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session, error) {
+func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session, error) {
 	s := &session{prepared: map[string]*pgconn.StatementDescription{}}
 	for _, op := range ops {
 		p, err := compile(op)
@@ -61,7 +71,7 @@ func (postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session, e
 	}
 	var err error
 	if len(ops) > 0 {
-		s.config, s.timeout, err = readSettings(ops[0].Settings)
+		s.config, s.timeout, err = d.readSettings(ops[0].Settings)
 	}
 	if err != nil {
 		return nil, err
@@ -74,7 +84,7 @@ func (postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session, e
 }
 
 // readSettings gives a nil config if there is no dsn.
-func readSettings(settings map[string]string) (*pgconn.Config, time.Duration, error) {
+func (d postgres) readSettings(settings map[string]string) (*pgconn.Config, time.Duration, error) {
 	timeout := defaultTimeout
 	if given, ok := settings["timeout"]; ok {
 		text := given
@@ -90,12 +100,21 @@ func readSettings(settings map[string]string) (*pgconn.Config, time.Duration, er
 	if dsn == "" {
 		return nil, timeout, nil
 	}
-	config, err := pgconn.ParseConfig(dsn)
+	config, err := d.config(dsn)
 	if err != nil {
-		// The parser's own message quotes the text, and cannot always find the password in it to mask.
-		return nil, 0, errors.New("the setting 'dsn' is not valid: write postgres://user:password@host:port/database, " +
-			"percent-encoded, or host=... user=... dbname=...; check its options and the files that they name too")
+		return nil, 0, err
 	}
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	return config, timeout, nil
+}
+
+func (d postgres) config(dsn string) (*pgconn.Config, error) {
+	if d.bundle != nil {
+		return bundledConfig(d.bundle, dsn)
+	}
+	config, err := pgconn.ParseConfig(dsn)
+	if err != nil {
+		return nil, errDSN
+	}
+	return config, nil
 }

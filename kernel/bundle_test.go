@@ -1,0 +1,60 @@
+package kernel_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/kernel"
+)
+
+func TestSealedBundleAnswersOnlyFromItsContents(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	require.NoError(t, os.Mkdir("lib", 0o700))
+	for path, text := range map[string]string{
+		"lib/twice.polydat": "twice(n: u64) -> (out: u64) := { out := n * 2 }", "sent.txt": "a\nb\nc\n", "own.txt": "private\n",
+	} {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	}
+	t.Setenv("SENT", "first")
+	t.Setenv("TMPDIR", "/first")
+	eval := func(b *kernel.Bundle, expr string) (string, error) {
+		return kernel.Eval[string](expr, kernel.WithLib("lib"), kernel.WithBundle(b))
+	}
+	const expr = `printf("{} {} {} {}", file_line_at(twice(1), "sent.txt"), env("SENT"), env_or("OWN", "unset"), tmp_dir())`
+	recording := kernel.NewBundle()
+	got, err := eval(recording, expr)
+	require.NoError(t, err)
+	require.Equal(t, "c first unset /first", got)
+	data, err := recording.MarshalBinary()
+	require.NoError(t, err)
+
+	require.NoError(t, os.RemoveAll("lib"))
+	require.NoError(t, os.Remove("sent.txt"))
+	for _, name := range []string{"SENT", "OWN", "TMPDIR"} {
+		t.Setenv(name, "private")
+	}
+	sealed, err := kernel.UnmarshalBundle(data)
+	require.NoError(t, err)
+	again, err := eval(sealed, expr)
+	require.NoError(t, err)
+	assert.Equal(t, got, again)
+
+	for expr, cause := range map[string]string{
+		`file_line_at(0, "own.txt")`: "does not exist", `env("OWN")`: "is not set", `fft_analyze(1.0, "out.jsonl", 2)`: "writes a file",
+	} {
+		_, err = eval(sealed, expr)
+		require.ErrorContains(t, err, cause, expr)
+	}
+	_, err = sealed.ReadFile(filepath.Join(dir, "own.txt"))
+	require.ErrorIs(t, err, fs.ErrNotExist)
+	_, err = kernel.Compile("", kernel.WithLib(dir), kernel.WithBundle(sealed))
+	require.ErrorIs(t, err, fs.ErrNotExist)
+	_, err = kernel.UnmarshalBundle(data[:len(data)/2])
+	require.ErrorContains(t, err, "not a bundle")
+}
