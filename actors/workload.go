@@ -110,7 +110,7 @@ func (r *Runtime) CheckWorkload(ctx context.Context, l Load, visit func(*Scope))
 	if err != nil {
 		return err
 	}
-	defer scratch.Close() //nolint:errcheck // It has no errors.
+	defer scratch.Close()
 	if visit == nil {
 		visit = func(*Scope) {}
 	}

@@ -23,9 +23,9 @@ func (c *compiler) expression(f syntax.Fragment) *expression {
 	e := &expression{Fragment: f, references: map[int]syntax.Fragment{}}
 	s, text := f.Text, []byte(f.Text)
 	for i := 0; i < len(s); i++ {
-		switch n := referenceLen(s[i:]); {
+		switch n := syntax.ReferenceLen(s[i:]); {
 		case s[i] == '"' || s[i] == '\'':
-			i = closingQuote(s, i)
+			i = syntax.ClosingQuote(s, i)
 		case n > 0:
 			e.references[f.Offset+i+1] = f.Slice(i, i+n)
 			copy(text[i:], "("+strings.NewReplacer("{", "_", "}", "_").Replace(s[i+1:i+n-1])+")")
@@ -75,7 +75,7 @@ func (e *expression) quotes(n *syntax.Name) bool {
 	at := n.Offset - e.Offset
 	for i := 0; i < min(at, len(e.Text)); i++ {
 		if e.Text[i] == '"' || e.Text[i] == '\'' {
-			if i = closingQuote(e.Text, i); i > at {
+			if i = syntax.ClosingQuote(e.Text, i); i > at {
 				return true
 			}
 		}

@@ -91,7 +91,7 @@ func (c *compiler) reference(f syntax.Fragment) operand {
 // pieces cuts a word into its placeholders and the text between them.
 func pieces(f syntax.Fragment) (parts []syntax.Fragment) {
 	for f.Text != "" {
-		n := referenceLen(f.Text)
+		n := syntax.ReferenceLen(f.Text)
 		if n == 0 {
 			n = 1 + strings.IndexByte(f.Text[1:]+"{", '{')
 		}

@@ -24,19 +24,6 @@ func cut(f syntax.Fragment, from, to int) syntax.Fragment {
 
 func after(f syntax.Fragment, from int) syntax.Fragment { return cut(f, from, len(f.Text)) }
 
-// closingQuote finds the end of the string that opens at s[from], or gives len(s).
-func closingQuote(s string, from int) int {
-	for i := from + 1; i < len(s); i++ {
-		switch s[i] {
-		case '\\':
-			i++
-		case s[from]:
-			return i
-		}
-	}
-	return len(s)
-}
-
 // outside yields the offsets that are in no brackets and no string. Opening marks count as outside.
 func outside(s string) iter.Seq[int] {
 	return func(yield func(int) bool) {
@@ -46,7 +33,7 @@ func outside(s string) iter.Seq[int] {
 			}
 			switch s[i] {
 			case '"', '\'':
-				i = closingQuote(s, i)
+				i = syntax.ClosingQuote(s, i)
 			case '(', '[', '{':
 				depth++
 			case ')', ']', '}':
@@ -63,7 +50,7 @@ func (c *compiler) balance(f syntax.Fragment) {
 		switch b := f.Text[i]; b {
 		case '"', '\'':
 			from := i
-			if i = closingQuote(f.Text, i); i == len(f.Text) {
+			if i = syntax.ClosingQuote(f.Text, i); i == len(f.Text) {
 				c.fail(after(f, from).Errorf("unclosed string: no %c ends it", b))
 			}
 		case '(', '[', '{':
@@ -152,33 +139,12 @@ func called(f syntax.Fragment) (name string, args []syntax.Fragment, ok bool) {
 	return name, commas(inner, nil), true
 }
 
-// referenceLen is the length of the {name} or {a_{b}} that s starts with, or 0.
-func referenceLen(s string) int {
-	if !strings.HasPrefix(s, "{") {
-		return 0
-	}
-	depth := 0
-	for i := range len(s) {
-		switch c := s[i]; {
-		case c == '{' && depth < maxDepth:
-			depth++
-		case c == '}' && s[i-1] != '{':
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		case !isNameByte(c) && c != '.':
-			return 0
-		}
-	}
-	return 0
-}
-
-func isReference(s string) bool { return s != "" && referenceLen(s) == len(s) }
+func isReference(s string) bool { return s != "" && syntax.ReferenceLen(s) == len(s) }
 
 // isWord reports whether s is name bytes, placeholders and the given marks alone.
 func isWord(s, marks string) bool {
 	for i := 0; i < len(s); i++ {
-		if n := referenceLen(s[i:]); n > 0 {
+		if n := syntax.ReferenceLen(s[i:]); n > 0 {
 			i += n - 1
 		} else if !isNameByte(s[i]) && strings.IndexByte(marks, s[i]) < 0 {
 			return false

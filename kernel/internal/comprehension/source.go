@@ -49,7 +49,7 @@ func (c *compiler) source(f syntax.Fragment) source {
 
 // spelled reports whether a source is a string of tokens that reads no wire.
 func spelled(s string) bool {
-	return s[0] == '"' && closingQuote(s, 0) == len(s)-1 && !strings.Contains(s, "{")
+	return s[0] == '"' && syntax.ClosingQuote(s, 0) == len(s)-1 && !strings.Contains(s, "{")
 }
 
 // listText is the normal form of literals: bare where they read back the same, and else as written.

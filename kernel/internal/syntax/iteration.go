@@ -94,13 +94,13 @@ scan:
 	for ; i < len(src); i++ {
 		switch c := src[i]; {
 		case c == '"' || c == '\'':
-			i = min(closingQuote(src, i), len(src)-1)
+			i = min(ClosingQuote(src, i), len(src)-1)
 		case c == '(' || c == '[':
 			depth++
 		case c == ')' || c == ']':
 			depth--
-		case c == '{' && referenceLen(src[i:]) > 0:
-			i += referenceLen(src[i:]) - 1
+		case c == '{' && ReferenceLen(src[i:]) > 0:
+			i += ReferenceLen(src[i:]) - 1
 		case depth <= 0 && (strings.IndexByte("{}#\r\n", c) >= 0 || strings.HasPrefix(src[i:], "//") || strings.HasPrefix(src[i:], "/*")):
 			break scan
 		}
@@ -114,12 +114,16 @@ scan:
 	return f
 }
 
-// referenceLen is the length of the {name} or {a_{b}} that s starts with, or 0.
-func referenceLen(s string) int {
+// ReferenceLen is the length of the {name} or {a_{b}} that s starts with, or 0.
+func ReferenceLen(s string) int {
+	const deepest = 64
+	if !strings.HasPrefix(s, "{") {
+		return 0
+	}
 	depth := 0
 	for i := range len(s) {
 		switch c := s[i]; {
-		case c == '{':
+		case c == '{' && depth < deepest:
 			depth++
 		case c == '}' && s[i-1] != '{':
 			if depth--; depth == 0 {

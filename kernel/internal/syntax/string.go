@@ -13,15 +13,15 @@ const heredocOpen, heredocClose = "<<<", ">>>"
 
 func (l *lexer) skipString() *diag.Error {
 	from := l.at
-	if l.at = closingQuote(l.src, from) + 1; l.at > len(l.src) {
+	if l.at = ClosingQuote(l.src, from) + 1; l.at > len(l.src) {
 		l.at = len(l.src)
 		return l.pos(from).Errorf("unclosed string: no %c ends it", l.src[from])
 	}
 	return nil
 }
 
-// closingQuote finds the end of the string that opens at s[from], or gives len(s).
-func closingQuote(s string, from int) int {
+// ClosingQuote finds the end of the string that opens at s[from], or gives len(s).
+func ClosingQuote(s string, from int) int {
 	for i := from + 1; i < len(s); i++ {
 		switch s[i] {
 		case '\\':
@@ -142,7 +142,7 @@ func closingBrace(s string, from int) int {
 	for i := from + 1; i < len(s); i++ {
 		switch s[i] {
 		case '"':
-			i = closingQuote(s, i)
+			i = ClosingQuote(s, i)
 		case '(', '[', '{':
 			depth++
 		case ')', ']':

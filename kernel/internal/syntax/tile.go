@@ -101,7 +101,7 @@ func (p *parser) tileBlock(t *Tile) {
 	for i, depth := from, 0; i < len(src); i++ {
 		switch src[i] {
 		case '"':
-			i = closingQuote(src, i)
+			i = ClosingQuote(src, i)
 		case opening:
 			depth++
 		case closing:
