@@ -17,7 +17,7 @@ import (
 func groups() []group {
 	return []group{
 		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), tileRows(), loadRows(), httpRows(), postgresRows(), startupRows(),
-		fiberRows(), memoryRows(), metricsRows(), scopeRows(), compileRows(),
+		fiberRows(), memoryRows(), parquetRows(), metricsRows(), scopeRows(), compileRows(), workerRows(),
 	}
 }
 

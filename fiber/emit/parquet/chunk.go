@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"io"
 	"math"
 	"slices"
@@ -28,6 +29,7 @@ type chunk struct {
 	// writer is nil while the sample is taken, and then one of the next two.
 	writer, plain, indexed *pq.Writer
 	sample                 []pq.Value
+	sampleText             []byte
 	filled                 int
 	gate                   gate
 }
@@ -61,7 +63,14 @@ func (c *chunk) write(values []pq.Value) error {
 		return err
 	}
 	for _, v := range values {
-		c.sample = append(c.sample, v.Clone())
+		if v.Kind() == pq.ByteArray {
+			at := len(c.sampleText)
+			c.sampleText = append(c.sampleText, v.ByteArray()...)
+			v = pq.ByteArrayValue(c.sampleText[at:]).Level(0, 1, 0)
+		} else {
+			v = v.Clone()
+		}
+		c.sample = append(c.sample, v)
 	}
 	return nil
 }
@@ -83,26 +92,31 @@ func (c *chunk) endPage() error {
 		if err := c.write(c.sample); err != nil {
 			return err
 		}
-		c.sample = slices.Delete(c.sample, 0, len(c.sample))
+		c.sample, c.sampleText = slices.Delete(c.sample, 0, len(c.sample)), c.sampleText[:0]
 	}
 	return c.writer.ColumnWriters()[0].Flush()
 }
 
-// repeats reports whether a dictionary would pay: at most half of the sample's values are new.
+// repeats reports whether a dictionary would pay: at most about half of the sample's values are new.
 func repeats(sample []pq.Value) bool {
-	seen, present := map[uint64]struct{}{}, 0
+	var seen [1 << 15]bool
+	present, distinct := 0, 0
 	for _, v := range sample {
-		switch {
-		case v.IsNull():
+		if v.IsNull() {
 			continue
-		case v.Kind() == pq.ByteArray:
-			seen[xxh3.Hash(v.ByteArray())] = struct{}{}
-		default:
-			seen[v.Uint64()] = struct{}{}
+		}
+		var word [8]byte
+		key := binary.LittleEndian.AppendUint64(word[:0], v.Uint64())
+		if v.Kind() == pq.ByteArray {
+			key = v.ByteArray()
+		}
+		if slot := &seen[xxh3.Hash(key)%uint64(len(seen))]; !*slot {
+			*slot = true
+			distinct++
 		}
 		present++
 	}
-	return present > 0 && 2*len(seen) <= present
+	return present > 0 && 2*distinct <= present
 }
 
 // commit writes the pages, and describes them where they now lie.
