@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/stdout"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -55,8 +57,10 @@ func (s *stage) run(ctx context.Context, c WorkerConfig, data []byte, fibers int
 }
 
 func (s *stage) open(c WorkerConfig, from *setup) (err error) {
-	adapters := map[string][]string{}
-	for name, d := range s.drivers {
+	// A workload may have phases that print, though they stay with the coordinator.
+	known, adapters := map[string]driver.Driver{"stdout": stdout.New(io.Discard)}, map[string][]string{}
+	maps.Copy(known, s.drivers)
+	for name, d := range known {
 		if checker, ok := d.(driver.Checker); ok {
 			adapters[name] = checker.Settings()
 		}

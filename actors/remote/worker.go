@@ -198,11 +198,11 @@ func (w *Worker) broken(address string) {
 
 func (w *Worker) expire() {
 	if w.session != nil && time.Since(w.session.heard) > workerPatience {
-		w.end(fmt.Sprintf("the coordinator was silent for %v", workerPatience))
+		w.leave(fmt.Sprintf("the coordinator was silent for %v", workerPatience))
 	}
 }
 
-// leave ends the session with a coordinator that is listening.
+// leave ends the session with a coordinator that may be listening.
 func (w *Worker) leave(why string) {
 	w.session.send(message{Kind: kindBye})
 	w.end(why)
