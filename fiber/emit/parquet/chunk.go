@@ -27,7 +27,7 @@ const (
 type chunk struct {
 	wire kernel.Wire
 	// writer is nil while the sample is taken, and then one of the next two.
-	writer, plain, indexed *pq.Writer
+	writer, plain, indexed *pq.GenericWriter[any]
 	sample                 []pq.Value
 	sampleText             []byte
 	filled                 int
@@ -148,11 +148,11 @@ func (c *chunk) commit(to *file) (format.ColumnMetaData, error) {
 	return meta, nil
 }
 
-func newWriter(to io.Writer, wire kernel.Wire, leaf pq.Node) *pq.Writer {
+func newWriter(to io.Writer, wire kernel.Wire, leaf pq.Node) *pq.GenericWriter[any] {
 	if isList(wire.Type) {
 		leaf = pq.List(leaf)
 	}
-	return pq.NewWriter(to, pq.NewSchema("schema", pq.Group{wire.Name: pq.Optional(leaf)}),
+	return pq.NewGenericWriter[any](to, pq.NewSchema("schema", pq.Group{wire.Name: pq.Optional(leaf)}),
 		pq.Compression(&fastSnappy{}), pq.DataPageVersion(1), pq.DataPageStatistics(false),
 		pq.PageBufferSize(math.MaxInt32), pq.WriteBufferSize(0))
 }
