@@ -91,7 +91,7 @@ func probe(ctx context.Context, address string, secure *tls.Config) (string, err
 	} else if err != nil {
 		return "", err
 	}
-	defer conn.Close() //nolint:errcheck // Nothing more is wanted of it.
+	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	_ = conn.SetDeadline(time.Now().Add(crewPatience))
 	// An HTTP/2 server answers the preface with its settings. Under TLS it sends them unasked, and a write could lose
