@@ -14,7 +14,7 @@ TAGGED = ./chaos ./cellbus/fault
 # each runs a command in every module, and stops at the first failure.
 each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module && $(1)); done
 
-.PHONY: build run test test-arm64 chaos chaos-mutants bench bench-docs generate vet lint
+.PHONY: build run test test-arm64 chaos chaos-mutants chaos-workers bench bench-docs generate vet lint
 
 # `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
 build:
@@ -40,12 +40,15 @@ test-arm64:
 	diff $$tmp/amd64 $$tmp/arm64
 
 # `make chaos CHAOS_TIME=10m` soaks for longer, and `make chaos CHAOS_SEED=n` replays a round.
-# The planted faults come first, unless there is a seed or CHAOS_MUTANTS=0.
-chaos: $(if $(CHAOS_SEED)$(filter 0,$(CHAOS_MUTANTS)),,chaos-mutants)
+# The planted faults come first, unless there is a seed or CHAOS_MUTANTS=0, and then the lost workers, unless there is a seed.
+chaos: $(if $(CHAOS_SEED)$(filter 0,$(CHAOS_MUTANTS)),,chaos-mutants) $(if $(CHAOS_SEED),,chaos-workers)
 	CHAOS_TIME='$(or $(CHAOS_TIME),1m)' CHAOS_SEED='$(CHAOS_SEED)' $(CHAOS) -v
 
 chaos-mutants:
 	CHAOS_MUTANTS=1 go test -tags chaos -count=1 -run '^TestMutants$$' ./chaos -v
+
+chaos-workers:
+	go test -tags chaos -count=1 -run '^TestWorkers$$' ./chaos -v
 
 # `make bench ONLY=ladder-csv,memory` picks rows or groups.
 bench:

@@ -83,7 +83,10 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("pdrun {{.Version}}\n")
 	root.Flags().BoolP("version", "V", false, "print the version")
-	root.AddCommand(newRunCommand(), newCheckCommand(), newExplainCommand(), newVizCommand(), newFunctionsCommand(), newEvalCommand())
+	run := newRunCommand()
+	run.PreRunE = checkCrewFlags
+	root.AddCommand(run, newWorkerCommand(),
+		newCheckCommand(), newExplainCommand(), newVizCommand(), newFunctionsCommand(), newEvalCommand())
 	return root
 }
 

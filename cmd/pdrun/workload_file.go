@@ -44,10 +44,19 @@ type workloadFile struct {
 	src       source
 	overrides map[string]string
 	options   []kernel.Option
+	// bundle records what the workload reads. It is nil without workers.
+	bundle *kernel.Bundle
+}
+
+// networkDrivers are all but stdout, which writes files and so has no place on a worker.
+func networkDrivers(b *kernel.Bundle) map[string]driver.Driver {
+	return map[string]driver.Driver{"http": httpdriver.New(httpdriver.WithBundle(b)), "postgres": postgres.New(postgres.WithBundle(b))}
 }
 
 // loadWorkload reads the workload at path. Its stdout adapter writes to out, and its log events go to stderr.
-func (c *compileFlags) loadWorkload(cmd *cobra.Command, path string, assignments []string, out, stderr io.Writer) (*workloadFile, error) {
+func (c *compileFlags) loadWorkload(
+	cmd *cobra.Command, path string, assignments []string, bundle *kernel.Bundle, out, stderr io.Writer,
+) (*workloadFile, error) {
 	err := cmp.Or(
 		refuseFlags(cmd, "is for programs; a workload's phases set cycles, start, warmup and concurrency",
 			"cycles", "start", "warmup", "fibers"),
@@ -56,7 +65,7 @@ func (c *compileFlags) loadWorkload(cmd *cobra.Command, path string, assignments
 	if err != nil {
 		return nil, err
 	}
-	f := &workloadFile{overrides: map[string]string{}}
+	f := &workloadFile{overrides: map[string]string{}, bundle: bundle}
 	for _, assignment := range slices.Concat(assignments, c.sets) {
 		name, text, ok := strings.Cut(assignment, "=")
 		if name = strings.TrimSpace(name); !ok || name == "" {
@@ -64,7 +73,8 @@ func (c *compileFlags) loadWorkload(cmd *cobra.Command, path string, assignments
 		}
 		f.overrides[name] = text
 	}
-	f.Drivers = map[string]driver.Driver{"stdout": stdout.New(out), "http": httpdriver.New(), "postgres": postgres.New()}
+	f.Drivers = networkDrivers(bundle)
+	f.Drivers["stdout"] = stdout.New(out)
 	adapters := map[string][]string{}
 	for name, d := range f.Drivers {
 		if checker, ok := d.(driver.Checker); ok {
@@ -74,11 +84,12 @@ func (c *compileFlags) loadWorkload(cmd *cobra.Command, path string, assignments
 	if f.src, err = readSource(cmd.Context(), path, cmd.InOrStdin()); err != nil {
 		return nil, err
 	}
-	f.Workload, err = workload.Load(f.src.name, []byte(f.src.text), workload.Options{Overrides: f.overrides, Adapters: adapters})
+	f.Workload, err = workload.Load(f.src.name, []byte(f.src.text),
+		workload.Options{Overrides: f.overrides, Adapters: adapters, Getenv: bundle.LookupEnv})
 	if err != nil {
 		return nil, err
 	}
-	f.options = c.scopeOptions(redactor{stderr, f.Workload})
+	f.options = append(c.scopeOptions(redactor{stderr, f.Workload}), kernel.WithBundle(bundle))
 	return f, nil
 }
 

@@ -24,6 +24,7 @@ type loadFlags struct {
 	phases    []string
 	onlyCycle optionalCount
 	dryRun    bool
+	crew      crewFlags
 }
 
 func (l *loadFlags) register(flags *pflag.FlagSet) {
@@ -32,6 +33,7 @@ func (l *loadFlags) register(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&l.phases, "phase", nil, "workloads: run only these comma-separated `PHASES`")
 	flags.Var(&l.onlyCycle, "only-cycle", "workloads: run just this op of the last phase named")
 	flags.BoolVar(&l.dryRun, "dry-run", false, "workloads: print the first ops of each phase, and send nothing")
+	l.crew.register(flags)
 }
 
 // pipeWatch ends a run whose reader has left, whatever the error policy says.
@@ -59,7 +61,7 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	if isTerminal(cmd.OutOrStdout()) {
 		out = beside{stderr, out}
 	}
-	f, err := r.compiler.loadWorkload(cmd, path, assignments, out, stderr)
+	f, err := r.compiler.loadWorkload(cmd, path, assignments, r.load.bundle(), out, stderr)
 	if err != nil {
 		return err
 	}
@@ -86,7 +88,14 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	}
 	defer func() { err = errors.Join(err, stopServing()) }()
 
+	dismiss, err := r.hire(interrupt, f, notes)
+	if err != nil {
+		return err
+	}
 	figures, runErr := r.drive(interrupt, rt, f, stderr)
+	if err := dismiss(); err != nil {
+		fmt.Fprintln(notes, "warning:", f.redact(err))
+	}
 	if figures == nil {
 		if interrupt.Err() != nil {
 			return interruption{}

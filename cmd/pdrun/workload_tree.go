@@ -30,7 +30,7 @@ type treeWire struct {
 }
 
 func (c *compileFlags) loadTree(cmd *cobra.Command, path string, assignments []string) (scopeTree, error) {
-	f, err := c.loadWorkload(cmd, path, assignments, io.Discard, cmd.ErrOrStderr())
+	f, err := c.loadWorkload(cmd, path, assignments, nil, io.Discard, cmd.ErrOrStderr())
 	if err != nil {
 		return nil, err
 	}

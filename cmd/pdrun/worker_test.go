@@ -1,0 +1,260 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/actors/remote"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+const counting = `phases: {count: {adapter: http, cycles: 10, concurrency: 4, ops: {get: {uri: "/{cycle}"}}}}`
+
+// workerProcess runs in a folder of its own, with the variable OWN and none of the test's.
+type workerProcess struct {
+	*exec.Cmd
+	addr, log string
+}
+
+func startWorker(t *testing.T, flags ...string) workerProcess {
+	t.Helper()
+	self, err := os.Executable()
+	require.NoError(t, err)
+	w := workerProcess{Cmd: exec.CommandContext(t.Context(), self, append([]string{"worker"}, flags...)...), log: tempFile(t, "log", "")}
+	log, err := os.Create(w.log)
+	require.NoError(t, err)
+	defer log.Close()
+	w.Dir, w.Env, w.Stderr = t.TempDir(), []string{asCommand + "=1", "GORACE=atexit_sleep_ms=0", "OWN=private"}, log
+	out, err := w.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, w.Start())
+	t.Cleanup(func() {
+		exitStatus(w.Cmd)
+		assert.NotRegexp(t, "DATA RACE|panic", contents(t, w.log))
+	})
+	line, err := bufio.NewReader(out).ReadString('\n')
+	require.NoError(t, err, contents(t, w.log))
+	w.addr = strings.TrimSpace(line)
+	return w
+}
+
+// pdrunProcess gives a coordinator a process of its own. Each start of protoactor's remote sets gRPC's global logger,
+// which races with what is left of an earlier one.
+func pdrunProcess(t *testing.T, args ...string) result {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	self, err := os.Executable()
+	assert.NoError(t, err) //nolint:testifylint // Goroutines call this too.
+	cmd := process(t, self, args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	_ = cmd.Run() // The status says it all.
+	assert.NotContains(t, stderr.String(), "DATA RACE")
+	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+// target counts the requests for each path.
+type target struct {
+	*httptest.Server
+	mu    sync.Mutex
+	paths map[string]int
+	total int
+}
+
+func newTarget(t *testing.T, serve func(http.Handler) *httptest.Server) *target {
+	t.Helper()
+	s := &target{paths: map[string]int{}}
+	s.Server = serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.paths[r.URL.Path]++
+		s.total++
+		fmt.Fprint(w, `{"token": "t0k"}`)
+	}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+func (s *target) take() (paths map[string]int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	paths, s.paths = s.paths, map[string]int{}
+	return paths
+}
+
+func (s *target) served() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.total
+}
+
+func (s *target) args(t *testing.T, source string, more ...string) []string {
+	t.Helper()
+	return append([]string{"run", tempFile(t, "w.yaml", source), "base_url=" + s.URL}, more...)
+}
+
+func (s *target) awaitLoad(t *testing.T) {
+	t.Helper()
+	require.Eventually(t, func() bool { return s.served() > 20 }, 30*time.Second, 10*time.Millisecond)
+}
+
+func eachOnce(cycles int) map[string]int {
+	paths := map[string]int{}
+	for cycle := range cycles {
+		paths[fmt.Sprint("/", cycle)] = 1
+	}
+	return paths
+}
+
+func TestWorkersRunEachCycleOnceAtTheTotalRate(t *testing.T) {
+	t.Parallel()
+	s, path := newTarget(t, httptest.NewServer), tempFile(t, "r.json", "")
+	a, b := startWorker(t, "--metrics-addr", "0"), startWorker(t, "--metrics-addr", "0")
+	got := pdrunProcess(t, s.args(t, counting, "--workers", a.addr+","+b.addr, "--report", path, "count.cycles=400", "rate=200")...)
+	require.Equal(t, statusOK, got.status, got.stderr)
+	assert.Equal(t, eachOnce(400), s.take())
+	phase := readReport(t, path).Phases[0]
+	assert.Equal(t, []int{400, 2, 4, 0}, []int{int(phase.Count), phase.Workers, phase.Concurrency, int(phase.MayHaveRunTwice)})
+	assert.InDelta(t, 200, phase.TargetRate, 0)
+	assert.Greater(t, phase.Seconds, 1.9, "the last op is due at 399/200 s, however many workers there are")
+
+	for _, w := range []workerProcess{a, b} {
+		reply, err := s.Client().Get(regexp.MustCompile(`http://\S+`).FindString(contents(t, w.log)))
+		require.NoError(t, err)
+		body, err := io.ReadAll(reply.Body)
+		require.NoError(t, err)
+		require.NoError(t, reply.Body.Close())
+		assert.Regexp(t, `pdrun_ops_total\S* [1-9]`, string(body))
+	}
+	require.NoError(t, a.Process.Signal(os.Interrupt))
+	assert.Equal(t, statusOK, exitStatus(a.Cmd))
+}
+
+func TestWorkersGetWhatTheWorkloadReads(t *testing.T) {
+	s, w := newTarget(t, httptest.NewTLSServer), startWorker(t)
+	require.NoError(t, os.WriteFile(filepath.Join(w.Dir, "words.txt"), []byte("private\n"), 0o600))
+	lib := filepath.Dir(tempFile(t, "next.polydat", "next(n: u64) -> (out: u64) := { out := n + 1 }"))
+	t.Chdir(t.TempDir())
+	t.Setenv("REGION", "north")
+	for name, text := range map[string]string{
+		"ca.pem":        string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw})),
+		"words.txt":     "a\nb\nc\nd\n",
+		"twice.polydat": "twice(n: u64) -> (out: u64) := { out := n * 2 }",
+		"w.yaml": `
+params: {region: "env:REGION", ca_file: ca.pem}
+bindings: shared token := ""
+phases:
+  login: {adapter: http, ops: {login: {uri: /login, capture: {token: /token}}}}
+  browse:
+    adapter: http
+    cycles: 2
+    bindings: |
+      word := file_line_at(next(twice(cycle)), "words.txt")
+      own := env_or("OWN", "unset")
+    ops: {get: {uri: "/{token}/{region}/{word}/{own}"}}
+  show: {adapter: stdout, ops: {line: done}}`,
+	} {
+		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
+	}
+	got := pdrunProcess(t, "run", "w.yaml", "base_url="+s.URL, "--lib", lib, "--workers", w.addr, "--report", "r.json")
+	require.Equal(t, statusOK, got.status, got.stderr)
+	assert.Equal(t, map[string]int{"/login": 1, "/t0k/north/b/unset": 1, "/t0k/north/d/unset": 1}, s.take())
+	assert.Contains(t, got.stderr, "phase 'login' runs on the coordinator alone: it writes a shared wire")
+	assert.Equal(t, "done\n", got.stdout)
+	phases := readReport(t, "r.json").Phases
+	assert.Equal(t, []int{0, 1, 0}, []int{phases[0].Workers, phases[1].Workers, phases[2].Workers})
+}
+
+// The command sends all that it reads, so this coordinator is built by hand, with an empty bundle.
+func TestWorkerKeepsItsFilesAndVariables(t *testing.T) {
+	s, file := newTarget(t, httptest.NewServer), tempFile(t, "own.txt", "private\n")
+	t.Setenv("OWN", "private")
+	source := fmt.Appendf(nil, `
+params: {base_url: %q, adapter: http}
+phases:
+  variable: {bindings: 'own := env("OWN")', ops: {get: {uri: "/{own}"}}}
+  file: {bindings: 'own := file_line_at(0, %q)', ops: {get: {uri: "/{own}"}}}`, s.URL, file)
+	w, err := workload.Load("w.yaml", source, workload.Options{Adapters: map[string][]string{"http": {"base_url"}}})
+	require.NoError(t, err)
+	rt, err := actors.Start(nil)
+	require.NoError(t, err)
+	defer rt.Close()
+	crew, err := remote.Dial(t.Context(), remote.Config{
+		Workers: []string{startWorker(t).addr}, Version: buildVersion(), File: "w.yaml", Source: source, Bundle: kernel.NewBundle(),
+	})
+	require.NoError(t, err)
+	defer crew.Close()
+	for phase, cause := range map[string]string{"variable": "is not set", "file": "does not exist"} {
+		_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: networkDrivers(nil), Crew: crew, Phases: []string{phase}})
+		require.ErrorContains(t, err, cause)
+		require.ErrorContains(t, err, "worker 127.0.0.1")
+	}
+	assert.Empty(t, s.take())
+}
+
+func TestWorkerStopsWithoutItsCoordinator(t *testing.T) {
+	t.Parallel()
+	s, w := newTarget(t, httptest.NewServer), startWorker(t)
+	cmd := process(t, os.Args[0], s.args(t, counting, "--workers", w.addr, "count.cycles=1M", "rate=200")...)
+	require.NoError(t, cmd.Start())
+	s.awaitLoad(t)
+	require.NoError(t, cmd.Process.Kill())
+	exitStatus(cmd)
+	last := -1
+	require.Eventually(t, func() bool {
+		before := last
+		last = s.served()
+		return last == before
+	}, 20*time.Second, time.Second)
+	require.Eventually(t, func() bool { return pdrunProcess(t, s.args(t, counting, "--workers", w.addr)...).status == statusOK },
+		20*time.Second, 200*time.Millisecond, "it serves the next run")
+	assert.Equal(t, last+10, s.served())
+}
+
+func TestNoWorkerLeftFailsAndKeepsTheReport(t *testing.T) {
+	t.Parallel()
+	s, w, path := newTarget(t, httptest.NewServer), startWorker(t), tempFile(t, "r.json", "")
+	args, done := s.args(t, counting, "--workers", w.addr, "--report", path, "count.cycles=1M", "rate=200"), make(chan result, 1)
+	go func() { done <- pdrunProcess(t, args...) }()
+	require.Eventually(t, func() bool { return s.served() > 400 }, 30*time.Second, 10*time.Millisecond)
+	require.NoError(t, w.Process.Kill())
+	got := <-done
+	assert.Equal(t, statusFailure, got.status)
+	assert.Contains(t, got.stderr, "no worker")
+	phase := readReport(t, path).Phases[0]
+	assert.False(t, phase.Complete)
+	assert.Positive(t, phase.Count)
+}
+
+func TestWorkerFlagMistakes(t *testing.T) {
+	path := tempFile(t, "w.yaml", counting)
+	for line, cause := range map[string]string{
+		"run - --workers 127.0.0.1:0":                "is for workloads",
+		"run W --workers=":                           "empty address",
+		"run W --tls-ca ca.pem":                      "needs --workers",
+		"run W --workers 127.0.0.1:0 --tile-sigil %": "does not travel",
+		"worker --tls-cert cert.pem":                 "go together",
+	} {
+		got := pdrun(t, "", strings.Fields(strings.Replace(line, "W", path, 1))...)
+		assert.Equal(t, statusUsage, got.status, line)
+		assert.Contains(t, got.stderr, cause)
+	}
+}
