@@ -63,7 +63,7 @@ func pdrunProcess(t *testing.T, args ...string) result {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	self, err := os.Executable()
-	assert.NoError(t, err) //nolint:testifylint // Goroutines call this too.
+	assert.NoError(t, err)
 	cmd := process(t, self, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	_ = cmd.Run() // The status says it all.
