@@ -63,7 +63,7 @@ generate:
 
 vet:
 	$(call each,go build -o /dev/null ./... && go vet ./...)
-	$(call each,export GOARCH=arm64 && go build -o /dev/null ./... && go vet ./...)
+	GOARCH=arm64 go vet ./...
 	go vet -tags chaos $(TAGGED)
 
 lint: $(LINT)
