@@ -71,6 +71,12 @@ func NewPoll(watches ...*Watch) Poll {
 	return p
 }
 
+// Only is for a reader that cannot afford a call. If the poll has just one cell, Moved is whether these two differ.
+// Otherwise they are nil.
+func (p *Poll) Only() (revision *atomic.Uint64, lastSeen *uint64) {
+	return p.only.revision, p.only.lastSeen
+}
+
 // Moved reports whether Look would report a move for any of the watches. It takes no lock and writes nothing.
 func (p *Poll) Moved() bool {
 	if p.only.revision != nil {

@@ -89,10 +89,7 @@ func (b *Batch) plan() {
 // least one, and at most 512. If a cycle fails, the batch holds the rows before it.
 func (b *Batch) Fill(start uint64, rows int) (int, error) {
 	b.rows = 0
-	for i, c := range b.rowColumns {
-		b.columns[i] = c
-		c.Reset()
-	}
+	copy(b.columns, b.rowColumns)
 	if b.generation != b.state.generation {
 		b.rewire()
 	}
@@ -150,6 +147,9 @@ func (b *Batch) fillRows(set *rowSet, start uint64, rows int) error {
 			b.state.SetCycle(start + uint64(rows-1))
 		}
 		return nil
+	}
+	for _, i := range set.indexes {
+		b.columns[i].Reset()
 	}
 	s := b.state
 	for size := 0; b.rows < rows && size < maxBatch; b.rows++ {

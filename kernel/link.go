@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/cellbus/fault"
@@ -31,6 +32,9 @@ type probe struct {
 	expires bool
 	// settled says that the poll alone can tell whether the cones are current.
 	settled bool
+	// revision and lastSeen are set while the probe is settled and polls just one cell.
+	revision *atomic.Uint64
+	lastSeen *uint64
 }
 
 func (s *PolydatState) attach(slot input) {
@@ -96,6 +100,9 @@ func (s *PolydatState) sync(p *probe) error {
 				return fmt.Errorf("wire '%s': %w", l.node.Wire, err)
 			}
 		}
+	}
+	if settled {
+		p.revision, p.lastSeen = p.poll.Only()
 	}
 	if p.settled = settled; p.expires {
 		s.walker.Expire()

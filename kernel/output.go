@@ -59,7 +59,22 @@ func (o Output[T]) Wire() Wire { return o.port.Wire }
 
 // Pull reads the wire. None is [ErrNone], unless T is [Value]. A slice is the caller's own copy.
 func (o Output[T]) Pull(s *PolydatState) (T, error) {
-	// This is compiled in the caller's package, where calls into other packages are not inlined.
+	// This is compiled in the caller's package, where calls into other packages are not inlined. So a cached word is
+	// read without any.
+	if p := o.port; p != nil && p.program == s.program &&
+		*element(s.walker.Bits, p.bit.Word)&p.bit.Mask != 0 && *element(s.walker.Types, int(p.slot)) == o.word {
+		word := (*T)(unsafe.Pointer(element(s.walker.Words, int(p.slot))))
+		if s.probes == nil {
+			return *word, nil
+		}
+		if q := *element(s.probes, p.index); q != nil && q.revision != nil && q.revision.Load() == *q.lastSeen {
+			return *word, nil
+		}
+	}
+	return o.pull(s)
+}
+
+func (o Output[T]) pull(s *PolydatState) (T, error) {
 	p := o.port
 	if p == nil || p.program != s.program || s.probes != nil && !s.settled(p) {
 		return o.refresh(s)
