@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	. "github.com/mmcloughlin/avo/reg"
+	. "github.com/mmcloughlin/avo/build"   //nolint:revive // With dots, avo reads like assembly.
+	. "github.com/mmcloughlin/avo/operand" //nolint:revive // With dots, avo reads like assembly.
+	. "github.com/mmcloughlin/avo/reg"     //nolint:revive // With dots, avo reads like assembly.
 )
 
 // The layout of weave's field.
