@@ -12,6 +12,13 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
+const (
+	// maxCalls bounds the time spent assembling one program.
+	maxCalls = 4096
+	// maxArgs keeps a run of machine code short, since the runtime cannot preempt it.
+	maxArgs = 64
+)
+
 // run is a part of a segment: all machine code, which starts at offset, or all closures.
 type run struct {
 	nodes  []*graph.Node

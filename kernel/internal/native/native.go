@@ -6,13 +6,6 @@ package native
 // Mapper copies code to executable memory, which stays until free is called. [Map] is the system's.
 type Mapper func(code []byte) (memory []byte, free func(), err error)
 
-const (
-	// maxCalls bounds the time spent assembling one program.
-	maxCalls = 4096
-	// maxArgs keeps a run of machine code short, since the runtime cannot preempt it.
-	maxArgs = 64
-)
-
 // Reason is why a call is not machine code.
 type Reason uint8
 
