@@ -228,10 +228,19 @@ func (d *document) only(n *yaml.Node, what string, known ...string) entries {
 
 // hint ends a message with the nearest known name, or else with a list of them.
 func hint(name string, known []string) string {
-	const longest, listed = 100, 24
+	const listed = 24
 	known = slices.Compact(slices.Sorted(slices.Values(known)))
+	if near := nearest(name, known); near != "" || len(known) == 0 || len(known) > listed {
+		return near
+	}
+	return "; there are: " + strings.Join(known, ", ")
+}
+
+// nearest ends a message with the nearest known name, if one is near.
+func nearest(name string, known []string) string {
+	const longest = 100
 	best, least := "", max(1, len(name)/3)+1
-	for _, k := range known {
+	for _, k := range slices.Sorted(slices.Values(known)) {
 		if len(name) > longest || len(k) > longest {
 			continue
 		}
@@ -239,11 +248,8 @@ func hint(name string, known []string) string {
 			best, least = k, distance
 		}
 	}
-	switch {
-	case best != "":
-		return "; did you mean '" + best + "'?"
-	case len(known) == 0 || len(known) > listed:
+	if best == "" {
 		return ""
 	}
-	return "; there are: " + strings.Join(known, ", ")
+	return "; did you mean '" + best + "'?"
 }

@@ -262,14 +262,6 @@ func (l *loader) checkParamsUsed(phased bool, used words) {
 	}
 }
 
-// nearest is a hint without the list.
-func nearest(name string, known []string) string {
-	if h := hint(name, known); strings.HasSuffix(h, "?") {
-		return h
-	}
-	return ""
-}
-
 // fill pastes params into a text that is needed before any scope exists.
 func (l *loader) fill(phase string, t Text) Text {
 	t, secret := l.fromEnv(t)
