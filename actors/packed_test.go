@@ -94,3 +94,15 @@ func TestACompressedFileIsWholeHoweverTheRunEnds(t *testing.T) {
 	require.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, "m"+numbers(report.Cycles)[1:], gunzip(t, out.String()))
 }
+
+func TestOnlyTextIsCompressed(t *testing.T) {
+	r, err := actors.Start(nil)
+	require.NoError(t, err)
+	defer r.Close()
+	s, err := r.Root().Child("main", "x := cycle")
+	require.NoError(t, err)
+	var out bytes.Buffer
+	_, err = s.Write(context.Background(), &out, actors.Rows{Cycles: 1, Format: emit.Gzip(emit.Zstd(emit.CSV()))})
+	assert.ErrorContains(t, err, "only a text format")
+	assert.Zero(t, out.Len())
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -14,7 +15,7 @@ const sampleRows = 256
 
 // packing is the part of a window that writes a packed format.
 type packing struct {
-	file       emit.File
+	file       pack.File
 	blockBytes uint64
 	// sampled is closed once the first block has set the size.
 	sampled chan struct{}
@@ -23,7 +24,7 @@ type packing struct {
 
 // begin starts the output: a packed format's file, and the header if there is one.
 func (w *window[W]) begin(format emit.Format, columns []kernel.Wire, header []byte) error {
-	packed, ok := format.(emit.Packed)
+	packed, ok := format.(pack.Format)
 	if !ok {
 		return send(func() error { return writeAll(w.w, header) })
 	}

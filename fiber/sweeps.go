@@ -10,6 +10,7 @@ import (
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 )
@@ -48,8 +49,7 @@ func (r Rows) newPlanner(ctx context.Context, scope *scopetree.Scope, bodies map
 	}
 	st.SetInputs(r.Start)
 	sweeps, err := open(ctx, scope, st, len(scope.Program().Traversals()))
-	_, packed := r.Format.(emit.Packed)
-	return &planner{bodies: bodies, limit: max(r.Cycles, 1), left: math.MaxUint64, exact: packed, stack: []*level{{inner: sweeps}}}, err
+	return &planner{bodies: bodies, limit: max(r.Cycles, 1), left: math.MaxUint64, exact: !emit.IsText(r.Format), stack: []*level{{inner: sweeps}}}, err
 }
 
 // narrow uses up a planner to count the rows, and gives one that starts and ends with the shard.
@@ -70,8 +70,7 @@ func (r Rows) narrow(ctx context.Context, scope *scopetree.Scope, counter *plann
 
 // schema gives the columns of a packed format that has the same ones throughout.
 func (r Rows) schema(bodies map[*kernel.Traversal]*body) (columns []kernel.Wire, err error) {
-	_, packed := r.Format.(emit.Packed)
-	if _, stream := r.Format.(emit.Stream); stream || !packed {
+	if packed, ok := r.Format.(pack.Format); !ok || !packed.HasSchema() {
 		return nil, nil
 	}
 	for _, b := range bodies {

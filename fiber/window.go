@@ -9,6 +9,7 @@ import (
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -28,7 +29,7 @@ type chunk[W any] struct {
 	work W
 	// data is the text of the rows. For a packed format they go to block instead, and to both in the sample.
 	data   []byte
-	block  emit.Block
+	block  pack.Block
 	sample bool
 	// rows counts the rows in data, and made those that have ever been; crashed is made at the last panic.
 	rows, made, crashed uint64

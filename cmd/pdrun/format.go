@@ -31,7 +31,7 @@ func (f *formatFlags) resolve(path string) (emit.Format, []string, error) {
 		return f.uncompressed(path)
 	}
 	format, columns, err := f.uncompressed(strings.TrimSuffix(path, ext))
-	if _, packed := format.(emit.Packed); packed {
+	if !emit.IsText(format) {
 		return nil, nil, usagef("Parquet is compressed inside the file: leave %s off its name", ext)
 	}
 	return compress(format), columns, err

@@ -161,7 +161,7 @@ func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
 func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actors.Rows, stdout io.Writer, stderr *console) (uint64, error) {
 	// Only then is the number of rows known, and can a run be continued.
 	plain := len(scopes) == 1 && len(scopes[0].Program().Traversals()) == 0
-	if _, packed := rows.Format.(emit.Packed); len(scopes) > 1 && (packed || rows.Shard.Count > 0) {
+	if packed := !emit.IsText(rows.Format); len(scopes) > 1 && (packed || rows.Shard.Count > 0) {
 		return 0, usagef("with this format, or with --shard, write one --partition at a time")
 	} else if packed && !r.toFile() && isTerminal(stdout) {
 		return 0, usagef("this format is not text: give --out a file, or redirect the output")

@@ -2,21 +2,16 @@ package emit
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 )
-
-// Stream is a packed format that wraps text, so that its columns may change along the file.
-type Stream interface {
-	Packed
-	// Text is the format inside.
-	Text() Format
-}
 
 // compressor is what the writers of gzip and zstd have in common.
 type compressor interface {
@@ -44,10 +39,13 @@ type compressed struct {
 	newCompressor func() (compressor, error)
 }
 
-func (c compressed) Text() Format    { return c.Format }
+func (c compressed) HasSchema() bool { return false }
 func (c compressed) BlockBytes() int { return frameBytes }
 
-func (c compressed) Create(w io.Writer, _ []kernel.Wire) (File, error) {
+func (c compressed) Create(w io.Writer, _ []kernel.Wire) (pack.File, error) {
+	if !IsText(c.Format) {
+		return nil, errors.New("only a text format can be compressed")
+	}
 	return &frames{compressed: c, w: w}, nil
 }
 
@@ -59,7 +57,7 @@ type frames struct {
 	encoders sync.Map
 }
 
-func (f *frames) NewBlock() Block { return &frame{file: f} }
+func (f *frames) NewBlock() pack.Block { return &frame{file: f} }
 
 // Close gives an empty file the one frame that makes it valid.
 func (f *frames) Close() error {

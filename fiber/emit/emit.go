@@ -4,6 +4,7 @@ package emit
 import (
 	"strings"
 
+	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -18,6 +19,12 @@ type Format interface {
 // Encoder appends the rows of its batch's last Fill.
 type Encoder interface {
 	Append(dst []byte) []byte
+}
+
+// IsText reports whether a format writes plain text, unlike Parquet and the compressed formats.
+func IsText(f Format) bool {
+	_, packed := f.(pack.Format)
+	return !packed
 }
 
 // lines is a format with a line for each row.

@@ -14,12 +14,13 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 )
 
 const magic = "PAR1"
 
-// Format is Parquet, compressed with Snappy. It is an emit.Packed. Every column is optional, and None is null.
+// Format is Parquet, compressed with Snappy. Every column is optional, and None is null.
 func Format() emit.Format { return packed{emit.CSV()} }
 
 // packed has CSV's encoder, by which blocks are sized.
@@ -27,9 +28,11 @@ type packed struct{ emit.Format }
 
 func (packed) Header([]kernel.Wire) []byte { return nil }
 
+func (packed) HasSchema() bool { return true }
+
 func (packed) BlockBytes() int { return 8 << 20 }
 
-func (packed) Create(w io.Writer, columns []kernel.Wire) (emit.File, error) {
+func (packed) Create(w io.Writer, columns []kernel.Wire) (pack.File, error) {
 	if len(columns) == 0 {
 		return nil, errors.New("a Parquet file needs at least one column")
 	}
@@ -66,7 +69,7 @@ func (f *file) Write(p []byte) (int, error) {
 	return n, err
 }
 
-func (f *file) NewBlock() emit.Block {
+func (f *file) NewBlock() pack.Block {
 	b := &block{file: f}
 	for _, c := range f.columns {
 		b.chunks = append(b.chunks, &chunk{wire: c})

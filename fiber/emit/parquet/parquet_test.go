@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -47,14 +47,14 @@ func mixedBatch(t *testing.T) *kernel.Batch {
 	return b
 }
 
-func create(t *testing.T, w io.Writer, b *kernel.Batch) emit.File {
+func create(t *testing.T, w io.Writer, b *kernel.Batch) pack.File {
 	t.Helper()
 	f, err := packed{}.Create(w, b.Wires())
 	require.NoError(t, err)
 	return f
 }
 
-func fill(t *testing.T, block emit.Block, b *kernel.Batch, from, to, step int) {
+func fill(t *testing.T, block pack.Block, b *kernel.Batch, from, to, step int) {
 	for from < to {
 		n, err := b.Fill(uint64(from), min(step, to-from))
 		if !assert.NoError(t, err) || !assert.NoError(t, block.Add(b)) {
@@ -165,7 +165,7 @@ func TestBytesDependOnlyOnRows(t *testing.T) {
 		var out bytes.Buffer
 		f := create(t, &out, mixedBatch(t))
 		f.(*file).footer.maxHeld = held
-		var pool []emit.Block
+		var pool []pack.Block
 		for range blocks {
 			pool = append(pool, f.NewBlock())
 		}

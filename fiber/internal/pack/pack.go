@@ -1,4 +1,5 @@
-package emit
+// Package pack is how fibers write the formats whose rows go into blocks: compressed frames, and Parquet's row groups.
+package pack
 
 import (
 	"io"
@@ -6,14 +7,15 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 )
 
-// Packed is a format whose rows go into blocks, such as compressed frames or Parquet's row groups. Where the blocks end
-// depends only on the rows, so the bytes do not depend on the fibers.
-type Packed interface {
-	Format
+// Format is what a packed format has besides the methods of an emit.Format. Where its blocks end depends only on the
+// rows, so the bytes do not depend on the fibers.
+type Format interface {
 	// Create starts a file. It writes nothing to w until a block is committed or the file is closed.
 	Create(w io.Writer, columns []kernel.Wire) (File, error)
-	// BlockBytes is about how many bytes of rows, as Format encodes them, a block should hold.
+	// BlockBytes is about how many bytes of rows, as its encoder gives them, a block should hold.
 	BlockBytes() int
+	// HasSchema reports whether the columns must stay the same along the file.
+	HasSchema() bool
 }
 
 // File is a packed file being written.
