@@ -87,6 +87,7 @@ func newRootCommand() *cobra.Command {
 	run.PreRunE = checkCrewFlags
 	root.AddCommand(run, newWorkerCommand(),
 		newCheckCommand(), newExplainCommand(), newVizCommand(), newFunctionsCommand(), newEvalCommand())
+	addCompletions(root)
 	return root
 }
 
