@@ -70,6 +70,35 @@ linters:
           deny:
             - pkg: github.com/asynkron/protoactor-go
               desc: only actors/ imports protoactor
+        # Parquet, PostgreSQL and gRPC each stay in one leaf, so that only a program that plugs the leaf in links them.
+        leaves:
+          files: ["!${config-path}/cmd/**", "!$test"]
+          deny:
+            - pkg: github.com/pdrun/pdrun/fiber/emit/parquet$
+              desc: &leaf only the command plugs in a leaf
+            - pkg: github.com/pdrun/pdrun/fiber/driver/postgres$
+              desc: *leaf
+            - pkg: github.com/pdrun/pdrun/actors/remote$
+              desc: *leaf
+        parquet:
+          files: ["!${config-path}/fiber/emit/parquet/**", "!${config-path}/cmd/pdrun/bench/**", "!$test"]
+          deny:
+            - pkg: github.com/parquet-go
+              desc: only fiber/emit/parquet imports Parquet
+        postgres:
+          files: ["!${config-path}/fiber/driver/postgres/**", "!${config-path}/cmd/pdrun/bench/**", "!$test"]
+          deny:
+            - pkg: github.com/jackc
+              desc: only fiber/driver/postgres imports PostgreSQL
+        grpc:
+          files: ["!${config-path}/actors/remote/**", "!$test"]
+          deny:
+            - pkg: google.golang.org/grpc
+              desc: &grpc only actors/remote imports gRPC
+            - pkg: github.com/asynkron/protoactor-go/remote
+              desc: *grpc
+            - pkg: github.com/asynkron/protoactor-go/cluster
+              desc: *grpc
   exclusions:
     presets:
       - std-error-handling
