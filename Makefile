@@ -11,17 +11,73 @@ CHAOS = go test -race -tags chaos -count=1 -timeout 0 -run '^TestChaos$$' ./chao
 # The packages that have files under the build tag chaos.
 TAGGED = ./chaos ./cellbus/fault
 
+# What `make dist` builds. `make dist PLATFORMS=linux/arm64` builds fewer.
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST      = dist
+
+BUILD = CGO_ENABLED=0 go build $(if $(VERSION),-ldflags '-X main.version=$(VERSION)')
+# Prints the Go API. It is under testdata, so ./... leaves it out.
+API = ./testdata/api
+
 # each runs a command in every module, and stops at the first failure.
 each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module && $(1)); done
 
-.PHONY: build run test test-arm64 chaos chaos-mutants chaos-workers bench bench-docs generate vet lint
+.PHONY: build run dist dist-check api api-update test test-arm64 chaos chaos-mutants chaos-workers bench bench-docs generate vet lint
 
 # `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
 build:
-	CGO_ENABLED=0 go build $(if $(VERSION),-ldflags '-X main.version=$(VERSION)') -o pdrun ./cmd/pdrun
+	$(BUILD) -o pdrun ./cmd/pdrun
 
 run: build
 	./pdrun run testdata/examples/users.polydat --outputs id,email,age,plan,joined
+
+# An archive holds the licence of all that is linked: Go, the modules, and the data and code that we took from others.
+dist: VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+dist:
+	rm -f $(DIST)/pdrun_* $(DIST)/SHA256SUMS
+	@set -e; tmp=$$(mktemp -d); trap 'rm -rf $$tmp' EXIT; mkdir -p $(DIST); out=$$(cd $(DIST) && pwd); \
+	for platform in $(PLATFORMS); do \
+		export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		name=pdrun_$(VERSION)_$${GOOS}_$$GOARCH; dir=$$tmp/$$name; echo $$name; \
+		mkdir -p $$dir/testdata $$dir/licenses; \
+		$(BUILD) -trimpath -o $$dir/ ./cmd/pdrun; \
+		cp -R README.md docs $$dir; \
+		cp -R testdata/examples $$dir/testdata; \
+		cp kernel/internal/library/realdata/lists/LICENSE $$dir/licenses/gofakeit.txt; \
+		go doc ./kernel/internal/libm | sed -n '/Copyright/,/preserved/p' >$$dir/licenses/fdlibm.txt; \
+		cp "$$(go env GOROOT)/LICENSE" $$dir/licenses/go.txt; \
+		go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/pdrun >$$tmp/modules; \
+		sort -u $$tmp/modules | while read -r module source; do \
+			mkdir -p $$dir/licenses/$$module; \
+			find "$$source" -maxdepth 1 -type f \( -iname 'LICEN[CS]E*' -o -name 'COPYING*' -o -name 'NOTICE*' -o -name PATENTS \) \
+				-exec cp {} $$dir/licenses/$$module \; ; \
+		done; \
+		chmod -R u+w,go=u-w $$dir; \
+		if [ $$GOOS = windows ]; then (cd $$tmp && zip -qrX "$$out/$$name.zip" $$name); \
+		else tar -C $$tmp --owner=0 --group=0 --numeric-owner -czf "$$out/$$name.tar.gz" $$name; fi; \
+	done
+	cd $(DIST) && sha256sum pdrun_* >SHA256SUMS
+
+# Builds an archive for each system, and runs the one for Linux outside the checkout. Run it on Linux.
+dist-check:
+	@set -e; tmp=$$(mktemp -d); trap 'rm -rf $$tmp' EXIT; set -x; \
+	$(MAKE) dist DIST=$$tmp VERSION=check PLATFORMS="linux/$$(go env GOHOSTARCH) darwin/arm64 windows/amd64"; \
+	cd $$tmp; sha256sum -c SHA256SUMS; zip -sf pdrun_check_windows_amd64.zip | grep /pdrun.exe; \
+	tar -xzf pdrun_check_linux_*.tar.gz; cd pdrun_check_linux_*/; \
+	test -z "$$(find licenses -empty)"; \
+	test "$$(./pdrun --version)" = 'pdrun check'; \
+	./pdrun run testdata/examples/users.polydat --cycles 1000 --out users.csv; test $$(wc -l <users.csv) = 1001; \
+	./pdrun run testdata/examples/users.polydat --cycles 1000 --out users.parquet; test "$$(tail -c 4 users.parquet)" = PAR1; \
+	./pdrun run testdata/examples/bank.yaml --dry-run dsn=postgres://localhost/bank | grep -c bank_accounts
+
+# Fails if the Go API or the command line differs from testdata/api. After a release, lines there may only be added.
+api:
+	go run $(API) | diff -u $(API)/go.txt - || { echo 'if the change is meant, run make api-update'; exit 1; }
+	go test -run '^TestCLISurface$$' ./cmd/pdrun
+
+api-update:
+	api=$$(go run $(API)) && printf '%s\n' "$$api" >$(API)/go.txt
+	go test -run '^TestCLISurface$$' ./cmd/pdrun -update-cli
 
 test:
 	go test -race ./...
@@ -70,6 +126,9 @@ lint: $(LINT)
 	$(call each,$(LINT) run ./...)
 	$(LINT) run --build-tags purego $(ASSEMBLY)
 	$(LINT) run --build-tags chaos $(TAGGED)
+	$(LINT) run $(API)
+	@# depguard sees only our own imports, and a dependency could link one of these as well.
+	! go list -deps ./kernel ./actors ./metrics | grep -E 'parquet-go|jackc/pgx|google.golang.org/grpc'
 
 $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
