@@ -89,7 +89,7 @@ func (a *fiberActor) crashed(reason any) *crash {
 		a.run.fail(fmt.Errorf("cycle %d: %d panics in a row, the last: %w\n%s", cycle, maxPanics, cause, debug.Stack()))
 	default:
 		a.run.restarts.Add(1)
-		a.run.scope.tree.Bus().Account().Restarts.In(a.lane).Add(1)
+		a.run.scope.tree.Bus().Restarts().In(a.lane).Add(1)
 		return &crash{restart: true}
 	}
 	return &crash{}

@@ -13,7 +13,6 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/load"
 	"github.com/pdrun/pdrun/fiber/report"
-	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -71,7 +70,7 @@ func (x *execution) ops(s *Scope, plan *workload.Phase) ([]*load.Op, error) {
 				return nil, x.place(op, err)
 			}
 		}
-		p, err := s.Prepare("", x.Workload.OpProgram(op), kernel.WithWritesOf(s.Program()))
+		p, err := s.Prepare("", x.Workload.OpProgram(op))
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +100,7 @@ func (x *execution) place(op *workload.Op, err error) error {
 
 // measure runs a phase's fibers, and adds the phase to the report however it ends.
 func (x *execution) measure(ctx context.Context, s *Scope, p load.Phase) error {
-	coords := outermostFirst(s)
+	coords := x.coordinates()
 	describe := func(f *load.Failure) *OpError {
 		return &OpError{p.Plan.Name, coords, f.Op, f.Cycle, f.Err.Name, x.Workload.Redact(f.Err.Err.Error())}
 	}
@@ -151,14 +150,11 @@ type redacted struct {
 func (r redacted) Error() string { return r.workload.Redact(r.error.Error()) }
 func (r redacted) Unwrap() error { return r.error }
 
-func outermostFirst(s *Scope) []scopetree.Coordinate {
-	var coords []scopetree.Coordinate
-	for tree := s.tree; tree != nil; tree = tree.Parent() {
-		all := tree.Coordinates()
-		if parent := tree.Parent(); parent != nil {
-			all = all[:len(all)-len(parent.Coordinates())]
-		}
-		coords = slices.Concat(all, coords)
+// coordinates are the iteration values of the scopes that the walk is inside, outermost first.
+func (x *execution) coordinates() (coords []scopetree.Coordinate) {
+	for _, e := range x.inside {
+		all := e.scope.Coordinates()
+		coords = append(coords, all[:len(all)-len(coords)]...)
 	}
 	return coords
 }

@@ -66,7 +66,7 @@ func (r *Runtime) Live() Live {
 }
 
 // Accounts lists the running totals of every scope path and cell that the runtime has had. Reading them blocks no fiber.
-func (r *Runtime) Accounts() ([]*cellbus.ScopeAccount, []*cellbus.CellAccount) {
+func (r *Runtime) Accounts() ([]cellbus.ScopeAccount, []cellbus.CellAccount) {
 	return r.root.tree.Bus().Accounts()
 }
 

@@ -21,7 +21,7 @@ type intentWord struct {
 type Bus struct {
 	tree    *tree
 	depth   int
-	account *ScopeAccount
+	account *scopeTally
 
 	mu      sync.Mutex
 	word    *intentWord
@@ -32,7 +32,7 @@ type Bus struct {
 // NewBus makes the bus of an outermost scope.
 func NewBus() *Bus {
 	t := &tree{}
-	return &Bus{tree: t, account: t.ledger.scopes.add(&ScopeAccount{Path: "/"})}
+	return &Bus{tree: t, account: t.ledger.scopes.add(&scopeTally{path: "/"})}
 }
 
 // Child makes the bus of an inner scope. The name should not hold a "/".

@@ -37,8 +37,8 @@ func (c *Counter) In(lane Lane) *Count {
 	return c.lanes[lane]
 }
 
-// Sum is the total. It takes no lock.
-func (c *Counter) Sum() (sum uint64) {
+// sum takes no lock.
+func (c *Counter) sum() (sum uint64) {
 	for count := c.head.Load(); count != nil; count = count.next {
 		sum += count.n.Load()
 	}

@@ -1,38 +1,37 @@
 package cellbus
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 )
 
-// The most accounts under one root. Past them, counts go to accounts named Other.
+// The most accounts under one root. Past them, counts go to accounts named other.
 const (
-	MaxScopeAccounts = 1_000
-	MaxCellAccounts  = 10_000
-	Other            = "(other)"
+	maxScopeAccounts = 1_000
+	maxCellAccounts  = 10_000
+	other            = "(other)"
 )
 
-// ScopeAccount adds up the work of all the scopes that have had one path. It lasts as long as the root.
-type ScopeAccount struct {
-	Path             string
-	Cycles, Restarts Counter
+// scopeTally is the live form of a [ScopeAccount].
+type scopeTally struct {
+	path             string
+	cycles, restarts Counter
 
-	children sync.Map // of name to *ScopeAccount
-	cells    sync.Map // of cellKey to *CellAccount
+	children sync.Map // of name to *scopeTally
+	cells    sync.Map // of cellKey to *cellTally
 }
 
 type cellKey struct{ name, kind string }
 
-// CellAccount adds up all the cells that have had one scope path, name and kind. It lasts as long as the root.
-type CellAccount struct {
-	Scope, Name, Kind string
-	// Invalidations counts the times that a reader found the revision moved.
-	Invalidations Counter
+// cellTally is the live form of a [CellAccount].
+type cellTally struct {
+	scope string
+	cellKey
+	invalidations Counter
 
 	book atomic.Pointer[cellBook]
-	// reported is the most that Revisions has returned.
+	// reported is the most that revisions has returned.
 	reported atomic.Uint64
 
 	mu sync.Mutex
@@ -63,8 +62,8 @@ func (e *entry) revisions() uint64 {
 	return revision
 }
 
-// Revisions counts the writes. It takes no lock, and never falls.
-func (a *CellAccount) Revisions() uint64 {
+// revisions counts the writes. It takes no lock, and never falls.
+func (a *cellTally) revisions() uint64 {
 	book := a.book.Load()
 	sum := book.retired
 	for _, e := range book.entries {
@@ -79,7 +78,7 @@ func (a *CellAccount) Revisions() uint64 {
 	}
 }
 
-func (a *CellAccount) enter(s *Signal) *entry {
+func (a *cellTally) enter(s *Signal) *entry {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	e, old := &entry{signal: s}, a.book.Load()
@@ -88,7 +87,7 @@ func (a *CellAccount) enter(s *Signal) *entry {
 }
 
 // retire sweeps the book only when half of it is closed, so its cost does not grow with the number of open cells.
-func (a *CellAccount) retire(e *entry) {
+func (a *cellTally) retire(e *entry) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	e.final = e.signal.Revision()
@@ -128,75 +127,52 @@ func (r *roll[T]) add(x *T) *T {
 // ledger has the accounts under one root.
 type ledger struct {
 	mu     sync.Mutex
-	scopes roll[ScopeAccount]
-	cells  roll[CellAccount]
+	scopes roll[scopeTally]
+	cells  roll[cellTally]
 	// other takes the scopes past the cap, and has the accounts for the cells past theirs.
-	other *ScopeAccount
+	other *scopeTally
 }
 
-func (l *ledger) scope(parent *ScopeAccount, name string) *ScopeAccount {
+func (l *ledger) scope(parent *scopeTally, name string) *scopeTally {
 	if a, ok := parent.children.Load(name); ok {
-		return a.(*ScopeAccount)
+		return a.(*scopeTally)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if a, raced := parent.children.Load(name); raced {
-		return a.(*ScopeAccount)
+		return a.(*scopeTally)
 	}
-	if len(l.scopes.all()) >= MaxScopeAccounts {
+	if len(l.scopes.all()) >= maxScopeAccounts {
 		return l.overflow()
 	}
-	a := &ScopeAccount{Path: strings.TrimSuffix(parent.Path, "/") + "/" + name}
+	a := &scopeTally{path: strings.TrimSuffix(parent.path, "/") + "/" + name}
 	parent.children.Store(name, a)
 	return l.scopes.add(a)
 }
 
-func (l *ledger) overflow() *ScopeAccount {
+func (l *ledger) overflow() *scopeTally {
 	if l.other == nil {
-		l.other = l.scopes.add(&ScopeAccount{Path: Other})
+		l.other = l.scopes.add(&scopeTally{path: other})
 	}
 	return l.other
 }
 
-func (l *ledger) cell(scope *ScopeAccount, key cellKey) *CellAccount {
+func (l *ledger) cell(scope *scopeTally, key cellKey) *cellTally {
 	if a, ok := scope.cells.Load(key); ok {
-		return a.(*CellAccount)
+		return a.(*cellTally)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if a, raced := scope.cells.Load(key); raced {
-		return a.(*CellAccount)
+		return a.(*cellTally)
 	}
-	if scope == l.other || len(l.cells.all()) >= MaxCellAccounts {
-		scope, key.name = l.overflow(), Other
+	if scope == l.other || len(l.cells.all()) >= maxCellAccounts {
+		scope, key.name = l.overflow(), other
 	}
-	a := &CellAccount{Scope: scope.Path, Name: key.name, Kind: key.kind}
+	a := &cellTally{scope: scope.path, cellKey: key}
 	a.book.Store(&cellBook{})
 	if first, raced := scope.cells.LoadOrStore(key, a); raced {
-		return first.(*CellAccount)
+		return first.(*cellTally)
 	}
 	return l.cells.add(a)
-}
-
-// Account is the account of the bus's scope.
-func (b *Bus) Account() *ScopeAccount { return b.account }
-
-// Track enters one of the bus's cells in the account for its name and kind, until Close.
-func (b *Bus) Track(s *Signal, name, kind string) *CellAccount {
-	a := b.tree.ledger.cell(b.account, cellKey{name, kind})
-	e := a.enter(s)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.tracked = append(b.tracked, tracked{a, e})
-	return a
-}
-
-type tracked struct {
-	account *CellAccount
-	entry   *entry
-}
-
-// Accounts lists all the accounts under the same root. It takes no lock.
-func (b *Bus) Accounts() ([]*ScopeAccount, []*CellAccount) {
-	return slices.Clone(b.tree.ledger.scopes.all()), slices.Clone(b.tree.ledger.cells.all())
 }

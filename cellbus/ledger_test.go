@@ -12,13 +12,23 @@ import (
 	"github.com/pdrun/pdrun/cellbus"
 )
 
-func trackedCell(b *cellbus.Bus, name, kind string) (*cellbus.Cell[int], *cellbus.CellAccount) {
+// The stated caps on the accounts under one root.
+const maxScopes, maxCells = 1_000, 10_000
+
+func trackedCell(b *cellbus.Bus, name, kind string) *cellbus.Cell[int] {
 	c := cellbus.New(b, 0)
-	return c, b.Track(c.Signal(), name, kind)
+	b.Track(c.Signal(), name, kind)
+	return c
+}
+
+func firstCell(b *cellbus.Bus) cellbus.CellAccount {
+	_, cells := b.Accounts()
+	return cells[0]
 }
 
 func TestCounterAddsUpItsLanes(t *testing.T) {
-	var c cellbus.Counter
+	root := cellbus.NewBus()
+	c := root.Cycles()
 	var adding sync.WaitGroup
 	for i := range 8 {
 		adding.Go(func() {
@@ -28,29 +38,30 @@ func TestCounterAddsUpItsLanes(t *testing.T) {
 		})
 	}
 	adding.Wait()
-	assert.Equal(t, uint64(16_000), c.Sum())
+	scopes, _ := root.Accounts()
+	assert.Equal(t, []cellbus.ScopeAccount{{Path: "/", Cycles: 16_000}}, scopes)
 	assert.NotSame(t, c.In(1), c.In(2))
 }
 
 func TestAccountAddsUpOpenAndClosedCells(t *testing.T) {
 	root := cellbus.NewBus()
-	_, account := trackedCell(root.Child("s"), "n", "shared")
+	trackedCell(root.Child("s"), "n", "shared")
 	buses, cells := make([]*cellbus.Bus, 100), make([]*cellbus.Cell[int], 100)
 	for i := range buses {
 		buses[i] = root.Child("s")
-		cells[i], _ = trackedCell(buses[i], "n", "shared")
+		cells[i] = trackedCell(buses[i], "n", "shared")
 	}
 	for i, b := range buses {
 		cells[i].Store(1)
 		b.Close()
 		cells[i].Store(0) // as a scope clears its cells when it has ended
-		require.Equal(t, uint64(i+1), account.Revisions())
+		require.Equal(t, uint64(i+1), firstCell(root).Revisions)
 	}
 }
 
 func TestRevisionsNeverFallWhenAWriteRacesWithClose(t *testing.T) {
 	root := cellbus.NewBus()
-	first, account := trackedCell(root.Child("s"), "n", "shared")
+	first := trackedCell(root.Child("s"), "n", "shared")
 	var current atomic.Pointer[cellbus.Cell[int]]
 	current.Store(first)
 	var done atomic.Bool
@@ -64,14 +75,14 @@ func TestRevisionsNeverFallWhenAWriteRacesWithClose(t *testing.T) {
 		defer done.Store(true)
 		for range 30_000 {
 			b := root.Child("s")
-			c, _ := trackedCell(b, "n", "shared")
+			c := trackedCell(b, "n", "shared")
 			current.Store(c)
 			b.Close()
 		}
 	})
 	falls := 0
 	for last := uint64(0); !done.Load(); {
-		now := account.Revisions()
+		now := firstCell(root).Revisions
 		if now < last {
 			falls++
 		}
@@ -84,18 +95,18 @@ func TestRevisionsNeverFallWhenAWriteRacesWithClose(t *testing.T) {
 func TestCellsPastTheCapShareAnAccountPerKind(t *testing.T) {
 	root := cellbus.NewBus()
 	b := root.Child("s")
-	for i := range cellbus.MaxCellAccounts + 5 {
-		c, _ := trackedCell(b, fmt.Sprint("c", i), "shared")
+	for i := range maxCells + 5 {
+		c := trackedCell(b, fmt.Sprint("c", i), "shared")
 		c.Store(1)
 	}
 	trackedCell(b, "late", "extern")
-	_, early := trackedCell(root.Child("s"), "c0", "shared")
-	assert.Equal(t, "c0", early.Name)
+	trackedCell(root.Child("s"), "c0", "shared").Store(1)
+	assert.Equal(t, cellbus.CellAccount{Scope: "/s", Name: "c0", Kind: "shared", Revisions: 2}, firstCell(root))
 
 	_, cells := root.Accounts()
 	var past []string
-	for _, a := range cells[cellbus.MaxCellAccounts:] {
-		past = append(past, fmt.Sprintf("%s %s %s %d", a.Scope, a.Name, a.Kind, a.Revisions()))
+	for _, a := range cells[maxCells:] {
+		past = append(past, fmt.Sprintf("%s %s %s %d", a.Scope, a.Name, a.Kind, a.Revisions))
 	}
 	assert.Equal(t, []string{"(other) (other) shared 5", "(other) (other) extern 0"}, past)
 }
@@ -105,20 +116,20 @@ func TestScopesPastTheCapShareAnAccount(t *testing.T) {
 	var spawning sync.WaitGroup
 	for range 4 {
 		spawning.Go(func() {
-			for i := range cellbus.MaxScopeAccounts + 5 {
-				root.Child(fmt.Sprint(i)).Account().Cycles.In(0).Add(1)
+			for i := range maxScopes + 5 {
+				root.Child(fmt.Sprint(i)).Cycles().In(0).Add(1)
 			}
 		})
 	}
 	spawning.Wait()
-	assert.Equal(t, cellbus.Other, root.Child("late").Child("0").Account().Path)
+	root.Child("late").Child("0").Cycles().In(0).Add(1)
 
 	scopes, _ := root.Accounts()
-	require.Len(t, scopes, cellbus.MaxScopeAccounts+1)
-	for _, a := range scopes[1:cellbus.MaxScopeAccounts] {
-		assert.Equal(t, uint64(4), a.Cycles.Sum(), a.Path)
+	require.Len(t, scopes, maxScopes+1)
+	for _, a := range scopes[1:maxScopes] {
+		assert.Equal(t, uint64(4), a.Cycles, a.Path)
 	}
-	assert.Equal(t, uint64(4*6), scopes[cellbus.MaxScopeAccounts].Cycles.Sum())
+	assert.Equal(t, cellbus.ScopeAccount{Path: "(other)", Cycles: 4*6 + 1}, scopes[maxScopes])
 }
 
 // The cost of a scope's cell must not grow with the number of others in its account.

@@ -34,7 +34,7 @@ func (e *Each) NewFiber(lane cellbus.Lane) Fiber {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.fibers++
-	return &eachFiber{job: e, lane: lane, cycles: e.Scope.Bus().Account().Cycles.In(lane)}
+	return &eachFiber{job: e, lane: lane, cycles: e.Scope.Bus().Cycles().In(lane)}
 }
 
 // Done implements [Job].

@@ -106,7 +106,7 @@ func (j *rowsJob) Done() (cycles uint64, all bool) {
 }
 
 func (j *rowsJob) NewFiber(lane cellbus.Lane) Fiber {
-	return &rowsFiber{job: j, lane: lane, cycles: j.scope.Bus().Account().Cycles.In(lane)}
+	return &rowsFiber{job: j, lane: lane, cycles: j.scope.Bus().Cycles().In(lane)}
 }
 
 type rowsFiber struct {

@@ -104,7 +104,7 @@ func (r Rows) describe(bodies map[*kernel.Traversal]*body, program *kernel.Progr
 }
 
 func (j *sweepsJob) NewFiber(lane cellbus.Lane) Fiber {
-	f := &sweepsFiber{job: j, cycles: j.scope.Bus().Account().Cycles.In(lane)}
+	f := &sweepsFiber{job: j, cycles: j.scope.Bus().Cycles().In(lane)}
 	f.activator.Lane = lane
 	return f
 }

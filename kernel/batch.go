@@ -51,7 +51,7 @@ func (s *PolydatState) NewBatch(names ...string) (*Batch, error) {
 	for i, name := range names {
 		p := s.program.port(name)
 		if p == nil {
-			return nil, unknownWire(name, s.program.names())
+			return nil, unknownWire(name, namesOf(s.program))
 		}
 		b.ports, b.rowColumns = append(b.ports, p), append(b.rowColumns, value.NewColumn(p.Type, 1))
 		b.all.indexes, b.all.refs = append(b.all.indexes, i), append(b.all.refs, p.ref)

@@ -32,9 +32,6 @@ func (b *Bundle) record() *outside.Record { return (*outside.Record)(b) }
 // MarshalBinary gives what has been read so far, for [UnmarshalBundle]. Secrets that were read are in it, unencrypted.
 func (b *Bundle) MarshalBinary() ([]byte, error) { return b.record().Marshal() }
 
-// Sealed reports whether the bundle answers only from its contents.
-func (b *Bundle) Sealed() bool { return b.record().Sealed() }
-
 // ReadFile is like [os.ReadFile]. A bundle holds only regular files, of up to 256 MiB, each under the path as given.
 func (b *Bundle) ReadFile(path string) ([]byte, error) {
 	if b == nil {

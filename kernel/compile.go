@@ -23,8 +23,9 @@ func Compile(src string, opts ...Option) (*Program, error) {
 		return nil, err
 	}
 	stmts, errs := syntax.Parse(&diag.File{Name: c.File, Text: src})
-	for _, part := range c.parts {
-		more, moreErrs := syntax.ParsePart(c.document, part.Kind, part.Name, part.Text, part.Offset)
+	document := &diag.File{Name: c.stanza.Document.File, Text: c.stanza.Document.Text}
+	for _, part := range c.stanza.Parts {
+		more, moreErrs := syntax.ParsePart(document, part)
 		stmts, errs = append(stmts, more...), append(errs, moreErrs...)
 	}
 	if len(errs) > 0 {
@@ -68,6 +69,9 @@ func evaluate(expr string, opts []Option) (Value, error) {
 func (c *config) compile(stmts []syntax.Stmt) (*Program, error) {
 	if c.outer != nil {
 		c.Outer = outerTypes{c.outer}
+		if around := c.outer.Programs(); c.stanza.InheritsWrites && len(around) > 0 {
+			c.WritesOf = around[0].graph
+		}
 	}
 	c.Resolve = func(name string) (Type, bool) {
 		v, ok, _ := resolved(c.resolve, name) // A bad value fails when the scope starts.
@@ -145,9 +149,11 @@ func keepOutputs(g *graph.Graph, names []string) error {
 type outerTypes struct{ Outer }
 
 func (o outerTypes) Lookup(name string) (t Type, shared, ok bool) {
-	w, ok := o.Outer.Lookup(name)
-	return w.Type, ok && w.Kind == Shared, ok
+	w, owner := o.Outer.Lookup(name)
+	return w.Type, owner != nil && w.Kind == Shared, owner != nil
 }
+
+func (o outerTypes) Names() []string { return namesOf(o.Programs()...) }
 
 func (o outerTypes) Volatile(name string) bool {
 	w, _ := o.Outer.Lookup(name)
@@ -155,7 +161,7 @@ func (o outerTypes) Volatile(name string) bool {
 }
 
 func (o outerTypes) Definition(name string) graph.Ref {
-	if p := o.Owner(name); p != nil && p.port(name) != nil {
+	if _, p := o.Outer.Lookup(name); p != nil && p.port(name) != nil {
 		return p.port(name).ref
 	}
 	return graph.Ref{}

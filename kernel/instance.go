@@ -133,7 +133,7 @@ func (in *Instance) Cell(name string) (Source, error) {
 	return locked(in, func(owner *PolydatState) (Source, error) {
 		p := owner.program.port(name)
 		if p == nil {
-			return Source{}, unknownWire(name, owner.program.names())
+			return Source{}, unknownWire(name, namesOf(owner.program))
 		}
 		f := owner.feedOf(p)
 		if f == nil || f.kind != sharedFeed && (f.typ != p.Type || hasDefault(p.ref.Node) && !owner.links[p.ref.Node].own) {

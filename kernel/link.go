@@ -126,7 +126,7 @@ func (s *PolydatState) reload(l *link) error {
 	l.watch.Accept()
 	if l.loaded && revision != l.revision {
 		if l.invalidations == nil {
-			l.invalidations = l.feed.account.Invalidations.In(cellbus.Lane(s.walker.Fiber))
+			l.invalidations = l.feed.invalidations.In(cellbus.Lane(s.walker.Fiber))
 		}
 		l.invalidations.Add(1)
 	}

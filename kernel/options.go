@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 
 	"github.com/pdrun/pdrun/kernel/internal/check"
-	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/host"
 	"github.com/pdrun/pdrun/kernel/internal/native"
 	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/stanza"
 )
 
 // Engine is a way to evaluate a program. All engines give the same values.
@@ -52,14 +52,13 @@ const unnamed = "<source>"
 
 type config struct {
 	check.Config
-	engine   Engine
-	mapper   native.Mapper
-	outputs  []string
-	document *diag.File
-	parts    []Part
-	outer    Outer
-	resolve  func(name string) (any, bool)
-	events   slog.Handler
+	engine  Engine
+	mapper  native.Mapper
+	outputs []string
+	stanza  stanza.Program
+	outer   Outer
+	resolve func(name string) (any, bool)
+	events  slog.Handler
 }
 
 func configure(opts []Option) (*config, error) {
@@ -156,21 +155,29 @@ func WithConsts(values map[string]any) Option {
 	}
 }
 
-// WithOuter compiles the program as an inner scope: the names that it does not declare become auto-externs, and
-// 'cycle' is its own coordinate.
-func WithOuter(outer Outer) Option {
-	return func(c *config) error { c.outer = outer; return nil }
+// WithTileSyntax sets the delimiters of holes and the sigil of directives, for the tiles that name none of their own.
+// An empty string stands for the default: "${", "}" and "@".
+func WithTileSyntax(opening, closing, sigil string) Option {
+	return func(c *config) error { c.TileDelims, c.TileSigil = [2]string{opening, closing}, sigil; return nil }
 }
 
-// Nested undoes the earlier options that concern one program alone (its name, assignments, outputs, consts and parts), so that
-// a scope can hand its options on to a child.
-func Nested() Option {
+// WithOuter compiles the program as a scope within outer, or as an outermost scope if that is nil. Under an outer scope,
+// the names that it does not declare become auto-externs, and 'cycle' is its own coordinate.
+//
+// The options before it are taken to be the parent's. So those that concern one program alone are dropped: its name,
+// assignments, outputs, consts and parts.
+func WithOuter(outer Outer) Option {
 	return func(c *config) error {
-		c.File, c.Assignments, c.outputs, c.Consts = unnamed, nil, nil, nil
-		c.parts, c.WritesOf = nil, nil
+		c.File, c.Assignments, c.outputs, c.Consts, c.stanza = unnamed, nil, nil, nil, stanza.Program{}
+		c.outer = outer
 		c.Depth++
 		return nil
 	}
+}
+
+// WithStanza compiles the program as a scope of a workload.
+func WithStanza(s stanza.Program) Option {
+	return func(c *config) error { c.Stanza, c.Captures, c.stanza = true, s.Captures, s; return nil }
 }
 
 func set[K comparable, V any](m *map[K]V, key K, v V) {

@@ -46,7 +46,7 @@ func convertible(from, to Type) bool {
 func OutputOf[T any](p *Program, name string) (Output[T], error) {
 	port := p.port(name)
 	if port == nil {
-		return Output[T]{}, unknownWire(name, p.names())
+		return Output[T]{}, unknownWire(name, namesOf(p))
 	}
 	if t := reflect.TypeFor[T](); !convertible(port.Type, host.TypeOf(t)) {
 		return Output[T]{}, fmt.Errorf("%w: '%s' is %s, which cannot be read as %s", ErrTypeMismatch, name, port.Type, t)
@@ -131,7 +131,7 @@ type Input[T any] struct {
 func InputOf[T any](p *Program, name string) (Input[T], error) {
 	port := p.port(name)
 	if port == nil {
-		return Input[T]{}, unknownWire(name, p.names())
+		return Input[T]{}, unknownWire(name, namesOf(p))
 	}
 	if port.Kind != Extern && port.Kind != AutoExtern && port.Kind != Shared {
 		_, err := sharedTarget(name, nil, port.Kind)

@@ -71,10 +71,11 @@ func (p *Program) port(name string) *port {
 	return p.byName[strings.ReplaceAll(name, ".", "__")]
 }
 
-func (p *Program) names() []string {
-	names := make([]string, len(p.ports))
-	for i := range p.ports {
-		names[i] = p.ports[i].Name
+func namesOf(programs ...*Program) (names []string) {
+	for _, p := range programs {
+		for i := range p.ports {
+			names = append(names, p.ports[i].Name)
+		}
 	}
 	return names
 }

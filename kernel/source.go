@@ -8,14 +8,12 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// Outer is the scopes around a program.
+// Outer is the scopes around a program. Package scopetree implements it.
 type Outer interface {
-	// Lookup describes the closest wire of that name.
-	Lookup(name string) (Wire, bool)
-	// Owner is the program that has the closest wire of that name, or nil.
-	Owner(name string) *Program
-	// Names lists the visible wires, for spelling hints.
-	Names() []string
+	// Programs lists the programs of the scopes, from the parent outwards.
+	Programs() []*Program
+	// Lookup describes the closest wire of that name, and gives the program that has it, or nil.
+	Lookup(name string) (Wire, *Program)
 	// Materialize chooses the wiring for a name. It gives the zero Source if no scope binds it.
 	Materialize(name string) (Source, error)
 }
@@ -49,11 +47,12 @@ const (
 
 // feed is a cell, with what its readers need to know of it.
 type feed struct {
-	cell    *cellbus.Cell[value.Value]
-	name    string
-	typ     Type
-	kind    feedKind
-	account *cellbus.CellAccount
+	cell *cellbus.Cell[value.Value]
+	name string
+	typ  Type
+	kind feedKind
+	// invalidations counts the times that a reader found the revision moved.
+	invalidations *cellbus.Counter
 	// beneath is what a reader polls: the cell itself or, for a broadcast, every written cell below it at any depth.
 	beneath []*cellbus.Signal
 	// volatile says that the value is always stale, and perRow that a batch must read it again for each cycle.
@@ -65,7 +64,7 @@ type feed struct {
 
 func newFeed(bus *cellbus.Bus, name string, t Type, kind feedKind, v value.Value) *feed {
 	f := &feed{cell: cellbus.New(bus, v), name: name, typ: t, kind: kind, perRow: kind == sharedFeed}
-	f.account = bus.Track(f.cell.Signal(), name, string(kind))
+	f.invalidations = bus.Track(f.cell.Signal(), name, string(kind))
 	if kind != broadcastFeed {
 		f.beneath = []*cellbus.Signal{f.cell.Signal()}
 	}

@@ -135,9 +135,9 @@ func (s *PolydatState) outerSource(name string) (Source, error) {
 		return source, err
 	}
 	if !source.bound {
-		known := s.program.names()
+		known := namesOf(s.program)
 		if s.wiring.outer != nil {
-			known = append(known, s.wiring.outer.Names()...)
+			known = append(known, namesOf(s.wiring.outer.Programs()...)...)
 		}
 		return source, unknownWire(name, known)
 	}

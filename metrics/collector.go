@@ -53,12 +53,12 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	}
 	scopes, cells := c.runtime.Accounts()
 	for _, a := range scopes {
-		count(c.cycles, a.Cycles.Sum(), a.Path)
-		count(c.restarts, a.Restarts.Sum(), a.Path)
+		count(c.cycles, a.Cycles, a.Path)
+		count(c.restarts, a.Restarts, a.Path)
 	}
 	for _, a := range cells {
-		count(c.revisions, a.Revisions(), a.Scope, a.Name, a.Kind)
-		count(c.invalidations, a.Invalidations.Sum(), a.Scope, a.Name, a.Kind)
+		count(c.revisions, a.Revisions, a.Scope, a.Name, a.Kind)
+		count(c.invalidations, a.Invalidations, a.Scope, a.Name, a.Kind)
 	}
 	for _, t := range c.runtime.Ops().Read() {
 		count(c.ops, t.Count, t.Phase, t.Op)

@@ -16,7 +16,6 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/pdrun/pdrun/actors"
-	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/metrics"
@@ -230,12 +229,13 @@ func TestScopesPastTheCapCountAsOther(t *testing.T) {
 	rt, registry := start(t)
 	p, err := rt.Root().Prepare("shared n := 0")
 	require.NoError(t, err)
-	for i := range cellbus.MaxScopeAccounts - 1 + 5 { // The root has the first account.
+	const maxScopes = 1_000
+	for i := range maxScopes - 1 + 5 { // The root has the first account.
 		activate(t, rt.Root(), fmt.Sprint("s", i), p)
 	}
 	activate(t, rt.Root(), "s0", p)
 	got := scrape(t, registry)
-	assert.Len(t, got, 2*(cellbus.MaxScopeAccounts+1)+2*cellbus.MaxScopeAccounts+2)
+	assert.Len(t, got, 2*(maxScopes+1)+2*maxScopes+2)
 	assert.Subset(t, got, map[string]float64{
 		"cycles (other)": 15, "revisions (other) shared (other)": 15, "invalidations (other) shared (other)": 10, "cycles /s0": 6,
 	})

@@ -3,6 +3,7 @@ package scopetree
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -45,4 +46,17 @@ func iterationValue(coords []Coordinate, name string) (kernel.Source, bool) {
 		}
 	}
 	return kernel.Source{}, false
+}
+
+// Blame puts the scope's iteration values, outermost first, before an error.
+func (s *Scope) Blame(err error) error {
+	var tuple []string
+	for ; s != nil; s = s.parent {
+		own := make([]string, len(s.coords))
+		for i, c := range s.coords {
+			own[i] = c.Name + "=" + c.Value.String()
+		}
+		tuple = append(own, tuple...)
+	}
+	return fmt.Errorf("activation (%s): %w", strings.Join(tuple, ", "), err)
 }

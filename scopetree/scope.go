@@ -45,7 +45,7 @@ type Scope struct {
 
 // NewRoot makes the parameter scope, with a const for each parameter. The options hold for all scopes beneath it.
 func NewRoot(params map[string]any, opts ...kernel.Option) (*Scope, error) {
-	p, err := kernel.Compile("", slices.Concat(opts, []kernel.Option{kernel.Nested(), kernel.WithConsts(params)})...)
+	p, err := kernel.Compile("", slices.Concat(opts, []kernel.Option{kernel.WithOuter(nil), kernel.WithConsts(params)})...)
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +72,8 @@ func (p *Prepared) Program() *kernel.Program { return p.program }
 
 // Prepare compiles a child against the wires that this scope sees. The options hold for all scopes beneath it too.
 func (s *Scope) Prepare(src string, opts ...kernel.Option) (*Prepared, error) {
-	options := slices.Concat(s.options, []kernel.Option{kernel.Nested()}, opts)
-	p, err := kernel.Compile(src, append(slices.Clip(options), kernel.WithOuter(view{scope: s}))...)
+	options := slices.Concat(s.options, []kernel.Option{kernel.WithOuter(view{scope: s})}, opts)
+	p, err := kernel.Compile(src, options...)
 	if s.hasEnded() {
 		return nil, ErrEnded
 	}
@@ -180,11 +180,11 @@ func (s *Scope) Path() string {
 	return "/" + strings.Join(names, "/")
 }
 
-// Parent is the scope that made this one, or nil for the root.
-func (s *Scope) Parent() *Scope { return s.parent }
-
 // Lookup describes the closest wire of that name, of this scope or of an ancestor.
-func (s *Scope) Lookup(name string) (kernel.Wire, bool) { return view{scope: s}.Lookup(name) }
+func (s *Scope) Lookup(name string) (kernel.Wire, bool) {
+	_, w, ok := view{scope: s}.closest(name)
+	return w, ok
+}
 
 // Program is the scope's compiled program.
 func (s *Scope) Program() *kernel.Program { return s.program }

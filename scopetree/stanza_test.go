@@ -7,13 +7,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/stanza"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
 // stanzaChain nests a scope for each source, under WithStanza, and gives the innermost.
 func stanzaChain(t *testing.T, captures []string, sources ...string) *scopetree.Scope {
 	t.Helper()
-	root, err := scopetree.NewRoot(map[string]any{"users": 10}, kernel.WithStanza(captures...))
+	root, err := scopetree.NewRoot(map[string]any{"users": 10}, kernel.WithStanza(stanza.Program{Captures: captures}))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, root.End()) })
 	s := root
@@ -32,15 +33,16 @@ func stanzaPull(t *testing.T, st *kernel.PolydatState, name string) string {
 }
 
 func TestStanzaWiresFollowTheOpsCycleAndKeepTheirNames(t *testing.T) {
-	op := stanzaChain(t, nil,
-		"shared bias := 100\nid := mod(cycle, users) + bias",
-		"const users := 3\nconst bias := 0\ntwice := id * 2",
-		"out := '{id} {twice} {users}'")
+	outer := stanzaChain(t, nil, "shared bias := 100\nid := mod(cycle, users) + bias")
+	phase, err := outer.Child("phase", "const users := 3\nconst bias := 0\ntwice := id * 2")
+	require.NoError(t, err)
+	op, err := phase.Child("op", "out := '{id} {twice} {users}'")
+	require.NoError(t, err)
 	st, err := op.NewState()
 	require.NoError(t, err)
 	st.SetCycle(17)
 	assert.Equal(t, "107 214 3", stanzaPull(t, st, "out"))
-	require.NoError(t, op.Parent().Parent().SetWire("bias", 200))
+	require.NoError(t, outer.SetWire("bias", 200))
 	assert.Equal(t, "207 414 3", stanzaPull(t, st, "out"))
 }
 
@@ -52,14 +54,14 @@ func TestStanzaCapturesArePrivateAndReachOuterBindings(t *testing.T) {
 	require.NoError(t, err)
 	other, err := op.NewState()
 	require.NoError(t, err)
-	require.NoError(t, st.SetWire(kernel.CapturePrefix+"id", uint64(18446744073709551614)))
+	require.NoError(t, st.SetWire(stanza.CapturePrefix+"id", uint64(18446744073709551614)))
 	assert.Equal(t, "hi nobody 18446744073709551615 1", stanzaPull(t, st, "out"))
-	require.NoError(t, st.SetWire(kernel.CapturePrefix+"name", "ada"))
-	require.NoError(t, other.SetWire(kernel.CapturePrefix+"id", 1))
+	require.NoError(t, st.SetWire(stanza.CapturePrefix+"name", "ada"))
+	require.NoError(t, other.SetWire(stanza.CapturePrefix+"id", 1))
 	assert.Equal(t, "hi ada 18446744073709551615 1", stanzaPull(t, st, "out"))
 	assert.Equal(t, "hi nobody 2 0", stanzaPull(t, other, "out"))
 	for id, want := range map[any]string{int64(-9007199254740995): "hi nobody -9007199254740994 0", 1.5: "hi nobody 2.5 0"} {
-		require.NoError(t, other.SetWire(kernel.CapturePrefix+"id", id))
+		require.NoError(t, other.SetWire(stanza.CapturePrefix+"id", id))
 		assert.Equal(t, want, stanzaPull(t, other, "out"))
 	}
 }
@@ -76,22 +78,23 @@ func TestStanzaReadsAVolatileWireOnceForEachCycle(t *testing.T) {
 func TestAnOpCommitsItsPhasesWritesAndItsResults(t *testing.T) {
 	const document = "result: |\n  total := total + count\n  seen := count * 2\nverify: seen == 8 && oops"
 	phase := stanzaChain(t, nil, "shared reads := 0\nshared total := 0", "reads := reads + cycle")
-	parts := []kernel.Part{
-		{Kind: kernel.ReplyPart, Name: "count", Text: "u64"},
-		{Kind: kernel.ResultsPart, Text: "total := total + count\nseen := count * 2\n", Offset: 10},
-		{Kind: kernel.VerdictPart, Name: "verdict", Text: "seen == 8 && oops", Offset: 63},
+	parts := []stanza.Part{
+		{Kind: stanza.Reply, Name: "count", Text: "u64"},
+		{Kind: stanza.Results, Text: "total := total + count\nseen := count * 2\n", Offset: 10},
+		{Kind: stanza.Verdict, Name: "verdict", Text: "seen == 8 && oops", Offset: 63},
 	}
-	_, err := phase.Child("op", "", kernel.WithParts("w.yaml", document, parts...))
+	program := stanza.Program{Document: stanza.Document{File: "w.yaml", Text: document}, Parts: parts, InheritsWrites: true}
+	_, err := phase.Child("op", "", kernel.WithStanza(program))
 	require.ErrorContains(t, err, "w.yaml:4:22: unknown wire: 'oops'")
 
 	parts[2].Text = "seen == 8"
-	op, err := phase.Child("op", "", kernel.WithParts("w.yaml", document, parts...), kernel.WithWritesOf(phase.Program()))
+	op, err := phase.Child("op", "", kernel.WithStanza(program))
 	require.NoError(t, err)
 	st, err := op.NewState()
 	require.NoError(t, err)
 	st.SetCycle(7)
-	require.NoError(t, st.SetWire(kernel.ReplyPrefix+"count", 4))
-	assert.Equal(t, []string{"1", "8"}, []string{stanzaPull(t, st, "verdict"), stanzaPull(t, st, kernel.ResultPrefix+"seen")})
+	require.NoError(t, st.SetWire(stanza.ReplyPrefix+"count", 4))
+	assert.Equal(t, []string{"1", "8"}, []string{stanzaPull(t, st, "verdict"), stanzaPull(t, st, stanza.ResultPrefix+"seen")})
 	require.NoError(t, st.Commit())
 	assert.Equal(t, []string{"7", "4"}, []string{stanzaPull(t, st, "reads"), stanzaPull(t, st, "total")})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel"
@@ -72,25 +71,11 @@ func (a *Activator) Activate(w *Sweep, tuple []kernel.Value) (Activation, error)
 	return Activation{s, body.State(), cycles}, nil
 }
 
-// Blame puts the scope's iteration values, outermost first, before an error.
-func (s *Scope) Blame(err error) error {
-	var tuple []string
-	for ; s != nil; s = s.parent {
-		own := make([]string, len(s.coords))
-		for i, c := range s.coords {
-			own[i] = c.Name + "=" + c.Value.String()
-		}
-		tuple = append(own, tuple...)
-	}
-	return fmt.Errorf("activation (%s): %w", strings.Join(tuple, ", "), err)
-}
-
 // snapshot is what an activation sees: its tuple, and copies taken when the traversal was opened.
 type snapshot struct{ scope *Scope }
 
-func (v snapshot) Lookup(string) (kernel.Wire, bool) { return kernel.Wire{}, false }
-func (v snapshot) Owner(string) *kernel.Program      { return nil }
-func (v snapshot) Names() []string                   { return nil }
+func (v snapshot) Programs() []*kernel.Program                  { return nil }
+func (v snapshot) Lookup(string) (kernel.Wire, *kernel.Program) { return kernel.Wire{}, nil }
 
 func (v snapshot) Materialize(name string) (kernel.Source, error) {
 	if source, ok := iterationValue(v.scope.coords, name); ok {

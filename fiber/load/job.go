@@ -117,7 +117,7 @@ func (j *Job) Fibers(int) int {
 func (j *Job) NewFiber(lane cellbus.Lane) fiber.Fiber {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	w := &worker{job: j, lane: lane, shard: j.Meter.Shard(len(j.fibers)), cycles: j.Scope.Bus().Account().Cycles.In(lane)}
+	w := &worker{job: j, lane: lane, shard: j.Meter.Shard(len(j.fibers)), cycles: j.Scope.Bus().Cycles().In(lane)}
 	j.fibers = append(j.fibers, w)
 	return w
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/stanza"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -44,9 +45,9 @@ func NewOp(plan *workload.Op, scope *scopetree.Scope, d driver.Driver) (*Op, err
 		op.holes = append(op.holes, *wire(p, workload.HoleWire(i)))
 	}
 	for _, w := range p.Wires() {
-		if name, ok := strings.CutPrefix(w.Name, kernel.CapturePrefix); ok {
+		if name, ok := strings.CutPrefix(w.Name, stanza.CapturePrefix); ok {
 			op.reads = append(op.reads, name)
-		} else if name, ok := strings.CutPrefix(w.Name, kernel.ResultPrefix); ok {
+		} else if name, ok := strings.CutPrefix(w.Name, stanza.ResultPrefix); ok {
 			op.results = append(op.results, name)
 		}
 	}
@@ -93,7 +94,7 @@ func (op *Op) bind(lane cellbus.Lane) (*boundOp, error) {
 	st, err := op.Scope.NewLaneState(lane)
 	b := &boundOp{Op: op, state: st, unset: make([]kernel.Value, len(op.reads))}
 	for i := 0; i < len(op.reads) && err == nil; i++ {
-		b.unset[i], err = st.Pull(kernel.CapturePrefix + op.reads[i])
+		b.unset[i], err = st.Pull(stanza.CapturePrefix + op.reads[i])
 	}
 	return b, err
 }
@@ -130,7 +131,7 @@ func (b *boundOp) recall(captured map[string]kernel.Value) error {
 		if !ok {
 			v = b.unset[i]
 		}
-		if err := b.state.SetWire(kernel.CapturePrefix+name, v); err != nil {
+		if err := b.state.SetWire(stanza.CapturePrefix+name, v); err != nil {
 			return err
 		}
 	}
@@ -187,7 +188,7 @@ func (b *boundOp) accept(reply driver.Reply, w *worker) (*driver.Error, error) {
 		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s%s", errVerify, b.Plan.Verify.Value, b.seen()), err)}, nil
 	}
 	for _, name := range b.results {
-		v, err := b.state.Pull(kernel.ResultPrefix + name)
+		v, err := b.state.Pull(stanza.ResultPrefix + name)
 		if err != nil {
 			return &driver.Error{Name: "CaptureError", Err: err}, nil
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/stanza"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -42,16 +43,16 @@ func (b *boundOp) read(reply driver.Reply) error {
 	if !reply.Counted {
 		reply.Count = count(body, 1)
 	}
-	err := errors.Join(b.state.SetWire(kernel.ReplyPrefix+"count", reply.Count), b.state.SetWire(kernel.ReplyPrefix+"ok", true))
+	err := errors.Join(b.state.SetWire(stanza.ReplyPrefix+"count", reply.Count), b.state.SetWire(stanza.ReplyPrefix+"ok", true))
 	if b.readsBody {
 		text := json.RawMessage(reply.Body)
 		if !isJSON {
 			text, _ = json.Marshal(string(reply.Body)) // A string always marshals.
 		}
-		err = errors.Join(err, b.state.SetWire(kernel.ReplyPrefix+"body", text))
+		err = errors.Join(err, b.state.SetWire(stanza.ReplyPrefix+"body", text))
 	}
 	for i, c := range b.Plan.Captures {
-		err = errors.Join(err, b.state.SetWire(kernel.ReplyPrefix+c.Wire, b.taken[i]))
+		err = errors.Join(err, b.state.SetWire(stanza.ReplyPrefix+c.Wire, b.taken[i]))
 	}
 	return err
 }

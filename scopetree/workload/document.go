@@ -10,8 +10,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/hbollon/go-edlib"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/pdrun/pdrun/kernel/stanza"
 )
 
 const (
@@ -238,18 +239,8 @@ func hint(name string, known []string) string {
 
 // nearest ends a message with the nearest known name, if one is near.
 func nearest(name string, known []string) string {
-	const longest = 100
-	best, least := "", max(1, len(name)/3)+1
-	for _, k := range slices.Sorted(slices.Values(known)) {
-		if len(name) > longest || len(k) > longest {
-			continue
-		}
-		if distance := edlib.OSADamerauLevenshteinDistance(strings.ToLower(name), strings.ToLower(k)); distance < least {
-			best, least = k, distance
-		}
+	if near := stanza.Suggest(name, known); near != "" {
+		return "; " + near
 	}
-	if best == "" {
-		return ""
-	}
-	return "; did you mean '" + best + "'?"
+	return ""
 }

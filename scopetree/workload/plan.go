@@ -4,8 +4,6 @@ package workload
 import (
 	"fmt"
 	"time"
-
-	"github.com/pdrun/pdrun/kernel"
 )
 
 // Text is a piece of the file, decoded, and the byte offset at which it is written there.
@@ -32,7 +30,7 @@ type Workload struct {
 
 // Errorf makes an error that shows a place in the file.
 func (w *Workload) Errorf(offset int, format string, args ...any) error {
-	return kernel.ErrorAt(w.File, w.Source, offset, fmt.Errorf(format, args...))
+	return w.document().ErrorAt(offset, fmt.Errorf(format, args...))
 }
 
 // Node is a step of a scenario: a phase, or a scope around other nodes. At most one of Phase, ForEach and Loop is set.

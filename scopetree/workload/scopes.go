@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/stanza"
 )
 
 // The wires that a plan adds to the programs of its scopes.
@@ -19,20 +20,26 @@ func HoleWire(i int) string { return "__hole" + strconv.Itoa(i) }
 
 // Options holds for all the scopes of the workload. It makes the outermost, which has the params.
 func (w *Workload) Options() []kernel.Option {
-	return []kernel.Option{kernel.WithFile(w.File), kernel.WithConsts(w.Params), kernel.WithStanza(w.Captures...)}
+	return []kernel.Option{kernel.WithFile(w.File), kernel.WithConsts(w.Params), w.program(nil, false)}
 }
 
-type parts []kernel.Part
+func (w *Workload) program(p parts, inheritsWrites bool) kernel.Option {
+	return kernel.WithStanza(stanza.Program{Document: w.document(), Parts: p, Captures: w.Captures, InheritsWrites: inheritsWrites})
+}
 
-func (p *parts) add(kind kernel.PartKind, name string, text Text) {
+func (w *Workload) document() stanza.Document { return stanza.Document{File: w.File, Text: w.Source} }
+
+type parts []stanza.Part
+
+func (p *parts) add(kind stanza.Kind, name string, text Text) {
 	if text.Value != "" {
-		*p = append(*p, kernel.Part{Kind: kind, Name: name, Text: text.Value, Offset: text.Offset})
+		*p = append(*p, stanza.Part{Kind: kind, Name: name, Text: text.Value, Offset: text.Offset})
 	}
 }
 
 func (p *parts) addHoles(holes []Text) {
 	for i, hole := range holes {
-		p.add(kernel.ExpressionPart, HoleWire(i), hole)
+		p.add(stanza.Expression, HoleWire(i), hole)
 	}
 }
 
@@ -40,40 +47,40 @@ func (p *parts) addHoles(holes []Text) {
 // turn, with its counter as an extern.
 func (w *Workload) NodeProgram(n *Node) (src string, program kernel.Option) {
 	var p parts
-	p.add(kernel.StatementsPart, "", n.Bindings)
-	p.add(kernel.ComprehensionPart, "", n.ForEach)
+	p.add(stanza.Statements, "", n.Bindings)
+	p.add(stanza.Comprehension, "", n.ForEach)
 	for _, b := range n.Set {
-		p.add(kernel.ConstPart, b.Name, b.Expr)
+		p.add(stanza.Const, b.Name, b.Expr)
 	}
 	if n.Loop != nil {
-		if p.add(kernel.ExpressionPart, ConditionWire, n.Loop.Condition); n.Loop.Counter != "" {
+		if p.add(stanza.Expression, ConditionWire, n.Loop.Condition); n.Loop.Counter != "" {
 			src = "extern " + n.Loop.Counter + ": u64"
 		}
 	}
 	if n.Phase != nil {
-		p.add(kernel.StatementsPart, "", n.Phase.Bindings)
+		p.add(stanza.Statements, "", n.Phase.Bindings)
 		p.addHoles(n.Phase.Holes)
 	}
-	return src, kernel.WithParts(w.File, w.Source, p...)
+	return src, w.program(p, false)
 }
 
-// OpProgram is the program of an op's scope. What it reads of a reply, it reads through the wires of
-// [kernel.ReplyPart]s: body, count, ok and its captures.
+// OpProgram is the program of an op's scope, which is a child of its phase's. What it reads of a reply, it reads
+// through [stanza.Reply] parts: body, count, ok and its captures.
 func (w *Workload) OpProgram(op *Op) kernel.Option {
 	var p parts
-	p.add(kernel.StatementsPart, "", op.Bindings)
-	p.add(kernel.ExpressionPart, ConditionWire, op.If)
-	p.add(kernel.ExpressionPart, DelayWire, op.Delay)
+	p.add(stanza.Statements, "", op.Bindings)
+	p.add(stanza.Expression, ConditionWire, op.If)
+	p.add(stanza.Expression, DelayWire, op.Delay)
 	p.addHoles(op.Holes)
-	p.add(kernel.ReplyPart, "body", Text{"json", op.Offset})
-	p.add(kernel.ReplyPart, "count", Text{"u64", op.Offset})
-	p.add(kernel.ReplyPart, "ok", Text{"bool", op.Offset})
+	p.add(stanza.Reply, "body", Text{"json", op.Offset})
+	p.add(stanza.Reply, "count", Text{"u64", op.Offset})
+	p.add(stanza.Reply, "ok", Text{"bool", op.Offset})
 	for _, c := range op.Captures {
-		p.add(kernel.ReplyPart, c.Wire, Text{"dyn", c.Offset})
+		p.add(stanza.Reply, c.Wire, Text{"dyn", c.Offset})
 	}
-	p.add(kernel.ResultsPart, "", op.Result)
-	p.add(kernel.VerdictPart, VerifyWire, op.Verify)
-	return kernel.WithParts(w.File, w.Source, p...)
+	p.add(stanza.Results, "", op.Result)
+	p.add(stanza.Verdict, VerifyWire, op.Verify)
+	return w.program(p, true)
 }
 
 var replyName = regexp.MustCompile(`\b(body|count)\b`)

@@ -12,10 +12,8 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/partition"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/stanza"
 )
-
-// CyclesWire holds the length of the shortest cursor of a workload's scope.
-const CyclesWire = "__cycles"
 
 // openEnded names the arguments of the cursors that a host may extend. A last one, the step, is optional.
 var openEnded = map[string][]string{
@@ -93,7 +91,7 @@ func (c *checker) declareCursor(s *syntax.Cursor) {
 	}
 	ordinal := syntax.Slot{Name: syntax.Name{Pos: s.Pos, Text: s.Text + "__ordinal"}, Type: value.U64}
 	if c.Stanza && len(c.cursors) == 1 {
-		c.declare(c.top, syntax.Name{Pos: s.Pos, Text: CyclesWire}, graph.ComputedWire, c.cycles)
+		c.declare(c.top, syntax.Name{Pos: s.Pos, Text: stanza.CyclesWire}, graph.ComputedWire, c.cycles)
 	}
 	if c.drivesCursors() {
 		c.declare(c.top, ordinal.Name, graph.ComputedWire, func() graph.Ref { return c.ordinal(s) })

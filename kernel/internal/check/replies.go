@@ -4,13 +4,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-)
-
-// The starts of the names of the wires that a workload's op adds to its program.
-const (
-	ReplyPrefix   = "__reply_"
-	ResultPrefix  = "__result_"
-	CapturePrefix = "__capture_"
+	"github.com/pdrun/pdrun/kernel/stanza"
 )
 
 // declareAfterReply puts a statement in an env of its own, so that an op can read a name before its reply and bind the
@@ -28,24 +22,24 @@ func (c *checker) declareAfterReply(s *syntax.AfterReply) {
 	switch stmt := s.Stmt.(type) {
 	case *syntax.Extern:
 		delete(e.names, stmt.Text) // A capture may be called count.
-		export(stmt.Name, ReplyPrefix, graph.ExternWire, c.declare(e, stmt.Name, graph.ExternWire, func() graph.Ref {
-			n := c.source(graph.Extern, syntax.Name{Pos: stmt.Pos, Text: ReplyPrefix + stmt.Text}, stmt.Type)
+		export(stmt.Name, stanza.ReplyPrefix, graph.ExternWire, c.declare(e, stmt.Name, graph.ExternWire, func() graph.Ref {
+			n := c.source(graph.Extern, syntax.Name{Pos: stmt.Pos, Text: stanza.ReplyPrefix + stmt.Text}, stmt.Type)
 			n.Values, n.Private = []value.Value{{}}, true
 			return n.Result()
 		}))
 	case *syntax.Binding:
-		if s.Kind == syntax.VerdictPart {
+		if s.Kind == stanza.Verdict {
 			c.declare(c.top, stmt.Name, graph.ComputedWire, func() graph.Ref { return c.value(e, stmt.Value) })
 		} else if cellType, shared, _ := c.outer(stmt.Text); shared {
 			c.writeThrough(stmt, cellType, func() graph.Ref { return c.value(e, stmt.Value) })
 		} else {
-			export(stmt.Name, ResultPrefix, graph.ComputedWire,
+			export(stmt.Name, stanza.ResultPrefix, graph.ComputedWire,
 				c.declare(e, stmt.Name, graph.ComputedWire, func() graph.Ref { return c.value(e, stmt.Value) }))
 		}
 	case *syntax.Unpack:
 		c.declareUnpack(e, stmt)
 		for _, target := range stmt.Targets {
-			export(target, ResultPrefix, graph.ComputedWire, e.names[target.Text])
+			export(target, stanza.ResultPrefix, graph.ComputedWire, e.names[target.Text])
 		}
 	}
 }

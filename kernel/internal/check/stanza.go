@@ -8,6 +8,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/stanza"
 )
 
 // inline copies an outer wire's cone into this graph if it differs from op to op. The sources at its foot are then read
@@ -116,7 +117,7 @@ func (c *checker) exportSources() {
 		role := graph.OuterWire
 		switch {
 		case slices.Contains(c.privates, n):
-			c.graph.Wires = append(c.graph.Wires, graph.Wire{Name: CapturePrefix + n.Wire, Role: graph.ExternWire, Ref: n.Result()})
+			c.graph.Wires = append(c.graph.Wires, graph.Wire{Name: stanza.CapturePrefix + n.Wire, Role: graph.ExternWire, Ref: n.Result()})
 			continue
 		case n.Private || n.Export != "" || !n.IsInput() && n.Kind != graph.Captured:
 			continue

@@ -5,51 +5,39 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-)
-
-// PartKind says how a piece of a program that is written inside another document is read.
-type PartKind uint8
-
-// The kinds, which package kernel describes.
-const (
-	StatementsPart PartKind = iota
-	ExpressionPart
-	ConstPart
-	ComprehensionPart
-	ReplyPart
-	ResultsPart
-	VerdictPart
+	"github.com/pdrun/pdrun/kernel/stanza"
 )
 
 // AfterReply is a statement that sees the names of a reply, which the rest of the program does not.
 type AfterReply struct {
-	Kind PartKind
+	Kind stanza.Kind
 	Stmt Stmt
 }
 
 func (*AfterReply) stmt() {}
 
-// ParsePart reads text that is written in f at about the offset.
-func ParsePart(f *diag.File, kind PartKind, name, text string, offset int) ([]Stmt, []error) {
-	p := &parser{lex: lexer{file: f, src: text, within: align(text, f.Text, offset)}}
+// ParsePart reads a part that is written in f.
+func ParsePart(f *diag.File, part stanza.Part) ([]Stmt, []error) {
+	kind, text := part.Kind, part.Text
+	p := &parser{lex: lexer{file: f, src: text, within: align(text, f.Text, part.Offset)}}
 	p.advance()
-	slot := Slot{Name: Name{Pos: p.pos(), Text: name}}
+	slot := Slot{Name: Name{Pos: p.pos(), Text: part.Name}}
 	var stmts []Stmt
 	var errs []error
 	switch kind {
-	case StatementsPart, ResultsPart:
+	case stanza.Statements, stanza.Results:
 		stmts, errs = p.statements()
-	case ComprehensionPart:
+	case stanza.Comprehension:
 		stmts = []Stmt{&Traversal{Fragment: Fragment{Pos: slot.Pos, Text: text}}}
-	case ReplyPart:
+	case stanza.Reply:
 		slot.Type, _ = value.ParseType(text)
 		stmts = []Stmt{&Extern{Slot: slot}}
 	default:
-		if err := catch(func() { stmts = []Stmt{&Binding{Slot: slot, Const: kind == ConstPart, Value: p.wholeExpr()}} }); err != nil {
+		if err := catch(func() { stmts = []Stmt{&Binding{Slot: slot, Const: kind == stanza.Const, Value: p.wholeExpr()}} }); err != nil {
 			errs = []error{err}
 		}
 	}
-	if kind >= ReplyPart {
+	if kind >= stanza.Reply {
 		for i, s := range stmts {
 			stmts[i] = &AfterReply{kind, s}
 		}
