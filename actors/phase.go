@@ -7,21 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/load"
-	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
-)
-
-const (
-	// maxWarnings is how many errors of one op and name are passed on in a phase. All are counted.
-	maxWarnings = 5
-	// dryOps is the most ops that a dry run shows of a phase, unless its stanza is longer.
-	dryOps = 100
 )
 
 func (x *execution) phase(ctx context.Context, s *Scope, plan *workload.Phase) error {
@@ -38,19 +29,14 @@ func (x *execution) phase(ctx context.Context, s *Scope, plan *workload.Phase) e
 	if err != nil {
 		return err
 	}
-	p := load.Phase{Plan: plan, Scope: s.tree, Ops: ops, Schedule: schedule, Drain: x.Drain, DryRun: x.DryRun}
-	replay := x.OnlyCycle != nil && (x.Phases == nil || plan.Name == x.Phases[len(x.Phases)-1])
-	switch {
-	case replay:
-		p.Schedule, p.Only = workload.Schedule{Concurrency: 1}, load.Replay(plan, ops, *x.OnlyCycle)
-	case x.DryRun != nil:
-		shown := max(dryOps, uint64(len(plan.Stanza)))
-		if schedule.Counted || schedule.Duration == 0 {
-			shown = min(shown, schedule.Ops)
-		}
-		p.Schedule = workload.Schedule{Concurrency: 1, Start: schedule.Start, Ops: shown}
+	p := load.Phase{
+		Workload: x.Workload, Plan: plan, Scope: s.tree, Ops: ops, Schedule: schedule, Coordinates: x.coordinates(),
+		Totals: &x.runtime.ops, Drain: x.Drain, DryRun: x.DryRun,
 	}
-	if err := x.measure(ctx, s, p); err != nil || !replay {
+	if x.Phases == nil || plan.Name == x.Phases[len(x.Phases)-1] {
+		p.OnlyCycle = x.OnlyCycle
+	}
+	if err := x.measure(ctx, s, p); err != nil || p.OnlyCycle == nil {
 		return err
 	}
 	return errFinished
@@ -100,40 +86,26 @@ func (x *execution) place(op *workload.Op, err error) error {
 
 // measure runs a phase's fibers, and adds the phase to the report however it ends.
 func (x *execution) measure(ctx context.Context, s *Scope, p load.Phase) error {
-	coords := x.coordinates()
-	describe := func(f *load.Failure) *OpError {
-		return &OpError{p.Plan.Name, coords, f.Op, f.Cycle, f.Err.Name, x.Workload.Redact(f.Err.Err.Error())}
+	describe := func(f load.Failure) *OpError {
+		return &OpError{p.Plan.Name, p.Coordinates, f.Op, f.Cycle, f.Name, f.Message}
 	}
-	var mu sync.Mutex
-	warned := map[[2]string]int{}
-	p.Warn = func(f *load.Failure) {
-		mu.Lock()
-		defer mu.Unlock()
-		key := [2]string{f.Op, f.Err.Name}
-		if warned[key]++; warned[key] <= maxWarnings && x.Warn != nil {
-			x.Warn(describe(f))
-		}
+	if x.Warn != nil {
+		p.Warn = func(f load.Failure) { x.Warn(describe(f)) }
 	}
-	spec := report.Spec{Phase: p.Plan, Coordinates: coords, Schedule: p.Schedule, Redact: x.Workload.Redact}
-	spec.Unjudged = p.Only != nil || p.DryRun != nil
-	p.Meter = report.NewMeter(spec, &x.runtime.ops)
-
 	job := load.NewJob(ctx, p)
 	stop := x.tick(job)
 	var err error
 	if why := whyLocal(p); x.Crew != nil && why == "" {
-		err = x.delegate(ctx, job)
+		err = x.delegate(ctx, job, p.Schedule)
 	} else {
 		if x.Crew != nil && x.Note != nil {
 			x.Note(fmt.Sprintf("phase '%s' runs on the coordinator alone: %s", p.Plan.Name, why))
 		}
 		_, err = s.run(ctx, job, 0)
 	}
-	elapsed := job.Elapsed()
 	stop()
-	job.Close()
-	x.report.Phases = append(x.report.Phases, p.Meter.Finish(elapsed, err == nil && !x.draining()))
-	if f, ok := errors.AsType[*load.Failure](err); ok {
+	x.report.Phases = append(x.report.Phases, job.Report(err == nil && !x.draining()))
+	if f, ok := errors.AsType[load.Failure](err); ok {
 		return describe(f)
 	}
 	if err != nil && ctx.Err() == nil {
@@ -174,7 +146,7 @@ func (x *execution) tick(job *load.Job) (stop func()) {
 		for {
 			select {
 			case <-ticker.C:
-				if status := job.Meter.Tick(job.Elapsed()); x.Status != nil {
+				if status := job.Tick(); x.Status != nil {
 					x.Status(status)
 				}
 			case <-stopping:

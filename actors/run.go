@@ -42,7 +42,7 @@ func (s *Scope) Run(ctx context.Context, job Job) (Report, error) {
 	if err := s.admit(ctx, job.Fibers); err != nil {
 		return Report{}, err
 	}
-	return s.run(ctx, &fiber.Each{Scope: s.tree, Start: job.Start, Cycles: job.Cycles, Func: job.Each}, job.Fibers)
+	return s.run(ctx, fiber.Each(s.tree, job.Start, job.Cycles, job.Each), job.Fibers)
 }
 
 // Write writes a row for each cycle to w, in cycle order, and commits after each. Whatever ends it, w has had the
@@ -53,15 +53,11 @@ func (s *Scope) Write(ctx context.Context, w io.Writer, rows Rows) (Report, erro
 	if err := s.admit(ctx, rows.Fibers); err != nil {
 		return Report{}, err
 	}
-	job, err := rows.NewJob(ctx, s.tree, w)
+	job, err := fiber.Write(ctx, s.tree, w, rows)
 	if err != nil {
 		return Report{}, err
 	}
-	report, err := s.run(ctx, job, rows.Fibers)
-	if closeErr := job.Close(); closeErr != nil && (err == nil || errors.Is(err, ctx.Err())) {
-		return report, closeErr
-	}
-	return report, err
+	return s.run(ctx, job, rows.Fibers)
 }
 
 func (s *Scope) admit(ctx context.Context, fibers int) error {
@@ -96,7 +92,13 @@ func (r *run) fail(err error) {
 	r.cancel(err)
 }
 
-func (s *Scope) run(ctx context.Context, job fiber.Job, fibers int) (Report, error) {
+// run runs a job on new fibers, and closes it.
+func (s *Scope) run(ctx context.Context, job fiber.Job, fibers int) (_ Report, err error) {
+	defer func() {
+		if closeErr := job.Close(); closeErr != nil && (err == nil || errors.Is(err, ctx.Err())) {
+			err = closeErr
+		}
+	}()
 	if fibers = job.Fibers(fibers); fibers == 0 {
 		return Report{}, nil
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/fiber/load"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
@@ -28,7 +29,7 @@ type Runtime struct {
 	// params and options are kept for the runtime in which a workload is checked.
 	params  map[string]any
 	options []kernel.Option
-	ops     report.Totals
+	ops     load.Totals
 	// scopes and fibers count the live actors.
 	scopes, fibers atomic.Int64
 }
@@ -70,8 +71,8 @@ func (r *Runtime) Accounts() ([]cellbus.ScopeAccount, []cellbus.CellAccount) {
 	return r.root.tree.Bus().Accounts()
 }
 
-// Ops has the running totals of the ops of all the workloads that the runtime has run.
-func (r *Runtime) Ops() *report.Totals { return &r.ops }
+// Ops lists the running totals of the ops of all the workloads that the runtime has run.
+func (r *Runtime) Ops() []report.Total { return r.ops.Read() }
 
 // Close ends every scope, and returns when all fibers have stopped. It may be called again.
 func (r *Runtime) Close() error {

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/load"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
@@ -30,8 +30,8 @@ type Load struct {
 	DryRun io.Writer
 	// Drain, once closed, lets the ops in flight finish and starts no more. Ending the context cancels them too.
 	Drain <-chan struct{}
-	// Crew, if set, runs the phases that need not run here. Note, if set, is told why any other does.
-	Crew Crew
+	// Crew, if set, is a *remote.Crew, which runs the phases that need not run here. Note, if set, is told why any other does.
+	Crew delegation.Crew
 	Note func(string)
 	// Status, if set, is called each second while a phase runs.
 	Status func(report.Status)
@@ -78,7 +78,7 @@ func (r *Runtime) RunWorkload(ctx context.Context, l Load) (*report.Report, erro
 	if err := r.CheckWorkload(ctx, l, nil); err != nil {
 		return nil, err
 	}
-	x := &execution{Load: l, runtime: r, report: report.New()}
+	x := &execution{Load: l, runtime: r, report: &report.Report{}}
 	err := x.walk(ctx, r.root)
 	x.report.Interrupted = ctx.Err() != nil || x.draining()
 	for _, name := range phaseNames(l.Workload.Root) {
@@ -232,7 +232,7 @@ func (x *execution) loop(ctx context.Context, parent *Scope, n *workload.Node, p
 			if x.visit != nil {
 				return errors.Join(x.unlessUnknowable(err), x.children(ctx, s, n))
 			}
-			if more = load.Holds(v) != n.Loop.Until; err != nil || !more || !x.chosen(coords) {
+			if more = workload.Holds(v) != n.Loop.Until; err != nil || !more || !x.chosen(coords) {
 				return errors.Join(err, ctx.Err())
 			}
 			more = !pinned && (x.DryRun == nil || i+1 < dryTurns)

@@ -15,53 +15,55 @@ import (
 // maxEachChunk bounds the cycles that wait behind a slow one.
 const maxEachChunk = 256
 
-// Each is a job that calls a function for every cycle, and then commits.
-type Each struct {
-	Scope         *scopetree.Scope
-	Start, Cycles uint64
-	// Func may be nil, to commit alone.
-	Func func(ctx context.Context, cycle uint64, st *kernel.PolydatState) error
+// Each makes the job that calls f for each of so many cycles from start, and then commits. A nil f commits alone.
+func Each(scope *scopetree.Scope, start, cycles uint64, f func(ctx context.Context, cycle uint64, st *kernel.PolydatState) error) Job {
+	return &eachJob{scope: scope, start: start, cycles: cycles, call: f}
+}
+
+type eachJob struct {
+	scope         *scopetree.Scope
+	start, cycles uint64
+	call          func(ctx context.Context, cycle uint64, st *kernel.PolydatState) error
 
 	mu                    sync.Mutex
 	claimed, done, fibers uint64
 }
 
-// Fibers implements [Job].
-func (e *Each) Fibers(asked int) int { return int(min(uint64(Count(asked)), e.Cycles)) }
+func (*eachJob) Close() error { return nil }
 
-// NewFiber implements [Job].
-func (e *Each) NewFiber(lane cellbus.Lane) Fiber {
+func (e *eachJob) Fibers(asked int) int { return int(min(uint64(count(asked)), e.cycles)) }
+
+func (e *eachJob) NewFiber(lane cellbus.Lane) Fiber {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.fibers++
-	return &eachFiber{job: e, lane: lane, cycles: e.Scope.Bus().Cycles().In(lane)}
+	return &eachFiber{job: e, lane: lane, cycles: e.scope.Bus().Cycles().In(lane)}
 }
 
-// Done implements [Job].
-func (e *Each) Done() (cycles uint64, all bool) {
+func (e *eachJob) Done() (cycles uint64, all bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.done, e.done == e.Cycles
+	return e.done, e.done == e.cycles
 }
 
 // claim takes smaller chunks as the end nears, so that the fibers finish together.
-func (e *Each) claim() span {
+func (e *eachJob) claim() span {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	rest := span{e.claimed, e.Cycles}
+	rest := span{e.claimed, e.cycles}
 	chunk := rest.claim(min(max(rest.len()/(8*e.fibers), 1), maxEachChunk))
 	e.claimed = rest.next
 	return chunk
 }
 
-func (e *Each) finish(cycles uint64) {
+func (e *eachJob) finish(cycles uint64) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.done += cycles
 }
 
 type eachFiber struct {
-	job    *Each
+	job    *eachJob
 	lane   cellbus.Lane
 	cycles *cellbus.Count
 	chunk  span
@@ -72,7 +74,7 @@ type eachFiber struct {
 
 func (f *eachFiber) Restart() (cycle uint64, again bool) {
 	again, f.crashed, f.state = f.crashed == f.chunk.next+1, f.chunk.next+1, nil
-	return f.job.Start + f.chunk.next, again
+	return f.job.start + f.chunk.next, again
 }
 
 func (f *eachFiber) Step(ctx context.Context) (more bool, err error) {
@@ -82,7 +84,7 @@ func (f *eachFiber) Step(ctx context.Context) (more bool, err error) {
 		}
 	}
 	if f.state == nil {
-		if f.state, err = f.job.Scope.NewLaneState(f.lane); err != nil {
+		if f.state, err = f.job.scope.NewLaneState(f.lane); err != nil {
 			return false, err
 		}
 	}
@@ -95,7 +97,7 @@ func (f *eachFiber) Step(ctx context.Context) (more bool, err error) {
 			return false, ctx.Err()
 		default:
 		}
-		if err := f.cycle(ctx, f.job.Start+f.chunk.next); err != nil {
+		if err := f.cycle(ctx, f.job.start+f.chunk.next); err != nil {
 			return false, err
 		}
 		f.cycles.Add(1)
@@ -108,8 +110,8 @@ func (f *eachFiber) Step(ctx context.Context) (more bool, err error) {
 func (f *eachFiber) cycle(ctx context.Context, cycle uint64) error {
 	f.state.SetCycle(cycle)
 	fault.Crash("each: before the call")
-	if f.job.Func != nil {
-		if err := f.job.Func(ctx, cycle, f.state); err != nil {
+	if f.job.call != nil {
+		if err := f.job.call(ctx, cycle, f.state); err != nil {
 			if place := fmt.Sprintf("cycle %d: ", cycle); !strings.HasPrefix(err.Error(), place) {
 				err = fmt.Errorf("%s%w", place, err)
 			}

@@ -1,5 +1,6 @@
 // Package fiber is the work of one fiber: claim cycles, evaluate them, and hand on the rows.
 //
+// It is the layer beneath package actors, which is what a host calls. [Each] and [Write] make jobs, as does package load.
 // A [Job] is the work of a whole run, and makes a [Fiber] for each worker. A fiber's progress lives in the Fiber, not in
 // whatever runs it, so after a panic it goes on from the cycle in hand. The package starts no goroutine.
 package fiber
@@ -19,6 +20,8 @@ type Job interface {
 	NewFiber(lane cellbus.Lane) Fiber
 	// Done gives the number of cycles that are finished, and whether that is all of them.
 	Done() (cycles uint64, all bool)
+	// Close must follow the run, however it ends.
+	Close() error
 }
 
 // Fiber is one worker's part of a job. It is for one goroutine at a time.
@@ -42,8 +45,8 @@ func (s *span) claim(n uint64) span {
 	return taken
 }
 
-// Count is the number of fibers meant by n: one per CPU unless n is positive.
-func Count(n int) int {
+// count is the number of fibers meant by n: one per CPU unless n is positive.
+func count(n int) int {
 	if n <= 0 {
 		return runtime.GOMAXPROCS(0)
 	}

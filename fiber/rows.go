@@ -36,21 +36,15 @@ type Rows struct {
 	Progress func(rows uint64)
 }
 
-// Output is a job that writes rows. Close must follow its run.
-type Output interface {
-	Job
-	io.Closer
-}
-
 type rowsJob struct {
 	*window[span]
 	rows  Rows
 	scope *scopetree.Scope
 }
 
-// NewJob checks the columns, writes the header, and makes the job that writes the rows to w in order. If a cycle fails,
+// Write checks the columns, writes the header, and makes the job that writes the rows to w in order. If a cycle fails,
 // exactly the rows before it are written.
-func (r Rows) NewJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Output, error) {
+func Write(ctx context.Context, scope *scopetree.Scope, w io.Writer, r Rows) (Job, error) {
 	if err := r.Shard.check(); err != nil {
 		return nil, err
 	}

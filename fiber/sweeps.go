@@ -22,7 +22,7 @@ type sweepsJob struct {
 	scope *scopetree.Scope
 }
 
-func (r Rows) newSweepsJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Output, error) {
+func (r Rows) newSweepsJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Job, error) {
 	bodies := map[*kernel.Traversal]*body{}
 	if err := r.describe(bodies, scope.Program()); err != nil {
 		return nil, err

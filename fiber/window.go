@@ -123,7 +123,7 @@ func newWindow[W any](w io.Writer, r Rows, plan func(context.Context, *W, uint64
 }
 
 // Fibers is capped, because writing rows waits for nothing but a CPU, and each fiber holds columns and chunks.
-func (*window[W]) Fibers(asked int) int { return min(Count(asked), max(Count(0), 8)) }
+func (*window[W]) Fibers(asked int) int { return min(count(asked), max(count(0), 8)) }
 
 func (w *window[W]) Done() (cycles uint64, all bool) {
 	w.mu.Lock()

@@ -60,7 +60,7 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 		count(c.revisions, a.Revisions, a.Scope, a.Name, a.Kind)
 		count(c.invalidations, a.Invalidations, a.Scope, a.Name, a.Kind)
 	}
-	for _, t := range c.runtime.Ops().Read() {
+	for _, t := range c.runtime.Ops() {
 		count(c.ops, t.Count, t.Phase, t.Op)
 		for name, n := range t.Errors {
 			count(c.opErrors, n, t.Phase, t.Op, name)

@@ -17,7 +17,7 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 )
 
-// Crew is a coordinator's workers. It is an [actors.Crew], which runs one phase at a time.
+// Crew is a coordinator's workers. It goes in the Crew field of [actors.Load], and runs one phase at a time.
 type Crew struct {
 	config  Config
 	log     *log.Logger

@@ -3,7 +3,8 @@ package remote
 import (
 	"time"
 
-	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/actors/internal/delegation"
+	"github.com/pdrun/pdrun/fiber/load"
 )
 
 const (
@@ -63,17 +64,17 @@ type progress struct {
 	Ready, Done bool
 	// Claimed counts the units taken from its leases, in order. All but Open have finished, and are in the figures so far.
 	Claimed  uint64
-	Open     []uint64  `json:",omitempty"`
-	Figures  []byte    `json:",omitempty"`
-	Warnings []failure `json:",omitempty"`
+	Open     []uint64       `json:",omitempty"`
+	Figures  []byte         `json:",omitempty"`
+	Warnings []load.Failure `json:",omitempty"`
 	// Failure or Error says what stopped it.
-	Failure *failure `json:",omitempty"`
-	Error   string   `json:",omitempty"`
+	Failure *load.Failure `json:",omitempty"`
+	Error   string        `json:",omitempty"`
 }
 
 // parcel is what a worker needs for a phase. It travels as gob, in pieces.
 type parcel struct {
-	Assignment actors.Assignment
+	Assignment delegation.Assignment
 	// Setup comes with the first phase, and Bundle whenever it has grown.
 	Setup  *setup
 	Bundle []byte
@@ -115,3 +116,7 @@ func nudge(c chan<- struct{}) {
 	default:
 	}
 }
+
+// clip keeps a report within a message, whatever a server puts in its errors. The text must be redacted already, since half
+// a secret would not be known for one.
+func clip(text string) string { return text[:min(len(text), 8<<10)] }

@@ -10,15 +10,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/fiber/load"
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 // phase is the coordinator's side of one execution of a phase.
 type phase struct {
-	job   *load.Job
-	book  *book
-	began time.Time
+	job      *load.Job
+	schedule workload.Schedule
+	book     *book
+	began    time.Time
 	// leasing holds from the start of the clock until the phase starts to end.
 	leasing bool
 	// doubtful counts the ops that lost workers may have run.
@@ -26,8 +28,8 @@ type phase struct {
 	err      error
 }
 
-// Run implements [actors.Crew]. It fails if no worker is left.
-func (c *Crew) Run(ctx context.Context, a actors.Assignment, job *load.Job, started func(time.Time)) error {
+// Run is how a runtime hands the crew a phase; only package actors can call it. It fails if no worker is left.
+func (c *Crew) Run(ctx context.Context, a delegation.Assignment, job *load.Job, drain <-chan struct{}) error {
 	c.running.Lock()
 	defer c.running.Unlock()
 	if job.Units() == 0 {
@@ -39,10 +41,10 @@ func (c *Crew) Run(ctx context.Context, a actors.Assignment, job *load.Job, star
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	p, workers := c.assign(job, data), len(c.members)
+	p, workers := c.assign(job, a.Schedule, data), len(c.members)
 	defer func() {
 		c.phase = nil
-		job.Meter.Spread(workers, p.doubtful)
+		job.Spread(workers, p.doubtful)
 	}()
 
 	// The first Ctrl-C ends the waits for work, as the second does, but not the wait for the ops in flight.
@@ -50,20 +52,20 @@ func (c *Crew) Run(ctx context.Context, a actors.Assignment, job *load.Job, star
 	defer stopWork()
 	go func() {
 		select {
-		case <-job.Drain:
+		case <-drain:
 			stopWork()
 		case <-working.Done():
 		}
 	}()
 	c.await(working, func() bool { return p.err != nil || c.all(func(m *member) bool { return m.ready }) })
 	if working.Err() == nil && p.err == nil {
-		c.lease(working, started)
+		c.lease(working)
 	}
 	return c.conclude(ctx, working.Err() != nil)
 }
 
 // wrap makes a phase's parcel, with what the workers do not have yet.
-func (c *Crew) wrap(a actors.Assignment) ([]byte, error) {
+func (c *Crew) wrap(a delegation.Assignment) ([]byte, error) {
 	p := parcel{Assignment: a}
 	bundle, err := c.config.Bundle.MarshalBinary()
 	if err != nil {
@@ -86,13 +88,13 @@ func (c *Crew) wrap(a actors.Assignment) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-func (c *Crew) assign(job *load.Job, parcel []byte) *phase {
+func (c *Crew) assign(job *load.Job, schedule workload.Schedule, parcel []byte) *phase {
 	var due func(uint64) time.Duration
-	if job.Schedule.Rate > 0 {
+	if schedule.Rate > 0 {
 		due = job.Due
 	}
 	c.phases++
-	c.phase = &phase{job: job, book: newBook(job.Units(), due, job.Schedule.Concurrency, len(c.members))}
+	c.phase = &phase{job: job, schedule: schedule, book: newBook(job.Units(), due, schedule.Concurrency, len(c.members))}
 	for i, m := range c.members {
 		m.account, m.ready, m.done = c.phase.book.accounts[i], false, false
 	}
@@ -112,15 +114,15 @@ func (c *Crew) assign(job *load.Job, parcel []byte) *phase {
 }
 
 // lease starts the clock, and keeps the workers supplied until the work or the time runs out.
-func (c *Crew) lease(ctx context.Context, started func(time.Time)) {
+func (c *Crew) lease(ctx context.Context) {
 	p := c.phase
 	p.began, p.leasing = time.Now(), true
-	started(p.began)
+	p.job.StartClock(p.began)
 	for _, m := range c.members {
 		m.send(message{Kind: kindBegin, Phase: c.phases, Elapsed: time.Since(p.began)})
 	}
 	c.deal()
-	if s := p.job.Schedule; s.Duration > 0 {
+	if s := p.schedule; s.Duration > 0 {
 		limit := s.Warmup + s.Duration
 		if s.Rate > 0 {
 			limit += s.Grace
@@ -156,7 +158,7 @@ func (c *Crew) conclude(ctx context.Context, stopped bool) error {
 		return err
 	case len(c.members) == 0:
 		return fmt.Errorf("no worker is left: %w", errors.Join(c.lost...))
-	case !stopped && p.job.Schedule.Rate > 0:
+	case !stopped && p.schedule.Rate > 0:
 		p.book.unclaimed(p.job.MissUnits) // The workers have counted what was left of the units that they claimed.
 	}
 	return nil
@@ -183,7 +185,7 @@ func (c *Crew) flush(m *member) {
 func (c *Crew) settle(m *member, r progress) {
 	p := c.phase
 	if len(r.Figures) > 0 {
-		if err := p.job.Meter.Merge(r.Figures); err != nil {
+		if err := p.job.MergeFigures(r.Figures); err != nil {
 			c.dismiss(m, err.Error())
 			return
 		}
@@ -193,14 +195,12 @@ func (c *Crew) settle(m *member, r progress) {
 		return
 	}
 	for _, warning := range r.Warnings {
-		if p.job.Warn != nil {
-			p.job.Warn(warning.unpack())
-		}
+		p.job.Warn(warning)
 	}
 	switch {
 	case p.err != nil:
 	case r.Failure != nil:
-		p.err = r.Failure.unpack()
+		p.err = *r.Failure
 	case r.Error != "":
 		p.err = fmt.Errorf("worker %s: %s", m.address, r.Error)
 	}

@@ -9,11 +9,10 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/load"
-	"github.com/pdrun/pdrun/fiber/report"
 )
 
-// A worker passes on this many warnings of one op and name in a phase, and this many in one report. All are counted.
-const maxAlike, maxWarnings = 5, 100
+// maxWarnings is the most that a worker passes on in one report. All are counted.
+const maxWarnings = 100
 
 // share is a worker's side of one execution of a phase. It is the fibers' [load.Lender].
 type share struct {
@@ -35,9 +34,8 @@ type share struct {
 	low uint64
 	// heard is when the worker last found its session alive.
 	heard  time.Time
-	meter  *report.Meter
+	job    *load.Job
 	redact func(string) string
-	warned map[[2]string]int
 	next   progress
 }
 
@@ -45,7 +43,7 @@ func newShare(phase uint64, cancel context.CancelFunc, urgent chan<- struct{}) *
 	return &share{
 		phase: phase, cancel: cancel, urgent: urgent, heard: time.Now(),
 		begun: make(chan struct{}), drain: make(chan struct{}), supplied: make(chan struct{}),
-		open: map[uint64]struct{}{}, warned: map[[2]string]int{}, redact: func(text string) string { return text },
+		open: map[uint64]struct{}{}, redact: func(text string) string { return text },
 	}
 }
 
@@ -55,10 +53,10 @@ func (s *share) prepare(paced bool, redact func(string) string) {
 	s.paced, s.redact = paced, redact
 }
 
-func (s *share) measure(m *report.Meter) {
+func (s *share) measure(job *load.Job) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.meter = m
+	s.job = job
 }
 
 // obey takes a message from the coordinator.
@@ -154,12 +152,11 @@ func (s *share) Finish(unit uint64) {
 	}
 }
 
-func (s *share) warn(f *load.Failure) {
+func (s *share) warn(f load.Failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if key := [2]string{f.Op, f.Err.Name}; s.warned[key] < maxAlike && len(s.next.Warnings) < maxWarnings {
-		s.warned[key]++
-		s.next.Warnings = append(s.next.Warnings, pack(f, s.redact))
+	if f.Message = clip(f.Message); len(s.next.Warnings) < maxWarnings {
+		s.next.Warnings = append(s.next.Warnings, f)
 	}
 }
 
@@ -167,8 +164,9 @@ func (s *share) warn(f *load.Failure) {
 func (s *share) conclude(ctx context.Context, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if f, ok := errors.AsType[*load.Failure](err); ok {
-		s.next.Failure = new(pack(f, s.redact))
+	if f, ok := errors.AsType[load.Failure](err); ok {
+		f.Message = clip(f.Message)
+		s.next.Failure = &f
 	} else if err != nil && ctx.Err() == nil {
 		s.next.Error = clip(s.redact(err.Error()))
 	}
@@ -183,12 +181,12 @@ func (s *share) report() progress {
 	if time.Since(s.heard) >= workerPatience {
 		s.wake()
 	}
-	r, meter := s.next, s.meter
+	r, job := s.next, s.job
 	r.Open, s.next.Warnings, s.heard = slices.Collect(maps.Keys(s.open)), nil, time.Now()
 	s.mu.Unlock()
-	if meter != nil {
+	if job != nil {
 		var err error
-		if r.Figures, err = meter.Drain(); err != nil {
+		if r.Figures, err = job.TakeFigures(); err != nil {
 			r.Done, r.Error = true, err.Error()
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"maps"
 
 	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/stdout"
 	"github.com/pdrun/pdrun/kernel"
@@ -50,22 +51,18 @@ func (s *stage) run(ctx context.Context, c WorkerConfig, data []byte, fibers int
 		return errors.New("the session has no workload")
 	}
 	share.prepare(p.Assignment.Schedule.Rate > 0, s.workload.Redact)
-	return s.runtime.RunShare(ctx, actors.Load{Workload: s.workload, Drivers: s.drivers, Drain: share.drain}, p.Assignment, actors.Share{
-		Concurrency: fibers, Lender: share, Meter: share.measure, Warn: share.warn,
+	p.Assignment.Schedule.Concurrency = fibers
+	return s.runtime.RunShare(ctx, actors.Load{Workload: s.workload, Drivers: s.drivers, Drain: share.drain}, delegation.Share{
+		Assignment: p.Assignment, Lender: share, Made: share.measure, Warn: share.warn,
 		Options: []kernel.Option{kernel.WithBundle(s.bundle)},
 	})
 }
 
 func (s *stage) open(c WorkerConfig, from *setup) (err error) {
 	// A workload may have phases that print, though they stay with the coordinator.
-	known, adapters := map[string]driver.Driver{"stdout": stdout.New(io.Discard)}, map[string][]string{}
+	known := map[string]driver.Driver{"stdout": stdout.New(io.Discard)}
 	maps.Copy(known, s.drivers)
-	for name, d := range known {
-		if checker, ok := d.(driver.Checker); ok {
-			adapters[name] = checker.Settings()
-		}
-	}
-	s.workload, err = workload.Load(from.File, from.Source, workload.Options{Overrides: from.Overrides, Adapters: adapters, Getenv: s.bundle.LookupEnv})
+	s.workload, err = workload.Load(from.File, from.Source, workload.Options{Overrides: from.Overrides, Adapters: driver.Adapters(known), Getenv: s.bundle.LookupEnv})
 	if err != nil {
 		return err
 	}

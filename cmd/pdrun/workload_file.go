@@ -75,17 +75,11 @@ func (c *compileFlags) loadWorkload(
 	}
 	f.Drivers = networkDrivers(bundle)
 	f.Drivers["stdout"] = stdout.New(out)
-	adapters := map[string][]string{}
-	for name, d := range f.Drivers {
-		if checker, ok := d.(driver.Checker); ok {
-			adapters[name] = checker.Settings()
-		}
-	}
 	if f.src, err = readSource(cmd.Context(), path, cmd.InOrStdin()); err != nil {
 		return nil, err
 	}
 	f.Workload, err = workload.Load(f.src.name, []byte(f.src.text),
-		workload.Options{Overrides: f.overrides, Adapters: adapters, Getenv: bundle.LookupEnv})
+		workload.Options{Overrides: f.overrides, Adapters: driver.Adapters(f.Drivers), Getenv: bundle.LookupEnv})
 	if err != nil {
 		return nil, err
 	}

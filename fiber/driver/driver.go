@@ -60,3 +60,15 @@ type FieldError struct {
 
 func (e *FieldError) Error() string { return e.Err.Error() }
 func (e *FieldError) Unwrap() error { return e.Err }
+
+// Adapters names the settings of each driver, for [workload.Options].
+func Adapters(drivers map[string]Driver) map[string][]string {
+	adapters := map[string][]string{}
+	for name, d := range drivers {
+		adapters[name] = nil
+		if checker, ok := d.(Checker); ok {
+			adapters[name] = checker.Settings()
+		}
+	}
+	return adapters
+}

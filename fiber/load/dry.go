@@ -41,7 +41,7 @@ func (drySession) Close() error { return nil }
 // pretend stands in for a reply, so that the ops that read its captures can still be shown.
 func (b *boundOp) pretend(w *worker) {
 	zero, _ := kernel.ValueOf(0) // An int always converts.
-	for _, c := range b.Plan.Captures {
+	for _, c := range b.plan.Captures {
 		w.keep(c.Wire, zero)
 	}
 	for _, name := range b.results {

@@ -1,9 +1,13 @@
 // Package load is the work of a workload's phase: for each cycle, bind an op, send it on time, and take its results.
+//
+// It is the layer beneath actors.Runtime.RunWorkload, which is what a host calls. [NewOp] resolves each op's scope,
+// [NewJob] makes the [fiber.Job] for one execution of the phase, and [Job.Report] gives what was measured. A phase that
+// is spread over processes has a job in each: a worker's takes its units from a [Lender], and the coordinator's is not
+// run, but merges their figures.
 package load
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"math"
 	"sync"
@@ -12,44 +16,43 @@ import (
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber"
-	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/report"
+	"github.com/pdrun/pdrun/fiber/internal/meter"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
+// dryOps is the most ops that a dry run shows of a phase, unless its stanza is longer.
+const dryOps = 100
+
 // Phase is one execution of a phase.
 type Phase struct {
+	Workload *workload.Workload
 	Plan     *workload.Phase
 	Scope    *scopetree.Scope
 	Ops      []*Op
 	Schedule workload.Schedule
-	Meter    *report.Meter
+	// Coordinates are the values of the sweeps around it, outermost first.
+	Coordinates []scopetree.Coordinate
+	// Totals, if set, gets the figures too.
+	Totals *Totals
 	// Drain, once closed, lets the ops in flight finish and starts no more.
 	Drain <-chan struct{}
-	// Warn is told of the errors whose policy says so.
-	Warn func(*Failure)
-	// DryRun, if set, gets a description of each op in place of the driver.
+	// Warn, if set, is told of the first few errors of each op and name whose policy says so, one at a time.
+	Warn func(Failure)
+	// DryRun, if set, gets a description of the first ops in place of their drivers.
 	DryRun io.Writer
-	// Only, if set, lists the cycles to run, as one stanza.
-	Only []uint64
+	// OnlyCycle, if set, runs just that op, after the ops of its stanza whose captures it reads.
+	OnlyCycle *uint64
 	// Lender, if set, says which units are this process's to run.
 	Lender Lender
 }
 
-// Failure is an op's last error.
-type Failure struct {
-	Op    string
-	Cycle uint64
-	Err   *driver.Error
-}
-
-func (f *Failure) Error() string { return fmt.Sprintf("op '%s', cycle %d: %v", f.Op, f.Cycle, f.Err) }
-func (f *Failure) Unwrap() error { return f.Err }
-
 // Job is a phase's work. Ops are counted from 0, in cycles after the schedule's start.
 type Job struct {
-	Phase
+	phase Phase
+	meter *meter.Meter
+	// only, if set, lists the cycles to run, as one stanza.
+	only []uint64
 	// total is the number of ops, and warm those of a paced warm-up.
 	total, warm uint64
 	// unit is how many ops a fiber claims: a stanza if captures tie its ops together, a batch, or else one.
@@ -72,11 +75,26 @@ type Job struct {
 
 	mu     sync.Mutex
 	fibers []*worker
+	// took is the time on the clock at Close.
+	took time.Duration
+
+	warnings warnings
 }
 
 // NewJob makes the job. Close must follow its run.
 func NewJob(ctx context.Context, p Phase) *Job {
-	j := &Job{Phase: p, total: p.Schedule.Ops, unit: 1, ready: make(chan struct{})}
+	var only []uint64
+	switch s := p.Schedule; {
+	case p.OnlyCycle != nil:
+		p.Schedule, only = workload.Schedule{Concurrency: 1}, p.replay(*p.OnlyCycle)
+	case p.DryRun != nil:
+		shown := max(dryOps, uint64(len(p.Plan.Stanza)))
+		if s.Counted || s.Duration == 0 {
+			shown = min(shown, s.Ops)
+		}
+		p.Schedule = workload.Schedule{Concurrency: 1, Start: s.Start, Ops: shown}
+	}
+	j := &Job{phase: p, meter: p.newMeter(), only: only, total: p.Schedule.Ops, unit: 1, ready: make(chan struct{})}
 	j.cutoff, j.cut = context.WithCancel(ctx)
 	s := p.Schedule
 	if s.Duration > 0 {
@@ -91,13 +109,13 @@ func NewJob(ctx context.Context, p Phase) *Job {
 	j.warm = opsIn(s.Warmup, s.Rate)
 	for _, op := range p.Ops {
 		j.tied = j.tied || len(op.reads) > 0
-		j.unit = max(j.unit, uint64(op.Plan.Batch))
+		j.unit = max(j.unit, uint64(op.plan.Batch))
 	}
 	if j.tied && j.unit == 1 {
 		j.unit = uint64(len(p.Plan.Stanza))
 	}
-	if p.Only != nil {
-		j.total, j.unit, j.tied = uint64(len(p.Only)), uint64(len(p.Only)), true
+	if only != nil {
+		j.total, j.unit, j.tied = uint64(len(only)), uint64(len(only)), true
 	}
 	return j
 }
@@ -108,7 +126,7 @@ func opsIn(d time.Duration, rate float64) uint64 {
 
 // Fibers implements [fiber.Job].
 func (j *Job) Fibers(int) int {
-	n := min(uint64(j.Schedule.Concurrency), j.total)
+	n := min(uint64(j.phase.Schedule.Concurrency), j.total)
 	j.opening.Store(int64(n))
 	return int(n)
 }
@@ -117,7 +135,7 @@ func (j *Job) Fibers(int) int {
 func (j *Job) NewFiber(lane cellbus.Lane) fiber.Fiber {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	w := &worker{job: j, lane: lane, shard: j.Meter.Shard(len(j.fibers)), cycles: j.Scope.Bus().Cycles().In(lane)}
+	w := &worker{job: j, lane: lane, shard: j.meter.Shard(len(j.fibers)), cycles: j.phase.Scope.Bus().Cycles().In(lane)}
 	j.fibers = append(j.fibers, w)
 	return w
 }
@@ -133,11 +151,11 @@ func (j *Job) Done() (cycles uint64, all bool) {
 // Started is closed when the clock starts.
 func (j *Job) Started() <-chan struct{} { return j.ready }
 
-// Elapsed is the time on the clock, less the warm-up.
-func (j *Job) Elapsed() time.Duration {
+// elapsed is the time on the clock, less the warm-up.
+func (j *Job) elapsed() time.Duration {
 	select {
 	case <-j.ready:
-		return time.Since(j.began) - j.Schedule.Warmup
+		return time.Since(j.began) - j.phase.Schedule.Warmup
 	default:
 		return 0
 	}
@@ -145,7 +163,7 @@ func (j *Job) Elapsed() time.Duration {
 
 // StartClock starts the phase's clock at the given time. The fibers of a job that is run do so themselves.
 func (j *Job) StartClock(at time.Time) {
-	if s := j.Schedule; s.Duration > 0 {
+	if s := j.phase.Schedule; s.Duration > 0 {
 		j.timer = time.AfterFunc(time.Until(at)+s.Warmup+s.Duration+s.Grace, func() {
 			j.expired.Store(true)
 			j.cut()
@@ -159,8 +177,8 @@ func (j *Job) StartClock(at time.Time) {
 func (j *Job) await(ctx context.Context) (err error) {
 	if j.opening.Add(-1) == 0 {
 		at := time.Now()
-		if j.Lender != nil {
-			if at, err = j.Lender.Begin(ctx); err != nil {
+		if j.phase.Lender != nil {
+			if at, err = j.phase.Lender.Begin(ctx); err != nil {
 				return err
 			}
 		}
@@ -177,9 +195,9 @@ func (j *Job) await(ctx context.Context) (err error) {
 // claim takes the next unit. It has no ops if there is none.
 func (j *Job) claim() (unit, next, end uint64) {
 	var ok bool
-	if j.Lender == nil {
+	if j.phase.Lender == nil {
 		unit = j.claimed.Add(1) - 1
-	} else if unit, ok = j.Lender.Claim(j.cutoff); !ok {
+	} else if unit, ok = j.phase.Lender.Claim(j.cutoff); !ok {
 		return 0, 0, 0
 	}
 	next, end = j.ops(unit)
@@ -188,8 +206,8 @@ func (j *Job) claim() (unit, next, end uint64) {
 
 // lead is the part of the first stanza that lies before the start: stanzas start at multiples of their length.
 func (j *Job) lead() uint64 {
-	if j.tied && j.Only == nil {
-		return j.Schedule.Start % j.unit
+	if j.tied && j.only == nil {
+		return j.phase.Schedule.Start % j.unit
 	}
 	return 0
 }
@@ -200,17 +218,20 @@ func (j *Job) ops(unit uint64) (next, end uint64) {
 }
 
 func (j *Job) cycle(i uint64) uint64 {
-	if j.Only != nil {
-		return j.Only[i]
+	if j.only != nil {
+		return j.only[i]
 	}
-	return j.Schedule.Start + i
+	return j.phase.Schedule.Start + i
 }
 
-func (j *Job) slot(cycle uint64) int { return j.Plan.Stanza[cycle%uint64(len(j.Plan.Stanza))] }
+func (j *Job) slot(cycle uint64) int {
+	return j.phase.Plan.Stanza[cycle%uint64(len(j.phase.Plan.Stanza))]
+}
 
-// Close closes the sessions. If the grace ran out, it counts the ops that were never sent as missed.
-func (j *Job) Close() {
-	overran := j.expired.Load() && j.Schedule.Rate > 0 && len(j.fibers) > 0
+// Close implements [fiber.Job]: it closes the sessions. If the grace ran out, it counts the ops that were never sent as missed.
+func (j *Job) Close() error {
+	j.took = j.elapsed()
+	overran := j.expired.Load() && j.phase.Schedule.Rate > 0 && len(j.fibers) > 0
 	if j.cut(); j.timer != nil {
 		j.timer.Stop()
 	}
@@ -219,15 +240,16 @@ func (j *Job) Close() {
 			j.miss(w.next, w.end)
 		}
 	}
-	if overran && j.Lender == nil { // Only a lender knows which of its units were never claimed.
+	if overran && j.phase.Lender == nil { // Only a lender knows which of its units were never claimed.
 		j.MissUnits(j.claimed.Load(), j.Units())
 	}
+	return nil
 }
 
 func (j *Job) miss(from, to uint64) {
 	from = max(from, j.warm)
-	length := uint64(len(j.Plan.Stanza))
+	length := uint64(len(j.phase.Plan.Stanza))
 	for i := from; i < min(to, from+length); i++ {
-		j.Meter.Miss(j.slot(j.cycle(i)), (to-i+length-1)/length)
+		j.meter.Miss(j.slot(j.cycle(i)), (to-i+length-1)/length)
 	}
 }

@@ -19,9 +19,9 @@ type output = kernel.Output[kernel.Value]
 
 // Op is an op's scope and driver, with its wires resolved.
 type Op struct {
-	Plan   *workload.Op
-	Scope  *scopetree.Scope
-	Driver driver.Driver
+	plan   *workload.Op
+	scope  *scopetree.Scope
+	driver driver.Driver
 
 	holes                    []output
 	condition, delay, verify *output
@@ -36,7 +36,7 @@ type Op struct {
 func NewOp(plan *workload.Op, scope *scopetree.Scope, d driver.Driver) (*Op, error) {
 	p := scope.Program()
 	op := &Op{
-		Plan: plan, Scope: scope, Driver: d, shared: map[string]kernel.Type{},
+		plan: plan, scope: scope, driver: d, shared: map[string]kernel.Type{},
 		condition: wire(p, workload.ConditionWire), delay: wire(p, workload.DelayWire), verify: wire(p, workload.VerifyWire),
 		readsReply: plan.Result.Value != "" || plan.Verify.Value != "",
 		readsBody:  strings.Contains(plan.Result.Value+plan.Verify.Value, "body"),
@@ -71,11 +71,11 @@ func wire(p *kernel.Program, name string) *output {
 	return &out
 }
 
-// Feeds reports whether the op captures something that the other reads.
-func (op *Op) Feeds(other *Op) bool {
+// feeds reports whether the op captures something that the other reads.
+func (op *Op) feeds(other *Op) bool {
 	return slices.ContainsFunc(other.reads, func(name string) bool {
 		return slices.Contains(op.results, name) ||
-			slices.ContainsFunc(op.Plan.Captures, func(c workload.Capture) bool { return c.Wire == name })
+			slices.ContainsFunc(op.plan.Captures, func(c workload.Capture) bool { return c.Wire == name })
 	})
 }
 
@@ -91,7 +91,7 @@ type boundOp struct {
 }
 
 func (op *Op) bind(lane cellbus.Lane) (*boundOp, error) {
-	st, err := op.Scope.NewLaneState(lane)
+	st, err := op.scope.NewLaneState(lane)
 	b := &boundOp{Op: op, state: st, unset: make([]kernel.Value, len(op.reads))}
 	for i := 0; i < len(op.reads) && err == nil; i++ {
 		b.unset[i], err = st.Pull(stanza.CapturePrefix + op.reads[i])
@@ -143,17 +143,7 @@ func (b *boundOp) holds(condition *output) (bool, error) {
 		return true, nil
 	}
 	v, err := condition.Pull(b.state)
-	return Holds(v), err
-}
-
-// Holds reports whether a value counts as true. None, false, zero and the empty string do not.
-func Holds(v kernel.Value) bool {
-	if t := v.Type(); t == kernel.Str || t == kernel.JSON {
-		s := v.String()
-		return s != "" && s != "false" && (t == kernel.Str || s != "0" && s != "null")
-	}
-	holds, _ := kernel.As[bool](v)
-	return holds
+	return workload.Holds(v), err
 }
 
 // pause reads the delay: an integer is nanoseconds, and a float milliseconds.
@@ -177,7 +167,7 @@ var errVerify = errors.New("the reply is not what 'verify' expects")
 // accept checks a reply and, if it passes, commits the op and keeps its results. An error is no fault of the server's,
 // and ends the run.
 func (b *boundOp) accept(reply driver.Reply, w *worker) (*driver.Error, error) {
-	if w.job.DryRun != nil {
+	if w.job.phase.DryRun != nil {
 		b.pretend(w)
 		return nil, nil
 	}
@@ -185,7 +175,7 @@ func (b *boundOp) accept(reply driver.Reply, w *worker) (*driver.Error, error) {
 		return &driver.Error{Name: "CaptureError", Err: err}, nil
 	}
 	if holds, err := b.holds(b.verify); !holds {
-		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s%s", errVerify, b.Plan.Verify.Value, b.seen()), err)}, nil
+		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s%s", errVerify, b.plan.Verify.Value, b.seen()), err)}, nil
 	}
 	for _, name := range b.results {
 		v, err := b.state.Pull(stanza.ResultPrefix + name)
@@ -197,7 +187,7 @@ func (b *boundOp) accept(reply driver.Reply, w *worker) (*driver.Error, error) {
 	if err := b.state.Commit(); err != nil {
 		return nil, err
 	}
-	for i, c := range b.Plan.Captures {
+	for i, c := range b.plan.Captures {
 		v := b.taken[i]
 		switch t, shared := b.shared[c.Wire]; {
 		case !shared:

@@ -21,7 +21,7 @@ import (
 
 // read takes the op's captures from a reply, and gives the reply to the wires that verify and result read.
 func (b *boundOp) read(reply driver.Reply) error {
-	if len(b.Plan.Captures) == 0 && !b.readsReply {
+	if len(b.plan.Captures) == 0 && !b.readsReply {
 		return nil
 	}
 	var body gjson.Result
@@ -30,7 +30,7 @@ func (b *boundOp) read(reply driver.Reply) error {
 		body = gjson.ParseBytes(reply.Body)
 	}
 	b.taken = b.taken[:0]
-	for _, c := range b.Plan.Captures {
+	for _, c := range b.plan.Captures {
 		v, err := kernel.ValueOf(take(body, c))
 		if err != nil {
 			return fmt.Errorf("capture '%s': %w", c.Wire, err)
@@ -51,7 +51,7 @@ func (b *boundOp) read(reply driver.Reply) error {
 		}
 		err = errors.Join(err, b.state.SetWire(stanza.ReplyPrefix+"body", text))
 	}
-	for i, c := range b.Plan.Captures {
+	for i, c := range b.plan.Captures {
 		err = errors.Join(err, b.state.SetWire(stanza.ReplyPrefix+c.Wire, b.taken[i]))
 	}
 	return err
@@ -67,8 +67,8 @@ var (
 // seen lists the captures that verify names. Text may be a token, so only its length is shown.
 func (b *boundOp) seen() string {
 	var seen []string
-	named := identifier.FindAllString(b.Plan.Verify.Value, -1)
-	for i, c := range b.Plan.Captures {
+	named := identifier.FindAllString(b.plan.Verify.Value, -1)
+	for i, c := range b.plan.Captures {
 		switch v := b.taken[i]; {
 		case !slices.Contains(named, c.Wire):
 		case v.IsNone():
@@ -92,7 +92,7 @@ func (b *boundOp) reword(failure *driver.Error) *driver.Error {
 	}
 	text := refusedText.ReplaceAllString(failure.Err.Error(), "cannot convert text to ")
 	text = innerWire.ReplaceAllStringFunc(text, func(match string) string {
-		for i, hole := range b.Plan.Holes {
+		for i, hole := range b.plan.Holes {
 			if strings.Contains(match, "'"+workload.HoleWire(i)+"'") {
 				return "{" + hole.Value + "}: "
 			}
@@ -100,7 +100,7 @@ func (b *boundOp) reword(failure *driver.Error) *driver.Error {
 		return ""
 	})
 	if i := slices.IndexFunc(b.args, kernel.Value.IsNone); i >= 0 && strings.HasSuffix(text, "(None)") {
-		text += ": {" + b.Plan.Holes[i%len(b.Plan.Holes)].Value + "}"
+		text += ": {" + b.plan.Holes[i%len(b.plan.Holes)].Value + "}"
 	}
 	return &driver.Error{Name: failure.Name, Err: errors.New(text)}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/report"
+	"github.com/pdrun/pdrun/fiber/internal/meter"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -25,7 +25,7 @@ var errStopped = errors.New("stopped")
 type worker struct {
 	job    *Job
 	lane   cellbus.Lane
-	shard  *report.Shard
+	shard  *meter.Shard
 	cycles *cellbus.Count
 
 	// next and end are the claimed ops that are left, and captured the values of their stanza.
@@ -56,23 +56,23 @@ func (w *worker) close() {
 
 // open makes a state for each op, and a session for each adapter.
 func (w *worker) open(ctx context.Context) error {
-	ops := make([]*boundOp, len(w.job.Ops))
+	ops := make([]*boundOp, len(w.job.phase.Ops))
 	groups := map[string][]int{}
-	for i, op := range w.job.Ops {
+	for i, op := range w.job.phase.Ops {
 		var err error
 		if ops[i], err = op.bind(w.lane); err != nil {
 			return err
 		}
-		groups[op.Plan.Adapter] = append(groups[op.Plan.Adapter], i)
+		groups[op.plan.Adapter] = append(groups[op.plan.Adapter], i)
 	}
 	for _, group := range groups {
 		plans := make([]*workload.Op, len(group))
 		for k, i := range group {
-			plans[k] = ops[i].Plan
+			plans[k] = ops[i].plan
 		}
-		d := ops[group[0]].Driver
-		if w.job.DryRun != nil {
-			d = dryDriver{d, w.job.DryRun}
+		d := ops[group[0]].driver
+		if w.job.phase.DryRun != nil {
+			d = dryDriver{d, w.job.phase.DryRun}
 		}
 		session, err := d.Open(ctx, plans)
 		if err != nil {
@@ -104,8 +104,8 @@ func (w *worker) Step(ctx context.Context) (more bool, err error) {
 		}
 		if w.next == w.end {
 			err = errStopped
-		} else if err = w.perform(); err == nil && w.next == w.end && j.Lender != nil {
-			j.Lender.Finish(w.unit)
+		} else if err = w.perform(); err == nil && w.next == w.end && j.phase.Lender != nil {
+			j.phase.Lender.Finish(w.unit)
 		}
 	}
 	switch {
@@ -124,7 +124,7 @@ func (w *worker) perform() error {
 	j := w.job
 	cycle, rows := j.cycle(w.next), uint64(1)
 	op := w.ops[j.slot(cycle)]
-	if op.Plan.Batch > 0 && j.Only == nil {
+	if op.plan.Batch > 0 && j.only == nil {
 		rows = w.end - w.next
 	}
 	due := max(w.free, j.due(w.next))
@@ -138,10 +138,10 @@ func (w *worker) perform() error {
 			return err
 		}
 	}
-	if due += delay; j.Schedule.Rate == 0 {
+	if due += delay; j.phase.Schedule.Rate == 0 {
 		due = started
 	}
-	measured := w.next >= j.warm && (j.Schedule.Rate > 0 || started >= j.Schedule.Warmup)
+	measured := w.next >= j.warm && (j.phase.Schedule.Rate > 0 || started >= j.phase.Schedule.Warmup)
 	if skip {
 		if measured {
 			w.shard.Skip(j.slot(cycle))
@@ -161,7 +161,7 @@ func (w *worker) perform() error {
 			if measured {
 				w.shard.Fail(j.slot(cycle), ended-due, ended-started, failure.Name, cycle, failure.Err)
 			}
-			return &Failure{op.Plan.Name, cycle, failure}
+			return j.failure(op.plan, cycle, failure)
 		}
 	}
 	// An op that waits for its stanza is late only by as much as the stanza was.
@@ -185,7 +185,7 @@ func (w *worker) perform() error {
 	if cut {
 		return errStopped
 	}
-	return j.react(op.Plan, &Failure{op.Plan.Name, cycle, failure})
+	return j.react(op.plan, cycle, failure)
 }
 
 func (w *worker) advance(rows uint64) {
@@ -195,21 +195,10 @@ func (w *worker) advance(rows uint64) {
 
 // due is the scheduled start of an op: a function of its number alone, so a slow server cannot move it.
 func (j *Job) due(i uint64) time.Duration {
-	if j.Schedule.Rate == 0 {
+	if j.phase.Schedule.Rate == 0 {
 		return 0
 	}
-	return time.Duration(min(float64(i)/j.Schedule.Rate*float64(time.Second), 1<<62))
-}
-
-func (j *Job) react(op *workload.Op, f *Failure) error {
-	action := op.Policy.For(f.Err.Name)
-	if action.Stop {
-		return f
-	}
-	if action.Warn && j.Warn != nil {
-		j.Warn(f)
-	}
-	return nil
+	return time.Duration(min(float64(i)/j.phase.Schedule.Rate*float64(time.Second), 1<<62))
 }
 
 // wait sleeps until an op is due, and gives the time then.
@@ -217,15 +206,15 @@ func (w *worker) wait(due time.Duration) (time.Duration, error) {
 	j := w.job
 	now := time.Since(j.began)
 	if due > now {
-		w.sleeper.sleep(due-now, j.cutoff.Done(), j.Drain)
+		w.sleeper.sleep(due-now, j.cutoff.Done(), j.phase.Drain)
 		now = time.Since(j.began)
 	}
 	select {
-	case <-j.Drain:
+	case <-j.phase.Drain:
 		return 0, errStopped
 	default:
 	}
-	if s := j.Schedule; j.cutoff.Err() != nil || s.Rate == 0 && s.Duration > 0 && now >= s.Warmup+s.Duration {
+	if s := j.phase.Schedule; j.cutoff.Err() != nil || s.Rate == 0 && s.Duration > 0 && now >= s.Warmup+s.Duration {
 		return 0, errStopped
 	}
 	return now, nil
@@ -243,7 +232,7 @@ func (w *worker) send(op *boundOp) (driver.Reply, *driver.Error) {
 		if !ok {
 			failure = &driver.Error{Name: "DriverError", Err: err}
 		}
-		if !failure.Retryable || try >= op.Plan.Tries || !w.sleeper.sleep(backoff, j.cutoff.Done(), j.Drain) {
+		if !failure.Retryable || try >= op.plan.Tries || !w.sleeper.sleep(backoff, j.cutoff.Done(), j.phase.Drain) {
 			return reply, failure
 		}
 	}

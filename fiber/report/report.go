@@ -1,4 +1,7 @@
-// Package report measures the ops of a workload, and writes the figures as a summary, as JSON or as a page.
+// Package report has the figures of a workload's run, and writes them as a summary, as JSON or as a page.
+//
+// A [Report] is what a run gives at its end, and what [ReadJSON] reads back from any release. A [Status] is a phase so
+// far, and a [Total] is an op over all its phases' executions, for metrics.
 package report
 
 import (
@@ -13,9 +16,6 @@ type Report struct {
 	// NotRun counts the phases that the run did not reach.
 	NotRun int `json:"not_run"`
 }
-
-// New makes an empty report.
-func New() *Report { return &Report{} }
 
 // Held says whether every threshold held.
 func (r *Report) Held() bool {
@@ -119,4 +119,28 @@ func (c Coords) String() string {
 		pairs[i] = coord.Name + "=" + coord.Value
 	}
 	return strings.Join(pairs, ", ")
+}
+
+// Verdict says whether a threshold held.
+type Verdict struct {
+	Rule string `json:"rule"`
+	Held bool   `json:"held"`
+	// Measured is nil if there were no samples. Its Unit is "ms", "%", "errors" or "ops/s".
+	Measured *float64 `json:"measured"`
+	Unit     string   `json:"unit,omitempty"`
+	// Op names the op that did worst, where a latency must hold for each of several.
+	Op string `json:"op,omitempty"`
+}
+
+// Interval is a second of a phase. A phase of more than 2,048 seconds has longer ones, and where two were joined
+// afterwards, each percentile is the higher of the two. An op counts where it ended, so a missed op counts nowhere.
+type Interval struct {
+	// Start is in seconds after the warm-up.
+	Start   float64 `json:"start"`
+	Seconds float64 `json:"seconds"`
+	Count   uint64  `json:"count"`
+	Errors  uint64  `json:"errors"`
+	// Rate counts as [Figures.AchievedRate] does.
+	Rate     float64 `json:"rate"`
+	Response Latency `json:"response_ms"`
 }

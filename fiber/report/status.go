@@ -15,8 +15,6 @@ type Status struct {
 	// Rate and Response are those of the latest interval. TargetRate is 0 without pacing.
 	Rate, TargetRate float64
 	Response         Latency
-
-	cycles uint64
 }
 
 // String gives one line, without a line break.
@@ -26,7 +24,7 @@ func (s Status) String() string {
 	switch {
 	case elapsed < 0:
 		return fmt.Sprintf("%s  warming up, %v left", line, -elapsed)
-	case s.Elapsed < shortest && s.Rate == 0:
+	case s.Elapsed < time.Second/2 && s.Rate == 0:
 		return line + "  starting"
 	}
 	line += "  " + elapsed.String()

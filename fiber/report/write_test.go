@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/pdrun/pdrun/fiber/internal/meter"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
@@ -26,10 +27,18 @@ func written(t *testing.T, write func(io.Writer) error) string {
 	return out.String()
 }
 
+func spec(ops ...string) meter.Spec {
+	s := meter.Spec{Phase: &workload.Phase{Name: "browse"}, Redact: strings.NewReplacer("hunter2", "***").Replace}
+	for _, name := range ops {
+		s.Phase.Ops = append(s.Phase.Ops, &workload.Op{Name: name})
+	}
+	return s
+}
+
 // sweep is a run at three rates, the last of them too high. Its text is the second op's name, a coordinate and an error.
 func sweep(t *testing.T, text string) *report.Report {
 	t.Helper()
-	r, random := report.New(), rand.New(rand.NewPCG(3, 4))
+	r, random := &report.Report{}, rand.New(rand.NewPCG(3, 4))
 	for _, rate := range []int{100, 200, 400} {
 		s := spec("profile", text)
 		s.Schedule = workload.Schedule{Rate: float64(rate), Duration: 6 * time.Second, Concurrency: 8}
@@ -39,7 +48,7 @@ func sweep(t *testing.T, text string) *report.Report {
 			require.NoError(t, err)
 			s.Coordinates = append(s.Coordinates, scopetree.Coordinate{Name: []string{"rate", "kind"}[i], Value: value})
 		}
-		m, served := report.NewMeter(s, nil), min(rate, 300)
+		m, served := meter.New(s, nil), min(rate, 300)
 		for second := range 6 {
 			for i := range served {
 				service := time.Duration((0.3 + random.ExpFloat64()) * float64(1+i%2) * 5e5)
@@ -101,9 +110,9 @@ func TestJSONHasItsFieldsAndReadsBack(t *testing.T) {
 }
 
 func TestEmptyReportsAreWritten(t *testing.T) {
-	r := report.New()
+	r := &report.Report{}
 	assert.JSONEq(t, `{"version":1,"interrupted":false,"phases":[],"not_run":0}`, written(t, r.WriteJSON))
-	r.Interrupted, r.Phases = true, []*report.Phase{report.NewMeter(spec("get"), nil).Finish(-time.Second, false)}
+	r.Interrupted, r.Phases = true, []*report.Phase{meter.New(spec("get"), nil).Finish(-time.Second, false)}
 	assert.Contains(t, written(t, r.WriteJSON), `"coords": {}`)
 	assert.Contains(t, written(t, r.WriteSummary), "interrupted\nphases:  0 completed, 1 failed, 0 not run (of 1 total)\n")
 	assert.NotContains(t, written(t, r.WriteHTML), "<svg")

@@ -46,7 +46,7 @@ func Load(file string, source []byte, opts Options) (*Workload, error) {
 	if opts.Getenv == nil {
 		opts.Getenv = os.LookupEnv
 	}
-	w := &Workload{File: file, Params: map[string]any{}, Pins: map[string]string{}}
+	w := &Workload{File: file, params: map[string]any{}, Pins: map[string]string{}}
 	l := &loader{
 		Options: opts, w: w, run: map[string]Text{}, declared: map[string]*yaml.Node{},
 		templated: map[string]bool{}, phases: map[string]*Node{},
@@ -73,7 +73,7 @@ func (l *loader) load(root *yaml.Node) {
 	used := l.wordsOf(top)
 	l.scenarios = l.members(top.get("scenarios"), "'scenarios'")
 	l.readParams(top.get("params"), l.variables(root), used)
-	l.w.Root = &Node{Name: "workload", Offset: l.offset(root), Bindings: l.bindings(top.get("bindings"))}
+	l.w.Root = &Node{Name: "workload", Offset: l.offset(root), bindings: l.bindings(top.get("bindings"))}
 	l.readPool(top)
 
 	phases := l.members(top.get("phases"), "'phases'")
@@ -85,7 +85,7 @@ func (l *loader) load(root *yaml.Node) {
 	}
 	l.w.Root.Children = l.chosenScenario()
 	l.checkOverrides(len(phases) > 0, used)
-	l.checkSources(l.w.Root, sortedKeys(l.w.Params))
+	l.checkSources(l.w.Root, sortedKeys(l.w.params))
 	l.checkParamsUsed(len(phases) > 0, used)
 	if !runs(l.w.Root) {
 		if filter, ok := l.run["tags"]; ok {

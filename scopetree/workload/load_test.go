@@ -1,4 +1,4 @@
-package workload_test
+package workload
 
 import (
 	"fmt"
@@ -7,31 +7,29 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-func tryLoad(src string, args ...string) (*workload.Workload, error) {
+func tryLoad(src string, args ...string) (*Workload, error) {
 	overrides := map[string]string{}
 	for _, arg := range args {
 		name, value, _ := strings.Cut(arg, "=")
 		overrides[name] = value
 	}
-	return workload.Load("w.yaml", []byte(src), workload.Options{
+	return Load("w.yaml", []byte(src), Options{
 		Overrides: overrides,
 		Adapters:  map[string][]string{"stdout": {"format"}, "http": {"base_url", "timeout"}, "postgres": {"dsn", "timeout"}},
 		Getenv:    func(name string) (string, bool) { return "12345", name == "SET" },
 	})
 }
 
-func load(t *testing.T, src string, args ...string) *workload.Workload {
+func load(t *testing.T, src string, args ...string) *Workload {
 	t.Helper()
 	w, err := tryLoad(src, args...)
 	require.NoError(t, err)
 	return w
 }
 
-func firstPhase(w *workload.Workload) *workload.Phase {
+func firstPhase(w *Workload) *Phase {
 	n := w.Root
 	for n.Phase == nil {
 		n = n.Children[0]
@@ -111,7 +109,7 @@ func TestParams(t *testing.T) {
 		{"TEMPLATE(n,4)", "n=5", uint64(5)},
 	} {
 		w := load(t, "params:\n  p: "+c.declared+"\nops: '{p}'", strings.Fields(c.arg)...)
-		assert.Equal(t, c.want, w.Params["p"], c)
+		assert.Equal(t, c.want, w.params["p"], c)
 	}
 }
 
@@ -166,16 +164,21 @@ phases:
 func TestPolicies(t *testing.T) {
 	op := firstPhase(load(t, "ops: x", "errors=Timeout,HttpStatus5..:retry(2),warn;Verify:ignore")).Ops[0]
 	assert.Equal(t, 3, op.Tries)
-	assert.Equal(t, workload.Action{Warn: true}, op.Policy.For("HttpStatus503"))
-	assert.Equal(t, workload.Action{}, op.Policy.For("VerifyFailed"))
-	assert.Equal(t, workload.Action{Stop: true}, op.Policy.For("HttpStatus404"))
-	assert.Equal(t, workload.Action{Stop: true, Warn: true}, firstPhase(load(t, "ops: x")).Ops[0].Policy.For("Any"))
+	assert.Equal(t, "warn", verbs(op, "HttpStatus503"))
+	assert.Empty(t, verbs(op, "VerifyFailed"))
+	assert.Equal(t, "stop", verbs(op, "HttpStatus404"))
+	assert.Equal(t, "stop warn", verbs(firstPhase(load(t, "ops: x")).Ops[0], "Any"))
 
 	p := firstPhase(load(t, "phases: {p: {ops: {a: x}, thresholds: [errors < 1%, a.p99 < 1.5s, rate > 2k]}}"))
-	assert.Equal(t, workload.Action{}, p.Ops[0].Policy.For("Any"))
-	assert.Equal(t, []workload.Threshold{
+	assert.Empty(t, verbs(p.Ops[0], "Any"))
+	assert.Equal(t, []Threshold{
 		{Rule: "errors < 1%", Metric: "errors", Limit: 1, Percent: true},
 		{Rule: "a.p99 < 1.5s", Op: "a", Metric: "p99", Limit: 1500},
 		{Rule: "rate > 2k", Metric: "rate", Above: true, Limit: 2000},
 	}, p.Thresholds)
+}
+
+func verbs(op *Op, errorName string) string {
+	stop, warn := op.Policy(errorName)
+	return strings.TrimSpace(map[bool]string{true: "stop"}[stop] + map[bool]string{true: " warn"}[warn])
 }

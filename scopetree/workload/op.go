@@ -50,12 +50,12 @@ func (l *loader) op(s opSource, phase layers, defaultPolicy string) (op *Op, rat
 	ls := phase.under(engine, l.opParams(engine.get("params")), s.params)
 	op = &Op{
 		Name: s.name, Offset: s.offset, Adapter: cmp.Or(l.value(ls, "adapter", "driver").Value, "stdout"),
-		Bindings: joined(s.bindings, l.bindings(engine.get("bindings"))),
-		If:       l.condition(engine.get("if")), Delay: l.condition(engine.get("delay")), Verify: l.condition(engine.get("verify")),
+		bindings:  joined(s.bindings, l.bindings(engine.get("bindings"))),
+		condition: l.condition(engine.get("if")), delay: l.condition(engine.get("delay")), Verify: l.condition(engine.get("verify")),
 	}
 	l.settings(op, ls)
 	errors := l.value(ls, "errors")
-	op.Policy, op.Tries = l.policy(Text{cmp.Or(errors.Value, defaultPolicy), errors.Offset})
+	op.policy, op.Tries = l.policy(Text{cmp.Or(errors.Value, defaultPolicy), errors.Offset})
 	op.Tries = l.count(ls, "tries", op.Tries, 1, maxTries)
 	l.fields(op, fields)
 	if fields.get("copy") != nil {

@@ -1,4 +1,4 @@
-package workload_test
+package workload
 
 import (
 	"strconv"
@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/scopetree"
-	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 func TestTemplates(t *testing.T) {
@@ -49,8 +48,8 @@ bindings: {id: Hash(); Mod(9), n: Identity()}
 ops:
   a: {stmt: x, if: "{id} > 1", capture: {p: /a~1b/0, s: "/rows:sum(n)"}, result: {c: count, ids: "rows[*].id"}}`)
 	op := firstPhase(w).Ops[0]
-	assert.Equal(t, "id := mod(hash(cycle), 9)\nn := cycle\n", w.Root.Bindings.Value)
-	assert.Equal(t, "id > 1", op.If.Value)
+	assert.Equal(t, "id := mod(hash(cycle), 9)\nn := cycle\n", w.Root.bindings.Value)
+	assert.Equal(t, "id > 1", op.condition.Value)
 	assert.Equal(t, []string{"c", "ids", "p", "s"}, w.Captures)
 	assert.Equal(t, []string{"a/b", "0"}, op.Captures[0].Path)
 	assert.Equal(t, []string{"sum", "n"}, []string{op.Captures[1].Fold, op.Captures[1].Member})
@@ -61,15 +60,15 @@ func TestCopy(t *testing.T) {
 	for _, columns := range []string{"[id]", "{id: '{id}'}"} {
 		p := firstPhase(load(t, "phases: {p: {ops: {a: {copy: t, columns: "+columns+"}}}}"))
 		op := p.Ops[0]
-		assert.True(t, p.CountsOps)
+		assert.True(t, p.countsOps)
 		assert.Equal(t, 1000, op.Batch)
 		assert.Equal(t, "id", op.Fields[1].Fields[0].Name)
-		assert.Equal(t, workload.Template{{Hole: 0}}, op.Fields[1].Fields[0].Template)
+		assert.Equal(t, Template{{Hole: 0}}, op.Fields[1].Fields[0].Template)
 		assert.Equal(t, "id", op.Holes[0].Value)
 	}
 }
 
-func schedule(t *testing.T, keys string, args ...string) (workload.Schedule, error) {
+func schedule(t *testing.T, keys string, args ...string) (Schedule, error) {
 	t.Helper()
 	w := load(t, "params: {n: 3, t: 5m, of_3: 1}\nbindings: 'x := n + of_3 // t'\nphases: {p: {ops: [a, b], "+keys+"}}", args...)
 	root, err := scopetree.NewRoot(nil)
@@ -90,15 +89,15 @@ func schedule(t *testing.T, keys string, args ...string) (workload.Schedule, err
 func TestSchedule(t *testing.T) {
 	for _, c := range []struct {
 		keys, args string
-		want       workload.Schedule
+		want       Schedule
 	}{
-		{"cycles: ===auto", "cycles=9 concurrency=4", workload.Schedule{Ops: 2, Concurrency: 4}},
-		{"cycles: 5K, concurrency: 2", "concurrency=4", workload.Schedule{Ops: 10_000, Concurrency: 2, Counted: true}},
-		{"cycles: '{n * 2}', rate: 1", "p.n=4 *.rate=2.5", workload.Schedule{Ops: 16, Concurrency: 1, Rate: 2.5, Counted: true}},
-		{"cycles: 1, duration: '{t}', warmup: '{n}s', start: 7", "", workload.Schedule{
+		{"cycles: ===auto", "cycles=9 concurrency=4", Schedule{Ops: 2, Concurrency: 4}},
+		{"cycles: 5K, concurrency: 2", "concurrency=4", Schedule{Ops: 10_000, Concurrency: 2, Counted: true}},
+		{"cycles: '{n * 2}', rate: 1", "p.n=4 *.rate=2.5", Schedule{Ops: 16, Concurrency: 1, Rate: 2.5, Counted: true}},
+		{"cycles: 1, duration: '{t}', warmup: '{n}s', start: 7", "", Schedule{
 			Start: 7, Ops: 2, Concurrency: 1, Duration: 5 * time.Minute, Warmup: 3 * time.Second, Counted: true,
 		}},
-		{"bindings: 'cursor r = range(0, 7)'", "", workload.Schedule{Ops: 7, Concurrency: 1, Counted: true}},
+		{"bindings: 'cursor r = range(0, 7)'", "", Schedule{Ops: 7, Concurrency: 1, Counted: true}},
 	} {
 		got, err := schedule(t, c.keys, strings.Fields(c.args)...)
 		require.NoError(t, err)

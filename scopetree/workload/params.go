@@ -133,7 +133,7 @@ func (l *loader) typed(name string, t Text) (Text, any) {
 	if secret || secretName.MatchString(name) && !strings.HasSuffix(strings.ToLower(name), "key") {
 		return t, t.Value
 	}
-	_, isText := l.w.Params[name].(string)
+	_, isText := l.w.params[name].(string)
 	return t, paramValue(t.Value, !isText && !l.timed[name])
 }
 
@@ -145,10 +145,10 @@ func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
 		l.declared[e.name] = e.key
 		t := l.paramText(e.value)
 		if _, given := l.Overrides[e.name]; given && strings.HasPrefix(t.Value, envPrefix) {
-			l.w.Params[e.name] = ""
+			l.w.params[e.name] = ""
 			continue
 		}
-		l.run[e.name], l.w.Params[e.name] = l.typed(e.name, t)
+		l.run[e.name], l.w.params[e.name] = l.typed(e.name, t)
 	}
 	for _, name := range sortedKeys(l.Overrides) {
 		switch declared := l.declared[name] != nil; {
@@ -158,7 +158,7 @@ func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
 		default:
 			text, value := l.typed(name, Text{l.Overrides[name], nowhere})
 			if l.run[name] = text; declared || used.holes[name] {
-				l.w.Params[name] = value
+				l.w.params[name] = value
 			}
 		}
 	}

@@ -105,17 +105,17 @@ func (l *loader) mainPhase(root *yaml.Node) {
 
 // addPhase puts the params that are overridden for this phase alone in a scope around it.
 func (l *loader) addPhase(name string, n *Node) {
-	var set []Binding
+	var set []binding
 	for _, param := range sortedKeys(l.declared) {
 		if t, ok := l.phaseOverride(name, param); ok && n != nil {
 			// The value goes in as a param, so that it is never read as source.
-			wire := "__override" + strconv.Itoa(len(l.w.Params))
-			_, l.w.Params[wire] = l.typed(param, t)
-			set = append(set, Binding{param, Text{wire, n.Offset}})
+			wire := "__override" + strconv.Itoa(len(l.w.params))
+			_, l.w.params[wire] = l.typed(param, t)
+			set = append(set, binding{param, Text{wire, n.Offset}})
 		}
 	}
 	if set != nil {
-		n = &Node{Name: "set", Offset: n.Offset, Set: set, Children: []*Node{n}}
+		n = &Node{Name: "set", Offset: n.Offset, set: set, Children: []*Node{n}}
 	}
 	l.phases[name], l.phaseNames = n, append(l.phaseNames, name)
 }
@@ -125,20 +125,20 @@ func (l *loader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		return nil
 	}
 	implicit := ls.maps == nil
-	p := &Phase{Name: ls.phase, Bindings: l.bindings(es.get("bindings")), CountsOps: implicit}
-	setting := func(key string, fromRun bool) Setting {
+	p := &Phase{Name: ls.phase, bindings: l.bindings(es.get("bindings")), countsOps: implicit}
+	read := func(key string, fromRun bool) setting {
 		t, ok := l.lookup(ls, fromRun, key)
 		if !ok || key == "cycles" && strings.TrimLeft(t.Value, "=") == "auto" {
-			return Setting{}
+			return setting{}
 		}
 		if t.Offset == nowhere {
 			t.Offset = offset
 		}
-		return Setting{l.template(t, &p.Holes), t.Offset}
+		return setting{l.template(t, &p.holes), t.Offset}
 	}
-	p.Cycles, p.Start = setting("cycles", implicit), setting("start", implicit)
-	p.Concurrency, p.Rate = setting("concurrency", true), setting("rate", true)
-	p.Duration, p.Warmup, p.Grace = setting("duration", implicit), setting("warmup", implicit), setting("grace", implicit)
+	p.cycles, p.start = read("cycles", implicit), read("start", implicit)
+	p.concurrency, p.rate = read("concurrency", true), read("rate", true)
+	p.duration, p.warmup, p.grace = read("duration", implicit), read("warmup", implicit), read("grace", implicit)
 
 	defaultPolicy := "warn,stop"
 	for _, rule := range items(es.get("thresholds")) {
@@ -160,7 +160,7 @@ func (l *loader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		if op.Batch > 0 && (len(sources) > 1 || ratio != 1) {
 			l.failAt(op.Offset, "an op with 'copy' must be the only op of its phase, and takes no ratio")
 		}
-		names[op.Name], p.CountsOps = true, p.CountsOps || op.Batch > 0
+		names[op.Name], p.countsOps = true, p.countsOps || op.Batch > 0
 		p.Ops, ratios = append(p.Ops, op), append(ratios, ratio)
 	}
 	if l.fault != nil {

@@ -1,4 +1,7 @@
 // Package workload reads a workload file into a plan of scopes. It runs nothing: package actors does.
+//
+// A host calls [Load] and hands the [Workload] to actors.Runtime.RunWorkload. A driver reads the [Op]s that it is given:
+// their settings, and their fields as templates. The rest is for the packages that run a plan, which is not to be changed.
 package workload
 
 import (
@@ -15,17 +18,18 @@ type Text struct {
 // Workload is a checked file, with one scenario chosen and the overrides applied. It is not changed once loaded.
 type Workload struct {
 	// File names the source, in which all offsets count.
-	File, Source string
-	// Params become the consts of the outermost scope.
-	Params map[string]any
+	File string
 	// Pins are the overrides that name a variable of a sweep or a loop.
 	Pins map[string]string
-	// Secrets are texts that must not appear in a log or a report.
-	Secrets []string
 	// Captures names every wire that some op captures, or binds in its result.
 	Captures []string
 	// Root holds the top-level bindings, and the scenario as its children.
 	Root *Node
+
+	source string
+	// params become the consts of the outermost scope, and secrets must not appear in a log or a report.
+	params  map[string]any
+	secrets []string
 }
 
 // Errorf makes an error that shows a place in the file.
@@ -40,48 +44,50 @@ type Node struct {
 	Offset int
 	Phase  *Phase
 	// ForEach is a Polydat comprehension, with its "where" and "order".
-	ForEach Text
-	Loop    *Loop
-	// Bindings is Polydat source, and Set a list of consts. Neither goes with Phase, ForEach or Loop.
-	Bindings Text
-	Set      []Binding
+	ForEach  Text
+	Loop     *Loop
 	Children []*Node
+
+	// Neither of these goes with Phase, ForEach or Loop.
+	bindings Text
+	set      []binding
 }
 
-// Binding gives a name to a Polydat expression.
-type Binding struct {
-	Name string
-	Expr Text
+// binding gives a name to a Polydat expression, as a const.
+type binding struct {
+	name string
+	expr Text
 }
 
-// Loop is do_while or do_until. Both test before the body.
+// Loop is do_while or do_until. Both test [ConditionWire] before the body.
 type Loop struct {
-	// Condition is a Polydat expression.
-	Condition Text
-	Until     bool
+	Until bool
 	// Counter, if set, names a wire that counts the turns from 0.
 	Counter string
+
+	condition Text
 }
 
 // Phase is a set of ops that run together.
 type Phase struct {
-	Name     string
-	Bindings Text
-	// Settings are rendered when the phase starts. Their holes index Holes.
-	Cycles, Start, Concurrency, Rate, Duration, Warmup, Grace Setting
-	Holes                                                     []Text
-	// CountsOps says that Cycles counts ops, and not stanzas.
-	CountsOps  bool
+	Name       string
 	Thresholds []Threshold
 	Ops        []*Op
 	// Stanza has the index in Ops of each slot. Cycle c runs slot c modulo its length.
 	Stanza []int
+
+	bindings Text
+	// The settings are rendered when the phase starts. Their holes index holes.
+	cycles, start, concurrency, rate, duration, warmup, grace setting
+	holes                                                     []Text
+	// countsOps says that cycles counts ops, and not stanzas.
+	countsOps bool
 }
 
-// Setting is a number or a time that may hold expressions. Its template is nil if it is absent.
-type Setting struct {
-	Template Template
-	Offset   int
+// setting is a number or a time that may hold expressions. Its template is nil if it is absent.
+type setting struct {
+	template Template
+	offset   int
 }
 
 // Threshold is a rule such as "profile.p99 < 50ms".
@@ -105,19 +111,21 @@ type Op struct {
 	// Adapter names the driver, and Settings are those that the run gives it.
 	Adapter  string
 	Settings map[string]string
-	// Bindings and Result are Polydat source. If, Delay and Verify are expressions.
-	Bindings, Result  Text
-	If, Delay, Verify Text
-	Captures          []Capture
-	Policy            Policy
-	// Tries counts all the attempts that a retryable error may get. It is at least 1.
-	Tries int
 	// Fields are the driver's part of the op, in file order.
 	Fields []Field
 	// Holes are the Polydat expressions in the fields. A driver gets a value for each.
 	Holes []Text
 	// Batch, if above 0, is the number of cycles that one call covers. The driver gets their values one after another.
 	Batch int
+
+	// Result is Polydat source and Verify an expression. They read the reply, as Captures do; drivers ignore all three.
+	Result, Verify Text
+	Captures       []Capture
+	// Tries counts all the attempts that a retryable error may get. It is at least 1.
+	Tries int
+
+	bindings, condition, delay Text
+	policy                     []rule
 }
 
 // Field is a named part of an op: a scalar, a map or a list.
@@ -162,17 +170,9 @@ type Capture struct {
 	Offset       int
 }
 
-// Action is what follows an op's final error. Every error is counted.
-type Action struct{ Stop, Warn bool }
-
-// Policy chooses an action by the name of an error.
-type Policy interface {
-	For(errorName string) Action
-}
-
 // Schedule is a phase's settings as numbers.
 type Schedule struct {
-	// Ops is the number of cycles to run, from Start. It is unlimited if Timed is set and the phase gives no cycles.
+	// Ops is the number of cycles to run, from Start. It is unlimited if the phase gives a duration and no cycles.
 	Start, Ops  uint64
 	Concurrency int
 	// Rate is ops a second in all, or 0 for no pacing.

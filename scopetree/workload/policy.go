@@ -14,40 +14,39 @@ const (
 )
 
 type rule struct {
-	pattern *regexp.Regexp
-	action  Action
+	pattern    *regexp.Regexp
+	stop, warn bool
 }
 
-type rules []rule
-
-// For takes the first rule that matches. An error that none matches stops the phase.
-func (rs rules) For(errorName string) Action {
-	for _, r := range rs {
+// Policy says what follows the op's final error of that name. Every error is counted, and one that no rule matches
+// stops the phase.
+func (op *Op) Policy(errorName string) (stop, warn bool) {
+	for _, r := range op.policy {
 		if r.pattern.MatchString(errorName) {
-			return r.action
+			return r.stop, r.warn
 		}
 	}
-	return Action{Stop: true}
+	return true, false
 }
 
 var retryVerb = regexp.MustCompile(`^retry(?:\((\d{1,6})\))?$`)
 
 // policy reads "pattern,pattern:verb,verb;...", and the tries that its retry verbs ask for.
-func (l *loader) policy(t Text) (Policy, int) {
-	var rs rules
+func (l *loader) policy(t Text) ([]rule, int) {
+	var rs []rule
 	tries := 1
 	for text := range strings.SplitSeq(t.Value, ";") {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
 		colon := strings.LastIndexByte(text, ':')
-		var action Action
+		var stop, warn bool
 		for verb := range strings.SplitSeq(text[colon+1:], ",") {
 			switch verb = strings.TrimSpace(verb); verb {
 			case "stop":
-				action.Stop = true
+				stop = true
 			case "warn", "error":
-				action.Warn = true
+				warn = true
 			case "ignore", "counter", "count":
 			default:
 				m := retryVerb.FindStringSubmatch(verb)
@@ -67,7 +66,7 @@ func (l *loader) policy(t Text) (Policy, int) {
 			if err != nil {
 				l.failAt(t.Offset, "in 'errors': %w", err)
 			}
-			rs = append(rs, rule{pattern, action})
+			rs = append(rs, rule{pattern, stop, warn})
 		}
 	}
 	return rs, tries

@@ -91,10 +91,10 @@ func (l *loader) node(n *yaml.Node, including []string) []*Node {
 		children = []*Node{&outer}
 	}
 	if bindings := es.get("bindings"); bindings != nil {
-		wrap(Node{Name: "bindings", Bindings: l.bindings(bindings)})
+		wrap(Node{Name: "bindings", bindings: l.bindings(bindings)})
 	}
 	if set := es.get("set"); set != nil {
-		wrap(Node{Name: "set", Set: l.set(set)})
+		wrap(Node{Name: "set", set: l.set(set)})
 	}
 	l.oneOf(es, "for_each", "for", "do_while", "do_until")
 	if sweep := l.comprehension(es); sweep.Value != "" {
@@ -102,7 +102,7 @@ func (l *loader) node(n *yaml.Node, including []string) []*Node {
 	}
 	counter := es.get("counter")
 	if condition := es.get("do_while", "do_until"); condition != nil {
-		loop := &Loop{Condition: l.condition(condition), Until: es.get("do_until") != nil}
+		loop := &Loop{condition: l.condition(condition), Until: es.get("do_until") != nil}
 		if counter != nil {
 			loop.Counter = l.wireName(l.text(counter))
 		}
@@ -136,8 +136,8 @@ func (l *loader) wireName(t Text) string {
 	return t.Value
 }
 
-func (l *loader) set(n *yaml.Node) []Binding {
-	var set []Binding
+func (l *loader) set(n *yaml.Node) []binding {
+	var set []binding
 	for _, e := range l.members(n, "'set'") {
 		value := l.paramText(e.value)
 		_, isText := paramValue(value.Value, false).(string)
@@ -145,7 +145,7 @@ func (l *loader) set(n *yaml.Node) []Binding {
 		if isText && !quoted && !identifier.MatchString(value.Value) {
 			value.Value = quote(value.Value)
 		}
-		set = append(set, Binding{l.wireName(l.text(e.key)), value})
+		set = append(set, binding{l.wireName(l.text(e.key)), value})
 	}
 	return set
 }

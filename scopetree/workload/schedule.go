@@ -29,32 +29,32 @@ type renderer struct {
 func (w *Workload) Schedule(p *Phase, scope *scopetree.Scope) (Schedule, error) {
 	r := &renderer{w: w, scope: scope}
 	s := Schedule{Ops: uint64(len(p.Stanza)), Concurrency: 1, Grace: defaultGrace}
-	read(r, p.Start, &s.Start, whole, "'start' must be a whole number")
-	read(r, p.Rate, &s.Rate, func(text string) (float64, bool) { return amount(strings.TrimSuffix(text, "/s")) },
+	read(r, p.start, &s.Start, whole, "'start' must be a whole number")
+	read(r, p.rate, &s.Rate, func(text string) (float64, bool) { return amount(strings.TrimSuffix(text, "/s")) },
 		"'rate' must be a number of ops a second")
-	read(r, p.Concurrency, &s.Concurrency, func(text string) (int, bool) {
+	read(r, p.concurrency, &s.Concurrency, func(text string) (int, bool) {
 		n, ok := whole(text)
 		return int(min(n, maxConcurrency)), ok && n >= 1 && n <= maxConcurrency
 	}, "'concurrency' must be a whole number from 1 to 100,000")
-	read(r, p.Duration, &s.Duration, func(text string) (time.Duration, bool) {
+	read(r, p.duration, &s.Duration, func(text string) (time.Duration, bool) {
 		d, ok := span(text)
 		return d, ok && d > 0
 	}, "'duration' must be a time above 0, such as 30s or 5m")
-	read(r, p.Warmup, &s.Warmup, span, "'warmup' must be a time such as 30s or 5m")
-	read(r, p.Grace, &s.Grace, span, "'grace' must be a time such as 30s or 5m")
-	read(r, p.Cycles, &s.Ops, func(text string) (uint64, bool) {
+	read(r, p.warmup, &s.Warmup, span, "'warmup' must be a time such as 30s or 5m")
+	read(r, p.grace, &s.Grace, span, "'grace' must be a time such as 30s or 5m")
+	read(r, p.cycles, &s.Ops, func(text string) (uint64, bool) {
 		n, ok := whole(text)
-		if p.CountsOps {
+		if p.countsOps {
 			return n, ok
 		}
 		high, ops := bits.Mul64(n, uint64(len(p.Stanza)))
 		return ops, ok && high == 0
 	}, "'cycles' must be a whole number that makes fewer than 2^64 ops")
-	if s.Counted = p.Cycles.Template != nil; !s.Counted {
+	if s.Counted = p.cycles.template != nil; !s.Counted {
 		r.cursors(&s)
 	}
 	if s.Start > math.MaxUint64-s.Ops && r.err == nil {
-		r.err = w.Errorf(p.Start.Offset, "the cycles from 'start' on go past the largest u64")
+		r.err = w.Errorf(p.start.offset, "the cycles from 'start' on go past the largest u64")
 	}
 	if !s.Counted && s.Duration > 0 {
 		s.Ops = math.MaxUint64 - s.Start
@@ -83,12 +83,12 @@ func (r *renderer) pull(wire string) string {
 }
 
 // read leaves the value alone if the setting is absent.
-func read[T any](r *renderer, s Setting, value *T, parse func(string) (T, bool), want string) {
-	if s.Template == nil {
+func read[T any](r *renderer, s setting, value *T, parse func(string) (T, bool), want string) {
+	if s.template == nil {
 		return
 	}
 	var text strings.Builder
-	for _, segment := range s.Template {
+	for _, segment := range s.template {
 		if text.WriteString(segment.Literal); segment.Hole >= 0 {
 			text.WriteString(r.pull(HoleWire(segment.Hole)))
 		}
@@ -97,7 +97,7 @@ func read[T any](r *renderer, s Setting, value *T, parse func(string) (T, bool),
 	if ok {
 		*value = parsed
 	} else if r.err == nil {
-		r.err = r.w.Errorf(s.Offset, "%s, not '%s'", want, r.w.Redact(text.String()))
+		r.err = r.w.Errorf(s.offset, "%s, not '%s'", want, r.w.Redact(text.String()))
 	}
 }
 

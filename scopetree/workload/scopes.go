@@ -20,14 +20,14 @@ func HoleWire(i int) string { return "__hole" + strconv.Itoa(i) }
 
 // Options holds for all the scopes of the workload. It makes the outermost, which has the params.
 func (w *Workload) Options() []kernel.Option {
-	return []kernel.Option{kernel.WithFile(w.File), kernel.WithConsts(w.Params), w.program(nil, false)}
+	return []kernel.Option{kernel.WithFile(w.File), kernel.WithConsts(w.params), w.program(nil, false)}
 }
 
 func (w *Workload) program(p parts, inheritsWrites bool) kernel.Option {
 	return kernel.WithStanza(stanza.Program{Document: w.document(), Parts: p, Captures: w.Captures, InheritsWrites: inheritsWrites})
 }
 
-func (w *Workload) document() stanza.Document { return stanza.Document{File: w.File, Text: w.Source} }
+func (w *Workload) document() stanza.Document { return stanza.Document{File: w.File, Text: w.source} }
 
 type parts []stanza.Part
 
@@ -47,19 +47,19 @@ func (p *parts) addHoles(holes []Text) {
 // turn, with its counter as an extern.
 func (w *Workload) NodeProgram(n *Node) (src string, program kernel.Option) {
 	var p parts
-	p.add(stanza.Statements, "", n.Bindings)
+	p.add(stanza.Statements, "", n.bindings)
 	p.add(stanza.Comprehension, "", n.ForEach)
-	for _, b := range n.Set {
-		p.add(stanza.Const, b.Name, b.Expr)
+	for _, b := range n.set {
+		p.add(stanza.Const, b.name, b.expr)
 	}
 	if n.Loop != nil {
-		if p.add(stanza.Expression, ConditionWire, n.Loop.Condition); n.Loop.Counter != "" {
+		if p.add(stanza.Expression, ConditionWire, n.Loop.condition); n.Loop.Counter != "" {
 			src = "extern " + n.Loop.Counter + ": u64"
 		}
 	}
 	if n.Phase != nil {
-		p.add(stanza.Statements, "", n.Phase.Bindings)
-		p.addHoles(n.Phase.Holes)
+		p.add(stanza.Statements, "", n.Phase.bindings)
+		p.addHoles(n.Phase.holes)
 	}
 	return src, w.program(p, false)
 }
@@ -68,9 +68,9 @@ func (w *Workload) NodeProgram(n *Node) (src string, program kernel.Option) {
 // through [stanza.Reply] parts: body, count, ok and its captures.
 func (w *Workload) OpProgram(op *Op) kernel.Option {
 	var p parts
-	p.add(stanza.Statements, "", op.Bindings)
-	p.add(stanza.Expression, ConditionWire, op.If)
-	p.add(stanza.Expression, DelayWire, op.Delay)
+	p.add(stanza.Statements, "", op.bindings)
+	p.add(stanza.Expression, ConditionWire, op.condition)
+	p.add(stanza.Expression, DelayWire, op.delay)
 	p.addHoles(op.Holes)
 	p.add(stanza.Reply, "body", Text{"json", op.Offset})
 	p.add(stanza.Reply, "count", Text{"u64", op.Offset})
@@ -88,4 +88,14 @@ var replyName = regexp.MustCompile(`\b(body|count)\b`)
 // ReadsBody reports whether anything may look at the body of the op's reply.
 func (op *Op) ReadsBody() bool {
 	return len(op.Captures) > 0 || replyName.MatchString(op.Result.Value) || replyName.MatchString(op.Verify.Value)
+}
+
+// Holds reports whether the value of a condition counts as true. None, false, zero and the empty string do not.
+func Holds(v kernel.Value) bool {
+	if t := v.Type(); t == kernel.Str || t == kernel.JSON {
+		s := v.String()
+		return s != "" && s != "false" && (t == kernel.Str || s != "0" && s != "null")
+	}
+	holds, _ := kernel.As[bool](v)
+	return holds
 }

@@ -44,7 +44,7 @@ func (l *loader) noteSecrets(name, value string) {
 func (l *loader) addSecret(value string) {
 	value = authScheme.ReplaceAllString(strings.TrimSpace(value), "")
 	if value != "" && !strings.HasPrefix(value, envPrefix) && !holeText.MatchString(value) {
-		l.w.Secrets = append(l.w.Secrets, value, url.QueryEscape(value), url.PathEscape(value))
+		l.w.secrets = append(l.w.secrets, value, url.QueryEscape(value), url.PathEscape(value))
 	}
 }
 
@@ -69,15 +69,15 @@ func (l *loader) hideSecrets() {
 	for name, value := range l.Overrides {
 		l.noteSecrets(name, value)
 	}
-	slices.SortFunc(l.w.Secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	l.w.Secrets = slices.Compact(l.w.Secrets)
+	slices.SortFunc(l.w.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	l.w.secrets = slices.Compact(l.w.secrets)
 	var masks []string
-	for _, secret := range l.w.Secrets {
+	for _, secret := range l.w.secrets {
 		if len(secret) >= shortSecret && !strings.Contains(secret, "\n") {
 			masks = append(masks, secret, strings.Repeat("*", len(secret)))
 		}
 	}
-	l.w.Source = strings.NewReplacer(masks...).Replace(l.source)
+	l.w.source = strings.NewReplacer(masks...).Replace(l.source)
 }
 
 var wordOfText = regexp.MustCompile(`[\pL\pN_]+`)
@@ -85,7 +85,7 @@ var wordOfText = regexp.MustCompile(`[\pL\pN_]+`)
 // Redact hides the secrets in a text.
 func (w *Workload) Redact(text string) string {
 	const mask = "***"
-	for _, secret := range w.Secrets {
+	for _, secret := range w.secrets {
 		switch {
 		case secret == "" || !strings.Contains(text, secret):
 		case len(secret) >= shortSecret || wordOfText.FindString(secret) != secret:

@@ -14,9 +14,9 @@ func (l *loader) checkSources(n *Node, outer []string) {
 	if len(n.Children) == 0 {
 		return
 	}
-	names := slices.Concat(outer, word.FindAllString(n.Bindings.Value, -1), clauseNames(strings.ReplaceAll(n.ForEach.Value, "[for ", "")))
-	for _, b := range n.Set {
-		names = append(names, b.Name)
+	names := slices.Concat(outer, word.FindAllString(n.bindings.Value, -1), clauseNames(strings.ReplaceAll(n.ForEach.Value, "[for ", "")))
+	for _, b := range n.set {
+		names = append(names, b.name)
 	}
 	if n.Loop != nil {
 		names = append(names, n.Loop.Counter)

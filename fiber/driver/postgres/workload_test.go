@@ -22,7 +22,7 @@ func run(t *testing.T, dsn, source string) error {
 		Adapters:  map[string][]string{"postgres": d.(driver.Checker).Settings()},
 	})
 	require.NoError(t, err)
-	r, err := actors.Start(w.Params, w.Options()...)
+	r, err := actors.Start(nil)
 	require.NoError(t, err)
 	defer r.Close()
 	_, err = r.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"postgres": d}})

@@ -1,33 +1,23 @@
-package report
+package meter
 
 import (
 	"strings"
 
+	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// Verdict says whether a threshold held.
-type Verdict struct {
-	Rule string `json:"rule"`
-	Held bool   `json:"held"`
-	// Measured is nil if there were no samples. Its Unit is "ms", "%", "errors" or "ops/s".
-	Measured *float64 `json:"measured"`
-	Unit     string   `json:"unit,omitempty"`
-	// Op names the op that did worst, where a latency must hold for each of several.
-	Op string `json:"op,omitempty"`
-}
-
-func judge(rule workload.Threshold, p *Phase) Verdict {
-	var subjects []Op
+func judge(rule workload.Threshold, p *report.Phase) report.Verdict {
+	var subjects []report.Op
 	for _, op := range p.Ops {
 		if rule.Op == "" || rule.Op == op.Name {
 			subjects = append(subjects, op)
 		}
 	}
 	if rule.Op == "" && (rule.Metric == "errors" || rule.Metric == "rate") {
-		subjects = []Op{{Figures: p.Figures}}
+		subjects = []report.Op{{Figures: p.Figures}}
 	}
-	v := Verdict{Rule: rule.Rule}
+	v := report.Verdict{Rule: rule.Rule}
 	for _, op := range subjects {
 		value, unit, sampled := measure(rule, op.Figures)
 		if sampled && v.Measured != nil && value < *v.Measured != rule.Above {
@@ -37,7 +27,7 @@ func judge(rule workload.Threshold, p *Phase) Verdict {
 			v.Op = op.Name
 		}
 		if !sampled {
-			return Verdict{Rule: rule.Rule, Op: v.Op}
+			return report.Verdict{Rule: rule.Rule, Op: v.Op}
 		}
 		v.Measured, v.Unit = &value, unit
 		v.Held = rule.Above && value > rule.Limit || !rule.Above && value < rule.Limit
@@ -45,7 +35,7 @@ func judge(rule workload.Threshold, p *Phase) Verdict {
 	return v
 }
 
-func measure(rule workload.Threshold, f Figures) (value float64, unit string, sampled bool) {
+func measure(rule workload.Threshold, f report.Figures) (value float64, unit string, sampled bool) {
 	scheduled := f.Count + f.Missed
 	switch {
 	case rule.Metric == "rate":

@@ -1,17 +1,19 @@
-package report
+package meter
 
 import (
 	"cmp"
 	"math"
 	"slices"
 	"time"
+
+	"github.com/pdrun/pdrun/fiber/report"
 )
 
 // A paced phase has kept up if it starts its last op no later than this share of its time, plus this many seconds.
 const lateShare, lateSeconds = 0.01, 0.02
 
 // Finish gives the figures. Complete says that the phase was not cut short by an error or an interrupt.
-func (m *Meter) Finish(elapsed time.Duration, complete bool) *Phase {
+func (m *Meter) Finish(elapsed time.Duration, complete bool) *report.Phase {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.collect()
@@ -21,9 +23,9 @@ func (m *Meter) Finish(elapsed time.Duration, complete bool) *Phase {
 		t := &m.ops[i]
 		all.add(delta{t.response.samples(), t.service.samples(), t.rows, t.skipped, t.missed, []fault{{Count: t.failed()}}})
 	}
-	p := &Phase{
+	p := &report.Phase{
 		Name: m.spec.Phase.Name, Coords: m.coords, Concurrency: m.spec.Schedule.Concurrency, Complete: complete,
-		TargetRate: m.spec.Schedule.Rate, Thresholds: []Verdict{}, Ops: make([]Op, len(m.ops)),
+		TargetRate: m.spec.Schedule.Rate, Thresholds: []report.Verdict{}, Ops: make([]report.Op, len(m.ops)),
 		Workers: m.workers, MayHaveRunTwice: m.twice,
 	}
 	p.Seconds, p.Behind = m.span(&all, elapsed.Seconds(), complete)
@@ -59,8 +61,8 @@ func (m *Meter) span(all *tally, elapsed float64, complete bool) (seconds float6
 	return max(elapsed, scheduled), true
 }
 
-func (t *tally) figures(seconds float64) Figures {
-	f := Figures{
+func (t *tally) figures(seconds float64) report.Figures {
+	f := report.Figures{
 		Count: t.response.count(), Errors: t.failed() + t.missed, Missed: t.missed, Skipped: t.skipped, Rows: t.rows,
 		Response: t.response.latency(), Service: t.service.latency(), Curve: curve(&t.response, &t.service),
 	}
@@ -70,8 +72,8 @@ func (t *tally) figures(seconds float64) Figures {
 	return f
 }
 
-func (t *tally) op(name string, seconds float64) Op {
-	op := Op{Name: name, Figures: t.figures(seconds), ErrorsByName: map[string]uint64{}}
+func (t *tally) op(name string, seconds float64) report.Op {
+	op := report.Op{Name: name, Figures: t.figures(seconds), ErrorsByName: map[string]uint64{}}
 	for name, f := range t.faults {
 		op.ErrorsByName[name] = f.Count
 		op.Failures = append(op.Failures, f.First)
@@ -79,7 +81,7 @@ func (t *tally) op(name string, seconds float64) Op {
 	if t.missed > 0 {
 		op.ErrorsByName[missedName] += t.missed
 	}
-	slices.SortFunc(op.Failures, func(a, b Failure) int {
+	slices.SortFunc(op.Failures, func(a, b report.Failure) int {
 		return cmp.Or(cmp.Compare(a.Cycle, b.Cycle), cmp.Compare(a.Name, b.Name))
 	})
 	return op

@@ -1,4 +1,4 @@
-package report
+package meter
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/fiber/report"
 )
 
 func TestALongTimelineIsBounded(t *testing.T) {
@@ -28,19 +30,19 @@ func TestALongTimelineIsBounded(t *testing.T) {
 		end += i.Seconds
 	}
 	assert.EqualValues(t, seconds, end)
-	assert.Equal(t, Interval{Seconds: 16, Count: 1, Rate: 3, Response: Latency{2, 2, 2, 2, 2}}, intervals[0])
+	assert.Equal(t, report.Interval{Seconds: 16, Count: 1, Rate: 3, Response: report.Latency{P50: 2, P90: 2, P99: 2, P999: 2, Max: 2}}, intervals[0])
 }
 
 func TestTotalsAreCapped(t *testing.T) {
 	d := delta{Response: samples{Micros: []int64{1}, Counts: []int64{5}}}
 	for name := range 5 {
-		d.Faults = append(d.Faults, fault{1, Failure{Name: fmt.Sprint("E", name)}})
+		d.Faults = append(d.Faults, fault{1, report.Failure{Name: fmt.Sprint("E", name)}})
 	}
 	var totals Totals
 	for i := range 503 {
 		totals.add("p", fmt.Sprint("op", i), d)
 	}
-	ops := map[string]Total{}
+	ops := map[string]report.Total{}
 	for _, total := range totals.Read() {
 		ops[total.Phase+" "+total.Op] = total
 	}

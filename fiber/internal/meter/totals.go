@@ -1,10 +1,12 @@
-package report
+package meter
 
 import (
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/pdrun/pdrun/fiber/report"
 )
 
 // Totals keep apart this many pairs of a phase and an op, and this many error names among them all.
@@ -13,32 +15,15 @@ const maxTotalOps, maxTotalErrors = 500, 2000
 // Totals adds up the ops of all phases, for metrics. The zero value is ready, and it is safe for concurrent use.
 type Totals struct {
 	mu         sync.Mutex
-	ops        map[[2]string]*Total
+	ops        map[[2]string]*report.Total
 	errorNames int
 }
 
-// Total is all the executions of an op, up to the last tick of each. Past the first 500 ops, Phase and Op are
-// "(other)"; so is the name of an error, past the first 2,000 among all ops.
-type Total struct {
-	Phase, Op string
-	// Count is the ops that ran, failed ones included. Errors has missed ops too.
-	Count             uint64
-	Errors            map[string]uint64
-	Response, Service Buckets
-}
-
-// Buckets are times in seconds.
-type Buckets struct {
-	Sum float64
-	// AtMost counts the times up to each of a fixed set of bounds.
-	AtMost map[float64]uint64
-}
-
 // Read gives a copy of the totals, in no order.
-func (t *Totals) Read() []Total {
+func (t *Totals) Read() []report.Total {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	all := make([]Total, 0, len(t.ops))
+	all := make([]report.Total, 0, len(t.ops))
 	for _, op := range t.ops {
 		c := *op
 		c.Errors, c.Response.AtMost, c.Service.AtMost = maps.Clone(c.Errors), maps.Clone(c.Response.AtMost), maps.Clone(c.Service.AtMost)
@@ -52,8 +37,8 @@ func (t *Totals) add(phase, op string, d delta) {
 	defer t.mu.Unlock()
 	total := t.find([2]string{label(phase), label(op)})
 	total.Count += d.Response.count()
-	total.Response.add(d.Response)
-	total.Service.add(d.Service)
+	addTimes(&total.Response, d.Response)
+	addTimes(&total.Service, d.Service)
 	for _, f := range d.Faults {
 		t.fail(total, label(f.First.Name), f.Count)
 	}
@@ -65,23 +50,23 @@ func (t *Totals) add(phase, op string, d delta) {
 // label is a name as Prometheus takes it.
 func label(name string) string { return strings.ToValidUTF8(name, "\ufffd") }
 
-func (t *Totals) find(key [2]string) *Total {
+func (t *Totals) find(key [2]string) *report.Total {
 	if t.ops == nil {
-		t.ops = map[[2]string]*Total{}
+		t.ops = map[[2]string]*report.Total{}
 	}
 	if t.ops[key] == nil && len(t.ops) >= maxTotalOps {
 		key = [2]string{other, other}
 	}
 	if t.ops[key] == nil {
-		t.ops[key] = &Total{
+		t.ops[key] = &report.Total{
 			Phase: key[0], Op: key[1], Errors: map[string]uint64{},
-			Response: Buckets{AtMost: map[float64]uint64{}}, Service: Buckets{AtMost: map[float64]uint64{}},
+			Response: report.Buckets{AtMost: map[float64]uint64{}}, Service: report.Buckets{AtMost: map[float64]uint64{}},
 		}
 	}
 	return t.ops[key]
 }
 
-func (t *Totals) fail(total *Total, name string, n uint64) {
+func (t *Totals) fail(total *report.Total, name string, n uint64) {
 	switch {
 	case total.Errors[name] > 0:
 	case t.errorNames < maxTotalErrors:
@@ -92,7 +77,7 @@ func (t *Totals) fail(total *Total, name string, n uint64) {
 	total.Errors[name] += n
 }
 
-func (b *Buckets) add(s samples) {
+func addTimes(b *report.Buckets, s samples) {
 	bounds := []int64{100, 250, 500, 1e3, 2500, 5e3, 1e4, 25e3, 5e4, 1e5, 25e4, 5e5, 1e6, 25e5, 5e6, 1e7, 3e7, 6e7}
 	counts := make([]uint64, len(bounds)+1)
 	for i, micros := range s.Micros {

@@ -1,4 +1,4 @@
-package report_test
+package meter_test
 
 import (
 	"errors"
@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/pdrun/pdrun/fiber/internal/meter"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -23,22 +24,22 @@ const ms = time.Millisecond
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func spec(ops ...string) report.Spec {
-	s := report.Spec{Phase: &workload.Phase{Name: "browse"}, Redact: strings.NewReplacer("hunter2", "***").Replace}
+func spec(ops ...string) meter.Spec {
+	s := meter.Spec{Phase: &workload.Phase{Name: "browse"}, Redact: strings.NewReplacer("hunter2", "***").Replace}
 	for _, name := range ops {
 		s.Phase.Ops = append(s.Phase.Ops, &workload.Op{Name: name})
 	}
 	return s
 }
 
-func record(m *report.Meter, op, n int, response, service time.Duration) {
+func record(m *meter.Meter, op, n int, response, service time.Duration) {
 	for i := range n {
 		m.Shard(i).Record(op, response, service, 1)
 	}
 }
 
 func TestPercentilesMatchTheSortedTimes(t *testing.T) {
-	m, random := report.NewMeter(spec("get"), nil), rand.New(rand.NewPCG(1, 2))
+	m, random := meter.New(spec("get"), nil), rand.New(rand.NewPCG(1, 2))
 	times := make([]time.Duration, 10_000)
 	for i := range times {
 		times[i] = time.Duration(random.ExpFloat64() * 2e7)
@@ -67,7 +68,7 @@ func TestPercentilesMatchTheSortedTimes(t *testing.T) {
 }
 
 func TestTimesOutOfRangeAreKept(t *testing.T) {
-	m := report.NewMeter(spec("get"), nil)
+	m := meter.New(spec("get"), nil)
 	record(m, 0, 1, 30*time.Hour+1, -1)
 	p := m.Finish(0, true)
 	assert.EqualValues(t, 1, p.Count)
@@ -77,7 +78,7 @@ func TestTimesOutOfRangeAreKept(t *testing.T) {
 }
 
 func TestCounts(t *testing.T) {
-	m := report.NewMeter(spec("copy"), nil)
+	m := meter.New(spec("copy"), nil)
 	m.Shard(0).Record(0, ms, ms, 500)
 	m.Shard(0).Skip(0)
 	m.Shard(0).Fail(0, ms, ms, "Timeout", 9, errors.New("later"))
@@ -99,7 +100,7 @@ func TestCounts(t *testing.T) {
 }
 
 func TestErrorNamesAreBounded(t *testing.T) {
-	m := report.NewMeter(spec("get"), nil)
+	m := meter.New(spec("get"), nil)
 	for i := range 1000 {
 		m.Shard(i).Fail(0, ms, ms, fmt.Sprint("E", i), uint64(i), nil)
 	}
@@ -110,8 +111,8 @@ func TestErrorNamesAreBounded(t *testing.T) {
 }
 
 func TestRecordingTakesNoMemory(t *testing.T) {
-	m, failure := report.NewMeter(spec("get"), nil), errors.New("hunter2")
-	shards := map[*report.Shard]bool{}
+	m, failure := meter.New(spec("get"), nil), errors.New("hunter2")
+	shards := map[*meter.Shard]bool{}
 	for fiber := range 10_000 {
 		shards[m.Shard(fiber)] = true
 	}
@@ -142,7 +143,7 @@ func TestAchievedRate(t *testing.T) {
 	} {
 		s := spec("get")
 		s.Schedule = c.schedule
-		m := report.NewMeter(s, nil)
+		m := meter.New(s, nil)
 		record(m, 0, c.ops, c.service, c.service)
 		m.Miss(0, uint64(c.missed))
 		p := m.Finish(c.elapsed, !c.cut)
@@ -153,9 +154,9 @@ func TestAchievedRate(t *testing.T) {
 
 func TestThresholds(t *testing.T) {
 	type rule = workload.Threshold
-	judge := func(s report.Spec, r rule) *report.Report {
+	judge := func(s meter.Spec, r rule) *report.Report {
 		s.Phase.Thresholds = []rule{r}
-		m := report.NewMeter(s, nil)
+		m := meter.New(s, nil)
 		record(m, 0, 990, ms, ms)
 		m.Shard(0).Fail(1, 80*ms, 2*ms, "E", 0, nil)
 		m.Miss(1, 9)
@@ -193,7 +194,7 @@ func TestThresholds(t *testing.T) {
 func TestTimelineAndStatus(t *testing.T) {
 	s := spec("get")
 	s.Schedule = workload.Schedule{Rate: 10, Duration: 2 * time.Second}
-	m := report.NewMeter(s, nil)
+	m := meter.New(s, nil)
 	assert.Equal(t, "browse  warming up, 1s left", m.Tick(-999*ms).String())
 	assert.Equal(t, "browse  starting", m.Tick(ms).String())
 	record(m, 0, 10, ms, ms)
@@ -209,11 +210,11 @@ func TestTimelineAndStatus(t *testing.T) {
 }
 
 func TestMergedMetersEqualOne(t *testing.T) {
-	whole, sum := report.NewMeter(spec("a", "b"), nil), report.NewMeter(spec("a", "b"), nil)
+	whole, sum := meter.New(spec("a", "b"), nil), meter.New(spec("a", "b"), nil)
 	for worker, slow := range []time.Duration{ms, 900 * ms} {
-		part := report.NewMeter(spec("a", "b"), nil)
+		part := meter.New(spec("a", "b"), nil)
 		for round := range 2 {
-			for _, m := range []*report.Meter{whole, part} {
+			for _, m := range []*meter.Meter{whole, part} {
 				record(m, 0, 980-960*worker, slow+time.Duration(round)*ms, ms)
 				m.Shard(0).Fail(1, slow, ms, "E", uint64(9-worker), fmt.Errorf("worker %d", worker))
 				m.Shard(0).Skip(1)
@@ -230,7 +231,7 @@ func TestMergedMetersEqualOne(t *testing.T) {
 }
 
 func TestMergeRefusesBadBytes(t *testing.T) {
-	from, to := report.NewMeter(spec("a"), nil), report.NewMeter(spec("a"), nil)
+	from, to := meter.New(spec("a"), nil), meter.New(spec("a"), nil)
 	record(from, 0, 5, ms, ms)
 	data, err := from.Drain()
 	require.NoError(t, err)
@@ -241,11 +242,11 @@ func TestMergeRefusesBadBytes(t *testing.T) {
 		assert.Error(t, to.Merge(data[:i]))
 	}
 	assert.Zero(t, to.Finish(0, true).Count)
-	assert.ErrorContains(t, report.NewMeter(spec("b"), nil).Merge(data), `of the ops ["a"]`)
+	assert.ErrorContains(t, meter.New(spec("b"), nil).Merge(data), `of the ops ["a"]`)
 }
 
 func BenchmarkRecord(b *testing.B) {
-	shard := report.NewMeter(spec("get"), nil).Shard(0)
+	shard := meter.New(spec("get"), nil).Shard(0)
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
 		shard.Record(0, time.Duration(i%4096)*1000, time.Duration(i%512)*1000, 1)

@@ -1,4 +1,4 @@
-package report
+package meter
 
 import (
 	"bytes"
@@ -16,9 +16,8 @@ const maxCount = 1 << 48
 
 // parcel is what Drain encodes, after a checksum.
 type parcel struct {
-	Version int
-	Names   []string
-	Ops     []delta
+	Names []string
+	Ops   []delta
 }
 
 func (m *Meter) names() []string {
@@ -34,7 +33,7 @@ func (m *Meter) Drain() ([]byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.collect()
-	p := parcel{Version: version, Names: m.names()}
+	p := parcel{Names: m.names()}
 	for i := range m.undrained {
 		p.Ops = append(p.Ops, m.undrained[i].take())
 	}
@@ -56,8 +55,6 @@ func (m *Meter) Merge(data []byte) error {
 	switch err := gob.NewDecoder(bytes.NewReader(data[crc32.Size:])).Decode(&p); {
 	case err != nil:
 		return fmt.Errorf("merging figures: %w", err)
-	case p.Version != version:
-		return fmt.Errorf("merging figures: they have version %d, and this pdrun reads version %d", p.Version, version)
 	case !slices.Equal(p.Names, m.names()):
 		return fmt.Errorf("merging figures: they are of the ops %q, and this phase has %q", p.Names, m.names())
 	case len(p.Ops) != len(p.Names) || slices.ContainsFunc(p.Ops, delta.broken):

@@ -1,4 +1,5 @@
-package report
+// Package meter measures the ops of a phase: fibers record to shards, which are collected each second.
+package meter
 
 import (
 	"runtime"
@@ -6,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -28,7 +30,7 @@ type Spec struct {
 // Meter measures one execution of a phase. Ops are given by their index in the phase. It is safe for concurrent use.
 type Meter struct {
 	spec   Spec
-	coords Coords
+	coords report.Coords
 	totals *Totals
 
 	mu     sync.Mutex
@@ -37,14 +39,18 @@ type Meter struct {
 	// ops has all that was collected from the shards or merged, and undrained the part that Drain has yet to give.
 	ops, undrained []tally
 	timeline       timeline
-	last           Status
+	// last is the latest tick that gave a rate, and the cycles that had run by then.
+	last struct {
+		elapsed time.Duration
+		cycles  uint64
+	}
 	// workers and twice are set by Spread.
 	workers int
 	twice   uint64
 }
 
-// NewMeter makes a meter that adds to totals too, unless that is nil.
-func NewMeter(spec Spec, totals *Totals) *Meter {
+// New makes a meter that adds to totals too, unless that is nil.
+func New(spec Spec, totals *Totals) *Meter {
 	if spec.Redact == nil {
 		spec.Redact = func(text string) string { return text }
 	}
@@ -54,8 +60,8 @@ func NewMeter(spec Spec, totals *Totals) *Meter {
 		spare: newTally(), ops: newTallies(n), undrained: newTallies(n), timeline: newTimeline(),
 	}
 	for _, c := range spec.Coordinates {
-		m.coords = slices.DeleteFunc(m.coords, func(outer Coord) bool { return outer.Name == c.Name })
-		m.coords = append(m.coords, Coord{c.Name, spec.Redact(c.Value.String())})
+		m.coords = slices.DeleteFunc(m.coords, func(outer report.Coord) bool { return outer.Name == c.Name })
+		m.coords = append(m.coords, report.Coord{Name: c.Name, Value: spec.Redact(c.Value.String())})
 	}
 	for op := range n {
 		m.add(op, delta{}) // A series that starts at 0 shows its first increase.
@@ -106,23 +112,24 @@ func (m *Meter) collect() {
 }
 
 // Tick closes an interval, and is meant to be called each second. Elapsed is negative during the warm-up.
-func (m *Meter) Tick(elapsed time.Duration) Status {
+func (m *Meter) Tick(elapsed time.Duration) report.Status {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.collect()
-	s := Status{
+	s := report.Status{
 		Phase: m.spec.Phase.Name, Coords: m.coords, Elapsed: elapsed, Duration: m.spec.Schedule.Duration,
 		TargetRate: m.spec.Schedule.Rate, Response: m.timeline.open.response.latency(),
 	}
+	var cycles uint64
 	for i := range m.ops {
 		t := &m.ops[i]
 		s.Count += t.response.count()
 		s.Errors += t.failed() + t.missed
-		s.cycles += t.rows + t.failed()
+		cycles += t.rows + t.failed()
 	}
-	if span := elapsed - max(m.last.Elapsed, 0); span >= shortest {
-		s.Rate = float64(s.cycles-m.last.cycles) / span.Seconds()
-		m.last = s
+	if span := elapsed - max(m.last.elapsed, 0); span >= shortest {
+		s.Rate = float64(cycles-m.last.cycles) / span.Seconds()
+		m.last.elapsed, m.last.cycles = elapsed, cycles
 	}
 	m.timeline.tick(elapsed)
 	return s

@@ -1,8 +1,10 @@
-package report
+package meter
 
 import (
 	"slices"
 	"time"
+
+	"github.com/pdrun/pdrun/fiber/report"
 )
 
 const (
@@ -12,19 +14,6 @@ const (
 	shortest = 500 * time.Millisecond
 )
 
-// Interval is a second of a phase. A phase of more than 2,048 seconds has longer ones, and where two were joined
-// afterwards, each percentile is the higher of the two. An op counts where it ended, so a missed op counts nowhere.
-type Interval struct {
-	// Start is in seconds after the warm-up.
-	Start   float64 `json:"start"`
-	Seconds float64 `json:"seconds"`
-	Count   uint64  `json:"count"`
-	Errors  uint64  `json:"errors"`
-	// Rate counts as [Figures.AchievedRate] does.
-	Rate     float64 `json:"rate"`
-	Response Latency `json:"response_ms"`
-}
-
 // window is an interval that still has its histogram.
 type window struct {
 	start          float64
@@ -32,8 +21,8 @@ type window struct {
 	response       histogram
 }
 
-func (w *window) interval(end float64) Interval {
-	i := Interval{Start: w.start, Seconds: end - w.start, Count: w.response.count(), Errors: w.failed, Response: w.response.latency()}
+func (w *window) interval(end float64) report.Interval {
+	i := report.Interval{Start: w.start, Seconds: end - w.start, Count: w.response.count(), Errors: w.failed, Response: w.response.latency()}
 	if i.Seconds > 0 {
 		i.Rate = float64(w.cycles) / i.Seconds
 	}
@@ -42,7 +31,7 @@ func (w *window) interval(end float64) Interval {
 
 // timeline keeps the window before the open one, so that a phase's last moments can join it.
 type timeline struct {
-	closed     []Interval
+	closed     []report.Interval
 	last, open window
 	stride     time.Duration
 }
@@ -75,16 +64,18 @@ func (t *timeline) tick(elapsed time.Duration) {
 	}
 }
 
-func join(a, b Interval) Interval {
+func join(a, b report.Interval) report.Interval {
 	x, y, seconds := a.Response, b.Response, a.Seconds+b.Seconds
-	return Interval{
+	return report.Interval{
 		Start: a.Start, Seconds: seconds, Count: a.Count + b.Count, Errors: a.Errors + b.Errors,
-		Rate:     (float64(a.Rate*a.Seconds) + float64(b.Rate*b.Seconds)) / seconds,
-		Response: Latency{max(x.P50, y.P50), max(x.P90, y.P90), max(x.P99, y.P99), max(x.P999, y.P999), max(x.Max, y.Max)},
+		Rate: (float64(a.Rate*a.Seconds) + float64(b.Rate*b.Seconds)) / seconds,
+		Response: report.Latency{
+			P50: max(x.P50, y.P50), P90: max(x.P90, y.P90), P99: max(x.P99, y.P99), P999: max(x.P999, y.P999), Max: max(x.Max, y.Max),
+		},
 	}
 }
 
-func (t *timeline) finish(end float64) []Interval {
+func (t *timeline) finish(end float64) []report.Interval {
 	closed := slices.Clone(t.closed)
 	switch {
 	case t.open.start == 0:

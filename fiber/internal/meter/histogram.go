@@ -1,10 +1,12 @@
-package report
+package meter
 
 import (
 	"math"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"github.com/pdrun/pdrun/fiber/report"
 )
 
 // longest is the most microseconds that a histogram tells apart: 71 minutes. Longer times count as this.
@@ -73,21 +75,21 @@ func (h *histogram) at(percent float64) float64 {
 	return milliseconds(min(time.Duration(h.hdr.ValueAtPercentile(percent))*time.Microsecond, h.max))
 }
 
-func (h *histogram) latency() Latency {
-	return Latency{h.at(50), h.at(90), h.at(99), h.at(99.9), milliseconds(h.max)}
+func (h *histogram) latency() report.Latency {
+	return report.Latency{P50: h.at(50), P90: h.at(90), P99: h.at(99), P999: h.at(99.9), Max: milliseconds(h.max)}
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
 // curve takes five steps for each further nine, as far as the samples reach and up to 99.999%.
-func curve(response, service *histogram) (points []Percentile) {
+func curve(response, service *histogram) (points []report.Percentile) {
 	if response.count() == 0 {
 		return nil
 	}
 	for tail := 100_000_000; tail > 1000; tail /= 10 { // in millionths of a percent
 		for _, share := range []int{75, 50, 30, 20, 10} {
 			percent := float64(100_000_000-tail/100*share) / 1e6
-			points = append(points, Percentile{percent, response.at(percent), service.at(percent)})
+			points = append(points, report.Percentile{Percent: percent, Response: response.at(percent), Service: service.at(percent)})
 		}
 		if math.Round(1e9/float64(tail)) >= float64(response.count()) {
 			break

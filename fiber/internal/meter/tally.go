@@ -1,4 +1,6 @@
-package report
+package meter
+
+import "github.com/pdrun/pdrun/fiber/report"
 
 const (
 	// maxNames is how many names of errors an op keeps apart.
@@ -18,7 +20,7 @@ type tally struct {
 // fault counts the errors of one name.
 type fault struct {
 	Count uint64
-	First Failure
+	First report.Failure
 }
 
 // delta is a tally in compact form, as it moves from a shard to its meter, or between meters.
@@ -47,7 +49,7 @@ func (t *tally) fault(name string) *fault {
 		name, f = other, t.faults[other]
 	}
 	if f == nil {
-		f = &fault{First: Failure{Name: name}}
+		f = &fault{First: report.Failure{Name: name}}
 		t.faults[name] = f
 	}
 	return f
