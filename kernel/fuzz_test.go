@@ -7,11 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/stanza"
 )
 
 var (
@@ -26,6 +28,7 @@ var (
 )
 
 // FuzzCompile holds that no source panics, and that the engines agree on every wire of a source that compiles.
+// Nor does it matter where a workload file holds it.
 func FuzzCompile(f *testing.F) {
 	paths, err := filepath.Glob("../testdata/conformance/*.jsonl")
 	require.NoError(f, err)
@@ -39,6 +42,7 @@ func FuzzCompile(f *testing.F) {
 		}
 	}
 	for _, src := range []string{
+		"id = hash(cycle)", "id", "x := 1_000",
 		"extern n: u64 = 3\np := for a in 1..{n}, b in x,y\nq := for p where {a} > 1 order shuffle/2\nfor q {\nv := \"{a}{b}\"\n}",
 		"for (a, b) in zip_cycle(1..3, fib(4)), c in 0..{a} {\nfor d in [a, b] {\nv := c + d\n}\n}",
 		"for [for k in 1,2, for k in 0.5,1.5] order reverse_lex {\nv := k\n}",
@@ -56,22 +60,32 @@ func FuzzCompile(f *testing.F) {
 		if len(src) > 4<<10 || touchesHost.MatchString(src) || allocates.MatchString(src) && large.MatchString(src) {
 			t.Skip()
 		}
-		want, got := outcomes(t, src, kernel.Interpreter), outcomes(t, src, kernel.Closure)
+		want, got := outcomes(t, src, kernel.WithEngine(kernel.Interpreter)), outcomes(t, src, kernel.WithEngine(kernel.Closure))
+		alone, indented := outcomes(t, "", asPart("", src, "\n")), outcomes(t, "", asPart(strings.Repeat("# c\n", 2000), src, "\n    "))
 		if !varies.MatchString(src) {
 			require.Equal(t, want, got)
+			require.Equal(t, alone, indented)
 		}
+	})
+}
+
+// asPart writes the source into a document, after other text and with the given line breaks.
+func asPart(before, src, lineBreak string) kernel.Option {
+	return kernel.WithStanza(stanza.Program{
+		Document: stanza.Document{Text: before + strings.ReplaceAll(src, "\n", lineBreak)},
+		Parts:    []stanza.Part{{Text: src, Offset: len(before)}},
 	})
 }
 
 // outcomes lists the value of each wire at a few cycles, or else the stage that failed. Messages are left out, because
 // a fused node may word its failure differently.
-func outcomes(t *testing.T, src string, engine kernel.Engine) []string {
+func outcomes(t *testing.T, src string, opt kernel.Option) []string {
 	t.Helper()
 	failed := func(stage string, err error) string {
 		require.NotContains(t, err.Error(), "panic: ")
 		return stage + " fails"
 	}
-	p, err := kernel.Compile(src, kernel.WithEngine(engine))
+	p, err := kernel.Compile(src, opt)
 	if err != nil {
 		return []string{failed("compile", err)}
 	}

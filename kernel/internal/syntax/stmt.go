@@ -75,6 +75,7 @@ func (p *parser) binding() Stmt {
 	if p.tok.is("(") {
 		fail(p.pos().Errorf("an unpacking statement takes no modifier"))
 	}
+	inNumber := p.tok.offset > 0 && isDigit(p.lex.src[p.tok.offset-1])
 	b.Name = p.name()
 	if p.tok.is(":") && !b.Shared {
 		fail(p.pos().Errorf("only a shared binding declares a type").WithHint("to convert, write 'name := value as type'"))
@@ -83,7 +84,7 @@ func (p *parser) binding() Stmt {
 		b.Type = p.typeKeyword()
 	}
 	if !p.accept(":=") {
-		fail(p.notBinding(b.Name))
+		fail(p.notBinding(b.Name, inNumber))
 	}
 	if p.atPolytile() {
 		return p.polytile(b)
@@ -115,9 +116,9 @@ func (p *parser) modifier(b *Binding) bool {
 }
 
 // notBinding explains a name at the start of a statement that no ":=" follows.
-func (p *parser) notBinding(n Name) *diag.Error {
+func (p *parser) notBinding(n Name, inNumber bool) *diag.Error {
 	switch {
-	case n.Offset > 0 && isDigit(p.lex.src[n.Offset-1]):
+	case inNumber:
 		return n.Errorf("unexpected '%.40s' in a number", n.Text).
 			WithHint("a number is decimal or 0x hex, without '_'; its suffix is one of K M G T P Ki Mi Gi Ti Pi m u n")
 	case p.tok.is("(") || precedence(p.tok.text) > 0:
@@ -163,6 +164,7 @@ func (p *parser) atModule() bool {
 
 func (p *parser) module() Stmt {
 	p.enter()
+	from := p.tok.offset
 	m := &Module{Name: p.name()}
 	m.Params = p.slots()
 	p.expect("->")
@@ -176,7 +178,7 @@ func (p *parser) module() Stmt {
 		}
 		m.Body = append(m.Body, p.statement())
 	}
-	m.Size = p.lex.at - m.Offset
+	m.Size = p.lex.at - from
 	p.advance()
 	p.leave()
 	return m
