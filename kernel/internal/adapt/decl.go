@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -61,21 +62,12 @@ func wordBody(from, to value.Type) fn.Body {
 	case to == value.Bool:
 		return fn.Map1(func(w uint64) bool { return w != 0 })
 	case to == value.F64 && from == value.U64:
-		return fn.Map1(func(w uint64) float64 { return float64(w) }).Tuned(unsignedToFloat)
+		return fn.Map1(simd.FloatWord).Tuned(simd.Unary(simd.ToFloat))
 	case to == value.F64:
 		return fn.Map1(func(w int64) float64 { return float64(w) }).Tuned(signedToFloat)
 	default: // A wider integer has the same word.
-		return fn.Map1(func(w uint64) uint64 { return w }).Tuned(copyWords)
+		return fn.Same()
 	}
-}
-
-func unsignedToFloat(out *value.Column, in []*value.Column) error {
-	words := out.Words
-	for i, w := range in[0].Words[:len(words)] {
-		// Both halves are exact, so the sum rounds once, and no branch depends on the top bit.
-		words[i] = value.OfF64(float64(float64(int64(w>>32))*(1<<32)) + float64(uint32(w))).Word
-	}
-	return nil
 }
 
 func signedToFloat(out *value.Column, in []*value.Column) error {
@@ -83,11 +75,6 @@ func signedToFloat(out *value.Column, in []*value.Column) error {
 	for i, w := range in[0].Words[:len(words)] {
 		words[i] = value.OfF64(float64(int64(w))).Word
 	}
-	return nil
-}
-
-func copyWords(out *value.Column, in []*value.Column) error {
-	copy(out.Words, in[0].Words)
 	return nil
 }
 

@@ -90,7 +90,7 @@ func jsonToWord(text string, to value.Type) (uint64, error) {
 		return 0, errNotNumber
 	}
 	w := nearest(x, to)
-	if !isFinite(value.Value{Type: to, Word: w}.Float()) {
+	if !value.IsFinite(value.Value{Type: to, Word: w}.Float()) {
 		return 0, errRange
 	}
 	return w, nil

@@ -30,7 +30,7 @@ func appendSpan(dst []byte, v value.Value, to value.Type) ([]byte, error) {
 		return nil, value.ErrTooLarge
 	case to == value.JSON || from.IsVector():
 		return appendJSON(dst, v)
-	case from == value.F64 || from.IsFloat() && !isFinite(v.Float()):
+	case from == value.F64 || from.IsFloat() && !value.IsFinite(v.Float()):
 		return value.AppendPlainFloat(dst, v.Float()), nil
 	case from.IsFloat():
 		return value.AppendShortest(dst, v.Float(), 32), nil
@@ -47,13 +47,13 @@ func appendJSON(dst []byte, v value.Value) ([]byte, error) {
 	switch {
 	case v.Type == value.Str:
 		return appendParsedJSON(dst, v.Span)
-	case v.Type.IsFloat() && !isFinite(v.Float()):
+	case v.Type.IsFloat() && !value.IsFinite(v.Float()):
 		return nil, errNotFinite
 	case v.Type.IsFloat():
 		return value.AppendJSONFloat(dst, v.Float()), nil
 	case v.Type.Elem().IsFloat():
 		for i := range v.Len() {
-			if !isFinite(v.At(i).Float()) {
+			if !value.IsFinite(v.At(i).Float()) {
 				return nil, atElement(i, errNotFinite)
 			}
 		}
@@ -147,7 +147,7 @@ func toBig(v value.Value) (*big.Int, error) {
 		return parseWide(strings.TrimSpace(text))
 	case !v.Type.IsFloat():
 		return v.BigInt(), nil
-	case !isFinite(v.Float()):
+	case !value.IsFinite(v.Float()):
 		return nil, errNotFinite
 	}
 	n, _ := big.NewFloat(v.Float()).Int(nil)

@@ -5,8 +5,9 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/pdrun/pdrun/kernel/internal/value"
 	"github.com/x448/float16"
+
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // toWord converts a scalar or an encoding to a word type.
@@ -56,7 +57,7 @@ func floatToWord(x float64, to value.Type) (uint64, error) {
 		return value.Bit(isTrue(x)), nil
 	case to.IsFloat():
 		return nearest(x, to), nil
-	case !isFinite(x):
+	case !value.IsFinite(x):
 		return 0, errNotFinite
 	case x < -(1<<63) || x >= 1<<64:
 		return 0, errRange
@@ -114,11 +115,10 @@ func nearest(x float64, to value.Type) uint64 {
 		return uint64(w)
 	}
 	// Rounding to odd on the way keeps a number that is nearly a tie from becoming one.
-	if float64(narrow) != x && isFinite(x) {
+	if float64(narrow) != x && value.IsFinite(x) {
 		w = (w - uint32(value.Bit(math.Abs(float64(narrow)) > math.Abs(x)))) | 1
 	}
 	return uint64(float16.Fromfloat32(math.Float32frombits(w)).Bits())
 }
 
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-func isTrue(x float64) bool   { return math.Abs(x) > 0 }
+func isTrue(x float64) bool { return math.Abs(x) > 0 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pdrun/pdrun/kernel/internal/comprehension/order"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/lambda"
@@ -121,7 +122,7 @@ func (r *run) member() *run {
 
 // poll looks at the context now and then, for loops that may go long without a tuple.
 func (r *run) poll(ctx context.Context) error {
-	if r.ticks++; r.ticks%1024 != 0 {
+	if r.ticks++; r.ticks%order.StepsPerPoll != 0 {
 		return nil
 	}
 	return ctx.Err()

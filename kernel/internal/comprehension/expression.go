@@ -30,7 +30,7 @@ func (c *compiler) expression(f syntax.Fragment) *expression {
 			e.references[f.Offset+i+1] = f.Slice(i, i+n)
 			copy(text[i:], "("+strings.NewReplacer("{", "_", "}", "_").Replace(s[i+1:i+n-1])+")")
 			i += n - 1
-		case i > 0 && !isNameByte(s[i-1]) && startsWord(s[i:], "in") && strings.HasPrefix(strings.TrimLeft(s[i+2:], blanks), "["):
+		case i > 0 && !syntax.IsNameByte(s[i-1]) && startsWord(s[i:], "in") && strings.HasPrefix(strings.TrimLeft(s[i+2:], blanks), "["):
 			copy(text[i:], "<=")
 		}
 	}
@@ -106,7 +106,7 @@ func (c *compiler) computed(e *expression, x syntax.Expr) operand {
 	for i, p := range f.Params {
 		args[i] = c.named(syntax.Name{Pos: x.Position(), Text: p.Name})
 	}
-	if traits := f.Traits & (fn.Volatile | fn.SideEffect); traits != 0 {
+	if traits := f.Traits & fn.Impure; traits != 0 {
 		c.traits |= traits
 		c.varying++
 	}

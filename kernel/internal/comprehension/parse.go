@@ -214,7 +214,7 @@ func (c *compiler) order(inner *node, f syntax.Fragment) *node {
 	for n.inner.kind == ordered && !n.inner.order.Counted && (o.ByShape() || n.inner.order.Strategy == lex) {
 		n.inner = n.inner.inner
 	}
-	if inner.continuous && (!o.Counted || !slices.Contains([]string{"halton", "sobol", "lhs", "shuffle", "extrema"}, o.Strategy)) {
+	if inner.continuous && !o.Samples() {
 		c.fail(f.Errorf("%w", errContinuous))
 	}
 	if o.Strategy == lex {

@@ -11,10 +11,6 @@ const blanks = " \t\r\n"
 
 func isBlank(c byte) bool { return strings.IndexByte(blanks, c) >= 0 }
 
-func isNameByte(c byte) bool {
-	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
-}
-
 // cut is the fragment between two offsets, without the blanks around it.
 func cut(f syntax.Fragment, from, to int) syntax.Fragment {
 	s := strings.TrimLeft(f.Text[from:to], blanks)
@@ -82,7 +78,7 @@ func find(s, mark string) int {
 // startsWord reports whether s starts with the whole word.
 func startsWord(s, word string) bool {
 	rest, ok := strings.CutPrefix(s, word)
-	return ok && (rest == "" || !isNameByte(rest[0]))
+	return ok && (rest == "" || !syntax.IsNameByte(rest[0]))
 }
 
 // keyword cuts the fragment around a word, unless that stands where an element or a value does.
@@ -146,7 +142,7 @@ func isWord(s, marks string) bool {
 	for i := 0; i < len(s); i++ {
 		if n := syntax.ReferenceLen(s[i:]); n > 0 {
 			i += n - 1
-		} else if !isNameByte(s[i]) && strings.IndexByte(marks, s[i]) < 0 {
+		} else if !syntax.IsNameByte(s[i]) && strings.IndexByte(marks, s[i]) < 0 {
 			return false
 		}
 	}

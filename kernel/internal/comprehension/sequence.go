@@ -164,7 +164,7 @@ func collect(texts func(func(string) bool), read func(string) value.Value) (sequ
 
 func jsonItem(text string) value.Value {
 	if text[0] == '"' {
-		return value.OfStr(value.View(jsontext.AppendUnquoted(nil, text)))
+		return value.OfStr(jsontext.Unquote(text))
 	}
 	if v := token(text); v.Type != value.Str {
 		return v

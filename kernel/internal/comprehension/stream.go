@@ -163,7 +163,7 @@ func (p *prefix) next(ctx context.Context) (bool, error) {
 // ranked gives the tuples at the points that an order picks.
 type ranked struct {
 	axes   []axis
-	points order.Points
+	points *order.Points
 	tuple  []value.Value
 }
 

@@ -9,17 +9,17 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// Failure is a function's error, with the place where it ran.
-type Failure struct {
-	Node *graph.Node
-	Err  error
+// failure is a function's error, with the place where it ran.
+type failure struct {
+	node *graph.Node
+	err  error
 }
 
-func (f *Failure) Error() string {
-	return fmt.Sprintf("wire '%s': %s: %v", f.Node.Wire, f.Node.Decl.Name, f.Err)
+func (f *failure) Error() string {
+	return fmt.Sprintf("wire '%s': %s: %v", f.node.Wire, f.node.Decl.Name, f.err)
 }
 
-func (f *Failure) Unwrap() error { return f.Err }
+func (f *failure) Unwrap() error { return f.err }
 
 // Walker is one goroutine's values and valid bits. A node is valid only if all beneath it are.
 type Walker struct {
@@ -94,7 +94,7 @@ func (w *Walker) staleAbove(first *graph.Node) {
 	}
 }
 
-// Eval makes a node valid. The error is a *Failure.
+// Eval makes a node valid.
 func (w *Walker) Eval(n *graph.Node) error {
 	if w.Valid(BitOf(n)) {
 		return nil
@@ -126,7 +126,7 @@ func (w *Walker) Walk(s *Step) (err error) {
 		err = w.call(s)
 	}
 	if err != nil {
-		return &Failure{s.node, err}
+		return &failure{s.node, err}
 	}
 	w.Bits[s.mark.Word] |= s.mark.Mask
 	for _, b := range s.marks {

@@ -76,6 +76,14 @@ func Constant(v value.Value) Body {
 	}}
 }
 
+// Same makes a body that passes a word on.
+func Same() Body {
+	return Map1(func(w uint64) uint64 { return w }).Tuned(func(out *value.Column, in []*value.Column) error {
+		copy(out.Words, in[0].Words)
+		return nil
+	})
+}
+
 // Map1 makes a body that gives a word and cannot fail.
 //
 //go:noinline

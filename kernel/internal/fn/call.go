@@ -1,6 +1,10 @@
 package fn
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
 
 // Bound is a body tied to its slots, in the form that is quickest to run.
 type Bound struct {
@@ -42,3 +46,29 @@ func Run(f *Frame, bodies []Bound) error {
 }
 
 func wordAt(words unsafe.Pointer, s Slot) *uint64 { return (*uint64)(unsafe.Add(words, 8*int(s))) }
+
+// Apply runs the body once, outside any graph, and gives its results of the given types.
+func (b Body) Apply(args []value.Value, results []value.Type) ([]value.Value, error) {
+	f, step := b.alone(len(args), len(results))
+	for i, v := range args {
+		f.Put(Slot(i), v)
+	}
+	copy(f.Types[len(args):], results)
+	if err := step(&f); err != nil {
+		return nil, err
+	}
+	values := make([]value.Value, len(results))
+	for i := range values {
+		values[i] = f.Get(Slot(len(args) + i))
+	}
+	return values, nil
+}
+
+// alone binds the body to a frame of its own, whose slots are the arguments and then the results.
+func (b Body) alone(args, results int) (Frame, Step) {
+	slots := make([]Slot, args+results)
+	for i := range slots {
+		slots[i] = Slot(i)
+	}
+	return NewFrame(len(slots)), b.Bind(slots[:args], slots[args:])
+}

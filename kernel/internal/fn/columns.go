@@ -14,19 +14,19 @@ type Columns func(out, in []*value.Column) error
 // Tuned returns the body with a column form for its one result. The form keeps no state; one that needs scratch
 // space is set through NewColumns.
 func (b Body) Tuned(form func(out *value.Column, in []*value.Column) error) Body {
-	b.NewColumns = func() Columns {
+	b.NewColumns = stateless(form)
+	return b
+}
+
+func stateless(form func(out *value.Column, in []*value.Column) error) func() Columns {
+	return func() Columns {
 		return func(out, in []*value.Column) error { return form(out[0], in) }
 	}
-	return b
 }
 
 // Loop makes the generic column form, which runs the body's step on each row in turn.
 func (b Body) Loop(args, results int) Columns {
-	slots := make([]Slot, args+results)
-	for i := range slots {
-		slots[i] = Slot(i)
-	}
-	f, step := NewFrame(len(slots)), b.Bind(slots[:args], slots[args:])
+	f, step := b.alone(args, results)
 	return func(out, in []*value.Column) error {
 		rows := len(out[0].Words)
 		for k, c := range out {
@@ -60,29 +60,29 @@ func cell[T Arg](c *value.Column, i int) (x T) {
 
 //go:noinline
 func mapLoop1[A Arg, R Word](body func(A) R) func() Columns {
-	return Body{}.Tuned(func(out *value.Column, in []*value.Column) error {
+	return stateless(func(out *value.Column, in []*value.Column) error {
 		words, a := out.Words, in[0]
 		for i := range words {
 			words[i] = toWord(body(cell[A](a, i)))
 		}
 		return nil
-	}).NewColumns
+	})
 }
 
 //go:noinline
 func mapLoop2[A, B Arg, R Word](body func(A, B) R) func() Columns {
-	return Body{}.Tuned(func(out *value.Column, in []*value.Column) error {
+	return stateless(func(out *value.Column, in []*value.Column) error {
 		words, a, b := out.Words, in[0], in[1]
 		for i := range words {
 			words[i] = toWord(body(cell[A](a, i), cell[B](b, i)))
 		}
 		return nil
-	}).NewColumns
+	})
 }
 
 //go:noinline
 func textLoop1[A Arg](body func([]byte, A) []byte) func() Columns {
-	return Body{}.Tuned(func(out *value.Column, in []*value.Column) error {
+	return stateless(func(out *value.Column, in []*value.Column) error {
 		arena, a := out.Arena(), in[0]
 		for i := range out.Words {
 			at := len(arena)
@@ -93,5 +93,5 @@ func textLoop1[A Arg](body func([]byte, A) []byte) func() Columns {
 		}
 		out.SetArena(arena)
 		return nil
-	}).NewColumns
+	})
 }

@@ -24,6 +24,9 @@ const (
 	GivesNone
 )
 
+// Impure are the traits that make a call more than a function of its arguments.
+const Impure = Volatile | SideEffect
+
 // Decl declares a function.
 type Decl struct {
 	Name string

@@ -55,6 +55,12 @@ func Field(object, key string) (member string, ok bool) {
 	return "", false
 }
 
+// Quote gives s as a canonical string.
+func Quote(s string) string { return string(value.AppendJSON(nil, value.OfStr(s))) }
+
+// Unquote gives the text that a canonical string stands for, in storage of its own.
+func Unquote(quoted string) string { return value.View(AppendUnquoted(nil, quoted)) }
+
 // AppendUnquoted appends the text that a canonical string stands for.
 func AppendUnquoted(dst []byte, quoted string) []byte {
 	for rest := quoted[1 : len(quoted)-1]; ; {

@@ -19,7 +19,7 @@ const maxRows = 70
 func TestColumnFormsMatchScalarBodies(t *testing.T) {
 	all := allSamples()
 	for _, d := range allDecls() {
-		if d.Traits&(fn.Volatile|fn.SideEffect) != 0 { // These never run on columns.
+		if d.Traits&fn.Impure != 0 { // These never run on columns.
 			continue
 		}
 		t.Run(d.Name, func(t *testing.T) {

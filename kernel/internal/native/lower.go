@@ -112,7 +112,7 @@ func Reasons(g *graph.Graph) []Reason {
 
 func reason(n *graph.Node) Reason {
 	switch {
-	case n.Traits&(fn.Volatile|fn.SideEffect) != 0:
+	case n.Traits&fn.Impure != 0:
 		return Observable
 	case n.Traits != 0:
 		return HandlesNone

@@ -92,7 +92,7 @@ func parseNumber(text string) (float64, error) {
 func parseCount(text string) (uint64, error) {
 	n, err := parseWhole(text)
 	switch {
-	case n > MaxCount:
+	case n > maxCount:
 		return 0, errTooMany
 	case err != nil || n == 0:
 		return 0, fmt.Errorf("%.40q is not a count: write a whole number from 1", text)
@@ -122,7 +122,7 @@ func parseList(text string) (list []entry, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if list = append(list, e); len(list) > MaxCount {
+		if list = append(list, e); len(list) > maxCount {
 			return nil, errTooMany
 		}
 	}
@@ -178,7 +178,7 @@ func checkList(list []entry) error {
 		return errors.New("only one entry may take what is left")
 	case gaps == len(list):
 		return errors.New("every entry is a gap")
-	case total > MaxCount:
+	case total > maxCount:
 		return errTooMany
 	default:
 		return nil

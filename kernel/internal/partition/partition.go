@@ -20,10 +20,10 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// MaxCount is the limit on the number of partitions in one list.
-const MaxCount = 1_000_000
+// maxCount is the limit on the number of partitions in one list.
+const maxCount = 1_000_000
 
-var errTooMany = fmt.Errorf("the list would pass the limit of %d partitions", MaxCount)
+var errTooMany = fmt.Errorf("the list would pass the limit of %d partitions", maxCount)
 
 // Resolve gives the partitions that a spec makes of the ordinals from 0 up to extent.
 func Resolve(spec string, extent uint64) ([]value.Partition, error) {
@@ -186,7 +186,7 @@ func (d interval) lay(entries []entry) (list []value.Partition, err error) {
 				return nil, errors.New("'...' would repeat a size of less than one ordinal")
 			}
 			for d.at(position) < d.end {
-				if list = append(list, advance(step)); len(list) > MaxCount {
+				if list = append(list, advance(step)); len(list) > maxCount {
 					return nil, errTooMany
 				}
 			}
@@ -206,7 +206,7 @@ func (d interval) splitEvenly(list []value.Partition, n uint64) ([]value.Partiti
 	if n == 0 || n > d.len() {
 		return nil, fmt.Errorf("%d ordinals cannot be cut into %d pieces that each hold some", d.len(), n)
 	}
-	if n > uint64(MaxCount-len(list)) {
+	if n > uint64(maxCount-len(list)) {
 		return nil, errTooMany
 	}
 	list = slices.Grow(list, int(n))
@@ -222,7 +222,7 @@ func (d interval) splitEvenly(list []value.Partition, n uint64) ([]value.Partiti
 }
 
 func (d interval) splitByWeight(list []value.Partition, percents []float64) ([]value.Partition, error) {
-	if len(list)+len(percents) > MaxCount {
+	if len(list)+len(percents) > maxCount {
 		return nil, errTooMany
 	}
 	start, sum := d.start, 0.0

@@ -12,7 +12,7 @@ import (
 // parseRecipe gives a recipe's weights as percentages.
 func parseRecipe(text string) ([]float64, error) {
 	name, args, _ := strings.Cut(text, ":")
-	if strings.Count(args, ",") >= MaxCount {
+	if strings.Count(args, ",") >= maxCount {
 		return nil, errTooMany
 	}
 	weights, err := recipe(strings.TrimSpace(name), strings.Split(args, ","))

@@ -30,7 +30,7 @@ func FloatWord(x uint64) float64 {
 	return float64(float64(int64(x>>32))*0x1p32) + float64(int64(x&math.MaxUint32))
 }
 
-// UnitWord is x / 2^64, as [Unit] computes it.
+// UnitWord is x / 2^64, as [Unit] computes it. The largest 1024 inputs round to 1.
 func UnitWord(x uint64) float64 { return float64(FloatWord(x) * 0x1p-64) }
 
 // FeistelWord is the round function of [Feistel].

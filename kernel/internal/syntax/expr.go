@@ -2,13 +2,11 @@ package syntax
 
 import "strings"
 
-var precedences = map[string]int{
+// precedence is higher for an operator that binds tighter, and 0 for other tokens.
+var precedence = map[string]int{
 	"||": 1, "&&": 2, "==": 3, "!=": 3, "<": 4, ">": 4, "<=": 4, ">=": 4, "|": 5, "^": 6, "&": 7, "<<": 8, ">>": 8,
 	"+": 9, "-": 9, "*": 10, "/": 10, "%": 10, "**": 11,
 }
-
-// precedence is higher for an operator that binds tighter, and 0 for other tokens.
-func precedence(text string) int { return precedences[text] }
 
 func (p *parser) wholeExpr() Expr {
 	e := p.expr()
@@ -35,7 +33,7 @@ func (p *parser) operators(left Expr, floor int) Expr {
 		p.advance()
 		left = &Cast{Pos: pos, Operand: left, Type: p.typeKeyword()}
 	}
-	for level := precedence(p.tok.text); level > floor; level = precedence(p.tok.text) {
+	for level := precedence[p.tok.text]; level > floor; level = precedence[p.tok.text] {
 		b := &Binary{Pos: p.pos(), Op: p.tok.text, Left: left}
 		p.advance()
 		if b.Op == "**" {

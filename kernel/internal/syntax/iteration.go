@@ -129,7 +129,7 @@ func ReferenceLen(s string) int {
 			if depth--; depth == 0 {
 				return i + 1
 			}
-		case !isNameByte(c) && c != '.':
+		case !IsNameByte(c) && c != '.':
 			return 0
 		}
 	}

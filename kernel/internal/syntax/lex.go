@@ -60,9 +60,9 @@ func (l *lexer) next() token {
 	case isDigit(rest[0]):
 		t.kind = number
 		t.value, t.err = l.number()
-	case isNameByte(rest[0]):
+	case IsNameByte(rest[0]):
 		t.kind = identifier
-		if isReserved(l.take(isNameByte)) {
+		if isReserved(l.take(IsNameByte)) {
 			t.kind = reserved
 		}
 	case rest[0] == '"' || rest[0] == '\'':
@@ -147,4 +147,6 @@ func isReserved(word string) bool {
 
 func isDigit(c byte) bool    { return c >= '0' && c <= '9' }
 func isHexDigit(c byte) bool { return isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'f' }
-func isNameByte(c byte) bool { return isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_' }
+
+// IsNameByte reports whether c may stand in a name.
+func IsNameByte(c byte) bool { return isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_' }

@@ -32,7 +32,7 @@ func (l *lexer) number() (value.Value, *diag.Error) {
 	exponent := l.skipBefore(isDigit, "e", "e+", "e-", "E", "E+", "E-")
 	l.take(isDigit)
 	digits := l.src[from:l.at]
-	suffix, ok := scales[l.take(isNameByte)]
+	suffix, ok := scales[l.take(IsNameByte)]
 	if !ok {
 		l.at = from + len(digits)
 	}

@@ -121,7 +121,7 @@ func (p *parser) notBinding(n Name, inNumber bool) *diag.Error {
 	case inNumber:
 		return n.Errorf("unexpected '%.40s' in a number", n.Text).
 			WithHint("a number is decimal or 0x hex, without '_'; its suffix is one of K M G T P Ki Mi Gi Ti Pi m u n")
-	case p.tok.is("(") || precedence(p.tok.text) > 0:
+	case p.tok.is("(") || precedence[p.tok.text] > 0:
 		return n.Errorf("an expression is not a statement").WithHint("bind it to a name with 'name := ...'")
 	case p.tok.kind == identifier && !p.tok.opensLine:
 		return p.unexpected("':='").WithHint(diag.Suggest(n.Text, strings.Fields("input extern const shared volatile pragma")))

@@ -36,7 +36,7 @@ type renderer struct {
 
 // Decl declares the node.
 func (p *Repeat) Decl() *fn.Decl {
-	traits := fn.SeesNone | p.Plan.Traits | p.Body.Traits&(fn.Volatile|fn.SideEffect)
+	traits := fn.SeesNone | p.Plan.Traits | p.Body.Traits&fn.Impure
 	return &fn.Decl{Name: "tile_for", Sig: "(wires: any...) -> str", Traits: traits, Body: fn.General(p.row)}
 }
 

@@ -3,14 +3,12 @@ package tile
 import (
 	"context"
 	"fmt"
+
+	"github.com/pdrun/pdrun/kernel/internal/comprehension/order"
 )
 
-const (
-	// maxSearch is the limit on the search for a projection's tuples, which a "where" could make all but endless.
-	maxSearch = 1 << 25
-	// stepsPerPoll is how far a search goes between two looks at its context.
-	stepsPerPoll = 1024
-)
+// maxSearch is the limit on the search for a projection's tuples, which a "where" could make all but endless.
+const maxSearch = 1 << 25
 
 var errSearch = fmt.Errorf("the search for the projection's tuples passes the limit of %d steps", maxSearch)
 
@@ -27,6 +25,6 @@ func (s *search) Err() error {
 	if s.left < 0 {
 		return errSearch
 	}
-	s.left -= stepsPerPoll
+	s.left -= order.StepsPerPoll
 	return nil
 }

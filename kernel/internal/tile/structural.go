@@ -32,7 +32,7 @@ func (r *reader) document(body syntax.Fragment) []Piece {
 // content is what a string stands for. It is placed where it was written if that is near, and has no escapes.
 func (s *structure) content(quoted string) syntax.Fragment {
 	const near = 1024
-	text := string(jsontext.AppendUnquoted(nil, quoted))
+	text := jsontext.Unquote(quoted)
 	ahead := s.body.Text[s.seen:]
 	if i := strings.Index(ahead[:min(len(ahead), near+len(text))], `"`+text+`"`); i >= 0 {
 		s.seen += i

@@ -155,10 +155,7 @@ func outside(s string, found func(i int) bool) int {
 				i += len(`\"`) + strings.Index(inner, `\"`) + 1
 			}
 		case '"', '\'':
-			quote := s[i]
-			for i++; i < len(s) && s[i] != quote; i++ {
-				i += int(value.Bit(s[i] == '\\'))
-			}
+			i = syntax.ClosingQuote(s, i)
 		}
 	}
 	return -1

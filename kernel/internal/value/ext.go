@@ -31,11 +31,6 @@ func (p *Partition) bytes() []byte { return (*[partitionSize]byte)(unsafe.Pointe
 // OfPartition makes an ext that holds a partition.
 func OfPartition(p Partition) Value { return Value{Type: Ext, Span: View(AppendPartition(nil, p))} }
 
-// OfPartitions makes an ext that holds a list of partitions.
-func OfPartitions(list []Partition) Value {
-	return Value{Type: Ext, Span: View(AppendPartitions(make([]byte, 0, 1+len(list)*partitionSize), list))}
-}
-
 // OfOpaque makes an ext that holds nothing but its display form.
 func OfOpaque(text string) Value { return Value{Type: Ext, Span: string(tagOpaque) + text} }
 
@@ -44,7 +39,7 @@ func AppendPartition(dst []byte, p Partition) []byte {
 	return append(append(dst, tagPartition), p.bytes()...)
 }
 
-// AppendPartitions appends the span of OfPartitions(list).
+// AppendPartitions appends the span of an ext that holds a list of partitions.
 func AppendPartitions(dst []byte, list []Partition) []byte {
 	dst = append(dst, tagList)
 	for i := range list {

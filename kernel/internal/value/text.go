@@ -7,6 +7,10 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // AppendDisplay appends the display form of v, which is what CSV, map output and interpolation show.
@@ -91,7 +95,7 @@ func AppendFloat(dst []byte, x float64, bits int) []byte {
 	if bits == 32 {
 		small = float64(float32(small))
 	}
-	if math.IsNaN(x) || math.IsInf(x, 0) {
+	if !IsFinite(x) {
 		return AppendPlainFloat(dst, x)
 	}
 	return appendFinite(dst, x, bits, small, false)
@@ -99,7 +103,7 @@ func AppendFloat(dst []byte, x float64, bits int) []byte {
 
 // AppendJSONFloat appends x as a JSON number, or null if it is not finite.
 func AppendJSONFloat(dst []byte, x float64) []byte {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
+	if !IsFinite(x) {
 		return append(dst, "null"...)
 	}
 	return appendFinite(dst, x, 64, 1e-5, true)
@@ -193,4 +197,17 @@ func bigEndian(span string) []byte {
 	b := []byte(span)
 	slices.Reverse(b)
 	return b
+}
+
+// repairer keeps no state.
+var repairer = unicode.UTF8.NewDecoder()
+
+// AppendLossy appends s with one U+FFFD for each maximal part of an ill-formed sequence, as Unicode recommends and
+// Polydat does. strings.ToValidUTF8 writes one for a whole run of them.
+func AppendLossy(dst []byte, s string) []byte {
+	if utf8.ValidString(s) {
+		return append(dst, s...)
+	}
+	dst, _, _ = transform.Append(repairer, dst, Raw(s)) // It has all the text and makes its own room, so cannot fail.
+	return dst
 }

@@ -46,6 +46,9 @@ func Bit(x bool) uint64 {
 	return 0
 }
 
+// IsFinite reports whether x is neither infinite nor NaN.
+func IsFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
 // IsNone reports whether the value is absent.
 func (v Value) IsNone() bool { return v.Type == None }
 

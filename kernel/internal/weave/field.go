@@ -91,7 +91,7 @@ func (c *cells) floats(s *step, words []uint64) field {
 	b, longest := c.bytes[:0], 0
 	for i, w := range words {
 		x, at := value.Value{Word: w}.F64(), len(b)
-		if s.form == HoleValue && !isFinite(x) {
+		if s.form == HoleValue && !value.IsFinite(x) {
 			b = append(b, "null"...)
 		} else {
 			b = appendFixed(b, x, s.format.Decimals)

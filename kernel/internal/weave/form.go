@@ -80,7 +80,7 @@ func isText(t value.Type) bool { return t == value.Str || t == value.JSON }
 func (f Form) encode(dst []byte, v value.Value) []byte {
 	switch t := v.Type; {
 	case t >= value.U8 && t <= value.U64:
-		return AppendUint(dst, v.Word)
+		return appendUint(dst, v.Word)
 	case t >= value.I8 && t <= value.I64:
 		return appendInt(dst, v.Word)
 	case t == value.F64:
@@ -88,7 +88,7 @@ func (f Form) encode(dst []byte, v value.Value) []byte {
 	case t == value.VecF32 || t == value.VecF64:
 		return f.appendList(dst, v, appendElements)
 	case t == value.Bytes && f == Plain:
-		return appendLossy(dst, v.Span)
+		return value.AppendLossy(dst, v.Span)
 	case t == value.Bytes && f == JSONValue:
 		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), value.Raw(v.Span)), '"')
 	case t == value.Str && f.isJSON() && !containsGo(v.Span, &jsonSpecials):
@@ -150,19 +150,4 @@ func escapeQuotesGo(dst []byte, s string, escape byte) []byte {
 		n++
 	}
 	return dst[:n]
-}
-
-// appendLossy appends s with one U+FFFD for each maximal part of an ill-formed sequence, as Unicode recommends.
-func appendLossy(dst []byte, s string) []byte {
-	if utf8.ValidString(s) {
-		return append(dst, s...)
-	}
-	for s != "" {
-		r, n := utf8.DecodeRuneInString(s)
-		for r == utf8.RuneError && n < len(s) && !utf8.FullRuneInString(s[:n+1]) && !utf8.FullRuneInString(s[:n]) {
-			n++
-		}
-		dst, s = utf8.AppendRune(dst, r), s[n:]
-	}
-	return dst
 }

@@ -1,7 +1,6 @@
 package weave
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ func (s *step) hole(dst []byte, v value.Value) []byte {
 	t, at := v.Type, len(dst)
 	switch {
 	case s.form != HoleValue:
-	case t == value.None, t.IsFloat() && !isFinite(v.Float()):
+	case t == value.None, t.IsFloat() && !value.IsFinite(v.Float()):
 		return append(dst, "null"...)
 	case t == value.Bool, t == value.JSON:
 		return value.AppendDisplay(dst, v)
@@ -41,8 +40,6 @@ func (s *step) hole(dst []byte, v value.Value) []byte {
 	}
 	return dst
 }
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 func isUnsignedWord(t value.Type) bool { return t.IsWord() && t.IsUnsigned() }
 

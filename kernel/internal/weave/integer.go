@@ -31,7 +31,7 @@ func (c *cells) integers(words []uint64, signed bool, width int, scratch []uint6
 		_, most = extent(sizes)
 	}
 	var buf [32]byte
-	longest := max(width, len(AppendUint(buf[:0], most))+int(value.Bit(negative)))
+	longest := max(width, len(appendUint(buf[:0], most))+int(value.Bit(negative)))
 	groups := (longest + 7) / 8
 	b := resize(c.bytes, (len(words)+lanes)*cellSize(groups))
 	digits(b, c.spans, sizes, groups, max(width, 1))

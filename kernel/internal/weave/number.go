@@ -25,8 +25,8 @@ func eightDigits(x uint64) uint64 {
 // leadingZeros counts the zeros that start the result of eightDigits, short of its last digit.
 func leadingZeros(digits uint64) int { return bits.TrailingZeros64(digits|1<<56) >> 3 }
 
-// AppendUint appends x in decimal. It may write to the spare capacity of dst.
-func AppendUint(dst []byte, x uint64) []byte {
+// appendUint appends x in decimal. It may write to the spare capacity of dst.
+func appendUint(dst []byte, x uint64) []byte {
 	n := len(dst)
 	dst = slices.Grow(dst, 24)
 	room := (*[24]byte)(dst[n : n+24])
@@ -57,7 +57,7 @@ func appendInt(dst []byte, word uint64) []byte {
 	if int64(word) < 0 {
 		dst, word = append(dst, '-'), -word
 	}
-	return AppendUint(dst, word)
+	return appendUint(dst, word)
 }
 
 var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
@@ -81,7 +81,7 @@ func appendFixed(dst []byte, x float64, decimals int) []byte {
 	if math.Signbit(x) {
 		dst = append(dst, '-')
 	}
-	if dst = AppendUint(dst, whole); decimals == 0 {
+	if dst = appendUint(dst, whole); decimals == 0 {
 		return dst
 	}
 	end := len(dst) + 1 + decimals

@@ -61,6 +61,18 @@ type Piece struct {
 	Format  Format
 }
 
+// List lays out the first n arguments in one form, each after its label.
+func List(opening, separator, closing string, form Form, n int, label func(i int) string) []Piece {
+	pieces := []Piece{{Literal: opening}}
+	for i := range n {
+		if i > 0 {
+			pieces = append(pieces, Piece{Literal: separator})
+		}
+		pieces = append(pieces, Piece{Literal: label(i)}, Piece{Arg: i, Form: form})
+	}
+	return append(pieces, Piece{Literal: closing})
+}
+
 // Plan is a list of pieces ready to run. It is immutable, and shared between goroutines.
 type Plan struct {
 	steps []step

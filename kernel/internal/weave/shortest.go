@@ -82,7 +82,7 @@ func (f Form) appendRare(dst []byte, x float64, single bool) []byte {
 		return value.AppendFloat(dst, x, 32)
 	case f == Plain:
 		return value.AppendPlainFloat(dst, x)
-	case f.isJSON(), f == HoleValue && !isFinite(x):
+	case f.isJSON(), f == HoleValue && !value.IsFinite(x):
 		return value.AppendJSONFloat(dst, x)
 	default:
 		return value.AppendFloat(dst, x, 64)
@@ -105,7 +105,7 @@ func (f Form) appendShortest(dst []byte, x float64, single bool) []byte {
 		dst[at] = '0' + byte(whole)
 		at++
 	} else {
-		at = len(AppendUint(dst[:at], whole))
+		at = len(appendUint(dst[:at], whole))
 	}
 	if n == 0 && f == Plain {
 		return dst[:at]

@@ -21,7 +21,7 @@ func (s *step) leastSize(v value.Value) int {
 
 func (s *step) measure(v value.Value) int {
 	n := s.form.leastSpanSize(v)
-	if hole := s.form.isHole(); s.format.Fixed && (hole && isUnsignedWord(v.Type) || (hole && v.Type.IsFloat() || v.Type == value.F64) && isFinite(v.Float())) {
+	if hole := s.form.isHole(); s.format.Fixed && (hole && isUnsignedWord(v.Type) || (hole && v.Type.IsFloat() || v.Type == value.F64) && value.IsFinite(v.Float())) {
 		n = s.format.Decimals
 	}
 	if s.form.isHole() || v.Type != value.Bool && !v.IsNone() {

@@ -32,7 +32,7 @@ func reference(p Piece, v value.Value) string {
 	case p.Form == Plain && v.Type == value.F64:
 		s = string(value.AppendPlainFloat(nil, v.F64()))
 	case p.Form == Plain && v.Type == value.Bytes:
-		s = string(appendLossy(nil, v.Span))
+		s = string(value.AppendLossy(nil, v.Span))
 	case p.Form == JSONValue && v.Type == value.Bytes:
 		s = `"` + base64.StdEncoding.EncodeToString([]byte(v.Span)) + `"`
 	case p.Form.isJSON():
@@ -223,7 +223,7 @@ func TestNumbersEqualStrconv(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for range 20_000 {
 		n, x, decimals := randomUint(r), randomFloat(r), r.IntN(10)
-		got := [...]string{string(AppendUint(nil, n)), string(appendFixed(nil, x, decimals)),
+		got := [...]string{string(appendUint(nil, n)), string(appendFixed(nil, x, decimals)),
 			string(Display.appendFloat(nil, x)), string(Plain.appendFloat(nil, x)), string(JSON.appendFloat(nil, x))}
 		want := [...]string{strconv.FormatUint(n, 10), string(value.AppendFixed(nil, x, decimals)),
 			value.OfF64(x).String(), string(value.AppendPlainFloat(nil, x)), string(value.AppendJSONFloat(nil, x))}

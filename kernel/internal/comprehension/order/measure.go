@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/libm"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // Measure spreads the points of a continuous axis over an interval. It is immutable.
@@ -19,7 +20,7 @@ type Measure struct {
 
 // Interval is the uniform measure from lo to hi, which is included if closed.
 func Interval(lo, hi float64, closed bool) (*Measure, error) {
-	if lo > hi || math.IsNaN(hi-lo) || math.IsInf(hi-lo, 0) {
+	if lo > hi || !value.IsFinite(hi-lo) {
 		return nil, fmt.Errorf("the interval %v..%v must be finite, with its lower end first", lo, hi)
 	}
 	return &Measure{lo: lo, hi: hi, openHi: !closed}, nil
@@ -63,7 +64,7 @@ func NewMeasure(name string, params []float64) (*Measure, error) {
 	}
 	var p [2]float64
 	for i, x := range params {
-		if math.IsNaN(x) || math.IsInf(x, 0) {
+		if !value.IsFinite(x) {
 			return nil, fmt.Errorf("%s: %s must be finite, not %v", name, names[i], x)
 		}
 		if x <= 0 && standard[i] != 0 {
@@ -82,11 +83,11 @@ func distribution(name string, a, b float64) *Measure {
 	case "normal":
 		m.floor = math.Inf(-1)
 		m.cdf = func(x float64) float64 { return normalCDF((x - a) / b) }
-		m.quantile = func(p float64) float64 { return a + float64(b*probit(p)) }
+		m.quantile = func(p float64) float64 { return a + float64(b*libm.Probit(p)) }
 	case "log_normal":
 		m.openLo = true
 		m.cdf = func(x float64) float64 { return normalCDF((libm.Log(x) - a) / b) }
-		m.quantile = func(p float64) float64 { return libm.Exp(a + float64(b*probit(p))) }
+		m.quantile = func(p float64) float64 { return libm.Exp(a + float64(b*libm.Probit(p))) }
 	case "exponential":
 		m.cdf = func(x float64) float64 { return 1 - libm.Exp(-a*x) }
 		m.quantile = func(p float64) float64 { return -libm.Log(1-p) / a }

@@ -2,18 +2,19 @@
 // sequence that its `order` clause names. It never sees values.
 package order
 
-import "context"
-
 // MaxListed is the most positions that an order holds in memory.
 const MaxListed = 10_000_000
+
+// StepsPerPoll is how far a search goes between two looks at its context.
+const StepsPerPoll = 1024
 
 // Order is a parsed `order` clause. The zero Order is lex with no count.
 type Order struct {
 	Strategy string
 	Count    uint64
 	Counted  bool
-	Seed     uint64
-	Seeded   bool
+	seed     uint64
+	seeded   bool
 }
 
 // Axis is one dimension of a space. Measure is set for a continuous one.
@@ -27,9 +28,4 @@ type Axis struct {
 type Point struct {
 	Index []uint64
 	Real  []float64
-}
-
-// Points is a sequence of positions. Each call of Next reuses the Point.
-type Points interface {
-	Next(ctx context.Context) (Point, bool, error)
 }

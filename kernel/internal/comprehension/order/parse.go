@@ -83,9 +83,9 @@ func (o *Order) set(option string) (err error) {
 		return fmt.Errorf("order %s takes no seed; only shuffle and lhs do", o.Strategy)
 	case !slices.Contains(keys, key):
 		return unknown(o.Strategy+" option", key, keys)
-	case key == "seed" && !o.Seeded:
-		o.Seeded = true
-		o.Seed, err = o.number(key, text)
+	case key == "seed" && !o.seeded:
+		o.seeded = true
+		o.seed, err = o.number(key, text)
 	case key != "seed" && !o.Counted:
 		o.Counted = true
 		o.Count, err = o.number(key, text)
@@ -107,10 +107,10 @@ func (o Order) number(key, text string) (uint64, error) {
 // String is the order's normal form.
 func (o Order) String() string {
 	switch {
-	case o.Seeded && o.Counted:
-		return fmt.Sprintf("%s(count=%d, seed=%d)", o.Strategy, o.Count, o.Seed)
-	case o.Seeded:
-		return fmt.Sprintf("%s(seed=%d)", o.Strategy, o.Seed)
+	case o.seeded && o.Counted:
+		return fmt.Sprintf("%s(count=%d, seed=%d)", o.Strategy, o.Count, o.seed)
+	case o.seeded:
+		return fmt.Sprintf("%s(seed=%d)", o.Strategy, o.seed)
 	case o.Counted:
 		return fmt.Sprintf("%s/%d", o.Strategy, o.Count)
 	}
@@ -133,4 +133,9 @@ func (o Order) Degenerate(axes int) string {
 // ByShape says that the order selects by the shape of the space, and so ignores an inner order with no count.
 func (o Order) ByShape() bool {
 	return !slices.Contains([]string{"", lex, reverseLex, shuffle}, o.Strategy)
+}
+
+// Samples says that the order can pick points on a continuous axis.
+func (o Order) Samples() bool {
+	return o.Counted && slices.Contains([]string{halton, sobol, lhs, shuffle, extrema}, o.Strategy)
 }

@@ -11,8 +11,8 @@ type random uint64
 // random gives the order's generator for a sequence of n.
 func (o Order) random(n uint64) *random {
 	seed := uint64(0xD1CE5EEDC0FFEE42)
-	if o.Seeded {
-		seed = o.Seed
+	if o.seeded {
+		seed = o.seed
 	} else if o.Strategy == lhs {
 		seed = 0x1A5045773EEDBEEF
 	}

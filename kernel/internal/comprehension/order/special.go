@@ -6,20 +6,6 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/libm"
 )
 
-// probit is the standard normal quantile by formula 26.2.23 of Abramowitz and Stegun, good to 4.5e-4.
-func probit(p float64) float64 {
-	if p <= 0 || p >= 1 {
-		return math.Copysign(math.Inf(1), p-0.5)
-	}
-	t := math.Sqrt(-2 * libm.Log(min(p, 1-p)))
-	above := 2.515517 + float64(0.802853*t) + float64(0.010328*t*t)
-	below := 1 + float64(1.432788*t) + float64(0.189269*t*t) + float64(0.001308*t*t*t)
-	if p < 0.5 {
-		return above/below - t
-	}
-	return t - above/below
-}
-
 // normalCDF relies on half the square of a standard normal being gamma of shape 1/2.
 func normalCDF(z float64) float64 {
 	return float64(0.5 * (1 + math.Copysign(gammaCDF(0.5)(float64(z*z/2)), z)))

@@ -24,12 +24,14 @@ type space struct {
 	ticks uint
 }
 
-type points struct {
+// Points is a sequence of positions.
+type Points struct {
 	space *space
 	step  step
 }
 
-func (p *points) Next(ctx context.Context) (Point, bool, error) {
+// Next gives the next position, in a Point that it reuses, or says that there is none.
+func (p *Points) Next(ctx context.Context) (Point, bool, error) {
 	ok, err := p.step(ctx)
 	if !ok && (err == nil || !errors.Is(err, ctx.Err())) { // A search that the context stops can go on.
 		p.step = none
@@ -38,19 +40,19 @@ func (p *points) Next(ctx context.Context) (Point, bool, error) {
 }
 
 // Start begins the order over the axes. keep is the `where`, or nil; it may be asked about a position more than once.
-func (o Order) Start(ctx context.Context, axes []Axis, keep func(Point) (bool, error)) (Points, error) {
+func (o Order) Start(ctx context.Context, axes []Axis, keep func(Point) (bool, error)) (*Points, error) {
 	s := &space{Point: Point{make([]uint64, len(axes)), make([]float64, len(axes))}, axes: axes, keep: keep, total: 1}
 	next, err := o.begin(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	return &points{s, next}, nil
+	return &Points{s, next}, nil
 }
 
 func (o Order) begin(ctx context.Context, s *space) (step, error) {
 	continuous := slices.ContainsFunc(s.axes, func(a Axis) bool { return a.Measure != nil })
 	switch {
-	case continuous && (!o.Counted || !slices.Contains([]string{halton, sobol, lhs, shuffle, extrema}, o.Strategy)):
+	case continuous && !o.Samples():
 		return nil, fmt.Errorf("a continuous source needs order halton, sobol, lhs, shuffle or extrema with a count, not '%s'", o)
 	case o.Strategy == sobol && len(s.axes) > sobolAxes:
 		return nil, fmt.Errorf("order sobol takes at most %d axes, not %d", sobolAxes, len(s.axes))
@@ -123,7 +125,7 @@ func chain(first, second step) step {
 
 // tick checks the context now and then.
 func (s *space) tick(ctx context.Context) error {
-	if s.ticks++; s.ticks%1024 == 1 {
+	if s.ticks++; s.ticks%StepsPerPoll == 1 {
 		return ctx.Err()
 	}
 	return nil

@@ -40,19 +40,25 @@ func operators() []fn.Decl {
 		},
 		{
 			Name: "add", Sig: "(input: u64, const addend: u64) -> u64", Doc: "Adds a constant, wrapping at 2^64.",
-			Build: func(c *fn.Call) (fn.Body, error) {
-				k := c.U64(0)
-				return fn.Map1(func(x uint64) uint64 { return x + k }).Tuned(simd.With(simd.AddConst, k)), nil
-			},
+			Build: AddConstant,
 		},
 		{
 			Name: "mul", Sig: "(input: u64, const factor: u64) -> u64", Doc: "Multiplies by a constant, wrapping at 2^64.",
-			Build: func(c *fn.Call) (fn.Body, error) {
-				k := c.U64(0)
-				return fn.Map1(func(x uint64) uint64 { return x * k }).Tuned(simd.With(simd.MulConst, k)), nil
-			},
+			Build: MulConstant,
 		},
 	}
+}
+
+// AddConstant builds the function add.
+func AddConstant(c *fn.Call) (fn.Body, error) {
+	k := c.U64(0)
+	return fn.Map1(func(x uint64) uint64 { return x + k }).Tuned(simd.With(simd.AddConst, k)), nil
+}
+
+// MulConstant builds the function mul.
+func MulConstant(c *fn.Call) (fn.Body, error) {
+	k := c.U64(0)
+	return fn.Map1(func(x uint64) uint64 { return x * k }).Tuned(simd.With(simd.MulConst, k)), nil
 }
 
 func helpers() []fn.Decl {
@@ -80,7 +86,7 @@ func helpers() []fn.Decl {
 		},
 		{
 			Name: "limit", Sig: "(input: u64, const max_items: u64) -> u64",
-			Body: fn.Map1(func(x uint64) uint64 { return x }).Tuned(simd.Unary(func(dst, src []uint64) { copy(dst, src) })),
+			Body: fn.Same(),
 			Doc:  "Passes the input on; only a cursor heeds max_items.",
 		},
 	}

@@ -18,7 +18,7 @@ func constants() []fn.Decl {
 			Build: func(c *fn.Call) (fn.Body, error) { return fn.Constant(value.OfBool(c.U64(0) != 0)), nil },
 		},
 		{
-			Name: "fixed_values_u64", Sig: "(input: u64, const values: u64...) -> u64", Build: fixedValues,
+			Name: "fixed_values_u64", Sig: "(input: u64, const values: u64...) -> u64", Build: FixedValues,
 			Doc: "Steps through the listed values as the input counts up, starting over after the last.",
 		},
 	}
@@ -32,7 +32,8 @@ func constantWords(c *fn.Call) []uint64 {
 	return words
 }
 
-func fixedValues(c *fn.Call) (fn.Body, error) {
+// FixedValues builds the function that steps through its constants, which are words of any one type.
+func FixedValues(c *fn.Call) (fn.Body, error) {
 	values := constantWords(c)
 	if len(values) == 0 {
 		return fn.Body{}, errors.New("there must be at least one value")

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -76,7 +75,7 @@ func checkedSize(size uint64) (int, error) {
 func appendHashes(dst []byte, seed uint64, size int) []byte {
 	end := len(dst) + size
 	for dst = slices.Grow(dst, size+7); len(dst) < end; seed++ {
-		dst = binary.LittleEndian.AppendUint64(dst, hashing.Mix(seed))
+		dst = binary.LittleEndian.AppendUint64(dst, simd.HashWord(seed))
 	}
 	return dst[:end]
 }

@@ -25,27 +25,20 @@ func Of(family fn.Family, name string, consts ...value.Value) Call {
 
 // Try builds the function and runs it on one row. It gives the display forms of the results.
 func (c Call) Try(args ...value.Value) ([]string, error) {
-	results := c.Decl.Signature().Results
-	frame, slots := fn.NewFrame(len(args)+len(results)), make([]fn.Slot, len(args)+len(results))
-	for i := range slots {
-		slots[i] = fn.Slot(i)
+	call := &fn.Call{Consts: c.Consts}
+	for _, arg := range args {
+		call.Wires = append(call.Wires, arg.Type)
 	}
-	for i, arg := range args {
-		frame.Put(slots[i], arg)
-	}
-	copy(frame.Types[len(args):], results)
-	body, err := c.Decl.Make(&fn.Call{Consts: c.Consts, Wires: frame.Types[:len(args)]})
+	body, err := c.Decl.Make(call)
 	if err != nil {
 		return nil, err
 	}
-	if err := body.Bind(slots[:len(args)], slots[len(args):])(&frame); err != nil {
-		return nil, err
-	}
+	results, err := body.Apply(args, c.Decl.Signature().Results)
 	var texts []string
-	for _, slot := range slots[len(args):] {
-		texts = append(texts, frame.Get(slot).String())
+	for _, v := range results {
+		texts = append(texts, v.String())
 	}
-	return texts, nil
+	return texts, err
 }
 
 // Text is the display form of the first result of a call that must succeed.

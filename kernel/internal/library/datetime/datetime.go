@@ -3,7 +3,7 @@ package datetime
 
 import (
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/simd"
+	"github.com/pdrun/pdrun/kernel/internal/library/arith"
 )
 
 // Family declares the functions.
@@ -21,19 +21,13 @@ func Family() fn.Family {
 		},
 		{
 			Name: "epoch_offset", Sig: "(input: u64, const base_epoch_ms: u64 = 0) -> u64",
-			Doc: "Moves a time later by a constant number of milliseconds, wrapping at 2^64.",
-			Build: func(c *fn.Call) (fn.Body, error) {
-				base := c.U64(0)
-				return fn.Map1(func(x uint64) uint64 { return x + base }).Tuned(simd.With(simd.AddConst, base)), nil
-			},
+			Doc:   "Moves a time later by a constant number of milliseconds, wrapping at 2^64.",
+			Build: arith.AddConstant,
 		},
 		{
 			Name: "epoch_scale", Sig: "(input: u64, const factor: u64 = 1) -> u64",
-			Doc: "Turns a count of steps into milliseconds, at factor to a step, wrapping at 2^64.",
-			Build: func(c *fn.Call) (fn.Body, error) {
-				factor := c.U64(0)
-				return fn.Map1(func(x uint64) uint64 { return x * factor }).Tuned(simd.With(simd.MulConst, factor)), nil
-			},
+			Doc:   "Turns a count of steps into milliseconds, at factor to a step, wrapping at 2^64.",
+			Build: arith.MulConstant,
 		},
 	}}
 }

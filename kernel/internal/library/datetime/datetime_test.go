@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel/internal/library/calltest"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -27,13 +27,13 @@ func TestTimestampsAgreeWithPackageTime(t *testing.T) {
 		check(i*millisPerDay + i*1000%millisPerDay + i%1000)
 	}
 	for i := range uint64(5000) {
-		check(hashing.Mix(i) >> (i % 24))
+		check(simd.HashWord(i) >> (i % 24))
 	}
 	for _, millis := range []uint64{millisPerDay - 1, year10000 - 1, year10000, math.MaxUint64} {
 		check(millis)
 	}
 	for i := range uint64(5000) { // Both sides of midnight.
-		midnight := hashing.Mix(i) % year10000 / millisPerDay * millisPerDay
+		midnight := simd.HashWord(i) % year10000 / millisPerDay * millisPerDay
 		check(midnight)
 		check(midnight - 1)
 	}
@@ -60,10 +60,10 @@ func TestComponents(t *testing.T) {
 
 func TestColumnsMixShortAndLongYears(t *testing.T) {
 	calltest.Of(Family(), "to_timestamp").Agree(t,
-		calltest.Column(100, func(i uint64) value.Value { return value.OfU64(hashing.Mix(i) >> (i % 32)) }))
+		calltest.Column(100, func(i uint64) value.Value { return value.OfU64(simd.HashWord(i) >> (i % 32)) }))
 }
 
 func BenchmarkColumns(b *testing.B) {
 	calltest.Of(Family(), "to_timestamp").Bench(b,
-		calltest.Column(512, func(i uint64) value.Value { return value.OfU64(hashing.Mix(i) >> 23) }))
+		calltest.Column(512, func(i uint64) value.Value { return value.OfU64(simd.HashWord(i) >> 23) }))
 }

@@ -93,17 +93,15 @@ func appendDebugJSON(dst []byte, document string) []byte {
 		case len(dst) > value.MaxSize:
 			return dst
 		case jsontext.IsKey(token):
-			dst = append(appendQuoted(dst, unquoted(token[:len(token)-1])), ": "...)
+			dst = append(appendQuoted(dst, jsontext.Unquote(token[:len(token)-1])), ": "...)
 		case c == '"':
-			dst = append(appendQuoted(append(dst, "String("...), unquoted(token)), ')')
+			dst = append(appendQuoted(append(dst, "String("...), jsontext.Unquote(token)), ')')
 		default:
 			dst = fmt.Appendf(dst, tokenFormat(c), token)
 		}
 	}
 	return dst
 }
-
-func unquoted(quoted string) string { return value.View(jsontext.AppendUnquoted(nil, quoted)) }
 
 func tokenFormat(first byte) string {
 	switch first {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/jsontext"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
@@ -61,18 +62,9 @@ func rowPieces(format string, names []string, values int) []weave.Piece {
 		separator, label = "\n", func(int) string { return "" }
 	case "jsonl":
 		opening, separator, closing, form, values = "{", ",", "}", weave.JSON, min(values, len(names))
-		label = func(i int) string {
-			return string(value.AppendJSON(nil, value.OfStr(strings.TrimSpace(names[i])))) + ":"
-		}
+		label = func(i int) string { return jsontext.Quote(strings.TrimSpace(names[i])) + ":" }
 	default:
 		values = min(values, len(names))
 	}
-	pieces := []weave.Piece{{Literal: opening}}
-	for i := range values {
-		if i > 0 {
-			pieces = append(pieces, weave.Piece{Literal: separator})
-		}
-		pieces = append(pieces, weave.Piece{Literal: label(i)}, weave.Piece{Arg: i, Form: form})
-	}
-	return append(pieces, weave.Piece{Literal: closing})
+	return weave.List(opening, separator, closing, form, values, label)
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -32,7 +30,7 @@ func Family() fn.Family {
 			Doc: "Percent-encodes every byte but ASCII letters, digits and the four marks - _ . ~ of a URL.",
 		},
 		{
-			Name: "url_decode", Sig: sig, Body: fn.TryText1(appendURLDecoded),
+			Name: "url_decode", Sig: sig, Body: fn.Text1(appendURLDecoded),
 			Doc: "Decodes percent escapes as UTF-8, and leaves plus signs and stray percent signs alone.",
 		},
 	}}
@@ -77,7 +75,7 @@ func appendHTMLDecoded(dst []byte, text string) []byte {
 	return append(dst, text...)
 }
 
-func appendURLDecoded(dst []byte, text string) ([]byte, error) {
+func appendURLDecoded(dst []byte, text string) []byte {
 	at := len(dst)
 	for i := 0; i < len(text); i++ {
 		if text[i] == '%' && i+2 < len(text) {
@@ -93,8 +91,7 @@ func appendURLDecoded(dst []byte, text string) ([]byte, error) {
 		dst = append(dst, text[i])
 	}
 	if utf8.Valid(dst[at:]) {
-		return dst, nil
+		return dst
 	}
-	repaired, err := unicode.UTF8.NewDecoder().Bytes(dst[at:])
-	return append(dst[:at], repaired...), err
+	return value.AppendLossy(dst[:at], string(dst[at:]))
 }

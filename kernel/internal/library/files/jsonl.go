@@ -1,7 +1,6 @@
 package files
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -25,7 +24,7 @@ func jsonlFields(c *fn.Call, text string, add func(string)) error {
 	path, size := strings.Split(c.Str(1), "."), 0
 	keys := make([]string, len(path))
 	for i, step := range path {
-		keys[i] = string(value.AppendJSON(nil, value.OfStr(step)))
+		keys[i] = jsontext.Quote(step)
 	}
 	var record []byte
 	for n, line := range lines(text) {
@@ -40,10 +39,7 @@ func jsonlFields(c *fn.Call, text string, add func(string)) error {
 		for i, step := range path {
 			found = child(found, step, keys[i])
 		}
-		field, err := plain(found)
-		if err != nil {
-			return fmt.Errorf("line %d: %w", n, err)
-		}
+		field := plain(found)
 		// Numbers can grow when they are written out.
 		if size += len(field); size > value.MaxSize {
 			return outside.ErrTooLarge
@@ -55,10 +51,8 @@ func jsonlFields(c *fn.Call, text string, add func(string)) error {
 
 // child is the member with the quoted key, or the element that step numbers, or else null.
 func child(parent, step, key string) string {
-	for k, member := range jsontext.Members(parent) {
-		if k == key {
-			return member
-		}
+	if member, ok := jsontext.Field(parent, key); ok {
+		return member
 	}
 	if i, err := strconv.Atoi(step); err == nil {
 		for element := range jsontext.Elements(parent) {
@@ -72,12 +66,15 @@ func child(parent, step, key string) string {
 }
 
 // plain copies canonical JSON, but gives a string's own text, and nothing for null.
-func plain(canonical string) (text string, err error) {
-	if canonical != "null" && canonical[0] != '"' {
-		return strings.Clone(canonical), nil
+func plain(canonical string) string {
+	switch canonical[0] {
+	case 'n':
+		return ""
+	case '"':
+		return jsontext.Unquote(canonical)
+	default:
+		return strings.Clone(canonical)
 	}
-	err = json.Unmarshal(value.Raw(canonical), &text)
-	return text, err
 }
 
 func isBlank(s string) bool { return strings.TrimSpace(s) == "" }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 func intervals() []fn.Decl {
@@ -108,7 +109,7 @@ func quantize(c *fn.Call) (fn.Body, error) {
 
 func discretize(c *fn.Call) (fn.Body, error) {
 	width, buckets := c.F64(0), c.U64(1)
-	if width <= 0 || math.IsInf(width, 0) || math.IsNaN(width) {
+	if width <= 0 || !value.IsFinite(width) {
 		return fn.Body{}, fmt.Errorf("the range must be finite and above 0, not %v", width)
 	}
 	if buckets == 0 {

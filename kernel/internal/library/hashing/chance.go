@@ -19,7 +19,7 @@ func coinFlip(c *fn.Call) (fn.Body, error) {
 }
 
 func fairCoin() fn.Body {
-	return fn.Map1(func(x uint64) uint64 { return Mix(x) & 1 }).Tuned(func(out *value.Column, in []*value.Column) error {
+	return fn.Map1(func(x uint64) uint64 { return simd.HashWord(x) & 1 }).Tuned(func(out *value.Column, in []*value.Column) error {
 		simd.Hash(out.Words, in[0].Words)
 		simd.AndConst(out.Words, out.Words, 1)
 		return nil
@@ -36,7 +36,7 @@ func checkShare(name string, x float64) error {
 
 func chance(c *fn.Call) (fn.Body, error) {
 	p := c.F64(0)
-	return fn.Map1(func(x uint64) uint64 { return value.Bit(Unit(Mix(x)) < p) * math.Float64bits(1) }), checkShare("probability", p)
+	return fn.Map1(func(x uint64) uint64 { return value.Bit(simd.UnitWord(simd.HashWord(x)) < p) * math.Float64bits(1) }), checkShare("probability", p)
 }
 
 func blend(c *fn.Call) (fn.Body, error) {
@@ -69,7 +69,7 @@ func unfairCoin(c *fn.Call) (fn.Body, error) {
 	}
 	// Floats without a sign are ordered as their bits are.
 	threshold := math.Float64bits(math.Abs(p))
-	body := fn.Map1(func(x uint64) uint64 { return value.Bit(Unit(Mix(x)) < p) })
+	body := fn.Map1(func(x uint64) uint64 { return value.Bit(simd.UnitWord(simd.HashWord(x)) < p) })
 	return body.Tuned(func(out *value.Column, in []*value.Column) error {
 		simd.Hash(out.Words, in[0].Words)
 		simd.Unit(out.Words, out.Words)
@@ -90,9 +90,9 @@ func nOf(c *fn.Call) (fn.Body, error) {
 	return fn.Map1(func(x uint64) uint64 {
 		// The keys of a block cannot tie, since every step from a position to its key is one to one.
 		block := size.Div(x) * 0x517CC1B727220A95
-		own, rank := Mix(block^size.Mod(x)*simd.Golden), uint64(0)
+		own, rank := simd.HashWord(block^size.Mod(x)*simd.Golden), uint64(0)
 		for i := range m {
-			rank += value.Bit(Mix(block^i*simd.Golden) < own)
+			rank += value.Bit(simd.HashWord(block^i*simd.Golden) < own)
 		}
 		return value.Bit(rank < n)
 	}), nil

@@ -9,19 +9,10 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// Mix is the function hash: SplitMix64.
-func Mix(x uint64) uint64 { return simd.HashWord(x) }
-
-// XXH3 is XXH3-64 of the eight little-endian bytes of x.
-func XXH3(x uint64) uint64 { return simd.XXH3Word(x) }
-
-// Unit is the function unit_interval: x / 2^64. The largest 1024 inputs round to 1.
-func Unit(x uint64) float64 { return simd.UnitWord(x) }
-
 // Family declares the functions.
 func Family() fn.Family {
 	const word = "(input: u64) -> u64"
-	mix, xxh3 := fn.Map1(Mix).Tuned(simd.Unary(simd.Hash)), fn.Map1(XXH3).Tuned(simd.Unary(simd.XXH3))
+	mix, xxh3 := fn.Map1(simd.HashWord).Tuned(simd.Unary(simd.Hash)), fn.Map1(simd.XXH3Word).Tuned(simd.Unary(simd.XXH3))
 	return fn.Family{Name: "Hashing and chance", Decls: []fn.Decl{
 		{Name: "hash", Sig: word, Body: mix, Doc: "Scrambles a number with SplitMix64; no two inputs share a result."},
 		{Name: "scatter", Sig: word, Body: mix, Doc: "Another name for hash."},
@@ -37,7 +28,7 @@ func Family() fn.Family {
 			Doc: "Hashes the input to a float spread evenly from min to max.",
 		},
 		{
-			Name: "unit_interval", Sig: "(input: u64) -> f64", Body: fn.Map1(Unit).Tuned(simd.Unary(simd.Unit)),
+			Name: "unit_interval", Sig: "(input: u64) -> f64", Body: fn.Map1(simd.UnitWord).Tuned(simd.Unary(simd.Unit)),
 			Doc: "Scales the whole range of u64 onto 0 to 1, without hashing.",
 		},
 		{
@@ -71,7 +62,7 @@ func Family() fn.Family {
 func HashAdd() *fn.Decl {
 	return &fn.Decl{
 		Name: "hash_add", Sig: "(a: u64, b: u64) -> u64", Doc: "Hashes the wrapping sum of a and b.",
-		Body: fn.Map2(func(a, b uint64) uint64 { return Mix(a + b) }).Tuned(simd.Commutative(simd.HashAdd, simd.HashAddConst)),
+		Body: fn.Map2(func(a, b uint64) uint64 { return simd.HashWord(a + b) }).Tuned(simd.Commutative(simd.HashAdd, simd.HashAddConst)),
 	}
 }
 
@@ -79,13 +70,13 @@ func HashAdd() *fn.Decl {
 func HashXor() *fn.Decl {
 	return &fn.Decl{
 		Name: "hash_xor", Sig: "(a: u64, b: u64) -> u64", Doc: "Hashes the exclusive or of a and b.",
-		Body: fn.Map2(func(a, b uint64) uint64 { return Mix(a ^ b) }).Tuned(simd.Commutative(simd.HashXor, simd.HashXorConst)),
+		Body: fn.Map2(func(a, b uint64) uint64 { return simd.HashWord(a ^ b) }).Tuned(simd.Commutative(simd.HashXor, simd.HashXorConst)),
 	}
 }
 
 func hashRange(c *fn.Call) (fn.Body, error) {
 	bound := simd.NewDivisor(max(c.U64(0), 1))
-	body := fn.Map1(func(x uint64) uint64 { return bound.Mod(Mix(x)) })
+	body := fn.Map1(func(x uint64) uint64 { return bound.Mod(simd.HashWord(x)) })
 	return body.Tuned(func(out *value.Column, in []*value.Column) error {
 		simd.Hash(out.Words, in[0].Words)
 		bound.ModAll(out.Words, out.Words)
@@ -95,7 +86,7 @@ func hashRange(c *fn.Call) (fn.Body, error) {
 
 func hashInterval(c *fn.Call) (fn.Body, error) {
 	base, span := c.F64(0), c.F64(1)-c.F64(0)
-	body := fn.Map1(func(x uint64) float64 { return base + float64(Unit(Mix(x))*span) })
+	body := fn.Map1(func(x uint64) float64 { return base + float64(simd.UnitWord(simd.HashWord(x))*span) })
 	return body.Tuned(func(out *value.Column, in []*value.Column) error {
 		simd.Hash(out.Words, in[0].Words)
 		simd.Unit(out.Words, out.Words)

@@ -20,7 +20,7 @@ func Object(keys []string) *fn.Decl {
 
 func object(keys []string, wires []value.Type) fn.Body {
 	return container("{", "}", wires, func(i int) string {
-		return quoted(keys[i]) + ":"
+		return jsontext.Quote(keys[i]) + ":"
 	})
 }
 
@@ -30,14 +30,7 @@ func array(c *fn.Call) (fn.Body, error) {
 
 // container lists the wires between brackets, each after its label.
 func container(opening, closing string, wires []value.Type, label func(i int) string) fn.Body {
-	pieces := []weave.Piece{{Literal: opening}}
-	for i := range wires {
-		if i > 0 {
-			pieces = append(pieces, weave.Piece{Literal: ","})
-		}
-		pieces = append(pieces, weave.Piece{Literal: label(i)}, weave.Piece{Arg: i, Form: weave.JSONValue})
-	}
-	return weave.New(append(pieces, weave.Piece{Literal: closing}), wires).Body()
+	return weave.New(weave.List(opening, ",", closing, weave.JSONValue, len(wires), label), wires).Body()
 }
 
 // written builds a function that writes its one wire in the given form.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -91,7 +91,7 @@ func randomVector(c *fn.Call) (fn.Body, error) {
 		}
 		return appendList(dst, func(yield func(float64) bool) {
 			for range dim {
-				if state = hashing.XXH3(state); !yield(low + float64(width*hashing.Unit(state))) {
+				if state = simd.XXH3Word(state); !yield(low + float64(width*simd.UnitWord(state))) {
 					return
 				}
 			}

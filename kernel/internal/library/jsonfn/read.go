@@ -45,8 +45,6 @@ func readers() []fn.Decl {
 	}
 }
 
-func quoted(key string) string { return string(value.AppendJSON(nil, value.OfStr(key))) }
-
 func parse(dst []byte, text string) []byte {
 	dst, err := jsontext.AppendCanonical(dst, text)
 	if err != nil {
@@ -56,7 +54,7 @@ func parse(dst []byte, text string) []byte {
 }
 
 func field(c *fn.Call) (fn.Body, error) {
-	key := quoted(c.Str(0))
+	key := jsontext.Quote(c.Str(0))
 	return fn.Text1(func(dst []byte, object string) []byte {
 		if member, ok := jsontext.Field(object, key); ok {
 			return append(dst, member...)
@@ -94,7 +92,7 @@ func appendLeaves(dst []byte, document string) []byte {
 }
 
 func column(c *fn.Call) (fn.Body, error) {
-	key := quoted(c.Str(0))
+	key := jsontext.Quote(c.Str(0))
 	return fn.General(func(r *fn.Row) error {
 		body, dst := r.Arg(0), r.Buffer(0)
 		if body.Type != value.JSON {

@@ -2,20 +2,19 @@
 package maths
 
 import (
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/libm"
-	"github.com/pdrun/pdrun/kernel/internal/simd"
+	"github.com/pdrun/pdrun/kernel/internal/library/arith"
 )
 
 // Family declares the functions.
 func Family() fn.Family {
 	return fn.Family{Name: "Mathematics", Decls: slices.Concat(elementary(), roundNumbers(), multiples(), []fn.Decl{
 		{
-			Name: "fixed_values_f64", Sig: "(input: u64, const values: f64...) -> f64", Build: fixedValues,
+			Name: "fixed_values_f64", Sig: "(input: u64, const values: f64...) -> f64", Build: arith.FixedValues,
 			Doc: "Steps through the listed floats as the input counts up, starting over after the last.",
 		},
 		stability(),
@@ -41,12 +40,4 @@ func elementary() []fn.Decl {
 		unary("exp", libm.Exp, "Raises e to a power."),
 		unary("ln", libm.Log, "Gives the natural logarithm: -inf at 0, and NaN below."),
 	}
-}
-
-func fixedValues(c *fn.Call) (fn.Body, error) {
-	if len(c.Consts) == 0 {
-		return fn.Body{}, errors.New("there must be at least one value")
-	}
-	values, count := slices.Clone(c.Consts), simd.NewDivisor(uint64(len(c.Consts)))
-	return fn.Map1(func(x uint64) float64 { return values[count.Mod(x)].F64() }), nil
 }

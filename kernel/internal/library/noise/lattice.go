@@ -3,7 +3,7 @@ package noise
 import (
 	"math"
 
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 )
 
 // lattice is a shuffle of the bytes, which gives each grid point its gradient.
@@ -15,7 +15,7 @@ func newLattice(seed uint64) *lattice {
 		p[i] = uint8(i)
 	}
 	for i := uint64(len(p) - 1); i > 0; i-- {
-		seed = hashing.XXH3(seed)
+		seed = simd.XXH3Word(seed)
 		j := seed % (i + 1)
 		p[i], p[j] = p[j], p[i]
 	}

@@ -45,7 +45,7 @@ func TestAnEmptyPartitionGivesItsStart(t *testing.T) {
 }
 
 func TestTheWrongKindIsRefused(t *testing.T) {
-	_, err := calltest.Of(Family(), "cardinality").Try(value.OfPartitions(nil))
+	_, err := calltest.Of(Family(), "cardinality").Try(ext(string(value.AppendPartitions(nil, nil))))
 	assert.ErrorIs(t, err, errNotPartition)
 	_, err = calltest.Of(Family(), "partition_at").Try(value.OfOpaque("text"), value.OfU64(0))
 	assert.ErrorIs(t, err, errNotList)

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -18,7 +18,7 @@ func loremText() []byte {
 	var state uint64
 	below := func(n int) int {
 		state++
-		return int(hashing.Mix(state) % uint64(n))
+		return int(simd.HashWord(state) % uint64(n))
 	}
 	text := make([]byte, 0, loremSize+256)
 	for len(text) < loremSize {
@@ -41,7 +41,7 @@ func loremExtract(c *fn.Call) (fn.Body, error) {
 			extra %= spread + 1
 		}
 		size := shortest + min(extra, loremSize-shortest)
-		return int(hashing.XXH3(x) % (loremSize - size + 1)), int(size)
+		return int(simd.XXH3Word(x) % (loremSize - size + 1)), int(size)
 	}
 	return fn.Text1(func(dst []byte, x uint64) []byte {
 		start, length := cut(x)

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/library/weighted"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 )
 
 //go:generate go run -C gen .
@@ -69,9 +69,9 @@ func inTurn(list string) func(*fn.Call) (fn.Body, error) {
 func fullNames(*fn.Call) (fn.Body, error) {
 	firsts, lasts := [2][]string{entries("female_names"), entries("male_names")}, entries("last_names")
 	return fn.Text1(func(dst []byte, x uint64) []byte {
-		h := hashing.XXH3(x)
+		h := simd.XXH3Word(x)
 		names := firsts[h&1]
 		dst = append(append(dst, names[h>>1%uint64(len(names))]...), ' ')
-		return append(dst, lasts[hashing.XXH3(h)%uint64(len(lasts))]...)
+		return append(dst, lasts[simd.XXH3Word(h)%uint64(len(lasts))]...)
 	}), nil
 }

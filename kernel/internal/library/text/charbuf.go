@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -45,7 +44,7 @@ func (a *alphabet) appendChain(dst []byte, state, length uint64) ([]byte, error)
 	limit := len(dst) + value.MaxSize
 	dst = slices.Grow(dst, int(length*a.narrowest))
 	for range length {
-		state = hashing.XXH3(state)
+		state = simd.XXH3Word(state)
 		if dst = utf8.AppendRune(dst, a.set[a.size.Mod(state)]); len(dst) > limit {
 			return nil, value.ErrTooLarge
 		}

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -63,7 +62,7 @@ func newImage(set charset, size, length, seed uint64) (*image, error) {
 		m.offsets = make([]uint32, 1, size+1)
 	}
 	for i := range size {
-		m.text = utf8.AppendRune(m.text, set[hashing.Mix(seed+i)%uint64(len(set))])
+		m.text = utf8.AppendRune(m.text, set[simd.HashWord(seed+i)%uint64(len(set))])
 		if !ascii {
 			m.offsets = append(m.offsets, uint32(len(m.text)))
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pdrun/pdrun/kernel/internal/library/calltest"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -25,7 +25,7 @@ func hashes(rows int) *value.Column {
 		if i < 3 {
 			return u64(i - 1)
 		}
-		return u64(hashing.Mix(i))
+		return u64(simd.HashWord(i))
 	})
 }
 
@@ -103,7 +103,7 @@ func BenchmarkColumns(b *testing.B) {
 	in := hashes(512)
 	call("hashed_uuid").Bench(b, in)
 	call("combinations", str("A-Z;A-Z;-;0-9;0-9;0-9;0-9")).Bench(b, in)
-	call("char_buf", str("a-z")).Bench(b, in, calltest.Column(512, func(i uint64) value.Value { return u64(5 + hashing.Mix(i)%6) }))
+	call("char_buf", str("a-z")).Bench(b, in, calltest.Column(512, func(i uint64) value.Value { return u64(5 + simd.HashWord(i)%6) }))
 }
 
 func TestEverySetSizeDrawsAsThePortableCodeDoes(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -14,8 +13,8 @@ const uuidWidth = 36
 func hashedUUID() fn.Body {
 	body := fn.Text1(func(dst []byte, x uint64) []byte {
 		var text [uuidWidth]byte
-		first := hashing.XXH3(x)
-		putUUID(&text, first, hashing.XXH3(first))
+		first := simd.XXH3Word(x)
+		putUUID(&text, first, simd.XXH3Word(first))
 		return append(dst, text[:]...)
 	})
 	body.NewColumns = func() fn.Columns { return new(uuidColumns).fill }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/libm"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -70,12 +69,12 @@ func appendVector(dst []byte, dim uint64) ([]byte, []float32, error) {
 	return dst, lanes, nil
 }
 
-func signedUnit(hash uint64) float32 { return float32(float64(hashing.Unit(hash)*2) - 1) }
+func signedUnit(hash uint64) float32 { return float32(float64(simd.UnitWord(hash)*2) - 1) }
 
 func hashVector(dst []byte, seed, dim uint64) ([]byte, error) {
 	dst, lanes, err := appendVector(dst, dim)
 	for i := range lanes {
-		lanes[i] = signedUnit(hashing.Mix(seed))
+		lanes[i] = signedUnit(simd.HashWord(seed))
 		seed += simd.Golden
 	}
 	return dst, err

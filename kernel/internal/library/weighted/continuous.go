@@ -9,6 +9,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/libm"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // tabulate makes the body for a quantile function.
@@ -24,11 +25,11 @@ func tabulate(quantile func(p float64) float64) fn.Body {
 // that is, or by 0 if none is.
 func (q quantiles) madeFinite() quantiles {
 	nearest := 0.0
-	if first := slices.IndexFunc(q, isFinite); first >= 0 {
+	if first := slices.IndexFunc(q, value.IsFinite); first >= 0 {
 		nearest = q[first]
 	}
 	for i, x := range q {
-		if isFinite(x) {
+		if value.IsFinite(x) {
 			nearest = x
 		}
 		q[i] = nearest
@@ -43,19 +44,7 @@ func distUniform(c *fn.Call) (fn.Body, error) {
 
 func distNormal(c *fn.Call) (fn.Body, error) {
 	mean, deviation := c.F64(0), c.F64(1)
-	return tabulate(func(p float64) float64 { return mean + float64(deviation*probit(p)) }), nil
-}
-
-// probit is the standard normal quantile by formula 26.2.23 of Abramowitz and Stegun, good to 4.5e-4.
-func probit(p float64) float64 {
-	t := math.Sqrt(-2 * libm.Log(min(p, 1-p)))
-	above := 2.515517 + float64(0.802853*t) + float64(0.010328*t*t)
-	below := 1 + float64(1.432788*t) + float64(0.189269*t*t) + float64(0.001308*t*t*t)
-	z := t - above/below
-	if p < 0.5 {
-		return -z
-	}
-	return z
+	return tabulate(func(p float64) float64 { return mean + float64(deviation*libm.Probit(p)) }), nil
 }
 
 func distExponential(c *fn.Call) (fn.Body, error) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -23,7 +22,7 @@ func newCumulative(c choices) cumulative {
 	sum := 0.0
 	for i, weight := range c.weights[:len(c.weights)-1] {
 		sum += weight / c.total
-		limits[i] = lastWhere(math.MaxUint64, func(h uint64) bool { return sum >= hashing.Unit(h) })
+		limits[i] = lastWhere(math.MaxUint64, func(h uint64) bool { return sum >= simd.UnitWord(h) })
 	}
 	return limits
 }
@@ -60,7 +59,7 @@ func oneOfWeighted(call *fn.Call) (fn.Body, error) {
 		return fn.Body{}, err
 	}
 	limits, dict := newCumulative(c), value.NewDictionary(c.values)
-	body := fn.Pick(c.values, func(x uint64) int { return int(limits.draw(hashing.Mix(x))) })
+	body := fn.Pick(c.values, func(x uint64) int { return int(limits.draw(simd.HashWord(x))) })
 	return body.Tuned(func(out *value.Column, in []*value.Column) error {
 		simd.Hash(out.Words, in[0].Words)
 		limits.drawAll(out.Words, dict.Spans)

@@ -3,9 +3,10 @@ package weighted
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
+
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // choices are values with their weights.
@@ -20,8 +21,6 @@ var errNoChoices = errors.New("the spec has no value:weight pair")
 func isSeparator(r rune) bool { return r == ',' || r == ';' }
 
 func isSeparatorOrSpace(r rune) bool { return isSeparator(r) || r == ' ' }
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // parseChoices reads "value:weight" pairs separated by commas or semicolons.
 func parseChoices(spec string) (choices, error) {
@@ -39,7 +38,7 @@ func parsePairs(pairs []string) (choices, error) {
 			return c, fmt.Errorf("%q has no weight: write value:weight", pair)
 		}
 		weight, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-		if err != nil || !isFinite(weight) {
+		if err != nil || !value.IsFinite(weight) {
 			return c, fmt.Errorf("the weight %q of %q is not a finite number", number, text)
 		}
 		c.values, c.weights, c.total = append(c.values, text), append(c.weights, weight), c.total+weight
@@ -51,7 +50,7 @@ func parsePairs(pairs []string) (choices, error) {
 }
 
 func (c choices) checkTotal() error {
-	if c.total <= 0 || !isFinite(c.total) {
+	if c.total <= 0 || !value.IsFinite(c.total) {
 		return fmt.Errorf("the weights add up to %v, and need a finite sum above 0", c.total)
 	}
 	return nil

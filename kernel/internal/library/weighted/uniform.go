@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -32,7 +31,7 @@ func pickEvenly(values []string, hashed bool) fn.Body {
 	count, dict := simd.NewDivisor(uint64(len(values))), value.NewDictionary(values)
 	return fn.Pick(values, func(x uint64) int {
 		if hashed {
-			x = hashing.Mix(x)
+			x = simd.HashWord(x)
 		}
 		return int(count.Mod(x))
 	}).Tuned(func(out *value.Column, in []*value.Column) error {

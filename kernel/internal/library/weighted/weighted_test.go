@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel/internal/library/calltest"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -18,9 +18,9 @@ func zipfCall(n uint64, exponent float64) calltest.Call {
 	return calltest.Of(Family(), "dist_zipf", value.OfU64(n), value.OfF64(exponent))
 }
 
-func hash(i uint64) value.Value { return value.OfU64(hashing.Mix(i)) }
+func hash(i uint64) value.Value { return value.OfU64(simd.HashWord(i)) }
 
-func unit(i uint64) value.Value { return value.OfF64(hashing.Unit(hashing.Mix(i))) }
+func unit(i uint64) value.Value { return value.OfF64(simd.UnitWord(simd.HashWord(i))) }
 
 func TestIntegerLimitsSitWhereTheFloatComparisonTurns(t *testing.T) {
 	for i := range uint64(500) {
@@ -30,8 +30,8 @@ func TestIntegerLimitsSitWhereTheFloatComparisonTurns(t *testing.T) {
 		require.GreaterOrEqual(t, float64(count)/math.MaxUint32, share)
 
 		limit := newCumulative(choices{weights: []float64{share, 1 - share}, total: 1})[0]
-		require.LessOrEqual(t, hashing.Unit(limit), share)
-		require.Greater(t, hashing.Unit(limit+1), share)
+		require.LessOrEqual(t, simd.UnitWord(limit), share)
+		require.Greater(t, simd.UnitWord(limit+1), share)
 	}
 	assert.Zero(t, halvesBelow(0))
 }

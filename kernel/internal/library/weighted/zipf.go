@@ -6,7 +6,8 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/libm"
-	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 const (
@@ -55,7 +56,7 @@ func zipfRank(c *fn.Call) (fn.Body, error) {
 	if n < 1 || n > maxRank {
 		return fn.Body{}, fmt.Errorf("n must be from 1 to %d, not %d", uint64(maxRank), n)
 	}
-	if exponent < 0 || !isFinite(exponent) {
+	if exponent < 0 || !value.IsFinite(exponent) {
 		return fn.Body{}, fmt.Errorf("the exponent must be a finite number of 0 or more, not %v", exponent)
 	}
 	law := powerLaw(exponent)
@@ -66,9 +67,9 @@ func zipfRank(c *fn.Call) (fn.Body, error) {
 }
 
 func (r *ranks) draw(x uint64) uint64 {
-	h := hashing.Mix(x)
+	h := simd.HashWord(x)
 	for attempt := uint64(0); ; attempt++ {
-		point := r.low + float64(hashing.Unit(h)*r.span)
+		point := r.low + float64(simd.UnitWord(h)*r.span)
 		if point <= r.first {
 			return 1
 		}
@@ -78,6 +79,6 @@ func (r *ranks) draw(x uint64) uint64 {
 		if k <= r.n && (k >= flatRank || k-place <= r.squeeze || point >= r.law.area(k+0.5)-r.law.weight(k)) {
 			return uint64(k)
 		}
-		h = hashing.XXH3(h + attempt)
+		h = simd.XXH3Word(h + attempt)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 const (
@@ -20,7 +21,7 @@ func distZipf(c *fn.Call) (fn.Body, error) {
 		build, weights = law.integratedQuantiles, headRanks+64*intervals // Each entry is searched for bit by bit.
 	}
 	q, total := build(n)
-	if !isFinite(total) {
+	if !value.IsFinite(total) {
 		return fn.Body{}, fmt.Errorf("with the exponent %v, the weights have no finite sum", law)
 	}
 	return q.body().Sized(8 * int(weights)), nil
