@@ -75,6 +75,15 @@ func TestPragmasHoldInTheirOwnScope(t *testing.T) {
 	}
 }
 
+func TestAHostsFunctionIsNotKnownByItsName(t *testing.T) {
+	text := func(uint64) string { return "7" }
+	p, _ := started(t, "pragma strict_values\na := u64_as_str(cycle) as u64\nb := tile_id(cycle)",
+		kernel.WithFunc("u64_as_str", text), kernel.WithFunc("tile_id", text))
+	tiles, err := p.Explain("tiles")
+	require.NoError(t, err)
+	assert.Equal(t, "tiles\n  none\n", tiles)
+}
+
 func TestDoubtfulProgramsWarn(t *testing.T) {
 	for src, want := range map[string]string{
 		"pragma strcit\na := 1":      "did you mean 'strict'?",

@@ -1,5 +1,15 @@
 // Package check turns a syntax tree into a typed graph: it resolves names, expands modules, inserts adapters and
 // checks lifecycles.
+//
+// Statements may come in any order, so Program first declares every name, and then resolves each on demand (names.go).
+// An expression gives a graph.Ref. Every call, operator and adapter ends in checker.node, which builds the body and folds
+// it if its arguments are literals. A module is checked afresh at each call, so it leaves no trace in the graph.
+//
+// After an error an expression gives the zero Ref, which those around it pass on in silence. So checking goes on, and
+// each fault is reported once.
+//
+// A traversal's body, and an expression that a comprehension or a tile evaluates for each tuple, is a graph of its own
+// (nested.go). Its checker shares the session's errors and limits, and captures the wires that it reads from its parent.
 package check
 
 import (
@@ -112,8 +122,7 @@ func Program(stmts []syntax.Stmt, config Config) (program *Checked, warnings, er
 func (c *checker) program(stmts []syntax.Stmt) {
 	c.top.pragmas = c.pragmasOf(stmts, pragmas{values: c.Strict, names: c.Strict})
 	for _, name := range slices.Sorted(maps.Keys(c.Consts)) {
-		d := c.declare(c.top, syntax.Name{Text: name}, graph.ConstWire, nil)
-		d.state, d.ref = resolved, c.literal(c.Consts[name])
+		c.define(c.top, syntax.Name{Text: name}, graph.ConstWire, c.literal(c.Consts[name]))
 	}
 	declaresInputs := slices.ContainsFunc(stmts, func(s syntax.Stmt) bool { _, ok := s.(*syntax.Input); return ok })
 	if c.infers = c.Outer == nil && !declaresInputs; c.Strict && c.infers && len(stmts) > 0 {

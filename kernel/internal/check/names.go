@@ -66,6 +66,13 @@ func (c *checker) declare(e *env, name syntax.Name, role graph.Role, build func(
 	return d
 }
 
+// define declares a name whose result is in the graph already.
+func (c *checker) define(e *env, name syntax.Name, role graph.Role, ref graph.Ref) *declaration {
+	d := c.declare(e, name, role, nil)
+	d.state, d.ref = resolved, ref
+	return d
+}
+
 func (c *checker) resolve(d *declaration, use diag.Pos) graph.Ref {
 	switch d.state {
 	case resolving:
@@ -116,9 +123,7 @@ func (c *checker) outer(name string) (t value.Type, shared, ok bool) {
 func (c *checker) free(e *env, n *syntax.Name) graph.Ref {
 	if e == c.top {
 		if ref, ok := c.inherit(n); ok {
-			d := c.declare(e, *n, graph.OuterWire, nil)
-			d.state, d.ref = resolved, ref
-			return d.ref
+			return c.define(e, *n, graph.OuterWire, ref).ref
 		}
 	}
 	if ordinal := n.Text + "__ordinal"; c.binds(e, ordinal) { // A bare cursor is its ordinal.

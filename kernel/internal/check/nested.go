@@ -23,8 +23,7 @@ func (c *checker) nested(e *env, stmts []syntax.Stmt, elements []lambda.Param, a
 		name := syntax.Name{Pos: at, Text: element.Name}
 		n := inner.source(graph.Extern, name, element.Type)
 		n.Values = []value.Value{{}}
-		d := inner.declare(inner.top, name, graph.ExternWire, nil)
-		d.state, d.ref = resolved, n.Result()
+		inner.define(inner.top, name, graph.ExternWire, n.Result())
 	}
 	return inner
 }

@@ -180,9 +180,8 @@ func (c *checker) atStart(kind graph.Kind, name syntax.Name, init graph.Ref, wha
 
 // declareWriteThrough makes the name read the outer cell, and its expression the value that a commit writes there.
 func (c *checker) declareWriteThrough(s *syntax.Binding, cellType value.Type) *declaration {
-	d := c.declare(c.top, s.Name, graph.OuterWire, nil)
-	d.state, d.ref = resolved, c.writeThrough(s, cellType, func() graph.Ref { return c.computed(s) }).Result()
-	return d
+	target := c.writeThrough(s, cellType, func() graph.Ref { return c.computed(s) })
+	return c.define(c.top, s.Name, graph.OuterWire, target.Result())
 }
 
 func (c *checker) writeThrough(s *syntax.Binding, cellType value.Type, build func() graph.Ref) *graph.Node {

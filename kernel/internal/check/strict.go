@@ -70,7 +70,7 @@ func (c *checker) refuseText(at diag.Pos, operands ...graph.Ref) {
 
 // checkRoundTrip doubts text that is parsed back into the type that it was made from.
 func (c *checker) checkRoundTrip(e *env, ref graph.Ref, x *syntax.Cast) {
-	if n := ref.Node; n.Kind == graph.Call && n.Decl.Name == x.Type.String()+"_as_"+ref.Type().String() && ref.Type() == value.Str {
+	if n := ref.Node; n.Kind == graph.Call && n.Decl.Origin == fn.Adapter && n.Args[0].Type() == x.Type {
 		c.doubt(e.pragmas.values, x.Errorf("type round trip: %s becomes text, and is parsed back here", x.Type))
 	}
 }

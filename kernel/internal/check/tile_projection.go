@@ -90,8 +90,7 @@ func (l *loom) unroll(p *tile.Projection, elements []lambda.Param, tuples [][]va
 		l.e = newEnv(around.unit)
 		l.e.lexical, l.e.pragmas, l.e.module, l.e.caller = around, around.pragmas, around.module, around.caller
 		for j, element := range elements {
-			d := l.c.declare(l.e, syntax.Name{Pos: p.Space.Pos, Text: element.Name}, graph.ConstWire, nil)
-			d.state, d.ref = resolved, l.c.literal(tuple[j])
+			l.c.define(l.e, syntax.Name{Pos: p.Space.Pos, Text: element.Name}, graph.ConstWire, l.c.literal(tuple[j]))
 		}
 		l.add(p.Body)
 	}

@@ -1,4 +1,10 @@
 // Package columns evaluates cones that are pure in the coordinates for many cycles at a time.
+//
+// Obstacles says which cones qualify. A Runner gives each result in them a value.Column, and each call a column form: its
+// body's own, or else the generic loop. Fill numbers the cycles and runs the forms in dependency order, with no valid
+// bits and no None. What no coordinate affects is evaluated by the caller's row engine, and repeated down a column.
+//
+// Columns are only a short cut. On any error the caller goes row by row, which finds the cycle at fault.
 package columns
 
 import (

@@ -1,4 +1,12 @@
 // Package comprehension reads the text after "for", and lists its tuples.
+//
+// Compile cuts the text at its keywords and commas (scan.go) into a tree of nodes: products of clauses, unions, filters
+// and orders. A clause's source evaluates to a sequence, whose values are addressed by position, so a range or a product
+// takes no memory however large it is. What reads no wire and no element is evaluated at once, and its faults are
+// compile errors.
+//
+// Plan.Open takes the values of the wires and gives a stream for each node, which writes tuples in place (stream.go). An
+// order other than lex sees only axes and their sizes: package order picks the positions, and the axes give their values.
 package comprehension
 
 import (

@@ -2,7 +2,6 @@ package comprehension
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"math/bits"
 	"strings"
@@ -85,17 +84,6 @@ func unlessNone(err error) error {
 		return nil
 	}
 	return err
-}
-
-func natural(v value.Value, limit uint64) (uint64, error) {
-	n, ok := whole(v)
-	if !ok || isNegative(n) {
-		return 0, fmt.Errorf("expected an integer of 0 or more, found %s", shown(v))
-	}
-	if n.Word > limit {
-		return 0, fmt.Errorf("%d passes the limit of %d", n.Word, limit)
-	}
-	return n.Word, nil
 }
 
 func fib(n, largest uint64) sequence {

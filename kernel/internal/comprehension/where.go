@@ -177,16 +177,6 @@ func compare(a, b value.Value) (outcome int, alike bool) {
 	return unordered, false
 }
 
-func compareNumbers(a, b value.Value) int {
-	switch {
-	case a.Type.IsFloat() || b.Type.IsFloat():
-		return cmp.Compare(float(a), float(b))
-	case isNegative(a) != isNegative(b):
-		return cmp.Compare(value.Bit(isNegative(b)), value.Bit(isNegative(a)))
-	}
-	return cmp.Compare(a.Word, b.Word)
-}
-
 func shown(v value.Value) string {
 	if v.Type == value.Str {
 		return strconv.Quote(v.Span)

@@ -1,5 +1,12 @@
 // Package cone is the cone walker that every row engine runs on. A pull evaluates the stale nodes beneath a result, and
 // a write marks stale the nodes above a source. Engines differ only in the steps that they lower a graph to.
+//
+// A Plan is shared. It has a Step for each call, or for each Segment: a run of calls, found by Split, that an engine
+// evaluates as one. A Walker is one goroutine's frame, with a valid bit for each node. A new cycle clears a mask of those
+// bits, and a write follows the source's users.
+//
+// None costs nothing until a source holds it or a call may give it. Then the walker looks at each step's arguments, and
+// takes a segment that reads None call by call.
 package cone
 
 import (

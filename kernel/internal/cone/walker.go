@@ -111,6 +111,7 @@ func (w *Walker) Walk(s *Step) (err error) {
 			}
 		}
 	}
+	// The cases for words repeat fn.Run, to save the most common steps a call.
 	switch c := &s.direct; {
 	case w.careful:
 		err = w.runWithNone(s)

@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/native"
 )
@@ -212,7 +213,7 @@ func (v *View) traversals() (rows []string) {
 
 func (v *View) tiles() (rows []string) {
 	for _, n := range v.graph.Nodes {
-		if n.Decl != nil && strings.HasPrefix(n.Decl.Name, "tile") {
+		if n.Decl != nil && n.Decl.Origin == fn.Tile {
 			rows = append(rows, row(v.name(n.Result()), fmt.Sprintf("%d holes", len(n.Args)), v.mode(n)))
 		}
 	}

@@ -1,4 +1,8 @@
 // Package explain describes a compiled graph to people: as sections of text, and as drawings.
+//
+// A View asks package columns how a batch would evaluate each node, and is told by package native which calls are
+// machine code, so what it says is what the engines do. Text writes tables; Draw lays out boxes and arrows once, for
+// both Graphviz and Mermaid.
 package explain
 
 import (

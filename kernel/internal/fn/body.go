@@ -176,13 +176,6 @@ func TryText2[A, B Arg](body func(dst []byte, a A, b B) ([]byte, error)) Body {
 	})
 }
 
-func (r *Row) setOrFail(b []byte, err error) error {
-	if err != nil {
-		return err
-	}
-	return r.SetSpan(0, b)
-}
-
 // Pick makes a body that gives the entry whose index choose computes. On columns it copies no text.
 //
 //go:noinline

@@ -27,6 +27,18 @@ const (
 // Impure are the traits that make a call more than a function of its arguments.
 const Impure = Volatile | SideEffect
 
+// Origin says where a declaration comes from. Its name cannot, since a host's function may have any.
+type Origin uint8
+
+const (
+	// Function is a built-in, a host's function or an operator.
+	Function Origin = iota
+	// Adapter converts a wire to the type of a port.
+	Adapter
+	// Tile renders a tile, or a part of one.
+	Tile
+)
+
 // Decl declares a function.
 type Decl struct {
 	Name string
@@ -37,6 +49,7 @@ type Decl struct {
 	// Doc is one sentence for the reference page.
 	Doc    string
 	Traits Traits
+	Origin Origin
 	// Body is the body of a function that needs nothing from its call. Others set Build.
 	Body Body
 	// Build makes the body for one call. Its error refuses the program.

@@ -1,4 +1,10 @@
-// Package graph is the typed dataflow graph of a program, and the passes that rewrite it: fold, fuse and prune.
+// Package graph is the typed dataflow graph of a program, and the passes that rewrite it.
+//
+// A Node is a source or a call, and a Ref is one of its results. Nodes are kept in dependency order, so each pass is one
+// loop. The cone of a node is the node and all that it reads, directly or not: what lies beneath it.
+//
+// The checker calls Add and Fold for each node. Then Fuse merges calls, Prune drops what nothing needs, and Seal gives
+// each result its slot in a frame. A sealed graph never changes, and all engines and states share it.
 package graph
 
 import (

@@ -3,7 +3,6 @@ package jsontext
 import (
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -44,35 +43,6 @@ func tokenLength(text string) int {
 
 // IsKey reports whether a token is a key.
 func IsKey(token string) bool { return strings.HasSuffix(token, ":") }
-
-// Field finds the member of a canonical object that has the given quoted key.
-func Field(object, key string) (member string, ok bool) {
-	for k, member := range Members(object) {
-		if k == key {
-			return member, true
-		}
-	}
-	return "", false
-}
-
-// Quote gives s as a canonical string.
-func Quote(s string) string { return string(value.AppendJSON(nil, value.OfStr(s))) }
-
-// Unquote gives the text that a canonical string stands for, in storage of its own.
-func Unquote(quoted string) string { return value.View(AppendUnquoted(nil, quoted)) }
-
-// AppendUnquoted appends the text that a canonical string stands for.
-func AppendUnquoted(dst []byte, quoted string) []byte {
-	for rest := quoted[1 : len(quoted)-1]; ; {
-		at := strings.IndexByte(rest, '\\')
-		if at < 0 {
-			return append(dst, rest...)
-		}
-		// Canonical text has only escapes that Go shares, and they all stand for ASCII.
-		r, _, tail, _ := strconv.UnquoteChar(rest[at:], '"')
-		dst, rest = append(append(dst, rest[:at]...), byte(r)), tail
-	}
-}
 
 // AppendIndented appends a canonical value with each member or element on a line of its own, indented by two spaces
 // a level. Unlike json.Indent, it first checks the size against value.MaxSize.

@@ -64,3 +64,13 @@ func cut(text string) (first, rest string) {
 	}
 	return text, ""
 }
+
+// Field finds the member of a canonical object that has the given quoted key.
+func Field(object, key string) (member string, ok bool) {
+	for k, member := range Members(object) {
+		if k == key {
+			return member, true
+		}
+	}
+	return "", false
+}

@@ -1,5 +1,8 @@
 // Package library is the registry of the built-in functions and the standard modules. Each family of functions is a
 // package beneath it.
+//
+// To add a function, put its fn.Decl in a Family, and any constants to try it with in samples_*_test.go here. Every engine
+// and the reference page then have it, and the tests hold its column form to its scalar body.
 package library
 
 import (

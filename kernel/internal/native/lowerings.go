@@ -4,12 +4,11 @@ package native
 
 import (
 	"math"
-	"strings"
 	"sync"
 
 	"github.com/twitchyliquid64/golang-asm/obj/x86"
 
-	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/library"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -26,17 +25,11 @@ func loweringOf(n *graph.Node) lowering {
 	switch name := n.Decl.Name; {
 	case n.Fused != "" || n.Decl == library.Lookup(name):
 		return lowerings()[name]
-	case isAdapter(n):
+	case n.Decl.Origin == fn.Adapter:
 		return adapter(n.Args[0].Type(), n.Types[0])
 	default:
 		return nil
 	}
-}
-
-// isAdapter goes by the doc line, which a host cannot set: each adapter has a declaration of its own.
-func isAdapter(n *graph.Node) bool {
-	return len(n.Args) == 1 && strings.Contains(n.Decl.Name, "_as_") &&
-		n.Decl.Doc == adapt.Decl(n.Args[0].Type(), n.Types[0]).Doc
 }
 
 var lowerings = sync.OnceValue(func() map[string]lowering {

@@ -1,6 +1,9 @@
 // Package native is the native engine. It splits a graph as the closure engine does, and turns the calls that it can
 // into amd64 machine code. The others stay closures, and one walker runs both, so None, errors and invalidation are
 // the same.
+//
+// Reasons says which calls qualify. Each has a lowering (lowerings.go), which emits straight-line code over the words of
+// the frame. The code has no branch, stack or call back into Go, so the runtime need know nothing of it.
 package native
 
 // Mapper copies code to executable memory, which stays until free is called. [Map] is the system's.

@@ -1,4 +1,12 @@
-// Package syntax turns Polydat source into a tree.
+// Package syntax turns Polydat source into a tree. It knows nothing of functions or scopes: package check gives the tree
+// its meaning.
+//
+// The parser descends recursively and takes tokens on demand. A fault panics up to the statement, and parsing resumes at
+// the next line that looks like one, so that a run reports several errors.
+//
+// Comprehensions and the bodies of tiles have grammars of their own. They stay text, as a Fragment, for packages
+// comprehension and tile to read. A fragment, like a string's placeholder, maps each offset back through escapes and
+// indentation, so an error within it still points into the file.
 package syntax
 
 import (

@@ -10,11 +10,16 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
 
+// declare declares a node that renders a tile, or a part of one.
+func declare(name, sig string, traits fn.Traits, body fn.Body) *fn.Decl {
+	return &fn.Decl{Name: name, Sig: sig, Traits: traits, Origin: fn.Tile, Body: body}
+}
+
 // Weave declares the node that renders a flat plan.
 func Weave(pieces []weave.Piece) *fn.Decl {
-	return &fn.Decl{Name: "tile", Sig: "(holes: any...) -> str", Traits: fn.SeesNone, Build: func(c *fn.Call) (fn.Body, error) {
-		return weave.New(pieces, c.Wires).Body(), nil
-	}}
+	decl := declare("tile", "(holes: any...) -> str", fn.SeesNone, fn.Body{})
+	decl.Build = func(c *fn.Call) (fn.Body, error) { return weave.New(pieces, c.Wires).Body(), nil }
+	return decl
 }
 
 // Holds reports whether a condition takes the first arm of a branch.
@@ -36,7 +41,7 @@ func Holds(v value.Value) bool {
 // Choose declares the node that picks the text of one arm of a branch.
 func Choose() *fn.Decl {
 	body := fn.General(func(r *fn.Row) error { return r.Set(0, r.Arg(2-int(value.Bit(Holds(r.Arg(0)))))) })
-	return &fn.Decl{Name: "tile_if", Sig: "(condition: any, then: str, else: str) -> str", Traits: fn.SeesNone, Body: body.Tuned(chooseColumns)}
+	return declare("tile_if", "(condition: any, then: str, else: str) -> str", fn.SeesNone, body.Tuned(chooseColumns))
 }
 
 // chooseColumns copies the bytes of both arms whole, and then only picks spans.
@@ -59,16 +64,16 @@ func chooseColumns(out *value.Column, in []*value.Column) error {
 
 // DropComma declares the node that ends Members.
 func DropComma() *fn.Decl {
-	return &fn.Decl{Name: "tile_members", Sig: "(members: str) -> str", Body: fn.Text1(func(dst []byte, s string) []byte {
+	return declare("tile_members", "(members: str) -> str", 0, fn.Text1(func(dst []byte, s string) []byte {
 		return append(dst, strings.TrimSuffix(s, ",")...)
-	})}
+	}))
 }
 
 // Validate declares the node that passes on only valid JSON, for a tile whose verdict is not Always.
 func Validate() *fn.Decl {
-	return &fn.Decl{Name: "tile_json", Sig: "(text: str) -> str", Body: fn.TryText1(func(dst []byte, s string) ([]byte, error) {
+	return declare("tile_json", "(text: str) -> str", 0, fn.TryText1(func(dst []byte, s string) ([]byte, error) {
 		return append(dst, s...), Fault(s)
-	})}
+	}))
 }
 
 // Fault says why text is not valid JSON, or is nil.

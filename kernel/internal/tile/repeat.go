@@ -37,7 +37,7 @@ type renderer struct {
 // Decl declares the node.
 func (p *Repeat) Decl() *fn.Decl {
 	traits := fn.SeesNone | p.Plan.Traits | p.Body.Traits&fn.Impure
-	return &fn.Decl{Name: "tile_for", Sig: "(wires: any...) -> str", Traits: traits, Body: fn.General(p.row)}
+	return declare("tile_for", "(wires: any...) -> str", traits, fn.General(p.row))
 }
 
 func (p *Repeat) row(r *fn.Row) error {

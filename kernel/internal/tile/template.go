@@ -1,5 +1,10 @@
 // Package tile reads the templates of tiles, judges whether they give valid JSON, and has the functions that render
 // what a flat plan cannot.
+//
+// Parse gives the same pieces for a text template and for a JSON document whose strings hold the holes. Package check
+// turns text and holes into one weave plan, and carries out the directives that are known at compile time. Each other
+// branch becomes a Choose node, and each other projection a Repeat. Judge follows every way through the result, so that
+// only a JSON tile that may come out invalid pays for a Validate node.
 package tile
 
 import (

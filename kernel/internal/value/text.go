@@ -1,9 +1,7 @@
 package value
 
 import (
-	"bytes"
 	"encoding/hex"
-	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -65,7 +63,8 @@ func AppendJSON(dst []byte, v Value) []byte {
 	}
 }
 
-// AppendEscaped appends s as the inside of a JSON string.
+// AppendEscaped appends s as the inside of a JSON string. Unlike encoding/json it escapes only what JSON requires, as
+// Polydat does, and allocates nothing.
 func AppendEscaped(dst []byte, s string) []byte {
 	const digits = "0123456789abcdef"
 	const short = "........btn.fr.................."
@@ -86,71 +85,6 @@ func AppendEscaped(dst []byte, s string) []byte {
 		}
 	}
 	return append(dst, s[from:]...)
-}
-
-// AppendFloat appends the display form of a float, with the shortest digits that identify it among floats of the
-// given size in bits.
-func AppendFloat(dst []byte, x float64, bits int) []byte {
-	small := 1e-4
-	if bits == 32 {
-		small = float64(float32(small))
-	}
-	if !IsFinite(x) {
-		return AppendPlainFloat(dst, x)
-	}
-	return appendFinite(dst, x, bits, small, false)
-}
-
-// AppendJSONFloat appends x as a JSON number, or null if it is not finite.
-func AppendJSONFloat(dst []byte, x float64) []byte {
-	if !IsFinite(x) {
-		return append(dst, "null"...)
-	}
-	return appendFinite(dst, x, 64, 1e-5, true)
-}
-
-// AppendPlainFloat appends x as conversion to str does: no exponent, and no ".0".
-func AppendPlainFloat(dst []byte, x float64) []byte { return AppendFixed(dst, x, -1) }
-
-// AppendFixed appends x with the given number of decimals, or with as few as identify it when that is negative.
-func AppendFixed(dst []byte, x float64, decimals int) []byte {
-	switch {
-	case math.IsInf(x, 1):
-		return append(dst, "inf"...)
-	case math.IsInf(x, -1):
-		return append(dst, "-inf"...)
-	case decimals < 0:
-		return AppendShortest(dst, x, 64)
-	default:
-		return strconv.AppendFloat(dst, x, 'f', decimals, 64)
-	}
-}
-
-// appendFinite writes the display form, or the JSON form, which rounds a tie to even and signs every exponent.
-func appendFinite(dst []byte, x float64, bits int, small float64, json bool) []byte {
-	if size := math.Abs(x); size == 0 || size >= small && size < 1e16 {
-		if json {
-			dst = strconv.AppendFloat(dst, x, 'f', -1, bits)
-		} else {
-			dst = AppendShortest(dst, x, bits)
-		}
-		if x == math.Trunc(x) {
-			dst = append(dst, ".0"...)
-		}
-		return dst
-	}
-	var buf [32]byte
-	digits, exponent, _ := bytes.Cut(strconv.AppendFloat(buf[:0], x, 'e', -1, bits), []byte("e"))
-	sign := ""
-	if json || exponent[0] == '-' {
-		sign = string(exponent[:1])
-	}
-	if _, fraction, _ := bytes.Cut(digits, []byte(".")); !json && sign == "-" {
-		if power, _ := strconv.Atoi(string(exponent)); len(fraction)-power == exactDecimals(x)-1 {
-			breakTie(digits)
-		}
-	}
-	return append(append(append(append(dst, digits...), 'e'), sign...), bytes.TrimLeft(exponent[1:], "0")...)
 }
 
 func appendList(dst []byte, v Value, separator string, appendElem func([]byte, Value) []byte) []byte {

@@ -25,7 +25,7 @@ func eightDigits(x uint64) uint64 {
 // leadingZeros counts the zeros that start the result of eightDigits, short of its last digit.
 func leadingZeros(digits uint64) int { return bits.TrailingZeros64(digits|1<<56) >> 3 }
 
-// appendUint appends x in decimal. It may write to the spare capacity of dst.
+// appendUint is strconv.AppendUint, quicker for taking eight digits at a time. It may write to the spare capacity of dst.
 func appendUint(dst []byte, x uint64) []byte {
 	n := len(dst)
 	dst = slices.Grow(dst, 24)

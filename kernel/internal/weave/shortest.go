@@ -89,7 +89,8 @@ func (f Form) appendRare(dst []byte, x float64, single bool) []byte {
 	}
 }
 
-// appendShortest appends a float in the fewest digits that identify it.
+// appendShortest appends a float in the fewest digits that identify it. It is a quick path for the common sizes, which
+// tests hold to the plain formatters of package value.
 func (f Form) appendShortest(dst []byte, x float64, single bool) []byte {
 	mantissa, places := split(x, single)
 	if places == 0 {

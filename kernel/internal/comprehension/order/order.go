@@ -1,5 +1,9 @@
-// Package order visits the positions of a comprehension's space in the
-// sequence that its `order` clause names. It never sees values.
+// Package order visits the positions of a comprehension's space in the sequence that its `order` clause names. It never
+// sees values.
+//
+// Each strategy is a step: a function that moves one shared Point to the next position. Counts and filters wrap a step in
+// another. The walks (walk.go) list nothing; the samplers (sample.go, continuous.go) remember what they have
+// drawn, up to MaxListed.
 package order
 
 // MaxListed is the most positions that an order holds in memory.

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// random is a PCG generator with the RXS-M-XS output.
+// random is a PCG generator with the RXS-M-XS output, as in Polydat. The PCG of math/rand/v2 gives other numbers.
 type random uint64
 
 // random gives the order's generator for a sequence of n.

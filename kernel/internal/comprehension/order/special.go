@@ -11,7 +11,8 @@ func normalCDF(z float64) float64 {
 	return float64(0.5 * (1 + math.Copysign(gammaCDF(0.5)(float64(z*z/2)), z)))
 }
 
-// logGamma is Stirling's series, after x has been raised to where that is exact.
+// logGamma is Stirling's series, after x has been raised to where that is exact. Like math.Erf, math.Lgamma may
+// differ by CPU.
 func logGamma(x float64) float64 {
 	product := 1.0
 	for ; x < 12; x++ {

@@ -4,6 +4,7 @@ const millisPerDay = 86_400_000
 
 // date finds the date of a day since 1970 without branches, by the method of Neri and Schneider ("Euclidean affine
 // functions and their application to calendar algorithms"). Its years start in March, so that leap days come last.
+// Unlike time.Time.Date, it is the same few multiplications that the vector code makes.
 func date(days uint64) (year, month, day uint64) {
 	const daysBefore1970, daysIn400Years = 719_468, 146_097
 	quarters := 4*(days+daysBefore1970) + 3

@@ -33,15 +33,23 @@ func Family() fn.Family {
 
 func emitting(level slog.Level, message, wire string) fn.Body {
 	return fn.General(func(r *fn.Row) error {
-		v, ctx := r.Arg(0), context.Background()
-		if port := r.Events(); port != nil && port.Enabled(ctx, level) {
-			event := slog.NewRecord(time.Now(), level, message, 0)
-			event.AddAttrs(slog.String("wire", wire), slog.Uint64("cycle", r.Cycle()),
-				slog.String("type", v.Type.String()), slog.Attr{Key: "value", Value: typed(v)})
-			_ = port.Handle(ctx, event) // As with slog.Logger, a failing handler does not fail its caller.
+		v := r.Arg(0)
+		if listens(r, level) {
+			send(r, level, message, wire, slog.String("type", v.Type.String()), slog.Attr{Key: "value", Value: typed(v)})
 		}
 		return r.Set(0, v)
 	})
+}
+
+func listens(r *fn.Row, level slog.Level) bool {
+	return r.Events() != nil && r.Events().Enabled(context.Background(), level)
+}
+
+func send(r *fn.Row, level slog.Level, message, wire string, attrs ...slog.Attr) {
+	event := slog.NewRecord(time.Now(), level, message, 0)
+	event.AddAttrs(slog.String("wire", wire), slog.Uint64("cycle", r.Cycle()))
+	event.AddAttrs(attrs...)
+	_ = r.Events().Handle(context.Background(), event) // As with slog.Logger, a failing handler does not fail its caller.
 }
 
 func typed(v value.Value) slog.Value {

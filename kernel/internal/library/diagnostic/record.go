@@ -1,10 +1,8 @@
 package diagnostic
 
 import (
-	"context"
 	"log/slog"
 	"strings"
-	"time"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
@@ -27,22 +25,19 @@ func recorders() []fn.Decl {
 func emitRow(c *fn.Call) (fn.Body, error) {
 	row, wire := weave.New(rowPieces(c.Str(0), strings.Split(c.Str(1), ","), len(c.Wires)), c.Wires).Body(), c.Wire
 	emit := fn.General(func(r *fn.Row) error {
-		if port, ctx := r.Events(), context.Background(); port != nil && port.Enabled(ctx, slog.LevelInfo) {
-			event := slog.NewRecord(time.Now(), slog.LevelInfo, "emit_row", 0)
-			event.AddAttrs(slog.String("wire", wire), slog.Uint64("cycle", r.Cycle()),
-				slog.String("row", strings.Clone(r.Arg(0).Span)))
-			_ = port.Handle(ctx, event) // As with slog.Logger, a failing handler does not fail its caller.
+		if listens(r, slog.LevelInfo) {
+			send(r, slog.LevelInfo, "emit_row", wire, slog.String("row", strings.Clone(r.Arg(0).Span)))
 		}
 		return nil
 	})
 	return fn.Body{Bind: func(in, out []fn.Slot) fn.Step {
 		// The result's slot holds the row's text until the count replaces it.
-		write, send := row.Bind(in, out), emit.Bind(out, nil)
+		write, tell := row.Bind(in, out), emit.Bind(out, nil)
 		return func(f *fn.Frame) error {
 			f.Types[out[0]] = value.Str
 			err := write(f)
 			if err == nil {
-				err = send(f)
+				err = tell(f)
 			}
 			f.Put(out[0], value.OfU64(uint64(len(in))))
 			return err

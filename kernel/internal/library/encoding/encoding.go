@@ -36,7 +36,7 @@ func Family() fn.Family {
 	}}
 }
 
-// escapes has the replacement of each byte that needs one.
+// escapes has the replacement of each byte that needs one. Packages html and net/url choose other escapes than Polydat.
 type escapes [256]string
 
 func urlEscapes() *escapes {

@@ -54,7 +54,7 @@ func putUUID(text *[uuidWidth]byte, first, second uint64) {
 	text[8], text[13], text[18], text[23] = '-', '-', '-', '-'
 }
 
-// hexDigits encodes four little-endian bytes at once.
+// hexDigits encodes four little-endian bytes at once, where package hex takes them one by one.
 func hexDigits(bytes uint32) uint64 {
 	const each = 0x0101010101010101
 	x := uint64(bytes)

@@ -114,6 +114,7 @@ func intrinsicDimension(distances string, k float64) float64 {
 	return 0
 }
 
+// parser is stricter than the adapter from str, as Polydat's functions are: 1.0 is no integer here.
 func parser(elem value.Type) func(dst []byte, text string) ([]byte, error) {
 	return func(dst []byte, text string) ([]byte, error) {
 		if !json.Valid(value.Raw(text)) || strings.TrimSpace(text)[0] != '[' {
