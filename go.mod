@@ -19,6 +19,7 @@ require (
 	github.com/tidwall/gjson v1.21.0
 	github.com/twitchyliquid64/golang-asm v0.15.1
 	github.com/x448/float16 v0.8.4
+	github.com/yuin/goldmark v1.8.7
 	github.com/zeebo/xxh3 v1.1.0
 	go.uber.org/goleak v1.3.0
 	go.yaml.in/yaml/v3 v3.0.5

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"net/http"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -11,23 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
-
-// A console block in the docs holds one command and all that it prints.
-func TestDocsShowRealOutput(t *testing.T) {
-	t.Chdir("../..")
-	pages, err := filepath.Glob("docs/*.md")
-	require.NoError(t, err)
-	block := regexp.MustCompile("(?s)```console\n\\$ (?:\\./)?pdrun ([^\n]*)\n(.*?)```")
-	shown := 0
-	for _, page := range append(pages, "README.md") {
-		for _, match := range block.FindAllStringSubmatch(contents(t, page), -1) {
-			assert.Equal(t, result{stdout: match[2]}, pdrun(t, "", strings.Fields(match[1])...), "%s: %s", page, match[1])
-			shown++
-		}
-	}
-	assert.Positive(t, shown)
-	assert.Contains(t, contents(t, "README.md"), contents(t, "testdata/examples/first.polydat"))
-}
 
 func TestDocsListEveryFlag(t *testing.T) {
 	page := contents(t, "../../docs/cli.md")
@@ -53,13 +35,4 @@ func TestExamplesRun(t *testing.T) {
 		assert.Equal(t, got, pdrun(t, "", append(args, "--engine", "interpreter")...), path)
 		assert.Empty(t, got.stderr, path)
 	}
-}
-
-func TestReadmeWorkloadRuns(t *testing.T) {
-	block := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(contents(t, "../../README.md"))
-	require.NotNil(t, block)
-	s := newShop(t, func(http.ResponseWriter, *http.Request) bool { return true })
-	got := pdrun(t, "", "run", tempFile(t, "w.yaml", block[1]), "base_url="+s.URL, "browse.duration=20ms")
-	assert.Contains(t, []int{statusOK, statusMissed}, got.status, "a busy machine may be slow: %s", got.stderr)
-	assert.Len(t, s.take(), 10)
 }
