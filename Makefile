@@ -15,7 +15,6 @@ TAGGED = ./chaos ./cellbus/fault
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST      = dist
 
-BUILD = CGO_ENABLED=0 go build $(if $(VERSION),-ldflags '-X main.version=$(VERSION)')
 # Prints the Go API. It is under testdata, so ./... leaves it out.
 API = ./testdata/api
 
@@ -26,13 +25,13 @@ each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module
 
 # `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
 build:
-	$(BUILD) -o pdrun ./cmd/pdrun
+	CGO_ENABLED=0 go build $(if $(VERSION),-ldflags '-X main.version=$(VERSION)') -o pdrun ./cmd/pdrun
 
 run: build
 	./pdrun run testdata/examples/users.polydat --outputs id,email,age,plan,joined
 
 # An archive holds the licence of all that is linked: Go, the modules, and the data and code that we took from others.
-dist: VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+dist: VERSION ?= $(shell git describe --tags --match 'v*' --always --dirty 2>/dev/null || echo devel)
 dist:
 	rm -f $(DIST)/pdrun_* $(DIST)/SHA256SUMS
 	@set -e; tmp=$$(mktemp -d); trap 'rm -rf $$tmp' EXIT; mkdir -p $(DIST); out=$$(cd $(DIST) && pwd); \
@@ -40,7 +39,7 @@ dist:
 		export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
 		name=pdrun_$(VERSION)_$${GOOS}_$$GOARCH; dir=$$tmp/$$name; echo $$name; \
 		mkdir -p $$dir/testdata $$dir/licenses; \
-		$(BUILD) -trimpath -o $$dir/ ./cmd/pdrun; \
+		go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $$dir/ ./cmd/pdrun; \
 		cp -R README.md docs $$dir; \
 		cp -R testdata/examples $$dir/testdata; \
 		cp kernel/internal/library/realdata/lists/LICENSE $$dir/licenses/gofakeit.txt; \
@@ -58,17 +57,17 @@ dist:
 	done
 	cd $(DIST) && sha256sum pdrun_* >SHA256SUMS
 
-# Builds an archive for each system, and runs the one for Linux outside the checkout. Run it on Linux.
+# Runs the Linux archive outside the checkout. Each platform is a build from cold, so Windows, which differs most, stands for the rest.
 dist-check:
 	@set -e; tmp=$$(mktemp -d); trap 'rm -rf $$tmp' EXIT; set -x; \
-	$(MAKE) dist DIST=$$tmp VERSION=check PLATFORMS="linux/$$(go env GOHOSTARCH) darwin/arm64 windows/amd64"; \
+	$(MAKE) dist DIST=$$tmp VERSION=check PLATFORMS="linux/$$(go env GOHOSTARCH) windows/amd64"; \
 	cd $$tmp; sha256sum -c SHA256SUMS; zip -sf pdrun_check_windows_amd64.zip | grep /pdrun.exe; \
 	tar -xzf pdrun_check_linux_*.tar.gz; cd pdrun_check_linux_*/; \
 	test -z "$$(find licenses -empty)"; \
 	test "$$(./pdrun --version)" = 'pdrun check'; \
 	./pdrun run testdata/examples/users.polydat --cycles 1000 --out users.csv; test $$(wc -l <users.csv) = 1001; \
 	./pdrun run testdata/examples/users.polydat --cycles 1000 --out users.parquet; test "$$(tail -c 4 users.parquet)" = PAR1; \
-	./pdrun run testdata/examples/bank.yaml --dry-run dsn=postgres://localhost/bank | grep -c bank_accounts
+	echo 'ops: {greet: "op {cycle}"}' >w.yaml; ./pdrun run w.yaml adapter=stdout cycles=3 >ops; grep -x 'op 2' ops
 
 # Fails if the Go API or the command line differs from testdata/api. After a release, lines there may only be added.
 api:

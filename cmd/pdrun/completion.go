@@ -13,6 +13,17 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 )
 
+// addCompletionCommand adds cobra's, which holds on to the stdout that root has now. Left alone it would answer an
+// unknown shell with its help and status 0, and the shell would source that.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		if cmd.Name() == "completion" {
+			cmd.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+		}
+	}
+}
+
 // addCompletions tells the shells what each argument and flag takes. What is not named here completes to nothing.
 func addCompletions(root *cobra.Command) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -36,7 +35,7 @@ func TestCompletion(t *testing.T) {
 		"w.yaml":            "params: {password: 'env:PDRUN_TEST_UNSET'}\nphases:\n  load: {}\n  browse: {}\n  login: {}\n",
 		"broken.yaml":       "phases: [",
 	} {
-		require.NoError(t, os.WriteFile(filepath.FromSlash(name), []byte(text), 0o600))
+		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
 	}
 	const (
 		files      = cobra.ShellCompDirectiveDefault
@@ -86,6 +85,17 @@ func TestCompletion(t *testing.T) {
 		got, directive := pressTab(t, c.line)
 		assert.Equal(t, c.want, strings.Join(got, " "), c.line)
 		assert.Equal(t, c.directive, directive, c.line)
+	}
+}
+
+func TestCompletionScripts(t *testing.T) {
+	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
+		assert.Contains(t, pdrun(t, "", "completion", shell).stdout, cobra.ShellCompRequestCmd, shell)
+	}
+	for _, line := range []string{"completion", "completion csh"} {
+		got := pdrun(t, "", strings.Fields(line)...)
+		assert.Equal(t, statusUsage, got.status, line)
+		assert.Empty(t, got.stdout, line)
 	}
 }
 

@@ -22,7 +22,7 @@ func TestCLISurface(t *testing.T) {
 	const golden = "../../testdata/api/cli.txt"
 	root := newRootCommand()
 	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
+	addCompletionCommand(root)
 	got := surfaceOf(root)
 	if *updateCLI {
 		require.NoError(t, os.WriteFile(golden, []byte(got), 0o600))
