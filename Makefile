@@ -71,7 +71,8 @@ dist-check:
 
 # Fails if the Go API or the command line differs from testdata/api. After a release, lines there may only be added.
 api:
-	go run $(API) | diff -u $(API)/go.txt - || { echo 'if the change is meant, run make api-update'; exit 1; }
+	@set -e; api=$$(go run $(API)); \
+	printf '%s\n' "$$api" | diff -u $(API)/go.txt - || { echo 'if the change is meant, run make api-update'; exit 1; }
 	go test -run '^TestCLISurface$$' ./cmd/pdrun
 
 api-update:
