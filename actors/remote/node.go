@@ -4,11 +4,10 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
-	"fmt"
 	"log/slog"
+	"net"
+	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,13 +17,19 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 )
 
 const (
 	actorName = "pdrun"
 	bytesType = "google.protobuf.BytesValue"
+	// maxEncoded allows for JSON, which spells some bytes in six.
+	maxEncoded = 6 * maxMessage
+	// ping is how soon a quiet connection is tested, so that a peer that vanished is let go. gRPC allows no less.
+	ping = 10 * time.Second
 )
 
 // side is a worker or a crew. Its node calls one method at a time.
@@ -34,14 +39,35 @@ type side interface {
 	broken(address string)
 }
 
-// node is a process's one named actor, and the server in front of it.
+// node is a side's one actor, and the server in front of it.
+//
+// It uses protoactor's Remoting service, but not the library's own server and endpoints. Their Start replaces gRPC's
+// global logger, which silences the host's and races with all gRPC in the process. They also obey a stranger's Stop,
+// and cannot be closed while a peer is frozen.
 type node struct {
-	system *actor.ActorSystem
-	remote *remote.Remote
-	self   *actor.PID
-	// dialled has the addresses to which the library may hold a connection.
-	dialled sync.Map
+	remote.UnimplementedRemotingServer
+
+	system   *actor.ActorSystem
+	self     *actor.PID
+	listener net.Listener
+	server   *grpc.Server
+	client   credentials.TransportCredentials
+	life     context.Context //nolint:containedctx // It is the node's life.
+	cancel   context.CancelFunc
+	running  sync.WaitGroup
+
+	mu    sync.Mutex
+	links map[string]*link
 }
+
+// link is what waits to be sent to one address. The node's lock guards the queue.
+type link struct {
+	queue  [][]byte
+	queued chan struct{}
+}
+
+// severed tells the actor that the link to an address has ended.
+type severed string
 
 func transport(c *tls.Config) credentials.TransportCredentials {
 	if c == nil {
@@ -52,103 +78,128 @@ func transport(c *tls.Config) credentials.TransportCredentials {
 
 // start listens on an address that has been checked.
 func (n *node) start(address string, server, client *tls.Config, s side) (err error) {
+	if n.listener, err = net.Listen("tcp", address); err != nil {
+		return err
+	}
+	n.client, n.links = transport(client), map[string]*link{}
+	n.life, n.cancel = context.WithCancel(context.Background())
 	n.system = actor.NewActorSystem(
 		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }),
 		actor.WithDeadLetterThrottleInterval(time.Microsecond),
 	)
-	n.self, err = n.system.Root.SpawnNamed(actor.PropsFromFunc(func(c actor.Context) {
+	n.self = n.system.Root.Spawn(actor.PropsFromFunc(func(c actor.Context) {
 		switch got := c.Message().(type) {
-		case *wrapperspb.BytesValue:
-			if m := (message{}); json.Unmarshal(got.GetValue(), &m) == nil {
-				s.receive(m)
-			}
-		case *remote.EndpointTerminatedEvent:
-			s.broken(got.Address)
+		case message:
+			s.receive(got)
+		case severed:
+			s.broken(string(got))
 		}
-	}), actorName)
-	if err != nil {
-		return err
-	}
-	n.system.EventStream.Subscribe(func(event any) {
-		if ended, ok := event.(*remote.EndpointTerminatedEvent); ok {
-			n.dialled.Delete(ended.Address)
-			n.system.Root.Send(n.self, ended)
-		}
-	})
-	colon := strings.LastIndex(address, ":") // The library wants an IPv6 host in its brackets.
-	port, _ := strconv.Atoi(address[colon+1:])
-	config := remote.Configure(address[:colon], port,
-		remote.WithEndpointWriterBatchSize(1), remote.WithEndpointWriterQueueSize(64),
-		remote.WithDialOptions(grpc.WithTransportCredentials(transport(client)), grpc.WithNoProxy()),
-		remote.WithServerOptions(grpc.Creds(transport(server)), grpc.MaxRecvMsgSize(maxMessage), grpc.ConnectionTimeout(crewPatience),
-			grpc.UnaryInterceptor(refuseCall), grpc.StreamInterceptor(n.guardStream)))
-	config.MaxRetryCount = 1
-	n.remote = remote.NewRemote(n.system, config)
-	defer func() {
-		if cause := recover(); cause != nil { // That is how the library reports a port in use.
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
-	n.remote.Start()
+	}, actor.WithGuardian(actor.RestartingSupervisorStrategy()))) // The default would stop it, unseen, after ten panics.
+	n.server = grpc.NewServer(grpc.Creds(transport(server)), grpc.MaxRecvMsgSize(maxEncoded), grpc.ConnectionTimeout(crewPatience),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: ping / 2}))
+	remote.RegisterRemotingServer(n.server, n)
+	n.running.Go(func() { _ = n.server.Serve(n.listener) }) // To its peers, a node that cannot serve is a silent one.
 	return nil
 }
 
-func (n *node) address() string { return n.system.Address() }
+func (n *node) address() string { return n.listener.Addr().String() }
 
-// send queues a message, and never waits for the peer.
-func (n *node) send(address string, m message) {
-	data, _ := json.Marshal(m) // A message has nothing that JSON cannot hold.
-	n.dialled.Store(address, nil)
-	n.system.Root.Send(actor.NewPID(address, actorName), wrapperspb.Bytes(data))
-}
-
+// close drops what is still queued, and returns when the port is free.
 func (n *node) close() {
-	n.remote.Shutdown(false) // The graceful kind flushes nothing, and can panic.
-	for address := range n.dialled.Range {
-		n.system.EventStream.Publish(&remote.EndpointTerminatedEvent{Address: fmt.Sprint(address)})
-	}
+	n.mu.Lock()
+	n.cancel()
+	n.mu.Unlock()
+	n.server.Stop()
+	n.running.Wait()
 	n.system.Root.Stop(n.self)
 }
 
-func refusal() error {
-	return status.Error(codes.PermissionDenied, "this is pdrun, which takes only its own messages")
-}
-
-// refuseCall keeps callers from the library's unary methods, which panic.
-func refuseCall(context.Context, any, *grpc.UnaryServerInfo, grpc.UnaryHandler) (any, error) {
-	return nil, refusal()
-}
-
-func (n *node) guardStream(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) (err error) {
-	defer func() {
-		if recover() != nil {
-			err = refusal()
+// Receive serves one peer's stream. It takes only bytes for the node's own actor.
+func (n *node) Receive(stream remote.Remoting_ReceiveServer) error {
+	for {
+		got, err := stream.Recv()
+		if err != nil {
+			return err
 		}
-	}()
-	return handle(server, guardedStream{stream, n})
+		batch := got.GetMessageBatch()
+		var data wrapperspb.BytesValue
+		if !slices.Equal(batch.GetTypeNames(), []string{bytesType}) || len(batch.GetTargets()) != 1 || len(batch.GetEnvelopes()) != 1 ||
+			batch.GetTargets()[0].GetId() != actorName || proto.Unmarshal(batch.GetEnvelopes()[0].GetMessageData(), &data) != nil {
+			return status.Error(codes.PermissionDenied, "this is pdrun, which takes only its own messages")
+		}
+		if m := (message{}); json.Unmarshal(data.GetValue(), &m) == nil {
+			n.system.Root.Send(n.self, m)
+		}
+	}
 }
 
-// guardedStream lets through only bytes for the node's own actor: the library would obey a Stop, or relay to any address.
-type guardedStream struct {
-	grpc.ServerStream
-	node *node
+// send queues a message, and never waits for the peer. If the link breaks, its queue is lost, and the next send dials again.
+func (n *node) send(address string, m message) {
+	text, _ := json.Marshal(m) // A message has nothing that JSON cannot hold.
+	data, _ := proto.Marshal(wrapperspb.Bytes(text))
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.life.Err() != nil {
+		return
+	}
+	l := n.links[address]
+	if l == nil {
+		l = &link{queued: make(chan struct{}, 1)}
+		n.links[address] = l
+		n.running.Go(func() {
+			n.carry(address, l)
+			n.mu.Lock()
+			defer n.mu.Unlock()
+			delete(n.links, address)
+			if n.life.Err() == nil {
+				n.system.Root.Send(n.self, severed(address))
+			}
+		})
+	}
+	l.queue = append(l.queue, data)
+	nudge(l.queued)
 }
 
-func (g guardedStream) RecvMsg(into any) error {
-	if err := g.ServerStream.RecvMsg(into); err != nil {
-		return err
+// carry dials once, and sends a link's messages until the connection or the node ends.
+func (n *node) carry(address string, l *link) {
+	// Without a scheme, gRPC would take a host such as "unix" for one.
+	target := url.URL{Scheme: "passthrough", Path: "/" + address}
+	conn, err := grpc.NewClient(target.String(), grpc.WithTransportCredentials(n.client), grpc.WithNoProxy(),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: ping}))
+	if err != nil {
+		return
 	}
-	m, _ := into.(*remote.RemoteMessage)
-	if m.GetConnectRequest().GetServerConnection() != nil {
-		return nil
+	defer conn.Close()
+	ctx, cancel := context.WithCancel(n.life)
+	defer cancel()
+	stream, err := remote.NewRemotingClient(conn).Receive(ctx)
+	if err != nil {
+		return
 	}
-	batch := m.GetMessageBatch()
-	if !slices.Equal(batch.GetTypeNames(), []string{bytesType}) || len(batch.GetEnvelopes()) != 1 ||
-		len(batch.GetTargets()) != 1 || batch.GetTargets()[0].GetId() != actorName {
-		return refusal()
+	n.running.Go(func() {
+		defer cancel()
+		_, _ = stream.Recv() // A peer answers only by ending the stream.
+	})
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-l.queued:
+		}
+		n.mu.Lock()
+		queue := l.queue
+		l.queue = nil
+		n.mu.Unlock()
+		for _, data := range queue {
+			if stream.Send(envelope(bytesType, actor.NewPID(address, actorName), data)) != nil {
+				return
+			}
+		}
 	}
-	// The peer may know this node by another name than the one it listens on.
-	batch.Targets[0] = g.node.system.NewLocalPID(actorName)
-	batch.Envelopes[0] = &remote.MessageEnvelope{MessageData: batch.GetEnvelopes()[0].GetMessageData()}
-	return nil
+}
+
+func envelope(typeName string, to *actor.PID, data []byte) *remote.RemoteMessage {
+	return &remote.RemoteMessage{MessageType: &remote.RemoteMessage_MessageBatch{MessageBatch: &remote.MessageBatch{
+		TypeNames: []string{typeName}, Targets: []*actor.PID{to}, Envelopes: []*remote.MessageEnvelope{{MessageData: data}},
+	}}}
 }
