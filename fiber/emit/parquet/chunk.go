@@ -3,7 +3,6 @@ package parquet
 import (
 	"encoding/binary"
 	"io"
-	"math"
 	"slices"
 	"sort"
 
@@ -19,8 +18,11 @@ import (
 const (
 	// A page ends with the row that brings it to so many bytes. The first is small, since it is held as a sample.
 	sampleBytes, pageBytes = 16 << 10, 128 << 10
-	// maxBound is the longest minimum or maximum that goes into the footer.
-	maxBound = 128
+	// bufferBytes is more than parquet-go counts for any page that has not ended. It must not be vast: on leaving a
+	// dictionary, parquet-go makes room for that many values.
+	bufferBytes = 4 * pageBytes
+	// maxDictionary is the size past which the rest of a chunk is plain, should the sample have misled.
+	maxDictionary = 4 << 20
 )
 
 // chunk is one column of a row group. It ends pages itself: parquet-go would end them where batches end.
@@ -31,10 +33,14 @@ type chunk struct {
 	sample                 []pq.Value
 	sampleText             []byte
 	filled                 int
+	hasNaN                 bool
 	gate                   gate
 }
 
 func (c *chunk) add(from *cells) error {
+	if t := scalar(c.wire.Type); t == kernel.F32 || t == kernel.F64 {
+		c.hasNaN = c.hasNaN || slices.ContainsFunc(from.values, isNaN)
+	}
 	var done mark
 	for marks := from.marks; len(marks) > 0; {
 		room := pageBytes - c.filled
@@ -140,10 +146,10 @@ func (c *chunk) commit(to *file) (format.ColumnMetaData, error) {
 	if m.DictionaryPageOffset > 0 {
 		meta.DictionaryPageOffset = m.DictionaryPageOffset + shift
 	}
-	// An f16 is bytes to parquet-go, which so would order it wrongly.
-	if s := m.Statistics; scalar(c.wire.Type) != kernel.F16 && max(len(s.MinValue), len(s.MaxValue)) <= maxBound {
-		meta.Statistics.MinValue, meta.Statistics.MaxValue = slices.Clone(s.MinValue), slices.Clone(s.MaxValue)
+	if !c.hasNaN {
+		meta.Statistics.MinValue, meta.Statistics.MaxValue = bounds(scalar(c.wire.Type), &m.Statistics)
 	}
+	c.hasNaN = false
 	w.Reset(&c.gate)
 	return meta, nil
 }
@@ -154,7 +160,7 @@ func newWriter(to io.Writer, wire kernel.Wire, leaf pq.Node) *pq.GenericWriter[a
 	}
 	return pq.NewGenericWriter[any](to, pq.NewSchema("schema", pq.Group{wire.Name: pq.Optional(leaf)}),
 		pq.Compression(&fastSnappy{}), pq.DataPageVersion(1), pq.DataPageStatistics(false),
-		pq.PageBufferSize(math.MaxInt32), pq.WriteBufferSize(0))
+		pq.PageBufferSize(bufferBytes), pq.DictionaryMaxBytes(maxDictionary), pq.WriteBufferSize(0))
 }
 
 // gate lets a chunk's pages through, without the magic number before them or the footer after them.

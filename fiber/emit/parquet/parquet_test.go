@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -219,6 +220,44 @@ func TestBytesDependOnlyOnRows(t *testing.T) {
 	}
 	assert.Equal(t, []string{"plan", "drift"}, indexed(0))
 	assert.Equal(t, []string{"plan"}, indexed(1))
+}
+
+func TestADictionaryThatOutgrowsItsSampleIsLeft(t *testing.T) {
+	const rows = 6000
+	_, b := newBatch(t, "input cycle: u64\nn := if(cycle < 100, 7, cycle)\ntext := \"{n}"+strings.Repeat("x", 1000)+"\"", "text")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	var out bytes.Buffer
+	f := create(t, &out, b)
+	block := f.NewBlock()
+	for _, step := range []int{512, 77} {
+		fill(t, block, b, 0, rows, step)
+		require.NoError(t, block.Seal())
+		require.NoError(t, block.Commit())
+	}
+	require.NoError(t, f.Close())
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<30))
+
+	file, got := read(t, out.Bytes())
+	require.Len(t, got, 2*rows)
+	for i, row := range got {
+		want := i % rows
+		if want < 100 {
+			want = 7
+		}
+		require.Equal(t, fmt.Sprint(want), strings.TrimRight(row[0].String(), "x"))
+	}
+	var chunks [2][]byte
+	for i, group := range file.Metadata().RowGroups {
+		chunks[i] = out.Bytes()[group.FileOffset:][:group.TotalCompressedSize]
+		pages := file.RowGroups()[i].ColumnChunks()[0].Pages()
+		page, err := pages.ReadPage()
+		require.NoError(t, err)
+		assert.InDelta(t, maxDictionary, page.Dictionary().Size(), 2*pageBytes)
+		require.NoError(t, pages.Close())
+	}
+	assert.True(t, bytes.Equal(chunks[0], chunks[1]), "a used block writes as a fresh one does")
 }
 
 func TestOnlyCommittedBlocksAreWritten(t *testing.T) {
