@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -67,4 +68,55 @@ func opsAddUp(t *testing.T) {
 	problems, err := promlint.New(strings.NewReader(page)).Lint()
 	require.NoError(t, err)
 	assert.Empty(t, problems)
+}
+
+// One duplicate series would fail the whole scrape.
+func TestNamesThatMendAlikeShareASeries(t *testing.T) {
+	rt, registry := start(t)
+	for _, name := range []string{"a\xff", "a\xfe", "a\ufffd"} {
+		m := meter(rt, name, name)
+		m.Shard(0).Fail(0, time.Second, time.Second, name, 1, errors.New("no"))
+		m.Finish(time.Second, true)
+	}
+	series := scrape(t, registry)
+	assert.Equal(t, 3.0, series["ops a\ufffd a\ufffd"])
+	assert.Equal(t, 3.0, series["op_errors a\ufffd a\ufffd a\ufffd"])
+}
+
+// client_golang does not check a constant histogram's buckets against each other, or against its count.
+func TestHistogramsAddUpWhileOpsRun(t *testing.T) {
+	rt, registry := start(t)
+	m := meter(rt, "browse", "get")
+	shard := m.Shard(0)
+	record := func(i int) {
+		shard.Record(0, time.Duration(i%50)*time.Second, time.Duration(i%50)*time.Millisecond, 1)
+		m.Tick(time.Duration(i+1) * time.Second)
+	}
+	record(0)
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() {
+		for i := range 50 {
+			record(i + 1)
+		}
+	})
+	checked := 0
+	for range 50 {
+		families, err := registry.Gather()
+		require.NoError(t, err)
+		for _, family := range families {
+			h := family.GetMetric()[0].GetHistogram()
+			if h == nil {
+				continue
+			}
+			var below uint64
+			for _, bucket := range h.GetBucket() {
+				require.GreaterOrEqual(t, bucket.GetCumulativeCount(), below)
+				below = bucket.GetCumulativeCount()
+			}
+			require.Equal(t, h.GetSampleCount(), below)
+			checked++
+		}
+	}
+	assert.Equal(t, 100, checked)
 }

@@ -86,12 +86,15 @@ func (m *metricsFlags) serve(rt *actors.Runtime, notes io.Writer) (stop func() e
 	}, nil
 }
 
+// maxScrapes is the most scrapes served at once. Each holds every series in memory, in a process that measures latency.
+const maxScrapes = 10
+
 func newMetricsServer(rt *actors.Runtime) *http.Server {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(metrics.NewCollector(rt),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}))
 	return &http.Server{
 		Handler:      mux,
 		ReadTimeout:  10 * time.Second,

@@ -6,11 +6,15 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/actors"
 )
 
 func TestListenAddress(t *testing.T) {
@@ -89,4 +93,43 @@ func TestLingerServesFinalCountsUntilInterrupted(t *testing.T) {
 	interrupt()
 	assert.False(t, lines.Scan(), lines.Text())
 	assert.Equal(t, statusOK, <-status)
+}
+
+// stalledClient takes a page's first bytes, and then no more until it is released.
+type stalledClient struct {
+	*httptest.ResponseRecorder
+	stall func()
+}
+
+func (c stalledClient) Write(p []byte) (int, error) {
+	c.stall()
+	return len(p), nil
+}
+
+func TestScrapesPastTheLimitAreRefused(t *testing.T) {
+	rt, err := actors.Start(nil)
+	require.NoError(t, err)
+	defer rt.Close()
+	handler := newMetricsServer(rt).Handler
+	get := func(w http.ResponseWriter) {
+		handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+	}
+	stalled, release := make(chan struct{}), make(chan struct{})
+	var scrapes sync.WaitGroup
+	for range maxScrapes {
+		scrapes.Go(func() {
+			get(stalledClient{httptest.NewRecorder(), sync.OnceFunc(func() {
+				stalled <- struct{}{}
+				<-release
+			})})
+		})
+		<-stalled
+	}
+	refused, served := httptest.NewRecorder(), httptest.NewRecorder()
+	get(refused)
+	close(release)
+	scrapes.Wait()
+	get(served)
+	assert.Equal(t, http.StatusServiceUnavailable, refused.Code)
+	assert.Equal(t, http.StatusOK, served.Code)
 }
