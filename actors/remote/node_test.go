@@ -21,6 +21,7 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/load"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -113,7 +114,7 @@ func TestMessagesArriveInOrderAndABreakIsToldAndMended(t *testing.T) {
 
 func TestTheWordiestReportArrives(t *testing.T) {
 	a, b := newPair(t)
-	warnings := slices.Repeat([]failure{{Message: strings.Repeat("<", maxText)}}, maxWarnings)
+	warnings := slices.Repeat([]load.Failure{{Message: clip(strings.Repeat("<", maxMessage))}}, maxWarnings)
 	a.send(b.address(), message{Progress: progress{Warnings: warnings}})
 	select {
 	case got := <-b.messages:
