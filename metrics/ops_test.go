@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -70,53 +70,45 @@ func opsAddUp(t *testing.T) {
 	assert.Empty(t, problems)
 }
 
-// One duplicate series would fail the whole scrape.
-func TestNamesThatMendAlikeShareASeries(t *testing.T) {
-	rt, registry := start(t)
-	for _, name := range []string{"a\xff", "a\xfe", "a\ufffd"} {
-		m := meter(rt, name, name)
-		m.Shard(0).Fail(0, time.Second, time.Second, name, 1, errors.New("no"))
-		m.Finish(time.Second, true)
-	}
-	series := scrape(t, registry)
-	assert.Equal(t, 3.0, series["ops a\ufffd a\ufffd"])
-	assert.Equal(t, 3.0, series["op_errors a\ufffd a\ufffd a\ufffd"])
+// garbled is a driver whose errors have names that differ only in bytes that are not UTF-8. It calls during in each op.
+type garbled struct{ during func() }
+
+func (g garbled) Open(context.Context, []*workload.Op) (driver.Session, error) { return g, nil }
+func (garbled) Close() error                                                   { return nil }
+
+func (g garbled) Do(_ context.Context, _ int, args []kernel.Value) (driver.Reply, error) {
+	digit := args[0].String()[0]
+	time.Sleep(time.Duration(digit-'0') * 250 * time.Millisecond)
+	g.during()
+	return driver.Reply{}, &driver.Error{Name: string([]byte{'a', 0x80 | digit}), Err: errors.New("no")}
 }
 
-// client_golang does not check a constant histogram's buckets against each other, or against its count.
-func TestHistogramsAddUpWhileOpsRun(t *testing.T) {
+// One duplicate series would fail a whole scrape, and client_golang does not check that a constant histogram adds up.
+func TestScrapesAreSoundWhileOpsRun(t *testing.T) { synctest.Test(t, scrapesAreSound) }
+
+func scrapesAreSound(t *testing.T) {
 	rt, registry := start(t)
-	m := meter(rt, "browse", "get")
-	shard := m.Shard(0)
-	record := func(i int) {
-		shard.Record(0, time.Duration(i%50)*time.Second, time.Duration(i%50)*time.Millisecond, 1)
-		m.Tick(time.Duration(i+1) * time.Second)
-	}
-	record(0)
-	var running sync.WaitGroup
-	defer running.Wait()
-	running.Go(func() {
-		for i := range 50 {
-			record(i + 1)
-		}
-	})
-	checked := 0
-	for range 50 {
+	var checked atomic.Int64
+	check := func() {
 		families, err := registry.Gather()
-		require.NoError(t, err)
+		assert.NoError(t, err)
 		for _, family := range families {
-			h := family.GetMetric()[0].GetHistogram()
-			if h == nil {
-				continue
+			if h := family.GetMetric()[0].GetHistogram(); h != nil {
+				var below uint64
+				for _, bucket := range h.GetBucket() {
+					assert.GreaterOrEqual(t, bucket.GetCumulativeCount(), below)
+					below = bucket.GetCumulativeCount()
+				}
+				assert.Equal(t, h.GetSampleCount(), below)
+				checked.Add(1)
 			}
-			var below uint64
-			for _, bucket := range h.GetBucket() {
-				require.GreaterOrEqual(t, bucket.GetCumulativeCount(), below)
-				below = bucket.GetCumulativeCount()
-			}
-			require.Equal(t, h.GetSampleCount(), below)
-			checked++
 		}
 	}
-	assert.Equal(t, 100, checked)
+	const source = "phases: {p: {adapter: garbled, cycles: 50, concurrency: 4, errors: counter, ops: {o: {n: '{cycle}'}}}}"
+	w, err := workload.Load("w.yaml", []byte(source), workload.Options{})
+	require.NoError(t, err)
+	_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"garbled": garbled{check}}})
+	require.NoError(t, err)
+	assert.Positive(t, checked.Load())
+	assert.Equal(t, 50.0, scrape(t, registry)["op_errors a\ufffd o p"])
 }
