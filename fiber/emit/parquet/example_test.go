@@ -7,7 +7,7 @@ import (
 
 	pq "github.com/parquet-go/parquet-go"
 
-	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/actors" //nolint:depguard // An example is written as a host would write it.
 	"github.com/pdrun/pdrun/fiber/emit/parquet"
 )
 
