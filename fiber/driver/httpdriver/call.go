@@ -2,20 +2,28 @@ package httpdriver
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
+const maxRedirects = 10
+
+var errRedirects = errors.New("more than 10 redirects")
+
 // call is an op made ready for one fiber.
 type call struct {
 	settings
-	client            *http.Client
+	transport         *transport
+	client            http.Client
 	method, uri, body text
 	headers           headers
 	ok                statuses
@@ -60,7 +68,7 @@ func newCall(op *workload.Op) (c *call, err error) {
 		case !fixed(f.Template):
 			err = fields.Errorf(f.Offset, "'%s' cannot hold a wire", f.Name)
 		case f.Name == "content_type":
-			if contentType = literal(f.Template); !validValue(contentType) {
+			if contentType = literal(f.Template); !httpguts.ValidHeaderFieldValue(contentType) {
 				err = fields.Errorf(f.Offset, "'content_type' holds a line break or a control character")
 			}
 		default:
@@ -105,15 +113,28 @@ func (c *call) readOption(f workload.Field, value string) (err error) {
 	case "ok_status":
 		c.ok, err = parseStatuses(f.Offset, value)
 	case "request_timeout_ms":
-		c.timeout, err = parseTimeout(f.Offset, f.Name, value)
+		c.timeout, err = fields.Timeout(f.Offset, f.Name, value)
 	case "connect_timeout":
-		c.link.timeout, err = parseTimeout(f.Offset, f.Name, value)
+		c.link.timeout, err = fields.Timeout(f.Offset, f.Name, value)
 	case "on_timeout":
 		c.acceptTimeout, err = value == "accept", fields.Known(f.Offset, "on_timeout", value, []string{"accept", "error"})
 	case "expect_body": // An empty reply is never a fault, so this changes nothing.
 		_, err = fields.Bool(f.Offset, f.Name, value)
 	}
 	return err
+}
+
+// redirect says whether to follow one.
+func (c *call) redirect(next *http.Request, via []*http.Request) error {
+	switch {
+	case c.ok.has(next.Response.StatusCode):
+		return http.ErrUseLastResponse
+	case len(via) > maxRedirects:
+		return errRedirects
+	case via[0].Header.Get("Referer") == "":
+		next.Header.Del("Referer") // The one that net/http adds would show the path and the query to another server.
+	}
+	return nil
 }
 
 // statuses are ranges of status codes, with both ends.

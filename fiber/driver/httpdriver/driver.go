@@ -1,4 +1,15 @@
-// Package httpdriver is the driver that sends each op as an HTTP request.
+// Package httpdriver is the driver of the adapter "http": it sends each op as an HTTP request.
+//
+// The settings are base_url (or host), timeout, max_body, h2c, ca_file, cert_file, key_file and insecure. An op has the
+// field uri (or url), and may have method, headers, body, content_type, ok_status, request_timeout_ms, connect_timeout
+// and on_timeout. A wire is encoded for its place in the URL, a header or the body. docs/workloads.md has the details.
+//
+// Each fiber keeps one connection to each server, speaks HTTP/2 where TLS offers it, and uses no proxy. An attempt sends
+// its request once, unless an HTTP/2 server says that it did not take it. Up to 10 redirects are followed, but none
+// whose status is in ok_status. Nothing is compressed or decompressed, and no cookie is kept.
+//
+// An op fails with a [driver.Error] named HttpStatus<code>, Timeout, ConnectionRefused, RequestError, HttpError,
+// BodyReadError, BodyTooLarge, InvalidMethod or BindError.
 package httpdriver
 
 import (
@@ -15,9 +26,7 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// New makes a driver that keeps one connection to each server for each fiber, and speaks HTTP/2 where TLS offers it.
-// Its settings are base_url (or host), timeout, max_body, h2c, ca_file, cert_file, key_file and insecure. It follows up
-// to 10 redirects, and uses no proxy.
+// New returns the driver, which is also a [driver.Checker]. It holds nothing open, so runs may share it.
 func New(opts ...Option) driver.Driver {
 	var d httpDriver
 	for _, opt := range opts {
@@ -26,10 +35,10 @@ func New(opts ...Option) driver.Driver {
 	return d
 }
 
-// Option changes the driver.
+// Option is an argument of [New].
 type Option func(*httpDriver)
 
-// WithBundle reads ca_file, cert_file and key_file through b.
+// WithBundle reads ca_file, cert_file and key_file through b, so that workers get the same files.
 func WithBundle(b *kernel.Bundle) Option { return func(d *httpDriver) { d.bundle = b } }
 
 type httpDriver struct{ bundle *kernel.Bundle }
@@ -80,18 +89,21 @@ func (httpDriver) Describe(op *workload.Op, args []kernel.Value) (string, error)
 }
 
 func (d httpDriver) Open(_ context.Context, ops []*workload.Op) (driver.Session, error) {
-	s := &session{clients: map[link]*http.Client{}}
+	s := &session{transports: map[link]*transport{}}
 	for _, op := range ops {
 		c, err := newCall(op)
 		if err != nil {
 			return nil, err
 		}
-		if s.clients[c.link] == nil {
-			if s.clients[c.link], err = c.link.client(d.bundle, op.Offset); err != nil {
+		if s.transports[c.link] == nil {
+			config, err := c.link.tlsConfig(d.bundle, op.Offset)
+			if err != nil {
 				return nil, err
 			}
+			s.transports[c.link] = newTransport(config, c.link.h2c, c.link.timeout)
 		}
-		c.client = s.clients[c.link]
+		c.transport = s.transports[c.link]
+		c.client = http.Client{Transport: c.transport, CheckRedirect: c.redirect}
 		s.calls = append(s.calls, c)
 	}
 	return s, nil

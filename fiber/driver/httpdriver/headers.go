@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
@@ -137,20 +139,23 @@ func addHeader(header http.Header, name, value string) error {
 	return vetHeader(name, value)
 }
 
+// vetHeader refuses what net/http would refuse, or would leave out without a word.
 func vetHeader(name, value string) error {
-	if name == "" || strings.ContainsFunc(name, func(r rune) bool {
-		return r > '~' || !alphanumeric(byte(r)) && !strings.ContainsRune("!#$%&'*+-.^_`|~", r)
-	}) {
+	if !httpguts.ValidHeaderFieldName(name) {
 		return errHeaderLine
 	}
-	if !validValue(value) {
+	if !httpguts.ValidHeaderFieldValue(value) {
 		return fmt.Errorf("the value of the header '%s' holds a line break or a control character", name)
 	}
+	switch http.CanonicalHeaderKey(name) {
+	case "Content-Length", "Transfer-Encoding", "Trailer":
+		return fmt.Errorf("the header '%s' follows from the body; leave it out", name)
+	case "Host":
+		if host, err := httpguts.PunycodeHostPort(value); err != nil || !httpguts.ValidHostHeader(host) {
+			return errors.New("the header 'Host' must be a host name or an address, with or without a port")
+		}
+	}
 	return nil
-}
-
-func validValue(value string) bool {
-	return !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
 }
 
 // cut splits a template at the first separator in its literal text.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -38,9 +40,10 @@ func (c *call) request(ctx context.Context, args []kernel.Value) (_ *http.Reques
 		return nil, err
 	}
 	req.Host = req.Header.Get("Host")
+	req.Close = httpguts.HeaderValuesContainsToken(req.Header["Connection"], "close")
 	body, err := c.render(c.body, args)
 	if body != "" {
-		// With GetBody, a redirect or a stale connection can send the body again.
+		// With GetBody, a redirect can send the body again.
 		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(body)), nil }
 		req.Body, req.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
 	}

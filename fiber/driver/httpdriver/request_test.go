@@ -107,6 +107,8 @@ func TestValuesThatCannotBeSent(t *testing.T) {
 	}{
 		{`uri: /, headers: {A: "{v}"}`, "secret\r\nB: 1", "BindError"},
 		{`uri: /, headers: "A: {v!}"`, "secret\nB: 1", "BindError"},
+		{`uri: /, headers: {Host: "{v}"}`, "secret/x", "BindError"},
+		{`uri: /, headers: "{v}"`, "transfer-encoding: chunked", "BindError"},
 		{`uri: "/{v}"`, nil, "BindError"},
 		{`uri: "/{v}"`, []float32{1}, "BindError"},
 		{`uri: /, body: {a: "{v}"}`, nil, "BindError"},
@@ -131,6 +133,8 @@ func TestCheck(t *testing.T) {
 		{"uri: /, header: x", "h2c=false", "did you mean 'headers'?"},
 		{"uri: /, headers: x", "h2c=false", "'Name: value'"},
 		{`uri: /, headers: {A: "1\n2"}`, "h2c=false", "line break"},
+		{"uri: /, headers: {content-length: 5}", "h2c=false", "follows from the body"},
+		{"uri: /, headers: {Host: a b}", "h2c=false", "a host name"},
 		{"uri: /, method: FETCH", "h2c=false", "unknown method"},
 		{"uri: /, ok_status: 2xx", "h2c=false", "codes and ranges"},
 		{"method: GET", "h2c=false", "needs a 'uri'"},

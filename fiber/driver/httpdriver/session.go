@@ -23,17 +23,17 @@ import (
 var errTooLarge = errors.New("the reply is too large")
 
 type session struct {
-	calls    []*call
-	clients  map[link]*http.Client
-	deadline deadline
-	body     bytes.Buffer
-	limited  io.LimitedReader
+	calls      []*call
+	transports map[link]*transport
+	deadline   deadline
+	body       bytes.Buffer
+	limited    io.LimitedReader
 }
 
 func (s *session) Close() error {
 	s.deadline.release()
-	for _, client := range s.clients {
-		client.CloseIdleConnections()
+	for _, t := range s.transports {
+		t.close()
 	}
 	return nil
 }
@@ -47,6 +47,7 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 		return driver.Reply{}, err
 	}
 	name := "RequestError"
+	c.transport.sent = false
 	resp, err := c.client.Do(req)
 	if err == nil {
 		// Even an error's body is read, or the connection could not be used again.
@@ -61,7 +62,7 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 		return driver.Reply{Body: s.body.Bytes()}, nil
 	case ctx.Err() != nil:
 		return driver.Reply{}, failure(req, name, false, ctx.Err())
-	case timed.Err() != nil && c.acceptTimeout:
+	case timed.Err() != nil && c.acceptTimeout && c.transport.sent:
 		return driver.Reply{}, nil
 	case timed.Err() != nil:
 		return driver.Reply{}, failure(req, "Timeout", true, fmt.Errorf("no whole reply within %s", c.timeout))
@@ -76,7 +77,8 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 			name = "Timeout"
 		}
 	}
-	return driver.Reply{}, failure(req, name, name == "ConnectionRefused" || name == "Timeout", discreet(err))
+	_, broken := errors.AsType[brokenError](err)
+	return driver.Reply{}, failure(req, name, broken || name == "ConnectionRefused" || name == "Timeout", discreet(err))
 }
 
 func (s *session) read(resp *http.Response, limit int64) error {

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
-	"net"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -16,10 +13,6 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
-
-const maxRedirects = 10
-
-var errRedirects = errors.New("more than 10 redirects")
 
 func settingNames() []string {
 	return []string{"base_url", "host", "timeout", "max_body", "h2c", "ca_file", "cert_file", "key_file", "insecure"}
@@ -45,7 +38,7 @@ func readSettings(op *workload.Op) (s settings, _ error) {
 	s.link = link{caFile: given["ca_file"], certFile: given["cert_file"], keyFile: given["key_file"]}
 	var errs [5]error
 	s.base, errs[0] = parseBase(at, cmp.Or(given["base_url"], given["host"]))
-	s.timeout, errs[1] = parseTimeout(at, "timeout", cmp.Or(given["timeout"], "30s"))
+	s.timeout, errs[1] = fields.Timeout(at, "timeout", cmp.Or(given["timeout"], fields.DefaultTimeout))
 	s.maxBody, errs[2] = parseSize(at, cmp.Or(given["max_body"], "16MiB"))
 	s.link.insecure, errs[3] = fields.Bool(at, "insecure", given["insecure"])
 	s.link.h2c, errs[4] = fields.Bool(at, "h2c", given["h2c"])
@@ -63,17 +56,6 @@ func parseBase(at int, text string) (string, error) {
 		return "", fields.Errorf(at, "'base_url' must be like http://host:port or https://host/path, with no query")
 	}
 	return strings.TrimRight(base, "/"), nil
-}
-
-func parseTimeout(at int, name, text string) (time.Duration, error) {
-	d, err := time.ParseDuration(text)
-	if _, bare := strconv.ParseFloat(text, 64); bare == nil {
-		d, err = time.ParseDuration(text + "ms")
-	}
-	if err != nil || d <= 0 {
-		return 0, fields.Errorf(at, "'%s' must be milliseconds or a time such as 5s, above 0, not '%s'", name, text)
-	}
-	return d, nil
 }
 
 func parseSize(at int, text string) (int64, error) {
@@ -111,32 +93,4 @@ func (l link) tlsConfig(files *kernel.Bundle, at int) (*tls.Config, error) {
 		config.Certificates = []tls.Certificate{pair}
 	}
 	return config, nil
-}
-
-func (l link) client(files *kernel.Bundle, at int) (*http.Client, error) {
-	config, err := l.tlsConfig(files, at)
-	if err != nil {
-		return nil, err
-	}
-	var protocols http.Protocols
-	protocols.SetHTTP2(true)
-	protocols.SetHTTP1(!l.h2c)
-	protocols.SetUnencryptedHTTP2(l.h2c)
-	return &http.Client{
-		Transport: &http.Transport{
-			// A dial outlives the request that began it, so it needs limits of its own.
-			DialContext:         (&net.Dialer{Timeout: l.timeout}).DialContext,
-			TLSHandshakeTimeout: l.timeout,
-			MaxConnsPerHost:     1,
-			TLSClientConfig:     config,
-			Protocols:           &protocols,
-			DisableCompression:  true, // The server should do only the work that the op asks for.
-		},
-		CheckRedirect: func(_ *http.Request, via []*http.Request) error {
-			if len(via) > maxRedirects {
-				return errRedirects
-			}
-			return nil
-		},
-	}, nil
 }
