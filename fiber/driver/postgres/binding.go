@@ -1,12 +1,14 @@
 package postgres
 
 import (
+	"bytes"
 	"encoding/hex"
 	"strconv"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -35,7 +37,7 @@ type binding struct {
 func (b *binding) sql() []byte { return b.key[:len(b.key)-len(b.kinds)] }
 
 func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
-	if b.key, err = driver.AppendText(b.key[:0], st.sql, args); err != nil {
+	if b.key, err = appendSQL(b.key[:0], st.sql, args); err != nil {
 		return err
 	}
 	if b.text == nil {
@@ -61,9 +63,18 @@ func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
 	return nil
 }
 
+// appendSQL pastes the raw wires.
+func appendSQL(dst []byte, sql workload.Template, args []kernel.Value) ([]byte, error) {
+	dst, err := driver.AppendText(dst, sql, args)
+	if err == nil && bytes.IndexByte(dst, 0) >= 0 {
+		err = &driver.Error{Name: "BindError", Err: errNUL}
+	}
+	return dst, err
+}
+
 // wholeValue gives the value of a template that is one hole.
 func wholeValue(t workload.Template, args []kernel.Value) (v kernel.Value, ok bool) {
-	if len(t) != 1 || t[0].Hole < 0 {
+	if !fields.Sole(t) {
 		return v, false
 	}
 	return args[t[0].Hole], true

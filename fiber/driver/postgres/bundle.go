@@ -17,7 +17,7 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 )
 
-// Option changes the driver.
+// Option is an argument of [New].
 type Option func(*postgres)
 
 // WithBundle takes the PG* variables, and the files of sslrootcert, sslcert and sslkey, from b alone. What cannot come

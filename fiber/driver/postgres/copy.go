@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -29,15 +30,15 @@ type copyPlan struct {
 
 func compileCopy(table, columns *workload.Field, width int) (*copyPlan, error) {
 	if table.Kind != workload.String || len(table.Template) == 0 {
-		return nil, fieldError(table.Offset, "'copy' must name a table")
+		return nil, fields.Errorf(table.Offset, "'copy' must name a table")
 	}
 	if columns == nil || len(columns.Fields) == 0 || width == 0 {
-		return nil, fieldError(table.Offset, "'copy' needs 'columns', a list of wires")
+		return nil, fields.Errorf(table.Offset, "'copy' needs 'columns', a list of wires")
 	}
 	var names []string
 	for _, f := range columns.Fields {
 		if f.Name == "" || f.Kind == workload.Map || f.Kind == workload.List {
-			return nil, fieldError(f.Offset, "a column must be a wire, or a name with its text")
+			return nil, fields.Errorf(f.Offset, "a column must be a wire, or a name with its text")
 		}
 		// Case folds as in SQL unless the name is quoted, and the quotes let a column be called user or order.
 		name := strings.ToLower(f.Name)
@@ -54,7 +55,7 @@ func (c *copyPlan) sql(table string) string { return "COPY " + table + " (" + c.
 
 // tableOf gives the one table that a batch goes to.
 func (c *copyPlan) tableOf(args []kernel.Value) (string, error) {
-	table, err := driver.AppendText(nil, c.table, args)
+	table, err := appendSQL(nil, c.table, args)
 	for at := c.width; at < len(args) && err == nil; at += c.width {
 		if c.cell, err = driver.AppendText(c.cell[:0], c.table, args[at:]); err == nil && !bytes.Equal(c.cell, table) {
 			err = &driver.Error{Name: "BindError", Err: errors.New("the rows of one batch name different tables")}
@@ -116,22 +117,28 @@ func (c *copyPlan) describe(args []kernel.Value) (string, error) {
 	return c.sql(table) + "\n" + string(c.data) + `\.`, err
 }
 
-func (s *session) copyRows(ctx context.Context, c *copyPlan, args []kernel.Value) error {
-	table, err := c.tableOf(args)
+func (c *connection) copyRows(ctx context.Context, p *copyPlan, args []kernel.Value) error {
+	table, err := p.tableOf(args)
 	if err != nil {
 		return err
 	}
-	if c.typed != table {
-		d, err := s.conn.Prepare(ctx, "", "SELECT "+c.names+" FROM "+table, nil)
+	if p.typed != table {
+		d, err := c.conn.Prepare(ctx, "", "SELECT "+p.names+" FROM "+table, nil)
 		if err != nil {
 			return err
 		}
-		c.typed, c.types = table, d.Fields
+		p.typed, p.types = table, d.Fields
 	}
-	if err := c.encode(args); err != nil {
+	if err := p.encode(args); err != nil {
 		return err
 	}
-	tag, err := s.conn.CopyFrom(ctx, bytes.NewReader(c.data), c.sql(table))
-	s.result.count = uint64(tag.RowsAffected())
+	tag, err := c.conn.CopyFrom(ctx, bytes.NewReader(p.data), p.sql(table))
+	if err != nil && c.conn.IsClosed() && sqlState(err) == "" {
+		// While it is still writing rows, pgconn gives up without the cancel that it sends for any other statement.
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		_ = c.conn.CancelRequest(ctx) // The server may be gone.
+	}
+	c.result.count = uint64(tag.RowsAffected())
 	return err
 }

@@ -3,8 +3,8 @@ package postgres
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -16,7 +16,7 @@ const (
 	cannotConnect      = "08001"
 	connectionFailure  = "08006"
 	protocolViolation  = "08P01"
-	changedResultType  = "0A000"
+	notSupported       = "0A000"
 	unknownStatement   = "26000"
 	serialization      = "40001"
 	deadlock           = "40P01"
@@ -38,6 +38,14 @@ func sqlState(err error) string {
 	return ""
 }
 
+// stale reports whether the server refused a prepared statement before running it, because the statement is gone or its
+// columns have changed. The code of the latter has other uses, and an error with a context arose within a function.
+func stale(err error) bool {
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && e.Where == "" && (e.Code == unknownStatement && strings.Contains(e.Message, namePrefix) ||
+		e.Code == notSupported && e.Routine == "RevalidateCachedQuery")
+}
+
 func retryable(code string) bool {
 	// Class 08 is connection faults, and 57P a server that is stopping, starting or ending the session.
 	return code == serialization || code == deadlock || code == tooManyConnections ||
@@ -45,25 +53,26 @@ func retryable(code string) bool {
 }
 
 // classify names an error. It keeps only the text, since a connection's error holds the whole configuration.
-func (s *session) classify(err error) error {
+func classify(ctx context.Context, deadline time.Time, password string, err error) error {
 	if e, ok := errors.AsType[*driver.Error](err); ok {
 		return e
 	}
 	text := err.Error()
-	if s.config.Password != "" {
-		text = strings.ReplaceAll(text, s.config.Password, "***")
+	if password != "" {
+		text = strings.ReplaceAll(text, password, "***")
 	}
 	code := sqlState(err)
 	switch _, connecting := errors.AsType[*pgconn.ConnectError](err); {
 	case code != "":
-	case errors.Is(err, context.Canceled):
-		return &driver.Error{Name: "Cancelled", Err: context.Canceled}
-	case pgconn.Timeout(err) || errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, context.DeadlineExceeded):
+	// The clock and the context come first: when either cuts a copy short, pgconn may report only a closed socket.
+	case ctx.Err() != nil:
+		return &driver.Error{Name: "Cancelled", Err: ctx.Err()}
+	case !time.Now().Before(deadline) || pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded):
 		return &driver.Error{Name: "Timeout", Retryable: true, Err: errors.New(text)}
 	case connecting:
 		code = cannotConnect
 	default:
 		code = connectionFailure
 	}
-	return &driver.Error{Name: "SQLState" + code, Retryable: retryable(code), Err: errors.New(text)}
+	return &driver.Error{Name: "SQLState" + code, Retryable: retryable(code) || stale(err), Err: errors.New(text)}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -16,47 +17,43 @@ type plan struct {
 	copy                   *copyPlan
 }
 
-func fieldError(offset int, format string, args ...any) error {
-	return &driver.FieldError{Offset: offset, Err: fmt.Errorf(format, args...)}
-}
-
 func compile(op *workload.Op) (*plan, error) {
 	var action, columns *workload.Field
 	for i := range op.Fields {
 		switch f := &op.Fields[i]; f.Name {
 		case "stmt", "prepared", "raw", "transaction", "copy":
 			if action != nil {
-				return nil, fieldError(f.Offset, "a postgres op takes '%s' or '%s', not both", action.Name, f.Name)
+				return nil, fields.Errorf(f.Offset, "a postgres op takes '%s' or '%s', not both", action.Name, f.Name)
 			}
 			action = f
 		case "columns":
 			columns = f
 		default:
-			return nil, fieldError(f.Offset, "a postgres op has no field '%s'; it takes stmt, raw, transaction, or copy with columns and batch", f.Name)
+			return nil, fields.Errorf(f.Offset, "a postgres op has no field '%s'; it takes stmt, raw, transaction, or copy with columns and batch", f.Name)
 		}
 	}
 	p := &plan{readsBody: op.ReadsBody()}
 	switch {
 	case action == nil:
-		return nil, fieldError(op.Offset, "a postgres op needs one of stmt, transaction and copy")
+		return nil, fields.Errorf(op.Offset, "a postgres op needs one of stmt, transaction and copy")
 	case action.Name == "copy":
 		var err error
 		p.copy, err = compileCopy(action, columns, len(op.Holes))
 		return p, err
 	case columns != nil:
-		return nil, fieldError(columns.Offset, "'columns' goes only with 'copy'")
+		return nil, fields.Errorf(columns.Offset, "'columns' goes only with 'copy'")
 	case op.Batch > 0:
-		return nil, fieldError(op.Offset, "'batch' goes only with 'copy'")
+		return nil, fields.Errorf(op.Offset, "'batch' goes only with 'copy'")
 	}
 	texts := []workload.Field{*action}
 	if p.transaction = action.Name == "transaction"; p.transaction {
 		if texts = action.Fields; action.Kind != workload.List || len(texts) == 0 {
-			return nil, fieldError(action.Offset, "'transaction' must be a list of statements")
+			return nil, fields.Errorf(action.Offset, "'transaction' must be a list of statements")
 		}
 	}
 	for _, f := range texts {
 		if f.Kind != workload.String || len(f.Template) == 0 {
-			return nil, fieldError(f.Offset, "a statement must be SQL text; quote it if it begins with '{' or holds ': '")
+			return nil, fields.Errorf(f.Offset, "a statement must be SQL text; quote it if it begins with '{' or holds ': '")
 		}
 		st, err := parse(f.Template, op.Holes, action.Name == "raw")
 		if err != nil {

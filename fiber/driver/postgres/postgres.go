@@ -1,36 +1,39 @@
-// Package postgres is the driver of the adapter "postgres".
+// Package postgres is the driver of the adapter "postgres": it runs each op on a PostgreSQL server.
 //
-// It takes the settings dsn, a URL or keyword/value string, and timeout, the limit of one attempt (30s; a bare number
-// is milliseconds). An op has one of the fields stmt, transaction and copy. The reply's body is an array of row objects,
-// and errors are named SQLState<code> or Timeout.
+// The settings are dsn, a URL or keyword/value string, and timeout, the limit of one attempt (30s; a bare number is
+// milliseconds). An op has one of the fields stmt, raw, transaction, and copy with columns. In stmt and transaction, a
+// wire is a bound parameter. The reply's body is an array of row objects. docs/workloads.md has the details.
+//
+// Each fiber has one connection for each dsn, and makes it again when an op finds it broken. An attempt runs its
+// statements once. After a timeout the server is asked to cancel the statement, which may have committed by then.
+//
+// An op fails with a [driver.Error] named SQLState<code>, Timeout, Cancelled or BindError.
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-const (
-	defaultTimeout = 30 * time.Second
-	// openTimeout keeps a silent server from holding up the start of a phase.
-	openTimeout = 5 * time.Second
-)
+// openTimeout keeps a silent server from holding up the start of a phase.
+const openTimeout = 5 * time.Second
 
 // errDSN stands for the parser's own message, which quotes the text, and cannot always find the password in it to mask.
 var errDSN = errors.New("the setting 'dsn' is not valid: write postgres://user:password@host:port/database, " +
 	"percent-encoded, or host=... user=... dbname=...; check its options and the files that they name too")
 
-// New returns the driver, which is also a [driver.Checker].
+// New returns the driver, which is also a [driver.Checker]. It holds nothing open, so runs may share it.
 func New(opts ...Option) driver.Driver {
 	var d postgres
 	for _, opt := range opts {
@@ -45,8 +48,13 @@ func (postgres) Settings() []string { return []string{"dsn", "timeout"} }
 
 // Check lets dsn be absent, so that a file can be checked and dry-run without naming a server.
 func (d postgres) Check(op *workload.Op) error {
-	if _, _, err := d.readSettings(op.Settings); err != nil {
+	if _, err := timeoutOf(op); err != nil {
 		return err
+	}
+	if dsn := dsnOf(op); dsn != "" {
+		if _, err := d.config(dsn); err != nil {
+			return err
+		}
 	}
 	_, err := compile(op)
 	return err
@@ -61,51 +69,40 @@ func (postgres) Describe(op *workload.Op, args []kernel.Value) (string, error) {
 }
 
 func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session, error) {
-	s := &session{prepared: map[string]*pgconn.StatementDescription{}}
-	for _, op := range ops {
-		p, err := compile(op)
-		if err != nil {
+	s, byDSN := make(session, len(ops)), map[string]*connection{}
+	for i, op := range ops {
+		var err error
+		if s[i].plan, err = compile(op); err != nil {
 			return nil, err
 		}
-		s.plans = append(s.plans, p)
+		if s[i].timeout, err = timeoutOf(op); err != nil {
+			return nil, err
+		}
+		dsn := dsnOf(op)
+		if dsn == "" {
+			return nil, errors.New("the postgres adapter needs the setting 'dsn', such as dsn=postgres://user@host/database")
+		}
+		if byDSN[dsn] == nil {
+			config, err := d.config(dsn)
+			if err != nil {
+				return nil, err
+			}
+			config.RuntimeParams["client_encoding"] = "UTF8"
+			byDSN[dsn] = &connection{config: config, prepared: map[string]*pgconn.StatementDescription{}}
+		}
+		s[i].connection = byDSN[dsn]
 	}
-	var err error
-	if len(ops) > 0 {
-		s.config, s.timeout, err = d.readSettings(ops[0].Settings)
+	for _, c := range byDSN {
+		first := s[slices.IndexFunc(s, func(op readyOp) bool { return op.connection == c })]
+		_ = c.connect(ctx, time.Now().Add(min(first.timeout, openTimeout))) // Do tries again, and there the failure is counted.
 	}
-	if err != nil {
-		return nil, err
-	}
-	if s.config == nil {
-		return nil, errors.New("the postgres adapter needs the setting 'dsn', such as dsn=postgres://user@host/database")
-	}
-	_ = s.connect(ctx, min(s.timeout, openTimeout)) // Do tries again, and there the failure is counted.
 	return s, nil
 }
 
-// readSettings gives a nil config if there is no dsn.
-func (d postgres) readSettings(settings map[string]string) (*pgconn.Config, time.Duration, error) {
-	timeout := defaultTimeout
-	if given, ok := settings["timeout"]; ok {
-		text := given
-		if _, err := strconv.ParseFloat(text, 64); err == nil {
-			text += "ms"
-		}
-		var err error
-		if timeout, err = time.ParseDuration(text); err != nil || timeout <= 0 {
-			return nil, 0, fmt.Errorf("the setting 'timeout' must be a time above zero, such as 500ms or 5s, not %q", given)
-		}
-	}
-	dsn := strings.TrimSpace(settings["dsn"])
-	if dsn == "" {
-		return nil, timeout, nil
-	}
-	config, err := d.config(dsn)
-	if err != nil {
-		return nil, 0, err
-	}
-	config.RuntimeParams["client_encoding"] = "UTF8"
-	return config, timeout, nil
+func dsnOf(op *workload.Op) string { return strings.TrimSpace(op.Settings["dsn"]) }
+
+func timeoutOf(op *workload.Op) (time.Duration, error) {
+	return fields.Timeout(op.Offset, "timeout", cmp.Or(op.Settings["timeout"], fields.DefaultTimeout))
 }
 
 func (d postgres) config(dsn string) (*pgconn.Config, error) {
@@ -117,4 +114,29 @@ func (d postgres) config(dsn string) (*pgconn.Config, error) {
 		return nil, errDSN
 	}
 	return config, nil
+}
+
+// session is one fiber's ops.
+type session []readyOp
+
+type readyOp struct {
+	plan       *plan
+	timeout    time.Duration
+	connection *connection
+}
+
+func (s session) Do(ctx context.Context, i int, args []kernel.Value) (driver.Reply, error) {
+	op := s[i]
+	deadline := time.Now().Add(op.timeout)
+	if err := op.connection.do(ctx, deadline, op.plan, args); err != nil {
+		return driver.Reply{}, classify(ctx, deadline, op.connection.config.Password, err)
+	}
+	return op.connection.result.reply(), nil
+}
+
+func (s session) Close() (err error) {
+	for _, op := range s {
+		err = errors.Join(err, op.connection.close())
+	}
+	return err
 }

@@ -131,6 +131,11 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestTooManyParameters(t *testing.T) {
+	err := postgres.New().(driver.Checker).Check(stmt("SELECT " + strings.Repeat("{a},", 1<<16)))
+	assert.ErrorContains(t, err, "at most 65535")
+}
+
 func TestSettings(t *testing.T) {
 	for want, settings := range map[string]map[string]string{
 		"needs the setting 'dsn'": nil,

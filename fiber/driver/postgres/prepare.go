@@ -14,23 +14,25 @@ import (
 // maxPrepared bounds a connection's statements, since raw wires can make any number. The rest are parsed on each use.
 const maxPrepared = 512
 
+const namePrefix = "pdrun"
+
 var numbered = regexp.MustCompile(`\$(\d+)`)
 
-// prepare prepares the session's binding, with the first parameter types that the server takes.
-func (s *session) prepare(ctx context.Context, st *statement) (*pgconn.StatementDescription, error) {
-	sql, name := string(s.binding.sql()), ""
-	if s.named < maxPrepared {
-		name = "pdrun" + strconv.Itoa(s.named)
+// prepare prepares the connection's binding, with the first parameter types that the server takes.
+func (c *connection) prepare(ctx context.Context, st *statement) (*pgconn.StatementDescription, error) {
+	sql, name := string(c.binding.sql()), ""
+	if len(c.prepared) < maxPrepared {
+		name = namePrefix + strconv.Itoa(c.named)
+		c.named++ // Even a failure may leave the name taken.
 	}
 	var first error
-	for _, oids := range typings(s.binding.kinds) {
-		d, err := s.offer(ctx, name, sql, oids)
+	for _, oids := range typings(c.binding.kinds) {
+		d, err := c.offer(ctx, name, sql, oids)
 		switch code := sqlState(err); {
 		case err == nil && name == "":
 			return d, nil
 		case err == nil:
-			s.prepared[string(s.binding.key)] = d
-			s.named++
+			c.prepared[string(c.binding.key)] = d
 			return d, nil
 		case len(oids) == 0 || code != undefinedFunction && code != ambiguousFunction && code != typeMismatch && code != cannotCast:
 			return nil, hintRaw(err, st, sql)
@@ -41,10 +43,18 @@ func (s *session) prepare(ctx context.Context, st *statement) (*pgconn.Statement
 	return nil, first
 }
 
+// forget drops every prepared statement, since what made one stale has likely done so to others.
+func (c *connection) forget(ctx context.Context) {
+	for _, d := range c.prepared {
+		_ = c.conn.Deallocate(ctx, d.Name) // It fails only with the connection.
+	}
+	clear(c.prepared)
+}
+
 // offer prepares with some types, and takes as text each parameter whose place says nothing of its type.
-func (s *session) offer(ctx context.Context, name, sql string, oids []uint32) (*pgconn.StatementDescription, error) {
+func (c *connection) offer(ctx context.Context, name, sql string, oids []uint32) (*pgconn.StatementDescription, error) {
 	for {
-		d, err := s.parse(ctx, name, sql, oids)
+		d, err := c.parse(ctx, name, sql, oids)
 		if sqlState(err) != indeterminateType {
 			return d, err
 		}
@@ -57,26 +67,26 @@ func (s *session) offer(ctx context.Context, name, sql string, oids []uint32) (*
 }
 
 // parse keeps a refused offer from spoiling the transaction.
-func (s *session) parse(ctx context.Context, name, sql string, oids []uint32) (*pgconn.StatementDescription, error) {
-	if len(oids) == 0 || s.conn.TxStatus() != 'T' {
-		return s.conn.Prepare(ctx, name, sql, oids)
+func (c *connection) parse(ctx context.Context, name, sql string, oids []uint32) (*pgconn.StatementDescription, error) {
+	if len(oids) == 0 || c.conn.TxStatus() != 'T' {
+		return c.conn.Prepare(ctx, name, sql, oids)
 	}
-	if err := s.command(ctx, "SAVEPOINT pdrun_parse"); err != nil {
+	if err := c.command(ctx, "SAVEPOINT pdrun_parse"); err != nil {
 		return nil, err
 	}
-	d, err := s.conn.Prepare(ctx, name, sql, oids)
+	d, err := c.conn.Prepare(ctx, name, sql, oids)
 	switch {
 	case err != nil:
-		_ = s.command(ctx, "ROLLBACK TO pdrun_parse; RELEASE pdrun_parse") // The first error says more.
+		_ = c.command(ctx, "ROLLBACK TO pdrun_parse; RELEASE pdrun_parse") // The first error says more.
 		return nil, err
 	case name == "":
 		// A simple query drops the unnamed statement, so it is parsed again after the savepoint has gone.
-		if err := s.command(ctx, "RELEASE pdrun_parse"); err != nil {
+		if err := c.command(ctx, "RELEASE pdrun_parse"); err != nil {
 			return nil, err
 		}
-		return s.conn.Prepare(ctx, name, sql, oids)
+		return c.conn.Prepare(ctx, name, sql, oids)
 	default:
-		return d, s.command(ctx, "RELEASE pdrun_parse")
+		return d, c.command(ctx, "RELEASE pdrun_parse")
 	}
 }
 

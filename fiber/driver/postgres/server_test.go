@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -21,13 +22,20 @@ const awkward = "O'Neil \"q\" & 100% /$1 \\N \\. ; -- \t\r\n é日本"
 
 // TestServer shares one cluster, since making one takes most of the time.
 func TestServer(t *testing.T) {
-	dsn := pgtest.New(t).DSN
+	if _, err := pgtest.Program("initdb"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	cluster, err := pgtest.Start()
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
 	for name, test := range map[string]func(*testing.T, string){
 		"values": testValues, "text": testText, "names": testNames, "transaction": testTransaction,
 		"copy": testCopy, "breaks": testBreaks, "many statements": testManyStatements,
 		"bank": testBank, "captures": testCaptures, "retry": testRetry,
+		"own settings": testOwnSettings, "stale": testStale, "late error": testLateError, "timeouts": testTimeouts,
+		"goodbye": testGoodbye,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, dsn) })
+		t.Run(name, func(t *testing.T) { test(t, cluster.DSN) })
 	}
 }
 
@@ -72,6 +80,8 @@ func testNames(t *testing.T, dsn string) {
 	s := open(t, dsn, "10s", stmt("SELECT 'é', {b} FROM {a}"), stmt("CREATE TABLE {a!} (n int); SELECT count(*) FROM {a!}"))
 	assert.Contains(t, fails(t, s, 0, "SQLState42601", false, "named", 1), "write {a!}")
 	assert.JSONEq(t, `[{"count":0}]`, body(t, s, 1, "named"))
+	fails(t, s, 1, "BindError", false, "a\x00b")
+	fails(t, open(t, dsn, "10s", copyOp("{a}")), 0, "BindError", false, "a\x00b", 1, 1, 1)
 }
 
 func testTransaction(t *testing.T, dsn string) {

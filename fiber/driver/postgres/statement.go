@@ -31,6 +31,11 @@ type param struct {
 // mark stands for a hole while the text is scanned. SQL cannot hold this byte.
 const mark = "\x00"
 
+// maxParams is the protocol's limit.
+const maxParams = 65535
+
+var errNUL = errors.New("SQL cannot hold a NUL character")
+
 var (
 	word        = regexp.MustCompile(`^[\w\x00\x{80}-\x{10FFFF}][\w$\x00\x{80}-\x{10FFFF}]*`)
 	dollarTag   = regexp.MustCompile(`^\$(?:[A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$`)
@@ -61,13 +66,16 @@ func parse(t workload.Template, exprs []workload.Text, raw bool) (*statement, er
 			p.holes = append(p.holes, s)
 			text.WriteString(mark)
 		case strings.Contains(s.Literal, mark):
-			return nil, errors.New("SQL cannot hold a NUL character")
+			return nil, errNUL
 		default:
 			text.WriteString(s.Literal)
 		}
 	}
 	if raw || strings.TrimSpace(text.String()) == mark {
 		return &statement{sql: t, simple: true}, nil
+	}
+	if n := len(slices.DeleteFunc(slices.Clone(p.holes), func(h workload.Segment) bool { return h.Raw })); n > maxParams {
+		return nil, fmt.Errorf("a statement can bind at most %d wires, not %d; load that many values with 'copy'", maxParams, n)
 	}
 	var ended, several bool
 	for rest := text.String(); rest != ""; {
@@ -96,7 +104,7 @@ func (p *parser) token(s string) (n int, blank bool, err error) {
 	if m := escString.FindStringSubmatch(s); m != nil {
 		value := escape.ReplaceAllStringFunc(m[1], unescape)
 		if strings.Count(value, mark) != strings.Count(m[1], mark) {
-			return 0, false, errors.New("SQL text cannot hold a NUL character")
+			return 0, false, errNUL
 		}
 		p.literal(m[0], value)
 		return len(m[0]), false, nil

@@ -1,4 +1,7 @@
-// Package pgtest starts a throwaway PostgreSQL cluster, for tests and benchmarks.
+// Package pgtest starts a throwaway PostgreSQL cluster from the programs installed on this machine.
+//
+// It is public only because pdrun's benchmarks, which are a module of their own, share it with the driver's tests. An
+// embedder does not need it.
 package pgtest
 
 import (
@@ -9,20 +12,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"testing"
 )
 
-// ErrAbsent says that no PostgreSQL server is installed.
-var ErrAbsent = errors.New("PostgreSQL is not installed (on Debian: apt-get install postgresql)")
-
-// Program gives the path of one of the server's programs, such as pgbench, or [ErrAbsent].
+// Program gives the path of one of the server's programs, such as pgbench. It fails if PostgreSQL is not installed.
 func Program(name string) (string, error) {
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/" + name); len(found) > 0 {
 		return found[len(found)-1], nil
 	}
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return "", ErrAbsent
+		return "", errors.New("PostgreSQL is not installed (on Debian: apt-get install postgresql)")
 	}
 	return path, nil
 }
@@ -36,6 +35,9 @@ type Cluster struct {
 
 // Start makes a cluster and waits until it takes connections. The caller must stop it.
 func Start() (*Cluster, error) {
+	if _, err := Program("initdb"); err != nil {
+		return nil, err
+	}
 	dir, err := os.MkdirTemp("", "pgtest")
 	if err != nil {
 		return nil, err
@@ -49,28 +51,7 @@ func Start() (*Cluster, error) {
 	return c, nil
 }
 
-// New starts a cluster that lasts as long as the test. Without PostgreSQL it skips the test, or fails it if CI=true.
-func New(t testing.TB) *Cluster {
-	t.Helper()
-	c, err := Start()
-	if errors.Is(err, ErrAbsent) && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := c.Stop(); err != nil {
-			t.Error(err)
-		}
-	})
-	return c
-}
-
 func (c *Cluster) start() error {
-	if _, err := Program("initdb"); err != nil {
-		return err
-	}
 	password := rand.Text()
 	if err := os.WriteFile(filepath.Join(c.dir, "password"), []byte(password), 0o600); err != nil {
 		return err
