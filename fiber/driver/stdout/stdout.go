@@ -1,4 +1,11 @@
-// Package stdout is the driver that prints each op as text.
+// Package stdout is the driver of the adapter "stdout": it prints each op as text, with its wires pasted in raw.
+//
+// The settings are format (stmt, json, jsonl, csv, tsv, raw, assignments or readout), filename, header, separator, color
+// and stdout (terminal, eventlog or silent). An op may have any fields; the default format prints only stmt, if there
+// is one. The text is also the op's reply. docs/workloads.md has the details.
+//
+// An op fails with a [driver.Error] named BindError or WriteError. Output is buffered, so the op that reports a failed
+// write may not be the first whose text was lost.
 package stdout
 
 import (
@@ -14,9 +21,10 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// New makes a driver that prints to w, or to the file that the setting filename names. Its other settings are format
-// (stmt, json, jsonl, csv, tsv, raw, assignments or readout), header, separator, color, and stdout (terminal, eventlog
-// or silent). The text of an op is also its reply's body.
+// New returns a driver that prints to w, or to the file that the setting filename names. It makes one write at a time,
+// each of whole lines, and never closes w.
+//
+// The driver serves one run at a time. It is also a [driver.Checker], and an [io.Closer], which the run closes.
 func New(w io.Writer) driver.Driver {
 	return &printer{terminal: newSink(w), files: map[string]file{}}
 }
