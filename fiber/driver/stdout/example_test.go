@@ -26,7 +26,7 @@ phases:
 	if err != nil {
 		panic(err)
 	}
-	r, err := actors.Start(w.Params, w.Options()...)
+	r, err := actors.Start(nil)
 	if err != nil {
 		panic(err)
 	}
