@@ -12,7 +12,8 @@ const byteOrderMark = "\uFEFF"
 // File is a named source text.
 type File struct{ Name, Text string }
 
-// Pos is a byte offset in a file. The zero Pos is nowhere.
+// Pos is a byte offset in a file. The zero Pos is nowhere. Text that a host puts together from pieces of a file may run past
+// its end, and the offsets there stay distinct.
 type Pos struct {
 	File   *File
 	Offset int
@@ -23,7 +24,7 @@ func (p Pos) Position() Pos { return p }
 
 // Place gives the line and the column in characters, both from 1, and the text of the line.
 func (p Pos) Place() (line, col int, text string) {
-	before := p.File.Text[:p.Offset]
+	before := p.File.Text[:min(p.Offset, len(p.File.Text))]
 	start := strings.LastIndexByte(before, '\n') + 1
 	if start == 0 && strings.HasPrefix(before, byteOrderMark) {
 		start = len(byteOrderMark)

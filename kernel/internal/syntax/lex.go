@@ -47,7 +47,7 @@ func (l *lexer) pos(offset int) diag.Pos {
 	for t := l.within; t != nil; t = t.outer {
 		offset = t.outerOffset(offset)
 	}
-	return diag.Pos{File: l.file, Offset: min(offset, len(l.file.Text))}
+	return diag.Pos{File: l.file, Offset: offset}
 }
 
 func (l *lexer) next() token {
