@@ -2,8 +2,11 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -83,6 +86,9 @@ func (c *compileFlags) loadWorkload(
 	if err != nil {
 		return nil, err
 	}
+	for _, warning := range f.Workload.Warnings() {
+		fmt.Fprintln(c.notes(stderr), "warning:", f.redact(warning))
+	}
 	f.options = append(c.scopeOptions(redactor{stderr, f.Workload}), kernel.WithBundle(bundle))
 	return f, nil
 }
@@ -112,5 +118,17 @@ func (f *workloadFile) redact(err error) error {
 	if err == nil {
 		return nil
 	}
-	return redactedError{err, f.Workload}
+	return redactedError{withEnvHint(err), f.Workload}
+}
+
+var unknownVariable = regexp.MustCompile(kernel.ErrUnknownWire.Error() + `: '([A-Z][A-Z0-9_]+)'`)
+
+// withEnvHint helps with an unknown wire that is named like an environment variable.
+func withEnvHint(err error) error {
+	m := unknownVariable.FindStringSubmatch(err.Error())
+	if m == nil || !errors.Is(err, kernel.ErrUnknownWire) {
+		return err
+	}
+	return fmt.Errorf("%w\nhint: to read the environment, put '%s: env:%s' under 'params' and write {%[2]s}, with no '$'; "+
+		"its value is then hidden in messages and reports", err, strings.ToLower(m[1]), m[1])
 }

@@ -42,7 +42,7 @@ func sweep(t *testing.T, text string) *report.Report {
 	for _, rate := range []int{100, 200, 400} {
 		s := spec("profile", text)
 		s.Schedule = workload.Schedule{Rate: float64(rate), Duration: 6 * time.Second, Concurrency: 8}
-		s.Phase.Thresholds = []workload.Threshold{{Rule: "p99 < 50ms", Metric: "p99", Limit: 50}}
+		s.Phase.Thresholds = []workload.Threshold{{Rule: "p99 < 50ms", Percentile: 99, Limit: 50}}
 		for i, x := range []any{rate, text} {
 			value, err := kernel.ValueOf(x)
 			require.NoError(t, err)

@@ -12,10 +12,16 @@ var (
 	wordBoundary = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	longLiteral  = regexp.MustCompile(`\b(\d+)L\b`)
 	stringOrHole = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|\belse\s*\{\w+\}|\{\w+\}\s*else\b|\{[A-Za-z_][\w.]*\}`)
+	// externOrProse matches comments and strings too, so as to step over them.
+	externOrProse = regexp.MustCompile(`(?s)(?:#|//)[^\n]*|/\*.*?\*/|"(?:[^"\\]|\\.)*"|\bextern\s+(\w+)\s*:\s*(\w+)`)
+	numericType   = regexp.MustCompile(`^(?:[uif]\d+|dyn)$`)
 )
 
 // bindings reads Polydat source, or a map from a wire to an expression or a NoSQLBench chain.
 func (l *loader) bindings(n *yaml.Node) Text {
+	if namesProgram(n) {
+		l.fail(n, "'bindings' holds Polydat source, not the name of a file%s", moduleAdvice)
+	}
 	if !is(n, yaml.MappingNode) {
 		return l.text(n)
 	}
@@ -24,6 +30,22 @@ func (l *loader) bindings(n *yaml.Node) Text {
 		src.WriteString(l.wireName(l.text(e.key)) + " := " + chain(l.text(e.value).Value) + "\n")
 	}
 	return Text{src.String(), l.offset(n)}
+}
+
+// externsOf gives the type of each extern in the file's bindings. An outer wire of its name sets an extern, so a param can.
+func externsOf(root *yaml.Node) map[string]string {
+	externs := map[string]string{}
+	walk(root, func(key, value *yaml.Node) {
+		if key.Value != "bindings" {
+			return
+		}
+		for _, m := range externOrProse.FindAllStringSubmatch(value.Value, -1) {
+			if m[1] != "" {
+				externs[m[1]] = m[2]
+			}
+		}
+	})
+	return externs
 }
 
 // chain turns "Hash(); Mod(9)" into "mod(hash(cycle), 9)". Other text is taken to be an expression already.

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +32,8 @@ type document struct {
 
 	fault       error
 	faultOffset int
+	// doubts become the warnings.
+	doubts []Text
 }
 
 // entry is a member of a map.
@@ -64,6 +67,13 @@ func (d *document) failAt(offset int, format string, args ...any) {
 
 func (d *document) fail(n *yaml.Node, format string, args ...any) {
 	d.failAt(d.offset(n), format, args...)
+}
+
+func (d *document) warnAt(offset int, format string, args ...any) {
+	const most = 50
+	if doubt := (Text{fmt.Sprintf(format, args...), offset}); len(d.doubts) < most && !slices.Contains(d.doubts, doubt) {
+		d.doubts = append(d.doubts, doubt)
+	}
 }
 
 // nowhere is the offset of a fault that is not in the file.
@@ -218,10 +228,15 @@ func (d *document) members(n *yaml.Node, what string) entries {
 
 // only reads a map whose keys must all be known.
 func (d *document) only(n *yaml.Node, what string, known ...string) entries {
+	return d.onlyOr(n, what, known, nil)
+}
+
+// onlyOr also lets some keys through that it never suggests.
+func (d *document) onlyOr(n *yaml.Node, what string, known, tolerated []string) entries {
 	es := d.members(n, what)
 	for _, e := range es {
-		if !slices.Contains(known, e.name) {
-			d.fail(e.key, "the key '%s' is not supported in %s%s", e.name, what, hint(e.name, known))
+		if !slices.Contains(known, e.name) && !slices.Contains(tolerated, e.name) {
+			d.fail(e.key, "the key '%s' is not supported in %s%s", e.name, what, cmp.Or(keyAdvice(e, known), hint(e.name, known)))
 		}
 	}
 	return es
@@ -229,7 +244,7 @@ func (d *document) only(n *yaml.Node, what string, known ...string) entries {
 
 // hint ends a message with the nearest known name, or else with a list of them.
 func hint(name string, known []string) string {
-	const listed = 24
+	const listed = 40
 	known = slices.Compact(slices.Sorted(slices.Values(known)))
 	if near := nearest(name, known); near != "" || len(known) == 0 || len(known) > listed {
 		return near

@@ -27,8 +27,14 @@ type loader struct {
 	// run has the text of each param and override, and declared the key of each param.
 	run      map[string]Text
 	declared map[string]*yaml.Node
-	// templated names what TEMPLATE() reads, and timed the params that are times.
-	templated, timed map[string]bool
+	// templated names what TEMPLATE() reads, timed the params that are times, and fromEnvironment those that are env:NAME.
+	templated, timed, fromEnvironment map[string]bool
+	// externs has the type of each extern that some bindings declare.
+	externs map[string]string
+	// named are the adapters that the file or the run names, and inUse those of the ops read so far.
+	named []string
+	inUse map[string]bool
+	reach
 	// pool has the ops outside any phase.
 	pool       []opSource
 	phases     map[string]*Node
@@ -49,7 +55,8 @@ func Load(file string, source []byte, opts Options) (*Workload, error) {
 	w := &Workload{File: file, params: map[string]any{}, Pins: map[string]string{}}
 	l := &loader{
 		Options: opts, w: w, run: map[string]Text{}, declared: map[string]*yaml.Node{},
-		templated: map[string]bool{}, phases: map[string]*Node{},
+		templated: map[string]bool{}, fromEnvironment: map[string]bool{},
+		phases: map[string]*Node{}, inUse: map[string]bool{}, reach: newReach(),
 	}
 	l.source = strings.ReplaceAll(strings.TrimPrefix(string(source), "\uFEFF"), "\r\n", "\n")
 	if l.expandTemplates(); l.fault == nil {
@@ -59,20 +66,29 @@ func Load(file string, source []byte, opts Options) (*Workload, error) {
 		}
 	}
 	l.hideSecrets()
-	switch {
-	case l.fault == nil:
-		return w, nil
-	case l.faultOffset == nowhere:
-		return nil, fmt.Errorf("%s: %s", file, w.Redact(l.fault.Error()))
+	if l.fault != nil {
+		return nil, w.placed(Text{l.fault.Error(), l.faultOffset})
 	}
-	return nil, w.Errorf(l.faultOffset, "%s", w.Redact(l.fault.Error()))
+	for _, doubt := range l.doubts {
+		w.warnings = append(w.warnings, w.placed(doubt))
+	}
+	return w, nil
+}
+
+func (w *Workload) placed(message Text) error {
+	if message.Offset == nowhere {
+		return fmt.Errorf("%s: %s", w.File, w.Redact(message.Value))
+	}
+	return w.Errorf(message.Offset, "%s", w.Redact(message.Value))
 }
 
 func (l *loader) load(root *yaml.Node) {
 	top := l.only(root, "a workload", "description", "params", "bindings", "tags", "scenarios", "phases", "blocks", "ops")
 	used := l.wordsOf(top)
 	l.scenarios = l.members(top.get("scenarios"), "'scenarios'")
+	l.externs, l.builtNames = externsOf(root), used.globs
 	l.readParams(top.get("params"), l.variables(root), used)
+	l.named = l.adaptersNamed(root)
 	l.w.Root = &Node{Name: "workload", Offset: l.offset(root), bindings: l.bindings(top.get("bindings"))}
 	l.readPool(top)
 
@@ -94,6 +110,10 @@ func (l *loader) load(root *yaml.Node) {
 		l.fail(root, "the scenario runs no phase")
 	}
 	l.w.Captures = slices.Compact(slices.Sorted(slices.Values(l.w.Captures)))
+	if l.fault == nil {
+		l.checkReach(len(phases) > 0)
+		l.checkSweepsRead()
+	}
 }
 
 func runs(n *Node) bool { return n.Phase != nil || slices.ContainsFunc(n.Children, runs) }

@@ -17,7 +17,7 @@ func tryLoad(src string, args ...string) (*Workload, error) {
 	}
 	return Load("w.yaml", []byte(src), Options{
 		Overrides: overrides,
-		Adapters:  map[string][]string{"stdout": {"format"}, "http": {"base_url", "timeout"}, "postgres": {"dsn", "timeout"}},
+		Adapters:  map[string][]string{"stdout": {"format", "header"}, "http": {"base_url", "host", "timeout"}, "postgres": {"dsn", "timeout"}},
 		Getenv:    func(name string) (string, bool) { return "12345", name == "SET" },
 	})
 }
@@ -172,9 +172,9 @@ func TestPolicies(t *testing.T) {
 	p := firstPhase(load(t, "phases: {p: {ops: {a: x}, thresholds: [errors < 1%, a.p99 < 1.5s, rate > 2k]}}"))
 	assert.Empty(t, verbs(p.Ops[0], "Any"))
 	assert.Equal(t, []Threshold{
-		{Rule: "errors < 1%", Metric: "errors", Limit: 1, Percent: true},
-		{Rule: "a.p99 < 1.5s", Op: "a", Metric: "p99", Limit: 1500},
-		{Rule: "rate > 2k", Metric: "rate", Above: true, Limit: 2000},
+		{Rule: "errors < 1%", Metric: ErrorPercent, Limit: 1},
+		{Rule: "a.p99 < 1.5s", Op: "a", Percentile: 99, Limit: 1500},
+		{Rule: "rate > 2k", Metric: AchievedRate, Above: true, Limit: 2000},
 	}, p.Thresholds)
 }
 

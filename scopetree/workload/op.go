@@ -47,13 +47,17 @@ func (l *loader) op(s opSource, phase layers, defaultPolicy string) (op *Op, rat
 			fields = append(fields, e)
 		}
 	}
-	ls := phase.under(engine, l.opParams(engine.get("params")), s.params)
+	params := l.opParams(engine.get("params"))
+	ls := phase.under(engine, params, s.params)
 	op = &Op{
 		Name: s.name, Offset: s.offset, Adapter: cmp.Or(l.value(ls, "adapter", "driver").Value, "stdout"),
 		bindings:  joined(s.bindings, l.bindings(engine.get("bindings"))),
 		condition: l.condition(engine.get("if")), delay: l.condition(engine.get("delay")), Verify: l.condition(engine.get("verify")),
 	}
 	l.settings(op, ls)
+	for _, e := range l.idleSettings(params, []string{op.Adapter}) {
+		l.warnAt(l.offset(e.key), "%s", l.idleSetting(e.name, "the op '"+op.Name+"'", []string{op.Adapter}))
+	}
 	errors := l.value(ls, "errors")
 	op.policy, op.Tries = l.policy(Text{cmp.Or(errors.Value, defaultPolicy), errors.Offset})
 	op.Tries = l.count(ls, "tries", op.Tries, 1, maxTries)
@@ -97,7 +101,7 @@ func (l *loader) count(ls layers, key string, absent int, least, most uint64) in
 }
 
 func (l *loader) settings(op *Op, ls layers) {
-	op.Settings = map[string]string{}
+	op.Settings, l.inUse[op.Adapter] = map[string]string{}, true
 	names, known := l.Adapters[op.Adapter]
 	if !known && len(l.Adapters) > 0 {
 		l.failAt(l.value(ls, "adapter", "driver").Offset, "unknown adapter '%s'%s", op.Adapter, hint(op.Adapter, sortedKeys(l.Adapters)))
@@ -107,6 +111,9 @@ func (l *loader) settings(op *Op, ls layers) {
 			op.Settings[name] = l.value(ls, name).Value
 			l.noteSecrets(name, op.Settings[name])
 		}
+	}
+	if op.Settings["base_url"] != "" { // It beats its alias.
+		delete(l.taken, use{ls.phase, "host"})
 	}
 }
 

@@ -1,8 +1,8 @@
 package workload
 
 import (
+	"cmp"
 	"math/big"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,14 +30,6 @@ func runKeys() []string {
 
 // timeKeys belong to one phase: a set-up phase must not repeat for the length of the main one.
 func timeKeys() []string { return []string{"duration", "warmup", "grace", "start"} }
-
-func (l *loader) allSettings() []string {
-	var names []string
-	for _, settings := range l.Adapters {
-		names = append(names, settings...)
-	}
-	return names
-}
 
 func (l *loader) expandTemplates() {
 	var out strings.Builder
@@ -133,6 +125,9 @@ func (l *loader) typed(name string, t Text) (Text, any) {
 	if secret || secretName.MatchString(name) && !strings.HasSuffix(strings.ToLower(name), "key") {
 		return t, t.Value
 	}
+	if kind, ok := l.externs[name]; ok && l.declared[name] == nil && !numericType.MatchString(kind) {
+		return t, t.Value
+	}
 	_, isText := l.w.params[name].(string)
 	return t, paramValue(t.Value, !isText && !l.timed[name])
 }
@@ -144,9 +139,18 @@ func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
 		}
 		l.declared[e.name] = e.key
 		t := l.paramText(e.value)
+		if m := shellVariable.FindStringSubmatch(t.Value); m != nil {
+			l.warnAt(t.Offset, "this is plain text; to read the environment, write env:%s", m[1])
+		}
+		l.fromEnvironment[e.name] = strings.HasPrefix(t.Value, envPrefix)
 		if _, given := l.Overrides[e.name]; given && strings.HasPrefix(t.Value, envPrefix) {
 			l.w.params[e.name] = ""
 			continue
+		}
+		if variable, ok := strings.CutPrefix(t.Value, envPrefix); ok {
+			if _, set := l.Getenv(variable); !set {
+				l.failAt(t.Offset, "the environment variable %s is not set; set it, or give %s=VALUE", variable, e.name)
+			}
 		}
 		l.run[e.name], l.w.params[e.name] = l.typed(e.name, t)
 	}
@@ -157,49 +161,9 @@ func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
 			l.w.Pins[name] = l.Overrides[name]
 		default:
 			text, value := l.typed(name, Text{l.Overrides[name], nowhere})
-			if l.run[name] = text; declared || used.holes[name] {
+			if l.run[name] = text; declared || used.holes[name] || l.externs[name] != "" {
 				l.w.params[name] = value
 			}
-		}
-	}
-}
-
-// phaseOverride finds <glob>.<key>=v. The phase's own name beats a glob.
-func (l *loader) phaseOverride(phase, key string) (Text, bool) {
-	if value, ok := l.Overrides[phase+"."+key]; ok {
-		return Text{value, nowhere}, true
-	}
-	best := ""
-	for _, name := range sortedKeys(l.Overrides) {
-		if glob, ok := strings.CutSuffix(name, "."+key); ok && globMatches(glob, phase) {
-			if best != "" {
-				l.failAt(nowhere, "the overrides '%s' and '%s' are ambiguous: both match the phase '%s'", best, name, phase)
-			}
-			best = name
-		}
-	}
-	return Text{l.Overrides[best], nowhere}, best != ""
-}
-
-func globMatches(glob, name string) bool {
-	matched, err := path.Match(glob, name)
-	return glob == name || matched && err == nil
-}
-
-func (l *loader) checkOverrides(phased bool, used words) {
-	known := slices.Concat(runKeys(), l.allSettings(), sortedKeys(l.declared))
-	for _, name := range sortedKeys(l.Overrides) {
-		dot := strings.LastIndexByte(name, '.')
-		_, pinned := l.w.Pins[name]
-		switch key := name[dot+1:]; {
-		case l.templated[name] || pinned:
-		case dot >= 0 && !slices.ContainsFunc(l.phaseNames, func(phase string) bool { return globMatches(name[:dot], phase) }):
-			l.failAt(nowhere, "the override '%s' matches no phase%s", name, hint(name[:dot], l.phaseNames))
-		case slices.Contains(known, key):
-		case !slices.Contains(timeKeys(), key):
-			l.failAt(nowhere, "unknown parameter '%s'%s", key, hint(key, slices.Concat(known, sortedKeys(l.templated))))
-		case phased && dot < 0 && !used.holes[key]:
-			l.failAt(nowhere, "'%s' belongs to a phase: write PHASE.%s=VALUE", key, key)
 		}
 	}
 }
@@ -250,13 +214,16 @@ func (l *loader) wordsOf(top entries) words {
 }
 
 func (l *loader) checkParamsUsed(phased bool, used words) {
-	known := slices.Concat(runKeys(), l.allSettings())
+	known := slices.Concat(runKeys(), l.settingsOf(slices.Concat(l.named, sortedKeys(l.inUse))))
 	if !phased {
 		known = append(known, timeKeys()...)
 	}
 	for _, name := range sortedKeys(l.declared) {
-		if !used.bare[name] && !l.templated[name] && !slices.Contains(known, name) &&
-			!slices.ContainsFunc(used.globs, func(glob string) bool { return globMatches(glob, name) }) {
+		switch {
+		case used.bare[name] || l.templated[name] || slices.Contains(known, name) || l.mayBeBuilt(name):
+		case slices.Contains(l.allSettings(), name):
+			l.warnAt(l.offset(l.declared[name]), "%s", l.idleSetting(name, "the workload", sortedKeys(l.inUse)))
+		default:
 			l.fail(l.declared[name], "the param '%s' is declared but never used%s", name, nearest(name, known))
 		}
 	}
@@ -270,13 +237,16 @@ func (l *loader) fill(phase string, t Text) Text {
 	}
 	t.Value = namedHole.ReplaceAllStringFunc(t.Value, func(hole string) string {
 		name := strings.Trim(hole, "{}")
-		if value, ok := l.phaseOverride(phase, name); ok {
+		if override, value := l.phaseOverride(phase, name); override != "" {
+			l.taken[use{phase, override}] = true
 			value, _ = l.fromEnv(value)
 			return value.Value
 		}
+		l.pasted[use{phase, name}] = true
 		value, ok := l.run[name]
 		if !ok {
-			l.failAt(t.Offset, "only params can be used here, and '%s' is not one%s", name, nearest(name, sortedKeys(l.declared)))
+			l.failAt(t.Offset, "only params can be used here, and '%s' is not one%s", name,
+				cmp.Or(nearest(name, sortedKeys(l.declared)), envAdvice(name)))
 		}
 		return value.Value
 	})

@@ -31,8 +31,14 @@ func (l *loader) lookup(ls layers, fromRun bool, keys ...string) (Text, bool) {
 		}
 	}
 	for _, key := range keys {
-		if t, ok := l.phaseOverride(ls.phase, key); ok && (own == nil || !strings.Contains(own.Value, "{"+key+"}")) {
+		if override, t := l.phaseOverride(ls.phase, key); override != "" && (own == nil || !strings.Contains(own.Value, "{"+key+"}")) {
+			l.taken[use{ls.phase, override}] = true
 			return t, true
+		}
+	}
+	for _, key := range keys {
+		if _, given := l.Overrides[key]; given && own != nil {
+			l.beaten[use{ls.phase, key}] = true
 		}
 	}
 	if is(own, yaml.SequenceNode) && keys[0] == "errors" {
@@ -48,7 +54,7 @@ func (l *loader) lookup(ls layers, fromRun bool, keys ...string) (Text, bool) {
 	var found Text
 	for _, key := range keys {
 		if t, ok := l.run[key]; ok && (found.Value == "" || t.Offset == nowhere) {
-			found = t
+			found, l.taken[use{ls.phase, key}] = t, true
 		}
 	}
 	return found, found.Value != ""
@@ -71,10 +77,11 @@ func (l *loader) readPhase(e entry) {
 	if e.name == "" || strings.ContainsAny(e.name, "/,") {
 		l.fail(e.key, "a phase's name cannot be empty, or hold '/' or ','")
 	}
-	common := slices.Concat([]string{"adapter", "driver", "errors", "tries", "seq", "cycles", "concurrency", "rate"}, timeKeys(), l.allSettings())
-	es := l.only(e.value, what, slices.Concat(common,
-		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds"})...)
-	ls := layers{e.name, []entries{es, l.only(es.get("params"), "the params of "+what, common...)}}
+	common := slices.Concat([]string{"adapter", "driver", "errors", "tries", "seq", "cycles", "concurrency", "rate"}, timeKeys(),
+		l.settingsOf(l.likelyAdapters(e.value)))
+	es := l.onlyOr(e.value, what, slices.Concat(common,
+		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds"}), l.allSettings())
+	ls := layers{e.name, []entries{es, l.onlyOr(es.get("params"), "the params of "+what, common, l.allSettings())}}
 	l.oneOf(es, "ops", "tags")
 	l.oneOf(es, "for_each", "for")
 
@@ -89,6 +96,9 @@ func (l *loader) readPhase(e entry) {
 		l.fail(e.key, "%s has no ops", what)
 	}
 	n := l.phaseNode(ls, l.offset(e.key), sources, es)
+	if n != nil {
+		l.checkPhaseSettings(e.value, ls, n.Phase)
+	}
 	if sweep := l.comprehension(es); n != nil && sweep.Value != "" {
 		n = &Node{Name: "for_each", Offset: n.Offset, ForEach: sweep, Children: []*Node{n}}
 	}
@@ -106,8 +116,11 @@ func (l *loader) mainPhase(root *yaml.Node) {
 // addPhase puts the params that are overridden for this phase alone in a scope around it.
 func (l *loader) addPhase(name string, n *Node) {
 	var set []binding
-	for _, param := range sortedKeys(l.declared) {
-		if t, ok := l.phaseOverride(name, param); ok && n != nil {
+	for _, param := range l.settable() {
+		if override, t := l.phaseOverride(name, param); override != "" && n != nil {
+			if l.reads(n, param) {
+				l.taken[use{name, override}] = true
+			}
 			// The value goes in as a param, so that it is never read as source.
 			wire := "__override" + strconv.Itoa(len(l.w.params))
 			_, l.w.params[wire] = l.typed(param, t)
@@ -127,6 +140,9 @@ func (l *loader) phaseNode(ls layers, offset int, sources []opSource, es entries
 	implicit := ls.maps == nil
 	p := &Phase{Name: ls.phase, bindings: l.bindings(es.get("bindings")), countsOps: implicit}
 	read := func(key string, fromRun bool) setting {
+		if list := es.get(key); is(list, yaml.SequenceNode) {
+			l.fail(list, "'%s' takes one value%s", key, sweepAdvice(key, l.paramText(list).Value))
+		}
 		t, ok := l.lookup(ls, fromRun, key)
 		if !ok || key == "cycles" && strings.TrimLeft(t.Value, "=") == "auto" {
 			return setting{}
@@ -134,7 +150,7 @@ func (l *loader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		if t.Offset == nowhere {
 			t.Offset = offset
 		}
-		return setting{l.template(t, &p.holes), t.Offset}
+		return setting{key, l.template(t, &p.holes), t.Offset}
 	}
 	p.cycles, p.start = read("cycles", implicit), read("start", implicit)
 	p.concurrency, p.rate = read("concurrency", true), read("rate", true)
@@ -143,7 +159,7 @@ func (l *loader) phaseNode(ls layers, offset int, sources []opSource, es entries
 	defaultPolicy := "warn,stop"
 	for _, rule := range items(es.get("thresholds")) {
 		t := l.threshold(l.fill(ls.phase, l.text(rule)), sources)
-		if p.Thresholds = append(p.Thresholds, t); t.Metric == "errors" {
+		if p.Thresholds = append(p.Thresholds, t); t.Metric == ErrorCount || t.Metric == ErrorPercent {
 			defaultPolicy = "counter"
 		}
 	}

@@ -6,6 +6,7 @@ package workload
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -30,7 +31,12 @@ type Workload struct {
 	// params become the consts of the outermost scope, and secrets must not appear in a log or a report.
 	params  map[string]any
 	secrets []string
+
+	warnings []error
 }
+
+// Warnings lists what is allowed but has no effect, such as an override that a phase's own value beats.
+func (w *Workload) Warnings() []error { return slices.Clone(w.warnings) }
 
 // Errorf makes an error that shows a place in the file.
 func (w *Workload) Errorf(offset int, format string, args ...any) error {
@@ -86,23 +92,36 @@ type Phase struct {
 
 // setting is a number or a time that may hold expressions. Its template is nil if it is absent.
 type setting struct {
+	key      string
 	template Template
 	offset   int
 }
 
 // Threshold is a rule such as "profile.p99 < 50ms".
 type Threshold struct {
+	// Rule is the text, with its params filled in.
 	Rule string
 	// Op is empty for a rule on the whole phase.
-	Op string
-	// Metric is p50, p90, p99, p999 or max, perhaps after "service_"; or errors; or rate.
-	Metric string
-	// Above says that the metric must be above the limit, and not below it.
-	Above bool
-	// Limit is in milliseconds, in errors (a percentage if Percent is set), or in ops a second.
-	Limit   float64
-	Percent bool
+	Op     string
+	Metric Metric
+	// Percentile goes with the two times. It is above 0, and 100 is the maximum.
+	Percentile float64
+	// The metric must be below the limit, or above it if Above is set. OrEqual lets it equal the limit too.
+	Above, OrEqual bool
+	Limit          float64
 }
+
+// Metric is what a threshold measures.
+type Metric uint8
+
+// The metrics. The times are in milliseconds, and AchievedRate is in ops a second.
+const (
+	ResponseTime Metric = iota
+	ServiceTime
+	ErrorCount
+	ErrorPercent
+	AchievedRate
+)
 
 // Op is an operation's template.
 type Op struct {

@@ -2,10 +2,8 @@ package workload
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 const (
@@ -70,45 +68,4 @@ func (l *loader) policy(t Text) ([]rule, int) {
 		}
 	}
 	return rs, tries
-}
-
-var thresholdRule = regexp.MustCompile(`^\s*(?:(.+)\.)?(\w+)\s*([<>])\s*([^=\s].*?)\s*$`)
-
-func (l *loader) threshold(t Text, ops []opSource) Threshold {
-	m := thresholdRule.FindStringSubmatch(t.Value)
-	if m == nil {
-		l.failAt(t.Offset, "a threshold is '[op.]metric < value', or the same with '>', unlike '%s'", t.Value)
-		return Threshold{}
-	}
-	th := Threshold{Rule: strings.TrimSpace(t.Value), Op: m[1], Metric: m[2], Above: m[3] == ">"}
-	var names []string
-	for _, op := range ops {
-		names = append(names, op.name)
-	}
-	if th.Op != "" && !slices.Contains(names, th.Op) {
-		l.failAt(t.Offset, "the phase has no op '%s'%s", th.Op, hint(th.Op, names))
-	}
-	metrics := []string{"errors", "rate"}
-	for _, metric := range []string{"p50", "p90", "p99", "p999", "max"} {
-		metrics = append(metrics, metric, "service_"+metric)
-	}
-	limit, ok, want := strings.ReplaceAll(m[4], " ", ""), false, ""
-	switch {
-	case !slices.Contains(metrics, th.Metric):
-		l.failAt(t.Offset, "unknown metric '%s'%s", th.Metric, hint(th.Metric, metrics))
-	case th.Metric == "errors":
-		limit, th.Percent = strings.CutSuffix(limit, "%")
-		th.Limit, ok = amount(limit)
-		want = "a count or a percentage"
-	case th.Metric == "rate":
-		th.Limit, ok = amount(strings.TrimSuffix(limit, "/s"))
-		want = "a number of ops a second"
-	default:
-		d, err := time.ParseDuration(limit)
-		th.Limit, ok, want = float64(d)/float64(time.Millisecond), err == nil && d >= 0, "a time such as 50ms"
-	}
-	if !ok {
-		l.failAt(t.Offset, "the limit of '%s' must be %s, not '%s'", th.Metric, want, m[4])
-	}
-	return th
 }

@@ -45,7 +45,7 @@ func (l *loader) readPool(top entries) {
 }
 
 func (l *loader) opParams(n *yaml.Node) entries {
-	return l.only(n, "'params'", append(l.allSettings(), "adapter", "driver", "errors", "tries", "ratio", "batch")...)
+	return l.onlyOr(n, "'params'", append(l.settingsOf(l.named), "adapter", "driver", "errors", "tries", "ratio", "batch"), l.allSettings())
 }
 
 // opSources reads ops given as a map, a list or one string.

@@ -97,7 +97,7 @@ func read[T any](r *renderer, s setting, value *T, parse func(string) (T, bool),
 	if ok {
 		*value = parsed
 	} else if r.err == nil {
-		r.err = r.w.Errorf(s.offset, "%s, not '%s'", want, r.w.Redact(text.String()))
+		r.err = r.w.Errorf(s.offset, "%s, not '%s'%s", want, r.w.Redact(text.String()), r.w.Redact(s.advice()))
 	}
 }
 

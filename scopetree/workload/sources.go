@@ -3,7 +3,6 @@ package workload
 import (
 	"regexp"
 	"slices"
-	"strings"
 )
 
 var wholeSource = regexp.MustCompile(`\sin\s+\{([A-Za-z_]\w*)\}`)
@@ -14,13 +13,7 @@ func (l *loader) checkSources(n *Node, outer []string) {
 	if len(n.Children) == 0 {
 		return
 	}
-	names := slices.Concat(outer, word.FindAllString(n.bindings.Value, -1), clauseNames(strings.ReplaceAll(n.ForEach.Value, "[for ", "")))
-	for _, b := range n.set {
-		names = append(names, b.name)
-	}
-	if n.Loop != nil {
-		names = append(names, n.Loop.Counter)
-	}
+	names := slices.Concat(outer, word.FindAllString(n.bindings.Value, -1), n.binds())
 	for _, m := range wholeSource.FindAllStringSubmatch(n.ForEach.Value, -1) {
 		if !slices.Contains(names, m[1]) {
 			l.failAt(n.ForEach.Offset, "unresolved placeholder {%s}: no param or outer wire has that name%s", m[1], nearest(m[1], names))

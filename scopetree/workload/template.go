@@ -28,6 +28,9 @@ func (l *loader) template(t Text, holes *[]Text) Template {
 		if expr = strings.TrimSpace(expr); expr == "" {
 			l.failAt(t.Offset, "'%s' has no expression in it", text[i:i+size])
 		}
+		if l.fromEnvironment[expr] && strings.HasSuffix(text[:i], "$") {
+			l.warnAt(t.Offset, "the '$' before {%s} is sent as it is; a param needs only the braces", expr)
+		}
 		hole := Text{expr, place}
 		// Indentation and escapes move a hole from where its index would put it.
 		if place != nowhere {

@@ -36,7 +36,7 @@ func (m *Meter) Finish(elapsed time.Duration, complete bool) *report.Phase {
 	}
 	if !m.spec.Unjudged {
 		for _, rule := range m.spec.Phase.Thresholds {
-			p.Thresholds = append(p.Thresholds, judge(rule, p))
+			p.Thresholds = append(p.Thresholds, judge(rule, p, m.ops))
 		}
 	}
 	return p

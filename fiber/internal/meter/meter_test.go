@@ -167,28 +167,28 @@ func TestThresholds(t *testing.T) {
 		held     bool
 		measured float64
 	}{
-		{rule{Metric: "p99", Limit: 50}, false, 80}, // The rare op fails it, although the mix would pass.
-		{rule{Metric: "p50", Limit: 0.5, Above: true}, true, 1},
-		{rule{Op: "fast", Metric: "p999", Limit: 50}, true, 1},
-		{rule{Metric: "service_max", Limit: 3}, true, 2},
-		{rule{Metric: "max", Limit: 80}, false, 80},
-		{rule{Metric: "errors", Limit: 11}, true, 10},
-		{rule{Metric: "errors", Limit: 1, Percent: true}, false, 1},
-		{rule{Op: "rare", Metric: "errors", Limit: 50, Percent: true}, false, 100},
-		{rule{Metric: "rate", Limit: 990, Above: true}, true, 991},
-		{rule{Op: "fast", Metric: "rate", Limit: 990, Above: true}, false, 990},
+		{rule{Percentile: 99, Limit: 50}, false, 80}, // The rare op fails it, although the mix would pass.
+		{rule{Percentile: 50, Limit: 0.5, Above: true}, true, 1},
+		{rule{Op: "fast", Percentile: 99.9, Limit: 50}, true, 1},
+		{rule{Metric: workload.ServiceTime, Percentile: 100, Limit: 3}, true, 2},
+		{rule{Percentile: 100, Limit: 80}, false, 80},
+		{rule{Metric: workload.ErrorCount, Limit: 11}, true, 10},
+		{rule{Metric: workload.ErrorPercent, Limit: 1}, false, 1},
+		{rule{Op: "rare", Metric: workload.ErrorPercent, Limit: 50}, false, 100},
+		{rule{Metric: workload.AchievedRate, Limit: 990, Above: true}, true, 991},
+		{rule{Op: "fast", Metric: workload.AchievedRate, Limit: 990, Above: true}, false, 990},
 	} {
 		r := judge(spec("fast", "rare"), c.rule)
 		assert.Equal(t, c.held, r.Held(), "%+v", c.rule)
 		assert.Equal(t, &c.measured, r.Phases[0].Thresholds[0].Measured, "%+v", c.rule)
 	}
 	s := spec("fast", "rare", "idle")
-	for _, r := range []rule{{Metric: "p99"}, {Op: "idle", Metric: "errors"}, {Op: "idle", Metric: "rate"}} {
+	for _, r := range []rule{{Percentile: 99}, {Op: "idle", Metric: workload.ErrorCount}, {Op: "idle", Metric: workload.AchievedRate}} {
 		r.Limit = 1e6
 		assert.False(t, judge(s, r).Held(), "no samples is a miss: %+v", r)
 	}
 	s.Unjudged = true
-	assert.True(t, judge(s, rule{Metric: "p99"}).Held())
+	assert.True(t, judge(s, rule{Percentile: 99}).Held())
 }
 
 func TestTimelineAndStatus(t *testing.T) {

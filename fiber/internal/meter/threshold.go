@@ -1,55 +1,65 @@
 package meter
 
 import (
-	"strings"
-
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-func judge(rule workload.Threshold, p *report.Phase) report.Verdict {
-	var subjects []report.Op
-	for _, op := range p.Ops {
+// subject is what a threshold is held against: an op, or the whole phase, which has no tally.
+type subject struct {
+	report.Op
+	tally *tally
+}
+
+// judge gives the verdict on the worst subject. Tallies has one for each op of the phase.
+func judge(rule workload.Threshold, p *report.Phase, tallies []tally) report.Verdict {
+	var subjects []subject
+	for i, op := range p.Ops {
 		if rule.Op == "" || rule.Op == op.Name {
-			subjects = append(subjects, op)
+			subjects = append(subjects, subject{op, &tallies[i]})
 		}
 	}
-	if rule.Op == "" && (rule.Metric == "errors" || rule.Metric == "rate") {
-		subjects = []report.Op{{Figures: p.Figures}}
+	if rule.Op == "" && rule.Metric != workload.ResponseTime && rule.Metric != workload.ServiceTime {
+		subjects = []subject{{Op: report.Op{Figures: p.Figures}}}
 	}
 	v := report.Verdict{Rule: rule.Rule}
-	for _, op := range subjects {
-		value, unit, sampled := measure(rule, op.Figures)
+	for _, s := range subjects {
+		value, unit, sampled := s.measure(rule)
 		if sampled && v.Measured != nil && value < *v.Measured != rule.Above {
 			continue
 		}
 		if len(subjects) > 1 {
-			v.Op = op.Name
+			v.Op = s.Name
 		}
 		if !sampled {
 			return report.Verdict{Rule: rule.Rule, Op: v.Op}
 		}
 		v.Measured, v.Unit = &value, unit
-		v.Held = rule.Above && value > rule.Limit || !rule.Above && value < rule.Limit
+		v.Held = rule.Above && value > rule.Limit || !rule.Above && value < rule.Limit || rule.OrEqual && value == rule.Limit
 	}
 	return v
 }
 
-func measure(rule workload.Threshold, f report.Figures) (value float64, unit string, sampled bool) {
-	scheduled := f.Count + f.Missed
-	switch {
-	case rule.Metric == "rate":
-		return f.AchievedRate, "ops/s", f.Count > 0
-	case rule.Metric == "errors" && rule.Percent:
-		return 100 * float64(f.Errors) / float64(scheduled), "%", scheduled > 0
-	case rule.Metric == "errors":
-		return float64(f.Errors), "errors", scheduled > 0
+func (s subject) measure(rule workload.Threshold) (value float64, unit string, sampled bool) {
+	scheduled := s.Count + s.Missed
+	switch rule.Metric {
+	case workload.AchievedRate:
+		return s.AchievedRate, "ops/s", s.Count > 0
+	case workload.ErrorPercent:
+		return 100 * float64(s.Errors) / float64(scheduled), "%", scheduled > 0
+	case workload.ErrorCount:
+		return float64(s.Errors), "errors", scheduled > 0
+	case workload.ServiceTime:
+		return timeAt(&s.tally.service, rule.Percentile), "ms", s.Count > 0
+	default:
+		return timeAt(&s.tally.response, rule.Percentile), "ms", s.Count > 0
 	}
-	l := f.Response
-	metric, service := strings.CutPrefix(rule.Metric, "service_")
-	if service {
-		l = f.Service
+}
+
+func timeAt(h *histogram, percent float64) float64 {
+	if percent >= 100 || h.count() == 0 {
+		return milliseconds(h.max)
 	}
-	value, known := map[string]float64{"p50": l.P50, "p90": l.P90, "p99": l.P99, "p999": l.P999, "max": l.Max}[metric]
-	return value, "ms", known && f.Count > 0
+	// A percentile too low to take in one sample would read as no time at all.
+	return h.at(max(percent, 100/float64(h.count())))
 }

@@ -1,0 +1,103 @@
+package workload
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+func (l *loader) settingsOf(adapters []string) []string {
+	var names []string
+	for _, adapter := range adapters {
+		names = append(names, l.Adapters[adapter]...)
+	}
+	return names
+}
+
+func (l *loader) allSettings() []string { return l.settingsOf(sortedKeys(l.Adapters)) }
+
+func isAdapterKey(key string) bool { return key == "adapter" || key == "driver" }
+
+// adaptersIn gives the text of each 'adapter' beneath a node.
+func adaptersIn(n *yaml.Node) []string {
+	var names []string
+	walk(n, func(key, value *yaml.Node) {
+		if isAdapterKey(key.Value) {
+			names = append(names, value.Value)
+		}
+	})
+	return names
+}
+
+// adaptersNamed tells the adapters before any op is read, which is good enough for hints.
+func (l *loader) adaptersNamed(root *yaml.Node) []string {
+	names := adaptersIn(root)
+	for _, key := range sortedKeys(l.run) {
+		if isAdapterKey(key) || slices.Contains(names, "{"+key+"}") {
+			names = append(names, l.run[key].Value)
+		}
+	}
+	if names == nil {
+		return []string{"stdout"}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+func (l *loader) likelyAdapters(phase *yaml.Node) []string {
+	if own := adaptersIn(phase); own != nil && !slices.ContainsFunc(own, namedHole.MatchString) {
+		return own
+	}
+	return l.named
+}
+
+// idleSettings picks out the settings that none of the adapters takes.
+func (l *loader) idleSettings(es entries, adapters []string) entries {
+	return slices.DeleteFunc(slices.Clone(es), func(e entry) bool {
+		return !slices.Contains(l.allSettings(), e.name) || slices.Contains(l.settingsOf(adapters), e.name)
+	})
+}
+
+func (l *loader) idleSetting(name, what string, adapters []string) string {
+	owners := slices.DeleteFunc(sortedKeys(l.Adapters), func(adapter string) bool { return !slices.Contains(l.Adapters[adapter], name) })
+	text := "'" + name + "' is a setting of the " + strings.Join(owners, " or ") + " adapter, which " + what + " does not use"
+	if name == "header" && slices.Contains(adapters, "http") {
+		return text + headersAdvice
+	}
+	return text + l.listSettings(adapters)
+}
+
+// listSettings ends a message with what each adapter takes.
+func (l *loader) listSettings(adapters []string) string {
+	var text strings.Builder
+	for _, adapter := range adapters {
+		if settings := l.Adapters[adapter]; len(settings) > 0 {
+			text.WriteString("; the " + adapter + " adapter takes: " + strings.Join(settings, ", "))
+		}
+	}
+	return text.String()
+}
+
+// checkPhaseSettings refuses a setting that none of the phase's ops takes. It only warns if another run may give the
+// phase other adapters, or if the setting is merged in from a map that other phases share.
+func (l *loader) checkPhaseSettings(n *yaml.Node, ls layers, p *Phase) {
+	var adapters []string
+	for _, op := range p.Ops {
+		adapters = append(adapters, op.Adapter)
+	}
+	adapters = slices.Compact(slices.Sorted(slices.Values(adapters)))
+	varies := ls.maps[0].get("tags") != nil || slices.ContainsFunc(adaptersIn(n), namedHole.MatchString)
+	for _, key := range []string{"adapter", "driver", "tags"} {
+		varies = varies || l.taken[use{p.Name, key}]
+		if override, _ := l.phaseOverride(p.Name, key); override != "" {
+			varies = true
+		}
+	}
+	for _, e := range l.idleSettings(slices.Concat(ls.maps...), adapters) {
+		say := l.failAt
+		if varies || !slices.Contains(n.Content, e.key) {
+			say = l.warnAt
+		}
+		say(l.offset(e.key), "%s", l.idleSetting(e.name, "the phase '"+p.Name+"'", adapters))
+	}
+}
