@@ -88,6 +88,7 @@ func newRootCommand() *cobra.Command {
 	run.PreRunE = checkCrewFlags
 	root.AddCommand(run, newWorkerCommand(),
 		newCheckCommand(), newExplainCommand(), newVizCommand(), newFunctionsCommand(), newEvalCommand())
+	root.AddCommand(helpTopics()...)
 	addCompletions(root)
 	return root
 }

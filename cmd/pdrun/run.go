@@ -46,11 +46,16 @@ func newRunCommand() *cobra.Command {
 		Long: `Run a program and write one row per cycle, in cycle order; or run a workload and report its latencies.
 
 FILE is a Polydat program, or - for stdin. NAME=VALUE assigns an extern or an input.
-A FILE that ends in .yaml or .yml is a workload. NAME=VALUE then overrides a param or a setting.
-Counts take suffixes: 10M, 2.5K, 1Ki.`,
+A FILE that ends in .yaml or .yml is a workload. NAME=VALUE then sets a param, an extern or a setting, but
+loses to a phase's own value. PHASE.KEY=VALUE sets a key of one phase, such as its rate, cycles, concurrency or
+duration, and '*.KEY=VALUE' that of every phase.
+Counts take suffixes: 10M, 2.5K, 1Ki.
+
+See 'pdrun help language' and 'pdrun help workloads' for how to write them.`,
 		Example: `  pdrun run users.polydat --cycles 100M --out users.csv
   pdrun run users.polydat seed=7 --outputs id,email --emit jsonl
-  pdrun run shop.yaml base_url=http://localhost:8080 --report shop.html`,
+  pdrun run shop.yaml base_url=http://localhost:8080 --report shop.html
+  pdrun run shop.yaml browse.rate=10 browse.duration=5s`,
 		Args: needsFile,
 		RunE: r.run,
 	}
