@@ -30,8 +30,8 @@ type entered struct {
 // whyLocal says why a phase cannot go to workers, or is empty if it can.
 func whyLocal(p load.Phase) string {
 	switch {
-	case p.OnlyCycle != nil || p.DryRun != nil:
-		return "it is only being shown or replayed"
+	case p.OnlyCycle != nil || p.DryRun != nil || p.Trace != nil:
+		return "it is being shown, traced or replayed"
 	case slices.ContainsFunc(p.Ops, (*load.Op).WritesShared):
 		return "it writes a shared wire"
 	case slices.ContainsFunc(p.Plan.Ops, func(op *workload.Op) bool { return op.Adapter == "stdout" }):

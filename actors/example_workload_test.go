@@ -36,7 +36,8 @@ phases:
       get: {key: "{key}", ratio: 2}
       put: {key: "{key}", value: "{key * 2}"}
 `
-	w, err := workload.Load("example.yaml", []byte(source), workload.Options{Adapters: map[string][]string{"printer": nil}})
+	drivers := map[string]driver.Driver{"printer": printer{}}
+	w, err := workload.Load("example.yaml", []byte(source), workload.Options{Adapters: driver.Adapters(drivers)})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -45,7 +46,7 @@ phases:
 		log.Fatal(err)
 	}
 	defer r.Close()
-	report, err := r.RunWorkload(context.Background(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"printer": printer{}}})
+	report, err := r.RunWorkload(context.Background(), actors.Load{Workload: w, Drivers: drivers})
 	fmt.Println(report.Held(), err)
 	// Output:
 	// get [35]

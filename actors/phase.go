@@ -31,15 +31,23 @@ func (x *execution) phase(ctx context.Context, s *Scope, plan *workload.Phase) e
 	}
 	p := load.Phase{
 		Workload: x.Workload, Plan: plan, Scope: s.tree, Ops: ops, Schedule: schedule, Coordinates: x.coordinates(),
-		Totals: &x.runtime.ops, Drain: x.Drain, DryRun: x.DryRun,
+		Totals: &x.runtime.ops, Drain: x.Drain, DryRun: x.DryRun, Trace: x.Trace,
 	}
-	if x.Phases == nil || plan.Name == x.Phases[len(x.Phases)-1] {
-		p.OnlyCycle = x.OnlyCycle
+	if x.OnlyCycle != nil && (len(x.Phases) == 0 || plan.Name == x.Phases[len(x.Phases)-1]) {
+		if p.OnlyCycle = x.OnlyCycle; !p.Reaches(*x.OnlyCycle) {
+			x.note("a whole run of phase '%s' would not reach cycle %d", plan.Name, *x.OnlyCycle)
+		}
 	}
 	if err := x.measure(ctx, s, p); err != nil || p.OnlyCycle == nil {
 		return err
 	}
 	return errFinished
+}
+
+func (x *execution) note(format string, args ...any) {
+	if x.Note != nil {
+		x.Note(fmt.Sprintf(format, args...))
+	}
 }
 
 // ops starts the scopes of a phase's ops, which end with the phase's. They are nil if a check cannot tell.
@@ -98,8 +106,8 @@ func (x *execution) measure(ctx context.Context, s *Scope, p load.Phase) error {
 	if why := whyLocal(p); x.Crew != nil && why == "" {
 		err = x.delegate(ctx, job, p.Schedule)
 	} else {
-		if x.Crew != nil && x.Note != nil {
-			x.Note(fmt.Sprintf("phase '%s' runs on the coordinator alone: %s", p.Plan.Name, why))
+		if x.Crew != nil {
+			x.note("phase '%s' runs on the coordinator alone: %s", p.Plan.Name, why)
 		}
 		_, err = s.run(ctx, job, 0)
 	}

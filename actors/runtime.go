@@ -74,6 +74,9 @@ func (r *Runtime) Accounts() ([]cellbus.ScopeAccount, []cellbus.CellAccount) {
 // Ops lists the running totals of the ops of all the workloads that the runtime has run.
 func (r *Runtime) Ops() []report.Total { return r.ops.Read() }
 
+// Running gives the workload's phase that is running, if any, as of its latest second.
+func (r *Runtime) Running() []report.Status { return r.ops.Running() }
+
 // Close ends every scope, and returns when all fibers have stopped. It may be called again.
 func (r *Runtime) Close() error {
 	_ = r.root.End() // Its only error says that it has ended already.

@@ -24,14 +24,19 @@ type Load struct {
 	Drivers map[string]driver.Driver
 	// Phases, if set, names the only phases to run.
 	Phases []string
-	// OnlyCycle, if set, runs just that op in the last of Phases, after the ops of its stanza whose captures it reads.
+	// OnlyCycle, if set, runs just that op in the last of Phases, after the ops of its stanza whose captures it reads. Of
+	// an op that takes batches, it runs the batch that holds the cycle.
 	OnlyCycle *uint64
 	// DryRun, if set, gets the first ops of each phase in place of the drivers.
 	DryRun io.Writer
+	// Trace, if set, gets what each attempt sends and what comes back, in one Write. Many fibers call it at once. The
+	// workload's secrets are hidden, but not those that come in replies.
+	Trace io.Writer
 	// Drain, once closed, lets the ops in flight finish and starts no more. Ending the context cancels them too.
 	Drain <-chan struct{}
-	// Crew, if set, is a *remote.Crew, which runs the phases that need not run here. Note, if set, is told why any other does.
+	// Crew, if set, is a *remote.Crew, which runs the phases that need not run here.
 	Crew delegation.Crew
+	// Note, if set, is told what the user may not expect, such as why a phase does not go to the crew.
 	Note func(string)
 	// Status, if set, is called each second while a phase runs.
 	Status func(report.Status)
@@ -157,7 +162,7 @@ func (x *execution) node(ctx context.Context, parent *Scope, n *workload.Node) e
 		return ctx.Err()
 	case x.draining():
 		return errFinished
-	case x.Phases != nil && !slices.ContainsFunc(phaseNames(n), func(name string) bool { return slices.Contains(x.Phases, name) }):
+	case len(x.Phases) > 0 && !slices.ContainsFunc(phaseNames(n), func(name string) bool { return slices.Contains(x.Phases, name) }):
 		return nil
 	}
 	src, program := x.Workload.NodeProgram(n)

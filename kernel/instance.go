@@ -6,6 +6,7 @@ import (
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/cellbus/fault"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/host"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -122,7 +123,7 @@ func (in *Instance) Lookup(name string) (Wire, bool) {
 func (in *Instance) Frozen(name string) bool {
 	frozen, _ := locked(in, func(owner *PolydatState) (bool, error) {
 		p := owner.program.port(name)
-		return p != nil && !p.ref.Node.Varies && p.ref.Node.Reaches&impure == 0 && len(owner.linksOf(p.ref)) == 0, nil
+		return p != nil && !p.ref.Node.Varies && p.ref.Node.Reaches&fn.Impure == 0 && len(owner.linksOf(p.ref)) == 0, nil
 	})
 	return frozen
 }
@@ -150,7 +151,7 @@ func (in *Instance) broadcast(p *port) *feed {
 		return f
 	}
 	f := in.newFeed(p.Name, p.Type, broadcastFeed, value.Value{})
-	f.volatile, f.perRow = p.Volatile, p.ref.Node.Reaches&impure != 0
+	f.volatile, f.perRow = p.Volatile, p.ref.Node.Reaches&fn.Impure != 0
 	for _, l := range in.owner.linksOf(p.ref) {
 		f.volatile, f.perRow = f.volatile || l.feed.volatile, f.perRow || l.feed.perRow
 		f.beneath = append(f.beneath, l.feed.beneath...)

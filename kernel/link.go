@@ -7,12 +7,8 @@ import (
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
-	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 )
-
-// impure are the traits that make a cone more than a function of its inputs.
-const impure = fn.Volatile | fn.SideEffect
 
 // link ties one of a state's input slots to a cell.
 type link struct {

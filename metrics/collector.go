@@ -1,4 +1,6 @@
-// Package metrics reports a runtime's cells, cycles, fibers and ops to Prometheus. See docs/metrics.md.
+// Package metrics reports a runtime's cells, cycles, fibers and ops to Prometheus.
+//
+// Register [NewCollector] with a registry of your own. The names and labels of its series are in docs/metrics.md.
 package metrics
 
 import (
@@ -12,6 +14,7 @@ type collector struct {
 
 	revisions, invalidations, cycles, restarts, scopes, fibers *prometheus.Desc
 	ops, opErrors, response, service                           *prometheus.Desc
+	targetRate, concurrency, backlog                           *prometheus.Desc
 }
 
 // NewCollector reads the runtime's counters at each scrape, and blocks no fiber. The counts run from the start of the
@@ -34,12 +37,17 @@ func NewCollector(r *actors.Runtime) prometheus.Collector {
 		opErrors: desc("pdrun_op_errors_total", "Ops that failed or were missed.", "phase", "op", "error"),
 		response: desc("pdrun_op_response_seconds", "Time from an op's scheduled start to its end.", "phase", "op"),
 		service:  desc("pdrun_op_service_seconds", "Time from an op's actual start to its end.", "phase", "op"),
+
+		targetRate:  desc("pdrun_phase_target_rate", "Cycles a second that the running phase aims at; 0 without pacing.", "phase"),
+		concurrency: desc("pdrun_phase_concurrency", "The concurrency of the running phase.", "phase"),
+		backlog:     desc("pdrun_phase_backlog", "Cycles of the running phase that are due, and have not finished.", "phase"),
 	}
 }
 
 func (c *collector) Describe(descs chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{
 		c.revisions, c.invalidations, c.cycles, c.restarts, c.scopes, c.fibers, c.ops, c.opErrors, c.response, c.service,
+		c.targetRate, c.concurrency, c.backlog,
 	} {
 		descs <- d
 	}
@@ -68,7 +76,15 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 		metrics <- prometheus.MustNewConstHistogram(c.response, t.Count, t.Response.Sum, t.Response.AtMost, t.Phase, t.Op)
 		metrics <- prometheus.MustNewConstHistogram(c.service, t.Count, t.Service.Sum, t.Service.AtMost, t.Phase, t.Op)
 	}
+	gauge := func(d *prometheus.Desc, x float64, labels ...string) {
+		metrics <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, x, labels...)
+	}
+	for _, s := range c.runtime.Running() {
+		gauge(c.targetRate, s.TargetRate, s.Phase)
+		gauge(c.concurrency, float64(s.Concurrency), s.Phase)
+		gauge(c.backlog, float64(s.Backlog), s.Phase)
+	}
 	live := c.runtime.Live()
-	metrics <- prometheus.MustNewConstMetric(c.scopes, prometheus.GaugeValue, float64(live.Scopes))
-	metrics <- prometheus.MustNewConstMetric(c.fibers, prometheus.GaugeValue, float64(live.Fibers))
+	gauge(c.scopes, float64(live.Scopes))
+	gauge(c.fibers, float64(live.Fibers))
 }

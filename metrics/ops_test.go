@@ -112,3 +112,22 @@ func scrapesAreSound(t *testing.T) {
 	assert.Positive(t, checked.Load())
 	assert.Equal(t, 50.0, scrape(t, registry)["op_errors a\ufffd o p"])
 }
+
+func TestASweepShowsItsTargetAndItsBacklog(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rt, registry := start(t)
+		// Each op takes two minutes, so none of those that fall due finishes.
+		const source = `phases: {p: {adapter: timed, for_each: 'r in 10,30', rate: '{r}', concurrency: 2, duration: 2s, grace: 0s,
+  errors: counter, ops: {get: {fails: '{cycle + 1}'}}}}`
+		w, err := workload.Load("w.yaml", []byte(source), workload.Options{})
+		require.NoError(t, err)
+		var seen [][3]float64
+		_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"timed": timed{}}, Status: func(report.Status) {
+			got := scrape(t, registry)
+			seen = append(seen, [3]float64{got["phase_target_rate p"], got["phase_concurrency p"], got["phase_backlog p"]})
+		}})
+		require.NoError(t, err)
+		assert.Subset(t, seen, [][3]float64{{10, 2, 10}, {10, 2, 20}, {30, 2, 30}, {30, 2, 60}})
+		assert.NotContains(t, scrape(t, registry), "phase_target_rate p", "the phase is over")
+	})
+}

@@ -64,9 +64,11 @@ func (r *replayer) listFirstErrors(w io.Writer, stopped *actors.OpError) {
 	}
 	for _, p := range r.figures.Phases {
 		for _, op := range p.Ops {
-			if key := [2]string{p.Name, op.Name}; len(op.Failures) > 0 && !seen[key] {
+			// An op that the end of its phase cut short had no fault of its own to repeat.
+			i := slices.IndexFunc(op.Failures, func(f report.Failure) bool { return f.Name != "Cancelled" })
+			if key := [2]string{p.Name, op.Name}; i >= 0 && !seen[key] {
 				seen[key] = true
-				first := op.Failures[0]
+				first := op.Failures[i]
 				fmt.Fprintf(w, "phase '%s', op '%s' first failed at cycle %d: %s\n  replay: %s\n",
 					p.Name, op.Name, first.Cycle, first.Name, r.command(p, first.Cycle))
 			}

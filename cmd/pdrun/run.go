@@ -83,7 +83,7 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 		defer relaxCollector()()
 		return r.runWorkload(cmd, path, assignments)
 	}
-	if err := refuseFlags(cmd, "is for workloads, whose files end in .yaml or .yml", "report", "phase", "only-cycle", "dry-run"); err != nil {
+	if err := refuseFlags(cmd, "is for workloads, whose files end in .yaml or .yml", "report", "phase", "only-cycle", "dry-run", "trace"); err != nil {
 		return err
 	}
 	ctx, stderr := cmd.Context(), &console{w: cmd.ErrOrStderr()}

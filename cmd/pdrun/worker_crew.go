@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"slices"
 
@@ -84,6 +83,6 @@ func (r *runFlags) hire(ctx context.Context, f *workloadFile, notes io.Writer) (
 	case err != nil:
 		return nil, f.redact(err)
 	}
-	f.Crew, f.Note = crew, func(text string) { fmt.Fprintln(notes, f.Workload.Redact(text)) }
+	f.Crew = crew
 	return crew.Close, nil
 }

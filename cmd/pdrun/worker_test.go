@@ -57,8 +57,7 @@ func startWorker(t *testing.T, flags ...string) workerProcess {
 	return w
 }
 
-// pdrunProcess gives a coordinator a process of its own. Each start of protoactor's remote sets gRPC's global logger,
-// which races with what is left of an earlier one.
+// pdrunProcess gives a coordinator a process of its own, as its users do.
 func pdrunProcess(t *testing.T, args ...string) result {
 	t.Helper()
 	var stdout, stderr strings.Builder

@@ -20,11 +20,11 @@ var errMissed = errors.New("a threshold was missed")
 
 // loadFlags are the flags of `pdrun run` that only a workload takes.
 type loadFlags struct {
-	reports   reportFiles
-	phases    []string
-	onlyCycle optionalCount
-	dryRun    bool
-	crew      crewFlags
+	reports       reportFiles
+	phases        []string
+	onlyCycle     optionalCount
+	dryRun, trace bool
+	crew          crewFlags
 }
 
 func (l *loadFlags) register(flags *pflag.FlagSet) {
@@ -33,7 +33,15 @@ func (l *loadFlags) register(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&l.phases, "phase", nil, "workloads: run only these comma-separated `PHASES`")
 	flags.Var(&l.onlyCycle, "only-cycle", "workloads: run just this op of the last phase named")
 	flags.BoolVar(&l.dryRun, "dry-run", false, "workloads: print the first ops of each phase, and send nothing")
+	flags.BoolVar(&l.trace, "trace", false, "workloads: print each request and its reply on stderr, as when replaying")
 	l.crew.register(flags)
+}
+
+func (l *loadFlags) traceHint() string {
+	if l.trace {
+		return ""
+	}
+	return "\n  hint: --trace shows the request and the reply"
 }
 
 // pipeWatch ends a run whose reader has left, whatever the error policy says.
@@ -75,6 +83,9 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	if r.load.dryRun {
 		f.DryRun = redactor{out, f.Workload}
 	}
+	if r.load.trace {
+		f.Trace = stderr
+	}
 
 	rt, err := actors.Start(nil, f.options...)
 	if err != nil {
@@ -112,10 +123,14 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	}
 	replay := newReplayer(cmd, f, figures)
 	failure, _ := errors.AsType[*actors.OpError](runErr)
-	replay.listFirstErrors(stderr, failure)
+	if f.OnlyCycle == nil {
+		replay.listFirstErrors(stderr, failure)
+	}
 	r.metrics.awaitLastScrape(interrupt, notes)
 
 	switch {
+	case failure != nil && f.OnlyCycle != nil:
+		return errors.Join(fmt.Errorf("%w%s", f.redact(runErr), r.load.traceHint()), saveErr)
 	case failure != nil:
 		return errors.Join(fmt.Errorf("%w\n  replay: %s", f.redact(runErr), replay.last(failure)), saveErr)
 	case saveErr != nil:
@@ -123,7 +138,7 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	case figures.Interrupted && (runErr == nil || errors.Is(runErr, context.Canceled)):
 		return interruption{}
 	case runErr == nil && f.OnlyCycle != nil && len(figures.Phases) > 0 && figures.Phases[len(figures.Phases)-1].Errors > 0:
-		return errors.New("the replayed op failed") // whatever its policy, since that is what a replay asks
+		return errors.New("the replayed op failed" + r.load.traceHint()) // whatever its policy, since that is what a replay asks
 	case runErr == nil && !figures.Held():
 		return errMissed
 	default:
@@ -145,6 +160,7 @@ func (r *runFlags) drive(interrupt context.Context, rt *actors.Runtime, f *workl
 		case <-ctx.Done():
 		}
 	})
+	l.Note = func(text string) { fmt.Fprintln(notes, f.Workload.Redact(text)) }
 	l.Warn = func(e *actors.OpError) { fmt.Fprintln(notes, "warning:", e) }
 	if isTerminal(stderr.w) && !r.compiler.quiet {
 		l.Status = func(s report.Status) { stderr.showStatus(s.String()) }

@@ -19,6 +19,7 @@ type Driver interface {
 // Session is one fiber's connection.
 type Session interface {
 	// Do performs ops[op] with a value for each of its holes, and returns soon after ctx ends. It must not keep args.
+	// A reply that comes with an error is only traced.
 	Do(ctx context.Context, op int, args []kernel.Value) (Reply, error)
 	Close() error
 }

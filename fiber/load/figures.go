@@ -1,32 +1,48 @@
 package load
 
 import (
+	"sync"
+
 	"github.com/pdrun/pdrun/fiber/internal/meter"
 	"github.com/pdrun/pdrun/fiber/report"
 )
 
 // Totals adds up the ops of many phases, for metrics. The zero value is ready, and it is safe for concurrent use.
-type Totals struct{ ops meter.Totals }
+type Totals struct {
+	ops     meter.Totals
+	running sync.Map // of *Job to report.Status
+}
 
 // Read gives a copy of the totals, in no order.
 func (t *Totals) Read() []report.Total { return t.ops.Read() }
 
-func (p *Phase) newMeter() *meter.Meter {
-	var totals *meter.Totals
-	if p.Totals != nil {
-		totals = &p.Totals.ops
+// Running gives the latest tick of each phase that has not been reported yet.
+func (t *Totals) Running() (phases []report.Status) {
+	for _, status := range t.running.Range {
+		phases = append(phases, status.(report.Status))
 	}
+	return phases
+}
+
+func (p *Phase) newMeter() *meter.Meter {
 	return meter.New(meter.Spec{
 		Phase: p.Plan, Coordinates: p.Coordinates, Schedule: p.Schedule, Redact: p.Workload.Redact,
 		Unjudged: p.OnlyCycle != nil || p.DryRun != nil,
-	}, totals)
+	}, &p.Totals.ops)
 }
 
 // Tick closes an interval of the timeline, and gives the figures so far. It is meant to be called each second.
-func (j *Job) Tick() report.Status { return j.meter.Tick(j.elapsed()) }
+func (j *Job) Tick() report.Status {
+	status := j.meter.Tick(j.elapsed())
+	j.phase.Totals.running.Store(j, status)
+	return status
+}
 
 // Report gives the figures, after Close. Complete says that the phase was not cut short by an error or an interrupt.
-func (j *Job) Report(complete bool) *report.Phase { return j.meter.Finish(j.took, complete) }
+func (j *Job) Report(complete bool) *report.Phase {
+	j.phase.Totals.running.Delete(j)
+	return j.meter.Finish(j.took, complete)
+}
 
 // TakeFigures gives what a worker's job has measured since the last call, for MergeFigures in a process of the same version.
 func (j *Job) TakeFigures() ([]byte, error) { return j.meter.Drain() }

@@ -33,7 +33,7 @@ type Phase struct {
 	Schedule workload.Schedule
 	// Coordinates are the values of the sweeps around it, outermost first.
 	Coordinates []scopetree.Coordinate
-	// Totals, if set, gets the figures too.
+	// Totals gets the figures too.
 	Totals *Totals
 	// Drain, once closed, lets the ops in flight finish and starts no more.
 	Drain <-chan struct{}
@@ -41,7 +41,9 @@ type Phase struct {
 	Warn func(Failure)
 	// DryRun, if set, gets a description of the first ops in place of their drivers.
 	DryRun io.Writer
-	// OnlyCycle, if set, runs just that op, after the ops of its stanza whose captures it reads.
+	// Trace, if set, gets what each attempt sends and what comes back, in one Write. Many fibers call it at once.
+	Trace io.Writer
+	// OnlyCycle, if set, runs just that op or the batch that holds it, after the ops of its stanza whose captures it reads.
 	OnlyCycle *uint64
 	// Lender, if set, says which units are this process's to run.
 	Lender Lender
@@ -86,7 +88,7 @@ func NewJob(ctx context.Context, p Phase) *Job {
 	var only []uint64
 	switch s := p.Schedule; {
 	case p.OnlyCycle != nil:
-		p.Schedule, only = workload.Schedule{Concurrency: 1}, p.replay(*p.OnlyCycle)
+		p.Schedule, only = p.replay(*p.OnlyCycle)
 	case p.DryRun != nil:
 		shown := max(dryOps, uint64(len(p.Plan.Stanza)))
 		if s.Counted || s.Duration == 0 {
@@ -94,18 +96,9 @@ func NewJob(ctx context.Context, p Phase) *Job {
 		}
 		p.Schedule = workload.Schedule{Concurrency: 1, Start: s.Start, Ops: shown}
 	}
-	j := &Job{phase: p, meter: p.newMeter(), only: only, total: p.Schedule.Ops, unit: 1, ready: make(chan struct{})}
+	j := &Job{phase: p, meter: p.newMeter(), only: only, total: opsOf(p.Schedule), unit: 1, ready: make(chan struct{})}
 	j.cutoff, j.cut = context.WithCancel(ctx)
 	s := p.Schedule
-	if s.Duration > 0 {
-		timed := uint64(math.MaxUint64 / 2)
-		if s.Rate > 0 {
-			timed = opsIn(s.Warmup, s.Rate) + opsIn(s.Duration, s.Rate)
-		}
-		if j.total = timed; s.Counted {
-			j.total = min(s.Ops, timed)
-		}
-	}
 	j.warm = opsIn(s.Warmup, s.Rate)
 	for _, op := range p.Ops {
 		j.tied = j.tied || len(op.reads) > 0
@@ -118,6 +111,21 @@ func NewJob(ctx context.Context, p Phase) *Job {
 		j.total, j.unit, j.tied = uint64(len(only)), uint64(len(only)), true
 	}
 	return j
+}
+
+// opsOf is the number of ops in a schedule, its warm-up included. It is past counting if only time ends them.
+func opsOf(s workload.Schedule) uint64 {
+	if s.Duration == 0 {
+		return s.Ops
+	}
+	timed := uint64(math.MaxUint64 / 2)
+	if s.Rate > 0 {
+		timed = opsIn(s.Warmup, s.Rate) + opsIn(s.Duration, s.Rate)
+	}
+	if s.Counted {
+		return min(s.Ops, timed)
+	}
+	return timed
 }
 
 func opsIn(d time.Duration, rate float64) uint64 {

@@ -88,6 +88,8 @@ type boundOp struct {
 	args    []kernel.Value
 	// unset has the value of each wire in reads before anything is captured, and taken those of the last reply.
 	unset, taken []kernel.Value
+	// uncaptured is a wire in reads for which the stanza has no value, if there is one.
+	uncaptured string
 }
 
 func (op *Op) bind(lane cellbus.Lane) (*boundOp, error) {
@@ -126,10 +128,13 @@ func (b *boundOp) prepare(cycle, rows uint64, captured map[string]kernel.Value) 
 }
 
 func (b *boundOp) recall(captured map[string]kernel.Value) error {
+	b.uncaptured = ""
 	for i, name := range b.reads {
 		v, ok := captured[name]
 		if !ok {
-			v = b.unset[i]
+			if v = b.unset[i]; v.IsNone() {
+				b.uncaptured = name
+			}
 		}
 		if err := b.state.SetWire(stanza.CapturePrefix+name, v); err != nil {
 			return err

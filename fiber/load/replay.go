@@ -2,11 +2,23 @@ package load
 
 import (
 	"slices"
+
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// replay lists the cycles that it takes to run one again: those of its stanza whose captures it reads, directly or not,
+// Reaches reports whether the phase's schedule has the cycle in it.
+func (p *Phase) Reaches(cycle uint64) bool {
+	return cycle >= p.Schedule.Start && cycle-p.Schedule.Start < opsOf(p.Schedule)
+}
+
+// replay gives what it takes to run a cycle again. For a batch, that is a schedule of the whole batch, since any of its
+// rows may have failed it. For another op it is a list: the cycles of its stanza whose captures it reads, directly or not,
 // and then the cycle itself.
-func (p *Phase) replay(cycle uint64) []uint64 {
+func (p *Phase) replay(cycle uint64) (workload.Schedule, []uint64) {
+	if size := uint64(p.Plan.Ops[0].Batch); size > 0 && p.Reaches(cycle) {
+		before := (cycle - p.Schedule.Start) / size * size
+		return workload.Schedule{Concurrency: 1, Start: p.Schedule.Start + before, Ops: min(size, opsOf(p.Schedule)-before)}, nil
+	}
 	length := uint64(len(p.Plan.Stanza))
 	opAt := func(c uint64) *Op { return p.Ops[p.Plan.Stanza[c%length]] }
 	cycles := []uint64{cycle}
@@ -16,7 +28,7 @@ func (p *Phase) replay(cycle uint64) []uint64 {
 		}
 	}
 	slices.Reverse(cycles)
-	return cycles
+	return workload.Schedule{Concurrency: 1}, cycles
 }
 
 // WritesShared reports whether a success of the op writes a shared wire.

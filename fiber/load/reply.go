@@ -102,6 +102,9 @@ func (b *boundOp) reword(failure *driver.Error) *driver.Error {
 	if i := slices.IndexFunc(b.args, kernel.Value.IsNone); i >= 0 && strings.HasSuffix(text, "(None)") {
 		text += ": {" + b.plan.Holes[i%len(b.plan.Holes)].Value + "}"
 	}
+	if failure.Name == "BindError" && b.uncaptured != "" {
+		text += "; no earlier op of the stanza captured '" + b.uncaptured + "': it failed or was skipped, or its path matched nothing"
+	}
 	return &driver.Error{Name: failure.Name, Err: errors.New(text)}
 }
 

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"syscall"
 	"time"
 )
@@ -10,8 +11,9 @@ import (
 const timerSlack = 1100 * time.Microsecond
 
 func nap(until time.Time) {
-	for d := time.Until(until); d > 0; d = time.Until(until) {
-		spec := syscall.NsecToTimespec(int64(d))
-		_ = syscall.Nanosleep(&spec, nil) // If a signal cuts it short, the loop sleeps again.
+	left := syscall.NsecToTimespec(int64(max(time.Until(until), 0)))
+	for left.Nano() > 0 && errors.Is(syscall.Nanosleep(&left, &left), syscall.EINTR) {
+		left = syscall.NsecToTimespec(int64(time.Until(until)))
 	}
+	time.Sleep(time.Until(until)) // Time is left only on a fake clock, such as testing/synctest's.
 }

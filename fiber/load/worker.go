@@ -70,11 +70,7 @@ func (w *worker) open(ctx context.Context) error {
 		for k, i := range group {
 			plans[k] = ops[i].plan
 		}
-		d := ops[group[0]].driver
-		if w.job.phase.DryRun != nil {
-			d = dryDriver{d, w.job.phase.DryRun}
-		}
-		session, err := d.Open(ctx, plans)
+		session, err := w.job.phase.open(ctx, ops[group[0]].driver, plans)
 		if err != nil {
 			return err
 		}
@@ -124,7 +120,7 @@ func (w *worker) perform() error {
 	j := w.job
 	cycle, rows := j.cycle(w.next), uint64(1)
 	op := w.ops[j.slot(cycle)]
-	if op.plan.Batch > 0 && j.only == nil {
+	if op.plan.Batch > 0 {
 		rows = w.end - w.next
 	}
 	due := max(w.free, j.due(w.next))

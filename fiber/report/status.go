@@ -15,6 +15,9 @@ type Status struct {
 	// Rate and Response are those of the latest interval. TargetRate is 0 without pacing.
 	Rate, TargetRate float64
 	Response         Latency
+	Concurrency      int
+	// Backlog is the cycles of a paced phase that are due, and have not finished.
+	Backlog uint64
 }
 
 // String gives one line, without a line break.

@@ -54,7 +54,7 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 		name, err = "BodyReadError", s.read(resp, c.maxBody)
 		if code := resp.StatusCode; !c.ok.has(code) {
 			why := errors.New(strings.TrimSpace(strconv.Itoa(code) + " " + http.StatusText(code)))
-			return driver.Reply{}, failure(req, "HttpStatus"+strconv.Itoa(code), code/100 == 5, why)
+			return driver.Reply{Body: s.body.Bytes()}, failure(req, "HttpStatus"+strconv.Itoa(code), code/100 == 5, why)
 		}
 	}
 	switch {

@@ -38,6 +38,14 @@ func sqlState(err error) string {
 	return ""
 }
 
+// detail is what the server adds to an error. It quotes rows, so it is fit for a trace, and not for a report.
+func detail(err error) []byte {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return []byte(strings.TrimSpace(e.Detail + "\n" + e.Where))
+	}
+	return nil
+}
+
 // stale reports whether the server refused a prepared statement before running it, because the statement is gone or its
 // columns have changed. The code of the latter has other uses, and an error with a context arose within a function.
 func stale(err error) bool {

@@ -129,7 +129,7 @@ func (s session) Do(ctx context.Context, i int, args []kernel.Value) (driver.Rep
 	op := s[i]
 	deadline := time.Now().Add(op.timeout)
 	if err := op.connection.do(ctx, deadline, op.plan, args); err != nil {
-		return driver.Reply{}, classify(ctx, deadline, op.connection.config.Password, err)
+		return driver.Reply{Body: detail(err)}, classify(ctx, deadline, op.connection.config.Password, err)
 	}
 	return op.connection.result.reply(), nil
 }

@@ -118,19 +118,29 @@ func (m *Meter) Tick(elapsed time.Duration) report.Status {
 	m.collect()
 	s := report.Status{
 		Phase: m.spec.Phase.Name, Coords: m.coords, Elapsed: elapsed, Duration: m.spec.Schedule.Duration,
-		TargetRate: m.spec.Schedule.Rate, Response: m.timeline.open.response.latency(),
+		Concurrency: m.spec.Schedule.Concurrency, TargetRate: m.spec.Schedule.Rate, Response: m.timeline.open.response.latency(),
 	}
-	var cycles uint64
+	var cycles, passed uint64
 	for i := range m.ops {
 		t := &m.ops[i]
 		s.Count += t.response.count()
 		s.Errors += t.failed() + t.missed
 		cycles += t.rows + t.failed()
+		passed += t.skipped + t.missed
 	}
+	s.Backlog = uint64(max(due(m.spec.Schedule, elapsed)-float64(cycles+passed), 0))
 	if span := elapsed - max(m.last.elapsed, 0); span >= shortest {
 		s.Rate = float64(cycles-m.last.cycles) / span.Seconds()
 		m.last.elapsed, m.last.cycles = elapsed, cycles
 	}
 	m.timeline.tick(elapsed)
 	return s
+}
+
+// due is the number of cycles that were scheduled between the warm-up and a time after it.
+func due(s workload.Schedule, elapsed time.Duration) float64 {
+	if s.Duration > 0 {
+		elapsed = min(elapsed, s.Duration)
+	}
+	return min(elapsed.Seconds()*s.Rate, float64(s.Ops)-float64(s.Warmup.Seconds()*s.Rate))
 }

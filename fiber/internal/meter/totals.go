@@ -78,7 +78,10 @@ func (t *Totals) fail(total *report.Total, name string, n uint64) {
 }
 
 func addTimes(b *report.Buckets, s samples) {
-	bounds := []int64{100, 250, 500, 1e3, 2500, 5e3, 1e4, 25e3, 5e4, 1e5, 25e4, 5e5, 1e6, 25e5, 5e6, 1e7, 3e7, 6e7}
+	bounds := []int64{ // in microseconds
+		100, 150, 250, 350, 500, 750, 1e3, 1500, 2500, 3500, 5e3, 7500, 1e4, 15e3, 25e3, 35e3, 5e4, 75e3,
+		1e5, 15e4, 25e4, 35e4, 5e5, 75e4, 1e6, 15e5, 25e5, 35e5, 5e6, 75e5, 1e7, 15e6, 3e7, 6e7,
+	}
 	counts := make([]uint64, len(bounds)+1)
 	for i, micros := range s.Micros {
 		bucket, _ := slices.BinarySearch(bounds, micros)

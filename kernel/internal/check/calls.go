@@ -179,6 +179,10 @@ func (c *checker) invoke(decl *fn.Decl, at diag.Pos, args []argument) graph.Ref 
 	} else if results[0] == fn.Any {
 		results[0] = given[0]
 	}
+	if decl.Fraction && given[0].IsInteger() && wires[0].ref.Node.Varies {
+		c.warn(wires[0].at.Errorf("'%s' takes a fraction from 0 to 1, and this is a whole number", decl.Name).
+			WithHint("scale a hash down with unit_interval(...)"))
+	}
 	refs := make([]graph.Ref, len(wires))
 	for i, w := range wires {
 		if refs[i] = c.connect(w.ref, ports[i], w.at); !refs[i].OK() {

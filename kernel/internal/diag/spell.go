@@ -6,7 +6,8 @@ import (
 	"github.com/hbollon/go-edlib"
 )
 
-// Suggest gives "did you mean 'x'?" for the candidate nearest to name, or "" if none is near. Case is ignored, and
+// Suggest gives "did you mean 'x'?" for the candidate nearest to name, or else for one that starts with it as
+// a word, as round_to_u64 does with round; or "" if there is none. Case is ignored, and
 // two swapped letters count as one slip. The answer does not depend on the order of the candidates.
 func Suggest(name string, candidates []string) string {
 	const longest = 128 // comparing takes quadratic time
@@ -25,7 +26,19 @@ func Suggest(name string, candidates []string) string {
 		}
 	}
 	if best == "" {
+		best = longer(lower, candidates)
+	}
+	if best == "" {
 		return ""
 	}
 	return "did you mean '" + best + "'?"
+}
+
+func longer(word string, candidates []string) (best string) {
+	for _, c := range candidates {
+		if word != "" && strings.HasPrefix(c, word+"_") && (best == "" || c < best) {
+			best = c
+		}
+	}
+	return best
 }

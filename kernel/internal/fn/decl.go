@@ -50,6 +50,8 @@ type Decl struct {
 	Doc    string
 	Traits Traits
 	Origin Origin
+	// Fraction says that the first wire lies between 0 and 1, so that an integer there is a mistake.
+	Fraction bool
 	// Body is the body of a function that needs nothing from its call. Others set Build.
 	Body Body
 	// Build makes the body for one call. Its error refuses the program.

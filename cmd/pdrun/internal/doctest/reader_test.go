@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/zeebo/assert"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 )
@@ -80,7 +81,13 @@ func newReader(t *testing.T, blocks []block) *reader {
 		"PATH="+programs+":"+os.Getenv("PATH"), "PDRUN_CLONE="+checkout, "GOPROXY=off", "GOWORK=", "LC_ALL=C",
 		"PGHOST="+r.private, "PSQLRC="+os.DevNull, "DATABASE_URL=")
 	if commandsName(blocks, "DATABASE_URL") {
-		shell.Env = append(shell.Env, "DATABASE_URL="+pgtest.New(t).DSN)
+		if _, err := pgtest.Program("initdb"); err != nil && os.Getenv("CI") != "true" {
+			t.Skip(err)
+		}
+		cluster, err := pgtest.Start()
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
+		shell.Env = append(shell.Env, "DATABASE_URL="+cluster.DSN)
 	}
 	// What the page leaves running ends with the shell's process group.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hbollon/go-edlib"
-
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/kernel/stanza"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -23,9 +22,8 @@ func Known(offset int, what, name string, known []string) error {
 	if slices.Contains(known, name) {
 		return nil
 	}
-	const alike = 0.6
-	if near, _ := edlib.FuzzySearchThreshold(strings.ToLower(name), known, alike, edlib.OSADamerauLevenshtein); near != "" {
-		return Errorf(offset, "unknown %s '%s'; did you mean '%s'?", what, name, near)
+	if near := stanza.Suggest(name, known); near != "" {
+		return Errorf(offset, "unknown %s '%s'; %s", what, name, near)
 	}
 	return Errorf(offset, "unknown %s '%s'; there are: %s", what, name, strings.Join(known, ", "))
 }
