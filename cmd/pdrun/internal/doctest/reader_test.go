@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"github.com/zeebo/assert"
+	"github.com/stretchr/testify/assert"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 )
