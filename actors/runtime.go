@@ -1,8 +1,10 @@
 // Package actors runs scopes and fibers as a tree of supervised actors. It is the front door for a host.
 //
 // [Start] makes a [Runtime], whose root is the parameter scope. [Scope.Child] adds a scope, [Scope.Run] calls a
-// function for each cycle on many fibers, and [Scope.Write] writes a data set. Actors carry only control: wires and
-// cells are read directly. The package prints nothing and has no global state, so runtimes can share a process.
+// function for each cycle on many fibers, and [Scope.Write] writes a data set. [Runtime.RunWorkload] sends load.
+//
+// Actors carry only control: wires and cells are read directly. The package prints nothing and has no global state, so
+// runtimes can share a process.
 package actors
 
 import (

@@ -55,6 +55,7 @@ type OpError struct {
 	Name, Message string
 }
 
+// Error names the phase, the op, the cycle and the cause.
 func (e *OpError) Error() string {
 	return fmt.Sprintf("phase '%s', op '%s', cycle %d: %s: %s", e.Phase, e.Op, e.Cycle, e.Name, e.Message)
 }

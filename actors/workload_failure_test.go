@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/fiber/driver"
 )
 
 func TestADryRunEndsALoopOverASharedWire(t *testing.T) {
@@ -40,4 +41,10 @@ func TestAFailureIsCountedAndNamesItsCauseButNoCapturedText(t *testing.T) {
 		assert.NotContains(t, err.Error(), "__", ops)
 		assert.EqualValues(t, 1, f.Phases[0].Ops[len(f.Phases[0].Ops)-1].Errors, ops)
 	}
+}
+
+func TestADriversErrorNeedsNoCause(t *testing.T) {
+	d := &echo{answer: func(context.Context, string) (string, error) { return "", &driver.Error{Name: "Refused"} }}
+	_, err := runLoad(t, d, "ops: x", actors.Load{})
+	assert.ErrorContains(t, err, "Refused: the driver gave no cause")
 }

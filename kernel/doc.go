@@ -7,8 +7,9 @@
 // A [Batch] evaluates hundreds of cycles at a time into typed columns, and an [Encoder] turns those into text. [Eval]
 // evaluates one constant expression.
 //
-// [Instance], [Outer] and [Source] are how package scopetree nests programs; most hosts use package actors and never
-// meet them.
+// The rest is for the layers above, and a host that uses package actors never meets it. [Instance], [Outer] and [Source]
+// are how package scopetree nests programs, and [Traversal], [Sweep] and [Activator] how it runs a "for". [WithStanza]
+// compiles the scopes of a workload, and a [Bundle] carries what they read to a worker.
 //
 // The package starts no goroutine and prints nothing.
 package kernel

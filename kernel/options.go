@@ -27,6 +27,7 @@ const (
 	Native
 )
 
+// String is the name that --engine takes.
 func (e Engine) String() string {
 	if e < Interpreter || e > Native {
 		return fmt.Sprintf("engine %d", e)

@@ -22,10 +22,16 @@ func ValueOf(x any) (Value, error) {
 // As converts a value to a Go type through the adapter catalog. None is [ErrNone].
 func As[T any](v Value) (T, error) { return host.To[T](host.Unwrap(v)) }
 
-// Type is the type of a wire. Its String method gives the keyword, and Elem the element type of a vector or register.
+// Type is the type of a wire. Its methods are:
+//
+//	String() string // the keyword, such as u64 or vec_f32
+//	IsInteger() bool, IsSigned() bool, IsUnsigned() bool, IsFloat() bool, IsVector() bool, IsRegister() bool
+//	IsWord() bool // a bool, or a number of up to 64 bits: the columns that Batch.Bits views
+//	Elem() Type   // of a vector's elements, or a register's lanes
+//	Size() int    // in bytes, of a number or a bool
 type Type = value.Type
 
-// The types that have a Go form of their own.
+// The types, but for vectors and registers, which are known by their Elem.
 const (
 	U8     = value.U8
 	U16    = value.U16

@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/pdrun/pdrun/kernel/internal/graph"
+import (
+	"fmt"
+
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+)
 
 // Kind is how a wire gets its value.
 type Kind uint8
@@ -20,7 +24,11 @@ const (
 	Computed = Kind(graph.ComputedWire)
 )
 
+// String is the kind as a word, such as "shared".
 func (k Kind) String() string {
+	if k > Computed {
+		return fmt.Sprintf("kind %d", k)
+	}
 	return [...]string{"coordinate", "extern", "auto-extern", "const", "shared", "computed"}[k]
 }
 

@@ -1,8 +1,13 @@
 // Package driver is how a workload's ops reach a server. The drivers that come with pdrun are the packages beneath it.
+//
+// A [Driver] opens a [Session] for each fiber, which sends one op at a time and gives its [Reply] or names its [Error].
+// Pacing, retries, captures and timing are done for it. A driver that is also a [Checker] has its ops vetted before the
+// run, and shown by a dry run or a trace.
 package driver
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -50,7 +55,10 @@ type Error struct {
 	Err       error
 }
 
-func (e *Error) Error() string { return e.Name + ": " + e.Err.Error() }
+// Error gives the name, and then the cause.
+func (e *Error) Error() string { return fmt.Sprint(e.Name, ": ", e.Err) }
+
+// Unwrap gives the cause.
 func (e *Error) Unwrap() error { return e.Err }
 
 // FieldError places a fault in the workload file.
@@ -59,7 +67,10 @@ type FieldError struct {
 	Err    error
 }
 
+// Error gives the cause; the runtime adds the place.
 func (e *FieldError) Error() string { return e.Err.Error() }
+
+// Unwrap gives the cause.
 func (e *FieldError) Unwrap() error { return e.Err }
 
 // Adapters names the settings of each driver, for [workload.Options].

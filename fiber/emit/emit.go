@@ -1,4 +1,7 @@
 // Package emit has the formats in which a data set is written.
+//
+// A [Format] goes in actors.Rows. Each fiber gets an [Encoder] of its own for its batch, and the bytes are put in cycle
+// order afterwards. [Gzip] and [Zstd] wrap any text format, and package parquet has Parquet.
 package emit
 
 import (

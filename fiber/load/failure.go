@@ -19,6 +19,7 @@ type Failure struct {
 	Name, Message string
 }
 
+// Error names the op, the cycle and the cause.
 func (f Failure) Error() string {
 	return fmt.Sprintf("op '%s', cycle %d: %s: %s", f.Op, f.Cycle, f.Name, f.Message)
 }

@@ -227,6 +227,8 @@ func (w *worker) send(op *boundOp) (driver.Reply, *driver.Error) {
 		failure, ok := errors.AsType[*driver.Error](err)
 		if !ok {
 			failure = &driver.Error{Name: "DriverError", Err: err}
+		} else if failure.Err == nil {
+			failure = &driver.Error{Name: failure.Name, Retryable: failure.Retryable, Err: errors.New("the driver gave no cause")}
 		}
 		if !failure.Retryable || try >= op.plan.Tries || !w.sleeper.sleep(backoff, j.cutoff.Done(), j.phase.Drain) {
 			return reply, failure

@@ -11,7 +11,7 @@ import (
 func TestSuggest(t *testing.T) {
 	candidates := []string{"hash", "cycle", "user_id", "u64", "i64", "x"}
 	for name, want := range map[string]string{
-		"hsah": "hash", "HASH": "hash", "cylce": "cycle", "userId": "user_id", "X": "x", "s64": "i64",
+		"hsah": "hash", "HASH": "hash", "cylce": "cycle", "userId": "user_id", "X": "x", "s64": "i64", "user": "user_id",
 		"y": "", "widget": "", "": "",
 	} {
 		if want != "" {
