@@ -121,6 +121,22 @@ func TestAssignments(t *testing.T) {
 	require.ErrorIs(t, err, kernel.ErrTypeMismatch)
 }
 
+func TestAssignedNumbersTakeSuffixes(t *testing.T) {
+	for _, c := range []struct{ typ, text, want string }{
+		{"u64", "10K", "10000"}, {"i32", "1Ki", "1024"}, {"u64", "2.5K", "2500"}, {"f64", "5m", "0.005"}, {"str", "10K", "10K"},
+		{"u8", "1K", ""}, {"u64", "5m", ""}, {"u64", "1.5", ""}, {"u64", "1+1", ""}, {"u64", "'7'", ""},
+	} {
+		src, assignment := "extern n: "+c.typ, kernel.WithAssignment("n", c.text)
+		if c.want == "" {
+			_, err := kernel.Compile(src, assignment)
+			assert.ErrorIs(t, err, kernel.ErrTypeMismatch, c)
+		} else {
+			_, st := started(t, src, assignment)
+			assert.Equal(t, c.want, shown(t, st, "n"), c)
+		}
+	}
+}
+
 func TestFoldingAndPruning(t *testing.T) {
 	calls := 0
 	count := kernel.WithFunc("count", func(x uint64) uint64 { calls++; return x })

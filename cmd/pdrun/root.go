@@ -7,7 +7,6 @@ import (
 	"io"
 	"runtime/debug"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 )
@@ -42,7 +41,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE): // the reader has all that it wants
+	case err == nil, closedPipe(err): // the reader has all that it wants
 		return statusOK
 	case errors.As(err, new(interruption)):
 		fmt.Fprintln(stderr, err)

@@ -8,7 +8,6 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -197,7 +196,7 @@ func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actor
 	}
 
 	// Ctrl-C reaches a whole pipeline, so the closed pipe may be noticed first.
-	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, syscall.EPIPE)) {
+	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || closedPipe(err)) {
 		err = interruption{}
 		if plain {
 			err = interruption{written: done, next: rows.Start + first + done, left: count - done, sharded: rows.Shard.Count > 0, toFile: r.toFile()}

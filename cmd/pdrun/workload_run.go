@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -52,7 +51,7 @@ type pipeWatch struct {
 
 func (p pipeWatch) Write(b []byte) (int, error) {
 	n, err := p.w.Write(b)
-	if errors.Is(err, syscall.EPIPE) {
+	if closedPipe(err) {
 		p.drain(err)
 	}
 	return n, err
@@ -115,7 +114,7 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	}
 	// The files come first, since stderr may be blocked or gone.
 	saveErr := r.load.reports.write(figures)
-	if cause := context.Cause(draining); errors.Is(cause, syscall.EPIPE) && saveErr == nil {
+	if cause := context.Cause(draining); closedPipe(cause) && saveErr == nil {
 		return cause
 	}
 	if !r.load.dryRun {

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// sealed has types that stand in signatures, but of which no caller can make or get a value. So they may change.
+const sealed = "actors/internal/delegation"
+
 // surface holds the lines that describe each name.
 type surface map[string][]string
 
@@ -14,7 +17,7 @@ func qualify(pkg *types.Package) string { return strings.TrimPrefix(pkg.Path(), 
 
 // add describes obj, and the types of this module that a caller reaches through it, even internal or unexported ones.
 func (s surface) add(obj types.Object) {
-	if obj.Pkg() == nil || !strings.HasPrefix(obj.Pkg().Path(), module) {
+	if obj.Pkg() == nil || !strings.HasPrefix(obj.Pkg().Path(), module) || qualify(obj.Pkg()) == sealed {
 		return
 	}
 	name := qualify(obj.Pkg()) + "." + obj.Name()

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/textproto"
 	"net/url"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -21,6 +22,9 @@ import (
 )
 
 var errTooLarge = errors.New("the reply is too large")
+
+// refusedOnWindows is WSAECONNREFUSED, which package syscall does not take for ECONNREFUSED.
+const refusedOnWindows = syscall.Errno(10061)
 
 type session struct {
 	calls      []*call
@@ -70,7 +74,7 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 		return driver.Reply{}, failure(req, "BodyTooLarge", false, fmt.Errorf("%w: 'max_body' is %d bytes", err, c.maxBody))
 	case errors.Is(err, errRedirects):
 		name = "HttpError"
-	case errors.Is(err, syscall.ECONNREFUSED):
+	case errors.Is(err, syscall.ECONNREFUSED), runtime.GOOS == "windows" && errors.Is(err, refusedOnWindows):
 		name = "ConnectionRefused"
 	default:
 		if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() {

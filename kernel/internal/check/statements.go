@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
@@ -37,10 +38,10 @@ func (c *checker) declareTop(stmt syntax.Stmt) {
 }
 
 func (c *checker) declareInput(slot syntax.Slot) {
-	_, assigned := c.assignment(slot.Text)
+	_, fixed := c.assignment(slot.Text)
 	switch first := c.top.names[slot.Text]; {
-	case first != nil && (first.role == graph.CoordinateWire || assigned): // Repeats are merged.
-	case assigned:
+	case first != nil && (first.role == graph.CoordinateWire || fixed): // Repeats are merged.
+	case fixed:
 		c.declareTop(&syntax.Extern{Slot: slot})
 	default:
 		c.coordinate(c.declare(c.top, slot.Name, graph.CoordinateWire, nil), slot.Type)
@@ -81,7 +82,7 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 	}
 	if text, ok := c.assignment(s.Text); ok {
 		var err error
-		if start, err = adapt.Convert(value.OfStr(text), s.Type); err != nil {
+		if start, err = assigned(text, s.Type); err != nil {
 			return c.fail(s.Errorf("cannot assign '%s': %w", s.Text, err))
 		}
 	}
@@ -91,6 +92,20 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 	n := c.source(graph.Extern, s.Name, s.Type)
 	n.Values = []value.Value{start}
 	return n.Result()
+}
+
+// assigned reads an assignment's text as the type or, failing that, as a number is written in source, such as 10K.
+func assigned(text string, t value.Type) (value.Value, error) {
+	v, err := adapt.Convert(value.OfStr(text), t)
+	if err == nil || !t.IsInteger() && !t.IsFloat() {
+		return v, err
+	}
+	if x, _ := syntax.ParseExpr(&diag.File{Text: text}); x != nil {
+		if literal, ok := x.(*syntax.Literal); ok && (literal.Value.Type == value.U64 || t.IsFloat() && literal.Value.Type == value.F64) {
+			return fit(literal.Value, t)
+		}
+	}
+	return v, err
 }
 
 // fit converts a constant to a declared type, but never drops a fraction.
