@@ -61,23 +61,16 @@ func (o Output[T]) Wire() Wire { return o.port.Wire }
 func (o Output[T]) Pull(s *PolydatState) (T, error) {
 	// This is compiled in the caller's package, where calls into other packages are not inlined. So a cached word is
 	// read without any.
-	if p := o.port; p != nil && p.program == s.program &&
-		*element(s.walker.Bits, p.bit.Word)&p.bit.Mask != 0 && *element(s.walker.Types, int(p.slot)) == o.word {
-		word := (*T)(unsafe.Pointer(element(s.walker.Words, int(p.slot))))
-		if s.probes == nil {
-			return *word, nil
-		}
-		if q := *element(s.probes, p.index); q != nil && q.revision != nil && q.revision.Load() == *q.lastSeen {
-			return *word, nil
-		}
-	}
-	return o.pull(s)
-}
-
-func (o Output[T]) pull(s *PolydatState) (T, error) {
 	p := o.port
-	if p == nil || p.program != s.program || s.probes != nil && !s.settled(p) {
+	if p == nil || p.program != s.program {
 		return o.refresh(s)
+	}
+	if s.probes != nil {
+		if q := *element(s.probes, p.index); q == nil || q.revision == nil || q.revision.Load() != *q.lastSeen {
+			if q == nil || !q.settled || q.poll.Moved() {
+				return o.refresh(s)
+			}
+		}
 	}
 	if *element(s.walker.Bits, p.bit.Word)&p.bit.Mask == 0 {
 		if err := s.walker.Walk(p.step); err != nil {
@@ -95,12 +88,6 @@ func (o Output[T]) pull(s *PolydatState) (T, error) {
 func element[E any](list []E, i int) *E {
 	var e E
 	return (*E)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(list)), uintptr(i)*unsafe.Sizeof(e)))
-}
-
-// settled reports whether nothing beneath a port has changed from outside.
-func (s *PolydatState) settled(p *port) bool {
-	probe := s.probes[p.index]
-	return probe != nil && probe.settled && !probe.poll.Moved()
 }
 
 func (o Output[T]) refresh(s *PolydatState) (x T, err error) {

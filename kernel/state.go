@@ -48,10 +48,9 @@ func (s *PolydatState) reset(outer Outer) {
 
 // SetInputs sets the coordinates, in the order of their declarations. Surplus values are ignored.
 func (s *PolydatState) SetInputs(coords ...uint64) {
-	for i, slot := range s.program.coordinates {
-		if i < len(coords) {
-			s.walker.Words[slot] = coords[i]
-		}
+	slots := s.program.coordinates
+	for i := range min(len(slots), len(coords)) {
+		*element(s.walker.Words, int(slots[i])) = coords[i]
 	}
 	if len(coords) > 0 {
 		s.walker.Cycle = coords[0]
