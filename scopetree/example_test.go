@@ -13,7 +13,6 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer root.End() //nolint:errcheck // It has not ended before.
 	shop, err := root.Child("shop", "shared sold := 0\nincome := sold * price")
 	if err != nil {
 		log.Fatal(err)
