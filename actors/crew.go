@@ -2,6 +2,7 @@ package actors
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -41,7 +42,7 @@ func whyLocal(p load.Phase) string {
 	}
 }
 
-func (x *execution) delegate(ctx context.Context, job *load.Job, schedule workload.Schedule) error {
+func (x *execution) delegate(ctx context.Context, s *Scope, job *load.Job, schedule workload.Schedule) error {
 	defer job.Close()
 	a, all := delegation.Assignment{Schedule: schedule}, nodes(x.Workload.Root)
 	for _, e := range x.inside {
@@ -51,7 +52,14 @@ func (x *execution) delegate(ctx context.Context, job *load.Job, schedule worklo
 		}
 		a.Layers = append(a.Layers, delegation.Layer{Name: e.name, Node: slices.Index(all, e.node), Source: e.source, Values: values})
 	}
-	return x.Crew.Run(ctx, a, job, x.Drain)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(s.life, func() { cancel(scopetree.ErrEnded) })()
+	err := x.Crew.Run(ctx, x.Workload, a, job, x.Drain)
+	if err != nil && errors.Is(context.Cause(ctx), scopetree.ErrEnded) {
+		return scopetree.ErrEnded
+	}
+	return err
 }
 
 // RunShare is for package remote, which alone can make a share. It runs a worker's part of a phase until the lender has

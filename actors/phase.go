@@ -104,7 +104,7 @@ func (x *execution) measure(ctx context.Context, s *Scope, p load.Phase) error {
 	stop := x.tick(job)
 	var err error
 	if why := whyLocal(p); x.Crew != nil && why == "" {
-		err = x.delegate(ctx, job, p.Schedule)
+		err = x.delegate(ctx, s, job, p.Schedule)
 	} else {
 		if x.Crew != nil {
 			x.note("phase '%s' runs on the coordinator alone: %s", p.Plan.Name, why)
@@ -117,18 +117,10 @@ func (x *execution) measure(ctx context.Context, s *Scope, p load.Phase) error {
 		return describe(f)
 	}
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("phase '%s': %w", p.Plan.Name, redacted{err, x.Workload})
+		return fmt.Errorf("phase '%s': %w", p.Plan.Name, err)
 	}
 	return err
 }
-
-type redacted struct {
-	error
-	workload *workload.Workload
-}
-
-func (r redacted) Error() string { return r.workload.Redact(r.error.Error()) }
-func (r redacted) Unwrap() error { return r.error }
 
 // coordinates are the iteration values of the scopes that the walk is inside, outermost first.
 func (x *execution) coordinates() (coords []scopetree.Coordinate) {

@@ -51,3 +51,10 @@ func TestATraceShowsEachExchangeAsText(t *testing.T) {
 	require.ErrorContains(t, err, "go away")
 	assert.Equal(t, "> a [***]\n< ok\n< x ***\n> b [1]\n< Refused: go away\n< no\ufffd[2J\n< way\n", trace.String())
 }
+
+func TestADryRunHidesSecrets(t *testing.T) {
+	var out strings.Builder
+	_, err := runLoad(t, &echo{}, "params: {token: hunter2}\nops: {a: '{token}'}", actors.Load{DryRun: &out})
+	require.NoError(t, err)
+	assert.Equal(t, "a [***]\n", out.String())
+}

@@ -3,6 +3,12 @@
 // [Start] makes a [Runtime], whose root is the parameter scope. [Scope.Child] adds a scope, [Scope.Run] calls a
 // function for each cycle on many fibers, and [Scope.Write] writes a data set. [Runtime.RunWorkload] sends load.
 //
+// A child reads every wire of its ancestors, and may write those that are shared. Here each cycle of a run of the second
+// scope adds 1 to the first scope's counter:
+//
+//	shop, err := rt.Root().Child("shop", "shared sold := 0")
+//	sale, err := shop.Child("sale", "sold := sold + 1")
+//
 // Actors carry only control: wires and cells are read directly. The package prints nothing and has no global state, so
 // runtimes can share a process.
 package actors
@@ -32,12 +38,14 @@ type Runtime struct {
 	params  map[string]any
 	options []kernel.Option
 	ops     load.Totals
+	// loaded is set while a workload runs.
+	loaded atomic.Bool
 	// scopes and fibers count the live actors.
 	scopes, fibers atomic.Int64
 }
 
-// Start makes a runtime whose root scope has a const for each parameter. The options hold for all scopes. The caller
-// must Close it.
+// Start makes a runtime whose root scope has a const for each parameter. The options hold for all scopes, but for
+// those that concern one program alone, which [Scope.Child] lists. The caller must Close it.
 func Start(params map[string]any, opts ...kernel.Option) (*Runtime, error) {
 	tree, err := scopetree.NewRoot(params, opts...)
 	if err != nil {

@@ -31,7 +31,8 @@ func newScope(parent context.Context, r *Runtime, tree *scopetree.Scope) *Scope 
 }
 
 // Child compiles and starts an inner scope. No live child may have the same name. The options hold for all scopes
-// beneath it too.
+// beneath it too, but for those that concern one program alone: WithAssignment, WithConsts, WithOutputs, and the name
+// that WithFile gives.
 func (s *Scope) Child(name, src string, opts ...kernel.Option) (*Scope, error) {
 	p, err := s.Prepare(src, opts...)
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// Load is a workload, and how to run it.
+// Load is a workload, and how to run it. The run waits for its functions and drivers, so they must not close the runtime.
 type Load struct {
 	Workload *workload.Workload
 	// Drivers has a driver for each adapter that the workload names.
@@ -79,8 +79,14 @@ type execution struct {
 }
 
 // RunWorkload checks a workload and runs its scenario. There is a report even with an error, unless the check failed. A
-// missed threshold is no error: ask the report.
+// missed threshold is no error: ask the report. The workload's secrets are hidden in both.
+//
+// A runtime runs one workload at a time, under a child of its root named params.
 func (r *Runtime) RunWorkload(ctx context.Context, l Load) (*report.Report, error) {
+	if !r.loaded.CompareAndSwap(false, true) {
+		return nil, errors.New("the runtime is running a workload already; start another runtime for a second")
+	}
+	defer r.loaded.Store(false)
 	if err := r.CheckWorkload(ctx, l, nil); err != nil {
 		return nil, err
 	}
@@ -97,12 +103,15 @@ func (r *Runtime) RunWorkload(ctx context.Context, l Load) (*report.Report, erro
 			err = errors.Join(err, closer.Close())
 		}
 	}
-	return x.report, err
+	return x.report, l.Workload.RedactError(err)
 }
 
 // CheckWorkload builds each scope of a workload once, in a runtime of its own that has the same parameters and options, and
 // sends nothing. Visit, if set, gets each scope before those beneath it.
 func (r *Runtime) CheckWorkload(ctx context.Context, l Load, visit func(*Scope)) error {
+	if l.Workload == nil || l.Workload.Root == nil {
+		return errors.New("there is no workload: make one with workload.Load")
+	}
 	known := phaseNames(l.Workload.Root)
 	for _, name := range l.Phases {
 		if !slices.Contains(known, name) {
@@ -120,7 +129,7 @@ func (r *Runtime) CheckWorkload(ctx context.Context, l Load, visit func(*Scope))
 	if visit == nil {
 		visit = func(*Scope) {}
 	}
-	return (&execution{Load: l, runtime: scratch, visit: visit}).walk(ctx, scratch.root)
+	return l.Workload.RedactError((&execution{Load: l, runtime: scratch, visit: visit}).walk(ctx, scratch.root))
 }
 
 func phaseNames(n *workload.Node) []string {

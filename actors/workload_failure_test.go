@@ -4,12 +4,15 @@ import (
 	"context"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 func TestADryRunEndsALoopOverASharedWire(t *testing.T) {
@@ -47,4 +50,23 @@ func TestADriversErrorNeedsNoCause(t *testing.T) {
 	d := &echo{answer: func(context.Context, string) (string, error) { return "", &driver.Error{Name: "Refused"} }}
 	_, err := runLoad(t, d, "ops: x", actors.Load{})
 	assert.ErrorContains(t, err, "Refused: the driver gave no cause")
+}
+
+// lingering is a driver whose sessions are slow to close.
+type lingering struct{ batches }
+
+func (l *lingering) Open(context.Context, []*workload.Op) (driver.Session, error) { return l, nil }
+func (*lingering) Close() error                                                   { time.Sleep(5 * time.Second); return nil }
+
+func TestClosingSessionsIsNoPartOfThePhase(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w, err := workload.Load("w.yaml", []byte("phases: {p: {rate: 10, duration: 2s, ops: '{cycle}'}}"), workload.Options{})
+		require.NoError(t, err)
+		r, err := actors.Start(nil)
+		require.NoError(t, err)
+		defer r.Close()
+		figures, err := r.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"stdout": &lingering{}}})
+		require.NoError(t, err)
+		assert.Len(t, figures.Phases[0].Timeline, 2)
+	})
 }

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -64,10 +65,8 @@ type config struct {
 
 func configure(opts []Option) (*config, error) {
 	c := &config{Config: check.Config{File: unnamed}, engine: Native, mapper: native.Map}
-	for _, opt := range opts {
-		if err := opt(c); err != nil {
-			return nil, err
-		}
+	if err := c.apply(opts); err != nil {
+		return nil, err
 	}
 	for _, dir := range c.Libs { // last, since any option may have named a bundle
 		if _, err := c.Outside.Sources(dir); err != nil {
@@ -75,6 +74,18 @@ func configure(opts []Option) (*config, error) {
 		}
 	}
 	return c, nil
+}
+
+func (c *config) apply(opts []Option) error {
+	for _, opt := range opts {
+		if opt == nil {
+			return errors.New("an option is nil")
+		}
+		if err := opt(c); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // WithEngine chooses the engine. The default is the fastest that this CPU runs.
@@ -165,14 +176,20 @@ func WithTileSyntax(opening, closing, sigil string) Option {
 // WithOuter compiles the program as a scope within outer, or as an outermost scope if that is nil. Under an outer scope,
 // the names that it does not declare become auto-externs, and 'cycle' is its own coordinate.
 //
-// The options before it are taken to be the parent's. So those that concern one program alone are dropped: its name,
-// assignments, outputs, consts and parts.
-func WithOuter(outer Outer) Option {
+// The inherited options are the parent's. Those that concern one program alone are dropped: its name, assignments,
+// outputs, consts and parts. A program has one outer scope, so a second WithOuter is an error.
+func WithOuter(outer Outer, inherited ...Option) Option {
 	return func(c *config) error {
-		c.File, c.Assignments, c.outputs, c.Consts, c.stanza = unnamed, nil, nil, nil, stanza.Program{}
+		if c.Depth > 0 {
+			return errors.New("the program has an outer scope already")
+		}
+		own := *c
+		c.Assignments, c.Consts = nil, nil
+		err := c.apply(inherited)
+		c.File, c.Assignments, c.outputs, c.Consts, c.stanza = own.File, own.Assignments, own.outputs, own.Consts, own.stanza
 		c.outer = outer
 		c.Depth++
-		return nil
+		return err
 	}
 }
 

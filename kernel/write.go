@@ -94,6 +94,9 @@ func (s *PolydatState) write(t target, v value.Value) error {
 // Update writes f of a wire's value, as SetWire does. On a shared cell no other write comes between the read and the
 // write, so f must be quick and must not call pdrun.
 func (s *PolydatState) Update(name string, f func(old Value) any) error {
+	if f == nil {
+		return fmt.Errorf("updating '%s': the function is nil", name)
+	}
 	t, err := s.target(name)
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ type Scope struct {
 
 // NewRoot makes the parameter scope, with a const for each parameter. The options hold for all scopes beneath it.
 func NewRoot(params map[string]any, opts ...kernel.Option) (*Scope, error) {
-	p, err := kernel.Compile("", slices.Concat(opts, []kernel.Option{kernel.WithOuter(nil), kernel.WithConsts(params)})...)
+	p, err := kernel.Compile("", kernel.WithOuter(nil, opts...), kernel.WithConsts(params))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (p *Prepared) Program() *kernel.Program { return p.program }
 
 // Prepare compiles a child against the wires that this scope sees. The options hold for all scopes beneath it too.
 func (s *Scope) Prepare(src string, opts ...kernel.Option) (*Prepared, error) {
-	options := slices.Concat(s.options, []kernel.Option{kernel.WithOuter(view{scope: s})}, opts)
+	options := append([]kernel.Option{kernel.WithOuter(view{scope: s}, s.options...)}, opts...)
 	p, err := kernel.Compile(src, options...)
 	if s.hasEnded() {
 		return nil, ErrEnded

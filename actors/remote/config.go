@@ -32,7 +32,7 @@ type WorkerConfig struct {
 	Log io.Writer
 }
 
-// Config describes a coordinator, and the workload that it sends.
+// Config describes a coordinator.
 type Config struct {
 	// Workers are their addresses. A bare port or an empty host means loopback.
 	Workers []string
@@ -42,13 +42,11 @@ type Config struct {
 	TLS    TLS
 	// Version must be the workers'.
 	Version string
-	// File, Source and Overrides are what the workload was loaded from, and Libs and Strict how it is compiled.
-	File      string
-	Source    []byte
-	Overrides map[string]string
-	Libs      []string
-	Strict    bool
-	// Bundle records all else that the workload reads.
+	// Libs and Strict stand for [kernel.WithLib] and [kernel.WithStrict] on the workers. The coordinator's runtime keeps its
+	// own options and parameters to itself.
+	Libs   []string
+	Strict bool
+	// Bundle records all that the workload reads.
 	Bundle *kernel.Bundle
 	// Log, if set, gets a line for each worker that is lost.
 	Log io.Writer

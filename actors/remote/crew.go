@@ -15,9 +15,10 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// Crew is a coordinator's workers. It goes in the Crew field of [actors.Load], and runs one phase at a time.
+// Crew is a coordinator's workers. It goes in the Crew field of [actors.Load], and runs one workload, a phase at a time.
 type Crew struct {
 	config  Config
 	log     *log.Logger
@@ -27,8 +28,9 @@ type Crew struct {
 	ticking sync.WaitGroup
 	closing sync.Once
 
-	// running is held for the whole of a phase, and guards the size of the bundle as last sent.
+	// running is held for the whole of a phase, and guards the workload and the size of the bundle as last sent.
 	running    sync.Mutex
+	workload   *workload.Workload
 	bundleSize int
 
 	mu sync.Mutex

@@ -38,9 +38,7 @@ func Example() {
 	source := []byte(`phases: {read: {adapter: http, cycles: 100, ops: {get: {uri: "/users/{cycle}"}}}}`)
 	overrides, own := map[string]string{"base_url": server.URL}, drivers(bundle)
 	w := must(workload.Load("w.yaml", source, workload.Options{Overrides: overrides, Adapters: driver.Adapters(own), Getenv: bundle.LookupEnv}))
-	crew := must(remote.Dial(ctx, remote.Config{
-		Workers: []string{worker.Addr()}, Version: "1", File: "w.yaml", Source: source, Overrides: overrides, Bundle: bundle,
-	}))
+	crew := must(remote.Dial(ctx, remote.Config{Workers: []string{worker.Addr()}, Version: "1", Bundle: bundle}))
 	defer crew.Close()
 
 	rt := must(actors.Start(nil, kernel.WithBundle(bundle)))

@@ -29,9 +29,15 @@ type phase struct {
 }
 
 // Run is how a runtime hands the crew a phase; only package actors can call it. It fails if no worker is left.
-func (c *Crew) Run(ctx context.Context, a delegation.Assignment, job *load.Job, drain <-chan struct{}) error {
+func (c *Crew) Run(ctx context.Context, w *workload.Workload, a delegation.Assignment, job *load.Job, drain <-chan struct{}) error {
+	if c == nil {
+		return errors.New("the crew is nil: make one with remote.Dial")
+	}
 	c.running.Lock()
 	defer c.running.Unlock()
+	if c.workload = cmp.Or(c.workload, w); c.workload != w {
+		return errors.New("the crew has run another workload: close it, and dial again")
+	}
 	if job.Units() == 0 {
 		return nil
 	}
@@ -72,7 +78,8 @@ func (c *Crew) wrap(a delegation.Assignment) ([]byte, error) {
 		return nil, err
 	}
 	if c.bundleSize == 0 {
-		p.Setup = &setup{c.config.File, c.config.Source, c.config.Overrides, c.config.Libs, c.config.Strict}
+		source, overrides := c.workload.Origin()
+		p.Setup = &setup{c.workload.File, source, overrides, c.config.Libs, c.config.Strict}
 	}
 	if len(bundle) != c.bundleSize {
 		p.Bundle = bundle

@@ -2,6 +2,7 @@ package main
 
 import (
 	_ "embed"
+	"fmt"
 
 	"github.com/spf13/cobra"
 )
@@ -18,5 +19,17 @@ func helpTopics() []*cobra.Command {
 	return []*cobra.Command{
 		{Use: "workloads", Aliases: []string{"workload"}, Short: "How to write a workload: HTTP, PostgreSQL and sweeps", Long: workloadsHelp},
 		{Use: "language", Short: "How to write a Polydat program", Long: languageHelp},
+	}
+}
+
+// addHelpCommand adds cobra's, which left alone would answer an unknown topic with status 0.
+func addHelpCommand(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // It was just added.
+	help.Args = func(_ *cobra.Command, args []string) error {
+		if _, _, err := root.Find(args); err != nil {
+			return fmt.Errorf("no help on %q; name a command, or language or workloads", args[0])
+		}
+		return nil
 	}
 }

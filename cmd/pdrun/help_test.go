@@ -54,3 +54,10 @@ func TestHelpTopicsHaveWorkingExamples(t *testing.T) {
 		assert.Contains(t, sent, value, "the module gives the file and the database the same row")
 	}
 }
+
+func TestAnUnknownTopicIsAUsageError(t *testing.T) {
+	got := pdrun(t, "", "help", "metrics")
+	assert.Equal(t, statusUsage, got.status)
+	assert.Contains(t, got.stderr, "language or workloads")
+	assert.Equal(t, statusOK, pdrun(t, "", "help").status)
+}

@@ -35,6 +35,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	addCompletionCommand(root)
+	addHelpCommand(root)
 	// Cobra calls this once it has accepted the command line, so any earlier error is one of usage.
 	accepted := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }

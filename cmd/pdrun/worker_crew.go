@@ -74,8 +74,7 @@ func (r *runFlags) hire(ctx context.Context, f *workloadFile, notes io.Writer) (
 	}
 	crew, err := remote.Dial(ctx, remote.Config{
 		Workers: c.workers, Listen: string(c.listen), TLS: remote.TLS(c.tls), Version: buildVersion(),
-		File: f.src.name, Source: []byte(f.src.text), Overrides: f.overrides, Libs: language.libs, Strict: language.strict,
-		Bundle: f.bundle, Log: redactor{notes, f.Workload},
+		Libs: language.libs, Strict: language.strict, Bundle: f.bundle, Log: redactor{notes, f.Workload},
 	})
 	switch {
 	case err != nil && ctx.Err() != nil:

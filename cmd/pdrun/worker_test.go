@@ -197,7 +197,7 @@ phases:
 	require.NoError(t, err)
 	defer rt.Close()
 	crew, err := remote.Dial(t.Context(), remote.Config{
-		Workers: []string{startWorker(t).addr}, Version: buildVersion(), File: "w.yaml", Source: source, Bundle: kernel.NewBundle(),
+		Workers: []string{startWorker(t).addr}, Version: buildVersion(), Bundle: kernel.NewBundle(),
 	})
 	require.NoError(t, err)
 	defer crew.Close()

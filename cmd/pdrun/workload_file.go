@@ -106,19 +106,11 @@ func (r redactor) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// redactedError hides a workload's secrets from an error, which may quote a line of the file.
-type redactedError struct {
-	error
-	workload *workload.Workload
-}
-
-func (r redactedError) Error() string { return r.workload.Redact(r.error.Error()) }
-
 func (f *workloadFile) redact(err error) error {
 	if err == nil {
 		return nil
 	}
-	return redactedError{withEnvHint(err), f.Workload}
+	return f.Workload.RedactError(withEnvHint(err))
 }
 
 var unknownVariable = regexp.MustCompile(kernel.ErrUnknownWire.Error() + `: '([A-Z][A-Z0-9_]+)'`)

@@ -80,7 +80,7 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 		f.OnlyCycle = &r.load.onlyCycle.n
 	}
 	if r.load.dryRun {
-		f.DryRun = redactor{out, f.Workload}
+		f.DryRun = out
 	}
 	if r.load.trace {
 		f.Trace = stderr

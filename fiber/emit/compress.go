@@ -19,16 +19,23 @@ type compressor interface {
 	Reset(w io.Writer)
 }
 
-// Gzip compresses a text format, in the fibers. Each block is a gzip member, so files can be concatenated.
+// Gzip compresses a text format, or CSV if nil, in the fibers. Each block is a gzip member, so files can be concatenated.
 func Gzip(text Format) Format {
-	return compressed{text, func() (compressor, error) { return gzip.NewWriterLevel(nil, gzip.DefaultCompression) }}
+	return compress(text, func() (compressor, error) { return gzip.NewWriterLevel(nil, gzip.DefaultCompression) })
 }
 
-// Zstd compresses a text format, in the fibers. Each block is a Zstandard frame, so files can be concatenated.
+// Zstd compresses a text format, or CSV if nil, in the fibers. Each block is a Zstandard frame, so files can be concatenated.
 func Zstd(text Format) Format {
-	return compressed{text, func() (compressor, error) {
+	return compress(text, func() (compressor, error) {
 		return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(frameBytes), zstd.WithZeroFrames(true))
-	}}
+	})
+}
+
+func compress(text Format, newCompressor func() (compressor, error)) Format {
+	if text == nil {
+		text = CSV()
+	}
+	return compressed{text, newCompressor}
 }
 
 // frameBytes is large enough that starting afresh for each block costs little compression.

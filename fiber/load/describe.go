@@ -18,7 +18,7 @@ const maxTraced = 4 << 10
 // open makes a session with the driver or, for a dry run or a trace, one that describes the ops.
 func (p *Phase) open(ctx context.Context, d driver.Driver, ops []*workload.Op) (driver.Session, error) {
 	if p.DryRun != nil {
-		return drySession{describer{d, ops}, p.DryRun}, nil
+		return drySession{describer{d, ops}, p}, nil
 	}
 	session, err := d.Open(ctx, ops)
 	if err != nil || p.Trace == nil {
@@ -42,13 +42,13 @@ func (d describer) describe(op int, args []kernel.Value) (string, error) {
 
 type drySession struct {
 	describer
-	w io.Writer
+	phase *Phase
 }
 
 func (s drySession) Do(_ context.Context, op int, args []kernel.Value) (driver.Reply, error) {
 	text, err := s.describe(op, args)
 	if err == nil {
-		_, err = fmt.Fprintln(s.w, text)
+		_, err = fmt.Fprintln(s.phase.DryRun, s.phase.Workload.Redact(text))
 	}
 	return driver.Reply{}, err
 }

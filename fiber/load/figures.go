@@ -41,7 +41,7 @@ func (j *Job) Tick() report.Status {
 // Report gives the figures, after Close. Complete says that the phase was not cut short by an error or an interrupt.
 func (j *Job) Report(complete bool) *report.Phase {
 	j.phase.Totals.running.Delete(j)
-	return j.meter.Finish(j.took, complete)
+	return j.meter.Finish(j.elapsed(), complete)
 }
 
 // TakeFigures gives what a worker's job has measured since the last call, for MergeFigures in a process of the same version.

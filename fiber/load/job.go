@@ -77,8 +77,8 @@ type Job struct {
 
 	mu     sync.Mutex
 	fibers []*worker
-	// took is the time on the clock at Close.
-	took time.Duration
+	// took is the time on the clock at Close, which stops it: sessions may be slow to close.
+	took atomic.Pointer[time.Duration]
 
 	warnings warnings
 }
@@ -161,6 +161,9 @@ func (j *Job) Started() <-chan struct{} { return j.ready }
 
 // elapsed is the time on the clock, less the warm-up.
 func (j *Job) elapsed() time.Duration {
+	if took := j.took.Load(); took != nil {
+		return *took
+	}
 	select {
 	case <-j.ready:
 		return time.Since(j.began) - j.phase.Schedule.Warmup
@@ -238,7 +241,7 @@ func (j *Job) slot(cycle uint64) int {
 
 // Close implements [fiber.Job]: it closes the sessions. If the grace ran out, it counts the ops that were never sent as missed.
 func (j *Job) Close() error {
-	j.took = j.elapsed()
+	j.took.Store(new(j.elapsed()))
 	overran := j.expired.Load() && j.phase.Schedule.Rate > 0 && len(j.fibers) > 0
 	if j.cut(); j.timer != nil {
 		j.timer.Stop()

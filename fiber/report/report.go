@@ -17,7 +17,8 @@ type Report struct {
 	NotRun int `json:"not_run"`
 }
 
-// Held says whether every threshold held.
+// Held says whether every threshold of the phases that ran held. A gate must also check that the run gave no error, and was
+// not interrupted.
 func (r *Report) Held() bool {
 	return !slices.ContainsFunc(r.Phases, func(p *Phase) bool {
 		return slices.ContainsFunc(p.Thresholds, func(v Verdict) bool { return !v.Held })

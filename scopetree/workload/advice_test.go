@@ -40,7 +40,7 @@ func TestWarnings(t *testing.T) {
 		{split, "n=2 scenario=other", ""},
 		{split, "b.n=2 scenario=other", ""},
 		{"params: {n: 1}\nbindings: m := n\nphases: {p: {ops: '{m}'}}", "p.n=2", "write n=VALUE"},
-		{"params: {n: 1}\nphases: {p: {ops: '{n}', for: n in 1..3}}", "n=2", "another value takes its place"},
+		{"params: {n: 1}\nscenarios: {default: [{set: {n: 3}, phases: [p]}]}\nphases: {p: {ops: '{n}'}}", "n=2", "another value takes its place"},
 		{"params: {t: 1s}\nphases: {p: {ops: x, thresholds: 'p99 < {t}'}}", "t=2s", ""},
 		{"params: {k_1: 1}\nphases: {p: {ops: '{v}', for: 'k in 1, v in {k_{k}}'}}", "k_1=2", ""},
 

@@ -24,6 +24,10 @@ type loader struct {
 	document
 	Options
 	w *Workload
+	// secrets must not appear in a log or a report.
+	secrets []string
+	// unpinned names the overrides that only a sweep outside the scenario has a variable for.
+	unpinned []string
 	// run has the text of each param and override, and declared the key of each param.
 	run      map[string]Text
 	declared map[string]*yaml.Node
@@ -52,13 +56,27 @@ func Load(file string, source []byte, opts Options) (*Workload, error) {
 	if opts.Getenv == nil {
 		opts.Getenv = os.LookupEnv
 	}
-	w := &Workload{File: file, params: map[string]any{}, Pins: map[string]string{}}
+	l := readFile(file, string(source), opts, nil)
+	if l.fault == nil && l.unpinned != nil { // Which sweeps run is known only now, and the overrides bear on every phase.
+		l = readFile(file, string(source), opts, l.unpinned)
+	}
+	if l.fault != nil {
+		return nil, l.w.placed(Text{l.fault.Error(), l.faultOffset})
+	}
+	for _, doubt := range l.doubts {
+		l.w.warnings = append(l.w.warnings, l.w.placed(doubt))
+	}
+	return l.w, nil
+}
+
+func readFile(file, source string, opts Options, unpinned []string) *loader {
+	w := &Workload{File: file, params: map[string]any{}, Pins: map[string]string{}, given: source, overrides: maps.Clone(opts.Overrides)}
 	l := &loader{
-		Options: opts, w: w, run: map[string]Text{}, declared: map[string]*yaml.Node{},
+		Options: opts, w: w, unpinned: unpinned, run: map[string]Text{}, declared: map[string]*yaml.Node{},
 		templated: map[string]bool{}, fromEnvironment: map[string]bool{},
 		phases: map[string]*Node{}, inUse: map[string]bool{}, reach: newReach(),
 	}
-	l.source = strings.ReplaceAll(strings.TrimPrefix(string(source), "\uFEFF"), "\r\n", "\n")
+	l.source = strings.ReplaceAll(strings.TrimPrefix(source, "\uFEFF"), "\r\n", "\n")
 	if l.expandTemplates(); l.fault == nil {
 		if root := l.parse(); l.fault == nil {
 			l.findSecrets(root)
@@ -66,13 +84,7 @@ func Load(file string, source []byte, opts Options) (*Workload, error) {
 		}
 	}
 	l.hideSecrets()
-	if l.fault != nil {
-		return nil, w.placed(Text{l.fault.Error(), l.faultOffset})
-	}
-	for _, doubt := range l.doubts {
-		w.warnings = append(w.warnings, w.placed(doubt))
-	}
-	return w, nil
+	return l
 }
 
 func (w *Workload) placed(message Text) error {

@@ -117,7 +117,9 @@ func TestSavedFormsAgree(t *testing.T) {
 	const src = "bindings: |\n  a := 1\nops:\n  x: &x {stmt: '{a}', ratio: 2}\n  y: {<<: *x, ratio: 1}\n"
 	clean := load(t, src)
 	assert.Equal(t, []int{0, 1, 0}, firstPhase(clean).Stanza)
-	assert.Equal(t, clean, load(t, "\uFEFF"+strings.ReplaceAll(src, "\n", "\r\n")))
+	saved := load(t, "\uFEFF"+strings.ReplaceAll(src, "\n", "\r\n"))
+	saved.given = src
+	assert.Equal(t, clean, saved)
 }
 
 func TestSequencers(t *testing.T) {

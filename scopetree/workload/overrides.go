@@ -71,12 +71,15 @@ func (l *loader) overrideHint(key string) string {
 // checkReach speaks up for each override that changes less than it seems to. The format allows a param, a setting or a
 // key of the run to go unused, so these only get a warning.
 func (l *loader) checkReach(phased bool) {
-	var phases, bound []string
+	var phases, bound, swept []string
 	l.w.Root.visit(func(n *Node) {
 		if n.Phase != nil {
 			phases = append(phases, n.Phase.Name)
 		} else if n.set == nil {
 			bound = append(bound, n.binds()...)
+		}
+		if n.Loop != nil || n.ForEach.Value != "" {
+			swept = append(swept, n.binds()...)
 		}
 	})
 	phases = slices.Compact(slices.Sorted(slices.Values(phases)))
@@ -86,8 +89,14 @@ func (l *loader) checkReach(phased bool) {
 		_, pinned := l.w.Pins[name]
 		switch why := l.whyIdle(name, phases, phased); {
 		case l.templated[name] || name == "scenario" || key == "tags":
+		case pinned && !slices.Contains(bound, name) && slices.Contains(slices.Concat(allowed, l.settable()), name):
+			l.unpinned = append(l.unpinned, name)
 		case pinned && !slices.Contains(bound, name):
 			l.failAt(nowhere, "the override '%s' has no effect: the scenario runs no sweep or loop over it", name)
+		case !pinned && slices.Contains(swept, name) && why != "": // The sweep hides the param, so it is what is meant.
+			l.w.Pins[name] = l.Overrides[name]
+		case !pinned && slices.Contains(swept, name):
+			l.warnAt(nowhere, "the override '%s' sets the param, and pins no step of the sweep or loop of that name; rename one of them", name)
 		case pinned || why == "":
 		case slices.Contains(allowed, key):
 			l.warnAt(nowhere, "the override '%s' %s", name, why)

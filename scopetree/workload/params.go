@@ -157,7 +157,7 @@ func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
 	for _, name := range sortedKeys(l.Overrides) {
 		switch declared := l.declared[name] != nil; {
 		case !identifier.MatchString(name):
-		case !declared && slices.Contains(variables, name):
+		case !declared && slices.Contains(variables, name) && !slices.Contains(l.unpinned, name):
 			l.w.Pins[name] = l.Overrides[name]
 		default:
 			text, value := l.typed(name, Text{l.Overrides[name], nowhere})

@@ -6,6 +6,7 @@ package workload
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
@@ -28,15 +29,24 @@ type Workload struct {
 	Root *Node
 
 	source string
-	// params become the consts of the outermost scope, and secrets must not appear in a log or a report.
-	params  map[string]any
-	secrets []string
+	// params become the consts of the outermost scope.
+	params map[string]any
+	// masks each hide one secret, the longest first.
+	masks []func(text string) string
+	// given and overrides are what Load was given.
+	given     string
+	overrides map[string]string
 
 	warnings []error
 }
 
 // Warnings lists what is allowed but has no effect, such as an override that a phase's own value beats.
 func (w *Workload) Warnings() []error { return slices.Clone(w.warnings) }
+
+// Origin gives the source and the overrides that the workload was loaded from, secrets and all, for a worker to load it again.
+func (w *Workload) Origin() (source []byte, overrides map[string]string) {
+	return []byte(w.given), maps.Clone(w.overrides)
+}
 
 // Errorf makes an error that shows a place in the file.
 func (w *Workload) Errorf(offset int, format string, args ...any) error {

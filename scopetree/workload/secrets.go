@@ -44,7 +44,7 @@ func (l *loader) noteSecrets(name, value string) {
 func (l *loader) addSecret(value string) {
 	value = authScheme.ReplaceAllString(strings.TrimSpace(value), "")
 	if value != "" && !strings.HasPrefix(value, envPrefix) && !holeText.MatchString(value) {
-		l.w.secrets = append(l.w.secrets, value, url.QueryEscape(value), url.PathEscape(value))
+		l.secrets = append(l.secrets, value)
 	}
 }
 
@@ -69,35 +69,14 @@ func (l *loader) hideSecrets() {
 	for name, value := range l.Overrides {
 		l.noteSecrets(name, value)
 	}
-	slices.SortFunc(l.w.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	l.w.secrets = slices.Compact(l.w.secrets)
+	slices.SortFunc(l.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	l.secrets = slices.Compact(l.secrets)
 	var masks []string
-	for _, secret := range l.w.secrets {
+	for _, secret := range l.secrets {
+		l.w.masks = append(l.w.masks, maskOf(secret))
 		if len(secret) >= shortSecret && !strings.Contains(secret, "\n") {
 			masks = append(masks, secret, strings.Repeat("*", len(secret)))
 		}
 	}
 	l.w.source = strings.NewReplacer(masks...).Replace(l.source)
-}
-
-var wordOfText = regexp.MustCompile(`[\pL\pN_]+`)
-
-// Redact hides the secrets in a text.
-func (w *Workload) Redact(text string) string {
-	const mask = "***"
-	for _, secret := range w.secrets {
-		switch {
-		case secret == "" || !strings.Contains(text, secret):
-		case len(secret) >= shortSecret || wordOfText.FindString(secret) != secret:
-			text = strings.ReplaceAll(text, secret, mask)
-		default:
-			text = wordOfText.ReplaceAllStringFunc(text, func(word string) string {
-				if word == secret {
-					return mask
-				}
-				return word
-			})
-		}
-	}
-	return text
 }

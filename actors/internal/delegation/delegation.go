@@ -14,7 +14,7 @@ import (
 type Crew interface {
 	// Run has the workers run a phase, and merges what they measure into the job. The job itself is not run: it says what
 	// the units are, and Run starts its clock. An op's failure that ends the run is a [load.Failure].
-	Run(ctx context.Context, a Assignment, job *load.Job, drain <-chan struct{}) error
+	Run(ctx context.Context, w *workload.Workload, a Assignment, job *load.Job, drain <-chan struct{}) error
 }
 
 // Assignment is what a worker needs, besides the workload, to build the scopes of one execution of a phase.

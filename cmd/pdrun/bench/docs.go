@@ -60,7 +60,7 @@ func table(results []result) string {
 		ratio, held := r.target.judge(r.figures)
 		shown, verdict := fmt.Sprintf("%.2f", ratio), ""
 		if r.target.timesFaster > 0 {
-			shown = fmt.Sprintf("%.1f times", ratio)
+			shown = fmt.Sprintf("%.3g times", ratio)
 		}
 		if !held {
 			verdict = ", **missed**"

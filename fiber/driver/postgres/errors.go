@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 	"time"
 
@@ -29,6 +30,9 @@ const (
 	indeterminateType  = "42P18"
 	tooManyConnections = "53300"
 )
+
+// copiedLine finds the row of a COPY, from 1, in the context of its error.
+var copiedLine = regexp.MustCompile(`(?m)^COPY [^\n]*?, line (\d+)`)
 
 // sqlState is empty unless the server sent the error.
 func sqlState(err error) string {
@@ -68,6 +72,9 @@ func classify(ctx context.Context, deadline time.Time, password string, err erro
 	text := err.Error()
 	if password != "" {
 		text = strings.ReplaceAll(text, password, "***")
+	}
+	if m := copiedLine.FindSubmatch(detail(err)); m != nil {
+		text += ", in row " + string(m[1]) + " of the batch"
 	}
 	code := sqlState(err)
 	switch _, connecting := errors.AsType[*pgconn.ConnectError](err); {

@@ -107,6 +107,7 @@ func testCopy(t *testing.T, dsn string) {
 	fails(t, s, 0, "SQLState23505", false, 1, "", nil, nil, 1, "", nil, nil)
 	refused, err := s.Do(t.Context(), 0, values(t, 1, "", nil, nil, 1, "", nil, nil))
 	assert.NotContains(t, err.Error(), "(id)=(1)", "a row's values are for a trace alone")
+	assert.ErrorContains(t, err, "in row 2 of the batch")
 	assert.Contains(t, string(refused.Body), "Key (id)=(1) already exists")
 	reply, err := s.Do(t.Context(), 0, values(t, -1, awkward, []byte{0, 9}, []float32{1, 2}, uint64(math.MaxUint64), "", nil, nil))
 	require.NoError(t, err)

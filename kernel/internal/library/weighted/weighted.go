@@ -39,7 +39,7 @@ func Family() fn.Family {
 		},
 		{
 			Name: "weighted_pick", Sig: "(input: u64, const spec: str) -> u64",
-			Doc:   "Is like weighted_u64, but allows spaces around the colons and needs every weight above 0.",
+			Doc:   "Is like weighted_u64, but needs every weight above 0.",
 			Build: weightedPick,
 		},
 		{
