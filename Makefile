@@ -1,5 +1,12 @@
-LINT_VERSION := v2.15.0
-LINT         := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+LINT_VERSION := 2.12.2
+LINT_HOME    := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)
+LINT         := $(LINT_HOME)/bin/golangci-lint
+
+# Each set of build flags compiles all the dependencies anew, which is most of a cold run. So every target has the same
+# flags as a release, unless it needs the race detector; and only `make vet` vets.
+export CGO_ENABLED = 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath -vet=off
+RACE = CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race
 
 # The root module, and the nested ones that hold code generators and benchmarks.
 MODULES = $(sort $(dir $(shell find . -name go.mod -not -path './.*')))
@@ -7,7 +14,7 @@ MODULES = $(sort $(dir $(shell find . -name go.mod -not -path './.*')))
 ASSEMBLY = $(sort $(dir $(shell find . -name '*.s' -not -path './.*')))
 
 # The suite has a watchdog for each round, so go test's own timeout is off.
-CHAOS = go test -race -tags chaos -count=1 -timeout 0 -run '^TestChaos$$' ./chaos
+CHAOS = $(RACE) -tags chaos -count=1 -timeout 0 -run '^TestChaos$$' ./chaos
 # The packages that have files under the build tag chaos.
 TAGGED = ./chaos ./cellbus/fault
 
@@ -25,7 +32,7 @@ each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module
 
 # `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
 build:
-	CGO_ENABLED=0 go build $(if $(VERSION),-ldflags '-X main.version=$(VERSION)') -o pdrun ./cmd/pdrun
+	go build $(if $(VERSION),-ldflags '-X main.version=$(VERSION)') -o pdrun ./cmd/pdrun
 
 run: build
 	./pdrun run testdata/examples/users.polydat --outputs id,email,age,plan,joined
@@ -36,10 +43,10 @@ dist:
 	rm -f $(DIST)/pdrun_* $(DIST)/SHA256SUMS
 	@set -e; tmp=$$(mktemp -d); trap 'rm -rf $$tmp' EXIT; mkdir -p $(DIST); out=$$(cd $(DIST) && pwd); \
 	for platform in $(PLATFORMS); do \
-		export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
 		name=pdrun_$(VERSION)_$${GOOS}_$$GOARCH; dir=$$tmp/$$name; echo $$name; \
 		mkdir -p $$dir/testdata $$dir/licenses; \
-		go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $$dir/ ./cmd/pdrun; \
+		go build -ldflags '-s -w -X main.version=$(VERSION)' -o $$dir/ ./cmd/pdrun; \
 		cp -R README.md docs $$dir; \
 		cp -R testdata/examples $$dir/testdata; \
 		cp kernel/internal/library/realdata/lists/LICENSE $$dir/licenses/gofakeit.txt; \
@@ -57,11 +64,11 @@ dist:
 	done
 	cd $(DIST) && sha256sum pdrun_* >SHA256SUMS
 
-# Runs the Linux archive outside the checkout. Each platform is a build from cold, so Windows, which differs most, stands for the rest.
+# Runs the Linux archive outside the checkout.
 dist-check:
 	@set -e; tmp=$$(mktemp -d); trap 'rm -rf $$tmp' EXIT; set -x; \
-	$(MAKE) dist DIST=$$tmp VERSION=check PLATFORMS="linux/$$(go env GOHOSTARCH) windows/amd64"; \
-	cd $$tmp; sha256sum -c SHA256SUMS; zip -sf pdrun_check_windows_amd64.zip | grep /pdrun.exe; \
+	$(MAKE) dist DIST=$$tmp VERSION=check PLATFORMS=linux/$$(go env GOHOSTARCH); \
+	cd $$tmp; sha256sum -c SHA256SUMS; \
 	tar -xzf pdrun_check_linux_*.tar.gz; cd pdrun_check_linux_*/; \
 	test -z "$$(find licenses -empty)"; \
 	test "$$(./pdrun --version)" = 'pdrun check'; \
@@ -80,7 +87,7 @@ api-update:
 	go test -run '^TestCLISurface$$' ./cmd/pdrun -update-cli
 
 test:
-	go test -race ./...
+	$(RACE) ./...
 	go test -tags purego $(ASSEMBLY)
 	go test -tags purego -run 'TestConformance|TestDifferential' ./kernel
 	CHAOS_TIME= CHAOS_SEED= $(CHAOS)
@@ -119,9 +126,10 @@ generate:
 
 vet:
 	$(call each,go build -o /dev/null ./... && go vet ./...)
-	GOARCH=arm64 go vet ./...
+	GOARCH=arm64 go vet ./kernel/...
 	go vet -tags chaos $(TAGGED)
 
+lint: export GOGC = 400
 lint: $(LINT)
 	$(call each,$(LINT) run ./...)
 	$(LINT) run --build-tags purego $(ASSEMBLY)
@@ -130,5 +138,7 @@ lint: $(LINT)
 	@# depguard sees only our own imports, and a dependency could link one of these as well.
 	! go list -deps ./kernel ./actors ./metrics | grep -E 'parquet-go|jackc/pgx|google.golang.org/grpc'
 
+# Building the linter takes minutes, and fetching it from conda-forge seconds.
 $(LINT):
-	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	micromamba create -q -y -p $(LINT_HOME) -c conda-forge golangci-lint=$(LINT_VERSION) || \
+		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)

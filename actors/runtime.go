@@ -15,14 +15,13 @@ package actors
 
 import (
 	"context"
-	"log/slog"
 	"maps"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/pdrun/pdrun/actors/internal/quiet"
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber/load"
 	"github.com/pdrun/pdrun/fiber/report"
@@ -51,11 +50,7 @@ func Start(params map[string]any, opts ...kernel.Option) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Runtime{params: maps.Clone(params), options: slices.Clone(opts), system: actor.NewActorSystem(
-		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }),
-		// The library's throttle on dead letters keeps a goroutine for this long after each.
-		actor.WithDeadLetterThrottleInterval(time.Microsecond),
-	)}
+	r := &Runtime{params: maps.Clone(params), options: slices.Clone(opts), system: quiet.NewSystem()}
 	r.root = newScope(context.Background(), r, tree)
 	r.scopes.Add(1)
 	r.root.pid = r.system.Root.Spawn(r.root.props())

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
-	"log/slog"
 	"net"
 	"net/url"
 	"slices"
@@ -21,6 +20,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/pdrun/pdrun/actors/internal/quiet"
 )
 
 const (
@@ -83,10 +84,7 @@ func (n *node) start(address string, server, client *tls.Config, s side) (err er
 	}
 	n.client, n.links = transport(client), map[string]*link{}
 	n.life, n.cancel = context.WithCancel(context.Background())
-	n.system = actor.NewActorSystem(
-		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }),
-		actor.WithDeadLetterThrottleInterval(time.Microsecond),
-	)
+	n.system = quiet.NewSystem()
 	n.self = n.system.Root.Spawn(actor.PropsFromFunc(func(c actor.Context) {
 		switch got := c.Message().(type) {
 		case message:

@@ -42,9 +42,18 @@ func build() (err error) {
 	if programs, err = os.MkdirTemp("", "doctest"); err != nil {
 		return err
 	}
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", programs, "./cmd/pdrun", "./testdata/examples/shop")
-	cmd.Dir, cmd.Stderr = checkout, os.Stderr
-	return cmd.Run()
+	if err := os.Setenv("CGO_ENABLED", "0"); err != nil { // as pdrun is built, even when this test has the race detector
+		return err
+	}
+	// The pages run offline, and a Go workspace reads more of the module graph than a build does.
+	for _, args := range [][]string{{"mod", "graph"}, {"build", "-buildvcs=false", "-o", programs, "./cmd/pdrun", "./testdata/examples/shop"}} {
+		cmd := exec.Command("go", args...)
+		cmd.Dir, cmd.Stderr = checkout, os.Stderr
+		if err := cmd.Run(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func TestPages(t *testing.T) {
