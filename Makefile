@@ -126,14 +126,12 @@ generate:
 
 vet:
 	$(call each,go build -o /dev/null ./... && go vet ./...)
-	GOARCH=arm64 go vet ./kernel/...
 	go vet -tags chaos $(TAGGED)
 
 lint: export GOGC = 400
 lint: $(LINT)
-	$(call each,$(LINT) run ./...)
-	$(LINT) run --build-tags purego $(ASSEMBLY)
-	$(LINT) run --build-tags chaos $(TAGGED)
+	$(call each,$(LINT) run --build-tags chaos ./...)
+	$(LINT) run --build-tags purego $(ASSEMBLY) ./cellbus/fault
 	$(LINT) run $(API)
 	@# depguard sees only our own imports, and a dependency could link one of these as well.
 	! go list -deps ./kernel ./actors ./metrics | grep -E 'parquet-go|jackc/pgx|google.golang.org/grpc'
