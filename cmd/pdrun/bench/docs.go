@@ -58,7 +58,7 @@ func table(results []result) string {
 	text.WriteString("| Row | Work / against | Measured | Against | Ratio | Target |\n| --- | --- | ---: | ---: | ---: | --- |\n")
 	for _, r := range results {
 		ratio, held := r.target.judge(r.figures)
-		shown, verdict := fmt.Sprintf("%.2f", ratio), ""
+		shown, verdict := fmt.Sprintf("%.3g", ratio), ""
 		if r.target.timesFaster > 0 {
 			shown = fmt.Sprintf("%.3g times", ratio)
 		}

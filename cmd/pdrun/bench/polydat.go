@@ -59,10 +59,10 @@ func (p process) with(flags ...string) process {
 	return slices.Concat(p[:len(p)-1], flags, p[len(p)-1:])
 }
 
-// fastestEngine takes the best of three short runs of each of Polydat's engines.
+// fastestEngine takes the best of ten short runs of each of Polydat's engines. With fewer, a busy moment picks a slow one.
 func fastestEngine(polydat process, rows int) (string, error) {
 	fastest, least := "", math.Inf(1)
-	for range 3 {
+	for range 10 {
 		for _, engine := range []string{"native", "pure-native", "closures", "interpreter"} {
 			cost, err := polydat.with("--engine", engine).timed(rows)()
 			if err != nil {
