@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/metrics"
 )
 
@@ -51,6 +52,18 @@ type metricsFlags struct {
 func (m *metricsFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&m.addr, "metrics-addr", "serve Prometheus metrics at /metrics; a bare port binds loopback")
 	flags.DurationVar(&m.linger, "metrics-linger", 0, "keep serving metrics for `DURATION` after the run, for a last scrape")
+}
+
+// start makes a run's runtime, and serves its metrics if the flags ask for it. Stop ends both.
+func (m *metricsFlags) start(notes io.Writer, opts ...kernel.Option) (rt *actors.Runtime, stop func() error, err error) {
+	if rt, err = actors.Start(nil, opts...); err != nil {
+		return nil, nil, err
+	}
+	stopServing, err := m.serve(rt, notes)
+	if err != nil {
+		return nil, nil, errors.Join(err, rt.Close())
+	}
+	return rt, func() error { return errors.Join(stopServing(), rt.Close()) }, nil
 }
 
 // serve serves the runtime's metrics until stop is called, if the flags ask for it. Notes gets the address.

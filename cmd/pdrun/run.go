@@ -94,17 +94,12 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	rt, err := actors.Start(nil)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, rt.Close()) }()
 	notes := r.compiler.notes(stderr)
-	stopServing, err := r.metrics.serve(rt, notes)
+	rt, stop, err := r.metrics.start(notes)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, stopServing()) }()
+	defer func() { err = errors.Join(err, stop()) }()
 
 	src, err := readSource(ctx, args[0], cmd.InOrStdin())
 	if err != nil {

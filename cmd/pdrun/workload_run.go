@@ -86,17 +86,12 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 		f.Trace = stderr
 	}
 
-	rt, err := actors.Start(nil, f.options...)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, rt.Close()) }()
 	notes := r.compiler.notes(stderr)
-	stopServing, err := r.metrics.serve(rt, notes)
+	rt, stop, err := r.metrics.start(notes, f.options...)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, stopServing()) }()
+	defer func() { err = errors.Join(err, stop()) }()
 
 	dismiss, err := r.hire(interrupt, f, notes)
 	if err != nil {
