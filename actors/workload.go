@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -132,17 +131,14 @@ func (r *Runtime) CheckWorkload(ctx context.Context, l Load, visit func(*Scope))
 	return l.Workload.RedactError((&execution{Load: l, runtime: scratch, visit: visit}).walk(ctx, scratch.root))
 }
 
-func phaseNames(n *workload.Node) []string {
-	names := map[string]bool{}
-	if n.Phase != nil {
-		names[n.Phase.Name] = true
-	}
-	for _, child := range n.Children {
-		for _, name := range phaseNames(child) {
-			names[name] = true
+func phaseNames(root *workload.Node) (names []string) {
+	for _, n := range nodes(root) {
+		if n.Phase != nil {
+			names = append(names, n.Phase.Name)
 		}
 	}
-	return slices.Sorted(maps.Keys(names))
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (x *execution) draining() bool {
