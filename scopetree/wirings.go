@@ -85,19 +85,26 @@ func (s *Scope) declaration(name string) (*Scope, kernel.Wire) {
 // formBeneath is the form that Materialize gave to a wire of this scope. A wire that varies and yet has no cell never
 // came to it: the compiler had inlined it.
 func (s *Scope) formBeneath(w kernel.Wire) string {
-	_, cells := s.bus.Accounts()
 	switch {
 	case w.Kind == kernel.Shared:
 		return formShared
 	case w.Kind == kernel.Const || s.instance.Frozen(w.Name):
 		return formCopied
-	case slices.ContainsFunc(cells, func(c cellbus.CellAccount) bool {
-		return c.Scope == s.Path() && c.Name == w.Name && c.Kind == formBroadcast
-	}):
+	case s.broadcasts(w.Name):
 		return formBroadcast
 	case w.Kind == kernel.Extern:
 		return formExtern
 	default:
 		return formInlined
 	}
+}
+
+// broadcasts reports whether a wire has had a broadcast cell. It adds up every account under the root, so cheaper
+// questions come first.
+func (s *Scope) broadcasts(name string) bool {
+	_, cells := s.bus.Accounts()
+	path := s.Path()
+	return slices.ContainsFunc(cells, func(c cellbus.CellAccount) bool {
+		return c.Scope == path && c.Name == name && c.Kind == formBroadcast
+	})
 }
