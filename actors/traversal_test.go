@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/fiber"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -41,13 +42,21 @@ func TestTraversalRows(t *testing.T) {
 			src:  "for p in partitions('*/2', 100) {\ncursor c = range(0, 100) over p\nx := c.ordinal\n}",
 			rows: actors.Rows{Cycles: 2}, want: "x 0 1 50 51",
 		},
+		"without cycles, an activation runs to the end of its cursor": {
+			src:  "for k in 1..2 {\ncursor c = range(0, 12)\nx := c.ordinal\n}",
+			want: "x 0 1 2 3 4 5 6 7 8 9 10 11",
+		},
+		"a shard is a part of whole activations": {
+			src:  "for k in 1,2 {\ncursor c = range(0, 12)\nx := k * 100 + c.ordinal\n}",
+			rows: actors.Rows{Shard: fiber.Shard{Index: 1, Count: 4}}, want: "106 107 108 109 110 111",
+		},
 		"only the shortest cursor moves": {
 			src:  "for k in 1..2 {\ncursor a = range(0, 5)\ncursor b = range(20, 22)\nx := '{a.ordinal}-{b.ordinal}'\n}",
 			rows: actors.Rows{Cycles: 9}, want: "x 0-0 0-1",
 		},
 		"a partition is scaled to the cursor": {
 			src:  "for p in partitions('33,*', 70) {\ncursor c = range(0, 1003) over p\nx := c.cursor.end_ordinal\n}",
-			want: "x 473 1003",
+			rows: actors.Rows{Cycles: 1}, want: "x 473 1003",
 		},
 		"nested traversals follow their activation": {
 			src:  "for a in 1,2 {\nx := a\nfor b in 0..{a} { y := x * 10 + b }\n}",

@@ -1,6 +1,7 @@
 package fiber
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,7 +50,7 @@ func (r Rows) newPlanner(ctx context.Context, scope *scopetree.Scope, bodies map
 	}
 	st.SetInputs(r.Start)
 	sweeps, err := open(ctx, scope, st, len(scope.Program().Traversals()))
-	return &planner{bodies: bodies, limit: max(r.Cycles, 1), left: math.MaxUint64, exact: !emit.IsText(r.Format), stack: []*level{{inner: sweeps}}}, err
+	return &planner{bodies: bodies, limit: cmp.Or(r.Cycles, math.MaxUint64), left: math.MaxUint64, exact: !emit.IsText(r.Format), stack: []*level{{inner: sweeps}}}, err
 }
 
 // narrow uses up a planner to count the rows, and gives one that starts and ends with the shard.
