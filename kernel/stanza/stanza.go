@@ -35,6 +35,8 @@ const (
 	Statements Kind = iota
 	// Expression is an expression, bound to Name.
 	Expression
+	// Condition is an expression that is tested for truth, bound to Name.
+	Condition
 	// Const is an expression, bound to Name as a const.
 	Const
 	// Comprehension is the head of a traversal whose body is empty.

@@ -53,7 +53,7 @@ func (w *Workload) NodeProgram(n *Node) (src string, program kernel.Option) {
 		p.add(stanza.Const, b.name, b.expr)
 	}
 	if n.Loop != nil {
-		if p.add(stanza.Expression, ConditionWire, n.Loop.condition); n.Loop.Counter != "" {
+		if p.add(stanza.Condition, ConditionWire, n.Loop.condition); n.Loop.Counter != "" {
 			src = "extern " + n.Loop.Counter + ": u64"
 		}
 	}
@@ -69,7 +69,7 @@ func (w *Workload) NodeProgram(n *Node) (src string, program kernel.Option) {
 func (w *Workload) OpProgram(op *Op) kernel.Option {
 	var p parts
 	p.add(stanza.Statements, "", op.bindings)
-	p.add(stanza.Expression, ConditionWire, op.condition)
+	p.add(stanza.Condition, ConditionWire, op.condition)
 	p.add(stanza.Expression, DelayWire, op.delay)
 	p.addHoles(op.Holes)
 	p.add(stanza.Reply, "body", Text{"json", op.Offset})
