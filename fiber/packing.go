@@ -2,16 +2,19 @@ package fiber
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 )
 
-// sampleRows is the size of a packed file's first block, whose bytes decide the size of all the others. Nothing else may,
-// or the file would depend on the fibers.
-const sampleRows = 256
+const (
+	// sampleRows is the size of a packed file's first chunk, whose bytes decide the rows in all the others. Nothing that
+	// depends on the fibers may, or the file would.
+	sampleRows = 256
+	// blockSlack is how many times its format's size a block may hold before it ends early.
+	blockSlack = 2
+)
 
 // packing is the part of a window that writes a packed format.
 type packing struct {
@@ -26,6 +29,8 @@ type packing struct {
 func (w *window[W]) begin(format emit.Format, columns []kernel.Wire, header []byte) error {
 	packed, ok := format.(pack.Format)
 	if !ok {
+		_, document := emit.Enclose(format, w.w)
+		w.w, w.document = document, document
 		return send(func() error { return writeAll(w.w, header) })
 	}
 	file, err := packed.Create(w.w, columns)
@@ -33,7 +38,7 @@ func (w *window[W]) begin(format emit.Format, columns []kernel.Wire, header []by
 		return err
 	}
 	w.packing = &packing{file: file, blockBytes: uint64(packed.BlockBytes()), sampled: make(chan struct{})}
-	w.size, w.fixed = sampleRows, true
+	w.document, w.size, w.fixed = file, sampleRows, true
 	for len(w.free) > cap(w.free)/3+1 { // Blocks are large, so there is just one to spare.
 		<-w.free
 	}
@@ -64,13 +69,5 @@ func (p *packing) awaitSample(ctx context.Context) (first bool, err error) {
 	}
 }
 
-// Close ends a packed file, so that it is readable however the run ended.
-func (w *window[W]) Close() error {
-	if w.packing == nil {
-		return nil
-	}
-	if err := w.packing.file.Close(); err != nil {
-		return fmt.Errorf("writing rows: %w", err)
-	}
-	return nil
-}
+// Close ends a packed file or an array, so that it is readable however the run ended.
+func (w *window[W]) Close() error { return send(w.document.Close) }

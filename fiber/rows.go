@@ -17,7 +17,7 @@ import (
 // Rows describes a data set: a row for each of Cycles cycles from Start.
 //
 // A program with traversals gives their rows instead, in source order. Start is then the scope's first coordinate when
-// they are opened, and Cycles the most that one activation runs.
+// they are opened, and Cycles the most that one activation runs; 0 sets no limit.
 type Rows struct {
 	Start, Cycles uint64
 	// Fibers is the number of workers; 0 means one per CPU. No more start than there are CPUs, or 8 if that is more.
@@ -28,10 +28,13 @@ type Rows struct {
 	Columns []string
 	// Format is CSV if nil.
 	Format emit.Format
-	// Shard is the part to write. Only the first part has the header, so the parts concatenate to the whole.
+	// Shard is the part to write. Only the first part has the header, so the parts concatenate to the whole, unless
+	// each is a JSON array or a Parquet file.
 	Shard Shard
 	// Headless leaves out the header, for rows that go on from others.
 	Headless bool
+	// OneHeader refuses traversals whose columns differ, which would put a second header among the rows.
+	OneHeader bool
 	// Progress, if set, is told the number of rows written so far. Fibers call it, one at a time.
 	Progress func(rows uint64)
 }
@@ -52,6 +55,12 @@ func Write(ctx context.Context, scope *scopetree.Scope, w io.Writer, r Rows) (Jo
 		r.Format = emit.CSV()
 	}
 	if len(scope.Program().Traversals()) > 0 {
+		if headers := r.headers(nil, scope.Program()); len(headers) > 1 {
+			if r.OneHeader {
+				return nil, mixedHeaders(headers[0], headers[1])
+			}
+			r.Headless = false // Only their headers tell the rows apart.
+		}
 		return r.newSweepsJob(ctx, scope, w)
 	}
 	columns, wires, err := r.columns(scope.Program())

@@ -8,9 +8,6 @@ import (
 	"sync"
 
 	"github.com/pdrun/pdrun/cellbus"
-	"github.com/pdrun/pdrun/fiber/emit"
-	"github.com/pdrun/pdrun/fiber/internal/pack"
-	"github.com/pdrun/pdrun/kernel"
 )
 
 const (
@@ -24,68 +21,6 @@ const (
 
 var errWriterExited = errors.New("writing rows: the goroutine exited")
 
-// chunk is consecutive rows on their way to the writer, and the work of making them.
-type chunk[W any] struct {
-	work W
-	// data is the text of the rows. For a packed format they go to block instead, and to both in the sample.
-	data   []byte
-	block  pack.Block
-	sample bool
-	// rows counts the rows in data, and made those that have ever been; crashed is made at the last panic.
-	rows, made, crashed uint64
-	// careful makes the rows go one at a time, as they do after a panic, to find the one that panics.
-	careful bool
-	// err is the failure that follows the rows.
-	err error
-	// spoilt marks a block that is not fit to write.
-	done, spoilt bool
-	// cycles is where the rows count once they are written.
-	cycles *cellbus.Count
-}
-
-// encode gives the chunk's data with a batch after it, and leaves the chunk as it is.
-func (c *chunk[W]) encode(encoder emit.Encoder) []byte {
-	if c.block != nil && !c.sample {
-		return nil
-	}
-	return encoder.Append(c.data)
-}
-
-// add takes a batch and what encode made of it, and then the error that ended it. It comes last in a fiber's work, so
-// that a panic leaves the chunk as it was.
-func (c *chunk[W]) add(data []byte, b *kernel.Batch, err error) {
-	if c.block != nil && b.Len() > 0 {
-		if c.err = c.block.Add(b); c.err != nil {
-			c.spoilt = true
-			return
-		}
-	}
-	c.data, c.rows, c.made, c.err = data, c.rows+uint64(b.Len()), c.made+uint64(b.Len()), err
-}
-
-func (c *chunk[W]) addHeader(header []byte) {
-	if c.data = append(c.data, header...); c.block != nil {
-		c.block.Text(header)
-	}
-}
-
-// crash records a panic, and reports whether the one before it is known to have come at the same row.
-func (c *chunk[W]) crash() (again bool) {
-	if again = c.crashed == c.made; c.careful {
-		c.crashed = c.made
-	}
-	c.careful = true
-	return again
-}
-
-// batchRows is the number of the cycles to ask for at once.
-func (c *chunk[W]) batchRows(cycles span) int {
-	if c.careful {
-		return 1
-	}
-	return int(min(cycles.len(), maxChunkRows))
-}
-
 // window hands out chunks and writes them in order. A fiber needs a free chunk before it may claim work, so a slow
 // writer holds the fibers back, and the oldest rows always have somewhere to go.
 type window[W any] struct {
@@ -93,6 +28,9 @@ type window[W any] struct {
 	progress func(rows uint64)
 	free     chan *chunk[W]
 	packing  *packing
+	headless bool
+	// document ends the output, whatever its format.
+	document io.Closer
 
 	// planning keeps the chunks in the order of their work. Plan fills in about size rows of it, unless none is left.
 	planning sync.Mutex
@@ -111,7 +49,7 @@ type window[W any] struct {
 }
 
 func newWindow[W any](w io.Writer, r Rows, plan func(context.Context, *W, uint64) bool) *window[W] {
-	win := &window[W]{w: w, progress: r.Progress, plan: plan, size: firstChunk, fixed: r.Chunk > 0}
+	win := &window[W]{w: w, progress: r.Progress, headless: r.Headless, plan: plan, size: firstChunk, fixed: r.Chunk > 0}
 	if win.turn.L = &win.mu; win.fixed {
 		win.size = min(uint64(r.Chunk), 16*maxChunkRows)
 	}
@@ -141,14 +79,14 @@ func (w *window[W]) claim(ctx context.Context, cycles *cellbus.Count) (*chunk[W]
 	}
 	w.planning.Lock()
 	defer w.planning.Unlock()
-	*c = chunk[W]{work: c.work, data: c.data[:0], block: c.block, crashed: ^uint64(0), cycles: cycles}
+	*c = chunk[W]{work: c.work, data: c.data[:0], blocks: c.blocks, headless: w.headless, crashed: ^uint64(0), cycles: cycles}
 	if w.packing != nil {
 		var err error
 		if c.sample, err = w.packing.awaitSample(ctx); err != nil {
 			return nil, err
 		}
-		if c.block == nil {
-			c.block = w.packing.file.NewBlock()
+		if c.blocks == nil {
+			c.blocks = &blocks{file: w.packing.file, limit: blockSlack * int(w.packing.blockBytes)}
 		}
 	}
 	w.mu.Lock()
@@ -171,19 +109,18 @@ func (w *window[W]) claim(ctx context.Context, cycles *cellbus.Count) (*chunk[W]
 
 // finish takes a chunk back, and writes it and those after it if they are next.
 func (w *window[W]) finish(c *chunk[W]) error {
-	if c.block != nil && c.rows > 0 && !c.spoilt {
-		if err := send(c.block.Seal); err != nil {
-			c.err, c.spoilt = err, true
+	if c.blocks != nil {
+		c.blocks.end()
+		var err error
+		if c.rows, err = c.blocks.seal(); err != nil {
+			c.err = err
 		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if c.sample {
-		w.size = min(max(w.packing.blockBytes*c.rows/uint64(len(c.data)+1), 1), 16*maxChunkRows)
+		w.size = min(max(w.packing.blockBytes*c.made/uint64(c.sampleBytes+1), 1), 16*maxChunkRows)
 		close(w.packing.sampled)
-	}
-	if c.spoilt {
-		c.rows = 0
 	}
 	if c.done = true; !w.fixed && c.rows > 0 {
 		w.size = min(max(chunkBytes*c.rows/uint64(len(c.data)+1), 1), maxChunkRows)
@@ -205,8 +142,14 @@ func (w *window[W]) finish(c *chunk[W]) error {
 
 // makeRoom comes before each batch. If the chunk has grown large, it waits until that is the oldest, and writes it.
 func (w *window[W]) makeRoom(ctx context.Context, c *chunk[W]) error {
-	if len(c.data) <= spillBytes || c.block != nil {
+	if !c.isLarge() {
 		return ctx.Err()
+	}
+	if c.blocks != nil {
+		var err error
+		if c.rows, err = c.blocks.seal(); err != nil {
+			return err
+		}
 	}
 	defer context.AfterFunc(ctx, func() {
 		w.mu.Lock()
@@ -241,10 +184,10 @@ func (w *window[W]) write(c *chunk[W]) {
 		c.rows, c.data = 0, c.data[:0]
 	}()
 	err = send(func() (err error) {
-		if c.block == nil {
+		if c.blocks == nil {
 			err = writeAll(w.w, c.data)
-		} else if c.rows > 0 {
-			err = c.block.Commit()
+		} else {
+			err = c.blocks.commit()
 		}
 		if err == nil && w.progress != nil {
 			w.progress(total)

@@ -11,15 +11,26 @@ type Form uint8
 const (
 	// DisplayForm is the value as interpolation shows it. None is nothing.
 	DisplayForm Form = iota
-	// CSVForm is the display form, quoted if it is empty or holds a comma, a quote or a line break. None is nothing.
+	// CSVForm is the display form, quoted if it is empty or holds a comma, a quote or a line break, or if it
+	// is \. and has a line to itself. None is nothing.
 	CSVForm
 	// SpreadsheetForm is CSVForm with an apostrophe before text that starts like a formula.
 	SpreadsheetForm
 	// JSONForm is the value as JSON. None is null.
 	JSONForm
+	// TSVForm is the display form, with \t, \n, \r and \\ for those characters. None is \N.
+	TSVForm
+	// MapForm is the display form, or a JSON string where that would read as more than one name=value pair.
+	MapForm
 )
 
-var forms = [...]weave.Form{weave.Display, weave.CSV, weave.Spreadsheet, weave.JSON}
+var forms = [...]weave.Form{weave.Display, weave.CSV, weave.Spreadsheet, weave.JSON, weave.TSV, weave.Map}
+
+// AppendCell appends text as one cell of a row in [CSVForm], with any separator, or in [TSVForm]. Alone says that the
+// row has no other cell.
+func (f Form) AppendCell(dst, text []byte, separator string, alone bool) []byte {
+	return weave.AppendCell(dst, forms[f], value.View(text), separator, alone)
+}
 
 // Encoder turns the rows of a batch into text, a column at a time.
 type Encoder struct {
@@ -32,8 +43,9 @@ type Encoder struct {
 func (b *Batch) NewEncoder(form Form, before []string, end string) *Encoder {
 	var pieces []weave.Piece
 	var types []value.Type
+	alone := len(b.ports) == 1 && (form == CSVForm || form == SpreadsheetForm)
 	for i, p := range b.ports {
-		pieces = append(pieces, weave.Piece{Literal: before[i]}, weave.Piece{Arg: i, Form: forms[form]})
+		pieces = append(pieces, weave.Piece{Literal: before[i]}, weave.Piece{Arg: i, Form: forms[form], Alone: alone})
 		types = append(types, p.Type)
 	}
 	return &Encoder{b, weave.New(append(pieces, weave.Piece{Literal: end}), types).NewWriter()}

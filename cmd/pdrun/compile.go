@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/runfiles"
 )
 
 // compileFlags are the flags of every command that compiles a program.
@@ -23,6 +24,8 @@ type compileFlags struct {
 	keep, sets []string
 	quiet      bool
 	partition  optionalCount
+	// files are those that the command reads and writes.
+	files runfiles.Set
 }
 
 // languageFlags are the flags that bear on an expression as well as on a program.

@@ -32,7 +32,7 @@ func addCompletions(root *cobra.Command) {
 		"run": completeFile, "check": completeFile, "viz": completeFile, "explain": completeExplain, "functions": completeFunction,
 	}
 	byFlag := map[string]cobra.CompletionFunc{
-		"emit":     oneOf("csv", "jsonl", "map", "parquet", "none"),
+		"emit":     oneOf("csv", "tsv", "jsonl", "map", "parquet", "none"),
 		"lib":      cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		"out":      anyFile,
 		"output":   completeWire,

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/fiber/emit/parquet"
+	"github.com/pdrun/pdrun/kernel/runfiles"
 )
 
 // formatFlags say what a row looks like.
@@ -18,7 +21,7 @@ type formatFlags struct {
 }
 
 func (f *formatFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.emit, "emit", "", "row `FORMAT`: csv, jsonl, map, parquet, tile:NAME or none (default: by the extension of --out, else csv)")
+	flags.StringVar(&f.emit, "emit", "", "row `FORMAT`: csv, tsv, jsonl, map, parquet, tile:NAME or none (default: by the extension of --out, else csv)")
 	flags.StringSliceVar(&f.outputs, "outputs", nil, "the columns, as comma-separated `NAMES` (default: every output)")
 	flags.BoolVar(&f.spreadsheet, "spreadsheet", false, "in CSV, keep text that starts like a formula as text")
 }
@@ -31,19 +34,22 @@ func (f *formatFlags) resolve(path string) (emit.Format, []string, error) {
 		return f.uncompressed(path)
 	}
 	format, columns, err := f.uncompressed(strings.TrimSuffix(path, ext))
+	if err != nil {
+		return nil, nil, err
+	}
 	if !emit.IsText(format) {
 		return nil, nil, usagef("Parquet is compressed inside the file: leave %s off its name", ext)
 	}
-	return compress(format), columns, err
+	return compress(format), columns, nil
 }
 
 func (f *formatFlags) uncompressed(path string) (format emit.Format, columns []string, err error) {
 	if columns, err = f.columns(); err != nil {
 		return format, nil, err
 	}
-	name := f.emit
-	if name == "" {
-		name = formatOfPath(path)
+	name, err := f.nameFor(path)
+	if err != nil {
+		return nil, nil, err
 	}
 	kind, tile, hasTile := strings.Cut(name, ":")
 	kind, tile = strings.ToLower(kind), strings.TrimSpace(tile)
@@ -54,6 +60,10 @@ func (f *formatFlags) uncompressed(path string) (format emit.Format, columns []s
 		return emit.Spreadsheet(), columns, nil
 	case kind == "csv" && !hasTile:
 		format = emit.CSV()
+	case kind == "tsv" && !hasTile:
+		format = emit.TSV()
+	case kind == "json" && f.emit == "": // To Polydat, --emit json means JSON Lines.
+		format = emit.JSON()
 	case (kind == "jsonl" || kind == "json") && !hasTile:
 		format = emit.JSONL()
 	case kind == "map" && !hasTile:
@@ -63,7 +73,7 @@ func (f *formatFlags) uncompressed(path string) (format emit.Format, columns []s
 	case kind == "none" && !hasTile:
 		format = emit.None()
 	default:
-		return format, nil, usagef("cannot write %q: --emit takes csv, jsonl, map, parquet, tile:NAME or none", name)
+		return format, nil, usagef("cannot write %q: --emit takes csv, tsv, jsonl, map, parquet, tile:NAME or none", name)
 	}
 	if f.spreadsheet {
 		return format, nil, usagef("--spreadsheet applies to csv, not to %s", name)
@@ -84,14 +94,29 @@ func (f *formatFlags) columns() ([]string, error) {
 	return columns, nil
 }
 
-func formatOfPath(path string) string {
-	switch ext := strings.ToLower(filepath.Ext(path)); ext {
-	case ".jsonl", ".json", ".ndjson":
-		return "jsonl"
-	case ".map", ".parquet":
-		return ext[1:]
+// nameFor names the format of the rows that go to path. It refuses a path that promises a format which they are not in.
+func (f *formatFlags) nameFor(path string) (string, error) {
+	const (
+		cure = "--out writes .csv, .tsv, .json, .jsonl and .map, each also with .gz or .zst, and .parquet"
+		// A tile can be in one of these text formats, so --emit allows them.
+		otherText = ".arff .cql .edn .geojson .htm .html .ini .js .json5 .jsonc .ldif .markdown .md .ndxml .prn .proto .psv .rdf " +
+			".rtf .sql .ssv .svg .tex .toml .ttl .xml .yaml .yml"
+	)
+	ext := strings.ToLower(filepath.Ext(path))
+	name := cmp.Or(f.emit, map[string]string{
+		".tsv": "tsv", ".tab": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".ldjson": "jsonl",
+		".map": "map", ".parquet": "parquet",
+	}[ext], "csv")
+	if strings.EqualFold(name, "parquet") && slices.Contains([]string{".parquet", ".parq", ".pq"}, ext) {
+		return name, nil
+	}
+	switch {
+	case runfiles.CheckTextName(path) != nil:
+		return "", usagef("a %s file cannot hold the rows as %s: %s", ext, name, cure)
+	case f.emit == "" && slices.Contains(strings.Fields(otherText), ext):
+		return "", usagef("there is no format for %s: %s; for text of your own, use --emit tile:NAME", ext, cure)
 	default:
-		return "csv"
+		return name, nil
 	}
 }
 

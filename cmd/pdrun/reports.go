@@ -1,14 +1,18 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/report"
+	"github.com/pdrun/pdrun/kernel/runfiles"
 )
 
 // reportFiles is the flag --report.
@@ -71,4 +75,50 @@ func (r *reportFiles) write(figures *report.Report) (errs error) {
 		}
 	}
 	return errs
+}
+
+// claim reserves the files, and finds one that cannot be written before a run is spent on it.
+func (r *reportFiles) claim(files *runfiles.Set) error {
+	var claimed []*runfiles.Output
+	for _, path := range *r {
+		file, err := files.Output("--report", path)
+		if err != nil {
+			return usageError{err}
+		}
+		if slices.Contains(claimed, file) && !file.IsStream() {
+			return usagef("--report names the file %s twice", path)
+		}
+		if err := file.Probe(); err != nil {
+			return fmt.Errorf("--report: %w", err)
+		}
+		claimed = append(claimed, file)
+	}
+	return nil
+}
+
+// saveFiles writes the reports, and ends the files of a workload's run. It tries every file, so that one failure does
+// not cost the others.
+func (r *runFlags) saveFiles(figures *report.Report, runErr error, stderr io.Writer) (errs error) {
+	for _, path := range r.load.reports {
+		if err := writeReport(&r.compiler.files, path, figures); err != nil {
+			errs = errors.Join(errs, fmt.Errorf("--report: %w", err))
+		}
+	}
+	return errors.Join(errs, r.compiler.closeFiles(runErr == nil && !figures.Interrupted, stderr))
+}
+
+func writeReport(files *runfiles.Set, path string, figures *report.Report) error {
+	render := figures.WriteJSON
+	if strings.EqualFold(filepath.Ext(path), ".html") {
+		render = figures.WriteHTML
+	}
+	var text bytes.Buffer // A report that fails halfway must not count as written.
+	if err := render(&text); err != nil {
+		return err
+	}
+	file, err := files.Output("--report", path)
+	if err == nil {
+		_, err = text.WriteTo(file)
+	}
+	return err
 }

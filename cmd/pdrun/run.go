@@ -28,7 +28,7 @@ type runFlags struct {
 	shard                        shard
 	out                          string
 	timing                       choice
-	stats                        bool
+	stats, cyclesGiven           bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -60,9 +60,9 @@ See 'pdrun help language' and 'pdrun help workloads' for how to write them.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.Var(&r.cycles, "cycles", "how many cycles to run")
+	flags.Var(&r.cycles, "cycles", "how many cycles to run; a program with a cursor runs to its end unless this is given")
 	flags.Var(&r.start, "start", "the first cycle")
-	flags.StringVar(&r.out, "out", "-", "write rows to `PATH`, replacing it; - is stdout")
+	flags.StringVar(&r.out, "out", "-", "write rows to `PATH`, which is replaced if the run completes; - is stdout")
 	flags.Var(&r.shard, "shard", "write only part I, from 0, of N contiguous parts")
 	r.format.register(flags)
 	flags.Var(&r.fibers, "fibers", "how many fibers work at once; the output is the same")
@@ -105,8 +105,8 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.toFile() && src.isAt(r.out) {
-		return usagef("--out %s would overwrite the program", r.out)
+	if err := r.compiler.readsSource(src, "the program"); err != nil {
+		return err
 	}
 
 	began := time.Now()
@@ -125,6 +125,9 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 		fmt.Fprint(stderr, statsOf(program))
 	}
 	written, err := r.write(ctx, scopes, rows, cmd.OutOrStdout(), stderr)
+	if closeErr := r.compiler.closeFiles(err == nil, stderr); closeErr != nil {
+		return closeErr // It outranks an interrupt, whose count would be wrong.
+	}
 	if err == nil && r.timing.word != "" {
 		err = timing{
 			Compile: compiled.Sub(began), Wall: time.Since(compiled),
@@ -141,6 +144,7 @@ func (r *runFlags) toFile() bool { return r.out != "-" }
 
 // rows gathers the flags that say which rows to write, and how. As in Polydat, 0 fibers or a chunk of 0 means 1.
 func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
+	r.cyclesGiven = cmd.Flags().Changed("cycles")
 	rows := actors.Rows{Start: r.start.n, Cycles: r.cycles.n, Shard: r.shard.Shard, Fibers: int(max(r.fibers.n, 1))}
 	if cmd.Flags().Changed("chunk") {
 		rows.Chunk = int(max(r.chunk.n, 1))
@@ -165,6 +169,15 @@ func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actor
 	} else if packed && !r.toFile() && isTerminal(stdout) {
 		return 0, usagef("this format is not text: give --out a file, or redirect the output")
 	}
+	out := stdout
+	if r.toFile() {
+		file, err := r.compiler.files.Output("--out", r.out)
+		if err != nil {
+			return 0, usageError{err}
+		}
+		out, rows.OneHeader = file, !file.IsStream()
+	}
+	rows.Cycles = r.cyclesOf(scopes[0])
 	first, count := rows.Shard.Of(rows.Cycles)
 	rowsOnScreen := !r.toFile() && isTerminal(stdout) && !r.format.printsNothing()
 	if isTerminal(stderr.w) && !r.compiler.quiet && !rowsOnScreen {
@@ -173,21 +186,9 @@ func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actor
 		defer stop()
 	}
 
-	var done uint64
-	write := func(w io.Writer) error {
-		for _, scope := range scopes {
-			report, err := scope.Write(ctx, w, rows)
-			if done, rows.Headless = done+report.Cycles, true; err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	var err error
-	if r.toFile() {
-		err = writeFile(r.out, write)
-	} else {
-		err = write(stdout)
+	done, err := r.writeParts(ctx, scopes, rows, out)
+	if err == nil && r.toFile() {
+		_, err = out.Write(nil) // A run with nothing to say leaves an empty file.
 	}
 
 	// Ctrl-C reaches a whole pipeline, so the closed pipe may be noticed first.
@@ -198,4 +199,27 @@ func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actor
 		}
 	}
 	return done, err
+}
+
+// writeParts writes the rows of each scope in turn, as one document.
+func (r *runFlags) writeParts(ctx context.Context, scopes []*actors.Scope, rows actors.Rows, w io.Writer) (done uint64, err error) {
+	if len(scopes) > 1 {
+		var document io.WriteCloser
+		rows.Format, document = emit.Enclose(rows.Format, w)
+		w = document
+		defer func() {
+			if err == nil || done > 0 { // A mistake writes nothing.
+				err = errors.Join(err, document.Close())
+			}
+		}()
+	}
+	for _, scope := range scopes {
+		rows.Cycles = r.cyclesOf(scope)
+		report, err := scope.Write(ctx, w, rows)
+		if done += report.Cycles; err != nil {
+			return done, err
+		}
+		rows.Headless = done > 0 || len(scope.Program().Traversals()) == 0 // A traversal's header comes with its first row.
+	}
+	return done, nil
 }

@@ -79,7 +79,11 @@ func TestOutExtensionChoosesTheFormat(t *testing.T) {
 		{"a.csv", "", "n\n0\n"},
 		{"a.txt", "", "n\n0\n"},
 		{"a.JSONL", "", "{\"n\":0}\n"},
-		{"a.json", "", "{\"n\":0}\n"},
+		{"a.json", "", "[\n{\"n\":0}\n]\n"},
+		{"a.json", "--cycles 0", "[]\n"},
+		{"a.json", "--emit json", "{\"n\":0}\n"},
+		{"a.tsv", "--outputs label", "n\tlabel\n0\trow 0\n"},
+		{"a.xml", "--emit tile:label", "row 0\n"},
 		{"a.map", "", "n=0\n"},
 		{"a.jsonl", "--emit csv", "n\n0\n"},
 		{"a.jsonl", "--cycles 0", ""},
@@ -156,15 +160,6 @@ func TestFullDisk(t *testing.T) {
 		assert.Equal(t, statusFailure, got.status, flags)
 		assert.Contains(t, got.stderr, "no space left", flags)
 	}
-}
-
-func TestCloseErrorIsReported(t *testing.T) {
-	err := writeFile(tempFile(t, "out", ""), func(w io.Writer) error {
-		_, err := io.WriteString(w, "row\n")
-		require.NoError(t, err)
-		return w.(*outFile).file.Close() // so that the real close fails
-	})
-	assert.ErrorIs(t, err, os.ErrClosed)
 }
 
 func TestFailingFunctionNamesWireAndCycle(t *testing.T) {

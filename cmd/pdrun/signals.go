@@ -25,13 +25,16 @@ type secondSignal struct {
 	cancel atomic.Pointer[context.CancelFunc]
 }
 
-// watchSignals returns a context that the first Ctrl-C or SIGTERM cancels. A second one ends the process, unless
+// watchSignals returns a context that the first Ctrl-C, SIGTERM or SIGHUP cancels. A second one ends the process, unless
 // afterDrain has claimed it; then the third does.
 func watchSignals() context.Context {
 	signal.Ignore(syscall.SIGPIPE) // so that a write to a closed pipe returns, with EPIPE
 
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // Asking for it would undo nohup.
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	second := new(secondSignal)
 	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), (*secondSignal)(nil), second))
 	go func() {

@@ -66,16 +66,24 @@ type frames struct {
 
 func (f *frames) NewBlock() pack.Block { return &frame{file: f} }
 
-// Close gives an empty file the one frame that makes it valid.
+func (f *frames) isArray() bool {
+	_, ok := f.Format.(array)
+	return ok
+}
+
+// Close ends an array, and gives an empty file the one frame that makes it valid.
 func (f *frames) Close() error {
-	if f.started {
+	last := &frame{file: f}
+	if f.isArray() {
+		last.text = []byte(arrayEnd(!f.started))
+	} else if f.started {
 		return nil
 	}
-	empty := f.NewBlock()
-	if err := empty.Seal(); err != nil {
+	if err := last.Seal(); err != nil {
 		return err
 	}
-	return empty.Commit()
+	_, err := last.packed.WriteTo(f.w)
+	return err
 }
 
 type frame struct {
@@ -103,6 +111,7 @@ func (f *frame) Seal() (err error) {
 			return err
 		}
 	}
+	f.packed.Reset()
 	f.compressor.Reset(&f.packed)
 	if _, err := f.compressor.Write(f.text); err != nil {
 		return err
@@ -111,6 +120,12 @@ func (f *frame) Seal() (err error) {
 }
 
 func (f *frame) Commit() error {
+	if !f.file.started && f.file.isArray() { // Only here is a block known to be the first, which is a small one.
+		copy(f.text, arrayStart)
+		if err := f.Seal(); err != nil {
+			return err
+		}
+	}
 	f.text, f.file.started = f.text[:0], true
 	_, err := f.packed.WriteTo(f.file.w)
 	return err

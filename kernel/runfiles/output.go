@@ -43,6 +43,9 @@ func newOutput(writer, path string) *Output {
 // String names the writer and the file.
 func (o *Output) String() string { return o.writer + " " + o.path }
 
+// IsStream reports whether the output is a pipe or a device.
+func (o *Output) IsStream() bool { return o.stream }
+
 // places are the files that writing the output changes.
 func (o *Output) places() []string {
 	switch {

@@ -1,8 +1,8 @@
 package stdout
 
 import (
-	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,8 +23,9 @@ type layout struct {
 	// labels, if set, go before the columns.
 	labels            []string
 	separator, header string
-	csv               bool
-	color, silent     bool
+	// cells is the form of a cell, if the format is CSV or TSV.
+	cells         kernel.Form
+	color, silent bool
 }
 
 func newLayout(op *workload.Op) (*layout, error) {
@@ -49,7 +50,8 @@ func newLayout(op *workload.Op) (*layout, error) {
 	case "json", "jsonl":
 		l.columns = []workload.Field{{Kind: workload.Map, Fields: op.Fields}}
 	case "csv", "tsv", "raw":
-		l.separator, l.csv = cmp.Or(op.Settings["separator"], ","), format == "csv"
+		l.separator = cmp.Or(op.Settings["separator"], ",")
+		l.cells = map[string]kernel.Form{"csv": kernel.CSVForm, "tsv": kernel.TSVForm}[format]
 		if format == "tsv" {
 			l.separator = "\t"
 		}
@@ -124,12 +126,10 @@ func (l *layout) row(dst []byte, args []kernel.Value, color bool) (_ []byte, err
 	return dst, nil
 }
 
-// quote makes line[start:] one CSV cell.
+// quote makes line[start:] one cell. The cell is built after the text, and then moved over it.
 func (l *layout) quote(line []byte, start int) []byte {
-	cell := line[start:]
-	if !l.csv || !bytes.ContainsAny(cell, "\"\r\n") && !bytes.Contains(cell, []byte(l.separator)) {
+	if l.cells == kernel.DisplayForm {
 		return line
 	}
-	cell = bytes.ReplaceAll(cell, []byte(`"`), []byte(`""`))
-	return append(append(append(line[:start], '"'), cell...), '"')
+	return slices.Delete(l.cells.AppendCell(line, line[start:], l.separator, len(l.columns) == 1), start, len(line))
 }

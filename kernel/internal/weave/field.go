@@ -61,7 +61,7 @@ func (c *cells) each(s *step, col *value.Column, room int) field {
 		if least := at + s.leastSize(v); least > room {
 			return field{size: least}
 		}
-		b = s.encode(b, v)
+		b = s.cell(b, v)
 		c.spans[i], longest = value.SpanAt(at, len(b)-at), max(longest, len(b)-at)
 	}
 	return c.finish(b, longest)

@@ -23,6 +23,11 @@ const (
 	CSV
 	// Spreadsheet is CSV with an apostrophe before text that starts like a formula.
 	Spreadsheet
+	// TSV is the display form with backslash escapes for tab, LF, CR and the backslash. None is \N. Like Map, it is
+	// only for AppendRows.
+	TSV
+	// Map is the display form, or a JSON string where that would read as more than one name=value pair.
+	Map
 	// JSON is value.AppendJSON.
 	JSON
 	// JSONValue is the form of to_json: JSON, but with bytes as a base64 string.
@@ -59,6 +64,8 @@ type Piece struct {
 	Arg     int
 	Form    Form
 	Format  Format
+	// Alone marks a CSV cell that is a whole line.
+	Alone bool
 }
 
 // List lays out the first n arguments in one form, each after its label.
@@ -89,6 +96,7 @@ type step struct {
 	format Format
 	// formatted says that format is not the zero value.
 	formatted bool
+	alone     bool
 	// mayBeLarge says that the text is worth measuring before it is built.
 	mayBeLarge bool
 }
@@ -104,7 +112,7 @@ func New(pieces []Piece, types []value.Type) *Plan {
 			continue
 		}
 		p.steps = append(p.steps, step{
-			before: string(run), arg: piece.Arg, form: piece.Form, format: piece.Format,
+			before: string(run), arg: piece.Arg, form: piece.Form, format: piece.Format, alone: piece.Alone,
 			formatted:  piece.Format != Format{},
 			mayBeLarge: !types[piece.Arg].IsWord() || max(piece.Format.Width, piece.Format.Decimals) >= measured,
 		})

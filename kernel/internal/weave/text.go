@@ -45,6 +45,8 @@ func (c *cells) text(s *step, col *value.Column, words []uint64, room int) (f fi
 		return f, false
 	}
 	switch quoted = s.form.isJSON() && col.Type == value.Str; {
+	case s.alone && f.hasEndOfData(), s.form == TSV && f.holds(&jsonRarities, from, to), s.form == Map && f.holds(&mapSpecials, from, to):
+		return c.each(s, col, room), false
 	case s.form.isCSV():
 		guard := s.form == Spreadsheet
 		if least, _ := extent(words); uint32(least) == 0 || f.holds(&csvSpecials, from, to) || guard && f.hasFormula() {

@@ -40,7 +40,7 @@ func (w *Writer) AppendRows(dst []byte, cols []*value.Column, rows int) []byte {
 	for row := range rows {
 		for i := range w.plan.steps {
 			s := &w.plan.steps[i]
-			dst = s.encode(appendLiteral(dst, s.before), cols[s.arg].Value(row))
+			dst = s.cell(appendLiteral(dst, s.before), cols[s.arg].Value(row))
 		}
 		dst = appendLiteral(dst, w.plan.tail)
 	}
@@ -73,7 +73,7 @@ func (w *Writer) prepare(cols []*value.Column, rows, limit int) bool {
 			if s.leastSize(v) > room/rows {
 				return false
 			}
-			b.literals = s.encode(b.literals, v)
+			b.literals = s.cell(b.literals, v)
 			continue
 		}
 		f, quoted := w.cells[i].field(s, col, w.words, room)

@@ -12,14 +12,20 @@ import (
 
 func TestEnvironment(t *testing.T) {
 	t.Setenv("PDRUN_EMPTY", "")
-	t.Setenv("TMPDIR", "/some\xff")
+	t.Setenv("TMPDIR", "/some")
 	str := value.OfStr
 	assert.Empty(t, calltest.Of(Family(), "env_or", str("PDRUN_EMPTY"), str("x")).Text(t))
 	assert.Equal(t, "x", calltest.Of(Family(), "env_or", str("PDRUN_NEVER_SET"), str("x")).Text(t))
-	assert.Equal(t, "/some\uFFFD", calltest.Of(Family(), "env", str("TMPDIR")).Text(t))
-	assert.Equal(t, "/some\uFFFD", calltest.Of(Family(), "tmp_dir").Text(t))
+	assert.Equal(t, "/some", calltest.Of(Family(), "env", str("TMPDIR")).Text(t))
+	assert.Equal(t, "/some", calltest.Of(Family(), "tmp_dir").Text(t))
 	_, err := calltest.Of(Family(), "env", str("PDRUN_NEVER_SET")).Try()
 	require.ErrorContains(t, err, "PDRUN_NEVER_SET")
+
+	t.Setenv("TMPDIR", "caf\xe9")
+	for name, args := range map[string][]value.Value{"env": {str("TMPDIR")}, "env_or": {str("TMPDIR"), str("x")}, "tmp_dir": nil} {
+		_, err = calltest.Of(Family(), name, args...).Try()
+		require.ErrorContains(t, err, `"TMPDIR" is not UTF-8`, name)
+	}
 }
 
 func TestDrawsCoverTheirRange(t *testing.T) {

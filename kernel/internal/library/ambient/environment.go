@@ -2,7 +2,7 @@ package ambient
 
 import (
 	"fmt"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -18,28 +18,34 @@ func environment() []fn.Decl {
 			if !ok {
 				return fn.Body{}, fmt.Errorf("the environment variable %q is not set; set it, or use env_or", c.Str(0))
 			}
-			return constant(text), nil
+			return constant(c.Str(0), text)
 		},
 	}, {
 		Name: "env_or", Sig: "(const name: str, const default: str) -> str",
 		Doc: "An environment variable as it was when the program was compiled, or the default if it was not set.",
 		Build: func(c *fn.Call) (fn.Body, error) {
 			if text, ok := c.Outside.LookupEnv(c.Str(0)); ok {
-				return constant(text), nil
+				return constant(c.Str(0), text)
 			}
-			return constant(c.Str(1)), nil
+			return fn.Constant(value.OfStr(c.Str(1))), nil
 		},
 	}, {
 		Name: "tmp_dir", Sig: "() -> str",
 		Doc: "The directory for temporary files, as it was when the program was compiled.",
 		Build: func(c *fn.Call) (fn.Body, error) {
 			dir, err := c.Outside.TempDir()
-			return constant(dir), err
+			if err != nil {
+				return fn.Body{}, err
+			}
+			return constant("TMPDIR", dir)
 		},
 	}}
 }
 
-// constant gives text from outside, which unlike a str need not be UTF-8.
-func constant(text string) fn.Body {
-	return fn.Constant(value.OfStr(strings.ToValidUTF8(text, "\uFFFD")))
+// constant gives the text of a variable, which unlike a str need not be UTF-8.
+func constant(name, text string) (fn.Body, error) {
+	if !utf8.ValidString(text) {
+		return fn.Body{}, fmt.Errorf("the environment variable %q is not UTF-8 text", name)
+	}
+	return fn.Constant(value.OfStr(text)), nil
 }
