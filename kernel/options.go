@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"path/filepath"
+	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/kernel/internal/check"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
@@ -137,9 +138,15 @@ func WithLib(dir string) Option {
 	return func(c *config) error { c.Libs = append(c.Libs, dir); return nil }
 }
 
-// WithAssignment gives an extern its default as text. A declared input that is assigned becomes such an extern.
+// WithAssignment gives an extern its default as UTF-8 text. A declared input that is assigned becomes such an extern.
 func WithAssignment(name, text string) Option {
-	return func(c *config) error { set(&c.Assignments, name, text); return nil }
+	return func(c *config) error {
+		if !utf8.ValidString(text) {
+			return fmt.Errorf("cannot assign '%s': the value is not UTF-8 text", name)
+		}
+		set(&c.Assignments, name, text)
+		return nil
+	}
 }
 
 // WithPartition narrows each of the program's own cursors that has several partitions to partition i, from 0.

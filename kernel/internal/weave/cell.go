@@ -32,7 +32,7 @@ func (s *step) cell(dst []byte, v value.Value) []byte {
 // no other cell.
 func AppendCell(dst []byte, form Form, text, separator string, alone bool) []byte {
 	if form != CSV {
-		return (&step{form: form}).cell(dst, value.OfStr(text))
+		return (&step{form: form, alone: alone}).cell(dst, value.OfStr(text))
 	}
 	if text == "" || alone && text == endOfData || strings.ContainsAny(text, "\"\r\n") || strings.Contains(text, separator) {
 		return append(appendDoubled(append(dst, '"'), text), '"')

@@ -23,17 +23,17 @@ const (
 	CSV
 	// Spreadsheet is CSV with an apostrophe before text that starts like a formula.
 	Spreadsheet
-	// TSV is the display form with backslash escapes for tab, LF, CR and the backslash. None is \N. Like Map, it is
-	// only for AppendRows.
-	TSV
-	// Map is the display form, or a JSON string where that would read as more than one name=value pair.
-	Map
 	// JSON is value.AppendJSON.
 	JSON
 	// JSONValue is the form of to_json: JSON, but with bytes as a base64 string.
 	JSONValue
 	// Escaped is the display form as the inside of a JSON string.
 	Escaped
+	// TSV is the display form with backslash escapes for tab, LF, CR and the backslash. None is \N. Like Map, it is
+	// only for AppendRows.
+	TSV
+	// Map is the display form, or a JSON string where that would read as more than one name=value pair.
+	Map
 	// HoleText is a tile's hole: the display form, but with a json string unquoted. In this form and the three after it,
 	// Fixed applies to unsigned words too, and Width and Zero to every value.
 	HoleText
