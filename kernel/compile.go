@@ -12,6 +12,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/interpreter"
 	"github.com/pdrun/pdrun/kernel/internal/native"
+	"github.com/pdrun/pdrun/kernel/internal/outside"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -76,6 +77,9 @@ func (c *config) compile(stmts []syntax.Stmt) (*Program, error) {
 	c.Resolve = func(name string) (Type, bool) {
 		v, ok, _ := resolved(c.resolve, name) // A bad value fails when the scope starts.
 		return cmp.Or(v.Type, value.Dyn), ok
+	}
+	if c.Outside == nil {
+		c.Outside = outside.Direct()
 	}
 	checked, warnings, errs := check.Program(stmts, c.Config)
 	if len(errs) > 0 {

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/runfiles"
 )
 
 // ErrTooLarge is the error of a file past [value.MaxSize].
@@ -22,11 +23,19 @@ var ErrTooLarge = fmt.Errorf("the file is too large: %w", value.ErrTooLarge)
 
 // Record keeps the answers to reads. A nil one reads the real thing and keeps nothing.
 type Record struct {
-	sealed bool
+	sealed, direct bool
+	// files is set in a record that only passes reads on to watched.
+	files   *runfiles.Set
+	watched *Record
 
 	mu      sync.Mutex
 	answers map[question]answer
+
+	tables tables
 }
+
+// Direct makes a record that asks the real thing every time, and keeps only the tables of [Parse].
+func Direct() *Record { return &Record{direct: true} }
 
 type kind uint8
 
@@ -54,7 +63,10 @@ func (r *Record) Sealed() bool { return r != nil && r.sealed }
 
 // ask repeats the first good answer, so that all who share a record see the same thing.
 func (r *Record) ask(q question, read func() (string, error)) (string, error) {
-	if r == nil {
+	if r.Files() != nil {
+		return r.watched.ask(q, read)
+	}
+	if r == nil || r.direct {
 		return read()
 	}
 	r.mu.Lock()
@@ -81,7 +93,13 @@ func (r *Record) ask(q question, read func() (string, error)) (string, error) {
 
 // Open opens a regular file of at most [value.MaxSize].
 func (r *Record) Open(path string) (io.ReadCloser, error) {
-	if r == nil {
+	if r.Files() != nil {
+		if err := r.files.Reads(path); err != nil {
+			return nil, err
+		}
+		return r.watched.Open(path)
+	}
+	if r == nil || r.direct {
 		return open(path)
 	}
 	text, err := r.ask(question{file, path}, func() (string, error) {
