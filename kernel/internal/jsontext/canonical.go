@@ -16,11 +16,22 @@ const maxDepth = 127
 
 // AppendCanonical appends the canonical form of a JSON document. After an error it returns dst as it was.
 func AppendCanonical(dst []byte, text string) ([]byte, error) {
+	return form{}.appendDocument(dst, text)
+}
+
+// AppendExact is AppendCanonical, but leaves each number as it is written.
+func AppendExact(dst []byte, text string) ([]byte, error) {
+	return form{exact: true}.appendDocument(dst, text)
+}
+
+type form struct{ exact bool }
+
+func (f form) appendDocument(dst []byte, text string) ([]byte, error) {
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, value.Raw(text)); err != nil {
 		return dst, fmt.Errorf("bad JSON: %w", err)
 	}
-	out, err := appendValue(dst, value.View(compact.Bytes()), maxDepth)
+	out, err := f.appendValue(dst, value.View(compact.Bytes()), maxDepth)
 	if err != nil {
 		return dst, fmt.Errorf("bad JSON: %w", err)
 	}
@@ -28,22 +39,22 @@ func AppendCanonical(dst []byte, text string) ([]byte, error) {
 }
 
 // appendValue takes text that is valid and compact, which is all that the walkers need.
-func appendValue(dst []byte, text string, depth int) ([]byte, error) {
+func (f form) appendValue(dst []byte, text string, depth int) ([]byte, error) {
 	switch c := text[0]; {
 	case c == '"':
 		return appendString(dst, text)
-	case c == 't' || c == 'f' || c == 'n':
+	case c == 't' || c == 'f' || c == 'n' || f.exact && IsNumber(text):
 		return append(dst, text...), nil
 	case c != '[' && c != '{':
 		return appendNumber(dst, text)
 	case depth == 0:
 		return nil, fmt.Errorf("nested more than %d levels deep", maxDepth)
 	default:
-		return appendContainer(dst, text, depth-1)
+		return f.appendContainer(dst, text, depth-1)
 	}
 }
 
-func appendContainer(dst []byte, text string, depth int) ([]byte, error) {
+func (f form) appendContainer(dst []byte, text string, depth int) ([]byte, error) {
 	start := len(dst)
 	dst = append(dst, text[0])
 	// Keys and values are handled alike: each is followed by its colon, comma or closing bracket.
@@ -51,7 +62,7 @@ func appendContainer(dst []byte, text string, depth int) ([]byte, error) {
 		item, _ := cut(rest[:len(rest)-1])
 		if item != "" {
 			var err error
-			if dst, err = appendValue(dst, item, depth); err != nil {
+			if dst, err = f.appendValue(dst, item, depth); err != nil {
 				return nil, err
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 	"github.com/pdrun/pdrun/kernel/internal/weave"
@@ -29,6 +30,8 @@ func Holds(v value.Value) bool {
 		return v.Span != "" && v.Span != "0" && v.Span != "false"
 	case t.IsFloat():
 		return v.Float() != 0
+	case decimal.IsText(v):
+		return decimal.Float(v).F64() != 0
 	case t.IsWord():
 		return v.Word != 0
 	case t.IsInteger():

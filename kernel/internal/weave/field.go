@@ -47,7 +47,7 @@ func (c *cells) field(s *step, col *value.Column, scratch []uint64, room int) (f
 		return c.floats(s, words), false
 	case (t == value.VecF32 || t == value.VecF64) && s.format.Width == 0:
 		return c.vectors(s, col, room), false
-	case isText(t) && s.format.Width == 0:
+	case s.format.Width == 0 && (t == value.Str || t == value.JSON && !s.format.Fixed):
 		return c.text(s, col, words, room)
 	}
 	return c.each(s, col, room), false

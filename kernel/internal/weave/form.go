@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -22,6 +23,8 @@ func (s *step) encode(dst []byte, v value.Value) []byte {
 	switch {
 	case f.Fixed && v.Type == value.F64:
 		dst = appendFixed(dst, v.F64(), f.Decimals)
+	case f.Fixed && decimal.HasFraction(v):
+		dst = decimal.AppendFixed(dst, v.Span, f.Decimals)
 	case f.Radix != 0 && v.Type.IsWord() && v.Type.IsUnsigned():
 		dst = appendRadix(dst, v.Word, f.Radix)
 	default:
@@ -30,7 +33,7 @@ func (s *step) encode(dst []byte, v value.Value) []byte {
 	if f.Width == 0 || v.Type == value.Bool || v.IsNone() {
 		return dst
 	}
-	return f.pad(dst, at, v.Type.IsInteger() || v.Type.IsFloat())
+	return f.pad(dst, at, v.Type.IsInteger() || v.Type.IsFloat() || decimal.HasFraction(v))
 }
 
 // pad widens dst[at:], with zeros only if it takes them.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -17,6 +18,8 @@ func (s *step) hole(dst []byte, v value.Value) []byte {
 	case s.form != HoleValue:
 	case t == value.None, t.IsFloat() && !value.IsFinite(v.Float()):
 		return append(dst, "null"...)
+	case s.format.Fixed && decimal.HasFraction(v):
+		return s.format.appendHole(dst, v)
 	case t == value.Bool, t == value.JSON:
 		return value.AppendDisplay(dst, v)
 	}
@@ -54,6 +57,8 @@ func (f *Format) appendHole(dst []byte, v value.Value) []byte {
 	switch t := v.Type; {
 	case f.Fixed && t.IsFloat():
 		return appendFixed(dst, v.Float(), f.Decimals)
+	case f.Fixed && decimal.HasFraction(v):
+		return decimal.AppendFixed(dst, v.Span, f.Decimals)
 	case f.Fixed && isUnsignedWord(t):
 		return appendFixed(dst, float64(v.Word), f.Decimals)
 	case f.Radix != 0 && isUnsignedWord(t):
@@ -91,7 +96,7 @@ func (c *cells) holeField(s *step, col *value.Column, scratch []uint64, room int
 		return c.bools(words), false
 	case t == value.F64 && s.format.Decimals < len(powersOfTen):
 		return c.floats(s, words), false
-	case t == value.Str, t == value.JSON && s.form == HoleValue:
+	case t == value.Str, t == value.JSON && s.form == HoleValue && !s.format.Fixed:
 		f, from, to := spansOf(col, words)
 		if f.size > room || s.form == HoleText || t == value.JSON {
 			return f, false

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"strings"
 
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -21,7 +22,8 @@ func (s *step) leastSize(v value.Value) int {
 
 func (s *step) measure(v value.Value) int {
 	n := s.form.leastSpanSize(v)
-	if hole := s.form.isHole(); s.format.Fixed && (hole && isUnsignedWord(v.Type) || (hole && v.Type.IsFloat() || v.Type == value.F64) && value.IsFinite(v.Float())) {
+	if hole := s.form.isHole(); s.format.Fixed && (hole && isUnsignedWord(v.Type) || decimal.HasFraction(v) ||
+		(hole && v.Type.IsFloat() || v.Type == value.F64) && value.IsFinite(v.Float())) {
 		n = s.format.Decimals
 	}
 	if s.form.isHole() || v.Type != value.Bool && !v.IsNone() {

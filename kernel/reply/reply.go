@@ -1,0 +1,43 @@
+// Package reply makes values of the JSON that servers send, with every digit of its numbers. It is for the packages that
+// run a workload; a host never meets it.
+package reply
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
+	"github.com/pdrun/pdrun/kernel/internal/host"
+	"github.com/pdrun/pdrun/kernel/internal/jsontext"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Number gives the text of a JSON number as a value that shows the same digits. That is a json value if no integer or float
+// does so.
+func Number(text string) host.Value { return host.Wrap(decimal.Value(text)) }
+
+// JSON gives a document as a json value whose numbers are as they were written.
+func JSON(text string) (host.Value, error) {
+	if len(text) > value.MaxSize {
+		return host.Value{}, value.ErrTooLarge
+	}
+	exact, err := jsontext.AppendExact(make([]byte, 0, len(text)), text)
+	return host.Wrap(value.Value{Type: value.JSON, Span: value.View(exact)}), err
+}
+
+// Sum adds up numbers exactly. The zero value is 0.
+type Sum struct{ total, term decimal.Number }
+
+// Add takes the text of a JSON number.
+func (s *Sum) Add(text string) error {
+	if err := s.term.Parse(text); err != nil {
+		return err
+	}
+	s.total.Apply('+', &s.term)
+	return nil
+}
+
+// Value gives the sum as [Number] would.
+func (s *Sum) Value() host.Value { return host.Wrap(s.total.Value()) }
+
+// CompareNumbers gives -1, 0 or 1 as the text of one JSON number is below, equal to or above that of another.
+func CompareNumbers(a, b string) (int, error) {
+	return decimal.Compare(decimal.Value(a), decimal.Value(b))
+}
