@@ -111,12 +111,7 @@ func (b *Batch) fillColumns(start uint64, rows int) bool {
 	if s.sync(b.uniforms) != nil {
 		return false
 	}
-	for _, ref := range b.runner.Uniforms {
-		if s.walker.Eval(ref.Node) != nil {
-			return false
-		}
-	}
-	if err := b.runner.Fill(&s.walker.Frame, start, rows); err != nil {
+	if err := b.runner.Fill(&s.walker, start, rows); err != nil {
 		if errors.Is(err, value.ErrArenaFull) {
 			b.limit = max(rows/4, 1)
 		}

@@ -85,14 +85,14 @@ func TestValuesAtCycle3(t *testing.T) {
 		"const n := 1 + 1\na := mod(cycle, n)":                                "1",
 		"extern n: u64 = 2\na := mod(cycle, n)":                               "1",
 		"extern n: i64 = -2\na := n":                                          "-2",
-		"a := [1, 2.0, 'x', cycle, 1 + 2]":                                    "1, 2.0, x, cycle, ?",
+		"a := [1, 2.0, 'x', word, -3]":                                        "1, 2.0, x, word, -3",
 		"a := regex_match('aa', '^a{2}$')":                                    "true",
 		"# old Mac line ends\rb := 2\ra := b":                                 "2",
 		"a := true":                                                           "true",
 		"a := (cycle as bool) + 1":                                            "2.0",
 		flag + "a := f(cycle) + 1":                                            "2",
 		"input x: f64\na := x / 2":                                            "1.5",
-		"m(p: u64) -> (o: str) := { o := 'n' + p }\na := m(1 + 2)":            "n12",
+		"m(p: u64) -> (o: str) := { o := 'n' + p }\na := m(1 + 2)":            "n3",
 		"hash(x: u64) -> (o: u64) := { o := hash(x) % 10 }\na := hash(cycle)": "3",
 	} {
 		eachEngine(t, func(t *testing.T, engine kernel.Option) {

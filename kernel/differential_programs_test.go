@@ -196,18 +196,20 @@ func operatorForms(typ string) []string {
 		return forms
 	}
 	const comparisons = "< <= > >= == !="
-	either := []string{"if $u64 { $" + typ + " } else { $" + typ + " }", "default_or($" + typ + ", $" + typ + ")"}
+	either := []string{"if $u64 { $" + typ + " } else { $" + typ + " }", "default_or($" + typ + ", $" + typ + ")",
+		"if cycle % 5 > 1 { if cycle % 5 - 2 { $" + typ + " } else { $" + typ + " } } else { $" + typ + " }"}
 	switch typ {
 	case "u64":
-		arithmetic := binary("$u64", "+ - * / % << >> & ^ |", "$u64")
-		return slices.Concat(either, either, arithmetic, arithmetic, binary("$u64", comparisons+" && ||", "$u64"),
+		arithmetic := binary("$u64", "+ * / % << >> & ^ |", "$u64")
+		guarded := []string{"$u64 - $u64", "$u64 - $u64 + $u64", "u64_sub($u64, $u64)", "if cycle % 3 { cycle % 3 - 1 } else { $u64 }"}
+		return slices.Concat(either, either, arithmetic, arithmetic, guarded, binary("$u64", comparisons+" && ||", "$u64"),
 			binary("$f64", comparisons+" &&", "$f64"), binary("$i64", "< >= ==", "$u64"),
 			[]string{"!$u64", "hash($u64)", "hash($u64)", "hash($u64 + $u64)", "hash($u64 ^ $u64)", "$bool as u64", "$str == $str", "if($f64 < $f64, $u64, $u64)"})
 	case "f64":
 		return slices.Concat(either, binary("$f64", "+ - * / + - * / % **", "$f64"), binary("$u64", "+ * /", "$f64"),
 			[]string{"-$f64", "-$u64", "$u64 as f64", "$i64 as f64", "$wire as f64", "unit_interval(hash($u64))", "abs_f64($f64)"})
 	case "i64":
-		return []string{"to_i64($u64 >> 1)", "i64_sub(to_i64($u64 % 100), to_i64($u64 >> 1))"}
+		return []string{"to_i64($u64 >> 1)", "i64_sub(to_i64($u64 % 100), to_i64($u64 >> 1))", "$i64 - $u64 % 100", "$i64 * ($u64 % 3)", "$u64 as i64"}
 	case "bool":
 		return []string{"$u64 as bool", "$f64 as bool"}
 	case "str":

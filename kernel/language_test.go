@@ -88,7 +88,6 @@ func TestDoubtfulProgramsWarn(t *testing.T) {
 	for src, want := range map[string]string{
 		"pragma strcit\na := 1":                 "did you mean 'strict'?",
 		"a := (cycle as str) as u64":            "type round trip",
-		"a := hex_id(cycle, 10, 11)":            "ignores this argument",
 		"x := dist_normal(hash(cycle), 50, 10)": "takes a fraction from 0 to 1",
 	} {
 		p, _ := started(t, src)

@@ -116,7 +116,7 @@ func (in *Instance) share(n *graph.Node) (input, error) {
 }
 
 func (in *Instance) capture(n *graph.Node) (input, error) {
-	v, err := in.owner.evaluate(n.Init)
+	v, err := cone.Capture(n, in.owner.evaluate)
 	if err != nil || !v.IsNone() || !n.FallsThrough {
 		return input{Source: Source{value: v}}, err
 	}

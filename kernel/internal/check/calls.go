@@ -82,15 +82,37 @@ func paramAt(sig fn.Signature, i int) (fn.Param, bool) {
 	return fn.Param{}, false
 }
 
+// inOrder puts each argument that names a parameter in that parameter's place. Any other name is only a remark.
+func (c *checker) inOrder(x *syntax.Call, decl *fn.Decl, sig fn.Signature) []syntax.Arg {
+	placed := make([]syntax.Arg, len(x.Args))
+	var rest []syntax.Arg
+	for _, a := range x.Args {
+		switch i := slices.IndexFunc(sig.Params, func(p fn.Param) bool { return p.Name == a.Label.Text && !p.Variadic }); {
+		case i < 0:
+			rest = append(rest, a)
+		case i >= len(placed):
+			c.fail(a.Label.Errorf("'%s' needs the arguments before '%s' too", x.Text, a.Label.Text).WithHint(usage(decl)))
+			return x.Args
+		case placed[i].Value != nil:
+			c.fail(a.Label.Errorf("'%s' is given twice", a.Label.Text))
+			return x.Args
+		default:
+			placed[i] = a
+		}
+	}
+	for i := range placed {
+		if placed[i].Value == nil {
+			placed[i], rest = rest[0], rest[1:]
+		}
+	}
+	return placed
+}
+
 func (c *checker) function(e *env, x *syntax.Call, decl *fn.Decl) graph.Ref {
 	sig := c.signature(decl)
 	var args []argument
-	for i, a := range x.Args {
-		p, ok := paramAt(sig, i)
-		if _, literal := a.Value.(*syntax.Literal); !ok && literal {
-			c.warn(a.Value.Position().Errorf("'%s' ignores this argument", x.Text).WithHint(usage(decl)))
-			continue
-		}
+	for i, a := range c.inOrder(x, decl, sig) {
+		p, _ := paramAt(sig, i)
 		arg := argument{at: a.Value.Position()}
 		if s, ok := a.Value.(*syntax.Interpolation); ok && p.Const && c.meansBraces(e, p, s) {
 			arg.ref = c.literal(value.OfStr(s.Raw))
@@ -108,11 +130,18 @@ func (c *checker) argument(e *env, x syntax.Expr, p fn.Param) graph.Ref {
 	volatile := c.volatile
 	defer func() { c.volatile = volatile }()
 	c.volatile = volatile && !p.Const
-	ref := c.passed(e, x)
+	if p.Name == "cond" {
+		x = syntax.AsCondition(x)
+	}
+	ref := c.passed(e, readAs(p.Type, x)).ref
 	if !p.Const || !ref.OK() {
 		return ref
 	}
 	what := fmt.Sprintf("the constant parameter '%s'", p.Name)
+	if written := ref.Node.Written; written != "" && !ref.Node.Varies {
+		return c.fail(x.Position().Errorf("%s is fixed when the scope starts, so it would not follow '%s'", what, written).
+			WithHint("use an operator such as '%', which follows it; or take its value at the start with 'const start := " + written + "'"))
+	}
 	if ref.Node.Kind != graph.Literal {
 		ref = c.atStart(graph.Captured, syntax.Name{Pos: x.Position(), Text: c.wire}, ref, what)
 	}

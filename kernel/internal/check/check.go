@@ -92,6 +92,7 @@ type checker struct {
 	writes     []func()
 	traversals []*Traversal
 	cursors    []*syntax.Cursor
+	unfolded   []unfolded
 
 	// A nested graph stands in the env around of its parent, and captures what it reads there. The elements are those
 	// of the traversals that it lies in.
@@ -161,6 +162,14 @@ func (c *checker) statements(stmts []syntax.Stmt) {
 	if c.Strict {
 		c.checkVolatility()
 	}
+	var results []graph.Ref
+	for _, d := range c.top.order {
+		results = append(results, d.ref)
+	}
+	for _, w := range c.graph.Writes {
+		results = append(results, w.Value)
+	}
+	c.reportUnfolded(results...)
 }
 
 func (c *checker) checked() *Checked {

@@ -15,7 +15,7 @@ import (
 // exactly, and anything else by its text.
 func compareDynamic(op string) *fn.Decl {
 	holds := orders[op]
-	return &fn.Decl{Name: "dyn_" + comparisons[op], Sig: "(a: any, b: any) -> u64", Body: fn.General(func(r *fn.Row) error {
+	return &fn.Decl{Name: "dyn_" + comparisons[op], Sig: "(a: any, b: any) -> u64", Truth: true, Body: fn.General(func(r *fn.Row) error {
 		a, b := r.Arg(0), r.Arg(1)
 		x, y := number(a), number(b)
 		switch {

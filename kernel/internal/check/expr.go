@@ -2,7 +2,6 @@ package check
 
 import (
 	"math"
-	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/library/text"
@@ -15,32 +14,16 @@ type operand struct {
 	ref graph.Ref
 	// guessed marks what Polydat assumes to be u64 when it picks an operator: an if, a module call, a forward name.
 	guessed bool
-	// terms are the operands of a sum, which a string "+" around it joins one by one.
-	terms []graph.Ref
-	// minusZero marks a negated literal zero.
-	minusZero bool
+	// negated is the literal after a minus sign, if that is the whole expression.
+	negated value.Value
 }
 
 // value checks the whole value of a binding, which alone may be a list.
 func (c *checker) value(e *env, x syntax.Expr) graph.Ref {
-	list, ok := x.(*syntax.List)
-	if !ok {
-		return c.expr(e, x).ref
+	if list, ok := x.(*syntax.List); ok {
+		return c.list(e, list)
 	}
-	items := make([]string, len(list.Items))
-	for i, item := range list.Items {
-		switch item := item.(type) {
-		case *syntax.Literal:
-			items[i] = item.Value.String()
-		case *syntax.Interpolation:
-			items[i] = item.Raw
-		case *syntax.Name:
-			items[i] = item.Text
-		default:
-			items[i] = "?"
-		}
-	}
-	return c.literal(value.OfStr(strings.Join(items, ", ")))
+	return c.expr(e, x).ref
 }
 
 // results checks an expression that may give several values. It is nil after an error.
@@ -75,6 +58,13 @@ func (c *checker) enter(x syntax.Expr) {
 func (c *checker) leave() { c.depth-- }
 
 func (c *checker) expr(e *env, x syntax.Expr) operand {
+	if isSum(x) {
+		r := c.sum(e, x)
+		if !r.terms[0].ref.OK() {
+			return operand{}
+		}
+		return c.end(r, r.kind())
+	}
 	c.enter(x)
 	defer c.leave()
 	switch x := x.(type) {
@@ -90,16 +80,14 @@ func (c *checker) expr(e *env, x syntax.Expr) operand {
 		}
 		return operand{}
 	case *syntax.Unary:
-		lit, ok := x.Operand.(*syntax.Literal)
-		zero := ok && (lit.Value == value.OfU64(0) || lit.Value == value.OfF64(0))
-		return operand{ref: c.unary(e, x), minusZero: zero && x.Op == "-"}
+		return c.unary(e, x)
 	case *syntax.Binary:
-		if x.Op == "+" {
-			return c.sum(e, x)
+		if x.Op == "&&" || x.Op == "||" {
+			return operand{ref: c.logic(e, x)}
 		}
 		return operand{ref: c.binary(x.Op, x.Pos, c.expr(e, x.Left), c.expr(e, x.Right))}
 	case *syntax.Cast:
-		return operand{ref: c.cast(e, c.expr(e, x.Operand).ref, x)}
+		return operand{ref: c.cast(e, x)}
 	case *syntax.Producer:
 		return operand{ref: c.fail(x.Errorf("a 'for' can only be the whole value of a binding"))}
 	default:
@@ -109,26 +97,42 @@ func (c *checker) expr(e *env, x syntax.Expr) operand {
 
 // passed checks an argument of a function, an if or an interpolation. There Polydat reads "-0.0" as a literal, which
 // keeps its sign; elsewhere it is 0.0 - 0.0, which has none.
-func (c *checker) passed(e *env, x syntax.Expr) graph.Ref {
+func (c *checker) passed(e *env, x syntax.Expr) operand {
 	o := c.expr(e, x)
-	if o.minusZero {
-		return c.literal(value.OfF64(math.Copysign(0, -1)))
+	if o.negated == value.OfU64(0) || o.negated == value.OfF64(0) {
+		o.ref = c.literal(value.OfF64(math.Copysign(0, -1)))
 	}
-	return o.ref
+	return o
 }
 
 func (c *checker) interpolate(e *env, x *syntax.Interpolation) graph.Ref {
 	holes := make([]graph.Ref, len(x.Holes))
 	for i, hole := range x.Holes {
-		holes[i] = c.passed(e, hole)
+		holes[i] = c.passed(e, hole).ref
 	}
 	return c.apply(text.Interpolation(x.Text), x.Pos, holes...)
 }
 
-func (c *checker) cast(e *env, ref graph.Ref, x *syntax.Cast) graph.Ref {
-	if ref.OK() && ref.Type() == value.Str && x.Type == value.U64 {
+// cast makes an automatic conversion, or one that is checked when it runs: between integers, or from text to a number.
+func (c *checker) cast(e *env, x *syntax.Cast) graph.Ref {
+	ref := c.signedBeside(c.expr(e, readAs(x.Type, x.Operand)), x.Type).ref
+	switch {
+	case !ref.OK():
+		return ref
+	case ref.Type() == value.Str && (x.Type.IsInteger() || x.Type.IsFloat()):
 		c.checkRoundTrip(e, ref, x)
 		return c.heal(ref, x.Type, x.Pos)
+	case ref.Type().IsInteger() && x.Type.IsInteger():
+		return c.heal(ref, x.Type, x.Pos)
+	default:
+		return c.connect(ref, x.Type, x.Pos)
 	}
-	return c.connect(ref, x.Type, x.Pos)
+}
+
+// readAs reads an expression as a condition if a bool is expected of it.
+func readAs(t value.Type, x syntax.Expr) syntax.Expr {
+	if t == value.Bool {
+		return syntax.AsCondition(x)
+	}
+	return x
 }

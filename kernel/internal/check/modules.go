@@ -154,7 +154,11 @@ func (c *checker) bindArguments(e *env, x *syntax.Call) (ok bool) {
 			c.fail(a.Label.Errorf("module '%s' has no parameter '%s'", m.Text, a.Label.Text).WithHint(diag.Suggest(a.Label.Text, names)))
 			return false
 		case i >= len(args):
-			c.warn(a.Value.Position().Errorf("'%s' ignores this argument", m.Text))
+			c.fail(a.Value.Position().Errorf("wrong number of inputs for '%s': it takes %d", m.Text, len(args)))
+			return false
+		case args[i] != nil:
+			c.fail(a.Value.Position().Errorf("'%s' is given twice", names[i]))
+			return false
 		default:
 			args[i] = a.Value
 		}
@@ -169,9 +173,19 @@ func (c *checker) bindArguments(e *env, x *syntax.Call) (ok bool) {
 			return false
 		}
 		d := c.declare(e, p.Name, graph.ComputedWire, nil)
-		d.state, d.parameter, d.operand = resolved, true, c.expr(e.caller, args[i])
+		d.state, d.parameter, d.operand = resolved, true, c.parameter(e.caller, args[i], p.Type)
 	}
 	return true
+}
+
+// parameter checks a module's argument. A whole number becomes the float or the signed integer that the module
+// declares, or else its "/" and "-" would be those of u64.
+func (c *checker) parameter(caller *env, x syntax.Expr, t value.Type) operand {
+	o := c.signedBeside(c.expr(caller, readAs(t, x)), t)
+	if o.ref.OK() && o.ref.Type().IsInteger() && (t == value.F64 || t.IsSigned()) {
+		return operand{ref: c.heal(o.ref, t, x.Position())}
+	}
+	return o
 }
 
 func literalFits(literal, param value.Type) bool {

@@ -31,7 +31,7 @@ func (c *checker) nested(e *env, stmts []syntax.Stmt, elements []lambda.Param, a
 // inherit reads a wire of the scopes around the graph. A nested graph takes a constant as it is.
 func (c *checker) inherit(n *syntax.Name) (ref graph.Ref, ok bool) {
 	if ref, ok := c.inline(n); ok {
-		return ref, true
+		return c.truthAsOutside(ref, n.Text), true
 	}
 	if c.parent == nil {
 		t, _, ok := c.outer(n.Text)
@@ -43,7 +43,7 @@ func (c *checker) inherit(n *syntax.Name) (ref graph.Ref, ok bool) {
 		}
 		source := c.source(graph.Outer, *n, t)
 		c.noteConstant(source)
-		return source.Result(), true
+		return c.truthAsOutside(source.Result(), n.Text), true
 	}
 	if !c.parent.binds(c.around, n.Text) {
 		return ref, false
@@ -53,10 +53,18 @@ func (c *checker) inherit(n *syntax.Name) (ref graph.Ref, ok bool) {
 		return from, true
 	}
 	if v, known := from.Literal(); known && !v.IsNone() {
-		return c.literal(v), true
+		return truthOf(c.literal(v), from), true
 	}
 	c.captures = append(c.captures, Capture{n.Text, from})
-	return c.source(graph.Outer, *n, from.Type()).Result(), true
+	return truthOf(c.source(graph.Outer, *n, from.Type()).Result(), from), true
+}
+
+// truthAsOutside marks a wire as a truth if the outer scope that declares it does.
+func (c *checker) truthAsOutside(ref graph.Ref, name string) graph.Ref {
+	if c.Outer != nil && c.Outer.Definition(name).OK() {
+		return truthOf(ref, c.Outer.Definition(name))
+	}
+	return ref
 }
 
 // lambda compiles what build checks, as a function of the elements and of the wires of e that it reads. It is nil after
@@ -64,7 +72,7 @@ func (c *checker) inherit(n *syntax.Name) (ref graph.Ref, ok bool) {
 func (c *checker) lambda(e *env, elements []lambda.Param, at diag.Pos, build func(inner *checker) graph.Ref) *lambda.Func {
 	inner := c.nested(e, nil, elements, at)
 	result := build(inner)
-	if !result.OK() {
+	if inner.reportUnfolded(result); !result.OK() {
 		return nil
 	}
 	f, err := lambda.New(&inner.graph, result)

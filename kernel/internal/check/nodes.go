@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
@@ -11,7 +12,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-const roundingHint = "choose a rounding: f64_to_u64, round_to_u64, floor_to_u64 or ceil_to_u64"
+const roundingHint = "choose a rounding: f64_to_u64, round_to_u64, floor_to_u64, ceil_to_u64 or round_to_i64"
 
 // passOn carries the volatile modifier of a binding that calls nothing itself.
 var passOn = &fn.Decl{Name: "volatile", Sig: "(input: any) -> any", Body: fn.General(func(r *fn.Row) error {
@@ -28,15 +29,20 @@ func (c *checker) literal(v value.Value) graph.Ref {
 
 func (c *checker) source(kind graph.Kind, name syntax.Name, t value.Type) *graph.Node {
 	n := &graph.Node{Kind: kind, Types: []value.Type{t}, Wire: name.Text, Pos: name.Pos}
-	if kind == graph.Outer && c.parent == nil && c.Outer != nil && c.Outer.Volatile(name.Text) {
-		n.Traits = fn.Volatile
+	if (kind == graph.Outer || kind == graph.Extern) && c.parent == nil && c.Outer != nil {
+		if kind == graph.Outer && c.Outer.Volatile(name.Text) {
+			n.Traits = fn.Volatile
+		}
+		if outer := c.Outer.Definition(name.Text); outer.OK() {
+			n.Written = outer.Node.Written
+		}
 	}
 	return c.graph.Add(n)
 }
 
 // node adds a call whose arguments have their port types, and folds it if it can.
 func (c *checker) node(decl *fn.Decl, at diag.Pos, wires, consts []graph.Ref, results []value.Type) graph.Ref {
-	n := &graph.Node{Decl: decl, Args: wires, Types: results, Traits: decl.Traits, Wire: c.wire, Pos: at}
+	n := &graph.Node{Decl: decl, Args: wires, Types: results, Traits: decl.Traits, Truth: decl.Truth, Wire: c.wire, Pos: at}
 	if c.volatile {
 		n.Traits |= fn.Volatile
 	}
@@ -55,7 +61,9 @@ func (c *checker) node(decl *fn.Decl, at diag.Pos, wires, consts []graph.Ref, re
 		n.Body, err = decl.Make(&n.Call)
 	}
 	if err == nil {
-		err = graph.Fold(c.graph.Add(n))
+		if err = graph.Fold(c.graph.Add(n)); err != nil && !errors.Is(err, value.ErrTooLarge) {
+			c.unfolded, err = append(c.unfolded, unfolded{n, at.Errorf("%s: %w", decl.Name, err)}), nil
+		}
 	}
 	if err != nil {
 		return c.fail(at.Errorf("%s: %w", decl.Name, err))
@@ -64,6 +72,22 @@ func (c *checker) node(decl *fn.Decl, at diag.Pos, wires, consts []graph.Ref, re
 		c.refuse(at, "MiB of constant values and tables", maxFolded>>20)
 	}
 	return n.Result()
+}
+
+// unfolded is a call on literals that fails. It stays a call, since it may lie in a branch that is never taken.
+type unfolded struct {
+	node *graph.Node
+	err  *diag.Error
+}
+
+// reportUnfolded ends the checking of a graph: it reports the calls on literals that fail outside any branch.
+func (c *checker) reportUnfolded(results ...graph.Ref) {
+	c.graph.MarkOptional(results)
+	for _, u := range c.unfolded {
+		if !u.node.Optional {
+			c.fail(u.err)
+		}
+	}
 }
 
 // footprint is the bytes of a call's body and folded results. Its constants stand for what the body parsed from them.

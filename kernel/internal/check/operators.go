@@ -3,28 +3,19 @@ package check
 import (
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
-	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/library"
+	"github.com/pdrun/pdrun/kernel/internal/library/arith"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
-
-// maxTerms bounds the terms carried through module parameters, where they can double at each call.
-const maxTerms = 1024
 
 // These give the end of the name of an operator's function.
 var (
 	arithmetic  = map[string]string{"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "mod"}
 	bitwise     = map[string]string{"&": "and", "|": "or", "^": "xor", "<<": "shl", ">>": "shr"}
 	comparisons = map[string]string{"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
-	logical     = map[string]string{"&&": "and", "||": "or"}
 )
-
-// selectAny is the conditional for the types that have no select function.
-var selectAny = &fn.Decl{Name: "if", Sig: "(a: any, b: any, cond: u64) -> any", Body: fn.General(func(r *fn.Row) error {
-	return r.Set(0, r.Arg(int(value.Bit(r.Word(2) == 0))))
-})}
 
 // kind is the type by which an operator picks its function.
 func (o operand) kind() value.Type {
@@ -40,18 +31,53 @@ func (c *checker) builtin(name string, at diag.Pos, args ...graph.Ref) graph.Ref
 	return c.apply(library.Lookup(name), at, args...)
 }
 
-func (c *checker) unary(e *env, x *syntax.Unary) graph.Ref {
-	ref := c.expr(e, x.Operand).ref
-	if x.Op == "!" {
-		return c.builtin("u64_not", x.Pos, ref)
-	}
-	return c.builtin("f64_sub", x.Pos, c.literal(value.OfF64(0)), ref)
+// signedPair reports whether two types are integers, of which at least one is signed.
+func signedPair(a, b value.Type) bool {
+	return isWhole(a) && isWhole(b) && (a.IsSigned() || b.IsSigned())
 }
 
+// unsignedPair reports whether two types are unsigned integers of up to 64 bits.
+func unsignedPair(a, b value.Type) bool {
+	return a.IsUnsigned() && b.IsUnsigned() && a.IsWord() && b.IsWord()
+}
+
+// signedResult is the type of what is computed from a signedPair.
+func signedResult(a, b value.Type) value.Type {
+	if a.IsWord() && b.IsWord() {
+		return value.I64
+	}
+	return value.I128
+}
+
+// signedBeside reads a negated whole number, which by itself is a float, as an i64 if the other operand is signed.
+func (c *checker) signedBeside(o operand, other value.Type) operand {
+	if o.negated.Type == value.U64 && o.negated.Word <= 1<<63 && other.IsSigned() {
+		return operand{ref: c.literal(value.OfI64(int64(-o.negated.Word)))}
+	}
+	return o
+}
+
+func (c *checker) unary(e *env, x *syntax.Unary) operand {
+	o := c.expr(e, x.Operand)
+	switch {
+	case x.Op == "!":
+		return operand{ref: c.not(o, x)}
+	case o.ref.OK() && o.ref.Type().IsSigned():
+		return operand{ref: c.binary("*", x.Pos, o, operand{ref: c.literal(value.OfI64(-1))})}
+	}
+	result := operand{ref: c.builtin("f64_sub", x.Pos, c.literal(value.OfF64(0)), o.ref)}
+	if literal, ok := x.Operand.(*syntax.Literal); ok && result.ref.OK() {
+		result.negated = literal.Value
+	}
+	return result
+}
+
+// binary builds an operator. Sums of integers and of texts are not built here, but as runs.
 func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 	if !l.ref.OK() || !r.ref.OK() {
 		return graph.Ref{}
 	}
+	l, r = c.signedBeside(l, r.kind()), c.signedBeside(r, l.kind())
 	a, b := l.kind(), r.kind()
 	if c.Stanza && exact[op] != nil && (a == value.Dyn || b == value.Dyn) && a != value.Str && b != value.Str {
 		return c.apply(computeDynamic(op), at, l.ref, r.ref)
@@ -62,9 +88,6 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 	text := a == value.Str || b == value.Str
 	var name string
 	switch {
-	case logical[op] != "":
-		zero := operand{ref: c.literal(value.OfU64(0))}
-		return c.builtin("u64_"+logical[op], at, c.binary("!=", at, l, zero), c.binary("!=", at, r, zero))
 	case c.Stanza && comparisons[op] != "" && (a == value.Dyn || b == value.Dyn):
 		return c.apply(compareDynamic(op), at, l.ref, r.ref)
 	case text && (op == "==" || op == "!="):
@@ -74,8 +97,20 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 		return c.fail(at.Errorf("%w: '%s' does not apply to strings", value.ErrTypeMismatch, op))
 	case op == "**":
 		name = "pow"
+	case op == "&" || op == "|" || op == "^":
+		return truthOf(c.builtin("u64_"+bitwise[op], at, l.ref, r.ref), l.ref, r.ref)
 	case bitwise[op] != "":
 		name = "u64_" + bitwise[op]
+	case op == "*" && unsignedPair(a, b):
+		name = "u64_mul"
+	case exact[op] != nil && signedPair(a, b) && signedResult(a, b) == value.I128:
+		return c.apply(arith.Wide(op, value.I128), at, l.ref, r.ref)
+	case exact[op] != nil && isWhole(a) && isWhole(b) && (a == value.U128 || b == value.U128):
+		return c.apply(arith.Wide(op, value.U128), at, l.ref, r.ref)
+	case op == "*" && signedPair(a, b):
+		return c.apply(arith.SignedProduct(a, b), at, l.ref, r.ref)
+	case op == "%" && isWhole(a) && isWhole(b) && a.IsWord() && b.IsWord() && (a != value.U64 || b != value.U64):
+		return c.apply(arith.FloatRemainder(a, b), at, l.ref, r.ref)
 	case arithmetic[op] != "" && a == value.U64 && b == value.U64:
 		name = "u64_" + arithmetic[op]
 	case arithmetic[op] != "":
@@ -88,77 +123,4 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 		name = "u64_" + comparisons[op]
 	}
 	return c.builtin(name, at, l.ref, r.ref)
-}
-
-// sum checks a whole tree of "+" at once, because one string among its terms makes it a concatenation of them all.
-func (c *checker) sum(e *env, x *syntax.Binary) operand {
-	leaves := c.leaves(e, x, nil)
-	var terms []graph.Ref
-	text := false
-	for _, leaf := range leaves {
-		if !leaf.ref.OK() {
-			return operand{}
-		}
-		text = text || leaf.ref.Type() == value.Str
-		if leaf.terms != nil && len(terms)+len(leaf.terms) <= maxTerms {
-			terms = append(terms, leaf.terms...)
-		} else {
-			terms = append(terms, leaf.ref)
-		}
-	}
-	if text {
-		return operand{ref: c.builtin("str_concat", x.Pos, terms...)}
-	}
-	return operand{ref: c.add(x, &leaves).ref, terms: terms}
-}
-
-func asSum(x syntax.Expr) *syntax.Binary {
-	if b, ok := x.(*syntax.Binary); ok && b.Op == "+" {
-		return b
-	}
-	return nil
-}
-
-func (c *checker) leaves(e *env, x syntax.Expr, leaves []operand) []operand {
-	b := asSum(x)
-	if b == nil {
-		return append(leaves, c.expr(e, x))
-	}
-	c.enter(x)
-	defer c.leave()
-	return c.leaves(e, b.Right, c.leaves(e, b.Left, leaves))
-}
-
-// add builds a numeric sum in the shape of its tree, taking its operands from the front of leaves.
-func (c *checker) add(x syntax.Expr, leaves *[]operand) operand {
-	if b := asSum(x); b != nil {
-		return operand{ref: c.binary("+", b.Pos, c.add(b.Left, leaves), c.add(b.Right, leaves))}
-	}
-	leaf := (*leaves)[0]
-	*leaves = (*leaves)[1:]
-	return leaf
-}
-
-func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
-	if len(x.Args) != 3 {
-		return c.fail(x.Errorf("'if' takes 3 arguments (condition, then, else), not %d", len(x.Args)))
-	}
-	test := argument{c.expr(e, x.Args[0].Value).ref, x.Args[0].Value.Position()}
-	c.refuseConversion(e, test, value.U64)
-	cond := c.connect(test.ref, value.U64, test.at)
-	l, r := c.passed(e, x.Args[1].Value), c.passed(e, x.Args[2].Value)
-	if valid(cond, l, r) == nil {
-		return graph.Ref{}
-	}
-	switch a, b := l.Type(), r.Type(); {
-	case a == value.Str || b == value.Str:
-		c.refuseText(x.Pos, l, r)
-		return c.builtin("select_str", x.Pos, cond, l, r)
-	case a == value.F64 || b == value.F64:
-		return c.builtin("select_f64", x.Pos, cond, l, r)
-	case a == b && a != value.Dyn && !fitsU64(a):
-		return c.apply(selectAny, x.Pos, l, r, cond)
-	default:
-		return c.builtin("select_u64", x.Pos, cond, l, r)
-	}
 }

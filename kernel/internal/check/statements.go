@@ -189,7 +189,7 @@ func (c *checker) atStart(kind graph.Kind, name syntax.Name, init graph.Ref, wha
 		return c.fail(name.Errorf("%s is fixed when the scope starts, so it cannot read the coordinate '%s'", what, below.Wire))
 	}
 	n := c.source(kind, name, init.Type())
-	n.Init = init
+	n.Init, n.Truth = init, init.Node.Truth && kind == graph.Captured
 	return n.Result()
 }
 

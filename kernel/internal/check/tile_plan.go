@@ -150,7 +150,7 @@ func (l *loom) declared(h *tile.Hole, ref graph.Ref) graph.Ref {
 }
 
 func (l *loom) branch(b *tile.Branch) {
-	condition := l.c.expr(l.e, b.Condition).ref
+	condition := l.c.expr(l.e, syntax.AsCondition(b.Condition)).ref
 	if !condition.OK() {
 		l.failed = true
 		return
@@ -172,7 +172,9 @@ func (l *loom) branch(b *tile.Branch) {
 	}
 	then, otherwise := arm(b.Then, true), arm(b.Else, false)
 	l.quotes = then.quotes
-	text := l.c.text(tile.Choose(), b.Condition.Position(), condition, then.finish(), otherwise.finish())
+	choose := tile.Choose()
+	choose.Choice = fn.ChooseBy(func(v value.Value) int { return 2 - int(value.Bit(tile.Holds(v))) })
+	text := l.c.text(choose, b.Condition.Position(), condition, then.finish(), otherwise.finish())
 	l.insert(text, &tile.Branch{Then: then.shape, Else: otherwise.shape}, then, otherwise)
 }
 

@@ -3,6 +3,8 @@
 package closure
 
 import (
+	"slices"
+
 	"github.com/pdrun/pdrun/kernel/internal/cone"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -18,14 +20,15 @@ func Lower(g *graph.Graph) *cone.Plan {
 }
 
 // Eligible reports whether a call may join a segment. Functions of spans may be slow, so are not worth running ahead
-// of demand.
+// of demand. A segment evaluates both arms of a choice, so neither may be able to fail.
 func Eligible(n *graph.Node) bool {
 	for _, a := range n.Args {
 		if !a.Type().IsWord() {
 			return false
 		}
 	}
-	return n.Body.Total && n.Traits == 0
+	_, arms := n.Split()
+	return n.Body.Total && n.Traits == 0 && !slices.ContainsFunc(arms, func(a graph.Ref) bool { return a.Node.MayFail })
 }
 
 // StraightLine makes the function that evaluates eligible nodes in turn.

@@ -2,7 +2,10 @@
 //
 // Obstacles says which cones qualify. A Runner gives each result in them a value.Column, and each call a column form: its
 // body's own, or else the generic loop. Fill numbers the cycles and runs the forms in dependency order, with no valid
-// bits and no None. What no coordinate affects is evaluated by the caller's row engine, and repeated down a column.
+// bits. What no coordinate affects is evaluated by the caller's row engine, and repeated down a column.
+//
+// A row that is None, or in which a call fails, is marked in its column's mask (masks.go). The mark spreads to the calls
+// above, until a choice takes another arm in that row. Masks cost nothing while no row is marked.
 //
 // Columns are only a short cut. On any error the caller goes row by row, which finds the cycle at fault.
 package columns
@@ -11,6 +14,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/pdrun/pdrun/kernel/internal/cone"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
@@ -26,7 +30,7 @@ const (
 	maxArenas = 2 * value.MaxArena
 )
 
-var errNone = errors.New("a function would read None")
+var errRowFailed = errors.New("a row failed")
 
 // Obstacle says why the node itself cannot be evaluated on columns, or is empty if it can.
 func Obstacle(n *graph.Node) string {
@@ -37,8 +41,6 @@ func Obstacle(n *graph.Node) string {
 		return "has a side effect"
 	case !n.Varies:
 		return ""
-	case n.Traits&fn.GivesNone != 0:
-		return "may give None"
 	}
 	for _, t := range n.Types {
 		if t == value.Dyn || t == value.Handle {
@@ -72,57 +74,70 @@ func Obstacles(g *graph.Graph, perRow func(*graph.Node) bool) []*graph.Node {
 type Runner struct {
 	// Rows is the most that one Fill takes.
 	Rows int
-	// Uniforms are the results that no coordinate affects. The caller evaluates them, once for each Fill.
+	// Uniforms are the results that no coordinate affects. The row engine evaluates them, once for each Fill.
 	Uniforms []graph.Ref
 
 	uniforms []uniform
-	cycles   *value.Column
+	cycles   *masked
 	steps    []step
-	columns  map[graph.Ref]*value.Column
+	results  []*masked
+	columns  map[graph.Ref]*masked
+	// chooses says that some step is a choice, and marked that a mask has been used since all were last cleared.
+	chooses, marked bool
 }
 
 type uniform struct {
-	column   *value.Column
-	held     value.Value
-	filled   bool
-	argument bool
+	column *masked
+	held   value.Value
+	filled bool
 }
 
 type step struct {
-	form    fn.Columns
-	in, out []*value.Column
+	node *graph.Node
+	body fn.Body
+	form fn.Columns
+	// in and out are the columns of args and results, as the form takes them.
+	args, results []*masked
+	in, out       []*value.Column
+
+	// These serve rows that are evaluated one by one.
+	frame     fn.Frame
+	scalar    fn.Step
+	selectors []value.Value
 }
 
 // New prepares the cones of the results, which hold no node with an Obstacle.
 func New(results []graph.Ref, bodyOf func(*graph.Node) fn.Body) *Runner {
 	nodes := graph.Cone(results, func(n *graph.Node) bool { return n.Varies })
-	r := &Runner{Rows: min(max(maxWords/(len(nodes)+1), value.Stride), MaxRows), columns: map[graph.Ref]*value.Column{}}
-	r.cycles = value.NewColumn(value.U64, r.Rows)
+	r := &Runner{Rows: min(max(maxWords/(len(nodes)+1), value.Stride), MaxRows), columns: map[graph.Ref]*masked{}}
+	r.cycles = &masked{Column: value.NewColumn(value.U64, r.Rows)}
 	for _, n := range nodes {
 		if !n.Varies || n.Kind != graph.Call {
 			continue
 		}
-		var s step
+		s := step{node: n, body: bodyOf(n)}
 		for _, a := range n.Args {
-			s.in = append(s.in, r.column(a, true))
+			c := r.column(a)
+			s.args, s.in = append(s.args, c), append(s.in, c.Column)
 		}
 		for port := range n.Types {
-			s.out = append(s.out, r.column(graph.Ref{Node: n, Port: port}, false))
+			c := r.column(graph.Ref{Node: n, Port: port})
+			s.results, s.out = append(s.results, c), append(s.out, c.Column)
 		}
-		if body := bodyOf(n); body.NewColumns != nil {
-			s.form = body.NewColumns()
+		if s.body.NewColumns != nil {
+			s.form = s.body.NewColumns()
 		} else {
-			s.form = body.Loop(len(s.in), len(s.out))
+			s.form = s.body.Loop(len(s.in), len(s.out))
 		}
-		r.steps = append(r.steps, s)
+		r.steps, r.chooses = append(r.steps, s), r.chooses || n.Decl.Choice != nil
 	}
 	for _, result := range results {
-		r.column(result, false)
+		r.results = append(r.results, r.column(result))
 	}
 	return r
 }
 
-func (r *Runner) column(ref graph.Ref, argument bool) *value.Column {
+func (r *Runner) column(ref graph.Ref) *masked {
 	c := r.columns[ref]
 	switch {
 	case c != nil:
@@ -130,32 +145,34 @@ func (r *Runner) column(ref graph.Ref, argument bool) *value.Column {
 	case ref.Node.Kind == graph.Coordinate:
 		c = r.cycles
 	default:
-		c = value.NewColumn(ref.Type(), r.Rows)
+		c = &masked{Column: value.NewColumn(ref.Type(), r.Rows)}
 	}
 	if !ref.Node.Varies {
-		r.Uniforms, r.uniforms = append(r.Uniforms, ref), append(r.uniforms, uniform{column: c, argument: argument})
+		r.Uniforms, r.uniforms = append(r.Uniforms, ref), append(r.uniforms, uniform{column: c})
 	}
 	r.columns[ref] = c
 	return c
 }
 
-// Column is where Fill puts one of the results.
-func (r *Runner) Column(result graph.Ref) *value.Column { return r.columns[result] }
-
-// Fill evaluates the cycles from start, reading the uniforms from f. Any error means only that these rows must be
-// evaluated another way; value.ErrArenaFull, that fewer at a time may do.
-func (r *Runner) Fill(f *fn.Frame, start uint64, rows int) error {
-	for i := range r.uniforms {
-		u, v := &r.uniforms[i], f.Keep(r.Uniforms[i].Slot())
-		if v.IsNone() && u.argument {
-			return errNone
-		}
-		if !u.filled || v != u.held {
-			u.column.Repeat(v, r.Rows)
-			u.held, u.filled = v, true
-		}
-		u.column.Words = u.column.Words[:rows]
+// Column is where Fill puts one of the results. It is nil for any other.
+func (r *Runner) Column(result graph.Ref) *value.Column {
+	if c := r.columns[result]; c != nil {
+		return c.Column
 	}
+	return nil
+}
+
+// Fill evaluates the cycles from start, and the uniforms with w. Any error means only that these rows must be evaluated
+// another way; value.ErrArenaFull, that fewer at a time may do.
+func (r *Runner) Fill(w *cone.Walker, start uint64, rows int) (err error) {
+	defer func() {
+		// A host's function may panic on a stand-in, or in an arm that is not taken. Going row by row meets neither.
+		if (r.chooses || r.marked) && recover() != nil {
+			err, r.marked = errRowFailed, true
+		}
+	}()
+	r.unmark()
+	r.repeatUniforms(w, rows)
 	r.cycles.Words = r.cycles.Words[:rows]
 	simd.Iota(r.cycles.Words, start)
 	arenas := 0
@@ -164,13 +181,62 @@ func (r *Runner) Fill(f *fn.Frame, start uint64, rows int) error {
 		for _, c := range s.out {
 			c.Words = c.Words[:rows]
 		}
-		if err := s.form(s.out, s.in); err != nil {
+		if r.chooses || r.marked || s.node.Traits&fn.GivesNone != 0 {
+			err = s.runMasked()
+			r.marked = r.marked || err != nil || len(s.results[0].states) > 0
+		} else {
+			err = s.form(s.out, s.in)
+		}
+		if err != nil {
 			return err
 		}
 		if arenas += cap(s.out[0].Arena()); arenas > maxArenas && rows > value.Stride {
 			r.release()
 			return value.ErrArenaFull
 		}
+	}
+	return r.publish()
+}
+
+func (r *Runner) unmark() {
+	if !r.marked {
+		return
+	}
+	for _, c := range r.columns {
+		c.states, c.None = c.states[:0], c.None[:0]
+	}
+	r.marked = false
+}
+
+func (r *Runner) repeatUniforms(w *cone.Walker, rows int) {
+	for i, ref := range r.Uniforms {
+		u, v, s := &r.uniforms[i], value.Value{}, failed
+		if w.Eval(ref.Node) == nil {
+			v = w.Keep(ref.Slot())
+			s = none * stateBit(v.IsNone())
+		}
+		if !u.filled || v != u.held {
+			u.column.Repeat(v, r.Rows)
+			u.held, u.filled, u.column.None = v, true, u.column.None[:0]
+		}
+		if u.column.Words = u.column.Words[:rows]; s != present {
+			for row := range u.column.mask() {
+				u.column.states[row] = s
+			}
+			r.marked = true
+		}
+	}
+}
+
+func (r *Runner) publish() error {
+	if !r.marked {
+		return nil
+	}
+	for _, c := range r.results {
+		if c.has(failed) {
+			return errRowFailed
+		}
+		c.publish()
 	}
 	return nil
 }

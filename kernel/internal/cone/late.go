@@ -1,6 +1,7 @@
 package cone
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -29,27 +30,33 @@ type lateCall struct {
 	bound  []fn.Bound
 }
 
+// Capture gives the value that a captured constant takes. If it fails and is optional, that is None, and the call
+// that takes it reports the failure.
+func Capture(n *graph.Node, evaluate func(graph.Ref) (value.Value, error)) (value.Value, error) {
+	v, err := evaluate(n.Init)
+	if err != nil && n.Optional {
+		return value.Value{}, nil
+	}
+	return v, err
+}
+
 // Specialise makes a call's body from the constants that evaluate gives, and reports whether they differ from the last.
+// An optional call that cannot be made gets a body that fails.
 func (l *Late) Specialise(n *graph.Node, evaluate func(graph.Ref) (value.Value, error)) (changed bool, err error) {
-	call := n.Call
-	call.Consts = make([]value.Value, len(n.Late))
-	for i, ref := range n.Late {
-		if call.Consts[i], err = evaluate(ref); err != nil {
-			return false, err
+	call, last := n.Call, l.calls[n]
+	var body fn.Body
+	if call.Consts, err = constants(n, evaluate); err == nil {
+		if slices.Equal(last.consts, call.Consts) {
+			return false, nil
 		}
-		if call.Consts[i].IsNone() {
-			return false, errNoneConstant
-		}
+		body, err = n.Decl.Make(&call)
 	}
-	last := l.calls[n]
-	if slices.Equal(last.consts, call.Consts) {
-		return false, nil
-	}
-	body, err := n.Decl.Make(&call)
-	if err != nil {
+	switch {
+	case err != nil && !n.Optional:
 		return false, err
-	}
-	if l.size-last.body.Size+body.Size > maxTables {
+	case err != nil:
+		body = fn.Failing(err)
+	case l.size-last.body.Size+body.Size > maxTables:
 		return false, errTables
 	}
 	if l.calls == nil {
@@ -57,6 +64,23 @@ func (l *Late) Specialise(n *graph.Node, evaluate func(graph.Ref) (value.Value, 
 	}
 	l.calls[n], l.size = lateCall{call.Consts, body, []fn.Bound{n.Bind(body)}}, l.size-last.body.Size+body.Size
 	return true, nil
+}
+
+func constants(n *graph.Node, evaluate func(graph.Ref) (value.Value, error)) ([]value.Value, error) {
+	consts := make([]value.Value, len(n.Late))
+	for i, ref := range n.Late {
+		var err error
+		if consts[i], err = evaluate(ref); err == nil && consts[i].IsNone() {
+			if init := ref.Node.Init; init.OK() {
+				_, err = evaluate(init)
+			}
+			err = cmp.Or(err, errNoneConstant)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return consts, nil
 }
 
 // Body is the body of any call.

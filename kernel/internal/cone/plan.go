@@ -46,6 +46,8 @@ type Step struct {
 
 	node *graph.Node
 	run  []fn.Bound
+	// lazy marks a choice outside a segment. It needs only its selectors, and then evaluates the arm that they choose.
+	lazy bool
 
 	segment Segment
 	// members are the segment's nodes as single steps, for rows that hold None.
@@ -88,6 +90,7 @@ func NewPlan(g *graph.Graph, segments []Segment) *Plan {
 	for i, segment := range segments {
 		s := &Step{segment: segment, index: i}
 		for _, n := range segment.Nodes {
+			p.steps[n.ID].lazy = false
 			s.members, s.marks = append(s.members, p.steps[n.ID]), mark(s.marks, n)
 			p.steps[n.ID] = s
 		}
@@ -126,8 +129,8 @@ func (p *Plan) add(n *graph.Node) *Step {
 	if n.Reaches&fn.Volatile != 0 {
 		p.volatile[bit.Word] |= bit.Mask
 	}
-	s := &Step{node: n, mark: bit}
-	if n.Late == nil {
+	s := &Step{node: n, mark: bit, lazy: n.Decl.Choice != nil}
+	if n.Late == nil && !s.lazy {
 		s.direct = n.Bind(n.Body)
 		s.run = []fn.Bound{s.direct}
 	}
@@ -150,7 +153,11 @@ func (p *Plan) link(s *Step) {
 		nodes = []*graph.Node{s.node}
 	}
 	for _, n := range nodes {
-		for _, a := range n.Args {
+		args := n.Args
+		if s.lazy {
+			args, _ = n.Split()
+		}
+		for _, a := range args {
 			from := p.steps[a.Node.ID]
 			if from == s {
 				continue

@@ -21,19 +21,21 @@ func (f *failure) Error() string {
 
 func (f *failure) Unwrap() error { return f.err }
 
-// Walker is one goroutine's values and valid bits. A node is valid only if all beneath it are.
+// Walker is one goroutine's values and valid bits. A node is valid only if all that its value came from is.
 type Walker struct {
 	fn.Frame
 	Late *Late
 	// Bits are the valid bits. They are exported because the fast path of a pull cannot afford a call.
 	Bits []uint64
 	plan *Plan
-	// absent counts the sources that hold None. Careful says that any slot may, and marred that a call has given it.
-	absent          int
-	careful, marred bool
+	// absent counts the sources that hold None. Careful says that any slot may, and gaveNone that a call has given it.
+	absent            int
+	careful, gaveNone bool
 	// tainted marks the segments whose slots may hold None.
 	tainted []bool
 	stack   []*graph.Node
+	// selectors is scratch for a choice.
+	selectors []value.Value
 }
 
 // NewWalker makes a walker with nothing computed.
@@ -127,6 +129,9 @@ func (w *Walker) Walk(s *Step) (err error) {
 		err = w.call(s)
 	}
 	if err != nil {
+		if s.lazy { // A choice passes on the failure of its arm.
+			return err
+		}
 		return &failure{s.node, err}
 	}
 	w.Bits[s.mark.Word] |= s.mark.Mask
@@ -162,9 +167,12 @@ func (w *Walker) readsNone(s *Step) bool {
 
 func (w *Walker) call(s *Step) error {
 	n := s.node
+	if n.Decl.Choice != nil {
+		return w.choose(s)
+	}
 	if w.readsNone(s) && n.Traits&fn.SeesNone == 0 {
 		clear(w.Types[n.Slot:][:len(n.Types)])
-		w.marred = true
+		w.gaveNone = true
 		return nil
 	}
 	for port, t := range n.Types {
@@ -180,7 +188,7 @@ func (w *Walker) call(s *Step) error {
 // its type back, and steps need no longer look for None.
 func (w *Walker) countNone(change int) {
 	w.absent += change
-	if w.careful = w.absent > 0 || w.plan.givesNone; w.careful || !w.marred {
+	if w.careful = w.absent > 0 || w.plan.givesNone; w.careful || !w.gaveNone {
 		return
 	}
 	for slot, t := range w.Types {
@@ -189,5 +197,5 @@ func (w *Walker) countNone(change int) {
 		}
 	}
 	clear(w.tainted)
-	w.marred = false
+	w.gaveNone = false
 }

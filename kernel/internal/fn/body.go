@@ -76,6 +76,9 @@ func Constant(v value.Value) Body {
 	}}
 }
 
+// Failing makes a body that always fails.
+func Failing(err error) Body { return General(func(*Row) error { return err }) }
+
 // Same makes a body that passes a word on.
 func Same() Body {
 	return Map1(func(w uint64) uint64 { return w }).Tuned(func(out *value.Column, in []*value.Column) error {
@@ -123,7 +126,11 @@ func Map3[A, B, C Arg, R Word](body func(A, B, C) R) Body {
 //
 //go:noinline
 func Try1[A Arg, R Word](body func(A) (R, error)) Body {
-	return Body{Bind: func(in, out []Slot) Step {
+	loop := tryLoop(func(in []*value.Column, i int) (uint64, error) {
+		x, err := body(cell[A](in[0], i))
+		return toWord(x), err
+	})
+	return Body{NewColumns: loop, Bind: func(in, out []Slot) Step {
 		a, r := in[0], out[0]
 		return func(f *Frame) error {
 			x, err := body(load[A](f, a))
@@ -137,7 +144,11 @@ func Try1[A Arg, R Word](body func(A) (R, error)) Body {
 //
 //go:noinline
 func Try2[A, B Arg, R Word](body func(A, B) (R, error)) Body {
-	return Body{Bind: func(in, out []Slot) Step {
+	loop := tryLoop(func(in []*value.Column, i int) (uint64, error) {
+		x, err := body(cell[A](in[0], i), cell[B](in[1], i))
+		return toWord(x), err
+	})
+	return Body{NewColumns: loop, Bind: func(in, out []Slot) Step {
 		a, b, r := in[0], in[1], out[0]
 		return func(f *Frame) error {
 			x, err := body(load[A](f, a), load[B](f, b))

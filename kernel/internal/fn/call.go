@@ -49,7 +49,7 @@ func wordAt(words unsafe.Pointer, s Slot) *uint64 { return (*uint64)(unsafe.Add(
 
 // Apply runs the body once, outside any graph, and gives its results of the given types.
 func (b Body) Apply(args []value.Value, results []value.Type) ([]value.Value, error) {
-	f, step := b.alone(len(args), len(results))
+	f, step := b.Alone(len(args), len(results))
 	for i, v := range args {
 		f.Put(Slot(i), v)
 	}
@@ -64,8 +64,8 @@ func (b Body) Apply(args []value.Value, results []value.Type) ([]value.Value, er
 	return values, nil
 }
 
-// alone binds the body to a frame of its own, whose slots are the arguments and then the results.
-func (b Body) alone(args, results int) (Frame, Step) {
+// Alone binds the body to a frame of its own, whose slots are the arguments and then the results.
+func (b Body) Alone(args, results int) (Frame, Step) {
 	slots := make([]Slot, args+results)
 	for i := range slots {
 		slots[i] = Slot(i)

@@ -7,9 +7,28 @@ import (
 )
 
 // Columns computes a function for many rows. All columns have the same length, no row is None, and no result shares
-// storage with an argument. After an error the batch is computed again row by row, so the error need not be exact.
+// storage with an argument. After an error the rows are computed again one by one, so the error need not be exact.
 // A form that makes spans returns value.ErrArenaFull rather than grow its arena far past value.MaxArena.
 type Columns func(out, in []*value.Column) error
+
+// FailedRows is the error of a column form that has computed every row that it could, and knows which those are.
+type FailedRows struct{ Rows []bool }
+
+func (*FailedRows) Error() string { return "some rows failed" }
+
+// Reset gives Rows, for that many rows of which none has failed.
+func (f *FailedRows) Reset(rows int) []bool {
+	f.Rows = append(f.Rows[:0], make([]bool, rows)...)
+	return f.Rows
+}
+
+// If gives f if some row failed, and otherwise nil.
+func (f *FailedRows) If(some bool) error {
+	if some {
+		return f
+	}
+	return nil
+}
 
 // Tuned returns the body with a column form for its one result. The form keeps no state; one that needs scratch
 // space is set through NewColumns.
@@ -26,7 +45,7 @@ func stateless(form func(out *value.Column, in []*value.Column) error) func() Co
 
 // Loop makes the generic column form, which runs the body's step on each row in turn.
 func (b Body) Loop(args, results int) Columns {
-	f, step := b.alone(args, results)
+	f, step := b.Alone(args, results)
 	return func(out, in []*value.Column) error {
 		rows := len(out[0].Words)
 		for k, c := range out {
@@ -94,4 +113,22 @@ func textLoop1[A Arg](body func([]byte, A) []byte) func() Columns {
 		out.SetArena(arena)
 		return nil
 	})
+}
+
+// tryLoop makes the column form of a function that gives a word or fails.
+func tryLoop(row func(in []*value.Column, i int) (uint64, error)) func() Columns {
+	return func() Columns {
+		var failures FailedRows
+		return func(out, in []*value.Column) error {
+			words := out[0].Words
+			failed, some := failures.Reset(len(words)), false
+			for i := range words {
+				var err error
+				if words[i], err = row(in, i); err != nil {
+					failed[i], some = true, true
+				}
+			}
+			return failures.If(some)
+		}
+	}
 }

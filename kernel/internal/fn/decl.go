@@ -52,6 +52,10 @@ type Decl struct {
 	Origin Origin
 	// Fraction says that the first wire lies between 0 and 1, so that an integer there is a mistake.
 	Fraction bool
+	// Truth says that the result is 1 or 0 for true or false, so that "!" on it is logical.
+	Truth bool
+	// Choice is set for a function that gives one of its arguments.
+	Choice *Choice
 	// Body is the body of a function that needs nothing from its call. Others set Build.
 	Body Body
 	// Build makes the body for one call. Its error refuses the program.

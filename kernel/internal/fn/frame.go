@@ -75,6 +75,15 @@ func (f *Frame) Put(s Slot, v value.Value) {
 	f.Types[s], f.Words[s], f.Spans[s] = v.Type, v.Word, v.Span
 }
 
+// Set stores a copy of v, which may be None.
+func (f *Frame) Set(s Slot, v value.Value) error {
+	f.Put(s, v)
+	if v.Type <= value.Bool || v.Type == value.Handle {
+		return nil
+	}
+	return f.setSpan(s, append(f.scratch[s][:0], v.Span...))
+}
+
 func (f *Frame) setSpan(s Slot, b []byte) error {
 	if len(b) > value.MaxSize {
 		f.held -= cap(f.scratch[s])

@@ -31,13 +31,7 @@ func (r *Row) Buffer(i int) []byte { return r.frame.scratch[r.out[i]][:0] }
 func (r *Row) SetSpan(i int, b []byte) error { return r.frame.setSpan(r.out[i], b) }
 
 // Set sets result i to a copy of v, which may be None.
-func (r *Row) Set(i int, v value.Value) error {
-	r.frame.Put(r.out[i], v)
-	if v.Type <= value.Bool || v.Type == value.Handle {
-		return nil
-	}
-	return r.SetSpan(i, append(r.Buffer(i), v.Span...))
-}
+func (r *Row) Set(i int, v value.Value) error { return r.frame.Set(r.out[i], v) }
 
 // Cycle is the cycle being evaluated.
 func (r *Row) Cycle() uint64 { return r.frame.Cycle }

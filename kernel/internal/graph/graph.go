@@ -8,6 +8,8 @@
 package graph
 
 import (
+	"cmp"
+
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -90,6 +92,14 @@ type Node struct {
 	Reaches fn.Traits
 	// PerOp says that the value may differ between the ops of a workload.
 	PerOp bool
+	// MayFail says that a call in the cone may fail.
+	MayFail bool
+	// Written names a shared wire or a capture in the cone, if there is one. It looks into the outer scopes too.
+	Written string
+	// Truth says that the first result is the 1 or 0 of a comparison.
+	Truth bool
+	// Optional says that only arms of choices need the node. So its failure counts only in a row that takes such an arm.
+	Optional bool
 
 	// The rest is set by Seal.
 
@@ -169,7 +179,12 @@ type Graph struct {
 func (g *Graph) Add(n *Node) *Node {
 	n.Varies, n.Reaches = n.Kind == Coordinate, n.Traits
 	n.PerOp = n.Varies || n.Private || n.Traits&fn.Volatile != 0
+	n.MayFail = n.Kind == Call && !n.Body.Total
+	if n.Kind == Shared || n.Private {
+		n.Written = n.Wire
+	}
 	for _, a := range n.Args {
+		n.MayFail, n.Written = n.MayFail || a.Node.MayFail, cmp.Or(n.Written, a.Node.Written)
 		n.PerOp = n.PerOp || a.Node.PerOp
 		n.Varies = n.Varies || a.Node.Varies
 		n.Reaches |= a.Node.Reaches

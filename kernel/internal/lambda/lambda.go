@@ -90,7 +90,7 @@ func (c *Caller) capture(n *graph.Node) error {
 		}
 		return err
 	}
-	v, err := c.evaluate(n.Init)
+	v, err := cone.Capture(n, c.evaluate)
 	if err == nil {
 		c.walker.Write(n, v)
 	}

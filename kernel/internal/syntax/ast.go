@@ -106,6 +106,8 @@ type Unary struct {
 	diag.Pos
 	Op      string
 	Operand Expr
+	// Logical marks a "!" that stands where a condition is expected.
+	Logical bool
 }
 
 // Binary is an operator, placed at the operator, between two operands.

@@ -33,7 +33,7 @@ func checks() []fn.Decl {
 		},
 		{
 			Name: "this_or", Sig: "(primary: u64, default: u64) -> u64", Traits: fn.SeesNone, Body: fn.General(thisOr),
-			Doc: "Gives primary, or default in place of None.",
+			Choice: fn.OrElse(), Doc: "Gives primary, or default in place of None.",
 		},
 	}
 }
@@ -41,7 +41,7 @@ func checks() []fn.Decl {
 func clamp(c *fn.Call) (fn.Body, error) {
 	lo, hi := c.U64(0), c.U64(1)
 	if lo > hi { // Like a divisor of zero, this compiles in Polydat.
-		return failing(fmt.Errorf("min (%d) is above max (%d)", lo, hi)), nil
+		return fn.Failing(fmt.Errorf("min (%d) is above max (%d)", lo, hi)), nil
 	}
 	return fn.Map1(func(x uint64) uint64 { return min(max(x, lo), hi) }).Tuned(simd.Unary(func(dst, src []uint64) {
 		for i, x := range src {

@@ -38,13 +38,11 @@ func divisions() []fn.Decl {
 func byConstant(body func(simd.Divisor) fn.Body) func(*fn.Call) (fn.Body, error) {
 	return func(c *fn.Call) (fn.Body, error) {
 		if c.U64(0) == 0 {
-			return failing(errZeroDivisor), nil
+			return fn.Failing(errZeroDivisor), nil
 		}
 		return body(simd.NewDivisor(c.U64(0))), nil
 	}
 }
-
-func failing(err error) fn.Body { return fn.General(func(*fn.Row) error { return err }) }
 
 // division is the quotient or the remainder, with the divisor on a wire.
 type division struct {
@@ -69,21 +67,29 @@ func remainder(a, b uint64) uint64 {
 func (d division) lenient() fn.Body { return fn.Map2(d.scalar).Tuned(d.columns) }
 
 func (d division) strict() fn.Body {
-	return fn.Try2(func(a, b uint64) (uint64, error) {
+	body := fn.Try2(func(a, b uint64) (uint64, error) {
 		if b == 0 {
 			return 0, errZeroDivisor
 		}
 		return d.scalar(a, b), nil
-	}).Tuned(func(out *value.Column, in []*value.Column) error {
-		divisors := in[1].Words
-		if in[1].Uniform {
-			divisors = divisors[:min(len(divisors), 1)]
-		}
-		if slices.Contains(divisors, 0) {
-			return errZeroDivisor
-		}
-		return d.columns(out, in)
 	})
+	body.NewColumns = func() fn.Columns {
+		var failures fn.FailedRows
+		return func(out, in []*value.Column) error {
+			err, divisors := d.columns(out[0], in), in[1].Words
+			if in[1].Uniform {
+				divisors = divisors[:min(len(divisors), 1)]
+			}
+			if !slices.Contains(divisors, 0) {
+				return err
+			}
+			for i := range failures.Reset(len(out[0].Words)) {
+				failures.Rows[i] = in[1].Words[i] == 0
+			}
+			return &failures
+		}
+	}
+	return body
 }
 
 func (d division) columns(out *value.Column, in []*value.Column) error {

@@ -11,23 +11,27 @@ import (
 )
 
 func choices() []fn.Decl {
-	const doc = "Gives b if cond is 0 and a otherwise; both are computed."
+	const doc = "Gives b if cond is 0 and a otherwise, as 'if' does."
 	// A float is chosen as its bits, so one body serves both types.
 	word := fn.Map3(simd.SelectWord).Tuned(func(out *value.Column, in []*value.Column) error {
 		simd.Select(out.Words, in[0].Words, in[1].Words, in[2].Words)
 		return nil
 	})
 	return []fn.Decl{
-		{Name: "select", Sig: "(cond: u64, if_true: u64, if_false: u64) -> u64", Body: word, Doc: "Another name for select_u64."},
-		{Name: "select_u64", Sig: "(cond: u64, a: u64, b: u64) -> u64", Body: word, Doc: doc},
-		{Name: "select_f64", Sig: "(cond: u64, a: f64, b: f64) -> f64", Body: word, Doc: doc},
-		{Name: "select_str", Sig: "(cond: u64, a: str, b: str) -> str", Body: fn.General(selectText).Tuned(selectTexts), Doc: doc},
+		{Name: "select", Sig: "(cond: u64, if_true: u64, if_false: u64) -> u64", Choice: fn.IfElse(), Body: word, Doc: "Another name for select_u64."},
+		{Name: "select_u64", Sig: "(cond: u64, a: u64, b: u64) -> u64", Choice: fn.IfElse(), Body: word, Doc: doc},
+		{Name: "select_f64", Sig: "(cond: u64, a: f64, b: f64) -> f64", Choice: fn.IfElse(), Body: word, Doc: doc},
 		{
-			Name: "pick", Sig: "(selectors: bool..., values: any...) -> any", Shape: pickShape, Body: fn.General(pick),
-			Doc: "Takes some selectors, then as many values, and gives the value whose selector alone is true.",
+			Name: "select_str", Sig: "(cond: u64, a: str, b: str) -> str", Choice: fn.IfElse(),
+			Body: fn.General(selectText).Tuned(selectTexts), Doc: doc,
 		},
 		{
-			Name: "default_or", Sig: "(value: any, fallback: any) -> any", Traits: fn.SeesNone,
+			Name: "pick", Sig: "(selectors: bool..., values: any...) -> any", Shape: pickShape, Body: fn.General(pick),
+			Choice: &fn.Choice{Selectors: func(args int) int { return args / 2 }, Choose: picked},
+			Doc:    "Takes some selectors, then as many values, and gives the value whose selector alone is true.",
+		},
+		{
+			Name: "default_or", Sig: "(value: any, fallback: any) -> any", Traits: fn.SeesNone, Choice: fn.OrElse(),
 			Doc: "Gives value, or in place of None the fallback, converted to the type of value.",
 			Shape: func(args []value.Type, _ int) (wires, results []value.Type, err error) {
 				return []value.Type{args[0], args[0]}, []value.Type{args[0]}, nil
@@ -75,18 +79,34 @@ func pickShape(args []value.Type, _ int) (wires, results []value.Type, err error
 }
 
 func pick(r *fn.Row) error {
-	n, chosen := r.Len()/2, -1
-	for i := range n {
-		if r.Word(i) == 0 {
+	selectors := make([]value.Value, 0, 8)
+	for i := range r.Len() / 2 {
+		selectors = append(selectors, r.Arg(i))
+	}
+	i, err := picked(selectors)
+	if err != nil {
+		return err
+	}
+	return r.Set(0, r.Arg(i))
+}
+
+// picked gives the index of the value whose selector alone is true.
+func picked(selectors []value.Value) (int, error) {
+	if slices.ContainsFunc(selectors, value.Value.IsNone) {
+		return fn.NoArm, nil
+	}
+	chosen := -1
+	for i, selector := range selectors {
+		if selector.Word == 0 {
 			continue
 		}
 		if chosen >= 0 {
-			return fmt.Errorf("selectors %d and %d are both true, but just one may be", chosen+1, i+1)
+			return 0, fmt.Errorf("selectors %d and %d are both true, but just one may be", chosen+1, i+1)
 		}
 		chosen = i
 	}
 	if chosen < 0 {
-		return errors.New("no selector is true")
+		return 0, errors.New("no selector is true")
 	}
-	return r.Set(0, r.Arg(n+chosen))
+	return len(selectors) + chosen, nil
 }

@@ -19,11 +19,11 @@ func Family() fn.Family {
 		relations[float64]("f64", simd.FloatEq, simd.FloatNe, simd.FloatLt, simd.FloatLe),
 		[]fn.Decl{
 			{
-				Name: "str_eq", Sig: textSig, Doc: "Gives 1 if the two texts have the same bytes, else 0.",
+				Name: "str_eq", Sig: textSig, Truth: true, Doc: "Gives 1 if the two texts have the same bytes, else 0.",
 				Body: fn.Map2(func(a, b string) uint64 { return value.Bit(a == b) }),
 			},
 			{
-				Name: "str_ne", Sig: textSig, Doc: "Gives 0 if the two texts have the same bytes, else 1.",
+				Name: "str_ne", Sig: textSig, Truth: true, Doc: "Gives 0 if the two texts have the same bytes, else 1.",
 				Body: fn.Map2(func(a, b string) uint64 { return value.Bit(a != b) }),
 			},
 		},
@@ -34,7 +34,7 @@ func Family() fn.Family {
 func relations[T uint64 | float64](keyword string, eq, ne, lt, le kernel) []fn.Decl {
 	relation := func(suffix, phrase string, scalar func(a, b T) uint64, k kernel) fn.Decl {
 		return fn.Decl{
-			Name: keyword + suffix, Sig: "(a: " + keyword + ", b: " + keyword + ") -> u64",
+			Name: keyword + suffix, Sig: "(a: " + keyword + ", b: " + keyword + ") -> u64", Truth: true,
 			Doc: "Gives 1 if a is " + phrase + " b, else 0.", Body: fn.Map2(scalar).Tuned(simd.Binary(k)),
 		}
 	}

@@ -19,6 +19,10 @@ func Family() fn.Family {
 			Doc: "Gives the same number as a signed integer, and fails if it is too large for one.",
 		},
 		{
+			Name: "round_to_i64", Sig: "(input: f64) -> i64", Body: fn.Try1(roundToSigned),
+			Doc: "Rounds to the nearest i64, halves away from zero, and fails if there is none.",
+		},
+		{
 			Name: "str_to_u64", Sig: "(s: str) -> u64",
 			Body: fn.Map1(func(s string) uint64 { return decimal(strings.TrimPrefix(strings.TrimSpace(s), "+")) }),
 			Doc:  "Reads a decimal integer, ignoring space around it; any other text gives 0.",
@@ -35,6 +39,13 @@ func toSigned(x uint64) (int64, error) {
 		return 0, fmt.Errorf("%d is too large for an i64", x)
 	}
 	return int64(x), nil
+}
+
+func roundToSigned(x float64) (int64, error) {
+	if rounded := math.Round(x); rounded >= -0x1p63 && rounded < 0x1p63 {
+		return int64(rounded), nil
+	}
+	return 0, fmt.Errorf("%v does not fit an i64", x)
 }
 
 func decimal(s string) uint64 {

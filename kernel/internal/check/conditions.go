@@ -1,0 +1,118 @@
+package check
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/tile"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// selectAny is the conditional for the types that have no select function. Both arms have the type of its result.
+var selectAny = &fn.Decl{
+	Name: "if", Sig: "(cond: u64, a: any, b: any) -> any", Choice: fn.IfElse(),
+	Shape: func(args []value.Type, _ int) (wires, results []value.Type, err error) { return args, args[1:2], nil },
+	Body:  fn.General(func(r *fn.Row) error { return r.Set(0, r.Arg(1+int(value.Bit(r.Word(0) == 0)))) }),
+}
+
+// holds tests text, or a value whose type is known only when it runs, as a tile's branch does.
+var holds = &fn.Decl{Name: "holds", Sig: "(input: any) -> u64", Truth: true, Body: fn.General(func(r *fn.Row) error {
+	r.SetWord(0, value.Bit(tile.Holds(r.Arg(0))))
+	return nil
+})}
+
+// notDynamic is "!" outside a condition, on a value whose type is known only when it runs.
+var notDynamic = &fn.Decl{Name: "dyn_not", Sig: "(input: any) -> u64", Body: fn.General(func(r *fn.Row) error {
+	v, err := adapt.Convert(r.Arg(0), value.U64)
+	if r.SetWord(0, ^v.Word); r.Arg(0).Type == value.Bool {
+		r.SetWord(0, v.Word^1)
+	}
+	return err
+})}
+
+// isTruth reports whether a result is a bool, or the 0 or 1 of a comparison.
+func isTruth(ref graph.Ref) bool { return ref.Type() == value.Bool || ref.Node.Truth }
+
+// truthOf marks a new result as a truth if all the others are.
+func truthOf(ref graph.Ref, from ...graph.Ref) graph.Ref {
+	for _, other := range from {
+		if !ref.OK() || !isTruth(other) {
+			return ref
+		}
+	}
+	ref.Node.Truth = true
+	return ref
+}
+
+// truth gives a condition as 0 or 1.
+func (c *checker) truth(o operand, at diag.Pos) graph.Ref {
+	switch {
+	case !o.ref.OK() || o.ref.Node.Truth && o.ref.Type() == value.U64:
+		return o.ref
+	case o.ref.Type() == value.Str || o.ref.Type() == value.Dyn:
+		return c.apply(holds, at, o.ref)
+	default:
+		return c.binary("!=", at, o, operand{ref: c.literal(value.OfU64(0))})
+	}
+}
+
+func (c *checker) not(o operand, x *syntax.Unary) graph.Ref {
+	switch {
+	case !o.ref.OK():
+		return o.ref
+	case x.Logical || isTruth(o.ref):
+		return c.builtin("u64_eq", x.Pos, c.truth(o, x.Pos), c.literal(value.OfU64(0)))
+	case o.ref.Type() == value.Dyn:
+		return c.apply(notDynamic, x.Pos, o.ref)
+	default:
+		return c.builtin("u64_not", x.Pos, o.ref)
+	}
+}
+
+// logic makes "&&" and "||" conditionals, so that the left side can guard the right.
+func (c *checker) logic(e *env, x *syntax.Binary) graph.Ref {
+	l := c.truth(c.expr(e, syntax.AsCondition(x.Left)), x.Pos)
+	r := c.truth(c.expr(e, syntax.AsCondition(x.Right)), x.Pos)
+	if x.Op == "&&" {
+		return truthOf(c.builtin("select_u64", x.Pos, l, r, l), l, r)
+	}
+	return truthOf(c.builtin("select_u64", x.Pos, l, l, r), l, r)
+}
+
+func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
+	if len(x.Args) != 3 {
+		return c.fail(x.Errorf("'if' takes 3 arguments (condition, then, else), not %d", len(x.Args)))
+	}
+	at := x.Args[0].Value.Position()
+	test := c.expr(e, syntax.AsCondition(x.Args[0].Value))
+	c.refuseConversion(e, argument{test.ref, at}, value.U64)
+	if test.ref.OK() && (test.ref.Type() == value.Dyn || test.ref.Type().IsSigned()) {
+		test.ref = c.truth(test, at)
+	}
+	cond := c.connect(test.ref, value.U64, at)
+	then, otherwise := c.passed(e, x.Args[1].Value), c.passed(e, x.Args[2].Value)
+	if valid(cond, then.ref, otherwise.ref) == nil {
+		return graph.Ref{}
+	}
+	l, r := c.signedBeside(then, otherwise.ref.Type()).ref, c.signedBeside(otherwise, then.ref.Type()).ref
+	as := func(t value.Type) graph.Ref {
+		return c.apply(selectAny, x.Pos, cond, c.heal(l, t, x.Pos), c.heal(r, t, x.Pos))
+	}
+	switch a, b := l.Type(), r.Type(); {
+	case a == value.Str || b == value.Str:
+		c.refuseText(x.Pos, l, r)
+		return c.builtin("select_str", x.Pos, cond, l, r)
+	case a == value.F64 || b == value.F64:
+		return c.builtin("select_f64", x.Pos, cond, l, r)
+	case c.Stanza && (a == value.Dyn || b == value.Dyn): // A capture may be negative, a fraction or text.
+		return as(value.Dyn)
+	case a == b && a != value.Dyn && !fitsU64(a):
+		return as(a)
+	case signedPair(a, b):
+		return as(signedResult(a, b))
+	default:
+		return truthOf(c.builtin("select_u64", x.Pos, cond, l, r), l, r)
+	}
+}

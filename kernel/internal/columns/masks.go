@@ -1,0 +1,244 @@
+package columns
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// state says whether a row of a column has a value. A call takes the highest state among its arguments.
+type state uint8
+
+const (
+	present state = iota
+	none
+	failed
+)
+
+// masked is a column, with the rows that have no value. Those hold a stand-in that is valid for the type, so that a
+// column form may run over all the rows, unless no row is present.
+type masked struct {
+	*value.Column
+	// states has an entry for each row, or is empty if all are present.
+	states []state
+}
+
+// mask makes every row's state explicit.
+func (c *masked) mask() []state {
+	if rows := len(c.Words); len(c.states) == 0 {
+		c.states = slices.Grow(c.states, rows)[:rows]
+		clear(c.states)
+	}
+	return c.states
+}
+
+func (c *masked) state(row int) state {
+	if len(c.states) == 0 {
+		return present
+	}
+	return c.states[row]
+}
+
+func (c *masked) has(s state) bool { return slices.Contains(c.states, s) }
+
+func (c *masked) value(row int) value.Value {
+	if c.state(row) != present {
+		return value.Value{}
+	}
+	return c.Value(row)
+}
+
+// standIn gives the rows that have no value the word of one that has, and drops a mask that hides nothing.
+func (c *masked) standIn() {
+	if !c.has(none) && !c.has(failed) {
+		c.states = c.states[:0]
+		return
+	}
+	var word uint64
+	if first := slices.Index(c.states, present); first >= 0 {
+		word = c.Words[first]
+	}
+	words := c.Words[:len(c.states)]
+	for i, s := range c.states {
+		keep := -value.Bit(s == present)
+		words[i] = words[i]&keep | word&^keep
+	}
+}
+
+// publish shows the rows that are None to the readers of a result.
+func (c *masked) publish() {
+	c.None = c.None[:0]
+	for i, s := range c.states {
+		if c.None = append(c.None, s == none); s == none {
+			c.Words[i] = 0
+		}
+	}
+}
+
+// runMasked runs a step of which some rows may be None or fail.
+func (s *step) runMasked() (err error) {
+	switch traits := s.node.Traits; {
+	case !slices.ContainsFunc(s.args, func(a *masked) bool { return len(a.states) > 0 }) && traits&fn.GivesNone == 0:
+		err = s.runForm()
+	case s.node.Decl.Choice != nil:
+		err = s.choose()
+	case traits&fn.GivesNone != 0, traits&fn.SeesNone != 0 && slices.ContainsFunc(s.args, func(a *masked) bool { return a.has(none) }):
+		err = s.runRows()
+	default:
+		err = s.runPresent()
+	}
+	if err != nil {
+		return err
+	}
+	first := s.results[0]
+	first.standIn()
+	for _, c := range s.results[1:] {
+		c.states = append(c.states[:0], first.states...)
+		c.standIn()
+	}
+	return nil
+}
+
+// runPresent runs the column form over stand-ins too. A row is missing in the results if it is in any argument.
+func (s *step) runPresent() error {
+	states := s.results[0].mask()
+	for _, a := range s.args {
+		for i, state := range a.states {
+			states[i] = max(states[i], state)
+		}
+	}
+	if slices.Contains(states, present) {
+		return s.runForm()
+	}
+	for _, c := range s.out {
+		c.SetArena(c.Arena())
+	}
+	return nil
+}
+
+// runForm runs the column form, and marks the rows in which it fails.
+func (s *step) runForm() error {
+	rows := len(s.out[0].Words)
+	err := s.form(s.out, s.in)
+	if err == nil || errors.Is(err, value.ErrArenaFull) {
+		return err
+	}
+	known, ok := errors.AsType[*fn.FailedRows](err)
+	if !ok {
+		for _, c := range s.out {
+			c.Words = c.Words[:rows]
+		}
+		return s.runRows()
+	}
+	states := s.results[0].mask()
+	for i, bad := range known.Rows[:len(states)] {
+		states[i] |= failed & -(stateBit(bad) & stateBit(states[i] == present))
+	}
+	return nil
+}
+
+// runRows runs the scalar body on each row that has what it needs.
+func (s *step) runRows() error {
+	if s.scalar == nil {
+		s.frame, s.scalar = s.body.Alone(len(s.in), len(s.out))
+	}
+	states, f := s.results[0].mask(), &s.frame
+	for _, c := range s.out {
+		c.Reset()
+	}
+	for i := range states {
+		states[i] = present
+		for k, a := range s.args {
+			f.Put(fn.Slot(k), a.value(i))
+			states[i] = max(states[i], a.state(i))
+		}
+		if states[i] == none && s.node.Traits&fn.SeesNone != 0 {
+			states[i] = present
+		}
+		copy(f.Types[len(s.in):], s.node.Types)
+		if states[i] == present {
+			switch err := s.scalar(f); {
+			case errors.Is(err, value.ErrTooLarge): // One row of this is costly enough.
+				return err
+			case err != nil:
+				states[i] = failed
+			case f.Types[len(s.in)] == value.None:
+				states[i] = none
+			}
+		}
+		for k, c := range s.out {
+			if err := push(c, f.Get(fn.Slot(len(s.in)+k)), states[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func push(c *value.Column, v value.Value, s state) error {
+	if s != present {
+		v = value.Value{Type: c.Type}
+	}
+	if c.Push(v); len(c.Bytes) > value.MaxArena {
+		return value.ErrArenaFull
+	}
+	return nil
+}
+
+// choose gives each row the value and the state of the argument that its selectors choose.
+func (s *step) choose() error {
+	needed, _ := s.node.Split()
+	out, states := s.out[0], s.results[0].mask()
+	if condition := s.args[0]; len(needed) == 1 && len(condition.states) == 0 && condition.Type == value.U64 && out.Type.IsWord() {
+		s.chooseWords()
+		return nil
+	}
+	out.Reset()
+	for i := range states {
+		var v value.Value
+		if v, states[i] = s.chosen(len(needed), i); push(out, v, states[i]) != nil {
+			return value.ErrArenaFull
+		}
+	}
+	return nil
+}
+
+func (s *step) chosen(selectors, row int) (value.Value, state) {
+	s.selectors = s.selectors[:0]
+	for _, a := range s.args[:selectors] {
+		if a.state(row) == failed {
+			return value.Value{}, failed
+		}
+		s.selectors = append(s.selectors, a.value(row))
+	}
+	switch i, err := s.node.Decl.Choice.Choose(s.selectors); {
+	case err != nil:
+		return value.Value{}, failed
+	case i == fn.NoArm:
+		return value.Value{}, none
+	default:
+		return s.args[i].value(row), s.args[i].state(row)
+	}
+}
+
+// chooseWords is choose for the usual "if". It has no branch, since a condition is often as good as random.
+func (s *step) chooseWords() {
+	armFor := func(condition uint64) *masked {
+		s.selectors = append(s.selectors[:0], value.OfU64(condition))
+		i, _ := s.node.Decl.Choice.Choose(s.selectors) // With one selector it cannot fail.
+		return s.args[i]
+	}
+	a, b, conditions, states := armFor(1), armFor(0), s.in[0].Words, s.results[0].states
+	simd.Select(s.out[0].Words, conditions, a.Words, b.Words)
+	for i, state := range a.states {
+		states[i] = state & -stateBit(conditions[i] != 0)
+	}
+	for i, state := range b.states {
+		states[i] |= state & -stateBit(conditions[i] == 0)
+	}
+}
+
+func stateBit(x bool) state { return state(value.Bit(x)) }
