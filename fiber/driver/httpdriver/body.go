@@ -1,6 +1,7 @@
 package httpdriver
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
@@ -8,6 +9,28 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
+
+// defaultContentType is that of a body whose op names none.
+const defaultContentType = "application/json"
+
+// body is an op's body, with its wires encoded for one content type.
+type body struct {
+	field       workload.Field
+	contentType string
+	text        text
+}
+
+// encodeAs suits the body to a content type, which a header may change from one request to the next.
+func (b *body) encodeAs(contentType string) error {
+	if contentType = cmp.Or(contentType, defaultContentType); contentType == b.contentType {
+		return nil
+	}
+	t, err := bodyText(b.field, contentType)
+	if err == nil {
+		b.text, b.contentType = t, contentType
+	}
+	return err
+}
 
 func bodyText(f workload.Field, contentType string) (text, error) {
 	media, _, _ := strings.Cut(strings.ToLower(contentType), ";")

@@ -2,7 +2,6 @@ package httpdriver
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -15,23 +14,23 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-const maxRedirects = 10
-
-var errRedirects = errors.New("more than 10 redirects")
-
 // call is an op made ready for one fiber.
 type call struct {
 	settings
-	transport         *transport
-	client            http.Client
-	method, uri, body text
-	headers           headers
-	ok                statuses
-	acceptTimeout     bool
+	transport     *transport
+	client        http.Client
+	method        text
+	uri           *uri
+	body          body
+	headers       headers
+	ok            statuses
+	acceptTimeout bool
 
 	// fixedURL is set if the uri has no holes.
 	fixedURL *url.URL
-	scratch  []byte
+	// away is where the latest request ended up, if a redirect took it from its origin.
+	away    *url.URL
+	scratch []byte
 }
 
 func fieldNames() []string {
@@ -49,20 +48,20 @@ func newCall(op *workload.Op) (c *call, err error) {
 	if op.Batch > 0 {
 		return nil, fields.Errorf(op.Offset, "the http adapter takes no 'batch'")
 	}
-	contentType, body := "application/json", workload.Field{}
+	var contentType string
 	for _, f := range op.Fields {
 		if err := fields.Known(f.Offset, "http field", f.Name, fieldNames()); err != nil {
 			return nil, err
 		}
 		switch {
 		case f.Name == "body":
-			body = f
+			c.body.field = f
 		case f.Name == "headers":
 			err = c.headers.read(f)
 		case !scalar(f):
 			err = fields.Errorf(f.Offset, "'%s' must be text, not a map or a list", f.Name)
 		case f.Name == "uri" || f.Name == "url":
-			err = c.readURI(f)
+			err = c.readURI(f, op.Holes)
 		case f.Name == "method" && !fixed(f.Template):
 			c.method = encoded(f.Template, nil)
 		case !fixed(f.Template):
@@ -81,15 +80,14 @@ func newCall(op *workload.Op) (c *call, err error) {
 	if c.uri == nil {
 		return nil, fields.Errorf(op.Offset, "the http op '%s' needs a 'uri'", op.Name)
 	}
-	c.body, err = bodyText(body, c.headers.contentType(contentType))
-	return c, err
+	return c, c.body.encodeAs(c.headers.settle(contentType))
 }
 
-func (c *call) readURI(f workload.Field) (err error) {
+func (c *call) readURI(f workload.Field, holes []workload.Text) (err error) {
 	if c.uri != nil {
 		return fields.Errorf(f.Offset, "'uri' and 'url' are the same field; give one")
 	}
-	if c.uri = uriText(f.Template); len(f.Template) > 0 && f.Template[0].Hole >= 0 {
+	if c.uri = newURI(f.Template, holes); len(f.Template) > 0 && f.Template[0].Hole >= 0 {
 		return nil // Only the wire's value can tell whether it is absolute.
 	}
 	if c.base == "" && !absolute(literal(f.Template)) {
@@ -122,19 +120,6 @@ func (c *call) readOption(f workload.Field, value string) (err error) {
 		_, err = fields.Bool(f.Offset, f.Name, value)
 	}
 	return err
-}
-
-// redirect says whether to follow one.
-func (c *call) redirect(next *http.Request, via []*http.Request) error {
-	switch {
-	case c.ok.has(next.Response.StatusCode):
-		return http.ErrUseLastResponse
-	case len(via) > maxRedirects:
-		return errRedirects
-	case via[0].Header.Get("Referer") == "":
-		next.Header.Del("Referer") // The one that net/http adds would show the path and the query to another server.
-	}
-	return nil
 }
 
 // statuses are ranges of status codes, with both ends.

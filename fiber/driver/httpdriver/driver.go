@@ -2,14 +2,15 @@
 //
 // The settings are base_url (or host), timeout, max_body, h2c, ca_file, cert_file, key_file and insecure. An op has the
 // field uri (or url), and may have method, headers, body, content_type, ok_status, request_timeout_ms, connect_timeout
-// and on_timeout. A wire is encoded for its place in the URL, a header or the body. docs/workloads.md has the details.
+// and on_timeout. A wire is encoded for its place in the URL, a header or the body. docs/adapters.md has the details.
 //
 // Each fiber keeps one connection to each server, speaks HTTP/2 where TLS offers it, and uses no proxy. An attempt sends
 // its request once, unless an HTTP/2 server says that it did not take it. Up to 10 redirects are followed, but none
-// whose status is in ok_status. Nothing is compressed or decompressed, and no cookie is kept.
+// whose status is in ok_status, and no header or body follows one to another origin. Nothing is compressed or
+// decompressed, and no cookie is kept.
 //
 // An op fails with a [driver.Error] named HttpStatus<code>, Timeout, ConnectionRefused, RequestError, HttpError,
-// BodyReadError, BodyTooLarge, InvalidMethod or BindError.
+// RedirectRefused, BodyReadError, BodyTooLarge, InvalidMethod or BindError.
 package httpdriver
 
 import (
@@ -44,6 +45,12 @@ func WithBundle(b *kernel.Bundle) Option { return func(d *httpDriver) { d.bundle
 type httpDriver struct{ bundle *kernel.Bundle }
 
 func (httpDriver) Settings() []string { return settingNames() }
+
+// Files names the files that the driver reads for an op, so that no output replaces one.
+func (httpDriver) Files(op *workload.Op) []string {
+	files := []string{op.Settings["ca_file"], op.Settings["cert_file"], op.Settings["key_file"]}
+	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
+}
 
 func (d httpDriver) Check(op *workload.Op) error {
 	c, err := newCall(op)

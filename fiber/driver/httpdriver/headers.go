@@ -1,6 +1,7 @@
 package httpdriver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,7 +21,9 @@ var errHeaderLine = errors.New("each header must be 'Name: value', with no space
 
 // headers are an op's headers. Its requests share the fixed ones, which net/http only reads.
 type headers struct {
-	fixed   http.Header
+	fixed http.Header
+	// typed is fixed with the default Content-Type, for requests that have a body.
+	typed   http.Header
 	varying []varyingHeader
 	// declared is the literal start of a Content-Type header.
 	declared string
@@ -82,13 +85,23 @@ func (h *headers) add(name, value workload.Template) error {
 	return nil
 }
 
-// contentType gives the type for which the body is encoded. A header comes before the field content_type.
-func (h *headers) contentType(field string) string {
-	if h.declared != "" {
-		return h.declared
+// settle adds the field content_type, which yields to a header, and gives the type as far as the op itself tells it.
+func (h *headers) settle(field string) string {
+	if h.declared == "" && field != "" {
+		h.fixed.Set("Content-Type", field)
 	}
-	h.fixed.Set("Content-Type", field)
-	return field
+	h.typed = maps.Clone(h.fixed)
+	h.typed.Set("Content-Type", defaultContentType)
+	return cmp.Or(h.declared, field)
+}
+
+// withDefaultType adds the default Content-Type to the headers of one request.
+func (h *headers) withDefaultType(header http.Header) http.Header {
+	if len(h.varying) == 0 {
+		return h.typed
+	}
+	header["Content-Type"] = h.typed["Content-Type"]
+	return header
 }
 
 func (c *call) header(args []kernel.Value) (http.Header, error) {

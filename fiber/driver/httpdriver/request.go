@@ -2,11 +2,9 @@ package httpdriver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -14,11 +12,6 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
-)
-
-var (
-	errNoBase = errors.New("the uri is relative, and there is no base URL; set one, as in base_url=http://localhost:8080")
-	errBadURL = errors.New("the uri is not a valid http or https URL")
 )
 
 // request renders an op. It copies what it takes from the scratch buffer, as net/http may go on reading a request
@@ -41,8 +34,16 @@ func (c *call) request(ctx context.Context, args []kernel.Value) (_ *http.Reques
 	}
 	req.Host = req.Header.Get("Host")
 	req.Close = httpguts.HeaderValuesContainsToken(req.Header["Connection"], "close")
-	body, err := c.render(c.body, args)
+	if len(c.headers.varying) > 0 {
+		if err = c.body.encodeAs(req.Header.Get("Content-Type")); err != nil {
+			return nil, &driver.Error{Name: "BindError", Err: err}
+		}
+	}
+	body, err := c.render(c.body.text, args)
 	if body != "" {
+		if req.Header["Content-Type"] == nil {
+			req.Header = c.headers.withDefaultType(req.Header)
+		}
 		// With GetBody, a redirect can send the body again.
 		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(body)), nil }
 		req.Body, req.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
@@ -56,29 +57,4 @@ func (c *call) render(t text, args []kernel.Value) (_ string, err error) {
 	}
 	c.scratch, err = t.append(c.scratch[:0], args)
 	return string(c.scratch), err
-}
-
-func (c *call) url(args []kernel.Value) (*url.URL, error) {
-	uri, err := c.render(c.uri, args)
-	switch {
-	case err != nil:
-		return nil, err
-	case absolute(uri):
-	case c.base == "":
-		return nil, &driver.Error{Name: "RequestError", Err: errNoBase}
-	case uri == "" || uri[0] == '/' || uri[0] == '?':
-		uri = c.base + uri
-	default:
-		uri = c.base + "/" + uri
-	}
-	u, err := url.Parse(uri)
-	if err != nil || u.Hostname() == "" {
-		return nil, &driver.Error{Name: "RequestError", Err: errBadURL} // The parser's error would quote the URL.
-	}
-	return u, nil
-}
-
-func absolute(uri string) bool {
-	scheme, _, ok := strings.Cut(uri, "://")
-	return ok && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
 }

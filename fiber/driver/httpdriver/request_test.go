@@ -3,6 +3,7 @@ package httpdriver_test
 import (
 	"encoding/json"
 	"io"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -16,6 +17,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/httpdriver"
 	"github.com/pdrun/pdrun/fiber/driver/internal/optest"
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -50,7 +52,7 @@ func send(t *testing.T, base, fields string, v any) (got seen) {
 
 func TestTextArrivesIntact(t *testing.T) {
 	base := echoServer(t)
-	for _, v := range []string{`O'Neil "x" \`, "a&b=c+d;e", "a/b?c#d", "100% %2F", "$1 {n}", "Zoë 東京", ".", "..", "a\tb"} {
+	for _, v := range []string{`O'Neil "x" \`, "a&b=c+d;e", "a/b?c#d", "100% %2F", "$1 {n}", "Zoë 東京", "...", "a..b/.c", "a\tb"} {
 		got := send(t, base, `uri: "/é/{v}/end?q={v}&z=a b", headers: {X-Map: "{v}"}`, v)
 		assert.Equal(t, v, got.Segment)
 		assert.Equal(t, url.Values{"q": {v}, "z": {"a b"}}, got.Query)
@@ -86,7 +88,6 @@ func TestRawAndOtherPlaces(t *testing.T) {
 	assert.Equal(t, "DELETE", send(t, base, `uri: /, method: "{v}"`, "delete").Method)
 	assert.Equal(t, "2", send(t, base, `uri: /, headers: "{v}"`, "A: 1\nB: 2").Header.Get("B"))
 	assert.Equal(t, "shop", send(t, base, `uri: /, headers: {host: shop}`, nil).Host)
-	assert.Equal(t, "application/json", send(t, base, `uri: /`, nil).Header.Get("Content-Type"))
 	for fields, want := range map[string]string{
 		`body: "{v}"`:                                "<\">",
 		`body: '{"a": {v!}}'`:                        `{"a": <">}`,
@@ -95,6 +96,64 @@ func TestRawAndOtherPlaces(t *testing.T) {
 		`body: [1, null, "1", {a: true}]`:            `[1,null,"1",{"a":true}]`,
 	} {
 		assert.Equal(t, want, send(t, base, "method: POST, uri: /, "+fields, `<">`).Body)
+	}
+}
+
+func TestContentTypeGoesWithABody(t *testing.T) {
+	base := echoServer(t)
+	for fields, want := range map[string][]string{
+		`method: DELETE`:                                                nil,
+		`method: POST, headers: {A: "{v}"}`:                             nil,
+		`method: POST, body: ""`:                                        nil,
+		`method: POST, body: "{v}"`:                                     nil,
+		`method: POST, body: {}`:                                        {"application/json"},
+		`body: "1", headers: {A: "{v}"}`:                                {"application/json"},
+		`content_type: application/json`:                                {"application/json"},
+		`headers: {content-type: text/plain}`:                           {"text/plain"},
+		`body: x, content_type: a/b, headers: {content-type: "c/d{v}"}`: {"c/d"},
+	} {
+		assert.Equal(t, want, send(t, base, "uri: /, "+fields, "").Header["Content-Type"], fields)
+	}
+}
+
+func TestBodyIsEncodedForAContentTypeFromAWire(t *testing.T) {
+	op := optest.Op(t, `method: POST, uri: /, headers: {Content-Type: "{v}"}, body: "a={v}"`, "base_url="+echoServer(t))
+	s := optest.Open(t, httpdriver.New(), op)
+	for contentType, want := range map[string]string{
+		"text/plain": "a=text/plain", "application/json": `a="application/json"`,
+		"application/x-www-form-urlencoded": "a=application%2Fx-www-form-urlencoded",
+	} {
+		reply, err := s.Do(t.Context(), 0, optest.Args(t, op, contentType))
+		require.NoError(t, err)
+		var got seen
+		require.NoError(t, json.Unmarshal(reply.Body, &got))
+		assert.Equal(t, want, got.Body)
+	}
+}
+
+func TestValueKeepsThePathsShape(t *testing.T) {
+	base := echoServer(t)
+	for uri, values := range map[string][]string{
+		"/users/{v}":        {"..", ".", "", "../admin", "a/../b", `a\..`, "..;x"},
+		"/users/{v}/x?q=1":  {"..", ""},
+		"/users/{v}?q=1":    {"..", ""},
+		"/users/.{v}":       {".", ""},
+		"/users/%2e{v}":     {"."},
+		"/users/{v}{v}":     {".", ""},
+		"/users/{v};a=1":    {".."},
+		"{v}/x":             {"..", "/a/%2E%2e"},
+		base + "/users/{v}": {"..", ""},
+	} {
+		for _, v := range values {
+			_, err := optest.Do(t, httpdriver.New(), optest.Op(t, `uri: "`+uri+`"`, "base_url="+base), v)
+			assert.ErrorContains(t, optest.Failure(t, err, "BindError"), "{v!}", "%s with %q", uri, v)
+		}
+	}
+	for _, c := range [][3]string{
+		{"/a?q={v}&r=/{v}", "..", "/a?q=..&r=/.."}, {"/a?{v}", "", "/a?"}, {"/a{v}", "", "/a"}, {"/{v}.txt", ".", "/..txt"},
+		{"/a/{v}", "%2e%2e", "/a/%252e%252e"}, {"/a/{v!}", "", "/a/"}, {"{v}/a", "", "/a"}, {"{v}", "/a?b=/../", "/a?b=/../"},
+	} {
+		assert.Equal(t, c[2], send(t, base, `uri: "`+c[0]+`"`, c[1]).URI)
 	}
 }
 
@@ -112,6 +171,8 @@ func TestValuesThatCannotBeSent(t *testing.T) {
 		{`uri: "/{v}"`, nil, "BindError"},
 		{`uri: "/{v}"`, []float32{1}, "BindError"},
 		{`uri: /, body: {a: "{v}"}`, nil, "BindError"},
+		{`uri: /, body: {a: "{v}"}`, math.NaN(), "BindError"},
+		{`uri: /, body: '[{v}]'`, []float64{1, math.Inf(1)}, "BindError"},
 		{`uri: /, method: "{v}"`, "FETCH", "InvalidMethod"},
 		{`uri: "{v}"`, "http:///?secret", "RequestError"},
 	} {
@@ -143,6 +204,11 @@ func TestCheck(t *testing.T) {
 		require.ErrorAs(t, httpdriver.New().(driver.Checker).Check(optest.Op(t, c[0], "base_url="+base, c[1])), &fault, c)
 		assert.ErrorContains(t, fault, c[2])
 	}
+}
+
+func TestFiles(t *testing.T) {
+	op := optest.Op(t, "uri: /", "ca_file=root.pem", "key_file=client.key")
+	assert.Equal(t, []string{"root.pem", "client.key"}, httpdriver.New().(interface{ Files(*workload.Op) []string }).Files(op))
 }
 
 func TestDescribeHidesCredentials(t *testing.T) {

@@ -51,27 +51,29 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 		return driver.Reply{}, err
 	}
 	name := "RequestError"
-	c.transport.sent = false
+	c.transport.sent, c.away = false, nil
 	resp, err := c.client.Do(req)
 	if err == nil {
 		// Even an error's body is read, or the connection could not be used again.
 		name, err = "BodyReadError", s.read(resp, c.maxBody)
 		if code := resp.StatusCode; !c.ok.has(code) {
 			why := errors.New(strings.TrimSpace(strconv.Itoa(code) + " " + http.StatusText(code)))
-			return driver.Reply{Body: s.body.Bytes()}, failure(req, "HttpStatus"+strconv.Itoa(code), code/100 == 5, why)
+			return driver.Reply{Body: s.body.Bytes()}, c.failure(req, "HttpStatus"+strconv.Itoa(code), code/100 == 5, why)
 		}
 	}
 	switch {
 	case err == nil:
 		return driver.Reply{Body: s.body.Bytes()}, nil
 	case ctx.Err() != nil:
-		return driver.Reply{}, failure(req, name, false, ctx.Err())
+		return driver.Reply{}, c.failure(req, name, false, ctx.Err())
 	case timed.Err() != nil && c.acceptTimeout && c.transport.sent:
 		return driver.Reply{}, nil
 	case timed.Err() != nil:
-		return driver.Reply{}, failure(req, "Timeout", true, fmt.Errorf("no whole reply within %s", c.timeout))
+		return driver.Reply{}, c.failure(req, "Timeout", true, fmt.Errorf("no whole reply within %s", c.timeout))
 	case errors.Is(err, errTooLarge):
-		return driver.Reply{}, failure(req, "BodyTooLarge", false, fmt.Errorf("%w: 'max_body' is %d bytes", err, c.maxBody))
+		return driver.Reply{}, c.failure(req, "BodyTooLarge", false, fmt.Errorf("%w: 'max_body' is %d bytes", err, c.maxBody))
+	case errors.Is(err, errRefused):
+		name = "RedirectRefused"
 	case errors.Is(err, errRedirects):
 		name = "HttpError"
 	case errors.Is(err, syscall.ECONNREFUSED), runtime.GOOS == "windows" && errors.Is(err, refusedOnWindows):
@@ -82,7 +84,7 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 		}
 	}
 	_, broken := errors.AsType[brokenError](err)
-	return driver.Reply{}, failure(req, name, broken || name == "ConnectionRefused" || name == "Timeout", discreet(err))
+	return driver.Reply{}, c.failure(req, name, broken || name == "ConnectionRefused" || name == "Timeout", discreet(err))
 }
 
 func (s *session) read(resp *http.Response, limit int64) error {
@@ -104,7 +106,10 @@ func (s *session) read(resp *http.Response, limit int64) error {
 }
 
 // failure names the request without its path, query or user, which may be secret.
-func failure(req *http.Request, name string, retryable bool, why error) error {
+func (c *call) failure(req *http.Request, name string, retryable bool, why error) error {
+	if c.away != nil {
+		why = fmt.Errorf("redirected to %s://%s, without the op's headers: %w", c.away.Scheme, c.away.Host, why)
+	}
 	u := req.URL
 	return &driver.Error{Name: name, Retryable: retryable,
 		Err: fmt.Errorf("%s %s://%s: %w", req.Method, u.Scheme, u.Host, why)}

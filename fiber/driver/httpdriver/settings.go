@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -39,7 +38,7 @@ func readSettings(op *workload.Op) (s settings, _ error) {
 	var errs [5]error
 	s.base, errs[0] = parseBase(at, cmp.Or(given["base_url"], given["host"]))
 	s.timeout, errs[1] = fields.Timeout(at, "timeout", cmp.Or(given["timeout"], fields.DefaultTimeout))
-	s.maxBody, errs[2] = parseSize(at, cmp.Or(given["max_body"], "16MiB"))
+	s.maxBody, errs[2] = fields.MaxBody(op)
 	s.link.insecure, errs[3] = fields.Bool(at, "insecure", given["insecure"])
 	s.link.h2c, errs[4] = fields.Bool(at, "h2c", given["h2c"])
 	s.link.timeout = s.timeout
@@ -56,17 +55,6 @@ func parseBase(at int, text string) (string, error) {
 		return "", fields.Errorf(at, "'base_url' must be like http://host:port or https://host/path, with no query")
 	}
 	return strings.TrimRight(base, "/"), nil
-}
-
-func parseSize(at int, text string) (int64, error) {
-	unit := strings.TrimLeft(text, "0123456789")
-	n, err := strconv.ParseInt(strings.TrimSuffix(text, unit), 10, 64)
-	scales := map[string]int64{"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
-	scale := scales[strings.TrimSuffix(strings.ToLower(strings.TrimSpace(unit)), "b")]
-	if err != nil || scale == 0 || n == 0 || n > 1<<62/scale {
-		return 0, fields.Errorf(at, "'max_body' must be bytes or a size such as 64MiB, above 0, not '%s'", text)
-	}
-	return n * scale, nil
 }
 
 func (l link) tlsConfig(files *kernel.Bundle, at int) (*tls.Config, error) {

@@ -1,7 +1,6 @@
 package httpdriver
 
 import (
-	"bytes"
 	"html"
 	"slices"
 	"strings"
@@ -73,25 +72,6 @@ func literal(t workload.Template) string {
 	return text.String()
 }
 
-func uriText(template workload.Template) text {
-	t, before := text{}, ""
-	for i, s := range template {
-		encode := escapeComponent
-		scheme, rest, ok := strings.Cut(before, "://")
-		switch {
-		case s.Hole < 0:
-			before += s.Literal
-			s.Literal = string(tidyURL([]byte(s.Literal), 0))
-		case i == 0 || s.Raw:
-			encode, s.Raw = tidyURL, false
-		case ok && !strings.ContainsAny(scheme+rest, "/?#"):
-			encode = escapeHost
-		}
-		t = append(t, segment(s, encode))
-	}
-	return t
-}
-
 func alphanumeric(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
 
 // escapeExcept percent-encodes all but letters, digits and the kept marks.
@@ -101,27 +81,8 @@ func escapeExcept(b []byte, start int, kept string) []byte {
 		func(dst []byte, c byte) []byte { return fields.AppendHex(append(dst, '%'), c) })
 }
 
-// escapeComponent suits a path segment, a query value and a form value. Dots alone would be steps in a path.
-func escapeComponent(b []byte, start int) []byte {
-	if len(bytes.TrimLeft(b[start:], ".")) == 0 {
-		return escapeExcept(b, start, "")
-	}
-	return escapeExcept(b, start, "-._~")
-}
-
-func escapeHost(b []byte, start int) []byte { return escapeExcept(b, start, "-._~:[]") }
-
-// tidyURL encodes only what no URL may hold. Given one such byte, net/url would encode the whole path afresh, and turn
-// a wire's %2F into a slash.
-func tidyURL(b []byte, start int) []byte {
-	hex := func(i int) bool { return i < len(b) && strings.IndexByte("0123456789abcdefABCDEF", b[i]) >= 0 }
-	for i := start; i < len(b); i++ {
-		if b[i] == '%' && (!hex(i+1) || !hex(i+2)) {
-			b = slices.Insert(b, i+1, '2', '5')
-		}
-	}
-	return escapeExcept(b, start, "-._~:/?#[]@!$&'()*+,;=%")
-}
+// escapeComponent suits a path segment, a query value and a form value.
+func escapeComponent(b []byte, start int) []byte { return escapeExcept(b, start, "-._~") }
 
 func escapeMarkup(b []byte, start int) []byte {
 	return append(b[:start], html.EscapeString(string(b[start:]))...)

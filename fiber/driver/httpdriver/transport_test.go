@@ -2,7 +2,6 @@ package httpdriver_test
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -165,26 +164,4 @@ func TestUnsentOpIsNoAcceptedTimeout(t *testing.T) {
 	op := optest.Op(t, "request_timeout_ms: 30, on_timeout: accept, uri: https://"+silent.Addr().String())
 	_, err = optest.Do(t, httpdriver.New(), op, nil)
 	_ = optest.Failure(t, err, "Timeout")
-}
-
-func TestRedirects(t *testing.T) {
-	base := echoServer(t)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var code int
-		_, _ = fmt.Sscanf(r.URL.Path, "/%d", &code)
-		http.Redirect(w, r, base, code)
-	}))
-	defer server.Close()
-	const post = "method: POST, body: x, headers: {Authorization: a}, "
-	got := send(t, server.URL, post+`uri: "/302?secret"`, nil)
-	assert.Equal(t, []string{"GET", "", "a"}, []string{got.Method, got.Body, got.Header.Get("Authorization")})
-	assert.NotContains(t, got.Header, "Referer")
-	assert.NotContains(t, got.Header, "Accept-Encoding")
-	got = send(t, server.URL, post+"uri: /307", nil)
-	assert.Equal(t, []string{"POST", "x"}, []string{got.Method, got.Body})
-	assert.Equal(t, "mine", send(t, server.URL, "uri: /302, headers: {Referer: mine}", nil).Header.Get("Referer"))
-
-	body, err := optest.Do(t, httpdriver.New(), optest.Op(t, post+"ok_status: 302, uri: "+server.URL+"/302"), nil)
-	require.NoError(t, err)
-	assert.Empty(t, body, "a redirect that the op expects is its reply")
 }

@@ -1,6 +1,9 @@
 package fields
 
 import (
+	"bytes"
+	"errors"
+
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -54,6 +57,9 @@ func AppendJSONValue(dst []byte, hole workload.Template, args []kernel.Value) ([
 		return append(EscapeJSON(append(append(dst, '"'), v.String()...), len(dst)+1), '"'), nil
 	}
 	text, err := v.MarshalJSON()
+	if t := v.Type(); (t.IsFloat() || t.Elem().IsFloat()) && bytes.Contains(text, []byte("null")) {
+		return dst, &driver.Error{Name: "BindError", Err: errors.New("a wire in the op is NaN or infinite, which JSON cannot hold")}
+	}
 	return append(dst, text...), err
 }
 

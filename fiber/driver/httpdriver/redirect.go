@@ -1,0 +1,67 @@
+package httpdriver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+const maxRedirects = 10
+
+var (
+	errRedirects = errors.New("more than 10 redirects")
+	errRefused   = errors.New("the redirect is not followed")
+)
+
+// redirect says whether to follow one, and takes from the next request what must not leave the op's origin.
+func (c *call) redirect(next *http.Request, via []*http.Request) error {
+	first, last, code := via[0], via[len(via)-1], next.Response.StatusCode
+	switch {
+	case c.ok.has(code):
+		return http.ErrUseLastResponse
+	case len(via) > maxRedirects:
+		return errRedirects
+	case loses(code, last):
+		return refusal(next, "would turn this "+last.Method+" into a GET with no body")
+	case c.away == nil && sameOrigin(first.URL, next.URL):
+		// net/http forgets the Host header and the URL's user if the location is absolute.
+		next.Host, next.URL.User = first.Host, cmp.Or(next.URL.User, first.URL.User)
+		if first.Header.Get("Referer") == "" {
+			next.Header.Del("Referer") // The op did not ask for the one that net/http adds.
+		}
+		return nil
+	case next.Body != nil:
+		return refusal(next, "would take the body to another origin")
+	}
+	// A chain that comes back gets no headers either, or another server could choose what they are used for.
+	c.away, next.Header, next.Host = next.URL, http.Header{}, ""
+	return nil
+}
+
+// loses reports whether a redirect would replace a request, which the server may not have acted on, with a bare GET.
+// A 303, or a 302 after a POST, is how a server says that it has acted.
+func loses(code int, req *http.Request) bool {
+	if req.Body == nil && (req.Method == http.MethodGet || req.Method == http.MethodHead) {
+		return false
+	}
+	return code == http.StatusMovedPermanently || code == http.StatusFound && req.Method != http.MethodPost
+}
+
+func refusal(next *http.Request, why string) error {
+	return fmt.Errorf("%w: a %d to %s://%s %s; send the op to the new address, or put %[2]d in 'ok_status'",
+		errRefused, next.Response.StatusCode, next.URL.Scheme, next.URL.Host, why)
+}
+
+func sameOrigin(a, b *url.URL) bool {
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+}
+
+func port(u *url.URL) string {
+	if u.Scheme == "https" {
+		return cmp.Or(u.Port(), "443")
+	}
+	return cmp.Or(u.Port(), "80")
+}
