@@ -3,7 +3,9 @@ package postgres
 import (
 	"bytes"
 	"encoding/hex"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
@@ -25,6 +27,8 @@ const (
 	kindBool
 	kindBytes
 	kindJSON
+	kindJSONNumber
+	kindQuotedBytes // bytes alone within quotes: themselves where the server wants bytea, and elsewhere hex digits
 )
 
 // binding is a statement with one cycle's values. Its buffers are reused.
@@ -37,7 +41,7 @@ type binding struct {
 func (b *binding) sql() []byte { return b.key[:len(b.key)-len(b.kinds)] }
 
 func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
-	if b.key, err = appendSQL(b.key[:0], st.sql, args); err != nil {
+	if b.key, err = st.appendSQL(b.key[:0], args); err != nil {
 		return err
 	}
 	if b.text == nil {
@@ -50,7 +54,10 @@ func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
 		case whole && v.IsNone():
 			b.kinds, b.values = append(b.kinds, k), append(b.values, nil)
 			continue
-		case p.quoted:
+		case p.quoted && v.Type() == kernel.Bytes:
+			b.text, _ = appendValue(b.text, v)
+			k = kindQuotedBytes
+		case p.quoted && !isList(v.Type()):
 			if b.text, err = driver.AppendText(b.text, p.text, args); err != nil {
 				return err
 			}
@@ -63,7 +70,20 @@ func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
 	return nil
 }
 
-// appendSQL pastes the raw wires.
+// appendSQL pastes the raw wires. A negative value is kept apart from a minus sign, as the two would start a comment.
+func (st *statement) appendSQL(dst []byte, args []kernel.Value) (_ []byte, err error) {
+	from := 0
+	for _, at := range st.subtracted {
+		if strings.HasPrefix(args[st.sql[at].Hole].String(), "-") {
+			if dst, err = driver.AppendText(dst, st.sql[from:at], args); err != nil {
+				return dst, err
+			}
+			dst, from = append(dst, ' '), at
+		}
+	}
+	return appendSQL(dst, st.sql[from:], args)
+}
+
 func appendSQL(dst []byte, sql workload.Template, args []kernel.Value) ([]byte, error) {
 	dst, err := driver.AppendText(dst, sql, args)
 	if err == nil && bytes.IndexByte(dst, 0) >= 0 {
@@ -99,12 +119,29 @@ func appendValue(dst []byte, v kernel.Value) ([]byte, kind) {
 		k = kindNumeric
 	case t == kernel.Bool:
 		k = kindBool
+	case t == kernel.JSON && (text[0] == '-' || '0' <= text[0] && text[0] <= '9'):
+		k = kindJSONNumber
 	case t == kernel.JSON:
 		k = kindJSON
-	case t.IsVector():
+	case isList(t):
 		k = kindVector
 	}
 	return append(dst, text...), k
+}
+
+// isList reports whether a type is written as [1,2]: a vector, or a register with lanes.
+func isList(t kernel.Type) bool { return t.Elem().IsInteger() || t.Elem().IsFloat() }
+
+// fit rewrites the values whose text depends on the type that the server wants.
+func (b *binding) fit(oids []uint32) {
+	for i, k := range b.kinds {
+		switch {
+		case k == kindVector:
+			fitVector(b.values[i], oids[i])
+		case k == kindQuotedBytes && oids[i] != pgtype.ByteaOID:
+			b.values[i] = b.values[i][len(`\x`):]
+		}
+	}
 }
 
 // fitVector turns [1,2] into {1,2} if the server wants an array. JSON and pgvector take it as it is.
@@ -117,20 +154,24 @@ func fitVector(text []byte, oid uint32) {
 }
 
 // typings lists the parameter types to offer the server, best first. Integers are 64 bits wide, so that sums do not
-// overflow; failing that, as wide as a literal would be, which repeat(text, int) needs; failing that, the server infers.
-func typings(kinds []kind) [3][]uint32 {
-	oids := [...]uint32{
-		kindInt4: pgtype.Int4OID, kindInt8: pgtype.Int8OID, kindNumeric: pgtype.NumericOID,
-		kindBool: pgtype.BoolOID, kindBytes: pgtype.ByteaOID, kindJSON: pgtype.JSONOID,
+// overflow; failing that, as wide as a literal would be, which repeat(text, int) needs. A JSON number is a number before
+// it is JSON.
+func typings(kinds []kind) [][]uint32 {
+	oids := [...][3]uint32{
+		kindInt4:        {pgtype.Int8OID, pgtype.Int4OID, pgtype.Int4OID},
+		kindInt8:        {pgtype.Int8OID, pgtype.Int8OID, pgtype.Int8OID},
+		kindNumeric:     {pgtype.NumericOID, pgtype.NumericOID, pgtype.NumericOID},
+		kindBool:        {pgtype.BoolOID, pgtype.BoolOID, pgtype.BoolOID},
+		kindBytes:       {pgtype.ByteaOID, pgtype.ByteaOID, pgtype.ByteaOID},
+		kindJSON:        {pgtype.JSONOID, pgtype.JSONBOID, pgtype.JSONBOID},
+		kindJSONNumber:  {pgtype.NumericOID, pgtype.NumericOID, pgtype.JSONBOID},
+		kindQuotedBytes: {},
 	}
-	wide, narrow := make([]uint32, len(kinds)), make([]uint32, len(kinds))
-	for i, k := range kinds {
-		switch wide[i], narrow[i] = oids[k], oids[k]; k {
-		case kindInt4:
-			wide[i] = pgtype.Int8OID
-		case kindJSON:
-			narrow[i] = pgtype.JSONBOID
+	offers := make([][]uint32, len(oids[0]))
+	for i := range offers {
+		for _, k := range kinds {
+			offers[i] = append(offers[i], oids[k][i])
 		}
 	}
-	return [3][]uint32{wide, narrow, make([]uint32, len(kinds))}
+	return slices.CompactFunc(offers, slices.Equal)
 }

@@ -2,9 +2,12 @@ package postgres
 
 import (
 	"context"
+	"io"
+	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -12,11 +15,19 @@ import (
 // closeTimeout is how long a connection gets to say goodbye, or to cancel its query.
 const closeTimeout = 250 * time.Millisecond
 
+// minMessageLimit keeps a small max_body from refusing an error message or the names of the columns.
+const minMessageLimit = 1 << 20
+
 // connection serves one fiber's ops that have the same dsn.
 type connection struct {
 	config *pgconn.Config
 
 	conn *pgconn.PgConn
+	rows *rowFilter
+	// deadline is that of the running op.
+	deadline time.Time
+	// abandoned says that the socket was closed, which pgconn may not have noticed.
+	abandoned bool
 	// prepared has the connection's statements by a binding's key, and named counts the names given out.
 	prepared map[string]*pgconn.StatementDescription
 	named    int
@@ -29,6 +40,10 @@ func (c *connection) connect(ctx context.Context, deadline time.Time) (err error
 	clear(c.prepared)
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
+	c.config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		c.rows = newRowFilter(r)
+		return pgproto3.NewFrontend(c.rows, w)
+	}
 	c.conn, err = pgconn.ConnectConfig(ctx, c.config)
 	return err
 }
@@ -38,7 +53,7 @@ func (c *connection) close() error {
 		return nil
 	}
 	conn := c.conn
-	c.conn = nil
+	c.conn, c.abandoned = nil, false
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	err := conn.Close(ctx)
@@ -51,14 +66,18 @@ func (c *connection) close() error {
 }
 
 func (c *connection) do(ctx context.Context, deadline time.Time, p *plan, args []kernel.Value) error {
-	if c.conn == nil || c.conn.IsClosed() {
+	if c.conn == nil || c.conn.IsClosed() || c.abandoned {
 		if err := c.connect(ctx, deadline); err != nil {
 			return err
 		}
 	}
 	// A deadline on the socket costs less than a context for each op. If it cannot be set, the next write fails too.
 	_ = c.conn.Conn().SetDeadline(deadline)
-	c.result.reset(p.readsBody)
+	c.deadline = deadline
+	c.result.reset(p.readsBody, p.maxBody)
+	c.rows.keep(p.readsBody, p.maxBody)
+	// What is not a row, such as an error that quotes a value, cannot be skipped.
+	c.conn.Frontend().SetMaxBodyLen(int(min(max(p.maxBody, minMessageLimit), math.MaxInt32)))
 	err := c.run(ctx, p, args)
 	if err != nil && !c.conn.IsClosed() && c.conn.TxStatus() != 'I' && c.command(ctx, "ROLLBACK") != nil {
 		_ = c.close() // That rolls back as well.
@@ -98,9 +117,13 @@ func (c *connection) execute(ctx context.Context, st *statement, args []kernel.V
 	if st.simple {
 		results := c.conn.Exec(ctx, string(b.sql()))
 		for results.NextResult() {
-			_ = c.result.read(results.ResultReader()) // Close gives the same error.
+			_ = c.read(ctx, results.ResultReader()) // Close gives the same error, but for errTooLarge.
 		}
-		return results.Close()
+		err := results.Close()
+		if c.result.tooLarge {
+			return errTooLarge
+		}
+		return err
 	}
 	err := c.executePrepared(ctx, st)
 	if err == nil || !stale(err) {
@@ -111,7 +134,7 @@ func (c *connection) execute(ctx context.Context, st *statement, args []kernel.V
 		return err
 	}
 	// The server ran nothing, and no transaction was lost.
-	_ = b.bind(st, args) // It undoes fitVector, and has just succeeded.
+	_ = b.bind(st, args) // It undoes fit, and has just succeeded.
 	return c.executePrepared(ctx, st)
 }
 
@@ -124,10 +147,31 @@ func (c *connection) executePrepared(ctx context.Context, st *statement) error {
 			return err
 		}
 	}
-	for i, k := range b.kinds {
-		if k == kindVector {
-			fitVector(b.values[i], d.ParamOIDs[i])
-		}
+	b.fit(d.ParamOIDs)
+	return c.read(ctx, c.conn.ExecPrepared(ctx, d.Name, b.values, nil, nil))
+}
+
+// read takes one statement's result. It cancels a statement whose rows pass max_body, which keeps the connection.
+func (c *connection) read(ctx context.Context, rows *pgconn.ResultReader) error {
+	if c.result.tooLarge {
+		_, _ = rows.Close() // The cancel came too late for this statement, and the op has failed already.
+		return errTooLarge
 	}
-	return c.result.read(c.conn.ExecPrepared(ctx, d.Name, b.values, nil, nil))
+	err := c.result.read(rows)
+	if c.result.tooLarge {
+		c.cancel(ctx)
+		_, _ = rows.Close() // It most likely reports the cancel.
+	}
+	return err
+}
+
+// cancel asks the server to stop the running statement. If the server's answer does not come in time, the connection is
+// given up, since a late cancel would stop the next op.
+func (c *connection) cancel(ctx context.Context) {
+	ctx, stop := context.WithDeadline(ctx, c.deadline)
+	defer stop()
+	if c.conn.CancelRequest(ctx) != nil || ctx.Err() != nil {
+		c.abandoned = true
+		_ = c.conn.Conn().Close() // That ends the reading of the rows.
+	}
 }

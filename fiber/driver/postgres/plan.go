@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
@@ -14,6 +15,7 @@ import (
 type plan struct {
 	statements             []*statement
 	transaction, readsBody bool
+	maxBody                int64
 	copy                   *copyPlan
 }
 
@@ -32,12 +34,14 @@ func compile(op *workload.Op) (*plan, error) {
 			return nil, fields.Errorf(f.Offset, "a postgres op has no field '%s'; it takes stmt, raw, transaction, or copy with columns and batch", f.Name)
 		}
 	}
-	p := &plan{readsBody: op.ReadsBody()}
+	maxBody, err := fields.MaxBody(op)
+	p := &plan{readsBody: readsRows(op), maxBody: maxBody}
 	switch {
+	case err != nil:
+		return nil, err
 	case action == nil:
 		return nil, fields.Errorf(op.Offset, "a postgres op needs one of stmt, transaction and copy")
 	case action.Name == "copy":
-		var err error
 		p.copy, err = compileCopy(action, columns, len(op.Holes))
 		return p, err
 	case columns != nil:
@@ -62,6 +66,13 @@ func compile(op *workload.Op) (*plan, error) {
 		p.statements = append(p.statements, st)
 	}
 	return p, nil
+}
+
+var bodyWire = regexp.MustCompile(`\bbody\b`)
+
+// readsRows is narrower than the op's ReadsBody: rows can be counted without being kept.
+func readsRows(op *workload.Op) bool {
+	return len(op.Captures) > 0 || bodyWire.MatchString(op.Result.Value) || bodyWire.MatchString(op.Verify.Value)
 }
 
 func (p *plan) describe(args []kernel.Value) (string, error) {

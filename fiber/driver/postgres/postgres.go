@@ -1,24 +1,28 @@
 // Package postgres is the driver of the adapter "postgres": it runs each op on a PostgreSQL server.
 //
-// The settings are dsn, a URL or keyword/value string, and timeout, the limit of one attempt (30s; a bare number is
-// milliseconds). An op has one of the fields stmt, raw, transaction, and copy with columns. In stmt and transaction, a
-// wire is a bound parameter. The reply's body is an array of row objects. docs/workloads.md has the details.
+// The settings are dsn, a URL or keyword/value string; timeout, the limit of one attempt (30s; a bare number is
+// milliseconds); and max_body, the largest reply that an op may read (16MiB). An op has one of the fields stmt, raw,
+// transaction, and copy with columns. In stmt and transaction, a wire is a bound parameter. The reply's body is an array
+// of row objects. docs/adapters.md has the details.
 //
 // Each fiber has one connection for each dsn, and makes it again when an op finds it broken. An attempt runs its
 // statements once. After a timeout the server is asked to cancel the statement, which may have committed by then.
 //
-// An op fails with a [driver.Error] named SQLState<code>, Timeout, Cancelled or BindError.
+// An op fails with a [driver.Error] named SQLState<code>, Timeout, Cancelled, BodyTooLarge or BindError.
 package postgres
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
@@ -44,7 +48,19 @@ func New(opts ...Option) driver.Driver {
 
 type postgres struct{ bundle *kernel.Bundle }
 
-func (postgres) Settings() []string { return []string{"dsn", "timeout"} }
+func (postgres) Settings() []string { return []string{"dsn", "timeout", "max_body"} }
+
+// Files names the files that the op's dsn, or a PG variable, has the driver read, so that no output replaces one.
+func (postgres) Files(op *workload.Op) []string {
+	keys, _ := splitDSN(dsnOf(op)) // Check refuses a bad one.
+	var files []string
+	for _, key := range []string{"sslrootcert", "sslcert", "sslkey", "passfile", "servicefile"} {
+		if path := cmp.Or(keys[key], os.Getenv("PG"+strings.ToUpper(key))); path != "" {
+			files = append(files, path)
+		}
+	}
+	return files
+}
 
 // Check lets dsn be absent, so that a file can be checked and dry-run without naming a server.
 func (d postgres) Check(op *workload.Op) error {
@@ -129,6 +145,9 @@ func (s session) Do(ctx context.Context, i int, args []kernel.Value) (driver.Rep
 	op := s[i]
 	deadline := time.Now().Add(op.timeout)
 	if err := op.connection.do(ctx, deadline, op.plan, args); err != nil {
+		if _, long := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); long || errors.Is(err, errTooLarge) {
+			return driver.Reply{}, &driver.Error{Name: "BodyTooLarge", Err: fmt.Errorf("%w: 'max_body' is %d bytes", errTooLarge, op.plan.maxBody)}
+		}
 		return driver.Reply{Body: detail(err)}, classify(ctx, deadline, op.connection.config.Password, err)
 	}
 	return op.connection.result.reply(), nil

@@ -97,11 +97,14 @@ func fails(t *testing.T, s driver.Session, op int, name string, retryable bool, 
 
 func TestDescribe(t *testing.T) {
 	for sql, want := range map[string]string{
+		"-- the date\n'{b}'":               "-- the date\n$1 -- $1 = '7'",
+		"'{b}'AND {b!}'{b}'":               "$1 AND 7 $2 -- $1 = '7', $2 = '7'",
+		"ORDER BY {b} - n":                 "ORDER BY $1 - n -- $1 = '7'",
 		"SELECT {a}, {b}":                  "SELECT $1, $2 -- $1 = 'it''s', $2 = '7'",
 		"x LIKE'%{a}''{b!}'":               "x LIKE $1 -- $1 = '%it''s''7'",
 		`E'\'\x41\101\u00e9\t{b}' || {b}`:  "$1 || $2 -- $1 = '''AAé\t7', $2 = '7'",
 		"$q$ $$ ' {b}$q$, $$ $1; $$":       "$1, $$ $1; $$ -- $1 = ' $$ '' 7'",
-		"/* ' /* {a} */ ' */ {b} -- '\n;;": "/* ' /* ? */ ' */ $1 -- '\n;; -- $1 = '7'",
+		"/* ' /* {a} */ ' */ {b} -- '\n;;": "/* ' /* {a} */ ' */ $1 -- '\n;; -- $1 = '7'",
 		`"a'b", t_{b!}, '{b!}', a$1`:       `"a'b", t_7, '7', a$1`,
 		"now() - INTERVAL '{b} days'":      "now() - CAST($1 AS INTERVAL) -- $1 = '7 days'",
 		"{a}":                              "it's",
@@ -114,16 +117,22 @@ func TestDescribe(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	for op, want := range map[*workload.Op]string{
-		stmt("SELECT * FROM t_{a}"):   "{a!}",
-		stmt(`SELECT "{b}"`):          "{b!}",
-		stmt("SELECT * FROM {a}.t"):   "{a!}",
-		stmt("SELECT {a}; SELECT 2"):  "transaction",
-		stmt("SELECT {a}, $1"):        "nothing gives $1",
-		stmt("SELECT '{a}"):           "never closed",
-		transaction():                 "list of statements",
-		newOp():                       "needs one of",
-		newOp(text("uri", "/")):       "no field 'uri'",
-		newOp(text("copy", "orders")): "needs 'columns'",
+		stmt("SELECT * FROM t_{a}"):                      "{a!}",
+		stmt(`SELECT "{b}"`):                             "{b!}",
+		stmt("SELECT * FROM {a}.t"):                      "{a!}",
+		stmt("SELECT {a}; SELECT 2"):                     "transaction",
+		stmt("SELECT {a}, $1"):                           "nothing gives $1",
+		stmt("/* function */ SELECT 'prepare', {a}, $1"): "nothing gives $1",
+		stmt("PREPARE p AS SELECT $1, {a}"):              "$1 of its own",
+		stmt("SELECT ${a}"):                              "{a!}",
+		stmt("TABLE t ORDER BY {a} DESC"):                "sorts and groups nothing",
+		stmt("SELECT n FROM t GROUP BY {b}"):             "{b!}",
+		stmt(`SELECT E'\0{a}'`):                          "NUL",
+		stmt("SELECT '{a}"):                              "never closed",
+		transaction():                                    "list of statements",
+		newOp():                                          "needs one of",
+		newOp(text("uri", "/")):                          "no field 'uri'",
+		newOp(text("copy", "orders")):                    "needs 'columns'",
 	} {
 		err := postgres.New().(driver.Checker).Check(op)
 		assert.ErrorAs(t, err, new(*driver.FieldError))
@@ -140,6 +149,7 @@ func TestSettings(t *testing.T) {
 	for want, settings := range map[string]map[string]string{
 		"needs the setting 'dsn'": nil,
 		"'dsn' is not valid":      {"dsn": "password=hunter2 port='"},
+		"'max_body' must be":      {"max_body": "lots"},
 		"'timeout' must be":       {"timeout": "soon"},
 	} {
 		op := stmt("SELECT 1")
@@ -148,6 +158,14 @@ func TestSettings(t *testing.T) {
 		require.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
+}
+
+func TestFiles(t *testing.T) {
+	t.Setenv("PGSSLKEY", "client.key")
+	t.Setenv("PGSSLROOTCERT", "other.pem")
+	files := postgres.New().(interface{ Files(*workload.Op) []string }).Files(with(stmt("SELECT 1"), "postgres://db?sslrootcert=root.pem", ""))
+	assert.Subset(t, files, []string{"root.pem", "client.key"})
+	assert.NotContains(t, files, "other.pem")
 }
 
 func TestDeadServer(t *testing.T) {

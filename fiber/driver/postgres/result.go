@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"encoding/json"
+	"errors"
 	"strconv"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -12,12 +13,17 @@ import (
 
 // result is that of an op's last statement that returns rows or, while there is none, of its last statement.
 type result struct {
-	body               []byte
-	count              uint64
-	wantsBody, hasRows bool
+	body                         []byte
+	count                        uint64
+	maxBody                      int64
+	wantsBody, hasRows, tooLarge bool
 }
 
-func (r *result) reset(wantsBody bool) { *r = result{body: r.body[:0], wantsBody: wantsBody} }
+var errTooLarge = errors.New("the reply is too large")
+
+func (r *result) reset(wantsBody bool, maxBody int64) {
+	*r = result{body: r.body[:0], wantsBody: wantsBody, maxBody: maxBody}
+}
 
 func (r *result) reply() driver.Reply {
 	if r.wantsBody && !r.hasRows {
@@ -26,9 +32,10 @@ func (r *result) reply() driver.Reply {
 	return driver.Reply{Body: r.body, Count: r.count, Counted: true}
 }
 
+// read closes rows, unless it gives errTooLarge.
 func (r *result) read(rows *pgconn.ResultReader) error {
-	fields := rows.FieldDescriptions()
-	if len(fields) == 0 {
+	columns := rows.FieldDescriptions()
+	if len(columns) == 0 {
 		tag, err := rows.Close()
 		if !r.hasRows {
 			r.count = uint64(tag.RowsAffected())
@@ -40,8 +47,16 @@ func (r *result) read(rows *pgconn.ResultReader) error {
 		r.body = append(r.body[:0], '[')
 	}
 	for ; rows.NextRow(); r.count++ {
-		if r.wantsBody {
-			r.appendRow(fields, rows.Values())
+		if !r.wantsBody {
+			continue
+		}
+		values := rows.Values()
+		if len(values) > 0 {
+			r.appendRow(columns, values)
+		}
+		// A row with no values is one that the rowFilter took out. The body has yet to get its closing bracket.
+		if r.tooLarge = len(values) == 0 || int64(len(r.body)) >= r.maxBody; r.tooLarge {
+			return errTooLarge
 		}
 	}
 	if r.wantsBody {
@@ -51,12 +66,12 @@ func (r *result) read(rows *pgconn.ResultReader) error {
 	return err
 }
 
-func (r *result) appendRow(fields []pgconn.FieldDescription, values [][]byte) {
+func (r *result) appendRow(columns []pgconn.FieldDescription, values [][]byte) {
 	if r.count > 0 {
 		r.body = append(r.body, ',')
 	}
 	r.body = append(r.body, '{')
-	for i, f := range fields {
+	for i, f := range columns {
 		if i > 0 {
 			r.body = append(r.body, ',')
 		}

@@ -33,7 +33,8 @@ func TestServer(t *testing.T) {
 		"copy": testCopy, "breaks": testBreaks, "many statements": testManyStatements,
 		"bank": testBank, "captures": testCaptures, "retry": testRetry,
 		"own settings": testOwnSettings, "stale": testStale, "late error": testLateError, "timeouts": testTimeouts,
-		"goodbye": testGoodbye,
+		"goodbye": testGoodbye, "lexing": testLexing, "pasted minus": testPastedMinus, "max body": testMaxBody,
+		"unread rows": testUnreadRows,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster.DSN) })
 	}
@@ -59,6 +60,13 @@ func testValues(t *testing.T, dsn string) {
 		{"concat({a}, '-{b}')", `"x-1"`, []any{"x", 1}},
 		{"encode({a}, 'hex')", `"00ff5c"`, []any{[]byte{0, 255, '\\'}}},
 		{"{a}->'k'", "[1]", []any{json.RawMessage(`{"k":[1]}`)}},
+		{"'{a}'::bytea || decode('{a}', 'hex') || '\\x{a}'::bytea", `"\\x00ff00ff00ff"`, []any{[]byte{0, 255}}},
+		{"'{a}'::int[]", `"{1,-2}"`, []any{[]int32{1, -2}}},
+		{"{a} + 1", "8", []any{json.RawMessage(`7`)}},
+		{"({a}->>0)::int + {b}", "8", []any{json.RawMessage(`7`), 1}},
+		{"12345678901234567.890", "12345678901234567.890", nil},
+		{"'7'::text = {a} AND {b} > {c}", "true", []any{7, 10, 9}},
+		{"jsonb_build_array({b}, {c}, '7'::text = {a})", "[10, true, true]", []any{7, 10, true}},
 		{"{a}::float4[]", `"{1.5,-2}"`, []any{[]float32{1.5, -2}}},
 		{"{a}::jsonb", `[1.5, -2.5]`, []any{[]float32{1.5, -2.5}}},
 		{"{a}::timestamptz + interval '{b} days'", `"2024-03-01 10:00:00+00"`, []any{"2024-02-28T10:00:00Z", 2}},

@@ -16,6 +16,8 @@ type statement struct {
 	// sql has only raw holes left.
 	sql    workload.Template
 	params []param
+	// subtracted has the place in sql of each hole that comes straight after a minus sign.
+	subtracted []int
 	// simple says that it is not worth preparing, or cannot be: it has no parameters, and varies or has several commands.
 	simple bool
 }
@@ -28,26 +30,18 @@ type param struct {
 	wire string
 }
 
-// mark stands for a hole while the text is scanned. SQL cannot hold this byte.
-const mark = "\x00"
-
 // maxParams is the protocol's limit.
 const maxParams = 65535
 
 var errNUL = errors.New("SQL cannot hold a NUL character")
 
 var (
-	word        = regexp.MustCompile(`^[\w\x00\x{80}-\x{10FFFF}][\w$\x00\x{80}-\x{10FFFF}]*`)
-	dollarTag   = regexp.MustCompile(`^\$(?:[A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$`)
-	placeholder = regexp.MustCompile(`^\$\d+`)
-	lineComment = regexp.MustCompile(`^--[^\r\n]*`)
-	quotedName  = regexp.MustCompile(`^"(?:[^"]|"")*"`)
-	plainString = regexp.MustCompile(`^[nN]?'((?:[^']|'')*)'`)
-	escString   = regexp.MustCompile(`(?s)^[eE]'((?:[^'\\]|''|\\.)*)'`)
-	otherString = regexp.MustCompile(`^(?:[bBxX]|[uU]&)'(?:[^']|'')*'`)
-	escape      = regexp.MustCompile(`(?s)''|(?:\\u[[:xdigit:]]{4})+|\\(?:U[[:xdigit:]]{8}|x[[:xdigit:]]{1,2}|[0-7]{1,3}|.)`)
 	// typeName finds the type of a literal such as INTERVAL '1 day', a form that takes no parameter.
 	typeName = regexp.MustCompile(`(?i)\b(?:interval|date|time(?:stamp)?(?:tz|\s+with(?:out)?\s+time\s+zone)?|uuid|jsonb?|numeric|inet)\s*$`)
+	// sortKeyStart and sortKeyEnd surround the first key of an ORDER BY or a GROUP BY.
+	sortKeyStart = regexp.MustCompile(`(?i)\b(?:order|group)\s+by\s*$`)
+	sortKeyEnd   = regexp.MustCompile(`(?i)^\s*(?:$|[,;)]|(?:asc|desc|nulls|limit|offset|fetch|for|having|order)\b)`)
+	wireName     = regexp.MustCompile(`^[\w.]+$`)
 )
 
 // parser turns a template into a statement.
@@ -55,6 +49,12 @@ type parser struct {
 	statement
 	holes []workload.Segment // those not yet passed
 	exprs []workload.Text
+	// pending is the literal text after the end of sql. From code on, it has no comment, quote or parameter.
+	pending []byte
+	code    int
+	// defines says that the SQL defines something with $1 and the like of its own, and own is one of those.
+	defines bool
+	own     string
 }
 
 func parse(t workload.Template, exprs []workload.Text, raw bool) (*statement, error) {
@@ -72,101 +72,100 @@ func parse(t workload.Template, exprs []workload.Text, raw bool) (*statement, er
 		}
 	}
 	if raw || strings.TrimSpace(text.String()) == mark {
-		return &statement{sql: t, simple: true}, nil
+		return p.pasteAll(t, text.String()), nil
 	}
 	if n := len(slices.DeleteFunc(slices.Clone(p.holes), func(h workload.Segment) bool { return h.Raw })); n > maxParams {
 		return nil, fmt.Errorf("a statement can bind at most %d wires, not %d; load that many values with 'copy'", maxParams, n)
 	}
-	var ended, several bool
-	for rest := text.String(); rest != ""; {
-		n, blank, err := p.token(rest)
-		if err != nil {
-			return nil, err
-		}
-		if !blank {
-			several, ended = several || ended && rest[0] != ';', rest[0] == ';'
-		}
-		rest = rest[n:]
-	}
-	if several && len(p.params) > 0 {
+	several, err := p.read(text.String())
+	switch {
+	case err != nil:
+		return nil, err
+	case several && len(p.params) > 0:
 		return nil, fmt.Errorf("several statements cannot share the parameter {%s}: list them under 'transaction', or paste it with {%[1]s!}", p.params[0].wire)
+	case p.own != "" && len(p.params) > 0:
+		return nil, fmt.Errorf("{%s} cannot be a parameter where the SQL has %s of its own: write {%[1]s!} to paste it", p.params[0].wire, p.own)
 	}
 	p.simple = several || len(p.params) == 0 && len(p.sql) > 1
 	return &p.statement, nil
 }
 
-// token takes one token from the start of s, and gives its length.
-func (p *parser) token(s string) (n int, blank bool, err error) {
-	if m := plainString.FindStringSubmatch(s); m != nil {
-		p.literal(m[0], strings.ReplaceAll(m[1], "''", "'"))
-		return len(m[0]), false, nil
+// pasteAll makes a statement that binds nothing. It refuses none, since a wire may close a quote.
+func (p *parser) pasteAll(t workload.Template, text string) *statement {
+	for i := range p.holes {
+		p.holes[i].Raw = true
 	}
-	if m := escString.FindStringSubmatch(s); m != nil {
-		value := escape.ReplaceAllStringFunc(m[1], unescape)
-		if strings.Count(value, mark) != strings.Count(m[1], mark) {
-			return 0, false, errNUL
+	if _, err := p.read(text); err != nil {
+		return &statement{sql: t, simple: true}
+	}
+	p.simple = true
+	return &p.statement
+}
+
+// read takes all of the text, and reports whether it has several commands.
+func (p *parser) read(text string) (several bool, _ error) {
+	for ended := false; text != ""; {
+		t, err := scan(text)
+		if err != nil {
+			return false, err
 		}
-		p.literal(m[0], value)
-		return len(m[0]), false, nil
-	}
-	if tag := dollarTag.FindString(s); tag != "" {
-		value, _, closed := strings.Cut(s[len(tag):], tag)
-		if !closed {
-			return 0, false, fmt.Errorf("the quote %s is never closed", tag)
+		text = text[len(t.text):]
+		if err := p.take(t, text); err != nil {
+			return false, err
 		}
-		p.literal(tag+value+tag, value)
-		return len(value) + 2*len(tag), false, nil
+		if t.kind != blankToken && t.kind != commentToken {
+			several, ended = several || ended && t.text != ";", t.text == ";"
+		}
+		if t.kind == commentToken || t.kind == stringToken || t.kind == quotedToken {
+			p.code = len(p.pending)
+		}
 	}
-	if comment := lineComment.FindString(s) + blockComment(s); comment != "" {
-		p.paste(comment)
-		return len(comment), true, nil
-	}
-	if m := placeholder.FindString(s); m != "" && !p.inDefinition() {
-		return 0, false, fmt.Errorf("nothing gives %s a value: write a wire there, such as {id}", m)
-	}
-	token := quotedName.FindString(s) + otherString.FindString(s)
-	if token == "" {
-		token = word.FindString(s)
-	}
-	switch wire, bound := p.firstBound(token); {
-	case token == "" && (s[0] == '\'' || s[0] == '"'):
-		return 0, false, fmt.Errorf("the quote %c is never closed", s[0])
-	case token == "":
-		p.paste(s[:1])
-		return 1, s[0] <= ' ', nil
-	case !bound:
-		p.paste(token)
-	case token != mark || strings.HasPrefix(s[1:], ".") || strings.HasSuffix(p.tail(), "."):
-		return 0, false, fmt.Errorf("{%s} is part of a name or a constant, where a parameter cannot stand: write {%[1]s!} to paste it", wire)
+	p.flush()
+	return several, nil
+}
+
+// take adds a token to the statement. Rest is the text after it.
+func (p *parser) take(t token, rest string) error {
+	is := func(keyword string) bool { return strings.EqualFold(t.text, keyword) }
+	switch wire, bound := p.firstBound(t.text); {
+	case t.kind == placeholderToken && !p.defines:
+		return fmt.Errorf("nothing gives %s a value: write a wire there, such as {id}", t.text)
+	case t.kind == placeholderToken:
+		p.own = t.text
+		p.paste(t.text)
+	case !bound || t.kind == commentToken:
+		p.defines = p.defines || is("prepare") || is("function") || is("procedure")
+		p.paste(t.text)
+	case sortKeyEnd.MatchString(rest) && sortKeyStart.Match(p.pending[p.code:]):
+		return fmt.Errorf("{%s} would be a constant, which sorts and groups nothing: write {%[1]s!} to paste a column's name or number", wire)
+	case t.kind == stringToken:
+		return p.bindString(t, wire, rest)
+	case t.text != mark || strings.HasPrefix(rest, ".") || p.follows('.') || p.follows('$'):
+		return fmt.Errorf("{%s} is part of a name or a constant, where a parameter cannot stand: write {%[1]s!} to paste it", wire)
 	default:
-		p.paste(p.bind(token, wire, false))
+		p.paste(p.bind(mark, wire, false))
+		p.code = len(p.pending)
 	}
-	return len(token), false, nil
+	return nil
 }
 
-var definition = regexp.MustCompile(`(?i)\b(?:prepare|function|procedure)\b`)
-
-// inDefinition reports whether the SQL so far defines something that has $1 and the like of its own.
-func (p *parser) inDefinition() bool {
-	return slices.ContainsFunc(p.sql, func(s workload.Segment) bool { return definition.MatchString(s.Literal) })
-}
-
-// literal takes a quoted string, as written and as decoded.
-func (p *parser) literal(written, value string) {
-	wire, bound := p.firstBound(written)
-	if !bound {
-		p.paste(written)
-		return
+// bindString makes a parameter of a string constant that holds a wire.
+func (p *parser) bindString(t token, wire, rest string) error {
+	if strings.Count(t.value, mark) != strings.Count(t.text, mark) {
+		return errNUL
 	}
-	name := p.bind(value, wire, true)
-	if at := typeName.FindStringIndex(p.tail()); at != nil {
-		before, typ := p.tail()[:at[0]], strings.TrimSpace(p.tail()[at[0]:])
-		p.sql[len(p.sql)-1].Literal = before
-		name = "CAST(" + name + " AS " + typ + ")"
-	} else if tail := p.tail(); tail != "" && word.MatchString(tail[len(tail)-1:]) {
+	name, code := p.bind(t.value, wire, true), string(p.pending[p.code:])
+	if typ := typeName.FindString(code); typ != "" {
+		p.pending = p.pending[:len(p.pending)-len(typ)]
+		name = "CAST(" + name + " AS " + strings.TrimSpace(typ) + ")"
+	} else if code != "" && word.MatchString(code[len(code)-1:]) || len(p.pending) == 0 && len(p.sql) > 0 {
 		name = " " + name // LIKE$1 would be one word.
 	}
+	if word.MatchString(rest) {
+		name += " " // So would $1AND.
+	}
 	p.paste(name)
+	return nil
 }
 
 func (p *parser) firstBound(text string) (wire string, ok bool) {
@@ -178,38 +177,59 @@ func (p *parser) firstBound(text string) (wire string, ok bool) {
 	return "", false
 }
 
-// bind makes a parameter of some text, and gives its placeholder.
-func (p *parser) bind(text, wire string, quoted bool) string {
-	p.params = append(p.params, param{p.fill(nil, text, true), quoted, wire})
-	return "$" + strconv.Itoa(len(p.params))
+func (p *parser) nextHole() workload.Segment {
+	h := p.holes[0]
+	p.holes = p.holes[1:]
+	return h
 }
 
-// paste adds text to the SQL. It leaves out bound wires, which reach it only in comments, where a value could end one.
-func (p *parser) paste(text string) { p.sql = p.fill(p.sql, text, false) }
-
-func (p *parser) fill(t workload.Template, text string, keepBound bool) workload.Template {
+// bind makes a parameter of some text, and gives its placeholder.
+func (p *parser) bind(text, wire string, quoted bool) string {
+	var t workload.Template
 	for i, piece := range strings.Split(text, mark) {
 		if i > 0 {
-			if h := p.holes[0]; h.Raw || keepBound {
-				t = append(t, h)
-			} else {
-				piece = "?" + piece
-			}
-			p.holes = p.holes[1:]
+			t = append(t, p.nextHole())
 		}
-		if last := len(t) - 1; last >= 0 && t[last].Hole < 0 {
-			t[last].Literal += piece
-		} else if piece != "" {
+		if piece != "" {
 			t = append(t, workload.Segment{Literal: piece, Hole: -1})
 		}
 	}
-	return t
+	p.params = append(p.params, param{t, quoted, wire})
+	return "$" + strconv.Itoa(len(p.params))
 }
 
-// tail is the literal text at the end of the SQL so far.
-func (p *parser) tail() string {
-	if len(p.sql) == 0 {
-		return ""
+// paste adds text to the SQL. A bound wire reaches it only in a comment, and stays a name there, since its value could
+// end the comment. So could an expression.
+func (p *parser) paste(text string) {
+	if strings.HasPrefix(text, mark) && p.follows('-') {
+		p.flush()
+		p.subtracted = append(p.subtracted, len(p.sql))
 	}
-	return p.sql[len(p.sql)-1].Literal
+	for {
+		piece, rest, found := strings.Cut(text, mark)
+		if p.pending, text = append(p.pending, piece...), rest; !found {
+			return
+		}
+		switch h := p.nextHole(); {
+		case h.Raw:
+			p.flush()
+			p.sql = append(p.sql, h)
+		case wireName.MatchString(p.exprs[h.Hole].Value):
+			p.pending = append(p.pending, "{"+p.exprs[h.Hole].Value+"}"...)
+		default:
+			p.pending = append(p.pending, '?')
+		}
+	}
+}
+
+func (p *parser) flush() {
+	if len(p.pending) > 0 {
+		p.sql = append(p.sql, workload.Segment{Literal: string(p.pending), Hole: -1})
+	}
+	p.pending, p.code = p.pending[:0], 0
+}
+
+// follows reports whether the SQL so far ends in a symbol.
+func (p *parser) follows(symbol byte) bool {
+	return len(p.pending) > p.code && p.pending[len(p.pending)-1] == symbol
 }
