@@ -21,6 +21,8 @@ func Decl(from, to value.Type) *fn.Decl {
 
 func body(from, to value.Type) fn.Body {
 	switch {
+	case from.IsInteger() && to.IsInteger() && from.IsWord() && to.IsWord() && !InGraph(from, to):
+		return narrowingBody(from, to)
 	case from == to || from == value.Dyn || to == value.Dyn || !from.IsWord() || !InGraph(from, to):
 		return checkedBody(to)
 	case to.IsWord():
@@ -46,6 +48,17 @@ func checkedBody(to value.Type) fn.Body {
 			return err
 		}
 		return r.SetSpan(0, b)
+	})
+}
+
+// narrowingBody converts between integers, and fails for one that is out of range.
+func narrowingBody(from, to value.Type) fn.Body {
+	signed := from.IsSigned()
+	return fn.Try1(func(w uint64) (uint64, error) {
+		if _, err := integerToWord(w, signed && int64(w) < 0, to); err != nil {
+			return 0, mismatch(value.Value{Type: from, Word: w}, to, err)
+		}
+		return w, nil
 	})
 }
 

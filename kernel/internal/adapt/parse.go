@@ -83,7 +83,10 @@ func jsonToWord(text string, to value.Type) (uint64, error) {
 	case to == value.Bool:
 		return 0, errNotBool
 	case to.IsInteger():
-		return parseInteger(strings.TrimSuffix(text, ".0"), to)
+		if whole, fraction, _ := strings.Cut(text, "."); strings.Trim(fraction, "0") == "" {
+			text = whole
+		}
+		return parseInteger(text, to)
 	}
 	x, err := strconv.ParseFloat(text, 64)
 	if err != nil {

@@ -7,16 +7,29 @@ import (
 	"math/big"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // compareDynamic declares a comparison that goes by the types that its operands have when it runs. Numbers compare
-// exactly, and anything else by its text.
-func compareDynamic(op string) *fn.Decl {
+// exactly, and anything else by its text. Against a float wire, which has lost its further digits, a decimal counts as a float.
+func compareDynamic(op string, floats bool) *fn.Decl {
 	holds := orders[op]
 	return &fn.Decl{Name: "dyn_" + comparisons[op], Sig: "(a: any, b: any) -> u64", Truth: true, Body: fn.General(func(r *fn.Row) error {
 		a, b := r.Arg(0), r.Arg(1)
+		if floats {
+			a, b = decimal.Float(a), decimal.Float(b)
+		}
+		if a.Type == value.U64 && b.Type == value.U64 {
+			r.SetWord(0, holds[1+cmp.Compare(a.Word, b.Word)])
+			return nil
+		}
+		if decimal.Applies(a, b) {
+			order, err := decimal.Compare(a, b)
+			r.SetWord(0, holds[1+order])
+			return err
+		}
 		x, y := number(a), number(b)
 		switch {
 		case x != nil && y != nil:
@@ -33,7 +46,8 @@ func compareDynamic(op string) *fn.Decl {
 // exact has the operators under which integers stay integers, whatever their signs.
 var exact = map[string]func(z, x, y *big.Float) *big.Float{"+": (*big.Float).Add, "-": (*big.Float).Sub, "*": (*big.Float).Mul}
 
-// computeDynamic declares arithmetic on captures. Integers give a u64, or an i64 below zero; a float gives an f64.
+// computeDynamic declares arithmetic on captures. Integers give a u64, or an i64 below zero; a float gives an f64, and a
+// decimal that no float can show gives another.
 func computeDynamic(op string) *fn.Decl {
 	return &fn.Decl{Name: "dyn_" + arithmetic[op], Sig: "(a: any, b: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
 		a, errA := digits(r.Arg(0))
@@ -41,8 +55,16 @@ func computeDynamic(op string) *fn.Decl {
 		if err := cmp.Or(errA, errB); err != nil {
 			return err
 		}
+		compute := decimal.Compute
+		if exact[op] == nil {
+			compute = decimal.Divide
+		}
+		if decimal.Applies(a, b) || exact[op] == nil && isNumber(a) && isNumber(b) {
+			v, err := compute(op[0], a, b)
+			return cmp.Or(err, r.Set(0, v))
+		}
 		x, y := number(a), number(b)
-		if x == nil || y == nil || x.IsInf() || y.IsInf() {
+		if exact[op] == nil || x == nil || y == nil || x.IsInf() || y.IsInf() {
 			return fmt.Errorf("%w: '%s' needs finite numbers, and has %s and %s", value.ErrTypeMismatch, op, a.Type, b.Type)
 		}
 		z := exact[op](new(big.Float).SetPrec(256), x, y)
@@ -68,6 +90,17 @@ func digits(v value.Value) (value.Value, error) {
 	}
 	return v, nil
 }
+
+func isNumber(v value.Value) bool { return isWhole(v.Type) || v.Type.IsFloat() }
+
+// wholeDynamic refuses a fraction, which the conversion to a shared integer would cut off.
+var wholeDynamic = &fn.Decl{Name: "dyn_whole", Sig: "(input: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
+	v := r.Arg(0)
+	if v.Type.IsFloat() && v.Float() != math.Trunc(v.Float()) {
+		return fmt.Errorf("%w: the shared wire is an integer, and cannot take %s", value.ErrTypeMismatch, v)
+	}
+	return r.Set(0, v)
+})}
 
 func number(v value.Value) *big.Float {
 	switch {

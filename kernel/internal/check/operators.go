@@ -79,17 +79,16 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 	}
 	l, r = c.signedBeside(l, r.kind()), c.signedBeside(r, l.kind())
 	a, b := l.kind(), r.kind()
-	if c.Stanza && exact[op] != nil && (a == value.Dyn || b == value.Dyn) && a != value.Str && b != value.Str {
+	// A capture divides as it is typed when it runs if the other side is an integer, and otherwise as a float.
+	dynamic := exact[op] != nil || arithmetic[op] != "" && (a == value.U64 || b == value.U64)
+	if c.Stanza && dynamic && (a == value.Dyn || b == value.Dyn) && a != value.Str && b != value.Str {
 		return c.apply(computeDynamic(op), at, l.ref, r.ref)
-	}
-	if c.Stanza && arithmetic[op] != "" && (a == value.Dyn && b == value.U64 || a == value.U64 && b == value.Dyn) {
-		a, b = value.U64, value.U64 // A captured id would lose digits as a float.
 	}
 	text := a == value.Str || b == value.Str
 	var name string
 	switch {
 	case c.Stanza && comparisons[op] != "" && (a == value.Dyn || b == value.Dyn):
-		return c.apply(compareDynamic(op), at, l.ref, r.ref)
+		return c.apply(compareDynamic(op, a.IsFloat() || b.IsFloat()), at, l.ref, r.ref)
 	case text && (op == "==" || op == "!="):
 		name = "str_" + comparisons[op]
 		c.refuseText(at, l.ref, r.ref)

@@ -209,6 +209,9 @@ func (c *checker) writeThrough(s *syntax.Binding, cellType value.Type, build fun
 		case ref.OK() && ref.Type().IsFloat() && cellType.IsInteger():
 			c.fail(s.Errorf("cannot write to shared '%s': %w", s.Text, mismatch(ref.Type(), cellType)).WithHint(roundingHint))
 		default:
+			if ref.OK() && ref.Type() == value.Dyn && cellType.IsInteger() {
+				ref = c.apply(wholeDynamic, s.Pos, ref)
+			}
 			c.graph.Writes = append(c.graph.Writes, graph.Write{Name: s.Text, Target: target, Value: c.heal(ref, cellType, s.Pos)})
 		}
 	})

@@ -118,6 +118,7 @@ func New(results []graph.Ref, bodyOf func(*graph.Node) fn.Body) *Runner {
 		s := step{node: n, body: bodyOf(n)}
 		for _, a := range n.Args {
 			c := r.column(a)
+			c.computedFrom = c.computedFrom || n.Decl.Choice == nil
 			s.args, s.in = append(s.args, c), append(s.in, c.Column)
 		}
 		for port := range n.Types {

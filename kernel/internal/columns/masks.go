@@ -1,6 +1,7 @@
 package columns
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // state says whether a row of a column has a value. A call takes the highest state among its arguments.
-type state uint8
+type state = byte
 
 const (
 	present state = iota
@@ -24,6 +25,8 @@ type masked struct {
 	*value.Column
 	// states has an entry for each row, or is empty if all are present.
 	states []state
+	// computedFrom says that a call other than a choice reads the column. No other reader needs stand-ins.
+	computedFrom bool
 }
 
 // mask makes every row's state explicit.
@@ -42,7 +45,7 @@ func (c *masked) state(row int) state {
 	return c.states[row]
 }
 
-func (c *masked) has(s state) bool { return slices.Contains(c.states, s) }
+func (c *masked) has(s state) bool { return bytes.IndexByte(c.states, s) >= 0 }
 
 func (c *masked) value(row int) value.Value {
 	if c.state(row) != present {
@@ -55,6 +58,8 @@ func (c *masked) value(row int) value.Value {
 func (c *masked) standIn() {
 	if !c.has(none) && !c.has(failed) {
 		c.states = c.states[:0]
+	}
+	if len(c.states) == 0 || !c.computedFrom {
 		return
 	}
 	var word uint64
@@ -133,7 +138,13 @@ func (s *step) runForm() error {
 		}
 		return s.runRows()
 	}
-	states := s.results[0].mask()
+	fresh, states := len(s.results[0].states) == 0, s.results[0].mask()
+	if fresh {
+		for i, bad := range known.Rows[:len(states)] {
+			states[i] = failed * stateBit(bad)
+		}
+		return nil
+	}
 	for i, bad := range known.Rows[:len(states)] {
 		states[i] |= failed & -(stateBit(bad) & stateBit(states[i] == present))
 	}
@@ -233,11 +244,15 @@ func (s *step) chooseWords() {
 	}
 	a, b, conditions, states := armFor(1), armFor(0), s.in[0].Words, s.results[0].states
 	simd.Select(s.out[0].Words, conditions, a.Words, b.Words)
-	for i, state := range a.states {
-		states[i] = state & -stateBit(conditions[i] != 0)
-	}
-	for i, state := range b.states {
-		states[i] |= state & -stateBit(conditions[i] == 0)
+	keepWhere(states, a.states, conditions, 1)
+	keepWhere(states, b.states, conditions, 0)
+}
+
+// keepWhere adds an arm's states to dst in the rows whose condition has the given truth.
+func keepWhere(dst, arm []state, conditions []uint64, truth state) {
+	dst, conditions = dst[:len(arm)], conditions[:len(arm)]
+	for i, s := range arm {
+		dst[i] |= s & (stateBit(conditions[i] != 0) ^ truth - 1)
 	}
 }
 

@@ -32,7 +32,7 @@ func ParsePart(f *diag.File, part stanza.Part) ([]Stmt, []error) {
 	case stanza.Reply:
 		slot.Type, _ = value.ParseType(text)
 		stmts = []Stmt{&Extern{Slot: slot}}
-	case stanza.Verdict:
+	case stanza.Condition, stanza.Verdict:
 		if err := catch(func() { stmts = []Stmt{&Binding{Slot: slot, Value: AsCondition(p.wholeExpr())}} }); err != nil {
 			errs = []error{err}
 		}
