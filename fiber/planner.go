@@ -1,6 +1,7 @@
 package fiber
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -86,7 +87,8 @@ func (p *planner) plan(ctx context.Context, work *pieces, size uint64) (planned 
 		case top.rest.len() > 0:
 			cycles := top.rest.claim(size)
 			p.left -= cycles.len()
-			work.list = append(work.list, piece{top.sweep, top.body, len(work.tuples), cycles, top.body != p.last})
+			header := top.body != p.last && (p.last == nil || !bytes.Equal(top.body.header, p.last.header))
+			work.list = append(work.list, piece{top.sweep, top.body, len(work.tuples), cycles, header})
 			work.tuples, p.last, size = append(work.tuples, top.tuple...), top.body, size-cycles.len()
 		case len(top.inner) > 0:
 			next := top.inner[0]

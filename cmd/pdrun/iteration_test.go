@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +15,31 @@ func TestPartitionOfATopLevelCursor(t *testing.T) {
 		got := runSource(t, src, flags)
 		assert.Equal(t, statusFailure, got.status)
 		assert.Contains(t, got.stderr, want)
+	}
+}
+
+func TestOnlyAGivenCyclesCapsACursor(t *testing.T) {
+	const (
+		cursor    = "cursor c = range(0, 12)\nn := c.ordinal\n"
+		traversal = "for k in 1..2 {\n" + cursor + "}"
+		halves    = "cursor c = range(0, 13) over '2,*'\nn := c.ordinal"
+		all       = "n 0 1 2 3 4 5 6 7 8 9 10 11"
+	)
+	for _, c := range []struct{ src, flags, want string }{
+		{traversal, "", all},
+		{traversal, "--cycles 10", "n 0 1 2 3 4 5 6 7 8 9"},
+		{traversal, "--cycles 20", all},
+		{traversal, "--shard 1/2", "6 7 8 9 10 11"},
+		{cursor, "", all},
+		{"input i: u64\n" + cursor, "", all},
+		{cursor, "--cycles 2", "n 0 1"},
+		{cursor, "--cycles 14", all + " 0 1"},
+		{cursor, "--shard 1/2", "6 7 8 9 10 11"},
+		{halves, "--partition 1", "n 2 3 4 5 6 7 8 9 10 11 12"},
+		{halves, "--fibers 2", all + " 12"},
+	} {
+		got := runSource(t, c.src, c.flags)
+		assert.Equal(t, c.want, strings.Join(strings.Fields(got.stdout), " "), "%s %s: %s", c.src, c.flags, got.stderr)
 	}
 }
 

@@ -35,7 +35,7 @@ var cursorFields = []struct {
 	{"end_pct", func(p value.Partition) value.Value { return value.OfF64(p.EndPct) }, value.OfF64(100)},
 }
 
-// drivesCursors reports whether the graph's cycles run through its cursors. In a program by itself they stand still.
+// drivesCursors reports whether the graph's cursors set its number of cycles. In a program by itself, the host does.
 func (c *checker) drivesCursors() bool { return c.parent != nil || c.Stanza }
 
 func (c *checker) cursorWire(s *syntax.Cursor, field string) graph.Ref {
@@ -89,15 +89,14 @@ func (c *checker) declareCursor(s *syntax.Cursor) {
 			}, s.Pos, c.cursorWire(s, "cursor"))
 		})
 	}
-	ordinal := syntax.Slot{Name: syntax.Name{Pos: s.Pos, Text: s.Text + "__ordinal"}, Type: value.U64}
 	if c.Stanza && len(c.cursors) == 1 {
 		c.declare(c.top, syntax.Name{Pos: s.Pos, Text: stanza.CyclesWire}, graph.ComputedWire, c.cycles)
 	}
+	ordinal := c.wrappingOrdinal
 	if c.drivesCursors() {
-		c.declare(c.top, ordinal.Name, graph.ComputedWire, func() graph.Ref { return c.ordinal(s) })
-	} else {
-		c.declareTop(&syntax.Extern{Slot: ordinal, Default: &syntax.Literal{Pos: s.Pos, Value: value.OfU64(0)}})
+		ordinal = c.ordinal
 	}
+	c.declare(c.top, syntax.Name{Pos: s.Pos, Text: s.Text + "__ordinal"}, graph.ComputedWire, func() graph.Ref { return ordinal(s) })
 }
 
 func (c *checker) cursorArgument(call *syntax.Call, i int) graph.Ref {
@@ -172,6 +171,17 @@ func (c *checker) cycles() graph.Ref {
 
 func (c *checker) length(s *syntax.Cursor) graph.Ref {
 	return c.builtin("cardinality", s.Pos, c.cursorWire(s, "cursor"))
+}
+
+// wrappingOrdinal starts again at the cursor's end, since the host may ask for any cycle.
+func (c *checker) wrappingOrdinal(s *syntax.Cursor) graph.Ref {
+	cycle := c.literal(value.OfU64(0))
+	if c.infers || c.binds(c.top, "cycle") {
+		cycle = c.name(c.top, &syntax.Name{Pos: s.Pos, Text: "cycle"}).ref
+	} else if len(c.graph.Coordinates) > 0 {
+		cycle = c.graph.Coordinates[0].Result()
+	}
+	return c.builtin("mod_in", s.Pos, c.heal(cycle, value.U64, s.Pos), c.cursorWire(s, "cursor"))
 }
 
 // ordinal moves with the cycle in the first of the shortest cursors, and stays at 0 in the others.
