@@ -2,79 +2,97 @@ package files
 
 import (
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
-	"github.com/pdrun/pdrun/kernel/internal/outside"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-func jsonlRows(_ *fn.Call, text string, add func(string)) error {
-	for _, line := range lines(text) {
-		if !isBlank(line) {
-			add(line)
-		}
-	}
-	return nil
+// jsonLines is a parsed JSON Lines file.
+type jsonLines struct {
+	lineList
+	// mu guards the branches, which are split when a path first goes through them.
+	mu   sync.Mutex
+	root branch
 }
 
-func jsonlFields(c *fn.Call, text string, add func(string)) error {
-	path, size := strings.Split(c.Str(1), "."), 0
-	keys := make([]string, len(path))
-	for i, step := range path {
-		keys[i] = jsontext.Quote(step)
-	}
-	var record []byte
+func parseJSONLines(text string) (*jsonLines, error) {
+	file := &jsonLines{lineList: lineList{size: len(text)}}
+	var compact []byte
 	for n, line := range lines(text) {
 		if isBlank(line) {
 			continue
 		}
 		var err error
-		if record, err = jsontext.AppendCanonical(record[:0], line); err != nil {
-			return fmt.Errorf("line %d: %w; each line must hold one whole JSON value", n, err)
+		if compact, err = jsontext.AppendExact(compact[:0], line); err != nil {
+			return nil, fmt.Errorf("line %d: %w; each line must hold one whole JSON value", n, err)
 		}
-		found := value.View(record)
-		for i, step := range path {
-			found = child(found, step, keys[i])
+		record := line
+		if string(compact) != line {
+			record = string(compact)
 		}
-		field := plain(found)
-		// Numbers can grow when they are written out.
-		if size += len(field); size > value.MaxSize {
-			return outside.ErrTooLarge
-		}
-		add(field)
+		file.root.values = append(file.root.values, jsonValue{len(file.lines), record})
+		file.lines = append(file.lines, line)
 	}
-	return nil
+	return file, nil
 }
 
-// child is the member with the quoted key, or the element that step numbers, or else null.
-func child(parent, step, key string) string {
-	if member, ok := jsontext.Field(parent, key); ok {
-		return member
+func jsonlRow(c *call) (fn.Body, error) {
+	file, err := load(c, "jsonl", parseJSONLines)
+	if err != nil {
+		return fn.Body{}, err
 	}
-	if i, err := strconv.Atoi(step); err == nil {
-		for element := range jsontext.Elements(parent) {
-			if i == 0 {
-				return element
-			}
-			i--
+	return file.pick()
+}
+
+func jsonlRowCount(c *call) (fn.Body, error) {
+	file, err := load(c, "jsonl", parseJSONLines)
+	if err != nil {
+		return fn.Body{}, err
+	}
+	return countOf(len(file.lines)), nil
+}
+
+func jsonlField(c *call) (fn.Body, error) {
+	file, err := load(c, "jsonl", parseJSONLines)
+	if err != nil {
+		return fn.Body{}, err
+	}
+	if len(file.lines) == 0 {
+		return fn.Body{}, errNoRows
+	}
+	found, err := file.follow(c.Str(1))
+	if err != nil {
+		return fn.Body{}, err
+	}
+	absent := make([]bool, len(found))
+	for i, text := range found {
+		absent[i] = text == "" || text == "null"
+	}
+	entry := func(i int) string { return plain(found[i]) }
+	if !slices.Contains(absent, true) {
+		return pick(len(found), entry)
+	}
+	entries, size := gather(len(found), entry)
+	return fn.General(func(r *fn.Row) error {
+		i := r.Word(0) % uint64(len(entries))
+		if absent[i] {
+			return r.Set(0, value.Value{})
 		}
-	}
-	return "null"
+		return r.Set(0, value.OfStr(entries[i]))
+	}).Sized(size), nil
 }
 
-// plain copies canonical JSON, but gives a string's own text, and nothing for null.
-func plain(canonical string) string {
-	switch canonical[0] {
-	case 'n':
-		return ""
-	case '"':
-		return jsontext.Unquote(canonical)
-	default:
-		return strings.Clone(canonical)
+// plain gives a string's own text, and any other value as it is.
+func plain(text string) string {
+	if !strings.HasPrefix(text, `"`) {
+		return text
 	}
+	if !strings.Contains(text, `\`) {
+		return text[1 : len(text)-1]
+	}
+	return jsontext.Unquote(text)
 }
-
-func isBlank(s string) bool { return strings.TrimSpace(s) == "" }

@@ -27,23 +27,25 @@ var (
 type table struct {
 	text      string
 	separator rune
-	sample    []record
+	// declared says that the file names its separator.
+	declared bool
+	sample   []record
 	// split is how many sampled rows have several cells; agree is how many have the commonest such number, cells.
 	split, agree, cells int
 }
 
-// newTable takes the separator from a sep= line, or else chooses the one that splits the first rows most evenly.
-func newTable(text string) (table, error) {
+// newTable takes the separator that is given, or that of a sep= line, or else the one that splits the first rows most evenly.
+func newTable(text, given string) (table, error) {
 	if strings.HasPrefix(text, "```") {
 		return table{}, errors.New("line 1 opens a Markdown code block; remove it and the line that closes it")
 	}
-	separators := ",;\t"
-	if m := separatorLine.FindStringSubmatch(text); m != nil {
+	separators, m := ",;\t|", separatorLine.FindStringSubmatch(text)
+	if m != nil {
 		// The line's end stays, so that the other lines keep their numbers.
 		text, separators = text[len(strings.TrimSuffix(m[0], "\n")):], m[1]
 	}
 	var tables []table
-	for _, separator := range separators {
+	for _, separator := range cmp.Or(given, separators) {
 		for n, line := range lines(text) {
 			if len(line) >= maxCells && strings.Count(line, string(separator)) >= maxCells {
 				return table{}, fmt.Errorf("line %d passes the limit of %d cells", n, maxCells)
@@ -53,15 +55,24 @@ func newTable(text string) (table, error) {
 	}
 	slices.SortStableFunc(tables, betterFirst)
 	best := tables[0]
+	best.declared = m != nil
 	if len(tables) > 1 && best.split > 0 && betterFirst(best, tables[1]) == 0 {
-		return table{}, fmt.Errorf("line %d: the separator could be %q or %q; name it in a first line such as sep=%c",
-			best.sample[0].line, best.separator, tables[1].separator, best.separator)
+		return table{}, fmt.Errorf("line %d: the separator could be %q or %q; name it in the call, as %q",
+			best.sample[0].line, best.separator, tables[1].separator, string(best.separator))
 	}
 	return best, nil
 }
 
 func betterFirst(a, b table) int {
-	return cmp.Or(b.split-a.split, b.agree-a.agree, b.cells-a.cells)
+	return cmp.Or(b.split-a.split, b.agree-a.agree, b.weight()-a.weight())
+}
+
+// weight settles a tie. Bars lose it, since they often join the items of a list within a cell.
+func (t table) weight() int {
+	if t.separator == '|' {
+		return 0
+	}
+	return t.cells
 }
 
 func sampled(text string, separator rune) table {
@@ -86,36 +97,51 @@ func sampled(text string, separator rune) table {
 	return t
 }
 
-// header finds the row that names the columns: the first, unless that is part of a title. The column that is wanted,
-// if any, settles a doubt. A table with no rows gives the zero record.
-func (t table) header(column string) (record, error) {
+// header finds the row that names the columns: the first, unless that is part of a title. It is doubtful if the first
+// row could just as well be the header of one column. A table with no rows gives the zero record.
+func (t table) header() (header record, doubtful bool) {
 	if len(t.sample) == 0 {
-		return record{}, nil
+		return record{}, false
 	}
 	first, width := t.sample[0], t.usualWidth()
 	i := slices.IndexFunc(t.sample, func(r record) bool { return r.width >= width })
 	if i == 0 && t.hasGroupRow() {
-		return t.sample[1], nil
+		return t.sample[1], false
 	}
 	if i <= 0 {
-		return first, nil
+		return first, false
 	}
 	wide, lone := t.sample[i], first.width == 1
 	switch {
 	case lone && (wide.afterBlank || len(first.cells) > 1) && !figure.MatchString(wide.cells[0]):
-		return wide, nil
+		return wide, false
 	case wide.hasFigure() && (!lone || figure.MatchString(wide.cells[0])):
-		return first, nil
+		return first, false
 	case !wide.hasFigure() && (wide.afterBlank || slices.ContainsFunc(t.sample[i+1:], record.hasFigure)):
-		return wide, nil
-	case !lone || len(first.columns(column)) > 0:
-		return first, nil
-	case len(wide.columns(column)) > 0:
-		return wide, nil
+		return wide, false
+	case !lone:
+		return first, false
 	default:
-		return record{}, fmt.Errorf("line %d could be the header, or a title above the header in line %d; "+
-			"put a blank line below a title, or quote the cells that hold %q", first.line, wide.line, t.separator)
+		return wide, true
 	}
+}
+
+// belowTitle finds the header of a single column whose first rows may be a title: words above the only gap, or comments.
+func (t table) belowTitle() (header record, ok bool) {
+	rows := t.sample
+	i := slices.IndexFunc(rows, func(r record) bool { return !strings.HasPrefix(r.cells[0], "# ") })
+	if i == 0 && strings.Contains(rows[0].cells[0], " ") {
+		if i = 1; len(rows) > 1 && rows[1].width == 0 {
+			i = 2
+		} else if len(rows) > 1 && !rows[1].afterBlank {
+			return record{}, false
+		}
+	}
+	if i <= 0 || i >= len(rows)-1 || rows[i].width == 0 || rows[i].hasFigure() ||
+		slices.ContainsFunc(rows[i+1:], func(r record) bool { return r.afterBlank || r.width == 0 }) {
+		return record{}, false
+	}
+	return rows[i], true
 }
 
 // hasGroupRow reports whether the first row names groups of columns, as merged cells do, above a full row of names.

@@ -16,30 +16,37 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// open is the package's only way to the file system. A relative name is tried in dir, then in the working directory.
-func open(from *outside.Record, dir, name string) (io.ReadCloser, error) {
+// load is the package's only way to the file system. A relative name is tried beside the program, then in the working
+// directory. For form, see [outside.Parse].
+func load[T outside.Table](c *call, form string, parse func(text string) (T, error)) (table T, err error) {
+	name := c.Str(0)
 	paths := []string{name}
-	if beside := filepath.Join(dir, name); !filepath.IsAbs(name) && beside != filepath.Clean(name) {
+	if beside := filepath.Join(c.Dir, name); !filepath.IsAbs(name) && beside != filepath.Clean(name) {
 		paths = []string{beside, name}
 	}
 	for _, path := range paths {
-		if file, err := from.Open(path); !errors.Is(err, fs.ErrNotExist) {
-			return file, err
+		found, made, err := outside.Parse(c.Outside, path, form, func(file io.Reader) (T, error) {
+			text, err := readText(file)
+			if err != nil {
+				return table, err
+			}
+			return parse(text)
+		})
+		if made {
+			c.parsed += found.Size()
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return found, err
 		}
 	}
 	if len(paths) > 1 {
-		return nil, fmt.Errorf("%w in %s or in the working directory", fs.ErrNotExist, dir)
+		return table, fmt.Errorf("%w in %s or in the working directory", fs.ErrNotExist, c.Dir)
 	}
-	return nil, fs.ErrNotExist
+	return table, fs.ErrNotExist
 }
 
 // readText gives a file as UTF-8 whose lines end in "\n".
-func readText(from *outside.Record, dir, name string) (string, error) {
-	file, err := open(from, dir, name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
+func readText(file io.Reader) (string, error) {
 	var decoded strings.Builder
 	n, err := io.Copy(&decoded, io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), value.MaxSize+1))
 	if err != nil {

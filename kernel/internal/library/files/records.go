@@ -11,8 +11,8 @@ import (
 
 // record is a row of a CSV file that is not blank.
 type record struct {
-	line int
-	// raw is the row as it is written, and cells are trimmed.
+	line, offset int
+	// raw is the row as it is written. The cells that are not quoted are trimmed.
 	raw   string
 	cells []string
 	// width counts the cells up to the last one that is not empty.
@@ -33,6 +33,7 @@ func records(text string, separator rune) iter.Seq2[record, error] {
 			span := text[start:r.InputOffset()]
 			raw := strings.TrimLeft(span, "\n")
 			rec := record{raw: strings.TrimSuffix(raw, "\n"), afterBlank: afterBlank || len(raw) < len(span)}
+			rec.offset = int(r.InputOffset()) - len(raw)
 			if fault := (*csv.ParseError)(nil); errors.As(err, &fault) {
 				rec.line = fault.StartLine
 				if cells = withBareQuotes(rec.raw, separator); cells == nil || !errors.Is(err, csv.ErrBareQuote) {
@@ -42,8 +43,12 @@ func records(text string, separator rune) iter.Seq2[record, error] {
 				}
 			} else {
 				rec.line, _ = r.FieldPos(0)
+				trim(cells, r, raw)
 			}
-			rec.cells, rec.width = cells, trim(cells)
+			rec.cells, rec.width = cells, len(cells)
+			for rec.width > 0 && cells[rec.width-1] == "" {
+				rec.width--
+			}
 			// Writers quote an empty cell that is a whole row, to tell it from a blank line.
 			if afterBlank = rec.width == 0 && rec.raw != `""`; !afterBlank && !yield(rec, nil) {
 				return
@@ -67,15 +72,24 @@ func withBareQuotes(raw string, separator rune) []string {
 	if err != nil || strings.HasSuffix(cells[len(cells)-1], "\n") {
 		return nil
 	}
+	trim(cells, r, raw)
 	return cells
 }
 
-// trim trims the cells in place, and gives their width.
-func trim(cells []string) (width int) {
+// trim trims the cells that are not quoted. They are those that r has just read from raw.
+func trim(cells []string, r *csv.Reader, raw string) {
+	at, _ := r.FieldPos(0)
 	for i, cell := range cells {
-		if cells[i] = strings.TrimSpace(cell); cells[i] != "" {
-			width = i + 1
+		trimmed := strings.TrimSpace(cell)
+		if len(trimmed) == len(cell) {
+			continue
+		}
+		line, column := r.FieldPos(i)
+		for ; at < line; at++ {
+			_, raw, _ = strings.Cut(raw, "\n")
+		}
+		if raw[column-1] != '"' {
+			cells[i] = trimmed
 		}
 	}
-	return width
 }
