@@ -47,7 +47,7 @@ func tileRows(t *testing.T, src string, rows int, opts ...kernel.Option) (texts 
 
 func TestTileText(t *testing.T) {
 	for _, c := range [][2]string{
-		{`tile t := "${n|x} ${n|X} ${n|.1} ${f|.2} ${n|05} ${n|5}/${s|<6}/${s|06} ${f|x} ${n|?}"`, `100 100 256.0 2.50 00256   256/é,"1  /00é,"1 2.5 256`},
+		{`tile t := "${n|x} ${n|X} ${n|.1} ${f|.2} ${n|05} ${n|5}/${s|<6}/${s|06} ${f|x}"`, `100 100 256.0 2.50 00256   256/é,"1  /00é,"1 2.5`},
 		{`tile t := "${(n | 1)} ${n || 0} ${n: f64} ${to_json(s)} [${unset}] ${${n} {n} a@if.b"`, `257 1 256.0 é,"1 [] ${n} {n} a@if.b`},
 		{`tile t : csv := "${n},${s},${s!},${unset},${''}"`, `256,"é,""1",é,"1,,`},
 		{`tile t : json := [${s}, "<${s}>", ${n: str}, ${n: bool}, ${unset}, ${json_array(n)}]`, `["é,\"1", "<é,\"1>", "256", true, null, [256]]`},

@@ -30,10 +30,8 @@ func appendSpan(dst []byte, v value.Value, to value.Type) ([]byte, error) {
 		return nil, value.ErrTooLarge
 	case to == value.JSON || from.IsVector():
 		return appendJSON(dst, v)
-	case from == value.F64 || from.IsFloat() && !value.IsFinite(v.Float()):
-		return value.AppendPlainFloat(dst, v.Float()), nil
 	case from.IsFloat():
-		return value.AppendShortest(dst, v.Float(), 32), nil
+		return value.AppendPlainFloat(dst, v.Shown()), nil
 	default:
 		return value.AppendDisplay(dst, v), nil
 	}
@@ -49,8 +47,6 @@ func appendJSON(dst []byte, v value.Value) ([]byte, error) {
 		return appendParsedJSON(dst, v.Span)
 	case v.Type.IsFloat() && !value.IsFinite(v.Float()):
 		return nil, errNotFinite
-	case v.Type.IsFloat():
-		return value.AppendJSONFloat(dst, v.Float()), nil
 	case v.Type.Elem().IsFloat():
 		for i := range v.Len() {
 			if !value.IsFinite(v.At(i).Float()) {

@@ -13,7 +13,7 @@ func jsonSamples() samples {
 		"random_vector":   {with(-1.0, 1.0).small(9)},
 		"to_json":         {with().on(value.Str), with().on(value.F64)},
 		"json_with":       {with("key").on(value.Str), with("key").on(value.U64)},
-		"json_object":     {with().on(value.JSON, value.JSON)},
+		"json_object":     {with().on(value.JSON, value.JSON), with().on(value.Str, value.U64).refused("json_with")},
 		"json_array":      {mixed},
 	}
 }

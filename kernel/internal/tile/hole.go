@@ -1,7 +1,7 @@
 package tile
 
 import (
-	"strconv"
+	"errors"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
@@ -24,7 +24,7 @@ func (r *reader) hole(f syntax.Fragment) (h *Hole, rest syntax.Fragment) {
 		x = trim(x.Slice(0, len(x.Text)-1))
 	}
 	if i := last(x.Text, '|'); i >= 0 && i < len(x.Text)-1 {
-		h.Format, x = parseFormat(strings.TrimSpace(x.Text[i+1:])), x.Slice(0, i)
+		h.Format, x = r.format(trim(from(x, i+1))), x.Slice(0, i)
 	}
 	if i := last(x.Text, ':'); i >= 0 {
 		keyword, known := trim(from(x, i+1)), false
@@ -52,22 +52,14 @@ func last(s string, mark byte) int {
 	return at
 }
 
-// parseFormat gives the zero format, which changes nothing, for text that is no format.
-func parseFormat(s string) weave.Format {
-	if s == "x" || s == "X" {
-		return weave.Format{Radix: s[0]}
+// format reads a hole's format. A lone b or o is no radix here, since it could as well be a wire in a bitwise or.
+func (r *reader) format(spec syntax.Fragment) weave.Format {
+	format, err := weave.ParseFormat(spec.Text)
+	if err == nil && (spec.Text == "b" || spec.Text == "o") {
+		err = errors.New("this radix needs a width")
 	}
-	digits := s
-	if strings.IndexByte(".<>", s[0]) >= 0 {
-		digits = s[1:]
+	if err != nil {
+		r.fail(spec.Errorf("format '%.40s': %w", spec.Text, err).WithHint("put a bitwise or in parentheses"))
 	}
-	n, err := strconv.Atoi(digits)
-	switch {
-	case err != nil || n < 0:
-		return weave.Format{}
-	case s[0] == '.':
-		return weave.Format{Fixed: true, Decimals: n}
-	default:
-		return weave.Format{Width: n, Zero: s[0] == '0', Left: s[0] == '<'}
-	}
+	return format
 }

@@ -4,8 +4,31 @@ import (
 	"bytes"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
+
+	"github.com/x448/float16"
 )
+
+// Shown is the f64 that has the digits of a float: the fewest that identify it in its own width. So the f32 nearest to
+// a tenth gives 0.1, where Float gives 0.10000000149011612.
+func (v Value) Shown() float64 {
+	x := v.Float()
+	if v.Type == F64 || !IsFinite(x) {
+		return x
+	}
+	var room [64]byte
+	if v.Type == F32 {
+		x, _ = strconv.ParseFloat(View(AppendShortest(room[:0], x, 32)), 64)
+		return x
+	}
+	for decimals := 0; ; decimals++ { // Five digits identify any f16.
+		short, _ := strconv.ParseFloat(View(strconv.AppendFloat(room[:0], x, 'e', decimals, 64)), 64)
+		if uint64(float16.Fromfloat32(float32(short)).Bits()) == v.Word || short == x {
+			return short
+		}
+	}
+}
 
 // AppendFloat appends the display form of a float, with the shortest digits that identify it among floats of the
 // given size in bits.
@@ -32,6 +55,7 @@ func AppendJSONFloat(dst []byte, x float64) []byte {
 func AppendPlainFloat(dst []byte, x float64) []byte { return AppendFixed(dst, x, -1) }
 
 // AppendFixed appends x with the given number of decimals, or with as few as identify it when that is negative.
+// A number that rounds to zero has no sign.
 func AppendFixed(dst []byte, x float64, decimals int) []byte {
 	switch {
 	case math.IsInf(x, 1):
@@ -40,9 +64,13 @@ func AppendFixed(dst []byte, x float64, decimals int) []byte {
 		return append(dst, "-inf"...)
 	case decimals < 0:
 		return AppendShortest(dst, x, 64)
-	default:
-		return strconv.AppendFloat(dst, x, 'f', decimals, 64)
 	}
+	at := len(dst)
+	dst = strconv.AppendFloat(dst, x, 'f', decimals, 64)
+	if dst[at] == '-' && len(bytes.TrimLeft(dst[at+1:], "0.")) == 0 {
+		return slices.Delete(dst, at, at+1)
+	}
+	return dst
 }
 
 // appendFinite writes the display form, or the JSON form, which rounds a tie to even and signs every exponent.

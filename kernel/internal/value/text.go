@@ -18,15 +18,15 @@ func AppendDisplay(dst []byte, v Value) []byte {
 		return dst
 	case t == Str || t == JSON:
 		return append(dst, v.Span...)
-	case t == F64:
-		return AppendFloat(dst, v.F64(), 64)
+	case t.IsFloat():
+		return AppendFloat(dst, v.Shown(), 64)
 	case t == Bool:
 		return strconv.AppendBool(dst, v.Word != 0)
 	case t == U128 || t == I128:
 		return v.BigInt().Append(dst, 10)
 	case t.IsSigned():
 		return strconv.AppendInt(dst, int64(v.Word), 10)
-	case t.IsWord(): // As in Polydat, a lone f16 or f32 shows its bit pattern.
+	case t.IsWord():
 		return strconv.AppendUint(dst, v.Word, 10)
 	case t == Bytes:
 		return hex.AppendEncode(dst, Raw(v.Span))
@@ -50,8 +50,8 @@ func AppendJSON(dst []byte, v Value) []byte {
 		return append(dst, "null"...)
 	case t == Str:
 		return append(AppendEscaped(append(dst, '"'), v.Span), '"')
-	case t == F64:
-		return AppendJSONFloat(dst, v.F64())
+	case t.IsFloat():
+		return AppendJSONFloat(dst, v.Shown())
 	case t.IsWord() || t == JSON:
 		return AppendDisplay(dst, v)
 	case t == Ext:

@@ -21,23 +21,25 @@ func (s *step) encode(dst []byte, v value.Value) []byte {
 	}
 	f, at := &s.format, len(dst)
 	switch {
-	case f.Fixed && v.Type == value.F64:
-		dst = appendFixed(dst, v.F64(), f.Decimals)
+	case f.Fixed && v.Type.IsFloat():
+		dst = appendFixed(dst, v.Float(), f.Decimals)
 	case f.Fixed && decimal.HasFraction(v):
 		dst = decimal.AppendFixed(dst, v.Span, f.Decimals)
-	case f.Radix != 0 && v.Type.IsWord() && v.Type.IsUnsigned():
-		dst = appendRadix(dst, v.Word, f.Radix)
+	case f.Radix != 0 && isIntegerWord(v.Type):
+		dst = appendRadix(dst, v, f.Radix)
 	default:
 		dst = s.form.encode(dst, v)
 	}
 	if f.Width == 0 || v.Type == value.Bool || v.IsNone() {
 		return dst
 	}
-	return f.pad(dst, at, v.Type.IsInteger() || v.Type.IsFloat() || decimal.HasFraction(v))
+	return f.pad(dst, at, v, false)
 }
 
-// pad widens dst[at:], with zeros only if it takes them.
-func (f *Format) pad(dst []byte, at int, takesZeros bool) []byte {
+func isIntegerWord(t value.Type) bool { return t.IsWord() && t.IsInteger() }
+
+// pad widens dst[at:], the text of v. Zeros follow a number's sign, and go before other values only with zeroAny.
+func (f *Format) pad(dst []byte, at int, v value.Value, zeroAny bool) []byte {
 	n, end := f.Width-utf8.RuneCount(dst[at:]), len(dst)
 	if n <= 0 {
 		return dst
@@ -46,8 +48,9 @@ func (f *Format) pad(dst []byte, at int, takesZeros bool) []byte {
 	fill := byte(' ')
 	if f.Left {
 		at = end
-	} else if f.Zero && takesZeros {
+	} else if number := v.Type.IsInteger() || v.Type.IsFloat() || decimal.HasFraction(v); f.Zero && (number || zeroAny) {
 		fill = '0'
+		at += int(value.Bit(number && dst[at] == '-'))
 	}
 	copy(dst[at+n:], dst[at:end])
 	for i := range n {
@@ -56,7 +59,11 @@ func (f *Format) pad(dst []byte, at int, takesZeros bool) []byte {
 	return dst
 }
 
-func appendRadix(dst []byte, x uint64, radix byte) []byte {
+func appendRadix(dst []byte, v value.Value, radix byte) []byte {
+	x := v.Word
+	if v.Type.IsSigned() && int64(x) < 0 {
+		dst, x = append(dst, '-'), -x
+	}
 	switch radix {
 	case 'b':
 		return strconv.AppendUint(dst, x, 2)
@@ -88,6 +95,8 @@ func (f Form) encode(dst []byte, v value.Value) []byte {
 		return appendInt(dst, v.Word)
 	case t == value.F64:
 		return f.appendFloat(dst, v.F64())
+	case t.IsFloat():
+		return f.appendFloat(dst, v.Shown())
 	case t == value.VecF32 || t == value.VecF64:
 		return f.appendList(dst, v, appendElements)
 	case t == value.Bytes && f == Plain:

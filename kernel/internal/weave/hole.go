@@ -29,11 +29,11 @@ func (s *step) hole(dst []byte, v value.Value) []byte {
 		at++
 	}
 	if dst = s.format.appendHole(dst, v); s.format.Width > 0 {
-		dst = s.format.pad(dst, at, true)
+		dst = s.format.pad(dst, at, v, true)
 	}
 	switch text := value.View(dst[at:]); {
 	case t.IsWord():
-	case s.form == HoleCSV && containsGo(text, &csvSpecials) && strings.ContainsAny(text, ",\"\n"):
+	case s.form == HoleCSV && (containsGo(text, &csvSpecials) || text == endOfData):
 		dst = slices.Delete(append(appendDoubled(append(dst, '"'), text), '"'), at, len(dst))
 	case (quoted || s.form == HoleString) && containsGo(text, &jsonSpecials):
 		dst = slices.Delete(appendHoleEscaped(dst, text), at, len(dst))
@@ -49,7 +49,7 @@ func isUnsignedWord(t value.Type) bool { return t.IsWord() && t.IsUnsigned() }
 // quotes reports whether a hole in value position is a string. JSON has no hex or zero-padded numbers, and the rule
 // goes by the format, so that a member has one type in all rows.
 func (s *step) quotes(t value.Type) bool {
-	return !t.IsInteger() && !t.IsFloat() || s.format.Zero && s.format.Width > 0 || s.format.Radix != 0 && isUnsignedWord(t)
+	return !t.IsInteger() && !t.IsFloat() || s.format.Zero && s.format.Width > 0 || s.format.Radix != 0 && isIntegerWord(t)
 }
 
 // appendHole appends the text of a hole, short of its padding.
@@ -59,10 +59,14 @@ func (f *Format) appendHole(dst []byte, v value.Value) []byte {
 		return appendFixed(dst, v.Float(), f.Decimals)
 	case f.Fixed && decimal.HasFraction(v):
 		return decimal.AppendFixed(dst, v.Span, f.Decimals)
-	case f.Fixed && isUnsignedWord(t):
-		return appendFixed(dst, float64(v.Word), f.Decimals)
-	case f.Radix != 0 && isUnsignedWord(t):
-		return appendRadix(dst, v.Word, f.Radix)
+	case f.Fixed && t.IsInteger() && f.Decimals > 0:
+		dst = append(Display.encode(dst, v), '.')
+		for range f.Decimals {
+			dst = append(dst, '0')
+		}
+		return dst
+	case f.Radix != 0 && isIntegerWord(t):
+		return appendRadix(dst, v, f.Radix)
 	case t == value.JSON && strings.HasPrefix(v.Span, `"`):
 		return jsontext.AppendUnquoted(dst, v.Span)
 	default:
@@ -105,7 +109,7 @@ func (c *cells) holeField(s *step, col *value.Column, scratch []uint64, room int
 		if s.form == HoleCSV {
 			specials = &csvSpecials
 		}
-		if !f.holds(specials, from, to) {
+		if !f.holds(specials, from, to) && (s.form != HoleCSV || !f.hasEndOfData()) {
 			return f, s.form == HoleValue
 		}
 	}

@@ -78,7 +78,7 @@ func appendFixed(dst []byte, x float64, decimals int) []byte {
 	if fraction += value.Bit(rest > 1<<63-odd); fraction == scale {
 		whole, fraction = whole+1, 0
 	}
-	if math.Signbit(x) {
+	if math.Signbit(x) && whole|fraction != 0 {
 		dst = append(dst, '-')
 	}
 	if dst = appendUint(dst, whole); decimals == 0 {

@@ -35,9 +35,9 @@ const (
 	// Map is the display form, or a JSON string where that would read as more than one name=value pair.
 	Map
 	// HoleText is a tile's hole: the display form, but with a json string unquoted. In this form and the three after it,
-	// Fixed applies to unsigned words too, and Width and Zero to every value.
+	// Fixed applies to integers too, and Width and Zero to every value.
 	HoleText
-	// HoleCSV is HoleText, quoted if it holds a comma, a quote or LF.
+	// HoleCSV is HoleText, quoted if it holds a comma, a quote, LF or CR, or is endOfData.
 	HoleCSV
 	// HoleString is HoleText as the inside of a JSON string.
 	HoleString
@@ -49,12 +49,12 @@ const (
 type Format struct {
 	// Width is the least number of code points in the encoded text. A bool and None ignore it.
 	Width int
-	// Zero pads a number with zeros, which go before a minus sign. Left puts spaces after the text instead.
+	// Zero pads a number with zeros, which go after a minus sign. Left puts spaces after the text instead.
 	Zero, Left bool
-	// Fixed gives an f64 exactly Decimals decimals.
+	// Fixed gives a float exactly Decimals decimals.
 	Fixed    bool
 	Decimals int
-	// Radix is 'x', 'X', 'o' or 'b' for an unsigned word, or 0 for decimal.
+	// Radix is 'x', 'X', 'o' or 'b' for an integer word, or 0 for decimal.
 	Radix byte
 }
 

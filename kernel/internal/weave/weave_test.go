@@ -25,12 +25,12 @@ func reference(p Piece, v value.Value) string {
 	switch {
 	case p.Form == Literal:
 		return p.Literal
-	case f.Fixed && v.Type == value.F64:
-		s = string(value.AppendFixed(nil, v.F64(), f.Decimals))
-	case f.Radix != 0 && v.Type.IsWord() && v.Type.IsUnsigned():
-		s = fmt.Sprintf("%"+string(f.Radix), v.Word)
-	case p.Form == Plain && v.Type == value.F64:
-		s = string(value.AppendPlainFloat(nil, v.F64()))
+	case f.Fixed && v.Type.IsFloat():
+		s = string(value.AppendFixed(nil, v.Float(), f.Decimals))
+	case f.Radix != 0 && isIntegerWord(v.Type):
+		s = fmt.Sprintf("%"+string(f.Radix), v.BigInt())
+	case p.Form == Plain && v.Type.IsFloat():
+		s = string(value.AppendPlainFloat(nil, v.Shown()))
 	case p.Form == Plain && v.Type == value.Bytes:
 		s = string(value.AppendLossy(nil, v.Span))
 	case p.Form == JSONValue && v.Type == value.Bytes:
@@ -54,7 +54,8 @@ func reference(p Piece, v value.Value) string {
 	case f.Left:
 		return s + strings.Repeat(" ", n)
 	case f.Zero && (v.Type.IsInteger() || v.Type.IsFloat()):
-		return strings.Repeat("0", n) + s
+		digits := strings.TrimPrefix(s, "-")
+		return s[:len(s)-len(digits)] + strings.Repeat("0", n) + digits
 	default:
 		return strings.Repeat(" ", n) + s
 	}
@@ -259,7 +260,7 @@ func TestKnownText(t *testing.T) {
 		value value.Value
 		want  string
 	}{
-		{Piece{Form: Display, Format: Format{Width: 8, Zero: true, Fixed: true, Decimals: 2}}, value.OfF64(-1.5), "000-1.50"},
+		{Piece{Form: Display, Format: Format{Width: 8, Zero: true, Fixed: true, Decimals: 2}}, value.OfF64(-1.5), "-0001.50"},
 		{Piece{Form: Display, Format: Format{Width: 3, Zero: true}}, value.OfStr("é"), "  é"},
 		{Piece{Form: Display, Format: Format{Width: 6}}, value.OfBool(true), "true"},
 		{Piece{Form: Plain}, value.OfF64(2), "2"},

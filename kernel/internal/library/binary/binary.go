@@ -104,8 +104,11 @@ func imageExtract(c *fn.Call) (fn.Body, error) {
 	if err != nil {
 		return fn.Body{}, err
 	}
+	length := c.U64(1)
+	if length > c.U64(0) {
+		return fn.Body{}, fmt.Errorf("a slice of %d does not fit an image of %d", length, size)
+	}
 	image := appendHashes(make([]byte, 0, size+value.Pad+7), c.U64(2), size)
-	length := min(c.U64(1), c.U64(0))
 	starts := simd.NewDivisor(c.U64(0) - length + 1)
 	body := fn.Body{Bind: func(in, out []fn.Slot) fn.Step {
 		return func(f *fn.Frame) error {

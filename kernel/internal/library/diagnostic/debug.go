@@ -42,12 +42,12 @@ func appendDebug(dst []byte, v value.Value) []byte {
 	}
 }
 
-// carrier is the type in which Polydat holds a value of type t.
+// carrier is the type that names a value of type t. As in Polydat, an integer goes by the widest of its sign.
 func carrier(t value.Type) value.Type {
 	switch {
 	case t.IsSigned():
 		return value.I64
-	case t.IsUnsigned() || t == value.F16 || t == value.F32:
+	case t.IsUnsigned():
 		return value.U64
 	default:
 		return t

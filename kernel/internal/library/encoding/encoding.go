@@ -22,8 +22,8 @@ func Family() fn.Family {
 			Doc: "Replaces ampersands, angle brackets and both kinds of quote with HTML entities.",
 		},
 		{
-			Name: "html_decode", Sig: sig, Body: fn.Text1(appendHTMLDecoded),
-			Doc: "Replaces the entities of html_encode, ampersands first, so text that was encoded twice may be decoded twice.",
+			Name: "html_decode", Sig: sig, Body: htmlDecode(),
+			Doc: "Undoes html_encode, and leaves other entities alone.",
 		},
 		{
 			Name: "url_encode", Sig: sig, Body: fn.TryText1(urlEscapes().appendEscaped),
@@ -66,24 +66,16 @@ func (e *escapes) appendEscaped(dst []byte, text string) ([]byte, error) {
 	return append(dst, text[from:]...), nil
 }
 
-func appendHTMLDecoded(dst []byte, text string) []byte {
-	for _, pass := range [...][2]string{
-		{"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", `"`}, {"&#x27;", "'"}, {"&#39;", "'"},
-	} {
-		text = strings.ReplaceAll(text, pass[0], pass[1])
-	}
-	return append(dst, text...)
+func htmlDecode() fn.Body {
+	entities := strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&#x27;", "'", "&#39;", "'")
+	return fn.Text1(func(dst []byte, text string) []byte { return append(dst, entities.Replace(text)...) })
 }
 
 func appendURLDecoded(dst []byte, text string) []byte {
 	at := len(dst)
 	for i := 0; i < len(text); i++ {
 		if text[i] == '%' && i+2 < len(text) {
-			pair := [2]byte{text[i+1], text[i+2]}
-			if pair[0] == '+' { // Polydat reads the pair as a number, which may have a sign.
-				pair[0] = '0'
-			}
-			if decoded, err := hex.AppendDecode(dst, pair[:]); err == nil {
+			if decoded, err := hex.AppendDecode(dst, value.Raw(text[i+1:i+3])); err == nil {
 				dst, i = decoded, i+2
 				continue
 			}

@@ -12,10 +12,10 @@ import (
 
 func TestEdges(t *testing.T) {
 	for _, c := range [][3]string{
-		{"url_decode", "%+f%4%41%", "\x0f%4A%"}, {"url_decode", "a+%41", "a+A"},
+		{"url_decode", "%+f%4%41%", "%+f%4A%"}, {"url_decode", "a+%41", "a+A"},
 		{"url_decode", "%F1%80%80%E1%80%C2b%80", "\uFFFD\uFFFD\uFFFDb\uFFFD"},
 		{"url_encode", "@AZ[`az{~é\x01", "%40AZ%5B%60az%7B~%C3%A9%01"},
-		{"html_decode", "&amp;lt;&amp;amp;&#39;", "<&amp;'"},
+		{"html_decode", "&amp;lt;&amp;amp;&#39;", "&lt;&amp;'"},
 	} {
 		assert.Equal(t, c[2], calltest.Of(Family(), c[0]).Text(t, value.OfStr(c[1])), c)
 	}

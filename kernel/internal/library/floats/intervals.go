@@ -1,6 +1,7 @@
 package floats
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -47,6 +48,14 @@ func intervals() []fn.Decl {
 	}
 }
 
+// Span is b - a, for the two ends of an interval.
+func Span(a, b float64) (float64, error) {
+	if !value.IsFinite(b - a) {
+		return 0, fmt.Errorf("the distance from %v to %v is not a finite f64", a, b)
+	}
+	return b - a, nil
+}
+
 func lerp(c *fn.Call) (fn.Body, error) {
 	base, span := c.F64(0), c.F64(1)-c.F64(0)
 	body := fn.Map1(func(t float64) float64 { return base + float64(t*span) })
@@ -55,9 +64,19 @@ func lerp(c *fn.Call) (fn.Body, error) {
 	})), nil
 }
 
+// width is Span for an interval that is divided by.
+func width(a, b float64) (float64, error) {
+	if a == b {
+		return 0, fmt.Errorf("the interval from %v to %v is empty", a, b)
+	}
+	return Span(a, b)
+}
+
 func inverseLerp(c *fn.Call) (fn.Body, error) {
-	from, perUnit := c.F64(0), 1/(c.F64(1)-c.F64(0))
-	return fn.Map1(func(x float64) float64 { return clamp((x-from)*perUnit, 0, 1) }), nil
+	from := c.F64(0)
+	span, err := width(from, c.F64(1))
+	perUnit := 1 / span
+	return fn.Map1(func(x float64) float64 { return clamp((x-from)*perUnit, 0, 1) }), err
 }
 
 func scaleRange(c *fn.Call) (fn.Body, error) {
@@ -92,29 +111,37 @@ func clamp(x, low, high float64) float64 {
 }
 
 func remap(c *fn.Call) (fn.Body, error) {
-	from, width, base, span := c.F64(0), c.F64(1)-c.F64(0), c.F64(2), c.F64(3)-c.F64(2)
-	return fn.Map1(func(x float64) float64 { return base + float64((x-from)/width*span) }), nil
+	from, base := c.F64(0), c.F64(2)
+	in, inErr := width(from, c.F64(1))
+	out, outErr := Span(base, c.F64(3))
+	return fn.Map1(func(x float64) float64 { return base + float64((x-from)/in*out) }), cmp.Or(inErr, outErr)
 }
 
 func quantize(c *fn.Call) (fn.Body, error) {
 	step := c.F64(0)
-	body := fn.Map1(func(x float64) float64 { return math.Round(x/step) * step })
-	return body.Tuned(simd.Unary(func(dst, src []uint64) {
-		for i, w := range src {
-			x := math.Float64frombits(w) / step
-			dst[i] = math.Float64bits(math.Trunc(x+math.Copysign(belowHalf, x)) * step)
-		}
-	})), nil
+	if step == 0 || !value.IsFinite(step) {
+		return fn.Body{}, fmt.Errorf("the step must be a finite number other than 0, not %v", step)
+	}
+	grid := NewGrid(math.Abs(step))
+	return fn.Map1(grid.Nearest).Tuned(simd.Unary(grid.nearestAll)), nil
 }
 
 func discretize(c *fn.Call) (fn.Body, error) {
-	width, buckets := c.F64(0), c.U64(1)
-	if width <= 0 || !value.IsFinite(width) {
-		return fn.Body{}, fmt.Errorf("the range must be finite and above 0, not %v", width)
+	top, buckets := c.F64(0), c.U64(1)
+	if top <= 0 || !value.IsFinite(top) {
+		return fn.Body{}, fmt.Errorf("the range must be finite and above 0, not %v", top)
 	}
 	if buckets == 0 {
 		return fn.Body{}, errors.New("there must be at least one bucket")
 	}
-	count := float64(buckets)
-	return fn.Map1(func(x float64) uint64 { return min(Saturate(min(x, width)/width*count), buckets-1) }), nil
+	count, edges := float64(buckets), NewGrid(top)
+	edges.scale *= count
+	return fn.Map1(func(x float64) uint64 {
+		q := float64(min(x, top) / top * count)
+		// Rounding can carry the quotient across a bucket's edge, so next to one the edge itself decides.
+		if k := math.RoundToEven(q); math.Abs(q-k) < q*slack && k < allWhole && value.IsFinite(edges.at(k)) {
+			q = k - float64(value.Bit(x < edges.at(k)))
+		}
+		return min(Saturate(q), buckets-1)
+	}), nil
 }

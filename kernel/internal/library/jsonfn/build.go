@@ -1,6 +1,7 @@
 package jsonfn
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
@@ -47,6 +48,15 @@ func mergeTwo(dst []byte, left, right string) ([]byte, error) {
 	default:
 		return jsontext.AppendMerged(dst, left, right), nil
 	}
+}
+
+func mergeAll(c *fn.Call) (fn.Body, error) {
+	for i, t := range c.Wires {
+		if t != value.JSON && t != value.Dyn {
+			return fn.Body{}, fmt.Errorf(`argument %d is %s, not an object: make a member with json_with("key", value)`, i+1, t)
+		}
+	}
+	return fn.General(merge), nil
 }
 
 func merge(r *fn.Row) error {

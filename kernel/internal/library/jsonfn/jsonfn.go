@@ -27,8 +27,8 @@ func builders() []fn.Decl {
 		},
 		{
 			Name: "json_object", Sig: "(parts: any...) -> json",
-			Doc:  "Merges the arguments that are objects; a repeated key stays where it first stood and takes its last value.",
-			Body: fn.General(merge),
+			Doc:   "Merges objects, such as those of json_with; a repeated key stays where it first stood and takes its last value.",
+			Build: mergeAll,
 		},
 		{
 			Name: "json_array", Sig: "(elems: any...) -> json",

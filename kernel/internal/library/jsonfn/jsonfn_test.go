@@ -26,7 +26,7 @@ func TestFusedObjectEqualsMergedMembers(t *testing.T) {
 func TestContainers(t *testing.T) {
 	object, array := calltest.Of(Family(), "json_object"), calltest.Of(Family(), "json_array")
 	assert.Exactly(t, `{"a":3,"b":2}`,
-		object.Text(t, json(`{"a":1,"b":2}`), value.OfStr(`{"c":1}`), json("[1]"), json(`{"a":3}`)))
+		object.Text(t, json(`{"a":1,"b":2}`), json("[1]"), json(`{"a":3}`)))
 	assert.Exactly(t, "{}", object.Text(t))
 	assert.Exactly(t, "[]", array.Text(t))
 	assert.Exactly(t, `[-1,"a",[true]]`, array.Text(t, value.OfI64(-1), value.OfStr("a"), json("[true]")))

@@ -1,27 +1,27 @@
 package jsonfn
 
 import (
-	"errors"
 	"iter"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/library/floats"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// lists declares the functions on text in brackets. They split at every comma, and so know nothing of nesting.
+// lists declares the functions on text in brackets. It need not be JSON, as in [a, b].
 func lists() []fn.Decl {
 	return []fn.Decl{
 		{
 			Name: "array_len", Sig: "(input: str) -> u64", Body: fn.Map1(listLength),
-			Doc: "Counts the comma-separated pieces of text in brackets, and gives 0 for other text.",
+			Doc: "Counts the items of a list in brackets, and gives 0 for other text.",
 		},
 		{
 			Name: "array_at", Sig: "(array: str, index: u64) -> str", Body: fn.Text2(appendPiece),
-			Doc: "Gives one comma-separated piece of text in brackets, trimmed; the index wraps around.",
+			Doc: "Gives one item of a list in brackets, trimmed; the index wraps around.",
 		},
 		{
 			Name: "normalize_vector", Sig: "(vector: str) -> str", Body: fn.TryText1(appendNormalized),
@@ -40,29 +40,57 @@ func listItems(text string) string {
 	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "[") || !strings.HasSuffix(text, "]") {
 		return ""
 	}
-	return text[1 : len(text)-1]
+	return strings.TrimSpace(text[1 : len(text)-1])
 }
 
-func listLength(text string) uint64 {
-	items := listItems(text)
-	return uint64(strings.Count(items, ",")) + value.Bit(items != "")
+// cutItem cuts at the first comma that is outside brackets and strings. A quote within a bare word starts no string.
+func cutItem(items string) (item, rest string, found bool) {
+	items = strings.TrimSpace(items)
+	depth, quoted := 0, false
+	for i := 0; i < len(items); i++ {
+		switch c := items[i]; {
+		case quoted && c == '\\':
+			i++
+		case quoted:
+			quoted = c != '"'
+		case c == '"':
+			quoted = i == 0 || depth > 0
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth = max(depth-1, 0)
+		case c == ',' && depth == 0:
+			return strings.TrimSpace(items[:i]), items[i+1:], true
+		}
+	}
+	return items, "", false
+}
+
+func listLength(text string) (length uint64) {
+	rest := listItems(text)
+	for more := rest != ""; more; length++ {
+		_, rest, more = cutItem(rest)
+	}
+	return length
 }
 
 func appendPiece(dst []byte, text string, index uint64) []byte {
-	rest := listItems(text)
+	item, rest, _ := cutItem(listItems(text))
 	for range index % max(listLength(text), 1) {
-		_, rest, _ = strings.Cut(rest, ",")
+		item, rest, _ = cutItem(rest)
 	}
-	piece, _, _ := strings.Cut(rest, ",")
-	return append(dst, strings.TrimSpace(piece)...)
+	return append(dst, item...)
 }
 
-// numbers yields the pieces that are decimal numbers. One too large for a float is infinite.
+// numbers yields each piece as a decimal number, or as NaN if it is none.
 func numbers(items string) iter.Seq[float64] {
 	return func(yield func(float64) bool) {
 		for piece := range strings.SplitSeq(items, ",") {
 			x, err := strconv.ParseFloat(strings.TrimSpace(piece), 64)
-			if !errors.Is(err, strconv.ErrSyntax) && !strings.ContainsAny(piece, "xX_") && !yield(x) {
+			if err != nil || strings.ContainsAny(piece, "xX_") {
+				x = math.NaN()
+			}
+			if !yield(x) {
 				return
 			}
 		}
@@ -70,21 +98,28 @@ func numbers(items string) iter.Seq[float64] {
 }
 
 func appendNormalized(dst []byte, text string) ([]byte, error) {
-	items, squares := listItems(text), 0.0
+	items, largest := listItems(text), 0.0
 	for x := range numbers(items) {
-		squares += float64(x * x)
+		largest = max(largest, math.Abs(x))
 	}
-	norm := math.Sqrt(squares)
-	if norm < 1e-15 {
+	if largest == 0 || !value.IsFinite(largest) {
 		return append(dst, text...), nil
 	}
+	// A power of two as the unit changes no digit, and keeps the squares within the range of a float.
+	_, exponent := math.Frexp(largest)
+	unit, squares := math.Ldexp(0.5, exponent), 0.0
+	for x := range numbers(items) {
+		squares += float64((x / unit) * (x / unit))
+	}
+	norm := math.Sqrt(squares)
 	return appendList(dst, func(yield func(float64) bool) {
-		numbers(items)(func(x float64) bool { return yield(x / norm) })
+		numbers(items)(func(x float64) bool { return yield(x / unit / norm) })
 	})
 }
 
 func randomVector(c *fn.Call) (fn.Body, error) {
-	low, width := c.F64(0), c.F64(1)-c.F64(0)
+	low := c.F64(0)
+	width, err := floats.Span(low, c.F64(1))
 	return fn.TryText2(func(dst []byte, state, dim uint64) ([]byte, error) {
 		if dim >= value.MaxSize/2 {
 			return nil, value.ErrTooLarge
@@ -96,7 +131,7 @@ func randomVector(c *fn.Call) (fn.Body, error) {
 				}
 			}
 		})
-	}), nil
+	}), err
 }
 
 func appendList(dst []byte, elements iter.Seq[float64]) ([]byte, error) {

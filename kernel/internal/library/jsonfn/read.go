@@ -2,6 +2,8 @@ package jsonfn
 
 import (
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -15,8 +17,8 @@ import (
 func readers() []fn.Decl {
 	return []fn.Decl{
 		{
-			Name: "str_to_json", Sig: "(input: str) -> json", Body: fn.Text1(parse),
-			Doc: "Parses JSON text, and gives null for text that is not JSON.",
+			Name: "str_to_json", Sig: "(input: str) -> json", Body: fn.TryText1(parse),
+			Doc: "Parses JSON text, and fails on text that is not JSON.",
 		},
 		{
 			Name: "json_to_str", Sig: "(input: json) -> str", Build: written(weave.Display),
@@ -40,17 +42,17 @@ func readers() []fn.Decl {
 		},
 		{
 			Name: "body_column_i32", Sig: "(body: any, const column: str) -> vec_i32", Traits: fn.SeesNone, Build: column,
-			Doc: `Collects the integers under one key from an array of rows, an object's "rows" array, or a single row.`,
+			Doc: `Collects the integers under one key from an array of rows, an object's "rows" array, or a single row; each must fit i32.`,
 		},
 	}
 }
 
-func parse(dst []byte, text string) []byte {
+func parse(dst []byte, text string) ([]byte, error) {
 	dst, err := jsontext.AppendCanonical(dst, text)
 	if err != nil {
-		return append(dst, "null"...)
+		return nil, fmt.Errorf("%.40q: %w", text, err)
 	}
-	return dst
+	return dst, nil
 }
 
 func field(c *fn.Call) (fn.Body, error) {
@@ -102,27 +104,32 @@ func column(c *fn.Call) (fn.Body, error) {
 		if inner, _ := jsontext.Field(rows, `"rows"`); strings.HasPrefix(inner, "[") {
 			rows = inner
 		}
-		dst = appendCell(dst, rows, key) // An object is a row itself.
+		dst, err := appendCell(dst, rows, key) // An object is a row itself.
 		for row := range jsontext.Elements(rows) {
-			dst = appendCell(dst, row, key)
+			if dst, err = appendCell(dst, row, key); err != nil {
+				break
+			}
+		}
+		if err != nil {
+			return err
 		}
 		return r.SetSpan(0, dst)
 	}), nil
 }
 
-// appendCell appends a row's member as an i32, if it is a number or a string that spells an i32.
-func appendCell(dst []byte, row, key string) []byte {
+// appendCell appends a row's member as an i32, if it is a number or a string that spells one.
+func appendCell(dst []byte, row, key string) ([]byte, error) {
 	cell, ok := jsontext.Field(row, key)
 	if !ok {
-		return dst
+		return dst, nil
 	}
-	if cell[0] == '"' {
-		var room [32]byte
-		if n, err := strconv.ParseInt(strings.TrimSpace(string(jsontext.AppendUnquoted(room[:0], cell))), 10, 32); err == nil {
-			return binary.LittleEndian.AppendUint32(dst, uint32(n))
-		}
-	} else if x, err := strconv.ParseFloat(cell, 64); err == nil {
-		return binary.LittleEndian.AppendUint32(dst, uint32(int32(min(max(x, math.MinInt32), math.MaxInt32))))
+	x, err := strconv.ParseFloat(strings.TrimSpace(strings.Trim(cell, `"`)), 64)
+	switch {
+	case errors.Is(err, strconv.ErrSyntax):
+		return dst, nil
+	case x != math.Trunc(x) || x < math.MinInt32 || x > math.MaxInt32:
+		return nil, fmt.Errorf("the value %.40s of %s does not fit i32", cell, key)
+	default:
+		return binary.LittleEndian.AppendUint32(dst, uint32(int32(x))), nil
 	}
-	return dst
 }

@@ -2,6 +2,7 @@ package maths
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/libm"
@@ -34,14 +35,14 @@ func roundNumbers() []fn.Decl {
 			}),
 		}
 	}
-	ten, two, terms := bracket(powersOfTen), bracket(powersOfTwo), bracket(fibonacci)
+	ten, digit, two, terms := bracket(powersOfTen), bracket(oneDigit), bracket(powersOfTwo), bracket(fibonacci)
 	return []fn.Decl{
 		declare("floor_base10", ten.floor, "Rounds down to a power of ten"),
 		declare("ceiling_base10", ten.ceiling, "Rounds up to a power of ten"),
-		declare("closest_base10", ten.closest, "Rounds to the nearest power of ten, ties downward"),
-		declare("floor_decade", oneDigit(math.Floor), "Rounds down to one significant digit"),
-		declare("ceiling_decade", oneDigit(math.Ceil), "Rounds up to one significant digit"),
-		declare("closest_decade", oneDigit(math.Round), "Rounds to one significant digit, halves upward"),
+		declare("closest_base10", closestPowerOfTen, "Rounds to the nearest power of ten, ties downward"),
+		declare("floor_decade", digit.floor, "Rounds down to one significant digit"),
+		declare("ceiling_decade", digit.ceiling, "Rounds up to one significant digit"),
+		declare("closest_decade", closestOneDigit, "Rounds to one significant digit, halves upward"),
 		declare("floor_binomial", two.floor, "Rounds down to a power of two"),
 		declare("ceiling_binomial", two.ceiling, "Rounds up to a power of two"),
 		declare("closest_binomial", two.closest, "Rounds to the nearest power of two, ties downward"),
@@ -51,59 +52,75 @@ func roundNumbers() []fn.Decl {
 	}
 }
 
-func multiples() []fn.Decl {
-	declare := func(name string, round func(float64) float64, doc string) fn.Decl {
-		return fn.Decl{
-			Name: name, Sig: "(x: f64, interval: f64) -> f64", Doc: doc + "; gives x unless interval is finite and above 0.",
-			Body: fn.Map2(func(x, interval float64) float64 {
-				if !positive(interval) {
-					return x
-				}
-				return round(x/interval) * interval
-			}),
-		}
-	}
-	return []fn.Decl{
-		declare("round_floor", math.Floor, "Rounds down to a multiple of interval"),
-		declare("round_ceiling", math.Ceil, "Rounds up to a multiple of interval"),
-		declare("round_nearest", math.Round, "Rounds to the nearest multiple of interval, halves away from zero"),
+func positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
+
+// decimal is the float that is written as digits times ten to the exponent.
+func decimal(digits, exponent int) float64 {
+	const exactPowers = 22
+	switch {
+	case exponent < -exactPowers || exponent > exactPowers:
+		x, _ := strconv.ParseFloat(strconv.Itoa(digits)+"e"+strconv.Itoa(exponent), 64) // Too large a number is infinite.
+		return x
+	case exponent < 0:
+		return float64(digits) / math.Pow10(-exponent)
+	default:
+		return float64(float64(digits) * math.Pow10(exponent))
 	}
 }
 
-func positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
-
-func oneDigit(round func(float64) float64) func(float64) float64 {
-	return func(x float64) float64 {
-		unit, _ := powersOfTen(x)
-		return round(x/unit) * unit
+// magnitude is the exponent of the power of ten at or below x.
+func magnitude(x float64) int {
+	exponent := int(math.Floor(libm.Log10(x)))
+	switch {
+	case decimal(1, exponent) > x:
+		return exponent - 1
+	case decimal(1, exponent+1) <= x:
+		return exponent + 1
+	default:
+		return exponent
 	}
 }
 
 func powersOfTen(x float64) (below, above float64) {
-	exponent := int(math.Floor(libm.Log10(x)))
-	if below = tenTo(exponent); below > x {
-		below = tenTo(exponent - 1)
-	} else if below*10 <= x {
-		below = tenTo(exponent + 1)
-	}
-	if below == x {
+	exponent := magnitude(x)
+	if below = decimal(1, exponent); below == x {
 		return x, x
 	}
-	return below, float64(below * 10)
+	return below, decimal(1, exponent+1)
 }
 
-// tenTo squares and multiplies. Far from 1 that is less exact than math.Pow10, but these are Polydat's values.
-func tenTo(exponent int) float64 {
-	if exponent < 0 {
-		return 1 / tenTo(-exponent)
+func closestPowerOfTen(x float64) float64 {
+	exponent := magnitude(x)
+	if x > decimal(55, exponent-1) {
+		exponent++
 	}
-	power := 1.0
-	for square := 10.0; exponent > 0; exponent, square = exponent>>1, square*square {
-		if exponent&1 == 1 {
-			power *= square
-		}
+	return decimal(1, exponent)
+}
+
+// firstDigit gives the first significant digit of x, and its exponent.
+func firstDigit(x float64) (digit, exponent int) {
+	exponent = magnitude(x)
+	digit = int(x/decimal(1, exponent) + 0.5)
+	if decimal(digit, exponent) > x {
+		digit--
 	}
-	return power
+	return digit, exponent
+}
+
+func oneDigit(x float64) (below, above float64) {
+	digit, exponent := firstDigit(x)
+	if below = decimal(digit, exponent); below == x {
+		return x, x
+	}
+	return below, decimal(digit+1, exponent)
+}
+
+func closestOneDigit(x float64) float64 {
+	digit, exponent := firstDigit(x)
+	if x >= decimal(10*digit+5, exponent-1) {
+		digit++
+	}
+	return decimal(digit, exponent)
 }
 
 func powersOfTwo(x float64) (below, above float64) {

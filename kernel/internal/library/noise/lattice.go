@@ -43,29 +43,30 @@ func (p *lattice) simplex(x, y float64) float64 {
 	i, j := cell(x+s), cell(y+s)
 	t := float64(float64(i+j) * unskew)
 	x, y = x-(float64(i)-t), y-(float64(j)-t)
-	corner := func(m, n int32, offset float64) float64 {
+	corner := func(m, n int64, offset float64) float64 {
 		a, b := x-float64(m)+offset, y-float64(n)+offset
 		if q := 0.5 - float64(a*a) - float64(b*b); q > 0 {
 			return float64((q * q) * (q * q) * slope(p[uint8(i+m)+p[uint8(j+n)]], a, b))
 		}
 		return 0
 	}
-	var m int32
+	var m int64
 	if x > y {
 		m = 1
 	}
 	return 70 * (corner(0, 0, 0) + corner(m, 1-m, unskew) + corner(1, 1, 2*unskew))
 }
 
-// cell is the floor of x, kept within int32 because Go leaves other conversions to the CPU.
-func cell(x float64) int32 {
+// cell is the floor of x, kept to where floats tell whole numbers apart. Go leaves a conversion out of range to the CPU.
+func cell(x float64) int64 {
+	const limit = 1 << 53
 	switch {
-	case x >= math.MaxInt32:
-		return math.MaxInt32
-	case x >= math.MinInt32:
-		return int32(math.Floor(x))
+	case x >= limit:
+		return limit - 1
+	case x >= -limit:
+		return int64(math.Floor(x))
 	case x < 0:
-		return math.MinInt32
+		return -limit
 	default:
 		return 0
 	}

@@ -4,6 +4,7 @@ package pattern
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
@@ -27,7 +28,7 @@ func Family() fn.Family {
 			Doc: "Gives the first group of the first match, or else that whole match, or else the empty string.",
 		},
 		{
-			Name: "regex_replace", Sig: "(input: str, const pattern: str, const replacement: str) -> str", Build: compiled(replace),
+			Name: "regex_replace", Sig: "(input: str, const pattern: str, const replacement: str) -> str", Build: replace,
 			Doc: "Replaces every match; in the replacement, $1 and $name stand for groups and $$ for a dollar sign.",
 		},
 		{
@@ -73,7 +74,26 @@ func extract(re *regexp.Regexp, _ *fn.Call) fn.Body {
 	})
 }
 
-func replace(re *regexp.Regexp, c *fn.Call) fn.Body {
+// reference matches what a dollar sign starts in a replacement, and captures the name of a group.
+var reference = regexp.MustCompile(`\$(?:\$|\{([\pL\p{Nd}_]+)\}|([\pL\p{Nd}_]+))`)
+
+// checkGroups refuses a replacement that names a group which the pattern lacks, as package regexp would drop it.
+func checkGroups(re *regexp.Regexp, template string) error {
+	for _, m := range reference.FindAllStringSubmatch(template, -1) {
+		name := m[1] + m[2]
+		n, err := strconv.Atoi(name)
+		if numbered := err == nil && n <= re.NumSubexp() && strconv.Itoa(n) == name; name != "" && !numbered && re.SubexpIndex(name) < 0 {
+			return fmt.Errorf("the pattern has no group %q: write ${1} before a letter or digit, and $$ for a dollar sign", name)
+		}
+	}
+	return nil
+}
+
+func replace(c *fn.Call) (fn.Body, error) {
+	re, err := compile(c.Str(0))
+	if err != nil {
+		return fn.Body{}, err
+	}
 	template := c.Str(1)
 	groups := strings.Count(template, "$")
 	// most bounds the result's size, as no group is longer than its match.
@@ -87,7 +107,7 @@ func replace(re *regexp.Regexp, c *fn.Call) fn.Body {
 			}
 		}
 		return append(dst, re.ReplaceAllString(text, template)...), nil
-	})
+	}), checkGroups(re, template)
 }
 
 func guard(re *regexp.Regexp, c *fn.Call) fn.Body {

@@ -1,8 +1,10 @@
 package permute
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
@@ -17,7 +19,11 @@ func lfsrStep(register, feedback uint64) uint64 { return register>>1 ^ feedback&
 func shuffle(c *fn.Call) (fn.Body, error) {
 	feedback, size, first := c.U64(0), c.U64(1), c.U64(2)
 	if size == 0 {
-		return fn.Map1(func(uint64) uint64 { return first }), nil
+		return fn.Body{}, errors.New("the size must be above 0")
+	}
+	if size > 1 && bits.Len64(feedback) < bits.Len64(size) { // Two numbers would then step to the same one.
+		return fn.Body{}, fmt.Errorf("the feedback %#x would repeat numbers: the size %d needs one of %d bits, and cycle_walk needs none",
+			feedback, size, bits.Len64(size))
 	}
 	if size-1 > math.MaxUint64-first {
 		return fn.Body{}, fmt.Errorf("%d numbers from %d would pass the largest u64", size, first)

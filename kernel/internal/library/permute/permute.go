@@ -32,8 +32,8 @@ func Family() fn.Family {
 		},
 		{
 			Name: "shuffle", Build: shuffle,
-			Sig: "(input: u64, const feedback: u64 = 0, const size: u64 = 0, const min: u64 = 0) -> u64",
-			Doc: "Reorders size numbers from min with a shift register; unlike cycle_walk, it needs a maximal feedback word to visit them all.",
+			Sig: "(input: u64, const feedback: u64, const size: u64, const min: u64 = 0) -> u64",
+			Doc: "Reorders size numbers from min with a shift register, whose feedback word has at least as many bits as size.",
 		},
 		{
 			Name: "cycle_walk", Build: cycleWalk,

@@ -1,6 +1,7 @@
 package realdata
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -33,8 +34,11 @@ func loremText() []byte {
 }
 
 func loremExtract(c *fn.Call) (fn.Body, error) {
-	text, shortest := loremText(), min(c.U64(0), loremSize)
-	spread := max(c.U64(0), c.U64(1)) - c.U64(0)
+	shortest, longest := c.U64(0), c.U64(1)
+	if shortest > min(longest, loremSize) {
+		return fn.Body{}, fmt.Errorf("min_len (%d) must not be above max_len (%d) or the text's %d bytes", shortest, longest, loremSize)
+	}
+	text, spread := loremText(), longest-shortest
 	cut := func(x uint64) (start, length int) {
 		extra := x
 		if spread < math.MaxUint64 {

@@ -62,8 +62,8 @@ func TestCountryCodesAgreeWithNames(t *testing.T) {
 
 func TestExtractLengths(t *testing.T) {
 	for _, c := range []struct{ x, low, high, want uint64 }{
-		{7, 10, 14, 12}, {7, 10, 3, 10}, {7, 0, 0, 0}, {7, 0, math.MaxUint64, 7},
-		{math.MaxUint64, 0, math.MaxUint64, loremSize}, {7, math.MaxUint64, 0, loremSize},
+		{7, 10, 14, 12}, {7, 0, 0, 0}, {7, 0, math.MaxUint64, 7},
+		{math.MaxUint64, 0, math.MaxUint64, loremSize}, {7, loremSize, loremSize, loremSize},
 	} {
 		assert.Len(t, text(t, "hashed_lorem_extract", c.x, value.OfU64(c.low), value.OfU64(c.high)), int(c.want), c)
 	}

@@ -22,6 +22,9 @@ func parseCharset(spec string, room int) (charset, error) {
 		if len(rest) >= 3 && rest[1] == '-' {
 			last, used = rest[2], 3
 		}
+		if last < first {
+			return nil, fmt.Errorf("the range %c-%c runs backward; for a plain '-', put it last", first, last)
+		}
 		if len(set)+int(last-first) >= room {
 			return nil, fmt.Errorf("the character set: %w", value.ErrTooLarge)
 		}

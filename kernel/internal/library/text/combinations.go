@@ -36,10 +36,6 @@ func combinations(c *fn.Call) (fn.Body, error) {
 		}
 		if len(set) > 0 {
 			add(set)
-			continue
-		}
-		for _, r := range piece {
-			add(charset{r})
 		}
 	}
 	body := fn.Text1(n.appendDigits).Sized(4 * (maxCharacters - room))

@@ -38,8 +38,11 @@ func concat(c *fn.Call) (fn.Body, error) {
 func formatU64(c *fn.Call) (fn.Body, error) {
 	letter, ok := map[uint64]byte{2: 'b', 8: 'o', 16: 'x'}[c.U64(0)]
 	digits := weave.Piece{Form: weave.Display, Format: weave.Format{Radix: letter}}
-	if !ok {
+	if c.U64(0) == 10 {
 		return woven(c, digits)
+	}
+	if !ok {
+		return fn.Body{}, fmt.Errorf("the radix must be 2, 8, 10 or 16, not %d", c.U64(0))
 	}
 	return woven(c, weave.Piece{Literal: string([]byte{'0', letter})}, digits)
 }

@@ -55,8 +55,9 @@ func newImage(set charset, size, length, seed uint64) (*image, error) {
 		return nil, errors.New("the image size must be at least 1")
 	case size > value.MaxSize || !ascii && size > maxCharacters:
 		return nil, fmt.Errorf("image size %d: %w", size, value.ErrTooLarge)
+	case length > size:
+		return nil, fmt.Errorf("a slice of %d does not fit an image of %d", length, size)
 	}
-	length = min(length, size)
 	m := &image{text: make([]byte, 0, size+value.Pad), length: length, starts: simd.NewDivisor(size - length + 1)}
 	if !ascii {
 		m.offsets = make([]uint32, 1, size+1)

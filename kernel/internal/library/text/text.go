@@ -16,7 +16,7 @@ func formatters() []fn.Decl {
 	return []fn.Decl{
 		{
 			Name: "printf", Sig: "(const format: str, parts: any...) -> str",
-			Doc:   "Fills each placeholder, such as {}, {:08}, {:.2} or {:x}, with the next argument.",
+			Doc:   "Fills each placeholder, such as {}, {:08}, {:<8}, {:.2} or {:x}, with the next argument.",
 			Build: printf,
 		},
 		{
@@ -26,7 +26,7 @@ func formatters() []fn.Decl {
 		},
 		{
 			Name: "format_u64", Sig: "(input: u64, const radix: u64 = 10) -> str",
-			Doc:   "Writes an integer in radix 2, 8 or 16 after 0b, 0o or 0x, and in decimal for any other radix.",
+			Doc:   "Writes an integer in decimal, or in radix 2, 8 or 16 after 0b, 0o or 0x.",
 			Build: formatU64,
 		},
 		{

@@ -32,12 +32,10 @@ func hashes(rows int) *value.Column {
 func TestPrintf(t *testing.T) {
 	args := []value.Value{u64(27), value.OfF64(-1.5), str("é"), value.OfBool(true)}
 	for format, want := range map[string]string{
-		"{} {} {} {}":              "27 -1.5 é true",
-		"{:04X}|{:08.2}|{:03}|{7}": "001B|000-1.50|  é|true",
-		"{{{:b}}} a}b":             "{11011} a}b",
-		"{:.2} {:x} {:?}":          "27 -1.5 é",
-		"open {:5x":                "open    1b",
-		"":                         "",
+		"{} {} {} {}":               "27 -1.5 é true",
+		"{:04X}|{:08.2}|{:03}|{:7}": "001B|-0001.50|  é|true",
+		"{{{:b}}} a}b{}{}{:}":       "{11011} a}b-1.5étrue",
+		"{:.2} {:x} {:<2}|{}":       "27 -1.5 é |true",
 	} {
 		assert.Equal(t, want, call("printf", str(format)).Text(t, args...), format)
 	}
@@ -48,14 +46,14 @@ func TestValues(t *testing.T) {
 	last := u64(math.MaxUint64 - 1)
 	assert.Equal(t, "poelfistpshe", call("char_buf", str("")).Text(t, last, u64(12)))
 	assert.Equal(t, "öüä-ö", call("char_buf", str("äöü-")).Text(t, last, u64(5)))
-	assert.Equal(t, "z-axa", call("combinations", str("z-a;x;;a-")).Text(t, u64(0)))
+	assert.Equal(t, "axa", call("combinations", str("a-z;x;;a-")).Text(t, u64(0)))
 	assert.Equal(t, strings.Repeat("A", 15), call("combinations", str(strings.Repeat("A-Z;", 15))).Text(t, u64(math.MaxUint64)))
 	assert.Equal(t, "a70916e0-3b01-496e-a611-8ca899f90167", call("hashed_uuid").Text(t, u64(5755718)))
 	assert.Equal(t, "3941β9", call("char_image_extract", str("0-9α-γ"), u64(40), u64(6), u64(0)).Text(t, last))
-	assert.Equal(t, "xx", call("char_image_extract", str("x"), u64(2), u64(6), u64(0)).Text(t, last))
+	assert.Equal(t, "xx", call("char_image_extract", str("x"), u64(2), u64(2), u64(0)).Text(t, last))
 	assert.Equal(t, "0o11", call("format_u64", u64(8)).Text(t, u64(9)))
-	assert.Equal(t, "9", call("format_u64", u64(3)).Text(t, u64(9)))
-	assert.Equal(t, "-0", call("format_f64", u64(0)).Text(t, value.OfF64(-0.5)))
+	assert.Equal(t, "9", call("format_u64", u64(10)).Text(t, u64(9)))
+	assert.Equal(t, "0", call("format_f64", u64(0)).Text(t, value.OfF64(-0.5)))
 	assert.Equal(t, "009", call("zero_pad_u64", u64(3)).Text(t, u64(9)))
 	assert.Equal(t, "a2", call("str_concat").Text(t, str("a"), value.OfF64(2)))
 }
@@ -71,7 +69,8 @@ func TestRefusals(t *testing.T) {
 	}
 	for cause, c := range map[string]calltest.Call{
 		"more placeholders": call("printf", str("{}{}")),
-		"set is empty":      call("char_image_extract", str("z-a"), u64(9), u64(1), u64(0)),
+		"{{ for a brace":    call("printf", str("open {:5x")),
+		"set is empty":      call("char_image_extract", str(""), u64(9), u64(1), u64(0)),
 		"at least 1":        call("char_image_extract", str("a"), u64(0), u64(1), u64(0)),
 	} {
 		_, err := c.Try(u64(1))
@@ -83,7 +82,7 @@ func TestColumnsAgreeWithRows(t *testing.T) {
 	for _, rows := range []int{1, 16, 101} {
 		in := hashes(rows)
 		call("hashed_uuid").Agree(t, in)
-		for _, pattern := range []string{"", "A-Z;A-Z;-;0-9;0-9;0-9;0-9", "z-a;z-a;z-a;01;!-~", "α-δ;0-9"} {
+		for _, pattern := range []string{"", "A-Z;A-Z;-;0-9;0-9;0-9;0-9", "z;-;a;z;-;a;z;-;a;01;!-~", "α-δ;0-9"} {
 			call("combinations", str(pattern)).Agree(t, in)
 		}
 		for _, set := range []string{"a-z", "x", "0-9a-f", "!-~", "!-~!-B", "01", "!-~!-~"} {

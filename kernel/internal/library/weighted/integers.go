@@ -45,6 +45,9 @@ func weightedPick(call *fn.Call) (fn.Body, error) {
 func aliasSample(call *fn.Call) (fn.Body, error) {
 	var c choices
 	for _, weight := range call.Consts {
+		if !isWeight(weight.F64()) {
+			return fn.Body{}, fmt.Errorf("the weight %v is not a finite number of 0 or more", weight)
+		}
 		c.weights, c.total = append(c.weights, weight.F64()), c.total+weight.F64()
 	}
 	if err := c.checkTotal(); err != nil {
@@ -55,13 +58,10 @@ func aliasSample(call *fn.Call) (fn.Body, error) {
 
 func histribution(call *fn.Call) (fn.Body, error) {
 	spec := call.Str(0)
-	// Empty pieces are kept, because Polydat counts them when it labels by position.
-	pieces := strings.Split(strings.NewReplacer(",", " ", ";", " ").Replace(spec), " ")
+	pieces := strings.FieldsFunc(spec, isSeparatorOrSpace)
 	if !strings.Contains(spec, ":") {
 		for i, piece := range pieces {
-			if strings.TrimSpace(piece) != "" {
-				pieces[i] = strconv.Itoa(i) + ":" + piece
-			}
+			pieces[i] = strconv.Itoa(i) + ":" + piece
 		}
 	}
 	c, err := parsePairs(pieces)

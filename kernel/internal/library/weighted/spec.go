@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -20,7 +21,7 @@ var errNoChoices = errors.New("the spec has no value:weight pair")
 
 func isSeparator(r rune) bool { return r == ',' || r == ';' }
 
-func isSeparatorOrSpace(r rune) bool { return isSeparator(r) || r == ' ' }
+func isSeparatorOrSpace(r rune) bool { return isSeparator(r) || unicode.IsSpace(r) }
 
 // parseChoices reads "value:weight" pairs separated by commas or semicolons.
 func parseChoices(spec string) (choices, error) {
@@ -38,8 +39,8 @@ func parsePairs(pairs []string) (choices, error) {
 			return c, fmt.Errorf("%q has no weight: write value:weight", pair)
 		}
 		weight, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-		if err != nil || !value.IsFinite(weight) {
-			return c, fmt.Errorf("the weight %q of %q is not a finite number", number, text)
+		if err != nil || !isWeight(weight) {
+			return c, fmt.Errorf("the weight %q of %q is not a finite number of 0 or more", number, text)
 		}
 		c.values, c.weights, c.total = append(c.values, text), append(c.weights, weight), c.total+weight
 	}
@@ -49,8 +50,10 @@ func parsePairs(pairs []string) (choices, error) {
 	return c, c.checkTotal()
 }
 
+func isWeight(x float64) bool { return x >= 0 && value.IsFinite(x) }
+
 func (c choices) checkTotal() error {
-	if c.total <= 0 || !value.IsFinite(c.total) {
+	if !value.IsFinite(float64(len(c.weights))/c.total) || !value.IsFinite(c.total) {
 		return fmt.Errorf("the weights add up to %v, and need a finite sum above 0", c.total)
 	}
 	return nil

@@ -62,16 +62,16 @@ func Family() fn.Family {
 			Doc:   "Maps 0..1 evenly onto min..max.",
 			Build: distUniform,
 		},
-		{Name: "dist_normal", Fraction: true, Sig: normal, Build: distNormal, Doc: "Maps 0..1 to a normal distribution, cut off at about 3.09 deviations."},
+		{Name: "dist_normal", Fraction: true, Sig: normal, Build: distNormal, Doc: "Maps 0..1 to a normal distribution."},
 		{Name: "icd_normal", Fraction: true, Sig: normal, Build: distNormal, Doc: "Another name for dist_normal."},
 		{
 			Name: "dist_exponential", Fraction: true, Sig: exponential, Build: distExponential,
-			Doc: "Maps 0..1 to an exponential distribution with mean 1/rate, cut off at its 99.9th percentile.",
+			Doc: "Maps 0..1 to an exponential distribution with mean 1/rate.",
 		},
 		{Name: "icd_exponential", Fraction: true, Sig: exponential, Build: distExponential, Doc: "Another name for dist_exponential."},
 		{
 			Name: "dist_pareto", Fraction: true, Sig: "(input: f64, const scale: f64, const shape: f64) -> f64",
-			Doc:   "Maps 0..1 to a Pareto distribution that starts at scale, cut off at its 99.9th percentile.",
+			Doc:   "Maps 0..1 to a Pareto distribution that starts at scale.",
 			Build: distPareto,
 		},
 		{
@@ -86,7 +86,7 @@ func Family() fn.Family {
 		},
 		{
 			Name: "dist_zipf", Fraction: true, Sig: "(input: f64, const n: u64, const exponent: f64) -> f64",
-			Doc:   "Maps 0..1 to a Zipf-distributed rank up to n, interpolating between 1001 quantiles, so it may be fractional.",
+			Doc:   "Maps 0..1 to a Zipf-distributed rank from 1 to n, as a float that may lie between two ranks; zipf_rank gives whole ones.",
 			Build: distZipf,
 		},
 	}}

@@ -47,10 +47,9 @@ func TestDrawsFollowTheWeights(t *testing.T) {
 }
 
 func TestZipf(t *testing.T) {
-	for p, want := range map[float64]string{-1: "0.0", 0.0005: "0.5", 0.5: "1.0", 0.75: "2.0", 2: "10.0", math.NaN(): "NaN"} {
+	for p, want := range map[float64]string{-1: "1.0", 0.0005: "1.0", 0.5: "1.0", 0.75: "2.0", 2: "10.0", math.NaN(): "NaN"} {
 		assert.Equal(t, want, zipfCall(10, 2).Text(t, value.OfF64(p)), p)
 	}
-	assert.Equal(t, "0.0", zipfCall(0, 1).Text(t, value.OfF64(0.5)))
 }
 
 func TestRefusals(t *testing.T) {
@@ -95,7 +94,19 @@ func BenchmarkColumns(b *testing.B) {
 	zipfCall(2000, 0.9).Bench(b, calltest.Column(512, unit))
 }
 
-func TestTablesHoldOnlyFiniteValues(t *testing.T) {
-	assert.Equal(t, "2.0", call("dist_empirical", "1 inf 2").Text(t, value.OfF64(0.9)))
-	assert.Equal(t, "0.0", calltest.Of(Family(), "dist_exponential", value.OfF64(0)).Text(t, value.OfF64(0.9)))
+func TestEverySpecRefusesAWeightThatIsNoShare(t *testing.T) {
+	for _, spec := range []string{"1:-3;2:2;3:6", "1:NaN;2:1", "1:inf;2:1", "1:0;2:0", "1:;2:1", "1:1;2", "1:1e308;2:1e308", "1:0;2:1e-320"} {
+		for _, name := range []string{"one_of_weighted", "weighted_strings", "weighted_u64", "weighted_pick", "histribution"} {
+			_, err := call(name, spec).Try(hash(0))
+			require.ErrorContains(t, err, "weight", "%s(%s)", name, spec)
+		}
+		_, err := calltest.Of(Family(), "dynamic_weighted_select").Try(hash(0), value.OfStr(spec))
+		require.ErrorContains(t, err, "weight", spec)
+	}
+}
+
+func TestHistributionCountsWeightsAndNotSeparators(t *testing.T) {
+	for i := range uint64(50) {
+		assert.Equal(t, call("histribution", "50 30 20").Text(t, hash(i)), call("histribution", " 50, 30,\t20").Text(t, hash(i)))
+	}
 }

@@ -1,6 +1,7 @@
 package weighted
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
@@ -16,6 +17,9 @@ const (
 
 func distZipf(c *fn.Call) (fn.Body, error) {
 	n, law := c.U64(0), powerLaw(c.F64(1))
+	if n == 0 {
+		return fn.Body{}, errors.New("n must be at least 1")
+	}
 	build, weights := law.summedQuantiles, n
 	if n > maxSummedRanks {
 		build, weights = law.integratedQuantiles, headRanks+64*intervals // Each entry is searched for bit by bit.
@@ -24,7 +28,8 @@ func distZipf(c *fn.Call) (fn.Body, error) {
 	if !value.IsFinite(total) {
 		return fn.Body{}, fmt.Errorf("with the exponent %v, the weights have no finite sum", law)
 	}
-	return q.body().Sized(8 * int(weights)), nil
+	q[0], q[intervals] = 1, float64(n)
+	return q.body(newZipfTails(law, n, total).rank).Sized(8 * (int(weights) + 2*listedRanks)), nil
 }
 
 func (s powerLaw) summedQuantiles(n uint64) (q quantiles, total float64) {
@@ -66,6 +71,5 @@ func (s powerLaw) integratedQuantiles(n uint64) (q quantiles, total float64) {
 		p := float64(i) / intervals
 		q[i] = float64(lastWhere(n-1, func(k uint64) bool { return sum(k)/total < p }) + 1)
 	}
-	q[intervals] = float64(n)
 	return q, total
 }
