@@ -154,12 +154,16 @@ func (c *commit) compute(s *PolydatState, values []value.Value) error {
 		if err == nil {
 			values[i], err = c.targets[i].heal(s.walker.Keep(w.Value.Slot()))
 		}
+		if err == nil && values[i].IsNone() {
+			err = fmt.Errorf("shared '%s' keeps its value, since it cannot take the new one: %w", w.Name, ErrNone)
+		}
 	}
 	return err
 }
 
 // Commit performs the write-throughs: the bindings whose names are outer shared cells. It evaluates them all from the
-// old values and then writes them all or, on failure, none. No other write to those cells comes between.
+// old values and then writes them all or, on failure, none. No other write to those cells comes between. A value
+// that comes out as None is the failure [ErrNone], since all that is computed from the cell would be None from then on.
 func (s *PolydatState) Commit() error {
 	if !s.program.WritesThrough() {
 		return nil

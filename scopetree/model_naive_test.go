@@ -3,6 +3,8 @@ package scopetree_test
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/pdrun/pdrun/kernel"
 )
 
 // This file is the naive model: every read walks the chain and evaluates from scratch.
@@ -179,14 +181,19 @@ func (r *modelReader) setCycle(cycle uint64) {
 	}
 }
 
-func (r *modelReader) commit() {
+func (r *modelReader) commit() error {
 	values := map[*modelWire]modelValue{}
 	for name, w := range r.scope.wires {
 		if w.kind == modelWriteThrough {
-			values[r.scope.cell(name)] = r.eval(w.expr, name)
+			v := r.eval(w.expr, name)
+			if !v.some {
+				return kernel.ErrNone
+			}
+			values[r.scope.cell(name)] = v
 		}
 	}
 	for cell, v := range values {
 		cell.value = v
 	}
+	return nil
 }

@@ -154,8 +154,7 @@ func (w *modelWorld) advance(h *modelHandle) {
 
 func (w *modelWorld) commit(h *modelHandle) {
 	w.log("%s: commit", h.label)
-	h.commit()
-	require.NoError(w.t, h.wires().Commit(), w)
+	require.ErrorIs(w.t, h.wires().Commit(), h.commit(), w)
 }
 
 func (w *modelWorld) write(h *modelHandle) {
