@@ -21,6 +21,11 @@ func (x *execution) phase(ctx context.Context, s *Scope, plan *workload.Phase) e
 		return err
 	}
 	schedule, err := x.Workload.Schedule(plan, s.tree)
+	if err == nil {
+		if err = load.CheckSchedule(schedule); err != nil {
+			err = x.Workload.Errorf(x.inside[len(x.inside)-1].node.Offset, "phase '%s': %w", plan.Name, err)
+		}
+	}
 	if x.visit != nil {
 		err = x.unlessUnknowable(err)
 		x.written = x.written || slices.ContainsFunc(ops, (*load.Op).WritesShared)
@@ -112,7 +117,11 @@ func (x *execution) measure(ctx context.Context, s *Scope, p load.Phase) error {
 		_, err = s.run(ctx, job, 0)
 	}
 	stop()
-	x.report.Phases = append(x.report.Phases, job.Report(err == nil && !x.draining()))
+	figures := job.Report(err == nil && !x.draining())
+	x.report.Phases = append(x.report.Phases, figures)
+	if unmeasured := job.CheckMeasured(figures); unmeasured != nil {
+		figures.Complete, err = false, unmeasured
+	}
 	if f, ok := errors.AsType[load.Failure](err); ok {
 		return describe(f)
 	}

@@ -78,7 +78,7 @@ type execution struct {
 }
 
 // RunWorkload checks a workload and runs its scenario. There is a report even with an error, unless the check failed. A
-// missed threshold is no error: ask the report. The workload's secrets are hidden in both.
+// phase that runs to its end but does not pass is no error: ask [report.Report.Held]. The workload's secrets are hidden in both.
 //
 // A runtime runs one workload at a time, under a child of its root named params.
 func (r *Runtime) RunWorkload(ctx context.Context, l Load) (*report.Report, error) {
@@ -97,7 +97,11 @@ func (r *Runtime) RunWorkload(ctx context.Context, l Load) (*report.Report, erro
 			x.report.NotRun++
 		}
 	}
+	stopped := err != nil || x.report.Interrupted
 	for _, d := range l.Drivers {
+		if writer, ok := d.(interface{ Abandon() }); ok && stopped { // It then leaves its old files as they are.
+			writer.Abandon()
+		}
 		if closer, ok := d.(io.Closer); ok {
 			err = errors.Join(err, closer.Close())
 		}

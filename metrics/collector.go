@@ -13,7 +13,7 @@ type collector struct {
 	runtime *actors.Runtime
 
 	revisions, invalidations, cycles, restarts, scopes, fibers *prometheus.Desc
-	ops, opErrors, response, service                           *prometheus.Desc
+	ops, opErrors, retries, response, service                  *prometheus.Desc
 	targetRate, concurrency, backlog                           *prometheus.Desc
 }
 
@@ -35,6 +35,7 @@ func NewCollector(r *actors.Runtime) prometheus.Collector {
 		fibers:   desc("pdrun_fibers", "Live fibers."),
 		ops:      desc("pdrun_ops_total", "Ops that ran, failed ones included.", "phase", "op"),
 		opErrors: desc("pdrun_op_errors_total", "Ops that failed or were missed.", "phase", "op", "error"),
+		retries:  desc("pdrun_op_retries_total", "Attempts after each op's first.", "phase", "op"),
 		response: desc("pdrun_op_response_seconds", "Time from an op's scheduled start to its end.", "phase", "op"),
 		service:  desc("pdrun_op_service_seconds", "Time from an op's actual start to its end.", "phase", "op"),
 
@@ -46,8 +47,8 @@ func NewCollector(r *actors.Runtime) prometheus.Collector {
 
 func (c *collector) Describe(descs chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{
-		c.revisions, c.invalidations, c.cycles, c.restarts, c.scopes, c.fibers, c.ops, c.opErrors, c.response, c.service,
-		c.targetRate, c.concurrency, c.backlog,
+		c.revisions, c.invalidations, c.cycles, c.restarts, c.scopes, c.fibers, c.ops, c.opErrors, c.retries, c.response,
+		c.service, c.targetRate, c.concurrency, c.backlog,
 	} {
 		descs <- d
 	}
@@ -70,6 +71,7 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	}
 	for _, t := range c.runtime.Ops() {
 		count(c.ops, t.Count, t.Phase, t.Op)
+		count(c.retries, t.Retries, t.Phase, t.Op)
 		for name, n := range t.Errors {
 			count(c.opErrors, n, t.Phase, t.Op, name)
 		}

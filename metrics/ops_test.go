@@ -70,6 +70,27 @@ func opsAddUp(t *testing.T) {
 	assert.Empty(t, problems)
 }
 
+// busy is a driver whose ops always fail, and can be retried.
+type busy struct{ timed }
+
+func (busy) Open(context.Context, []*workload.Op) (driver.Session, error) { return busy{}, nil }
+
+func (busy) Do(context.Context, int, []kernel.Value) (driver.Reply, error) {
+	return driver.Reply{}, &driver.Error{Name: "Busy", Retryable: true, Err: errors.New("later")}
+}
+
+func TestRetriesAreCountedApartFromOps(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rt, registry := start(t)
+		w, err := workload.Load("w.yaml", []byte("phases: {p: {cycles: 5, tries: 3, errors: counter, ops: {o: x}}}"), workload.Options{})
+		require.NoError(t, err)
+		_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"stdout": busy{}}})
+		require.NoError(t, err)
+		got := scrape(t, registry)
+		assert.Equal(t, []float64{5, 10}, []float64{got["ops o p"], got["op_retries o p"]})
+	})
+}
+
 // garbled is a driver whose errors have names that differ only in bytes that are not UTF-8. It calls during in each op.
 type garbled struct{ during func() }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,26 @@ import (
 )
 
 var errMissed = errors.New("a threshold was missed")
+
+// faultError is a fault of a phase. It has the exit status of a missed threshold.
+type faultError struct{ phase, why string }
+
+func (e faultError) Error() string      { return fmt.Sprintf("phase '%s' failed: %s", e.phase, e.why) }
+func (faultError) Is(target error) bool { return target == errMissed }
+
+// judge says why the first complete phase that did not pass failed to. It is nil if they all passed.
+func judge(figures *report.Report) error {
+	for _, p := range figures.Phases {
+		switch {
+		case !p.Complete || p.Held():
+		case len(p.Faults) > 0:
+			return faultError{p.Name, p.Faults[0]}
+		default:
+			return errMissed
+		}
+	}
+	return nil
+}
 
 // loadFlags are the flags of `pdrun run` that only a workload takes.
 type loadFlags struct {
@@ -72,7 +93,7 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	if err != nil {
 		return err
 	}
-	if err := r.load.reports.check(f.src); err != nil {
+	if err := r.claimFiles(f); err != nil {
 		return err
 	}
 	f.Phases, f.Drain = r.load.phases, draining.Done()
@@ -108,9 +129,9 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 		return f.redact(runErr)
 	}
 	// The files come first, since stderr may be blocked or gone.
-	saveErr := r.load.reports.write(figures)
+	saveErr := r.saveFiles(figures, runErr, stderr)
 	if cause := context.Cause(draining); closedPipe(cause) && saveErr == nil {
-		return cause
+		return cmp.Or(judge(figures), cause)
 	}
 	if !r.load.dryRun {
 		_ = figures.WriteSummary(stderr) // There is nowhere else to say so.
@@ -133,8 +154,8 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 		return interruption{}
 	case runErr == nil && f.OnlyCycle != nil && len(figures.Phases) > 0 && figures.Phases[len(figures.Phases)-1].Errors > 0:
 		return errors.New("the replayed op failed" + r.load.traceHint()) // whatever its policy, since that is what a replay asks
-	case runErr == nil && !figures.Held():
-		return errMissed
+	case runErr == nil:
+		return judge(figures)
 	default:
 		return f.redact(runErr)
 	}

@@ -1,10 +1,13 @@
 package load
 
 import (
+	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/pdrun/pdrun/fiber/internal/meter"
 	"github.com/pdrun/pdrun/fiber/report"
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 // Totals adds up the ops of many phases, for metrics. The zero value is ready, and it is safe for concurrent use.
@@ -42,6 +45,27 @@ func (j *Job) Tick() report.Status {
 func (j *Job) Report(complete bool) *report.Phase {
 	j.phase.Totals.running.Delete(j)
 	return j.meter.Finish(j.elapsed(), complete)
+}
+
+// CheckMeasured refuses the figures of a job that had ops to run, ran to its end, and measured none.
+func (j *Job) CheckMeasured(p *report.Phase) error {
+	if !p.Complete || j.total == 0 || p.Count+p.Skipped+p.Missed > 0 {
+		return nil
+	}
+	if warmup := j.phase.Schedule.Warmup; warmup > 0 {
+		return fmt.Errorf("nothing was measured, since no op started after the warm-up of %v; %s", warmup, warmupAdvice)
+	}
+	return errors.New("nothing was measured, since no op started within the duration")
+}
+
+const warmupAdvice = "shorten 'warmup', or raise 'cycles' or 'duration'"
+
+// CheckSchedule refuses a paced schedule whose ops all fall in the warm-up. Without a rate, only the run can tell.
+func CheckSchedule(s workload.Schedule) error {
+	if ops := opsOf(s); ops > 0 && ops <= meter.OpsIn(s.Warmup, s.Rate) {
+		return fmt.Errorf("nothing would be measured, since every op falls in the warm-up of %v; %s", s.Warmup, warmupAdvice)
+	}
+	return nil
 }
 
 // TakeFigures gives what a worker's job has measured since the last call, for MergeFigures in a process of the same version.

@@ -99,7 +99,7 @@ func NewJob(ctx context.Context, p Phase) *Job {
 	j := &Job{phase: p, meter: p.newMeter(), only: only, total: opsOf(p.Schedule), unit: 1, ready: make(chan struct{})}
 	j.cutoff, j.cut = context.WithCancel(ctx)
 	s := p.Schedule
-	j.warm = opsIn(s.Warmup, s.Rate)
+	j.warm = meter.OpsIn(s.Warmup, s.Rate)
 	for _, op := range p.Ops {
 		j.tied = j.tied || len(op.reads) > 0
 		j.unit = max(j.unit, uint64(op.plan.Batch))
@@ -120,16 +120,12 @@ func opsOf(s workload.Schedule) uint64 {
 	}
 	timed := uint64(math.MaxUint64 / 2)
 	if s.Rate > 0 {
-		timed = opsIn(s.Warmup, s.Rate) + opsIn(s.Duration, s.Rate)
+		timed = meter.OpsIn(s.Warmup, s.Rate) + meter.OpsIn(s.Duration, s.Rate)
 	}
 	if s.Counted {
 		return min(s.Ops, timed)
 	}
 	return timed
-}
-
-func opsIn(d time.Duration, rate float64) uint64 {
-	return uint64(min(math.Round(d.Seconds()*rate), 1<<62))
 }
 
 // Fibers implements [fiber.Job].

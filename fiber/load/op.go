@@ -86,10 +86,11 @@ type boundOp struct {
 	session driver.Session
 	index   int
 	args    []kernel.Value
-	// unset has the value of each wire in reads before anything is captured, and taken those of the last reply.
-	unset, taken []kernel.Value
-	// uncaptured is a wire in reads for which the stanza has no value, if there is one.
-	uncaptured string
+	// unset has the value of each wire in reads before anything is captured, and taken and bound those of the last reply's
+	// captures and results.
+	unset, taken, bound []kernel.Value
+	// uncaptured has the wires in reads for which the stanza has no value.
+	uncaptured []string
 }
 
 func (op *Op) bind(lane cellbus.Lane) (*boundOp, error) {
@@ -101,39 +102,39 @@ func (op *Op) bind(lane cellbus.Lane) (*boundOp, error) {
 	return b, err
 }
 
-// prepare evaluates an op for some cycles: whether it is skipped, its delay, and the values of its holes.
-func (b *boundOp) prepare(cycle, rows uint64, captured map[string]kernel.Value) (skip bool, delay time.Duration, _ *driver.Error) {
+// prepare evaluates an op for some cycles: how many are skipped, its delay, and the values of its holes.
+func (b *boundOp) prepare(cycle, rows uint64, captured map[string]kernel.Value) (skipped uint64, delay time.Duration, _ *driver.Error) {
 	err := b.recall(captured)
-	b.args, skip = b.args[:0], true
+	b.args, skipped = b.args[:0], rows
 	for row := uint64(0); row < rows && err == nil; row++ {
 		b.state.SetCycle(cycle + row)
 		var holds bool
 		if holds, err = b.holds(b.condition); !holds {
 			continue
 		}
-		skip = false
+		skipped--
 		for i := 0; i < len(b.holes) && err == nil; i++ {
 			var v kernel.Value
 			v, err = b.holes[i].Pull(b.state)
 			b.args = append(b.args, v)
 		}
 	}
-	if err == nil && !skip && b.delay != nil {
+	if err == nil && skipped < rows && b.delay != nil {
 		delay, err = b.pause()
 	}
 	if err != nil {
-		return false, 0, &driver.Error{Name: "BindError", Err: err}
+		return 0, 0, &driver.Error{Name: "BindError", Err: err}
 	}
-	return skip, delay, nil
+	return skipped, delay, nil
 }
 
 func (b *boundOp) recall(captured map[string]kernel.Value) error {
-	b.uncaptured = ""
+	b.uncaptured = b.uncaptured[:0]
 	for i, name := range b.reads {
 		v, ok := captured[name]
 		if !ok {
 			if v = b.unset[i]; v.IsNone() {
-				b.uncaptured = name
+				b.uncaptured = append(b.uncaptured, name)
 			}
 		}
 		if err := b.state.SetWire(stanza.CapturePrefix+name, v); err != nil {
@@ -180,17 +181,24 @@ func (b *boundOp) accept(reply driver.Reply, w *worker) (*driver.Error, error) {
 		return &driver.Error{Name: "CaptureError", Err: err}, nil
 	}
 	if holds, err := b.holds(b.verify); !holds {
-		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s%s", errVerify, b.plan.Verify.Value, b.seen()), err)}, nil
+		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s%s", errVerify, b.plan.Verify.Value, b.seen(b.plan.Verify.Value)), err)}, nil
 	}
+	b.bound = b.bound[:0]
 	for _, name := range b.results {
 		v, err := b.state.Pull(stanza.ResultPrefix + name)
 		if err != nil {
 			return &driver.Error{Name: "CaptureError", Err: err}, nil
 		}
-		w.keep(name, v)
+		b.bound = append(b.bound, v)
 	}
-	if err := b.state.Commit(); err != nil {
+	switch err := b.state.Commit(); {
+	case errors.Is(err, kernel.ErrNone):
+		return &driver.Error{Name: "CaptureError", Err: fmt.Errorf("%w%s", err, b.seen(b.plan.Result.Value))}, nil
+	case err != nil:
 		return nil, err
+	}
+	for i, name := range b.results {
+		w.keep(name, b.bound[i])
 	}
 	for i, c := range b.plan.Captures {
 		v := b.taken[i]

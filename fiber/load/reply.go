@@ -1,13 +1,10 @@
 package load
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
-	"math/big"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,23 +12,28 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/reply"
 	"github.com/pdrun/pdrun/kernel/stanza"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 // read takes the op's captures from a reply, and gives the reply to the wires that verify and result read.
-func (b *boundOp) read(reply driver.Reply) error {
+func (b *boundOp) read(got driver.Reply) error {
 	if len(b.plan.Captures) == 0 && !b.readsReply {
 		return nil
 	}
 	var body gjson.Result
-	isJSON := json.Valid(reply.Body)
+	isJSON := json.Valid(got.Body)
 	if isJSON {
-		body = gjson.ParseBytes(reply.Body)
+		body = gjson.ParseBytes(got.Body)
 	}
 	b.taken = b.taken[:0]
 	for _, c := range b.plan.Captures {
-		v, err := kernel.ValueOf(take(body, c))
+		if !isJSON && len(got.Body) > 0 { // An error page has no items to count, which is not to say that it has 0.
+			b.taken = append(b.taken, kernel.Value{})
+			continue
+		}
+		v, err := take(body, c)
 		if err != nil {
 			return fmt.Errorf("capture '%s': %w", c.Wire, err)
 		}
@@ -40,16 +42,22 @@ func (b *boundOp) read(reply driver.Reply) error {
 	if !b.readsReply {
 		return nil
 	}
-	if !reply.Counted {
-		reply.Count = count(body, 1)
+	switch {
+	case got.Counted:
+	case isJSON:
+		got.Count = count(body)
+	default:
+		got.Count = 1
 	}
-	err := errors.Join(b.state.SetWire(stanza.ReplyPrefix+"count", reply.Count), b.state.SetWire(stanza.ReplyPrefix+"ok", true))
+	err := errors.Join(b.state.SetWire(stanza.ReplyPrefix+"count", got.Count), b.state.SetWire(stanza.ReplyPrefix+"ok", true))
 	if b.readsBody {
-		text := json.RawMessage(reply.Body)
+		text := body.Raw
 		if !isJSON {
-			text, _ = json.Marshal(string(reply.Body)) // A string always marshals.
+			quoted, _ := json.Marshal(string(got.Body)) // A string always marshals.
+			text = string(quoted)
 		}
-		err = errors.Join(err, b.state.SetWire(stanza.ReplyPrefix+"body", text))
+		v, refused := reply.JSON(text)
+		err = errors.Join(err, refused, b.state.SetWire(stanza.ReplyPrefix+"body", v))
 	}
 	for i, c := range b.plan.Captures {
 		err = errors.Join(err, b.state.SetWire(stanza.ReplyPrefix+c.Wire, b.taken[i]))
@@ -57,62 +65,16 @@ func (b *boundOp) read(reply driver.Reply) error {
 	return err
 }
 
-var (
-	identifier = regexp.MustCompile(`\w+`)
-	// innerWire finds the names that a workload gives to its expressions, and the cycle, which a failure has anyway.
-	innerWire   = regexp.MustCompile(`(?:cycle \d+: )?wire '__\w+': (?:dyn_\w+: )?`)
-	refusedText = regexp.MustCompile(`cannot convert str .* to `)
-)
-
-// seen lists the captures that verify names. Text may be a token, so only its length is shown.
-func (b *boundOp) seen() string {
-	var seen []string
-	named := identifier.FindAllString(b.plan.Verify.Value, -1)
-	for i, c := range b.plan.Captures {
-		switch v := b.taken[i]; {
-		case !slices.Contains(named, c.Wire):
-		case v.IsNone():
-			seen = append(seen, "no "+c.Wire)
-		case v.Type() == kernel.Str:
-			seen = append(seen, fmt.Sprintf("%s = text of length %d", c.Wire, len(v.String())))
-		default:
-			seen = append(seen, c.Wire+" = "+v.String())
-		}
-	}
-	if seen == nil {
-		return ""
-	}
-	return " (the reply has " + strings.Join(seen, ", ") + ")"
-}
-
-// reword puts a failure of the op's wires in the workload's terms, and leaves out text that may be a captured token.
-func (b *boundOp) reword(failure *driver.Error) *driver.Error {
-	if !slices.Contains([]string{"BindError", "CaptureError", "ResultError", "VerifyFailed"}, failure.Name) {
-		return failure
-	}
-	text := refusedText.ReplaceAllString(failure.Err.Error(), "cannot convert text to ")
-	text = innerWire.ReplaceAllStringFunc(text, func(match string) string {
-		for i, hole := range b.plan.Holes {
-			if strings.Contains(match, "'"+workload.HoleWire(i)+"'") {
-				return "{" + hole.Value + "}: "
-			}
-		}
-		return ""
-	})
-	if i := slices.IndexFunc(b.args, kernel.Value.IsNone); i >= 0 && strings.HasSuffix(text, "(None)") {
-		text += ": {" + b.plan.Holes[i%len(b.plan.Holes)].Value + "}"
-	}
-	if failure.Name == "BindError" && b.uncaptured != "" {
-		text += "; no earlier op of the stanza captured '" + b.uncaptured + "': it failed or was skipped, or its path matched nothing"
-	}
-	return &driver.Error{Name: failure.Name, Err: errors.New(text)}
-}
-
-func count(r gjson.Result, otherwise uint64) uint64 {
-	if r.IsArray() {
+// count is the length of a list, 0 for null or nothing, and otherwise 1.
+func count(r gjson.Result) uint64 {
+	switch {
+	case r.IsArray():
 		return r.Get("#").Uint()
+	case r.Type == gjson.Null:
+		return 0
+	default:
+		return 1
 	}
-	return otherwise
 }
 
 // find follows a path. A name applied to an array, such as a query's rows, means that member of its first item.
@@ -135,68 +97,69 @@ func find(r gjson.Result, path []string) gjson.Result {
 	return r
 }
 
-func take(body gjson.Result, c workload.Capture) any {
-	r := find(body, c.Path)
-	switch {
-	case c.Fold == "count" && !r.Exists():
-		return 0
-	case c.Fold == "count":
-		return count(r, 1)
-	case c.Fold == "":
-		return scalar(r)
+func take(body gjson.Result, c workload.Capture) (kernel.Value, error) {
+	switch r := find(body, c.Path); c.Fold {
+	case "":
+		return valueOf(r)
+	case "count":
+		return kernel.ValueOf(count(r))
+	default:
+		return fold(r, c)
 	}
-	return fold(r, c)
 }
 
-// fold works in numbers wide enough that integers stay exact.
-func fold(r gjson.Result, c workload.Capture) any {
-	total, whole := new(big.Float).SetPrec(256), true
-	var best *big.Float
-	for _, item := range r.Array() {
+// fold gives the exact sum, least or greatest of some numbers. It passes over nulls, and gives None if there is nothing
+// else, but for the sum of no items at all, which is 0.
+func fold(r gjson.Result, c workload.Capture) (kernel.Value, error) {
+	var sum reply.Sum
+	var best gjson.Result
+	items := r.Array()
+	for i, item := range items {
 		if c.Member != "" {
 			item = item.Get(gjson.Escape(c.Member))
 		}
-		x, ok := new(big.Float).SetPrec(256).SetString(item.Raw)
-		if item.Type != gjson.Number || !ok || math.IsInf(item.Num, 0) {
+		if item.Type == gjson.Null {
 			continue
 		}
-		whole = whole && !strings.ContainsAny(item.Raw, ".eE")
-		if total.Add(total, x); best == nil || (x.Cmp(best) < 0) == (c.Fold == "min") {
-			best = x
+		if item.Type == gjson.String && json.Valid([]byte(item.Str)) { // Servers often send money as text.
+			item = gjson.Parse(item.Str)
+		}
+		var err error
+		switch order := cmp.Compare(item.Num, best.Num); {
+		case item.Type != gjson.Number:
+			err = errors.New("it is not a number")
+		case c.Fold == "sum":
+			best, err = item, sum.Add(item.Raw)
+		default:
+			if order == 0 && best.Exists() && item.Raw != best.Raw { // They may differ past a float's digits.
+				order, err = reply.CompareNumbers(item.Raw, best.Raw)
+			}
+			if !best.Exists() || order != 0 && (order < 0) == (c.Fold == "min") {
+				best = item
+			}
+		}
+		if err != nil {
+			return kernel.Value{}, fmt.Errorf("the %s cannot take item %d: %w", c.Fold, i, err)
 		}
 	}
-	if c.Fold == "sum" {
-		best = total
+	if c.Fold == "sum" && (best.Exists() || len(items) == 0) {
+		return sum.Value(), nil
 	}
-	switch {
-	case best == nil:
-		return nil
-	case whole:
-		return scalar(gjson.Parse(best.Text('f', 0)))
-	default:
-		x, _ := best.Float64()
-		return x
-	}
+	return valueOf(best)
 }
 
-// scalar reads an integer from its digits, so that all 64 bits stay exact.
-func scalar(r gjson.Result) any {
+// valueOf keeps every digit of a number, also within an object or a list.
+func valueOf(r gjson.Result) (kernel.Value, error) {
 	switch r.Type {
 	case gjson.Number:
-		if n, err := strconv.ParseUint(r.Raw, 10, 64); err == nil {
-			return n
-		}
-		if n, err := strconv.ParseInt(r.Raw, 10, 64); err == nil {
-			return n
-		}
-		return r.Num
+		return reply.Number(r.Raw), nil
 	case gjson.String:
-		return strings.ToValidUTF8(r.Str, "\uFFFD")
+		return kernel.ValueOf(strings.ToValidUTF8(r.Str, "\uFFFD"))
 	case gjson.True, gjson.False:
-		return r.Bool()
+		return kernel.ValueOf(r.Bool())
 	case gjson.JSON:
-		return r.Get("@ugly").Raw
+		return reply.JSON(r.Raw)
 	default:
-		return nil
+		return kernel.Value{}, nil
 	}
 }

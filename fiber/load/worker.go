@@ -119,7 +119,8 @@ func (w *worker) Step(ctx context.Context) (more bool, err error) {
 func (w *worker) perform() error {
 	j := w.job
 	cycle, rows := j.cycle(w.next), uint64(1)
-	op := w.ops[j.slot(cycle)]
+	slot := j.slot(cycle)
+	op := w.ops[slot]
 	if op.plan.Batch > 0 {
 		rows = w.end - w.next
 	}
@@ -128,7 +129,7 @@ func (w *worker) perform() error {
 	if err != nil {
 		return err
 	}
-	skip, delay, failure := op.prepare(cycle, rows, w.captured)
+	skipped, delay, failure := op.prepare(cycle, rows, w.captured)
 	if delay > 0 {
 		if started, err = w.wait(started + delay); err != nil {
 			return err
@@ -138,9 +139,10 @@ func (w *worker) perform() error {
 		due = started
 	}
 	measured := w.next >= j.warm && (j.phase.Schedule.Rate > 0 || started >= j.phase.Schedule.Warmup)
-	if skip {
+	extras := meter.Extras{Skipped: skipped}
+	if skipped == rows {
 		if measured {
-			w.shard.Skip(j.slot(cycle))
+			w.shard.Add(slot, extras)
 		}
 		w.advance(rows)
 		return nil
@@ -148,40 +150,51 @@ func (w *worker) perform() error {
 
 	var reply driver.Reply
 	if failure == nil {
-		reply, failure = w.send(op)
+		reply, extras.Retries, failure = w.send(op)
 	}
 	ended := time.Since(j.began)
 	if failure == nil {
-		if failure, err = op.accept(reply, w); err != nil {
-			failure = op.reword(&driver.Error{Name: "ResultError", Err: err})
-			if measured {
-				w.shard.Fail(j.slot(cycle), ended-due, ended-started, failure.Name, cycle, failure.Err)
-			}
-			return j.failure(op.plan, cycle, failure)
-		}
+		failure, err = op.accept(reply, w)
 	}
 	// An op that waits for its stanza is late only by as much as the stanza was.
 	w.free = due + ended - started
-	w.advance(rows)
-	if failure == nil {
+	sent := rows - skipped
+	if failure == nil && err == nil {
+		w.advance(rows)
 		if measured {
-			w.shard.Record(j.slot(cycle), ended-due, ended-started, rows)
+			stored := sent
+			if op.plan.Batch > 0 && reply.Counted { // A trigger may drop rows.
+				stored = min(reply.Count, sent)
+			}
+			w.shard.Record(slot, ended-due, ended-started, stored)
+			if extras.Unstored = sent - stored; extras != (meter.Extras{}) {
+				w.shard.Add(slot, extras)
+			}
 		}
 		return nil
 	}
-	failure = op.reword(failure)
-	cut := j.cutoff.Err() != nil
-	if cut { // Only an op that outlasted the grace is the server's failure.
-		measured = measured && j.expired.Load()
-		failure = &driver.Error{Name: "Cancelled", Err: errors.New("the phase ended before the reply came")}
+
+	switch {
+	case err != nil:
+		failure = op.reword(&driver.Error{Name: "ResultError", Err: err})
+		err = j.failure(op.plan, cycle, failure)
+	case j.cutoff.Err() != nil:
+		// Only an op that outlasted the grace is the server's failure. It counts even if it began in the warm-up.
+		w.advance(rows)
+		failure = &driver.Error{Name: meter.CancelledName, Err: errors.New("the phase ended before the reply came")}
+		measured, err = j.expired.Load(), errStopped
+	default:
+		w.advance(rows)
+		failure = op.reword(failure)
+		err = j.react(op.plan, cycle, failure)
 	}
 	if measured {
-		w.shard.Fail(j.slot(cycle), ended-due, ended-started, failure.Name, cycle, failure.Err)
+		w.shard.Fail(slot, ended-due, ended-started, failure.Name, cycle, failure.Err)
+		if extras.Unstored = sent - 1; extras != (meter.Extras{}) {
+			w.shard.Add(slot, extras)
+		}
 	}
-	if cut {
-		return errStopped
-	}
-	return j.react(op.plan, cycle, failure)
+	return err
 }
 
 func (w *worker) advance(rows uint64) {
@@ -189,12 +202,17 @@ func (w *worker) advance(rows uint64) {
 	w.cycles.Add(rows)
 }
 
-// due is the scheduled start of an op: a function of its number alone, so a slow server cannot move it.
+// due is the scheduled start of an op: a function of its number alone, so a slow server cannot move it. The first that
+// is measured is due as the warm-up ends.
 func (j *Job) due(i uint64) time.Duration {
 	if j.phase.Schedule.Rate == 0 {
 		return 0
 	}
-	return time.Duration(min(float64(i)/j.phase.Schedule.Rate*float64(time.Second), 1<<62))
+	var from time.Duration
+	if i >= j.warm {
+		from, i = j.phase.Schedule.Warmup, i-j.warm
+	}
+	return from + time.Duration(min(float64(i)/j.phase.Schedule.Rate*float64(time.Second), 1<<62))
 }
 
 // wait sleeps until an op is due, and gives the time then.
@@ -217,12 +235,12 @@ func (w *worker) wait(due time.Duration) (time.Duration, error) {
 }
 
 // send tries an op until it succeeds, fails for good, or runs out of tries.
-func (w *worker) send(op *boundOp) (driver.Reply, *driver.Error) {
+func (w *worker) send(op *boundOp) (_ driver.Reply, retries uint64, _ *driver.Error) {
 	j := w.job
 	for try, backoff := 1, firstBackoff; ; try, backoff = try+1, min(2*backoff, maxBackoff) {
 		reply, err := op.session.Do(j.cutoff, op.index, op.args)
 		if err == nil {
-			return reply, nil
+			return reply, retries, nil
 		}
 		failure, ok := errors.AsType[*driver.Error](err)
 		if !ok {
@@ -230,8 +248,9 @@ func (w *worker) send(op *boundOp) (driver.Reply, *driver.Error) {
 		} else if failure.Err == nil {
 			failure = &driver.Error{Name: failure.Name, Retryable: failure.Retryable, Err: errors.New("the driver gave no cause")}
 		}
-		if !failure.Retryable || try >= op.plan.Tries || !w.sleeper.sleep(backoff, j.cutoff.Done(), j.phase.Drain) {
-			return reply, failure
+		if !failure.Retryable || try >= op.plan.TriesFor(failure.Name) || !w.sleeper.sleep(backoff, j.cutoff.Done(), j.phase.Drain) {
+			return reply, retries, failure
 		}
+		retries++
 	}
 }

@@ -17,12 +17,9 @@ type Report struct {
 	NotRun int `json:"not_run"`
 }
 
-// Held says whether every threshold of the phases that ran held. A gate must also check that the run gave no error, and was
-// not interrupted.
+// Held says whether every phase that ran held. A gate must also check that the run gave no error, and was not interrupted.
 func (r *Report) Held() bool {
-	return !slices.ContainsFunc(r.Phases, func(p *Phase) bool {
-		return slices.ContainsFunc(p.Thresholds, func(v Verdict) bool { return !v.Held })
-	})
+	return !slices.ContainsFunc(r.Phases, func(p *Phase) bool { return !p.Held() })
 }
 
 // Phase is one execution of a phase, without its warm-up.
@@ -43,9 +40,16 @@ type Phase struct {
 	MayHaveRunTwice uint64 `json:"may_have_run_twice,omitempty"`
 	// Figures are those of all the ops together.
 	Figures
-	Thresholds []Verdict  `json:"thresholds"`
-	Ops        []Op       `json:"ops"`
-	Timeline   []Interval `json:"timeline"`
+	Thresholds []Verdict `json:"thresholds"`
+	// Faults says why a complete phase does not pass, besides its thresholds: ops were missed or cancelled, or none succeeded.
+	Faults   []string   `json:"faults,omitempty"`
+	Ops      []Op       `json:"ops"`
+	Timeline []Interval `json:"timeline"`
+}
+
+// Held says whether the phase has no fault, and every threshold held.
+func (p *Phase) Held() bool {
+	return len(p.Faults) == 0 && !slices.ContainsFunc(p.Thresholds, func(v Verdict) bool { return !v.Held })
 }
 
 func (p *Phase) title() string {
@@ -60,11 +64,14 @@ type Figures struct {
 	// Count is the ops that ran, failed ones included. Errors is those that failed, and those that were missed.
 	Count  uint64 `json:"count"`
 	Errors uint64 `json:"errors"`
-	// Missed is the ops that were scheduled but never sent, and Skipped those whose condition did not hold.
+	// Missed is the ops that were scheduled but never sent, and Skipped those whose condition did not hold. Of
+	// batches, both count rows.
 	Missed  uint64 `json:"missed"`
 	Skipped uint64 `json:"skipped"`
-	// Rows is the cycles that successful ops covered: one each, unless they are batches.
+	// Rows is one for each op that succeeded or, for a batch, the rows that it stored.
 	Rows uint64 `json:"rows"`
+	// Retries is the attempts after each op's first. They count neither as ops nor as errors.
+	Retries uint64 `json:"retries"`
 	// AchievedRate is the ops that ran in a second. As in the target, a batch that succeeded counts as its rows.
 	AchievedRate float64 `json:"achieved_rate"`
 	// Response runs from an op's scheduled start, and Service from its actual start. Both include failures.

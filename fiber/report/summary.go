@@ -12,10 +12,10 @@ import (
 
 // summary is the report in words, as both the terminal and the page show it.
 type summary struct {
-	Header                       []string
-	Rows                         []row
-	Errors, Thresholds, Warnings []note
-	Outcome                      string
+	Header                               []string
+	Rows                                 []row
+	Errors, Thresholds, Warnings, Faults []note
+	Outcome                              string
 }
 
 // row is a phase, or one of its ops if Nested.
@@ -30,19 +30,19 @@ type note struct {
 	Bad  bool
 }
 
-// WriteSummary writes a table of the phases and their ops, then errors, thresholds, warnings and a count of phases.
+// WriteSummary writes a table of the phases and their ops, then errors, thresholds, warnings, faults and a count of phases.
 func (r *Report) WriteSummary(w io.Writer) error {
 	s := r.summary()
 	var out strings.Builder
 	if len(s.Rows) > 0 {
 		s.writeTable(&out)
 	}
-	for i, notes := range [][]note{s.Errors, s.Thresholds, s.Warnings} {
+	for i, notes := range [][]note{s.Errors, s.Thresholds, s.Warnings, s.Faults} {
 		if len(notes) > 0 {
-			out.WriteString([]string{"errors:\n", "thresholds:\n", ""}[i])
+			out.WriteString([]string{"errors:\n", "thresholds:\n", "", ""}[i])
 		}
 		for _, n := range notes {
-			out.WriteString([]string{"  ", "  ", "warning: "}[i] + plain(n.Text) + "\n")
+			out.WriteString([]string{"  ", "  ", "warning: ", "FAILED: "}[i] + plain(n.Text) + "\n")
 		}
 	}
 	_, err := io.WriteString(w, out.String()+"phases:  "+s.Outcome+"\n")
@@ -96,6 +96,7 @@ func (r *Report) columns() (columns []column) {
 	count("ops", func(f Figures) uint64 { return f.Count }, nil)
 	count("rows", func(f Figures) uint64 { return f.Rows }, func(f Figures) bool { return f.Rows+f.Errors > f.Count+f.Missed })
 	count("skipped", func(f Figures) uint64 { return f.Skipped }, func(f Figures) bool { return f.Skipped > 0 })
+	count("retries", func(f Figures) uint64 { return f.Retries }, func(f Figures) bool { return f.Retries > 0 })
 	count("errors", func(f Figures) uint64 { return f.Errors }, nil)
 	if slices.ContainsFunc(r.Phases, func(p *Phase) bool { return p.TargetRate > 0 }) {
 		figure("target/s", number, func(_ Figures, target float64) float64 { return target })
@@ -144,6 +145,9 @@ func (r *Report) summary() (s summary) {
 		}
 		for _, v := range p.Thresholds {
 			s.Thresholds = append(s.Thresholds, v.describe(p))
+		}
+		for _, why := range p.Faults {
+			s.Faults = append(s.Faults, note{p.title() + ": " + why, true})
 		}
 		if p.Behind {
 			s.Warnings = append(s.Warnings, note{p.shortfall(), true})

@@ -5,7 +5,9 @@ package report
 type Total struct {
 	Phase, Op string
 	// Count is the ops that ran, failed ones included. Errors has missed ops too.
-	Count             uint64
+	Count uint64
+	// Retries is the attempts after each op's first.
+	Retries           uint64
 	Errors            map[string]uint64
 	Response, Service Buckets
 }

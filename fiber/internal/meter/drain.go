@@ -73,7 +73,7 @@ func (m *Meter) Merge(data []byte) error {
 
 func (d delta) broken() bool {
 	n := d.Response.count()
-	return d.Response.broken() || d.Service.broken() || d.Service.count() != n || max(d.Rows, d.Skipped) > maxCount ||
+	return d.Response.broken() || d.Service.broken() || d.Service.count() != n || max(d.Rows, d.Skipped, d.Retries, d.Unstored) > maxCount ||
 		len(d.Faults) > maxNames+1 || d.failed() > n ||
 		slices.ContainsFunc(d.Faults, func(f fault) bool { return f.Count == 0 || f.Count > n })
 }

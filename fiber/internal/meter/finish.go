@@ -20,15 +20,16 @@ func (m *Meter) Finish(elapsed time.Duration, complete bool) *report.Phase {
 	elapsed = max(elapsed, 0)
 	all := newTally()
 	for i := range m.ops {
-		t := &m.ops[i]
-		all.add(delta{t.response.samples(), t.service.samples(), t.rows, t.skipped, t.missed, []fault{{Count: t.failed()}}})
+		d := m.ops[i].counts()
+		d.Faults = []fault{{Count: m.ops[i].failed()}}
+		all.add(d)
 	}
 	p := &report.Phase{
 		Name: m.spec.Phase.Name, Coords: m.coords, Concurrency: m.spec.Schedule.Concurrency, Complete: complete,
 		TargetRate: m.spec.Schedule.Rate, Thresholds: []report.Verdict{}, Ops: make([]report.Op, len(m.ops)),
 		Workers: m.workers, MayHaveRunTwice: m.twice,
 	}
-	p.Seconds, p.Behind = m.span(&all, elapsed.Seconds(), complete)
+	p.Seconds, p.Behind = m.span(&all, elapsed.Seconds())
 	p.Figures = all.figures(p.Seconds)
 	p.Timeline = m.timeline.finish(max(elapsed.Seconds(), p.Seconds))
 	for i := range m.ops {
@@ -38,19 +39,22 @@ func (m *Meter) Finish(elapsed time.Duration, complete bool) *report.Phase {
 		for _, rule := range m.spec.Phase.Thresholds {
 			p.Thresholds = append(p.Thresholds, judge(rule, p, m.ops))
 		}
+		if complete {
+			p.Faults = faults(m.spec.Phase, p)
+		}
 	}
 	return p
 }
 
 // span gives the seconds that rates are taken over, and whether a paced phase fell behind.
-func (m *Meter) span(all *tally, elapsed float64, complete bool) (seconds float64, behind bool) {
+func (m *Meter) span(all *tally, elapsed float64) (seconds float64, behind bool) {
 	s := m.spec.Schedule
 	if s.Rate == 0 {
 		return elapsed, false
 	}
-	slots := float64(all.rows + all.failed() + all.skipped + all.missed)
-	scheduled := slots / s.Rate
-	if timed := s.Duration.Seconds(); complete && timed > 0 && (!s.Counted || slots >= math.Round(timed*s.Rate)) {
+	// Each op stands for the time until the next is due, so one op at a rate of 0.1 is ten seconds, whatever the duration.
+	scheduled := float64(all.cycles()) / s.Rate
+	if timed := s.Duration.Seconds(); math.Abs(scheduled-timed) < 1e-9*timed {
 		scheduled = timed
 	}
 	// The wait for the last reply is no lateness.
@@ -64,10 +68,11 @@ func (m *Meter) span(all *tally, elapsed float64, complete bool) (seconds float6
 func (t *tally) figures(seconds float64) report.Figures {
 	f := report.Figures{
 		Count: t.response.count(), Errors: t.failed() + t.missed, Missed: t.missed, Skipped: t.skipped, Rows: t.rows,
+		Retries:  t.retries,
 		Response: t.response.latency(), Service: t.service.latency(), Curve: curve(&t.response, &t.service),
 	}
 	if seconds > 0 {
-		f.AchievedRate = float64(t.rows+t.failed()) / seconds
+		f.AchievedRate = float64(t.ran()) / seconds
 	}
 	return f
 }

@@ -70,9 +70,19 @@ func (h *histogram) reset() {
 
 func (h *histogram) count() uint64 { return uint64(h.hdr.TotalCount()) }
 
-// at gives a percentile in milliseconds.
+// at gives a percentile in milliseconds: the least time that at least that share of the samples stayed within.
 func (h *histogram) at(percent float64) float64 {
-	return milliseconds(min(time.Duration(h.hdr.ValueAtPercentile(percent))*time.Microsecond, h.max))
+	n := float64(h.count())
+	rank := float64(roundUp(percent * n / 100))
+	if rank >= n {
+		return milliseconds(h.max)
+	}
+	// The library takes the nearest rank, so it is asked for the percentile that lies on the one wanted.
+	micros := h.hdr.ValueAtPercentile(100 * rank / n)
+	if micros >= longest {
+		return milliseconds(h.max)
+	}
+	return milliseconds(min(time.Duration(micros)*time.Microsecond, h.max))
 }
 
 func (h *histogram) latency() report.Latency {

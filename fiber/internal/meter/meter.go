@@ -2,6 +2,7 @@
 package meter
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -23,7 +24,7 @@ type Spec struct {
 	Schedule    workload.Schedule
 	// Redact takes the secrets out of a text.
 	Redact func(string) string
-	// Unjudged leaves out the thresholds, as for a replay or a dry run.
+	// Unjudged leaves out the thresholds and the faults, as for a replay or a dry run.
 	Unjudged bool
 }
 
@@ -120,15 +121,15 @@ func (m *Meter) Tick(elapsed time.Duration) report.Status {
 		Phase: m.spec.Phase.Name, Coords: m.coords, Elapsed: elapsed, Duration: m.spec.Schedule.Duration,
 		Concurrency: m.spec.Schedule.Concurrency, TargetRate: m.spec.Schedule.Rate, Response: m.timeline.open.response.latency(),
 	}
-	var cycles, passed uint64
+	var cycles, over uint64
 	for i := range m.ops {
 		t := &m.ops[i]
 		s.Count += t.response.count()
 		s.Errors += t.failed() + t.missed
-		cycles += t.rows + t.failed()
-		passed += t.skipped + t.missed
+		cycles += t.ran()
+		over += t.cycles()
 	}
-	s.Backlog = uint64(max(due(m.spec.Schedule, elapsed)-float64(cycles+passed), 0))
+	s.Backlog = uint64(max(due(m.spec.Schedule, elapsed)-float64(over), 0))
 	if span := elapsed - max(m.last.elapsed, 0); span >= shortest {
 		s.Rate = float64(cycles-m.last.cycles) / span.Seconds()
 		m.last.elapsed, m.last.cycles = elapsed, cycles
@@ -137,10 +138,21 @@ func (m *Meter) Tick(elapsed time.Duration) report.Status {
 	return s
 }
 
+// OpsIn is the number of ops that a rate schedules in a time. It rounds up, since the first is due at the start.
+func OpsIn(d time.Duration, rate float64) uint64 { return roundUp(d.Seconds() * rate) }
+
+// roundUp allows for the error of a few float operations, so that 0.07 × 100 is 7.
+func roundUp(x float64) uint64 {
+	if whole := math.Round(x); math.Abs(x-whole) <= 1e-15*x {
+		x = whole
+	}
+	return uint64(min(math.Ceil(x), 1<<62))
+}
+
 // due is the number of cycles that were scheduled between the warm-up and a time after it.
 func due(s workload.Schedule, elapsed time.Duration) float64 {
 	if s.Duration > 0 {
 		elapsed = min(elapsed, s.Duration)
 	}
-	return min(elapsed.Seconds()*s.Rate, float64(s.Ops)-float64(s.Warmup.Seconds()*s.Rate))
+	return min(elapsed.Seconds()*s.Rate, float64(s.Ops)-float64(OpsIn(s.Warmup, s.Rate)))
 }

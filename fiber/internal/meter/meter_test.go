@@ -67,6 +67,19 @@ func TestPercentilesMatchTheSortedTimes(t *testing.T) {
 	assert.Equal(t, 99.99, op.Curve[len(op.Curve)-1].Percent)
 }
 
+func TestEveryRankRoundsUp(t *testing.T) {
+	for _, n := range []int{1, 2, 3, 7, 101, 160, 1000, 1001, 1999} {
+		m := meter.New(spec("get"), nil)
+		for i := range n {
+			record(m, 0, 1, time.Duration(i+1)*time.Microsecond, 0) // Times this short are exact in the histogram.
+		}
+		for _, point := range m.Finish(time.Second, true).Curve {
+			rank := (int(point.Percent*1e4+0.5)*n + 999_999) / 1_000_000
+			assert.Equal(t, float64(rank)/1000, point.Response, "p%v of %d", point.Percent, n)
+		}
+	}
+}
+
 func TestTimesOutOfRangeAreKept(t *testing.T) {
 	m := meter.New(spec("get"), nil)
 	record(m, 0, 1, 30*time.Hour+1, -1)
@@ -80,7 +93,7 @@ func TestTimesOutOfRangeAreKept(t *testing.T) {
 func TestCounts(t *testing.T) {
 	m := meter.New(spec("copy"), nil)
 	m.Shard(0).Record(0, ms, ms, 500)
-	m.Shard(0).Skip(0)
+	m.Shard(0).Add(0, meter.Extras{Skipped: 1})
 	m.Shard(0).Fail(0, ms, ms, "Timeout", 9, errors.New("later"))
 	m.Shard(1).Fail(0, 7*ms, ms, "Timeout", 4, errors.New("password hunter2"))
 	m.Tick(time.Second)
@@ -179,13 +192,13 @@ func TestThresholds(t *testing.T) {
 		{rule{Op: "fast", Metric: workload.AchievedRate, Limit: 990, Above: true}, false, 990},
 	} {
 		r := judge(spec("fast", "rare"), c.rule)
-		assert.Equal(t, c.held, r.Held(), "%+v", c.rule)
+		assert.Equal(t, c.held, r.Phases[0].Thresholds[0].Held, "%+v", c.rule)
 		assert.Equal(t, &c.measured, r.Phases[0].Thresholds[0].Measured, "%+v", c.rule)
 	}
 	s := spec("fast", "rare", "idle")
 	for _, r := range []rule{{Percentile: 99}, {Op: "idle", Metric: workload.ErrorCount}, {Op: "idle", Metric: workload.AchievedRate}} {
 		r.Limit = 1e6
-		assert.False(t, judge(s, r).Held(), "no samples is a miss: %+v", r)
+		assert.False(t, judge(s, r).Phases[0].Thresholds[0].Held, "no samples is a miss: %+v", r)
 	}
 	s.Unjudged = true
 	assert.True(t, judge(s, rule{Percentile: 99}).Held())
@@ -217,7 +230,7 @@ func TestMergedMetersEqualOne(t *testing.T) {
 			for _, m := range []*meter.Meter{whole, part} {
 				record(m, 0, 980-960*worker, slow+time.Duration(round)*ms, ms)
 				m.Shard(0).Fail(1, slow, ms, "E", uint64(9-worker), fmt.Errorf("worker %d", worker))
-				m.Shard(0).Skip(1)
+				m.Shard(0).Add(1, meter.Extras{Skipped: 1, Retries: 2, Unstored: 3})
 				m.Miss(1, 3)
 			}
 			part.Tick(time.Second)

@@ -17,7 +17,7 @@ type Shard struct {
 	_      [88]byte // keeps two shards' locks off one cache line
 }
 
-// Record counts an op that succeeded. Rows is the cycles that it covered: 1, unless it is a batch.
+// Record counts an op that succeeded. Rows is 1, unless it is a batch.
 func (s *Shard) Record(op int, response, service time.Duration, rows uint64) {
 	t := &s.ops[op]
 	s.mu.Lock()
@@ -53,10 +53,19 @@ func (s *Shard) message(err error) string {
 	return text
 }
 
-// Skip counts an op whose condition did not hold.
-func (s *Shard) Skip(op int) {
+// Extras are the counts that most ops leave at 0.
+type Extras struct {
+	// Skipped is the cycles whose condition did not hold, and Retries the attempts after the first.
+	Skipped, Retries uint64
+	// Unstored is the other cycles of a batch that neither Record nor Fail counts.
+	Unstored uint64
+}
+
+// Add counts the extras of an op.
+func (s *Shard) Add(op int, x Extras) {
+	t := &s.ops[op]
 	s.mu.Lock()
-	s.ops[op].skipped++
+	t.skipped, t.retries, t.unstored = t.skipped+x.Skipped, t.retries+x.Retries, t.unstored+x.Unstored
 	s.mu.Unlock()
 }
 

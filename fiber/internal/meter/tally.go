@@ -8,13 +8,17 @@ const (
 	// other stands for the names past a limit.
 	other      = "(other)"
 	missedName = "Missed"
+	// CancelledName is the error of an op that was still in flight when the grace ran out.
+	CancelledName = "Cancelled"
 )
 
 // tally is what has been recorded of one op.
 type tally struct {
-	response, service     histogram
-	rows, skipped, missed uint64
-	faults                map[string]*fault
+	response, service              histogram
+	rows, skipped, missed, retries uint64
+	// unstored counts the cycles of batches that gave no row, but for one of each batch that failed, which is in faults.
+	unstored uint64
+	faults   map[string]*fault
 }
 
 // fault counts the errors of one name.
@@ -25,9 +29,9 @@ type fault struct {
 
 // delta is a tally in compact form, as it moves from a shard to its meter, or between meters.
 type delta struct {
-	Response, Service     samples
-	Rows, Skipped, Missed uint64
-	Faults                []fault
+	Response, Service                        samples
+	Rows, Skipped, Missed, Retries, Unstored uint64
+	Faults                                   []fault
 }
 
 func newTally() tally {
@@ -62,12 +66,26 @@ func (t *tally) failed() (n uint64) {
 	return n
 }
 
+// ran counts what rates are made of: rows, and ops that failed.
+func (t *tally) ran() uint64 { return t.rows + t.failed() }
+
+// cycles counts those that are over, whatever became of them.
+func (t *tally) cycles() uint64 { return t.ran() + t.skipped + t.missed + t.unstored }
+
+// counts gives all but the faults.
+func (t *tally) counts() delta {
+	return delta{
+		Response: t.response.samples(), Service: t.service.samples(),
+		Rows: t.rows, Skipped: t.skipped, Missed: t.missed, Retries: t.retries, Unstored: t.unstored,
+	}
+}
+
 // take empties the tally. The names stay, so that each goes on being counted under the same one.
 func (t *tally) take() delta {
-	d := delta{Response: t.response.samples(), Service: t.service.samples(), Rows: t.rows, Skipped: t.skipped, Missed: t.missed}
+	d := t.counts()
 	t.response.reset()
 	t.service.reset()
-	t.rows, t.skipped, t.missed = 0, 0, 0
+	t.rows, t.skipped, t.missed, t.retries, t.unstored = 0, 0, 0, 0, 0
 	for _, f := range t.faults {
 		if f.Count > 0 {
 			d.Faults = append(d.Faults, *f)
@@ -81,6 +99,7 @@ func (t *tally) add(d delta) {
 	t.response.add(d.Response)
 	t.service.add(d.Service)
 	t.rows, t.skipped, t.missed = t.rows+d.Rows, t.skipped+d.Skipped, t.missed+d.Missed
+	t.retries, t.unstored = t.retries+d.Retries, t.unstored+d.Unstored
 	for _, from := range d.Faults {
 		f := t.fault(from.First.Name)
 		if f.Count == 0 || from.First.Cycle < f.First.Cycle {

@@ -50,16 +50,8 @@ func (s subject) measure(rule workload.Threshold) (value float64, unit string, s
 	case workload.ErrorCount:
 		return float64(s.Errors), "errors", scheduled > 0
 	case workload.ServiceTime:
-		return timeAt(&s.tally.service, rule.Percentile), "ms", s.Count > 0
+		return s.tally.service.at(rule.Percentile), "ms", s.Count > 0
 	default:
-		return timeAt(&s.tally.response, rule.Percentile), "ms", s.Count > 0
+		return s.tally.response.at(rule.Percentile), "ms", s.Count > 0
 	}
-}
-
-func timeAt(h *histogram, percent float64) float64 {
-	if percent >= 100 || h.count() == 0 {
-		return milliseconds(h.max)
-	}
-	// A percentile too low to take in one sample would read as no time at all.
-	return h.at(max(percent, 100/float64(h.count())))
 }

@@ -37,6 +37,7 @@ func (t *Totals) add(phase, op string, d delta) {
 	defer t.mu.Unlock()
 	total := t.find([2]string{label(phase), label(op)})
 	total.Count += d.Response.count()
+	total.Retries += d.Retries
 	addTimes(&total.Response, d.Response)
 	addTimes(&total.Service, d.Service)
 	for _, f := range d.Faults {
