@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"encoding/json"
 	"io"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/fiber"
 	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/kernel"
 )
 
 func gunzip(t *testing.T, data string) string {
@@ -105,4 +107,53 @@ func TestOnlyTextIsCompressed(t *testing.T) {
 	_, err = s.Write(context.Background(), &out, actors.Rows{Cycles: 1, Format: emit.Gzip(emit.Zstd(emit.CSV()))})
 	assert.ErrorContains(t, err, "only a text format")
 	assert.Zero(t, out.Len())
+}
+
+// sizes records the size of each write.
+type sizes struct {
+	bytes.Buffer
+	each []int
+}
+
+func (s *sizes) Write(p []byte) (int, error) {
+	s.each = append(s.each, len(p))
+	return s.Buffer.Write(p)
+}
+
+func TestLongRowsAfterShortOnesEndTheirBlocksAlike(t *testing.T) {
+	const binding = "x := if(cycle < 256, 'a', zero_pad_u64(cycle, 3000))"
+	for _, src := range []string{binding + "\nextern absent: str\ny := absent", "for k in 1,2 {\ncursor c = range(0, 1500)\n" + binding + "\n}"} {
+		var first *sizes
+		for i, engine := range []kernel.Engine{kernel.Interpreter, kernel.Closure, kernel.Native} {
+			s, out := child(t, start(t, nil).Root(), "s", src, kernel.WithEngine(engine)), new(sizes)
+			_, err := s.Write(t.Context(), out, actors.Rows{Cycles: 2500, Fibers: 1 + 2*i, Chunk: 7 * i, Format: emit.Zstd(emit.JSON())})
+			require.NoError(t, err)
+			if first != nil {
+				assert.True(t, bytes.Equal(first.Bytes(), out.Bytes()), engine)
+				continue
+			}
+			first = out
+			assert.Zero(t, strings.Compare(written(t, s, actors.Rows{Cycles: 2500, Format: emit.JSON()}), unzstd(t, out.String())))
+			for rest := out.String(); rest != ""; rest, out.each = rest[out.each[0]:], out.each[1:] {
+				assert.Less(t, len(unzstd(t, rest[:out.each[0]])), 2<<20+100<<10, "a frame")
+			}
+		}
+	}
+}
+
+func TestAnArrayIsClosedAfterAnInterrupt(t *testing.T) {
+	s := child(t, start(t, nil).Root(), "s", "n := cycle")
+	for _, format := range []emit.Format{emit.JSON(), emit.Gzip(emit.JSON())} {
+		var out bytes.Buffer
+		ctx, cancel := context.WithCancel(t.Context())
+		report, err := s.Write(ctx, &out, actors.Rows{Cycles: 1 << 40, Format: format, Progress: func(uint64) { cancel() }})
+		require.ErrorIs(t, err, context.Canceled)
+		text := out.String()
+		if !emit.IsText(format) {
+			text = gunzip(t, text)
+		}
+		var rows []json.RawMessage
+		require.NoError(t, json.Unmarshal([]byte(text), &rows))
+		assert.Len(t, rows, int(report.Cycles))
+	}
 }

@@ -1,10 +1,12 @@
 package kernel
 
 import (
+	"cmp"
 	"io"
 	"os"
 
 	"github.com/pdrun/pdrun/kernel/internal/outside"
+	"github.com/pdrun/pdrun/kernel/runfiles"
 )
 
 // Bundle is all that programs read from outside: module directories and files, data files, environment variables and
@@ -24,7 +26,19 @@ func UnmarshalBundle(data []byte) (*Bundle, error) {
 
 // WithBundle routes all that the program reads from outside through b.
 func WithBundle(b *Bundle) Option {
-	return func(c *config) error { c.Outside = b.record(); return nil }
+	return func(c *config) error {
+		if files := c.Outside.Files(); b != nil || files == nil {
+			c.Outside = b.record().Watched(files)
+		}
+		return nil
+	}
+}
+
+// WithFiles makes the files that the program reads and writes part of a run's set, which the caller closes after the run.
+// Without it, fft_analyze replaces its file with the first line that it writes.
+func WithFiles(files *runfiles.Set) Option {
+	direct := outside.Direct() // Programs that are compiled with one option parse a data file once.
+	return func(c *config) error { c.Outside = cmp.Or(c.Outside, direct).Watched(files); return nil }
 }
 
 func (b *Bundle) record() *outside.Record { return (*outside.Record)(b) }

@@ -107,7 +107,7 @@ func (c *compileFlags) scopeOptions(stderr io.Writer) []kernel.Option {
 	if !c.quiet {
 		events = logEvents(stderr)
 	}
-	opts := append(c.language.options(), kernel.WithEvents(events))
+	opts := append(c.language.options(), kernel.WithEvents(events), kernel.WithFiles(&c.files))
 
 	switch c.engine.word {
 	case "interpreter":

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -67,9 +68,13 @@ func TestClosedNamedPipeEndsQuietly(t *testing.T) {
 }
 
 func TestSignalLeavesWholeRowsAndSaysHowToContinue(t *testing.T) {
-	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
-		out := tempFile(t, "out.csv", "")
-		cmd, stderr := endless(t, "--start", "7", "--fibers", "3", "--out", out)
+	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if sig == syscall.SIGHUP && signal.Ignored(sig) { // The tests run under nohup.
+			continue
+		}
+		old := tempFile(t, "out.csv", "old")
+		out := old + ".partial"
+		cmd, stderr := endless(t, "--start", "7", "--fibers", "3", "--out", old)
 		require.NoError(t, cmd.Start())
 		require.Eventually(t, func() bool {
 			info, err := os.Stat(out)
@@ -78,6 +83,8 @@ func TestSignalLeavesWholeRowsAndSaysHowToContinue(t *testing.T) {
 		require.NoError(t, cmd.Process.Signal(sig))
 		assert.Equal(t, statusInterrupted, exitStatus(cmd))
 
+		assert.Equal(t, "old", contents(t, old))
+		assert.Contains(t, stderr.String(), "out.csv.partial")
 		text := contents(t, out)
 		rows := strings.Count(text, "\n") - 1
 		assert.True(t, strings.HasSuffix(text, fmt.Sprintf("\n%d,row %[1]d\n", 2*(7+rows-1))), "the last row is whole")

@@ -53,9 +53,3 @@ func (s *source) read(path string, stdin io.Reader) error {
 	s.text = string(text)
 	return err
 }
-
-// isAt reports whether path leads to the file that the source came from, under any name.
-func (s *source) isAt(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && s.file != nil && os.SameFile(s.file, info)
-}

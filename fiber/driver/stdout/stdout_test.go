@@ -40,6 +40,40 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestCellsAreThoseOfDataSets(t *testing.T) {
+	for _, c := range []struct{ settings, text, want string }{
+		{"format=tsv", "a\tb\n\\", `a\tb\n\\`},
+		{"format=csv", `\.`, `"\."`},
+		{"format=csv", "", `""`},
+		{"format=csv separator=;", "a,b", "a,b"},
+	} {
+		body, err := optest.Do(t, stdout.New(io.Discard), optest.Op(t, `a: "{v}"`, strings.Fields(c.settings)...), c.text)
+		require.NoError(t, err)
+		assert.Equal(t, c.want, body)
+	}
+}
+
+func TestAnAbandonedRunLeavesTheOldFile(t *testing.T) {
+	path, d := filepath.Join(t.TempDir(), "out.txt"), stdout.New(io.Discard)
+	require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
+	_, err := optest.Do(t, d, optest.Op(t, "stmt: new", "filename="+path), "")
+	require.NoError(t, err)
+	d.(interface{ Abandon() }).Abandon()
+	require.ErrorContains(t, d.(io.Closer).Close(), "out.txt.partial")
+	for name, want := range map[string]string{path: "old", path + ".partial": "new\n"} {
+		got, err := os.ReadFile(name)
+		require.NoError(t, err)
+		assert.Equal(t, want, string(got))
+	}
+}
+
+func TestAFileHasOneHeader(t *testing.T) {
+	d, settings := stdout.New(io.Discard).(driver.Checker), []string{"format=csv", "header=true", "filename=" + filepath.Join(t.TempDir(), "a.csv")}
+	require.NoError(t, d.Check(optest.Op(t, "a: 1", settings...)))
+	require.NoError(t, d.Check(optest.Op(t, "a: 2", settings...)))
+	require.ErrorContains(t, d.Check(optest.Op(t, "b: 1", settings...)), "two headers (a, then b)")
+}
+
 func TestSilentOpStillHasItsTextAsBody(t *testing.T) {
 	var out strings.Builder
 	body, err := optest.Do(t, stdout.New(&out), optest.Op(t, `other: x, stmt: "id {v}"`, "stdout=silent"), uint64(1<<64-1))
@@ -112,6 +146,7 @@ func TestFileIsTruncatedOncePerRun(t *testing.T) {
 func TestCheck(t *testing.T) {
 	for setting, want := range map[string]string{
 		"fromat=csv": "did you mean 'format'?", "format=xml": "there are: stmt, json", "header=maybe": "must be true or false",
+		"filename=a.csv.gz": "plain text",
 	} {
 		var fault *driver.FieldError
 		require.ErrorAs(t, stdout.New(io.Discard).(driver.Checker).Check(optest.Op(t, "stmt: x", setting)), &fault)

@@ -10,6 +10,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/libm"
 	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/runfiles"
 )
 
 // maxWindow limits a window, whose transform takes time in the square of its size.
@@ -18,6 +19,8 @@ const maxWindow = 1 << 16
 // analyzer gathers the samples of one call of fft_analyze, from all fibers.
 type analyzer struct {
 	path string
+	// file is nil unless the program is part of a run that looks after its files.
+	file *runfiles.Output
 
 	mu      sync.Mutex
 	samples []float64
@@ -32,6 +35,12 @@ func analyze(c *fn.Call) (fn.Body, error) {
 		return fn.Body{}, fmt.Errorf("the window size %d is past the limit of %d", c.U64(1), maxWindow)
 	}
 	a := &analyzer{path: c.Str(0), samples: make([]float64, 0, max(c.U64(1), 2))}
+	if files := c.Outside.Files(); files != nil {
+		var err error
+		if a.file, err = files.Output(fmt.Sprintf("the fft_analyze of '%s' to", c.Wire), a.path); err != nil {
+			return fn.Body{}, err
+		}
+	}
 	return fn.Try1(a.add).Sized(8 * cap(a.samples)), nil
 }
 
@@ -46,8 +55,12 @@ func (a *analyzer) add(x float64) (waiting uint64, err error) {
 	return waiting, err
 }
 
-// write is the only place that touches the file. The first line replaces what was there, so compiling changes nothing.
+// write is the only place that touches the file. It is made for the first line, so compiling changes nothing.
 func (a *analyzer) write(line []byte) error {
+	if a.file != nil {
+		_, err := a.file.Write(line)
+		return err
+	}
 	mode := os.O_TRUNC
 	if a.started {
 		mode = os.O_APPEND

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const partitioned = "cursor c = range(0, 4) over partitions('*/2', 4)\nn := c.cursor.start_ordinal + cycle\n"
+
+func TestANameThatPromisesAnotherFormatIsRefused(t *testing.T) {
+	for _, out := range []string{
+		"x.xlsx", "x.XLS", "x.csv.bz2", "x.csv.xz", "x.avro", "x.xml", "x.sql.gz", "x.csv.gz.gz", "x.tar.gz", "x.parquet.gz",
+		"x.xlsx --emit csv", "x.bz2 --emit jsonl", "x.parquet --emit csv", "x.zip --emit parquet",
+	} {
+		dir := t.TempDir()
+		got := runSource(t, sample, "--out "+filepath.Join(dir, out))
+		assert.Equal(t, statusUsage, got.status, out)
+		assert.NoFileExists(t, filepath.Join(dir, strings.Fields(out)[0]))
+	}
+}
+
+func TestAJSONFileIsOneArray(t *testing.T) {
+	for _, c := range []struct {
+		src, flags string
+		status     int
+		first, n   int
+	}{
+		{src: "n := cycle", flags: "--cycles 0"},
+		{src: "n := cycle", flags: "--cycles 3000 --fibers 3 --chunk 7", n: 3000},
+		{src: "n := cycle", flags: "--cycles 10 --shard 1/2", first: 5, n: 5},
+		{src: "n := in_range(cycle, 0, 299)", flags: "--cycles 1M", status: statusFailure, n: 300},
+		{src: "n := in_range(cycle, 1, 2)", status: statusFailure},
+		{src: "for k in 1..1 { n := k }\nfor k in 0..3 { n := k }\nfor k in 3..9 { n := k }", flags: "--chunk 2", n: 9},
+		{src: partitioned, flags: "--fibers 2", n: 4},
+	} {
+		for _, name := range []string{"a.json", "a.json.gz"} {
+			compressed := strings.HasSuffix(name, ".gz")
+			if compressed && c.src == partitioned {
+				continue
+			}
+			path := filepath.Join(t.TempDir(), name)
+			got := runSource(t, c.src, c.flags+" --out "+path)
+			require.Equal(t, c.status, got.status, got.stderr)
+			text := []byte(contents(t, path))
+			if compressed {
+				r, err := gzip.NewReader(strings.NewReader(string(text)))
+				require.NoError(t, err)
+				text, err = io.ReadAll(r)
+				require.NoError(t, err)
+			}
+			var rows []struct{ N int }
+			require.NoError(t, json.Unmarshal(text, &rows), c)
+			require.Len(t, rows, c.n, c)
+			for i, row := range rows {
+				require.Equal(t, c.first+i, row.N, c)
+			}
+		}
+	}
+}
+
+func TestTextStaysInItsCell(t *testing.T) {
+	const src = "extern s: str\nextern absent: str\nx := s\n"
+	for _, c := range []struct{ emit, outputs, text, want string }{
+		{"csv", "x", `\.`, "x\n\"\\.\"\n"},
+		{"csv", "x,absent", `\.`, "x,absent\n\\.,\n"},
+		{"tsv", "x,absent", "a\tb\n\\,c", "x\tabsent\n" + `a\tb\n\\,c` + "\t\\N\n"},
+		{"map", "x", "a admin=true", `x="a admin=true"` + "\n"},
+	} {
+		assert.Equal(t, c.want, pdrun(t, src, "run", "-", "-q", "--cycles", "1", "--emit", c.emit, "--outputs", c.outputs, "s="+c.text).stdout)
+	}
+	got := pdrun(t, src, "run", "-", "s=caf\xe9")
+	assert.Equal(t, result{status: statusFailure, stderr: "error: cannot assign 's': the value is not UTF-8 text\n"}, got)
+}
+
+func TestAFileHasOneHeader(t *testing.T) {
+	out := tempFile(t, "a.csv", "old")
+	got := runSource(t, "for k in 1,2 { x := k }\nfor k in 3,4 { y := k }", "--out "+out)
+	assert.Equal(t, statusFailure, got.status)
+	assert.Contains(t, got.stderr, "different columns (x, then y)")
+	assert.Equal(t, "old", contents(t, out))
+
+	require.Equal(t, statusOK, runSource(t, "for k in 1,2 { x := k }\nfor k in 3,4 { x := k }", "--out "+out).status)
+	assert.Equal(t, "x\n1\n2\n3\n4\n", contents(t, out))
+	require.Equal(t, statusOK, runSource(t, partitioned+"for k in 1,2 { x := k }", "--fibers 2 --out "+out).status)
+	assert.Equal(t, "x\n1\n2\n1\n2\n", contents(t, out))
+}
