@@ -11,6 +11,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/check"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/host"
+	"github.com/pdrun/pdrun/kernel/internal/library"
 	"github.com/pdrun/pdrun/kernel/internal/native"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 	"github.com/pdrun/pdrun/kernel/stanza"
@@ -202,7 +203,27 @@ func WithOuter(outer Outer, inherited ...Option) Option {
 
 // WithStanza compiles the program as a scope of a workload.
 func WithStanza(s stanza.Program) Option {
-	return func(c *config) error { c.Stanza, c.Captures, c.stanza = true, s.Captures, s; return nil }
+	return func(c *config) error {
+		c.Stanza, c.Captures, c.stanza = true, s.Captures, s
+		for _, name := range []string{"env", "env_or"} {
+			if s.Hide != nil && c.Funcs[name] == nil {
+				set(&c.Funcs, name, hiding(*library.Lookup(name), s.Hide))
+			}
+		}
+		return nil
+	}
+}
+
+// hiding makes a function that reads the environment tell what it has read, before any message can show it.
+func hiding(decl fn.Decl, hide func(secret string)) *fn.Decl {
+	build := decl.Build
+	decl.Build = func(c *fn.Call) (fn.Body, error) {
+		if text, ok := c.Outside.LookupEnv(c.Str(0)); ok {
+			hide(text)
+		}
+		return build(c)
+	}
+	return &decl
 }
 
 func set[K comparable, V any](m *map[K]V, key K, v V) {

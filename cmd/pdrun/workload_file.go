@@ -72,6 +72,9 @@ func (c *compileFlags) loadWorkload(
 	for _, assignment := range slices.Concat(assignments, c.sets) {
 		name, text, ok := strings.Cut(assignment, "=")
 		if name = strings.TrimSpace(name); !ok || name == "" {
+			if at := strings.LastIndexByte(assignment, '@'); at >= 0 { // It may be a URL with a password.
+				assignment = "***" + assignment[at:]
+			}
 			return nil, usagef("%q is not an override: want NAME=VALUE", assignment)
 		}
 		f.overrides[name] = text
@@ -81,8 +84,9 @@ func (c *compileFlags) loadWorkload(
 	if f.src, err = readSource(cmd.Context(), path, cmd.InOrStdin()); err != nil {
 		return nil, err
 	}
-	f.Workload, err = workload.Load(f.src.name, []byte(f.src.text),
-		workload.Options{Overrides: f.overrides, Adapters: driver.Adapters(f.Drivers), Getenv: bundle.LookupEnv})
+	f.Workload, err = workload.Load(f.src.name, []byte(f.src.text), workload.Options{
+		Overrides: f.overrides, Adapters: driver.Adapters(f.Drivers), Secrets: driver.Secrets(f.Drivers), Getenv: bundle.LookupEnv,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +114,7 @@ func (f *workloadFile) redact(err error) error {
 	if err == nil {
 		return nil
 	}
-	return f.Workload.RedactError(withEnvHint(err))
+	return f.Workload.RedactError(withEscapeHint(withEnvHint(err)))
 }
 
 var unknownVariable = regexp.MustCompile(kernel.ErrUnknownWire.Error() + `: '([A-Z][A-Z0-9_]+)'`)
@@ -123,4 +127,15 @@ func withEnvHint(err error) error {
 	}
 	return fmt.Errorf("%w\nhint: to read the environment, put '%s: env:%s' under 'params' and write {%[2]s}, with no '$'; "+
 		"its value is then hidden in messages and reports", err, strings.ToLower(m[1]), m[1])
+}
+
+var unknownWire = regexp.MustCompile(kernel.ErrUnknownWire.Error() + `: '(\w+)'`)
+
+// withEscapeHint helps with braces around the name of a wire that only another scope has.
+func withEscapeHint(err error) error {
+	m := unknownWire.FindStringSubmatch(err.Error())
+	if m == nil || !errors.Is(err, kernel.ErrUnknownWire) || !strings.Contains(err.Error(), "{"+m[1]+"}") {
+		return err
+	}
+	return fmt.Errorf("%w\nhint: to send the braces as text, write {{\"{\"}}%s}", err, m[1])
 }

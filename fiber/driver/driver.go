@@ -38,6 +38,12 @@ type Checker interface {
 	Describe(op *workload.Op, args []kernel.Value) (string, error)
 }
 
+// SecretFinder is a driver whose settings may have secrets within them, as a DSN has its password.
+type SecretFinder interface {
+	// FindSecrets gives those in a setting's value. It gives none for a setting that is not the driver's.
+	FindSecrets(setting, value string) []string
+}
+
 // Reply is what an op got back.
 type Reply struct {
 	// Body is good until the session's next call. It may be left out unless the op's ReadsBody says otherwise.
@@ -83,4 +89,16 @@ func Adapters(drivers map[string]Driver) map[string][]string {
 		}
 	}
 	return adapters
+}
+
+// Secrets asks each driver that is a [SecretFinder], for [workload.Options].
+func Secrets(drivers map[string]Driver) func(setting, value string) []string {
+	return func(setting, value string) (secrets []string) {
+		for _, d := range drivers {
+			if finder, ok := d.(SecretFinder); ok {
+				secrets = append(secrets, finder.FindSecrets(setting, value)...)
+			}
+		}
+		return secrets
+	}
 }

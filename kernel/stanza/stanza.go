@@ -17,6 +17,11 @@ type Program struct {
 	Captures []string
 	// InheritsWrites adds the write-throughs of the parent scope to the program's own.
 	InheritsWrites bool
+	// Numerals names wires that are text, but spell a number of the given type, and stand for it where one is needed. They
+	// are the program's own consts or, if it has none, the externs of outer scopes.
+	Numerals map[string]string
+	// Hide, if set, is given each value that the program reads from the environment.
+	Hide func(secret string)
 }
 
 // Part is a piece of a program.
@@ -37,6 +42,8 @@ const (
 	Expression
 	// Condition is an expression that is tested for truth, bound to Name.
 	Condition
+	// Number is an expression that should give a number, bound to Name.
+	Number
 	// Const is an expression, bound to Name as a const.
 	Const
 	// Comprehension is the head of a traversal whose body is empty.

@@ -161,7 +161,7 @@ func (d *document) offset(n *yaml.Node) int {
 
 // text reads a scalar. Its offset is past any opening quote or block header.
 func (d *document) text(n *yaml.Node) Text {
-	switch {
+	switch d.checkTag(n); {
 	case isNull(n):
 		return Text{}
 	case isBareHole(n):
@@ -174,6 +174,20 @@ func (d *document) text(n *yaml.Node) Text {
 		return Text{n.Value, d.lines[n.Line]}
 	}
 	return Text{n.Value, d.offset(n)}
+}
+
+// checkTag refuses a value that starts with "!". YAML would take that for a tag and drop it, so "! done" would mean done.
+func (d *document) checkTag(n *yaml.Node) {
+	if n == nil || n.Kind != yaml.ScalarNode || strings.HasPrefix(n.Tag, "!!") && n.Style&yaml.TaggedStyle != 0 {
+		return
+	}
+	if strings.HasPrefix(d.source[d.offset(n):], "!") && n.Line > 0 {
+		d.fail(n, "YAML drops a '!' at the start of a value: put the value in quotes")
+	}
+}
+
+func isQuoted(n *yaml.Node) bool {
+	return n.Kind == yaml.ScalarNode && n.Style != 0 && n.ShortTag() == "!!str"
 }
 
 // isBareHole spots {name} without its quotes.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -18,19 +19,29 @@ type Options struct {
 	Adapters map[string][]string
 	// Getenv reads a variable for env:NAME. If nil, it is os.LookupEnv.
 	Getenv func(string) (string, bool)
+	// Secrets, if set, finds those in the value of an adapter's setting, such as the password of a DSN.
+	Secrets func(setting, value string) []string
+	// Wires names those that the host's runtime gives the workload. Braces around any other unknown name are text.
+	Wires []string
 }
 
 type loader struct {
 	document
 	Options
 	w *Workload
-	// secrets must not appear in a log or a report.
-	secrets []string
+	wires
+	// outerWires and outerReads are the names that the params, the top level and the scenarios declare and read.
+	outerWires, outerReads []string
 	// unpinned names the overrides that only a sweep outside the scenario has a variable for.
 	unpinned []string
 	// run has the text of each param and override, and declared the key of each param.
 	run      map[string]Text
 	declared map[string]*yaml.Node
+	// kinds says how each declared param's text is read. Lists has the items of those that are lists with quotes in them, and
+	// listed names those whose items were written into a sweep. Swept has the texts that each sweep's variable takes.
+	kinds        map[string]paramKind
+	lists, swept map[string][]string
+	listed       map[string]bool
 	// templated names what TEMPLATE() reads, timed the params that are times, and fromEnvironment those that are env:NAME.
 	templated, timed, fromEnvironment map[string]bool
 	// externs has the type of each extern that some bindings declare.
@@ -41,6 +52,7 @@ type loader struct {
 	reach
 	// pool has the ops outside any phase.
 	pool       []opSource
+	poolUsed   bool
 	phases     map[string]*Node
 	phaseNames []string
 	scenarios  entries
@@ -56,6 +68,11 @@ func Load(file string, source []byte, opts Options) (*Workload, error) {
 	if opts.Getenv == nil {
 		opts.Getenv = os.LookupEnv
 	}
+	for _, name := range sortedKeys(opts.Overrides) {
+		if !utf8.ValidString(name + "=" + opts.Overrides[name]) {
+			return nil, fmt.Errorf("%s: the override %q is not UTF-8", file, name)
+		}
+	}
 	l := readFile(file, string(source), opts, nil)
 	if l.fault == nil && l.unpinned != nil { // Which sweeps run is known only now, and the overrides bear on every phase.
 		l = readFile(file, string(source), opts, l.unpinned)
@@ -70,18 +87,27 @@ func Load(file string, source []byte, opts Options) (*Workload, error) {
 }
 
 func readFile(file, source string, opts Options, unpinned []string) *loader {
-	w := &Workload{File: file, params: map[string]any{}, Pins: map[string]string{}, given: source, overrides: maps.Clone(opts.Overrides)}
+	w := &Workload{
+		File: file, params: map[string]any{}, Pins: map[string]string{}, given: source, overrides: maps.Clone(opts.Overrides),
+		numerals: map[string]string{}, sweptNumerals: map[string]string{}, secrets: &secrets{},
+	}
 	l := &loader{
 		Options: opts, w: w, unpinned: unpinned, run: map[string]Text{}, declared: map[string]*yaml.Node{},
 		templated: map[string]bool{}, fromEnvironment: map[string]bool{},
+		kinds: map[string]paramKind{}, lists: map[string][]string{}, swept: map[string][]string{}, listed: map[string]bool{},
 		phases: map[string]*Node{}, inUse: map[string]bool{}, reach: newReach(),
 	}
 	l.source = strings.ReplaceAll(strings.TrimPrefix(source, "\uFEFF"), "\r\n", "\n")
+	var root *yaml.Node
 	if l.expandTemplates(); l.fault == nil {
-		if root := l.parse(); l.fault == nil {
-			l.findSecrets(root)
-			l.load(root)
-		}
+		root = l.parse()
+	}
+	if l.fault == nil {
+		l.findSecrets(root)
+		l.survey(root)
+		l.load(root)
+	} else {
+		l.hideUnreadLine()
 	}
 	l.hideSecrets()
 	return l
@@ -102,6 +128,7 @@ func (l *loader) load(root *yaml.Node) {
 	l.readParams(top.get("params"), l.variables(root), used)
 	l.named = l.adaptersNamed(root)
 	l.w.Root = &Node{Name: "workload", Offset: l.offset(root), bindings: l.bindings(top.get("bindings"))}
+	l.noteOuterWires()
 	l.readPool(top)
 
 	phases := l.members(top.get("phases"), "'phases'")
@@ -125,6 +152,10 @@ func (l *loader) load(root *yaml.Node) {
 	if l.fault == nil {
 		l.checkReach(len(phases) > 0)
 		l.checkSweepsRead()
+		l.checkSettingsRead(used)
+	}
+	if len(phases) > 0 && len(l.pool) > 0 && !l.poolUsed {
+		l.warnAt(l.pool[0].offset, "no phase runs the op '%s': move it under a phase's 'ops', or select it with a phase's 'tags'", l.pool[0].name)
 	}
 }
 

@@ -30,7 +30,7 @@ func isUnsupported(key string) bool {
 }
 
 func (l *loader) op(s opSource, phase layers, defaultPolicy string) (op *Op, ratio int) {
-	var engine, fields entries
+	var engine, fields, loose entries
 	for _, e := range s.keys {
 		switch {
 		case isUnsupported(e.name):
@@ -44,13 +44,13 @@ func (l *loader) op(s opSource, phase layers, defaultPolicy string) (op *Op, rat
 		case e.name == "op":
 			fields = append(fields, entry{"stmt", e.key, e.value})
 		default:
-			fields = append(fields, e)
+			fields, loose = append(fields, e), append(loose, e)
 		}
 	}
 	params := l.opParams(engine.get("params"))
 	ls := phase.under(engine, params, s.params)
 	op = &Op{
-		Name: s.name, Offset: s.offset, Adapter: cmp.Or(l.value(ls, "adapter", "driver").Value, "stdout"),
+		Name: s.name, Offset: s.offset, secrets: l.w.secrets, Adapter: cmp.Or(l.value(ls, "adapter", "driver").Value, "stdout"),
 		bindings:  joined(s.bindings, l.bindings(engine.get("bindings"))),
 		condition: l.condition(engine.get("if")), delay: l.condition(engine.get("delay")), Verify: l.condition(engine.get("verify")),
 	}
@@ -60,14 +60,14 @@ func (l *loader) op(s opSource, phase layers, defaultPolicy string) (op *Op, rat
 	}
 	errors := l.value(ls, "errors")
 	op.policy, op.Tries = l.policy(Text{cmp.Or(errors.Value, defaultPolicy), errors.Offset})
-	op.Tries = l.count(ls, "tries", op.Tries, 1, maxTries)
+	op.setTries(l.count(ls, "tries", 0, 1, maxTries))
+	l.checkLooseFields(op, loose, fields)
 	l.fields(op, fields)
 	if fields.get("copy") != nil {
 		op.Batch = l.count(ls, "batch", defaultBatch, 1, maxBatch)
 	}
 	l.captures(op, engine.get("capture"))
 	l.result(op, engine.get("result"))
-	l.noteCaptures(op)
 
 	ratio = l.count(ls, "ratio", 1, 0, maxSlots)
 	if l.slots += ratio; l.slots > maxSlots {
@@ -131,13 +131,15 @@ func (l *loader) fields(op *Op, fields entries) {
 			op.Fields = append(op.Fields, l.columns(op, e))
 			continue
 		}
-		f := l.field(op, e)
-		if e.name == "stmt" {
-			op.Captures = append(op.Captures, bracketCaptures(f.Template, f.Offset)...)
+		if e.name == "body" && op.Adapter == "http" && isBlank(e.value) {
+			continue
 		}
-		op.Fields = append(op.Fields, f)
+		op.Fields = append(op.Fields, l.field(op, e))
 	}
 }
+
+// isBlank spots a key with nothing after it, which unlike a null that is written out is not meant to send the word.
+func isBlank(n *yaml.Node) bool { return isNull(n) && n.Value == "" }
 
 func (l *loader) field(op *Op, e entry) Field {
 	f := Field{Name: e.name, Offset: l.offset(e.key)}
@@ -145,6 +147,9 @@ func (l *loader) field(op *Op, e entry) Field {
 	case n.Kind == yaml.MappingNode && !isBareHole(n):
 		f.Kind = Map
 		for _, member := range l.members(n, "'"+e.name+"'") {
+			if e.name == "headers" && isBlank(member.value) {
+				member.value = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Line: member.key.Line, Column: member.key.Column}
+			}
 			f.Fields = append(f.Fields, l.field(op, member))
 		}
 	case n.Kind == yaml.SequenceNode:
@@ -153,16 +158,18 @@ func (l *loader) field(op *Op, e entry) Field {
 			f.Fields = append(f.Fields, l.field(op, entry{"", item, item}))
 		}
 	default:
+		l.checkTag(n)
 		if text, ok := plain(n); ok {
 			f.Kind, f.Template = Plain, Template{{Literal: text, Hole: -1}}
 		} else {
-			f.Template = l.template(l.text(n), &op.Holes)
+			f.Template = l.template(l.text(n), &op.Holes, l.namesWire)
 		}
 	}
 	return f
 }
 
-// plain writes a number, a bool or null as JSON. Digits with a leading zero stay text, as a postcode must.
+// plain writes a number, a bool or null as JSON. Digits after a zero or a plus sign stay text, as a postcode or a
+// telephone number must.
 func plain(n *yaml.Node) (string, bool) {
 	switch n.ShortTag() {
 	case "!!null":
@@ -174,7 +181,7 @@ func plain(n *yaml.Node) (string, bool) {
 			return n.Value, true
 		}
 		var value any
-		if len(n.Value) > 1 && n.Value[0] == '0' && n.Value[1] <= '9' && n.Value[1] >= '0' || n.Decode(&value) != nil {
+		if leadingZero.MatchString(n.Value) || strings.HasPrefix(n.Value, "+") || n.Decode(&value) != nil {
 			return "", false
 		}
 		text, err := json.Marshal(value)

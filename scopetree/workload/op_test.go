@@ -13,6 +13,7 @@ import (
 )
 
 func TestTemplates(t *testing.T) {
+	const wires = "bindings: {x: cycle, t: cycle, c: cycle, a__b: cycle}\n"
 	for _, c := range []struct{ text, want, captures string }{
 		{"a {x} {a.b} {{x + 1}} {:=x} {f(x, 2)} {t!}", "a <x> <a.b> <x + 1> <x> <f(x, 2)> <t!>", ""},
 		{`{"a":{"b":{x}}}`, `{"a":{"b":<x>}}`, ""},
@@ -21,7 +22,7 @@ func TestTemplates(t *testing.T) {
 		{"select [a], [b as w] from t", "select a, b from t", "a w "},
 		{"a[i] f(x)[i] a[1][i] '{x} [q]' {x}[i]", "a[i] f(x)[i] a[1][i] '<x> [q]' <x>[i]", ""},
 	} {
-		op := firstPhase(load(t, "ops: "+strconv.Quote(c.text))).Ops[0]
+		op := firstPhase(load(t, wires+"ops:\n  - "+strconv.Quote(c.text)+"\n  - '{:=a} {:=w} {:=i} {:=q}'")).Ops[0]
 		var got, captures strings.Builder
 		for _, s := range op.Fields[0].Template {
 			if got.WriteString(s.Literal); s.Hole >= 0 {
@@ -37,7 +38,7 @@ func TestTemplates(t *testing.T) {
 }
 
 func TestHolesKnowTheirPlace(t *testing.T) {
-	w := load(t, "ops:\n  a: |\n    é {x}\n    and {{ x + 1 }}\n")
+	w := load(t, "ops:\n  a: |\n    é {x}\n    and {{ x + 1 }}\nbindings: x := 1")
 	holes := firstPhase(w).Ops[0].Holes
 	assert.ErrorContains(t, w.Errorf(holes[1].Offset, "here"), "w.yaml:4:12")
 }
@@ -58,7 +59,7 @@ ops:
 
 func TestCopy(t *testing.T) {
 	for _, columns := range []string{"[id]", "{id: '{id}'}"} {
-		p := firstPhase(load(t, "phases: {p: {ops: {a: {copy: t, columns: "+columns+"}}}}"))
+		p := firstPhase(load(t, "bindings: id := 1\nphases: {p: {ops: {a: {copy: t, columns: "+columns+"}}}}"))
 		op := p.Ops[0]
 		assert.True(t, p.countsOps)
 		assert.Equal(t, 1000, op.Batch)

@@ -113,7 +113,7 @@ func (l *loader) whyIdle(name string, phases []string, phased bool) string {
 	}
 	_, isParam := l.w.params[name]
 	switch glob, key := splitOverride(name); {
-	case isParam && l.reads(l.w.Root, name) || len(in(l.pasted)) > 0: // The file says where its params go.
+	case isParam && (l.reads(l.w.Root, name) || l.listed[name]) || len(in(l.pasted)) > 0: // The file says where its params go.
 		return ""
 	case name == "cycles" && phased:
 		return "has no effect, since each phase has its own" + phaseForm(key, phases)

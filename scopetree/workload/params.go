@@ -2,11 +2,10 @@ package workload
 
 import (
 	"cmp"
-	"math/big"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -20,7 +19,6 @@ var (
 	namedHole    = regexp.MustCompile(`\{[A-Za-z_]\w*\}`)
 	// builtName is a name such as {k_{k}_limits}, which is put together during the run.
 	builtName = regexp.MustCompile(`\{(\w*(?:\{\w+\}\w*)+)\}`)
-	numeral   = regexp.MustCompile(`(?i)^(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)([kmgt]i?|b)?$`)
 )
 
 // runKeys may be given as params or overrides for every phase. A phase's own value wins.
@@ -59,41 +57,6 @@ func (l *loader) expandTemplates() {
 	l.source = out.String() + l.source[at:]
 }
 
-// number reads a numeral with an optional suffix, as a uint64 or else a float64.
-func number(text string) (any, bool) {
-	const longest = 400
-	m := numeral.FindStringSubmatch(text)
-	if m == nil || len(text) > longest {
-		return nil, false
-	}
-	value, ok := new(big.Rat).SetString(m[1])
-	if !ok {
-		return nil, false
-	}
-	if suffix := strings.ReplaceAll(strings.ToLower(m[2]), "b", "g"); suffix != "" {
-		base := big.NewRat(1000, 1)
-		if len(suffix) == 2 {
-			base.SetInt64(1024)
-		}
-		for range strings.IndexByte("kmgt", suffix[0]) + 1 {
-			value.Mul(value, base)
-		}
-	}
-	if value.IsInt() && value.Num().IsUint64() && (m[2] != "" || !strings.ContainsAny(m[1], ".eE")) {
-		return value.Num().Uint64(), true
-	}
-	f, err := strconv.ParseFloat(value.FloatString(longest), 64)
-	return f, err == nil
-}
-
-// paramValue types a param's text. A suffix counts only if the default is a number, and not for a time such as "5m".
-func paramValue(text string, suffixes bool) any {
-	if n, ok := number(text); ok && (suffixes || numeral.FindStringSubmatch(text)[2] == "") {
-		return n
-	}
-	return text
-}
-
 func (l *loader) paramText(n *yaml.Node) Text {
 	if !is(n, yaml.SequenceNode) {
 		return l.text(n)
@@ -114,22 +77,12 @@ func (l *loader) fromEnv(t Text) (Text, bool) {
 	if !set {
 		l.failAt(t.Offset, "the environment variable %s is not set", name)
 	}
-	l.addSecret(value)
+	if !utf8.ValidString(value) {
+		l.failAt(t.Offset, "the environment variable %s is not UTF-8", name)
+	}
+	l.w.secrets.add(value)
 	l.noteSecrets("", value)
 	return Text{value, t.Offset}, true
-}
-
-// typed gives the text and the value of a param, whose default is already in Params if it is declared.
-func (l *loader) typed(name string, t Text) (Text, any) {
-	t, secret := l.fromEnv(t)
-	if secret || secretName.MatchString(name) && !strings.HasSuffix(strings.ToLower(name), "key") {
-		return t, t.Value
-	}
-	if kind, ok := l.externs[name]; ok && l.declared[name] == nil && !numericType.MatchString(kind) {
-		return t, t.Value
-	}
-	_, isText := l.w.params[name].(string)
-	return t, paramValue(t.Value, !isText && !l.timed[name])
 }
 
 func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
@@ -137,14 +90,13 @@ func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
 		if !identifier.MatchString(e.name) {
 			l.fail(e.key, "a param's name has only letters, digits and '_', unlike '%s'", e.name)
 		}
-		l.declared[e.name] = e.key
+		l.declared[e.name], l.kinds[e.name] = e.key, l.kindOf(e.name, e.value)
 		t := l.paramText(e.value)
 		if m := shellVariable.FindStringSubmatch(t.Value); m != nil {
 			l.warnAt(t.Offset, "this is plain text; to read the environment, write env:%s", m[1])
 		}
 		l.fromEnvironment[e.name] = strings.HasPrefix(t.Value, envPrefix)
 		if _, given := l.Overrides[e.name]; given && strings.HasPrefix(t.Value, envPrefix) {
-			l.w.params[e.name] = ""
 			continue
 		}
 		if variable, ok := strings.CutPrefix(t.Value, envPrefix); ok {
@@ -152,7 +104,9 @@ func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
 				l.failAt(t.Offset, "the environment variable %s is not set; set it, or give %s=VALUE", variable, e.name)
 			}
 		}
-		l.run[e.name], l.w.params[e.name] = l.typed(e.name, t)
+		text, value := l.typed(e.name, t)
+		l.run[e.name] = text
+		l.setParam(e.name, value)
 	}
 	for _, name := range sortedKeys(l.Overrides) {
 		switch declared := l.declared[name] != nil; {
@@ -162,7 +116,7 @@ func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
 		default:
 			text, value := l.typed(name, Text{l.Overrides[name], nowhere})
 			if l.run[name] = text; declared || used.holes[name] || l.externs[name] != "" {
-				l.w.params[name] = value
+				l.setParam(name, value)
 			}
 		}
 	}
@@ -225,6 +179,27 @@ func (l *loader) checkParamsUsed(phased bool, used words) {
 			l.warnAt(l.offset(l.declared[name]), "%s", l.idleSetting(name, "the workload", sortedKeys(l.inUse)))
 		default:
 			l.fail(l.declared[name], "the param '%s' is declared but never used%s", name, nearest(name, known))
+		}
+	}
+}
+
+// checkSettingsRead warns of a param that is named like a setting, but sets nothing in any phase and is read nowhere.
+func (l *loader) checkSettingsRead(used words) {
+	if _, filtered := l.run["tags"]; filtered { // The ops that were left out may have taken any.
+		return
+	}
+	for _, name := range sortedKeys(l.declared) {
+		_, overridden := l.Overrides[name]
+		takes := func(phase string) bool { return l.taken[use{phase, name}] || l.pasted[use{phase, name}] }
+		reads := func(phase string) bool { return l.phases[phase] != nil && l.reads(l.phases[phase], name) }
+		switch at := l.offset(l.declared[name]); {
+		case !slices.Contains(slices.Concat(runKeys(), timeKeys(), l.settingsOf(sortedKeys(l.inUse))), name) || name == "scenario":
+		case overridden || l.templated[name] || used.holes[name] || l.read[name]:
+		case slices.ContainsFunc(l.phaseNames, takes) || slices.ContainsFunc(l.phaseNames, reads):
+		case name == "cycles" || slices.Contains(timeKeys(), name):
+			l.warnAt(at, `the param '%s' has no effect, since each phase has its own: give the phase '%[1]s: "{%[1]s}"'`, name)
+		default:
+			l.warnAt(at, `the param '%s' has no effect, since another value takes its place in every phase; to use it, write '%[1]s: "{%[1]s}"'`, name)
 		}
 	}
 }

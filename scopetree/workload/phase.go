@@ -88,6 +88,7 @@ func (l *loader) readPhase(e entry) {
 	sources := l.opSources(es.get("ops"), opSource{tags: map[string]string{"block": e.name, "phase": e.name}})
 	if selector := es.get("tags"); selector != nil {
 		filter := l.fill(e.name, l.filterText(selector))
+		l.poolUsed = true
 		if sources = l.selected(l.pool, filter); len(sources) == 0 {
 			l.fail(selector, "the tags '%s' of %s matched no ops", filter.Value, what)
 		}
@@ -123,7 +124,8 @@ func (l *loader) addPhase(name string, n *Node) {
 			}
 			// The value goes in as a param, so that it is never read as source.
 			wire := "__override" + strconv.Itoa(len(l.w.params))
-			_, l.w.params[wire] = l.typed(param, t)
+			_, value := l.typed(param, t)
+			l.setParam(wire, value)
 			set = append(set, binding{param, Text{wire, n.Offset}})
 		}
 	}
@@ -150,23 +152,19 @@ func (l *loader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		if t.Offset == nowhere {
 			t.Offset = offset
 		}
-		return setting{key, l.template(t, &p.holes), t.Offset}
+		return setting{key, l.template(t, &p.holes, anyBraces), t.Offset}
 	}
 	p.cycles, p.start = read("cycles", implicit), read("start", implicit)
 	p.concurrency, p.rate = read("concurrency", true), read("rate", true)
 	p.duration, p.warmup, p.grace = read("duration", implicit), read("warmup", implicit), read("grace", implicit)
 
-	defaultPolicy := "warn,stop"
 	for _, rule := range items(es.get("thresholds")) {
-		t := l.threshold(l.fill(ls.phase, l.text(rule)), sources)
-		if p.Thresholds = append(p.Thresholds, t); t.Metric == ErrorCount || t.Metric == ErrorPercent {
-			defaultPolicy = "counter"
-		}
+		p.Thresholds = append(p.Thresholds, l.threshold(l.fill(ls.phase, l.text(rule)), sources))
 	}
 	var ratios []int
 	names := map[string]bool{}
 	for _, source := range sources {
-		op, ratio := l.op(source, ls, defaultPolicy)
+		op, ratio := l.op(source, ls, p.defaultPolicy(source.name))
 		if names[op.Name] {
 			op.Name = source.tags["block"] + "." + op.Name
 		}
@@ -178,6 +176,11 @@ func (l *loader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		}
 		names[op.Name], p.countsOps = true, p.countsOps || op.Batch > 0
 		p.Ops, ratios = append(p.Ops, op), append(ratios, ratio)
+	}
+	l.captureBrackets(p, clauseNames(l.clauses(es.get("for_each", "for")).Value))
+	for _, op := range p.Ops {
+		joinLiterals(op.Fields)
+		l.noteCaptures(op)
 	}
 	if l.fault != nil {
 		return nil

@@ -17,7 +17,7 @@ type Text struct {
 	Offset int
 }
 
-// Workload is a checked file, with one scenario chosen and the overrides applied. It is not changed once loaded.
+// Workload is a checked file, with one scenario chosen and the overrides applied. It is safe for concurrent use.
 type Workload struct {
 	// File names the source, in which all offsets count.
 	File string
@@ -31,8 +31,10 @@ type Workload struct {
 	source string
 	// params become the consts of the outermost scope.
 	params map[string]any
-	// masks each hide one secret, the longest first.
-	masks []func(text string) string
+	// numerals and sweptNumerals give the type of the number that a text spells, for params and for the variables of sweeps.
+	numerals, sweptNumerals map[string]string
+	// secrets alone grow after loading, since bindings and sweeps come by some only when they run.
+	secrets *secrets
 	// given and overrides are what Load was given.
 	given     string
 	overrides map[string]string
@@ -155,6 +157,7 @@ type Op struct {
 
 	bindings, condition, delay Text
 	policy                     []rule
+	secrets                    *secrets
 }
 
 // Field is a named part of an op: a scalar, a map or a list.
@@ -187,6 +190,9 @@ type Segment struct {
 	Hole    int
 	// Raw marks {x!}, which is pasted without encoding.
 	Raw bool
+
+	// escaped marks the text of an escape, until the op has been read.
+	escaped bool
 }
 
 // Capture takes a value from a reply.

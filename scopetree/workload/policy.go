@@ -44,7 +44,18 @@ func (op *Op) Ignores(errorName string) bool {
 }
 
 // TriesFor counts the attempts that the op may get while it fails with a retryable error of that name.
-func (op *Op) TriesFor(errorName string) int { return cmp.Or(op.rule(errorName).tries, op.Tries) }
+func (op *Op) TriesFor(errorName string) int { return cmp.Or(op.rule(errorName).tries, 1) }
+
+// setTries lets every error have that many attempts, whatever the rules say. Given 0, it leaves them to say.
+func (op *Op) setTries(tries int) {
+	if tries == 0 {
+		return
+	}
+	op.Tries, op.policy = tries, append(op.policy, rule{pattern: regexp.MustCompile(""), stop: true})
+	for i := range op.policy {
+		op.policy[i].tries = tries
+	}
+}
 
 // JudgesErrors reports whether one of the phase's thresholds is on the errors of the op with that name.
 func (p *Phase) JudgesErrors(op string) bool {
@@ -95,7 +106,8 @@ func (l *loader) policy(t Text) ([]rule, int) {
 				if err != nil {
 					retries = defaultRetries
 				}
-				tries = max(tries, retries+1)
+				r.tries = max(r.tries, retries+1)
+				tries = max(tries, r.tries)
 			}
 		}
 		for source := range strings.SplitSeq(text[:max(colon, 0)], ",") {

@@ -1,9 +1,12 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -14,14 +17,76 @@ const (
 	maxSpelt = 8 << 10
 )
 
-var wordOfText = regexp.MustCompile(`[\pL\pN_]+`)
+var (
+	wordOfText = regexp.MustCompile(`[\pL\pN_]+`)
+	authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
+	// basicCredentials hold a password in Base64, where no mask would find it.
+	basicCredentials = regexp.MustCompile(`(?i)(authorization: *basic +)[a-z0-9+/]+=*`)
+)
 
 // Redact hides the secrets in a text, also where they have been escaped for a URL, JSON, SQL or markup.
-func (w *Workload) Redact(text string) string {
-	for _, hide := range w.masks {
-		text = hide(text)
+func (w *Workload) Redact(text string) string { return w.secrets.redact(text) }
+
+// Redact is that of the op's workload.
+func (op *Op) Redact(text string) string { return op.secrets.redact(text) }
+
+func (s *secrets) redact(text string) string {
+	for _, m := range s.all() {
+		text = m.hide(text)
 	}
-	return text
+	return basicCredentials.ReplaceAllString(text, "${1}"+mask)
+}
+
+// HideCoordinate makes Redact hide a value of a sweep's variable, if the variable is named like a secret.
+func (w *Workload) HideCoordinate(name, value string) {
+	if IsSecretName(name) && !isSmallNumber(value) {
+		w.secrets.add(value)
+	}
+}
+
+// secrets are the texts that must not appear in a log or a report.
+type secrets struct {
+	mu sync.Mutex
+	// masks has the longest first, once pending is empty. It is replaced, and never changed.
+	masks   []secretMask
+	pending []string
+	known   map[string]bool
+}
+
+type secretMask struct {
+	secret string
+	hide   func(text string) string
+}
+
+func (s *secrets) add(secret string) {
+	secret = authScheme.ReplaceAllString(strings.TrimSpace(secret), "")
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known == nil {
+		s.known = map[string]bool{"": true}
+	}
+	if !s.known[secret] {
+		s.known[secret], s.pending = true, append(s.pending, secret)
+	}
+}
+
+func (s *secrets) all() []secretMask {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pending != nil {
+		s.masks = slices.Clone(s.masks)
+		for _, secret := range s.pending {
+			s.masks = append(s.masks, secretMask{secret, maskOf(secret)})
+		}
+		slices.SortFunc(s.masks, func(a, b secretMask) int {
+			return cmp.Or(len(b.secret)-len(a.secret), strings.Compare(a.secret, b.secret))
+		})
+		s.pending = nil
+	}
+	return s.masks
 }
 
 // RedactError hides the secrets in an error's text. The errors that it wraps are left as they are. Nil stays nil.

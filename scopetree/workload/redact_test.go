@@ -12,7 +12,7 @@ import (
 )
 
 func TestASecretIsHiddenHoweverItIsEscaped(t *testing.T) {
-	for _, secret := range []string{`it's a \secret!`, `ab+/=c d*@:`, "pa\"ss<é>&\tw😀rd", "a\xffb%41"} {
+	for _, secret := range []string{`it's a \secret!`, `ab+/=c d*@:`, "pa\"ss<é>&\tw😀rd", "aÿb%41"} {
 		w := load(t, "params: {password: unset}\nops: '{password}'", "password="+secret)
 		quoted, err := json.Marshal(secret)
 		require.NoError(t, err)

@@ -1,8 +1,8 @@
 package workload
 
 import (
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -139,86 +139,57 @@ func (l *loader) wireName(t Text) string {
 func (l *loader) set(n *yaml.Node) []binding {
 	var set []binding
 	for _, e := range l.members(n, "'set'") {
-		value := l.paramText(e.value)
-		_, isText := paramValue(value.Value, false).(string)
-		quoted := len(value.Value) > 1 && strings.HasPrefix(value.Value, `"`) && strings.HasSuffix(value.Value, `"`)
-		if isText && !quoted && !identifier.MatchString(value.Value) {
-			value.Value = quote(value.Value)
-		}
-		set = append(set, binding{l.wireName(l.text(e.key)), value})
+		set = append(set, binding{l.wireName(l.text(e.key)), l.setValue(e)})
 	}
 	return set
 }
 
+// setValue gives the Polydat for a member of a 'set'. A plain value goes in as a param, so that it is never read as source.
+func (l *loader) setValue(e entry) Text {
+	t := l.paramText(e.value)
+	switch isWord := identifier.MatchString(t.Value); {
+	case isPolydatString(t.Value), isWord && !isQuoted(e.value):
+		return t
+	case isWord && t.Value != e.name && l.anywhere[t.Value]:
+		l.failAt(t.Offset, `'%s' is also a wire: leave out the quotes to read it, or write '"%[1]s"' for the text`, t.Value)
+	}
+	text, filled := l.polydatString(t)
+	if filled {
+		return Text{text, t.Offset}
+	}
+	value := valueOf(text, textKind)
+	if !isQuoted(e.value) && !hasSuffix(text) {
+		value = valueOf(text, numberKind)
+	}
+	wire := "__set" + strconv.Itoa(l.offset(e.key))
+	l.setParam(wire, value)
+	return Text{wire, t.Offset}
+}
+
+func isPolydatString(text string) bool {
+	return len(text) > 1 && strings.HasPrefix(text, `"`) && strings.HasSuffix(text, `"`)
+}
+
+// polydatString gives a Polydat string that fills in the holes of a text. If it has none, it gives the plain text.
+func (l *loader) polydatString(t Text) (text string, filled bool) {
+	var holes []Text
+	var plain, source strings.Builder
+	for _, s := range l.template(t, &holes, l.namesWire) {
+		if plain.WriteString(s.Literal); s.Hole >= 0 {
+			source.WriteString("{" + holes[s.Hole].Value + "}")
+		} else {
+			source.WriteString(doubleBraces(s.Literal))
+		}
+	}
+	if holes == nil {
+		return plain.String(), false
+	}
+	return quote(source.String()), true
+}
+
+func doubleBraces(text string) string { return strings.NewReplacer("{", "{{", "}", "}}").Replace(text) }
+
 // quote makes a Polydat string, in which {name} is still filled in.
 func quote(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`).Replace(text) + `"`
-}
-
-var clauseHead = regexp.MustCompile(`(?:^|,)\s*(?:for\s+)?(\w+|\([\w\s,]+\))\s+in\s`)
-
-func clauseNames(text string) []string {
-	var names []string
-	for _, m := range clauseHead.FindAllStringSubmatch(text, -1) {
-		names = append(names, word.FindAllString(m[1], -1)...)
-	}
-	return names
-}
-
-// clauses reads the string, map or list form of a sweep.
-func (l *loader) clauses(n *yaml.Node) Text {
-	var parts []string
-	switch {
-	case is(n, yaml.MappingNode):
-		for _, e := range l.members(n, "a sweep") {
-			parts = append(parts, e.name+" in "+l.paramText(e.value).Value)
-		}
-	case is(n, yaml.SequenceNode):
-		for _, item := range n.Content {
-			parts = append(parts, l.clauses(item).Value)
-		}
-		names := slices.Sorted(slices.Values(clauseNames(strings.Join(parts, ", "))))
-		if len(slices.Compact(names)) < len(names) && len(parts) > 1 {
-			return Text{"[for " + strings.Join(parts, ", for ") + "]", l.offset(n)}
-		}
-	default:
-		return l.text(n)
-	}
-	return Text{strings.Join(parts, ", "), l.offset(n)}
-}
-
-func (l *loader) comprehension(es entries) Text {
-	n := es.get("for_each", "for")
-	t := l.clauses(n)
-	if t.Value = strings.TrimSpace(t.Value); n != nil && t.Value == "" {
-		l.fail(n, "a sweep needs a clause such as 'k in 1,2,3'")
-	}
-	for _, key := range []string{"where", "order"} {
-		if more := es.get(key); more != nil && n == nil {
-			l.fail(more, "'%s' needs 'for_each'", key)
-		} else if more != nil {
-			t.Value += " " + key + " " + l.text(more).Value
-		}
-	}
-	t.Value = strings.ReplaceAll(t.Value, "\n", " ")
-	return t
-}
-
-// variables names those of every sweep and loop in the file.
-func (l *loader) variables(root *yaml.Node) []string {
-	var names []string
-	visit := func(es entries) {
-		names = append(names, clauseNames(strings.ReplaceAll(l.clauses(es.get("for_each", "for")).Value, "[for ", ""))...)
-		if counter := es.get("counter"); counter != nil {
-			names = append(names, counter.Value)
-		}
-	}
-	top := l.members(root, "a workload")
-	for _, e := range l.scenarios {
-		walk(e.value, func(key, value *yaml.Node) { visit(entries{{key.Value, key, value}}) })
-	}
-	for _, e := range l.members(top.get("phases"), "'phases'") {
-		visit(l.members(e.value, "a phase"))
-	}
-	return names
 }

@@ -103,7 +103,7 @@ func read[T any](r *renderer, s setting, value *T, parse func(string) (T, bool),
 
 func whole(text string) (uint64, bool) {
 	const exact = 1 << 53
-	n, _ := number(strings.ReplaceAll(text, "_", ""))
+	n, _ := stanza.ParseNumber(strings.ReplaceAll(text, "_", ""))
 	if f, ok := n.(float64); ok && f >= 0 && f <= exact && f == math.Trunc(f) {
 		return uint64(f), true
 	}
@@ -112,7 +112,7 @@ func whole(text string) (uint64, bool) {
 }
 
 func amount(text string) (float64, bool) {
-	n, _ := number(strings.ReplaceAll(text, "_", ""))
+	n, _ := stanza.ParseNumber(strings.ReplaceAll(text, "_", ""))
 	if u, ok := n.(uint64); ok {
 		return float64(u), true
 	}

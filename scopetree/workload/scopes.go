@@ -20,11 +20,13 @@ func HoleWire(i int) string { return "__hole" + strconv.Itoa(i) }
 
 // Options holds for all the scopes of the workload. It makes the outermost, which has the params.
 func (w *Workload) Options() []kernel.Option {
-	return []kernel.Option{kernel.WithFile(w.File), kernel.WithConsts(w.params), w.program(nil, false)}
+	return []kernel.Option{kernel.WithFile(w.File), kernel.WithConsts(w.params), w.program(nil, w.numerals, false)}
 }
 
-func (w *Workload) program(p parts, inheritsWrites bool) kernel.Option {
-	return kernel.WithStanza(stanza.Program{Document: w.document(), Parts: p, Captures: w.Captures, InheritsWrites: inheritsWrites})
+func (w *Workload) program(p parts, numerals map[string]string, inheritsWrites bool) kernel.Option {
+	return kernel.WithStanza(stanza.Program{
+		Document: w.document(), Parts: p, Captures: w.Captures, InheritsWrites: inheritsWrites, Numerals: numerals, Hide: w.secrets.add,
+	})
 }
 
 func (w *Workload) document() stanza.Document { return stanza.Document{File: w.File, Text: w.source} }
@@ -61,7 +63,7 @@ func (w *Workload) NodeProgram(n *Node) (src string, program kernel.Option) {
 		p.add(stanza.Statements, "", n.Phase.bindings)
 		p.addHoles(n.Phase.holes)
 	}
-	return src, w.program(p, false)
+	return src, w.program(p, w.sweptNumerals, false)
 }
 
 // OpProgram is the program of an op's scope, which is a child of its phase's. What it reads of a reply, it reads
@@ -70,7 +72,7 @@ func (w *Workload) OpProgram(op *Op) kernel.Option {
 	var p parts
 	p.add(stanza.Statements, "", op.bindings)
 	p.add(stanza.Condition, ConditionWire, op.condition)
-	p.add(stanza.Expression, DelayWire, op.delay)
+	p.add(stanza.Number, DelayWire, op.delay)
 	p.addHoles(op.Holes)
 	p.add(stanza.Reply, "body", Text{"json", op.Offset})
 	p.add(stanza.Reply, "count", Text{"u64", op.Offset})
@@ -80,7 +82,7 @@ func (w *Workload) OpProgram(op *Op) kernel.Option {
 	}
 	p.add(stanza.Results, "", op.Result)
 	p.add(stanza.Verdict, VerifyWire, op.Verify)
-	return w.program(p, true)
+	return w.program(p, w.sweptNumerals, true)
 }
 
 var replyName = regexp.MustCompile(`\b(body|count)\b`)
@@ -94,7 +96,14 @@ func (op *Op) ReadsBody() bool {
 func Holds(v kernel.Value) bool {
 	if t := v.Type(); t == kernel.Str || t == kernel.JSON {
 		s := v.String()
-		return s != "" && s != "false" && (t == kernel.Str || s != "0" && s != "null")
+		if t == kernel.Str {
+			return s != "" && s != "false"
+		}
+		if s[0] == '-' || s[0] >= '0' && s[0] <= '9' {
+			x, err := kernel.As[float64](v)
+			return x != 0 || err != nil
+		}
+		return s != "false" && s != "null"
 	}
 	holds, _ := kernel.As[bool](v)
 	return holds

@@ -1,7 +1,7 @@
 package workload
 
 import (
-	"cmp"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -11,72 +11,170 @@ import (
 )
 
 const (
-	secretWords = `password|passwd|passphrase|secret|token|authorization|cookie|key`
+	strongWords = `password|passwd|passphrase|secret|token|authorization|cookie|key|credentials?`
+	// weakWords also name counts and switches, as in "pass: 2" and "auth: true".
+	weakWords = `pass|pwd|(?:^|[_.-])(?:pw|auth|creds|jwt)`
+	// secretTail is what may follow such a word in a name.
+	secretTail = `(?:[_-]?(?:\d+|value|hash|b64|base64|hex))?$`
 	// shortSecret is the length below which a secret is hidden only as a whole word, lest it garble every message.
 	shortSecret = 4
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)(` + secretWords + `)$`)
+	strongName = regexp.MustCompile(`(?i)(?:` + strongWords + `)` + secretTail)
+	weakName   = regexp.MustCompile(`(?i)(?:` + weakWords + `)` + secretTail)
 	// secretPlaces finds passwords in URLs, in DSNs and queries, and in headers written as lines.
 	secretPlaces = regexp.MustCompile(`(?im)://[^/\s:@]*:([^\s/]+)@` +
 		`|password\s*=\s*'((?:[^'\\\n]|\\.)+)'` +
-		`|(?:password|passwd|secret|token|api[_-]?key)=([^\s&"',]+)` +
+		`|(?:password|passwd|pwd|secret|token|api[_-]?key)=([^\s&"',]+)` +
 		`|^[ \t]*(?:authorization|cookie|x-[\w-]*(?:key|token|secret)):[ \t]*(\S.*)`)
-	authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
-	holeText   = regexp.MustCompile(`\{[\w.]+!?\}`)
+	// secretSigns suggest that a file which cannot be read has a secret somewhere.
+	secretSigns = regexp.MustCompile(`(?i)` + strongWords + `|` + weakWords + `|://[^/\s:@]*:\S+@`)
+	leadingKey  = regexp.MustCompile(`^[\s-]*[\w-]+:(?:\s|$)|^\s*`)
+	quotedName  = regexp.MustCompile(`'[^']*'`)
+	holeText    = regexp.MustCompile(`\{[A-Za-z_][\w.]*!?\}`)
+	smallNumber = regexp.MustCompile(`^(?:-?\d{1,3}|(?i:true|false|none))$`)
 )
 
-// noteSecrets keeps what is secret in a named value.
-func (l *loader) noteSecrets(name, value string) {
-	if secretName.MatchString(name) {
-		l.addSecret(value)
+// IsSecretName reports whether a param, a header or a member is named like a secret, as db_pass and X-Api-Key are.
+func IsSecretName(name string) bool {
+	lower := strings.ToLower(name)
+	return strongName.MatchString(name) || weakName.MatchString(name) && !strings.HasSuffix(lower, "bypass") && !strings.HasSuffix(lower, "compass")
+}
+
+// isSmallNumber spots a count or a switch, which could hide nothing.
+func isSmallNumber(value string) bool { return smallNumber.MatchString(value) }
+
+func isWeakSecret(name, value string) bool {
+	return !strongName.MatchString(name) && isSmallNumber(value)
+}
+
+// secretsIn gives what is secret in a named value.
+func (l *loader) secretsIn(name, value string) []string {
+	var found []string
+	if IsSecretName(name) && !isWeakSecret(name, value) {
+		found = append(found, value)
+	}
+	if _, setting := splitOverride(name); l.Secrets != nil && value != "" {
+		found = append(found, l.Secrets(setting, value)...)
 	}
 	for _, match := range secretPlaces.FindAllStringSubmatch(value, -1) {
 		secret := strings.Join(match[1:], "")
-		l.addSecret(secret)
-		if plain, err := url.PathUnescape(secret); err == nil {
-			l.addSecret(plain)
+		if found = append(found, secret); strings.Contains(secret, "%") {
+			plain, _ := url.PathUnescape(secret) // It is empty if this is no escape.
+			found = append(found, plain)
+		}
+	}
+	return slices.DeleteFunc(found, func(secret string) bool { return strings.HasPrefix(secret, envPrefix) })
+}
+
+// noteSecrets keeps what is secret in a value that is taken as it is.
+func (l *loader) noteSecrets(name, value string) {
+	for _, secret := range l.secretsIn(name, value) {
+		l.w.secrets.add(secret)
+	}
+}
+
+// noteTemplateSecrets is for a value whose holes are still to be filled.
+func (l *loader) noteTemplateSecrets(name, value string) {
+	for _, secret := range l.secretsIn(name, value) {
+		if !holeText.MatchString(secret) {
+			l.w.secrets.add(secret)
 		}
 	}
 }
 
-func (l *loader) addSecret(value string) {
-	value = authScheme.ReplaceAllString(strings.TrimSpace(value), "")
-	if value != "" && !strings.HasPrefix(value, envPrefix) && !holeText.MatchString(value) {
-		l.secrets = append(l.secrets, value)
+func (l *loader) noteSweptSecret(text string) {
+	if !isSmallNumber(text) && !strings.ContainsAny(text, "{(") && !strings.Contains(text, "..") {
+		l.w.secrets.add(text)
 	}
 }
 
 // findSecrets runs before the file is judged, since an error shows a line of it.
 func (l *loader) findSecrets(root *yaml.Node) {
 	walk(root, func(key, value *yaml.Node) {
-		if value.Kind == yaml.ScalarNode {
-			l.noteSecrets("", value.Value)
+		setting := ""
+		if slices.Contains(l.allSettings(), key.Value) && !IsSecretName(key.Value) {
+			setting = key.Value
 		}
-		if key.Value == "params" || key.Value == "headers" || key.Value == "body" {
-			walk(value, func(name, v *yaml.Node) {
-				if is(v, yaml.ScalarNode) && (key.Value != "body" || name.Value != "key") {
-					l.noteSecrets(name.Value, v.Value)
-				}
-			})
+		for _, item := range items(value) {
+			l.noteTemplateSecrets(setting, item.Value)
+		}
+		if slices.Contains([]string{"params", "headers", "body", "set"}, key.Value) {
+			walk(value, func(name, v *yaml.Node) { l.findMemberSecrets(key.Value, name.Value, v) })
 		}
 	})
+}
+
+func (l *loader) findMemberSecrets(owner, name string, value *yaml.Node) {
+	if IsSecretName(name) && !strings.HasPrefix(value.Tag, "!!") && value.Tag != "" { // A password that starts with "!".
+		l.w.secrets.add(value.Tag)
+	}
+	if IsSecretName(name) && isBareHole(value) && owner == "params" {
+		l.w.secrets.add(value.Content[0].Value)
+	}
+	for _, item := range items(value) {
+		switch {
+		case item.Kind != yaml.ScalarNode || owner == "body" && name == "key":
+		case owner == "params":
+			l.noteSecrets(name, item.Value)
+		case owner == "set" && isPolydatString(item.Value):
+			l.noteTemplateSecrets(name, item.Value[1:len(item.Value)-1])
+		case owner != "set" || isQuoted(item) || !identifier.MatchString(item.Value): // There, a bare word is a wire.
+			l.noteTemplateSecrets(name, item.Value)
+		}
+	}
+}
+
+// hideUnreadLine masks the line of a fault that kept the file from being read, since its secrets cannot be told apart then.
+func (l *loader) hideUnreadLine() {
+	if !secretSigns.MatchString(l.source) || l.faultOffset == nowhere {
+		return
+	}
+	from := strings.LastIndexByte(l.source[:l.faultOffset], '\n') + 1
+	line, _, _ := strings.Cut(l.source[from:], "\n")
+	key := leadingKey.FindString(line)
+	l.source = l.source[:from] + key + strings.Repeat("*", len(line)-len(key)) + l.source[from+len(line):]
+	if strings.Contains(l.fault.Error(), "anchor '") { // A password that starts with "*" is read as an alias.
+		l.fault = fmt.Errorf("%s; put a value that starts with '*' in quotes", quotedName.ReplaceAllString(l.fault.Error(), "'"+mask+"'"))
+	}
 }
 
 // hideSecrets masks the source, whose lines errors show, without moving any offset.
 func (l *loader) hideSecrets() {
 	for name, value := range l.Overrides {
 		l.noteSecrets(name, value)
+		if strings.Contains(name, "://") { // It is a URL that has lost its "dsn=".
+			l.noteSecrets("", name+"="+value)
+		}
 	}
-	slices.SortFunc(l.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	l.secrets = slices.Compact(l.secrets)
 	var masks []string
-	for _, secret := range l.secrets {
-		l.w.masks = append(l.w.masks, maskOf(secret))
-		if len(secret) >= shortSecret && !strings.Contains(secret, "\n") {
-			masks = append(masks, secret, strings.Repeat("*", len(secret)))
+	for _, m := range l.w.secrets.all() {
+		for line := range strings.SplitSeq(m.secret, "\n") {
+			for _, written := range writtenForms(strings.TrimSpace(line)) {
+				masks = append(masks, written, strings.Repeat("*", len(written)))
+			}
 		}
 	}
 	l.w.source = strings.NewReplacer(masks...).Replace(l.source)
+	if slices.ContainsFunc(l.w.secrets.all(), func(m secretMask) bool { return len(m.secret) < shortSecret }) {
+		l.w.source = wordOfText.ReplaceAllStringFunc(l.w.source, func(word string) string {
+			if l.w.secrets.known[word] {
+				return strings.Repeat("*", len(word))
+			}
+			return word
+		})
+	}
+}
+
+// writtenForms gives the ways in which a file may spell a secret: escaped for a DSN, and then for YAML's quotes.
+func writtenForms(secret string) []string {
+	if len(secret) < shortSecret {
+		return nil
+	}
+	var forms []string
+	for _, text := range []string{strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(secret), strings.ReplaceAll(secret, " ", `\ `), secret} {
+		forms = append(forms, strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text), strings.ReplaceAll(text, "'", "''"), text)
+	}
+	return forms
 }

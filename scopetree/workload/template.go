@@ -1,32 +1,53 @@
 package workload
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/stanza/outline"
 )
 
 // maxHole is the longest text between braces that is looked at as an expression.
 const maxHole = 4096
 
-// template splits a text at its holes, which it adds to holes.
-func (l *loader) template(t Text, holes *[]Text) Template {
+// braceEscape is how a message says to write a brace that starts no hole.
+const braceEscape = `{{"{"}}`
+
+// escapes stand for a brace that starts no hole, and a bracket that starts no capture.
+var escapes = regexp.MustCompile(`^\{\{\s*(?:"([{}\[\]])"|'([{}\[\]])')\s*\}\}`)
+
+// template splits a text at its holes, which it adds to holes. IsHole judges the braces at text[from:to], which hold expr.
+func (l *loader) template(t Text, holes *[]Text, isHole func(t Text, from, to int, expr string) bool) Template {
 	template := Template{}
 	text, from, place := t.Value, 0, t.Offset
-	for i := 0; i < len(text); i++ {
+	take := func(at, size int, s Segment) {
+		if from < at {
+			template = append(template, Segment{Literal: text[from:at], Hole: -1})
+		}
+		template, from = append(template, s), at+size
+	}
+	for i := 0; i < len(text); i = max(i+1, from) {
 		if text[i] != '{' {
 			continue
 		}
-		expr, size := holeAt(text[i:min(len(text), i+maxHole)])
-		if size == 0 {
+		rest := text[i:min(len(text), i+maxHole)]
+		if m := escapes.FindStringSubmatch(rest); m != nil {
+			take(i, len(m[0]), Segment{Literal: m[1] + m[2], Hole: -1, escaped: true})
 			continue
 		}
-		if from < i {
-			template = append(template, Segment{Literal: text[from:i], Hole: -1})
-		}
+		expr, size := holeAt(rest)
 		expr, raw := strings.CutSuffix(strings.TrimSpace(expr), "!")
 		if expr = strings.TrimSpace(expr); expr == "" {
-			l.failAt(t.Offset, "'%s' has no expression in it", text[i:i+size])
+			continue
+		}
+		if !isHole(t, i, i+size, expr) {
+			if strings.HasPrefix(rest, "{{") { // The inner pair is text too.
+				i++
+			}
+			continue
 		}
 		if l.fromEnvironment[expr] && strings.HasSuffix(text[:i], "$") {
 			l.warnAt(t.Offset, "the '$' before {%s} is sent as it is; a param needs only the braces", expr)
@@ -40,15 +61,79 @@ func (l *loader) template(t Text, holes *[]Text) Template {
 				place += at + size
 			}
 		}
-		template = append(template, Segment{Hole: len(*holes), Raw: raw})
+		take(i, size, Segment{Hole: len(*holes), Raw: raw})
 		*holes = append(*holes, hole)
-		from = i + size
-		i = from - 1
 	}
 	if from < len(text) || len(template) == 0 {
 		template = append(template, Segment{Literal: text[from:], Hole: -1})
 	}
 	return template
+}
+
+// anyBraces is for a number or a time, where braces cannot be meant as text.
+func anyBraces(Text, int, int, string) bool { return true }
+
+// namesWire is for text that is sent, where braces that name no wire are a part of it. A slip must not pass for such text.
+func (l *loader) namesWire(t Text, from, to int, expr string) bool {
+	before, written, after := t.Value[:from], t.Value[from:to], t.Value[to:]
+	double, o := strings.HasPrefix(written, "{{"), outline.OfExpression(expr)
+	inQuotes := strings.HasSuffix(before, "'") && strings.HasPrefix(after, "'")
+	switch {
+	case strings.HasPrefix(written, "{:=") || slices.ContainsFunc(o.Reads, l.isWire) && !propertyStart(before):
+		return true
+	case propertyStart(before):
+		return false
+	case !o.Parsed: // It is a slip if it has a wire and an operator, and nothing that only data has.
+		return double && closer("{"+expr+"}", false) > 0 && strings.ContainsAny(expr, "+-*/%(<>=") &&
+			slices.ContainsFunc(word.FindAllString(expr, -1), l.isWire)
+	case len(o.Reads) == 0: // {3} is a regular expression's, and '{{3}}' an array.
+		return double && (!inQuotes || !o.Literal) || !o.Literal && strings.HasSuffix(expr, ")")
+	}
+	at := t.Offset
+	if at != nowhere {
+		at += max(strings.Index(l.source[at:min(len(l.source), at+2*to+maxHole)], written), 0)
+	}
+	for _, name := range o.Reads {
+		advice := l.nearWire(name)
+		if advice == "" && variableName.MatchString(name) && IsSecretName(name) && !inQuotes {
+			advice = fmt.Sprintf("; to read the environment, put '%s: env:%s' under 'params' and write {%[1]s}, with no '$'.", strings.ToLower(name), name)
+		}
+		if advice != "" {
+			l.failAt(at, "%w: '%s'%s To send the braces as text, write %s%s", kernel.ErrUnknownWire, name, advice,
+				strings.Repeat(braceEscape, len(written)-len(strings.TrimLeft(written, "{"))), strings.TrimLeft(written, "{"))
+		}
+	}
+	// A cast shows an SQL array, and a space a GraphQL selection.
+	if array, padded := inQuotes && strings.HasPrefix(after, "'::"), written[1] <= ' '; !array && !padded {
+		l.warnAt(at, "%s names no wire, so it is sent as text; if that is meant, write its '{' as %s", written, braceEscape)
+	}
+	return false
+}
+
+// propertyStart spots the \p of \p{L}, which is a class of characters in a regular expression.
+func propertyStart(before string) bool {
+	return strings.HasSuffix(before, `\p`) || strings.HasSuffix(before, `\P`)
+}
+
+// joinLiterals makes one segment of each run of text, which escapes have cut up.
+func joinLiterals(fields []Field) {
+	for i, f := range fields {
+		joinLiterals(f.Fields)
+		var whole Template
+		for rest := f.Template; len(rest) > 0; {
+			var text strings.Builder
+			for ; len(rest) > 0 && rest[0].Hole < 0; rest = rest[1:] {
+				text.WriteString(rest[0].Literal)
+			}
+			if text.Len() > 0 || len(whole)+len(rest) == 0 {
+				whole = append(whole, Segment{Literal: text.String(), Hole: -1})
+			}
+			if len(rest) > 0 {
+				whole, rest = append(whole, rest[0]), rest[1:]
+			}
+		}
+		fields[i].Template = whole
+	}
 }
 
 // holeAt reads the hole that the text starts with. Its size is 0 if the brace is literal, as in JSON, {} and {1,2}.
@@ -103,47 +188,4 @@ func closer(text string, known bool) int {
 		}
 	}
 	return 0
-}
-
-var bracketed = regexp.MustCompile(`^\[\s*([A-Za-z_]\w*)(?:\s+(?i:as)\s+([A-Za-z_]\w*))?\s*\]`)
-
-// bracketCaptures takes [col] and [col as w] out of a statement's literal text. Subscripts and quoted text stay.
-func bracketCaptures(template Template, offset int) []Capture {
-	var captures []Capture
-	quote, before := byte(0), byte(' ')
-	for s, segment := range template {
-		if segment.Hole >= 0 {
-			before = ')'
-			continue
-		}
-		var out []byte
-		for text := segment.Literal; text != ""; {
-			c, size := text[0], 1
-			kept := text[:1]
-			switch {
-			case c == quote:
-				quote = 0
-			case quote != 0:
-			case c == '\'' || c == '"':
-				quote = c
-			case c == '[' && !isSubscripted(before):
-				if m := bracketed.FindStringSubmatch(text); m != nil {
-					wire := m[2]
-					if wire == "" {
-						wire = m[1]
-					}
-					captures = append(captures, Capture{Wire: wire, Path: []string{m[1]}, Offset: offset})
-					kept, size = m[1], len(m[0])
-				}
-			}
-			out, before, text = append(out, kept...), text[size-1], text[size:]
-		}
-		template[s].Literal = string(out)
-	}
-	return slices.Clip(captures)
-}
-
-func isSubscripted(before byte) bool {
-	return before == ']' || before == ')' || before == '"' || before == '_' || before >= '0' && before <= '9' ||
-		before|0x20 >= 'a' && before|0x20 <= 'z' || before >= 0x80
 }
