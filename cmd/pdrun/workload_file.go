@@ -80,7 +80,7 @@ func (c *compileFlags) loadWorkload(
 		f.overrides[name] = text
 	}
 	f.Drivers = networkDrivers(bundle)
-	f.Drivers["stdout"] = stdout.New(out)
+	f.Drivers["stdout"] = stdout.New(out, stdout.WithFiles(&c.files))
 	if f.src, err = readSource(cmd.Context(), path, cmd.InOrStdin()); err != nil {
 		return nil, err
 	}
