@@ -75,6 +75,8 @@ type execution struct {
 	visit func(*Scope)
 	// written says that an earlier step may have written a shared wire, whose value such a walk cannot know.
 	written bool
+	// empty is a sweep that had no step, if there was one.
+	empty *workload.Node
 }
 
 // RunWorkload checks a workload and runs its scenario. There is a report even with an error, unless the check failed. A
@@ -92,6 +94,9 @@ func (r *Runtime) RunWorkload(ctx context.Context, l Load) (*report.Report, erro
 	x := &execution{Load: l, runtime: r, report: &report.Report{}}
 	err := x.walk(ctx, r.root)
 	x.report.Interrupted = ctx.Err() != nil || x.draining()
+	if err == nil && !x.report.Interrupted && len(x.report.Phases) == 0 && x.empty != nil {
+		err = l.Workload.Errorf(x.empty.Offset, "no phase ran, since this sweep has no steps")
+	}
 	for _, name := range phaseNames(l.Workload.Root) {
 		if !slices.ContainsFunc(x.report.Phases, func(p *report.Phase) bool { return p.Name == name }) {
 			x.report.NotRun++
@@ -291,6 +296,9 @@ func (x *execution) sweep(ctx context.Context, s *Scope, n *workload.Node) error
 		tuple, more, err := sweep.Next(ctx, nil)
 		if err == nil && !more && seen && !taken {
 			err = x.Workload.Errorf(n.Offset, "no step of this sweep has the values that the overrides pin")
+		}
+		if !more && !seen {
+			x.empty = n
 		}
 		if err != nil || !more {
 			return x.unlessUnknowable(err)

@@ -125,12 +125,13 @@ func TestAPhaseThatMeasuresNothingIsAnError(t *testing.T) {
 	for phase, want := range map[string]string{
 		"cycles: 50, warmup: 1s, rate: 50, ops: x":           "w.yaml:1:10: phase 'p': nothing would be measured",
 		"cycles: 50, warmup: 1s, ops: x":                     "phase 'p': nothing was measured, since no op started after the warm-up of 1s",
+		"for_each: 'k in 1,2', where: '{k} > 2', ops: '{k}'": "no phase ran, since this sweep has no steps",
 		"duration: 100ms, warmup: 100ms, ops: slow":          "no op started after the warm-up",
 		"duration: 1s, ops: {a: {stmt: x, delay: '2000.0'}}": "no op started within the duration",
 	} {
 		r, err := runOnFakeClock(t, obedient(), "phases: {p: {"+phase+"}}")
 		require.ErrorContains(t, err, want, phase)
-		assert.True(t, r == nil || !r.Phases[0].Complete, phase)
+		assert.True(t, r == nil || len(r.Phases) == 0 || !r.Phases[0].Complete, phase)
 	}
 }
 

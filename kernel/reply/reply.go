@@ -18,7 +18,7 @@ func JSON(text string) (host.Value, error) {
 	if len(text) > value.MaxSize {
 		return host.Value{}, value.ErrTooLarge
 	}
-	exact, err := jsontext.AppendExact(make([]byte, 0, len(text)), text)
+	exact, err := jsontext.AppendExact(make([]byte, 0, 2*len(text)), text) // An object is merged in the room after it.
 	return host.Wrap(value.Value{Type: value.JSON, Span: value.View(exact)}), err
 }
 
