@@ -26,15 +26,18 @@ func float(v value.Value) float64 {
 	return float64(v.Word)
 }
 
-// widen gives a number as its element's type. As in Polydat, a negative integer wraps to a u64.
+// widen gives a number as its element's type. An integer that the type cannot hold stays as it is, and fails where
+// the element is read.
 func widen(v value.Value, t value.Type) value.Value {
 	switch {
 	case v.Type == t || !isNumber(v.Type):
 		return v
 	case t == value.F64:
 		return value.OfF64(float(v))
-	case t == value.U64:
+	case t == value.U64 && !isNegative(v):
 		return value.OfU64(v.Word)
+	case t == value.I64 && (v.Type.IsSigned() || v.Word <= math.MaxInt64):
+		return value.OfI64(int64(v.Word))
 	}
 	return v
 }
@@ -52,11 +55,21 @@ func (c *compiler) unify(at syntax.Fragment, a, b value.Type) value.Type {
 		c.fail(at.Errorf("an element has one type, but these values mix %s and %s", a, b))
 	case a.IsFloat() || b.IsFloat():
 		return value.F64
+	case a.IsSigned() || b.IsSigned():
+		return value.I64
 	}
 	return value.U64
 }
 
-// broad is the element type for a literal or a lane.
+// typeOf is the element type for a literal. Only a negative integer is signed.
+func typeOf(v value.Value) value.Type {
+	if isNegative(v) {
+		return value.I64
+	}
+	return broad(v.Type)
+}
+
+// broad is the element type for a lane.
 func broad(t value.Type) value.Type {
 	switch {
 	case t.IsFloat():

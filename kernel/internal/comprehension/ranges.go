@@ -126,6 +126,9 @@ func (c *compiler) span(f syntax.Fragment) source {
 		if step := b.step.known; !step.IsNone() && float(step) <= 0 {
 			c.scope.Doubt(f.Errorf("a step of %s counts as 1; to count down, write reverse(lo..hi)", step))
 		}
+		if isNegative(b.lo.known) || b.lo.known.IsNone() && b.lo.typ.IsSigned() {
+			return source{text: b.integerText(), typ: value.I64, open: b.integers}
+		}
 		return source{text: b.integerText(), typ: value.U64, open: b.integers}
 	}
 	return source{text: b.realText(f.Text), typ: value.F64, continuous: true, open: func(r *run) (s sequence, err error) {

@@ -37,7 +37,7 @@ func (c *compiler) source(f syntax.Fragment) source {
 	if s.typ == value.Dyn && values.rule == nil {
 		s.typ = value.None
 		for _, v := range values.list {
-			s.typ = c.unify(f, s.typ, broad(v.Type))
+			s.typ = c.unify(f, s.typ, typeOf(v))
 		}
 	}
 	if spelled(f.Text) && values.size > 0 {
@@ -175,7 +175,7 @@ func (c *compiler) list(f syntax.Fragment, items []syntax.Fragment, bracketed bo
 		if v, ok := c.literal(item, bracketed); ok {
 			literals = append(literals, v)
 			parts[i] = once(constant(v))
-			parts[i].typ = broad(v.Type)
+			parts[i].typ = typeOf(v)
 		} else {
 			parts[i] = c.item(item)
 		}
