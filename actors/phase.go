@@ -100,7 +100,8 @@ func (x *execution) place(op *workload.Op, err error) error {
 // measure runs a phase's fibers, and adds the phase to the report however it ends.
 func (x *execution) measure(ctx context.Context, s *Scope, p load.Phase) error {
 	describe := func(f load.Failure) *OpError {
-		return &OpError{p.Plan.Name, p.Coordinates, f.Op, f.Cycle, f.Name, f.Message}
+		// A worker does not know the secrets that the sweeps around the phase have found.
+		return &OpError{p.Plan.Name, p.Coordinates, f.Op, f.Cycle, f.Name, x.Workload.Redact(f.Message)}
 	}
 	if x.Warn != nil {
 		p.Warn = func(f load.Failure) { x.Warn(describe(f)) }

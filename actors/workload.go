@@ -305,6 +305,7 @@ func (x *execution) sweep(ctx context.Context, s *Scope, n *workload.Node) error
 		}
 		for i, v := range tuple {
 			coords[i].Value = v
+			x.Workload.HideCoordinate(coords[i].Name, v.String())
 		}
 		if !x.chosen(coords) {
 			continue

@@ -65,6 +65,11 @@ phases:
 	}
 }
 
+func TestACapturedZeroIsFalseHoweverItIsWritten(t *testing.T) {
+	_, err := runLoad(t, replying("[0.00]"), "phases: {p: {ops: {a: {stmt: x, capture: {n: /0}, verify: n}}}}", actors.Load{})
+	assert.ErrorContains(t, err, "VerifyFailed")
+}
+
 func TestFolds(t *testing.T) {
 	for _, c := range []struct{ body, path, want string }{
 		{`{"items": null}`, "/items:count", "0"},

@@ -67,6 +67,7 @@ func TestOnlyWhatTheUserWroteLetsALostOpPass(t *testing.T) {
 		hangs + ", errors: 'Timeout:counter'":             overran,
 		hangs + ", thresholds: [p50 < 1h]":                overran,
 		hangs + ", errors: 'Missed:counter'":              "1 Cancelled and 0 Missed",
+		hangs + ", thresholds: [b.errors < 90%]":          "0 Cancelled and 2 Missed",
 		hangs + ", errors: counter":                       "",
 		hangs + ", errors: 'Missed,Cancelled:warn'":       "",
 		hangs + ", thresholds: [errors < 90%]":            "",
@@ -91,6 +92,19 @@ func TestOnlyWhatTheUserWroteLetsALostOpPass(t *testing.T) {
 		saved, err := report.ReadJSON(strings.NewReader(text(t, r.WriteJSON)))
 		require.NoError(t, err)
 		assert.Equal(t, r.Held(), saved.Held(), phase)
+	}
+}
+
+func TestAThresholdOnOneOpLeavesTheOthersStopping(t *testing.T) {
+	_, err := runOnFakeClock(t, obedient(), "phases: {p: {thresholds: [a.errors < 1%], ops: {a: busy, b: refuse}}}")
+	assert.ErrorContains(t, err, "op 'b', cycle 1: refuse")
+}
+
+func TestARetryVerbCoversOnlyTheErrorsOfItsRule(t *testing.T) {
+	for tries, want := range map[string][]uint64{"": {2, 0}, "tries: 3,": {2, 2}, "tries: 1,": {0, 0}} {
+		r, err := runOnFakeClock(t, obedient(), "phases: {p: {"+tries+" errors: 'busy:retry(2);counter', ops: {a: busy, b: refuse}}}")
+		require.NoError(t, err)
+		assert.Equal(t, want, []uint64{r.Phases[0].Ops[0].Retries, r.Phases[0].Ops[1].Retries}, tries)
 	}
 }
 

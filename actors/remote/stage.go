@@ -62,7 +62,9 @@ func (s *stage) open(c WorkerConfig, from *setup) (err error) {
 	// A workload may have phases that print, though they stay with the coordinator.
 	known := map[string]driver.Driver{"stdout": stdout.New(io.Discard)}
 	maps.Copy(known, s.drivers)
-	s.workload, err = workload.Load(from.File, from.Source, workload.Options{Overrides: from.Overrides, Adapters: driver.Adapters(known), Getenv: s.bundle.LookupEnv})
+	s.workload, err = workload.Load(from.File, from.Source, workload.Options{
+		Overrides: from.Overrides, Adapters: driver.Adapters(known), Secrets: driver.Secrets(known), Getenv: s.bundle.LookupEnv,
+	})
 	if err != nil {
 		return err
 	}
