@@ -131,6 +131,14 @@ func TestBodyIsEncodedForAContentTypeFromAWire(t *testing.T) {
 	}
 }
 
+func TestNumberKeepsItsDigits(t *testing.T) {
+	const digits = "12345678901234567.890"
+	got := send(t, echoServer(t), `method: PUT, uri: "/{v}?q={v}", headers: {A: "{v}"}, body: {a: "{v}", b: "={v}"}`, json.RawMessage(digits))
+	assert.Equal(t, "/"+digits+"?q="+digits, got.URI)
+	assert.Equal(t, digits, got.Header.Get("A"))
+	assert.Equal(t, `{"a":`+digits+`,"b":"=`+digits+`"}`, got.Body) //nolint:testifylint // JSONEq would round the number.
+}
+
 func TestValueKeepsThePathsShape(t *testing.T) {
 	base := echoServer(t)
 	for uri, values := range map[string][]string{

@@ -24,6 +24,7 @@ const (
 	kindInt4
 	kindInt8
 	kindNumeric
+	kindReal // f16 and f32
 	kindBool
 	kindBytes
 	kindJSON
@@ -115,8 +116,10 @@ func appendValue(dst []byte, v kernel.Value) ([]byte, kind) {
 		} else if k = kindInt8; n == int64(int32(n)) {
 			k = kindInt4
 		}
-	case t.IsFloat():
+	case t == kernel.F64:
 		k = kindNumeric
+	case t.IsFloat():
+		k = kindReal
 	case t == kernel.Bool:
 		k = kindBool
 	case t == kernel.JSON && (text[0] == '-' || '0' <= text[0] && text[0] <= '9'):
@@ -161,6 +164,7 @@ func typings(kinds []kind) [][]uint32 {
 		kindInt4:        {pgtype.Int8OID, pgtype.Int4OID, pgtype.Int4OID},
 		kindInt8:        {pgtype.Int8OID, pgtype.Int8OID, pgtype.Int8OID},
 		kindNumeric:     {pgtype.NumericOID, pgtype.NumericOID, pgtype.NumericOID},
+		kindReal:        {pgtype.NumericOID, pgtype.NumericOID, pgtype.NumericOID},
 		kindBool:        {pgtype.BoolOID, pgtype.BoolOID, pgtype.BoolOID},
 		kindBytes:       {pgtype.ByteaOID, pgtype.ByteaOID, pgtype.ByteaOID},
 		kindJSON:        {pgtype.JSONOID, pgtype.JSONBOID, pgtype.JSONBOID},

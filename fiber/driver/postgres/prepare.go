@@ -1,16 +1,13 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // maxPrepared bounds a connection's statements, since raw wires can make any number. The rest are parsed on each use.
@@ -37,88 +34,12 @@ func (c *connection) prepare(ctx context.Context, st *statement) (*pgconn.Statem
 	return d, nil
 }
 
-// negotiate offers each typing in turn, and then lets the server infer the types.
-func (c *connection) negotiate(ctx context.Context, name, sql string) (*pgconn.StatementDescription, error) {
-	var first error
-	offers := typings(c.binding.kinds)
-	for _, oids := range offers {
-		d, err := c.offer(ctx, name, sql, slices.Clone(oids))
-		if len(oids) == 0 || !refusesTypes(err) {
-			return d, err
-		}
-		first = cmp.Or(first, err)
-	}
-	own, oids := offers[0], make([]uint32, len(offers[0]))
-	inferred, err := c.offer(ctx, "", sql, oids)
-	if refusesTypes(err) {
-		return nil, first
-	} else if err != nil {
-		return nil, err
-	}
-	// The server takes for text whatever it has no clue to, and would then hold that 10 < 9, or store 5 in JSON as "5".
-	var asText []int
-	for i, oid := range own {
-		if oid != 0 && inferred.ParamOIDs[i] == pgtype.TextOID {
-			asText = append(asText, i)
-		}
-	}
-	if err := c.restore(ctx, sql, oids, own, asText); err != nil {
-		return nil, err
-	}
-	return c.offer(ctx, name, sql, oids)
-}
-
-// restore gives some parameters their own types in oids, wherever the server takes them. It tries halves in turn.
-func (c *connection) restore(ctx context.Context, sql string, oids, own []uint32, params []int) error {
-	if len(params) == 0 {
-		return nil
-	}
-	trial := slices.Clone(oids)
-	for _, i := range params {
-		trial[i] = own[i]
-	}
-	switch _, err := c.offer(ctx, "", sql, trial); {
-	case err == nil:
-		copy(oids, trial)
-		return nil
-	case sqlState(err) == "" || c.conn.IsClosed():
-		return err
-	case len(params) == 1:
-		return nil
-	}
-	half := len(params) / 2
-	if err := c.restore(ctx, sql, oids, own, params[:half]); err != nil {
-		return err
-	}
-	return c.restore(ctx, sql, oids, own, params[half:])
-}
-
-func refusesTypes(err error) bool {
-	code := sqlState(err)
-	return code == undefinedFunction || code == ambiguousFunction || code == typeMismatch || code == cannotCast
-}
-
 // forget drops every prepared statement, since what made one stale has likely done so to others.
 func (c *connection) forget(ctx context.Context) {
 	for _, d := range c.prepared {
 		_ = c.conn.Deallocate(ctx, d.Name) // It fails only with the connection.
 	}
 	clear(c.prepared)
-}
-
-// offer prepares with some types, and takes as text each parameter whose place says nothing of its type.
-func (c *connection) offer(ctx context.Context, name, sql string, oids []uint32) (*pgconn.StatementDescription, error) {
-	for {
-		d, err := c.parse(ctx, name, sql, oids)
-		if sqlState(err) != indeterminateType {
-			return d, err
-		}
-		i := paramIndex(err.Error())
-		if i < 0 || i >= len(oids) || oids[i] != 0 {
-			return nil, err
-		}
-		oids[i] = pgtype.TextOID
-	}
 }
 
 // parse keeps a refused offer from spoiling the transaction.

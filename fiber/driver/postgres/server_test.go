@@ -34,7 +34,7 @@ func TestServer(t *testing.T) {
 		"bank": testBank, "captures": testCaptures, "retry": testRetry,
 		"own settings": testOwnSettings, "stale": testStale, "late error": testLateError, "timeouts": testTimeouts,
 		"goodbye": testGoodbye, "lexing": testLexing, "pasted minus": testPastedMinus, "max body": testMaxBody,
-		"unread rows": testUnreadRows,
+		"unread rows": testUnreadRows, "wire types": testWireTypes,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster.DSN) })
 	}
@@ -62,6 +62,7 @@ func testValues(t *testing.T, dsn string) {
 		{"{a}->'k'", "[1]", []any{json.RawMessage(`{"k":[1]}`)}},
 		{"'{a}'::bytea || decode('{a}', 'hex') || '\\x{a}'::bytea", `"\\x00ff00ff00ff"`, []any{[]byte{0, 255}}},
 		{"'{a}'::int[]", `"{1,-2}"`, []any{[]int32{1, -2}}},
+		{"jsonb_build_array({a} + 1, {a}::jsonb)", "[12345678901234568.89, 12345678901234567.89]", []any{json.RawMessage(`12345678901234567.89`)}},
 		{"{a} + 1", "8", []any{json.RawMessage(`7`)}},
 		{"({a}->>0)::int + {b}", "8", []any{json.RawMessage(`7`), 1}},
 		{"12345678901234567.890", "12345678901234567.890", nil},

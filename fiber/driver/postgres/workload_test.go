@@ -57,6 +57,39 @@ phases:
 	assert.JSONEq(t, want, query(t, dsn, "SELECT (low, odd, high, left(words, 2))::text AS exact FROM echoed WHERE words = {a}", "é'&%$1"))
 }
 
+// testWireTypes stores one row with a statement and one with a copy, and finds both again by their values.
+func testWireTypes(t *testing.T, dsn string) {
+	require.NoError(t, run(t, dsn, `
+params: {adapter: postgres}
+bindings: |
+  extern f: f32 = 0.1
+  extern wide: f32 = 1234567.5
+  extern h: f16 = 1.5
+  extern i: i8 = -5
+  extern u: u16 = 65535
+  extern big: u128 = 7
+  extern vf: vec_f32 = "[0.1,2]"
+  extern vh: vec_f16 = "[1.5,2]"
+  extern vi: vec_i8 = "[-1,2]"
+  tiny := 1.0e-300
+phases:
+  insert:
+    ops:
+      create: CREATE TABLE typed (f real, wide numeric, h float8, i int2, u int, big numeric, vf real[], vh float8[], vi int[], tiny float8)
+      insert: INSERT INTO typed VALUES ({f}, {wide}, {h}, {i}, {u}, {big}, {vf}, {vh}, {vi}, {tiny})
+  load:
+    ops:
+      load: {copy: typed, columns: [f, wide, h, i, u, big, vf, vh, vi, tiny]}
+  find:
+    ops:
+      find:
+        stmt: SELECT FROM typed WHERE (f, wide, h, i, u, big, vf, vh, vi, tiny) = ({f}, {wide}, {h}, {i}, {u}, {big}, {vf}, {vh}, {vi}, {tiny})
+        verify: count == 2
+`))
+	assert.JSONEq(t, `[{"f":0.1,"wide":1234567.5,"h":1.5,"i":-5,"u":65535,"big":7,"vf":"{0.1,2}","vh":"{1.5,2}","vi":"{-1,2}","tiny":1e-300}]`,
+		query(t, dsn, "SELECT DISTINCT * FROM typed"))
+}
+
 func testRetry(t *testing.T, dsn string) {
 	// A sequence is not rolled back, so it counts the attempts.
 	query(t, dsn, `CREATE SEQUENCE attempt; CREATE TABLE tried (n bigint);
