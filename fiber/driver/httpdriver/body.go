@@ -90,7 +90,7 @@ func formText(body workload.Field) (t text, _ error) {
 				return nil, fields.Errorf(item.Offset, "the form value '%s' must be text, or a list of texts", member.Name)
 			}
 			t, joint = append(t, part{literal: joint + escape(member.Name) + "="}), "&"
-			for _, s := range item.Template {
+			for _, s := range plainText(item) {
 				s.Literal = escape(s.Literal)
 				t = append(t, segment(s, escapeComponent))
 			}

@@ -54,6 +54,7 @@ func newCall(op *workload.Op) (c *call, err error) {
 			return nil, err
 		}
 		switch {
+		case fields.Null(f) && (f.Name == "body" || f.Name == "content_type" || f.Name == "uri" || f.Name == "url"):
 		case f.Name == "body":
 			c.body.field = f
 		case f.Name == "headers":

@@ -39,7 +39,7 @@ func (h *headers) read(f workload.Field) error {
 				if !scalar(item) {
 					return fields.Errorf(item.Offset, "the header '%s' must be text, or a list of texts", member.Name)
 				}
-				if err := h.add(workload.Template{{Literal: member.Name, Hole: -1}}, item.Template); err != nil {
+				if err := h.add(workload.Template{{Literal: member.Name, Hole: -1}}, plainText(item)); err != nil {
 					return fields.Errorf(item.Offset, "%w", err)
 				}
 			}

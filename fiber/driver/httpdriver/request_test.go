@@ -17,6 +17,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/httpdriver"
 	"github.com/pdrun/pdrun/fiber/driver/internal/optest"
+	"github.com/pdrun/pdrun/kernel/reply"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -104,6 +105,7 @@ func TestContentTypeGoesWithABody(t *testing.T) {
 	for fields, want := range map[string][]string{
 		`method: DELETE`:                                                nil,
 		`method: POST, headers: {A: "{v}"}`:                             nil,
+		`method: POST, body: null, content_type: null`:                  nil,
 		`method: POST, body: ""`:                                        nil,
 		`method: POST, body: "{v}"`:                                     nil,
 		`method: POST, body: {}`:                                        {"application/json"},
@@ -123,17 +125,23 @@ func TestBodyIsEncodedForAContentTypeFromAWire(t *testing.T) {
 		"text/plain": "a=text/plain", "application/json": `a="application/json"`,
 		"application/x-www-form-urlencoded": "a=application%2Fx-www-form-urlencoded",
 	} {
-		reply, err := s.Do(t.Context(), 0, optest.Args(t, op, contentType))
+		answer, err := s.Do(t.Context(), 0, optest.Args(t, op, contentType))
 		require.NoError(t, err)
 		var got seen
-		require.NoError(t, json.Unmarshal(reply.Body, &got))
+		require.NoError(t, json.Unmarshal(answer.Body, &got))
 		assert.Equal(t, want, got.Body)
 	}
 }
 
+func TestNullIsEmptyOutsideJSON(t *testing.T) {
+	got := send(t, echoServer(t), `method: PUT, uri: /, headers: {A: , B: "null"}, body: {a: , b: "null"}, content_type: application/x-www-form-urlencoded`, nil)
+	assert.Equal(t, [][]string{{""}, {"null"}}, [][]string{got.Header["A"], got.Header["B"]})
+	assert.Equal(t, "a=&b=null", got.Body)
+}
+
 func TestNumberKeepsItsDigits(t *testing.T) {
 	const digits = "12345678901234567.890"
-	got := send(t, echoServer(t), `method: PUT, uri: "/{v}?q={v}", headers: {A: "{v}"}, body: {a: "{v}", b: "={v}"}`, json.RawMessage(digits))
+	got := send(t, echoServer(t), `method: PUT, uri: "/{v}?q={v}", headers: {A: "{v}"}, body: {a: "{v}", b: "={v}"}`, reply.Number(digits))
 	assert.Equal(t, "/"+digits+"?q="+digits, got.URI)
 	assert.Equal(t, digits, got.Header.Get("A"))
 	assert.Equal(t, `{"a":`+digits+`,"b":"=`+digits+`"}`, got.Body) //nolint:testifylint // JSONEq would round the number.

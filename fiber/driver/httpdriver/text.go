@@ -59,6 +59,14 @@ func encoded(template workload.Template, encode encoding) (t text) {
 
 func scalar(f workload.Field) bool { return f.Kind == workload.String || f.Kind == workload.Plain }
 
+// plainText is the text of a scalar in a place that has no null.
+func plainText(f workload.Field) workload.Template {
+	if fields.Null(f) {
+		return nil
+	}
+	return f.Template
+}
+
 func fixed(t workload.Template) bool {
 	return !slices.ContainsFunc(t, func(s workload.Segment) bool { return s.Hole >= 0 })
 }

@@ -71,7 +71,7 @@ func (c *copyPlan) encode(args []kernel.Value) (err error) {
 		for i, f := range c.columns {
 			k := kindUnknown
 			switch v, whole := wholeValue(f.Template, row); {
-			case whole && v.IsNone(), f.Kind == workload.Plain && len(f.Template) == 1 && f.Template[0].Literal == "null":
+			case whole && v.IsNone(), fields.Null(f):
 				c.data = append(c.data, "\\N\t"...)
 				continue
 			case whole:

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
+	"github.com/pdrun/pdrun/kernel/reply"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -62,7 +63,7 @@ func testValues(t *testing.T, dsn string) {
 		{"{a}->'k'", "[1]", []any{json.RawMessage(`{"k":[1]}`)}},
 		{"'{a}'::bytea || decode('{a}', 'hex') || '\\x{a}'::bytea", `"\\x00ff00ff00ff"`, []any{[]byte{0, 255}}},
 		{"'{a}'::int[]", `"{1,-2}"`, []any{[]int32{1, -2}}},
-		{"jsonb_build_array({a} + 1, {a}::jsonb)", "[12345678901234568.89, 12345678901234567.89]", []any{json.RawMessage(`12345678901234567.89`)}},
+		{"jsonb_build_array({a} + 1, {a}::jsonb)", "[12345678901234568.89, 12345678901234567.89]", []any{reply.Number("12345678901234567.89")}},
 		{"{a} + 1", "8", []any{json.RawMessage(`7`)}},
 		{"({a}->>0)::int + {b}", "8", []any{json.RawMessage(`7`), 1}},
 		{"12345678901234567.890", "12345678901234567.890", nil},
@@ -102,9 +103,9 @@ func testTransaction(t *testing.T, dsn string) {
 	assert.JSONEq(t, `[{"v":"x"}]`, body(t, s, 0, 1, 2))
 	fails(t, s, 0, "SQLState23505", false, 3, 1)
 	fails(t, s, 2, "SQLState22012", false)
-	reply, err := s.Do(t.Context(), 1, nil)
+	done, err := s.Do(t.Context(), 1, nil)
 	require.NoError(t, err)
-	assert.EqualValues(t, 2, reply.Count, "the failed transactions left no trace")
+	assert.EqualValues(t, 2, done.Count, "the failed transactions left no trace")
 }
 
 func testCopy(t *testing.T, dsn string) {
@@ -118,9 +119,9 @@ func testCopy(t *testing.T, dsn string) {
 	assert.NotContains(t, err.Error(), "(id)=(1)", "a row's values are for a trace alone")
 	assert.ErrorContains(t, err, "in row 2 of the batch")
 	assert.Contains(t, string(refused.Body), "Key (id)=(1) already exists")
-	reply, err := s.Do(t.Context(), 0, values(t, -1, awkward, []byte{0, 9}, []float32{1, 2}, uint64(math.MaxUint64), "", nil, nil))
+	done, err := s.Do(t.Context(), 0, values(t, -1, awkward, []byte{0, 9}, []float32{1, 2}, uint64(math.MaxUint64), "", nil, nil))
 	require.NoError(t, err)
-	assert.EqualValues(t, 2, reply.Count)
+	assert.EqualValues(t, 2, done.Count)
 	quoted, _ := json.Marshal(awkward)
 	want := `[{"id":-1,"user":` + string(quoted) + `,"blob":"\\x0009","v":"{1,2}"},{"id":18446744073709551615,"user":"","blob":null,"v":null}]`
 	assert.Equal(t, want, query(t, dsn, "SELECT * FROM loaded ORDER BY id"))

@@ -12,6 +12,11 @@ import (
 // Sole reports whether a template is one hole and nothing else.
 func Sole(t workload.Template) bool { return len(t) == 1 && t[0].Hole >= 0 }
 
+// Null reports whether a field is YAML's null, which is also what a key with no value has.
+func Null(f workload.Field) bool {
+	return f.Kind == workload.Plain && len(f.Template) == 1 && f.Template[0].Literal == "null"
+}
+
 // AppendJSON renders a field as a JSON value. A scalar that is one hole keeps its wire's type.
 func AppendJSON(dst []byte, f workload.Field, args []kernel.Value) (_ []byte, err error) {
 	switch {
