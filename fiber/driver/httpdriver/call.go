@@ -25,6 +25,7 @@ type call struct {
 	headers       headers
 	ok            statuses
 	acceptTimeout bool
+	redact        func(text string) string
 
 	// fixedURL is set if the uri has no holes.
 	fixedURL *url.URL
@@ -42,6 +43,7 @@ func methods() []string { return []string{"GET", "POST", "PUT", "DELETE", "PATCH
 
 func newCall(op *workload.Op) (c *call, err error) {
 	c = &call{method: text{{literal: http.MethodGet}}, ok: statuses{{200, 299}}, headers: headers{fixed: http.Header{}}}
+	c.redact = op.Redact
 	if c.settings, err = readSettings(op); err != nil {
 		return nil, err
 	}

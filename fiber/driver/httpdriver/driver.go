@@ -82,7 +82,7 @@ func (httpDriver) Describe(op *workload.Op, args []kernel.Value) (string, error)
 	fmt.Fprintf(&text, "%s %s", req.Method, &shown)
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {
-			if name == "Authorization" || name == "Proxy-Authorization" || name == "Cookie" {
+			if workload.IsSecretName(name) {
 				value = hidden
 			}
 			fmt.Fprintf(&text, "\n  %s: %s", name, value)

@@ -7,9 +7,15 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-const maxRedirects = 10
+const (
+	maxRedirects = 10
+	// shortestToken is the length below which a value may be in a URL by chance.
+	shortestToken = 8
+)
 
 var (
 	errRedirects = errors.New("more than 10 redirects")
@@ -35,6 +41,8 @@ func (c *call) redirect(next *http.Request, via []*http.Request) error {
 		return nil
 	case next.Body != nil:
 		return refusal(next, "would take the body to another origin")
+	case !sameOrigin(first.URL, next.URL) && c.repeatsSecret(first, next.URL):
+		return refusal(next, "would take a secret of the request to another origin, in its URL")
 	}
 	// A chain that comes back gets no headers either, or another server could choose what they are used for.
 	c.away, next.Header, next.Host = next.URL, http.Header{}, ""
@@ -48,6 +56,33 @@ func loses(code int, req *http.Request) bool {
 		return false
 	}
 	return code == http.StatusMovedPermanently || code == http.StatusFound && req.Method != http.MethodPost
+}
+
+// repeatsSecret reports whether a location holds a secret of the request, as when a server carries the query along.
+func (c *call) repeatsSecret(req *http.Request, location *url.URL) bool {
+	password, _ := location.User.Password()
+	query, _ := url.QueryUnescape(location.RawQuery) // The raw query is searched as well.
+	target := strings.Join([]string{password, location.Path, location.RawQuery, query}, "\n")
+	if own, _ := req.URL.User.Password(); own != "" && own == password {
+		return true
+	}
+	path := url.Values{"": strings.Split(req.URL.Path, "/")}
+	for _, named := range []map[string][]string{req.URL.Query(), req.Header, path} {
+		for name, values := range named {
+			for _, v := range values {
+				v = v[strings.LastIndexByte(v, ' ')+1:] // A word such as Bearer may come first.
+				if strings.Contains(target, v) && c.isSecret(name, v) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// isSecret knows a captured token only by its name and its length. A bare "key" more often names a record.
+func (c *call) isSecret(name, value string) bool {
+	return c.redact(value) != value || len(value) >= shortestToken && name != "key" && workload.IsSecretName(name)
 }
 
 func refusal(next *http.Request, why string) error {

@@ -74,6 +74,28 @@ func TestNothingOfTheOpLeavesItsOrigin(t *testing.T) {
 	assert.ErrorContains(t, optest.Failure(t, err, "HttpStatus401"), "without the op's headers")
 }
 
+func TestSecretInALocationStaysHome(t *testing.T) {
+	for _, c := range []struct {
+		fields, location string
+		followed         bool
+	}{
+		{`uri: "/a?api_key=k3y5"`, "http://AWAY/a?api_key=k3y5", false},
+		{`uri: "/a?access_token={v}{v}"`, "http://AWAY/login?next=%2Fa%3Faccess_token%3Dsecretsecret", false},
+		{`uri: /, headers: {Authorization: "Bearer {v}{v}"}`, "http://AWAY/secretsecret", false},
+		{`uri: /`, "http://me:secret@AWAY/", false},
+		{`uri: "/a?api_key=k3y5"`, "/b?api_key=k3y5", true},
+		{`uri: "/a?api_key=k3y5&key=photo.png"`, "http://AWAY/a/photo.png?token=theirs", true},
+	} {
+		requests, err := chain(t, c.fields, hop{302, c.location})
+		if c.followed {
+			assert.NoError(t, err, c)
+		} else {
+			assert.ErrorContains(t, optest.Failure(t, err, "RedirectRefused"), "a secret of the request", c)
+			assert.Len(t, requests, 1, c)
+		}
+	}
+}
+
 func TestRedirectWithinTheOriginKeepsTheRequest(t *testing.T) {
 	for _, fields := range []string{privateGet, "uri: /"} {
 		requests, err := chain(t, "method: PUT, body: x, "+fields, hop{307, "/b"}, hop{308, "http://HOME/c"})

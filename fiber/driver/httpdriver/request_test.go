@@ -229,9 +229,9 @@ func TestFiles(t *testing.T) {
 
 func TestDescribeHidesCredentials(t *testing.T) {
 	base := echoServer(t)
-	op := optest.Op(t, `method: PUT, uri: "/{v}", headers: {authorization: "Bearer {v}", cookie: a=secret}, body: {a: "{v}"}`,
+	op := optest.Op(t, `method: PUT, uri: "/{v}", headers: {authorization: "Bearer {v}", cookie: a=secret, x-api-key: "{v}"}, body: {a: "{v}"}`,
 		"base_url="+strings.Replace(base, "//", "//me:secret@", 1))
 	text, err := httpdriver.New().(driver.Checker).Describe(op, optest.Args(t, op, "a b"))
 	require.NoError(t, err)
-	assert.Equal(t, "PUT "+base+"/a%20b\n  Authorization: ***\n  Content-Type: application/json\n  Cookie: ***\n  {\"a\":\"a b\"}", text)
+	assert.Equal(t, "PUT "+base+"/a%20b\n  Authorization: ***\n  Content-Type: application/json\n  Cookie: ***\n  X-Api-Key: ***\n  {\"a\":\"a b\"}", text)
 }
