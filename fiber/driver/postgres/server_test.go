@@ -35,7 +35,7 @@ func TestServer(t *testing.T) {
 		"bank": testBank, "captures": testCaptures, "retry": testRetry,
 		"own settings": testOwnSettings, "stale": testStale, "late error": testLateError, "timeouts": testTimeouts,
 		"goodbye": testGoodbye, "lexing": testLexing, "pasted minus": testPastedMinus, "max body": testMaxBody,
-		"unread rows": testUnreadRows, "wire types": testWireTypes,
+		"unread rows": testUnreadRows, "wire types": testWireTypes, "captured digits": testCapturedDigits,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster.DSN) })
 	}
