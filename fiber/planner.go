@@ -82,7 +82,8 @@ func (p *planner) plan(ctx context.Context, work *pieces, size uint64) (planned 
 	}()
 	hurried, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for size = min(size, p.left); size > 0 && len(p.stack) > 0 && work.err == nil; {
+	// A piece takes far more memory than a short row, so their number is bounded too.
+	for size = min(size, p.left); size > 0 && len(p.stack) > 0 && work.err == nil && len(work.list) < maxChunkRows; {
 		switch top := p.stack[len(p.stack)-1]; {
 		case top.rest.len() > 0:
 			cycles := top.rest.claim(size)
