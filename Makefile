@@ -22,7 +22,7 @@ TAGGED = ./chaos ./cellbus/fault
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST      = dist
 
-# Prints the Go API. It is under testdata, so ./... leaves it out.
+# Prints the Go API that the manual shows. It is under testdata, so ./... leaves it out.
 API = ./testdata/api
 
 # each runs a command in every module, and stops at the first failure.
@@ -47,7 +47,7 @@ dist:
 		name=pdrun_$(VERSION)_$${GOOS}_$$GOARCH; dir=$$tmp/$$name; echo $$name; \
 		mkdir -p $$dir/testdata $$dir/licenses; \
 		go build -ldflags '-s -w -X main.version=$(VERSION)' -o $$dir/ ./cmd/pdrun; \
-		cp -R README.md docs $$dir; \
+		cp -R README.md CHANGELOG.md docs $$dir; \
 		cp -R testdata/examples $$dir/testdata; \
 		cp kernel/internal/library/realdata/lists/LICENSE $$dir/licenses/gofakeit.txt; \
 		go doc ./kernel/internal/libm | sed -n '/Copyright/,/preserved/p' >$$dir/licenses/fdlibm.txt; \
@@ -70,13 +70,14 @@ dist-check:
 	$(MAKE) dist DIST=$$tmp VERSION=check PLATFORMS=linux/$$(go env GOHOSTARCH); \
 	cd $$tmp; sha256sum -c SHA256SUMS; \
 	tar -xzf pdrun_check_linux_*.tar.gz; cd pdrun_check_linux_*/; \
-	test -z "$$(find licenses -empty)"; \
+	test -z "$$(find licenses -empty)"; test -s CHANGELOG.md; \
 	test "$$(./pdrun --version)" = 'pdrun check'; \
 	./pdrun run testdata/examples/users.polydat --cycles 1000 --out users.csv; test $$(wc -l <users.csv) = 1001; \
 	./pdrun run testdata/examples/users.polydat --cycles 1000 --out users.parquet; test "$$(tail -c 4 users.parquet)" = PAR1; \
 	echo 'ops: {greet: "op {cycle}"}' >w.yaml; ./pdrun run w.yaml adapter=stdout cycles=3 >ops; grep -x 'op 2' ops
 
-# Fails if the Go API or the command line differs from testdata/api. After a release, lines there may only be added.
+# Fails if the Go API that the manual shows, or the command line, differs from testdata/api. A line there changes or goes
+# only where users gain, with the upgrade step in CHANGELOG.md.
 api:
 	@set -e; api=$$(go run $(API)); \
 	printf '%s\n' "$$api" | diff -u $(API)/go.txt - || { echo 'if the change is meant, run make api-update'; exit 1; }

@@ -17,7 +17,7 @@ import (
 
 var updateCLI = flag.Bool("update-cli", false, "rewrite testdata/api/cli.txt")
 
-// Scripts depend on every line of the golden file, so lines may be added to it, but none changed or removed.
+// Scripts depend on every line of the golden file, so one that changes or goes needs its upgrade step in CHANGELOG.md.
 func TestCLISurface(t *testing.T) {
 	const golden = "../../testdata/api/cli.txt"
 	root := newRootCommand()

@@ -1,5 +1,5 @@
-// Command api prints the Go API of the module in the working directory, one fact to a line. "make api" compares
-// that with go.txt.
+// Command api prints the part of the Go API that the manual and its examples show, one fact to a line. It reads the
+// module in the working directory. "make api" compares the result with go.txt.
 //
 // It is text where apidiff's export data is binary and tied to a toolchain, so a review shows what changed.
 package main
@@ -21,48 +21,54 @@ import (
 const module = "github.com/pdrun/pdrun/"
 
 func main() {
-	packages, err := publicPackages()
-	if err != nil {
+	if err := run(); err != nil {
 		log.Fatal(err)
-	}
-	s := surface{}
-	for _, pkg := range packages {
-		for _, name := range pkg.Scope().Names() {
-			if token.IsExported(name) {
-				s.add(pkg.Scope().Lookup(name))
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(s)) {
-		fmt.Println(strings.Join(s[name], "\n"))
 	}
 }
 
-// publicPackages compiles the module, and reads the packages that others can import.
-func publicPackages() ([]*types.Package, error) {
-	list := exec.Command("go", "list", "-export", "-f", "{{if and .GoFiles (ne .Name `main`)}}{{.ImportPath}} {{.Export}}{{end}}", "./...")
+func run() error {
+	m, err := readManual()
+	if err != nil {
+		return err
+	}
+	exports, err := compile(m.imports())
+	if err != nil {
+		return err
+	}
+	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	var public []*types.Package
+	for _, path := range slices.Sorted(maps.Keys(exports)) {
+		if strings.HasPrefix(path, module) && !isInternal(path) {
+			pkg, err := compiled.Import(path)
+			if err != nil {
+				return err
+			}
+			public = append(public, pkg)
+		}
+	}
+	s := newSurface()
+	if err := m.addExamples(s, compiled); err != nil {
+		return err
+	}
+	m.addNames(s, public)
+	for _, name := range slices.Sorted(maps.Keys(s.lines)) {
+		fmt.Println(s.lines[name])
+	}
+	return nil
+}
+
+func isInternal(path string) bool { return slices.Contains(strings.Split(path, "/"), "internal") }
+
+// compile builds the module and some more packages, and gives the file of each one's export data.
+func compile(more []string) (map[string]string, error) {
+	args := []string{"list", "-export", "-f", "{{if and .GoFiles (ne .Name `main`)}}{{.ImportPath}} {{.Export}}{{end}}", "./..."}
+	list := exec.Command("go", append(args, more...)...)
 	list.Stderr = os.Stderr
 	out, err := list.Output()
-	if err != nil {
-		return nil, err
-	}
 	exports := map[string]string{}
 	for line := range strings.Lines(string(out)) {
 		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
 		exports[path] = file
 	}
-	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
-	var packages []*types.Package
-	for _, path := range slices.Sorted(maps.Keys(exports)) {
-		if !isInternal(path) {
-			pkg, err := compiled.Import(path)
-			if err != nil {
-				return nil, err
-			}
-			packages = append(packages, pkg)
-		}
-	}
-	return packages, nil
+	return exports, err
 }
-
-func isInternal(path string) bool { return slices.Contains(strings.Split(path, "/"), "internal") }

@@ -7,72 +7,132 @@ import (
 	"strings"
 )
 
-// sealed has types that stand in signatures, but of which no caller can make or get a value. So they may change.
-const sealed = "actors/internal/delegation"
+// surface is the names that are shown, and the types in their signatures.
+type surface struct {
+	// lines describes each name.
+	lines    map[string]string
+	types    map[string]types.Type
+	packages map[*types.Package]bool
+}
 
-// surface holds the lines that describe each name.
-type surface map[string][]string
+func newSurface() *surface {
+	return &surface{lines: map[string]string{}, types: map[string]types.Type{}, packages: map[*types.Package]bool{}}
+}
 
 func qualify(pkg *types.Package) string { return strings.TrimPrefix(pkg.Path(), module) }
 
-// add describes obj, and the types of this module that a caller reaches through it, even internal or unexported ones.
-func (s surface) add(obj types.Object) {
-	if obj.Pkg() == nil || !strings.HasPrefix(obj.Pkg().Path(), module) || qualify(obj.Pkg()) == sealed {
+// nameOf is empty for what is not of this module.
+func nameOf(obj types.Object) string {
+	if obj.Pkg() == nil || !strings.HasPrefix(obj.Pkg().Path(), module) {
+		return ""
+	}
+	return qualify(obj.Pkg()) + "." + obj.Name()
+}
+
+// claim reports whether a name is new. It is marked at once, since a type may lead back to itself.
+func (s *surface) claim(name string) bool {
+	_, seen := s.lines[name]
+	if !seen {
+		s.lines[name] = ""
+	}
+	return !seen
+}
+
+// add describes a name of a package, and the types of this module that a caller reaches through it.
+func (s *surface) add(obj types.Object) {
+	name := nameOf(obj)
+	if name == "" || !s.claim(name) {
 		return
 	}
-	name := qualify(obj.Pkg()) + "." + obj.Name()
-	if _, seen := s[name]; seen {
-		return
-	}
-	s[name] = nil // A type may lead back to itself.
+	s.packages[obj.Pkg()] = true
 	switch obj := obj.(type) {
 	case *types.Const:
-		s[name] = []string{fmt.Sprintf("%s const %s = %s", name, s.spell(obj.Type()), obj.Val().ExactString())}
+		s.lines[name] = fmt.Sprintf("%s const %s = %s", name, s.spell(obj.Type()), obj.Val().ExactString())
 	case *types.Var:
-		s[name] = []string{name + " var " + s.spell(obj.Type())}
+		s.lines[name] = name + " var " + s.spell(obj.Type())
 	case *types.Func:
-		s[name] = []string{name + " " + s.spell(obj.Type())}
+		s.lines[name] = name + " " + s.spell(obj.Type())
 	case *types.TypeName:
-		s[name] = s.describeType(name, obj.Type())
+		s.types[name] = obj.Type()
+		s.lines[name] = types.TypeString(obj.Type(), qualify) + " type " + s.describeType(obj.Type())
+		s.addImplied(obj)
 	}
 }
 
-func (s surface) describeType(name string, t types.Type) []string {
-	head := types.TypeString(t, qualify) + " type " // with the type parameters
+func (s *surface) describeType(t types.Type) string {
 	if alias, ok := t.(*types.Alias); ok {
-		return []string{head + "= " + s.spell(alias.Rhs())}
+		return "= " + s.spell(alias.Rhs())
 	}
-	var lines []string
 	switch under := t.Underlying().(type) {
 	case *types.Struct:
-		head += "struct"
-		if types.Comparable(t) {
-			head += ", comparable"
-		}
-		lines = s.describeFields(name, under)
+		return "struct"
 	case *types.Interface:
-		head += "interface"
 		if !under.IsMethodSet() {
-			head += " " + s.spell(under)
+			return "interface " + s.spell(under)
 		}
 		for method := range under.Methods() {
 			if !method.Exported() {
-				head += ", sealed"
-				break
+				return "interface, sealed"
 			}
 		}
+		return "interface"
 	case *types.Signature:
-		head += types.TypeString(under, qualify)
 		for param := range under.Params().Variables() {
 			if !isPrivateState(param.Type()) {
 				s.follow(param.Type())
 			}
 		}
 		s.follow(under.Results())
+		return types.TypeString(under, qualify)
 	default:
-		head += s.spell(under)
+		return s.spell(under)
 	}
-	return append(append([]string{head}, lines...), s.describeMethods(name, t)...)
+}
+
+// addImplied adds what a program needs of a type without naming it: how it prints, its constants, and every method of
+// an interface, which the program may implement.
+func (s *surface) addImplied(obj *types.TypeName) {
+	s.addMember(obj.Type(), "String")
+	s.addMember(obj.Type(), "Error")
+	if under, ok := obj.Type().Underlying().(*types.Interface); ok {
+		for method := range under.Methods() {
+			s.addMember(obj.Type(), method.Name())
+		}
+	}
+	scope := obj.Pkg().Scope()
+	for _, name := range scope.Names() {
+		c, ok := scope.Lookup(name).(*types.Const)
+		if ok && c.Exported() && types.Identical(c.Type(), obj.Type()) && !isInternal(obj.Pkg().Path()) {
+			s.add(c)
+		}
+	}
+}
+
+// addMember describes an exported field or method of a type, if it has one of that name. It may be a promoted one.
+func (s *surface) addMember(t types.Type, member string) {
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, ok := types.Unalias(t).(*types.Named)
+	if !ok || nameOf(named.Obj()) == "" {
+		return
+	}
+	named = named.Origin()
+	obj, _, _ := types.LookupFieldOrMethod(named, true, nil, member)
+	name := nameOf(named.Obj()) + "." + member
+	if obj == nil || !s.claim(name) {
+		return
+	}
+	s.follow(t)
+	if _, isField := obj.(*types.Var); isField {
+		s.lines[name] = name + " field " + s.spell(obj.Type())
+		return
+	}
+	kind := " method"
+	if types.NewMethodSet(named).Lookup(nil, member) == nil {
+		kind = " pointer method"
+	}
+	s.lines[name] = name + kind + strings.TrimPrefix(s.spell(obj.Type()), "func")
 }
 
 // isPrivateState recognises the parameter of a functional option, which no caller ever holds.
@@ -84,50 +144,13 @@ func isPrivateState(t types.Type) bool {
 	return false
 }
 
-// describeFields keeps their order, on which a literal without keys depends.
-func (s surface) describeFields(name string, t *types.Struct) (lines []string) {
-	for i := range t.NumFields() {
-		field, kind := t.Field(i), "field"
-		if field.Embedded() {
-			kind = "embedded"
-		} else if !field.Exported() {
-			continue
-		}
-		line := fmt.Sprintf("%s.%s %s %s", name, field.Name(), kind, s.spell(field.Type()))
-		if tag := t.Tag(i); tag != "" {
-			line += " `" + tag + "`"
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-// describeMethods includes the promoted ones.
-func (s surface) describeMethods(name string, t types.Type) (lines []string) {
-	ofValue := types.NewMethodSet(t)
-	all := ofValue
-	if !types.IsInterface(t) {
-		all = types.NewMethodSet(types.NewPointer(t))
-	}
-	for selection := range all.Methods() {
-		method, kind := selection.Obj(), "method"
-		if ofValue.Lookup(method.Pkg(), method.Name()) == nil {
-			kind = "pointer method"
-		}
-		if method.Exported() {
-			lines = append(lines, name+"."+method.Name()+" "+kind+strings.TrimPrefix(s.spell(selection.Type()), "func"))
-		}
-	}
-	return lines
-}
-
 // spell writes t, and adds the types that it mentions.
-func (s surface) spell(t types.Type) string {
+func (s *surface) spell(t types.Type) string {
 	s.follow(t)
 	return types.TypeString(t, qualify)
 }
 
-func (s surface) follow(t types.Type) {
+func (s *surface) follow(t types.Type) {
 	switch t := t.(type) {
 	case interface { // a named type or an alias
 		Obj() *types.TypeName
@@ -157,7 +180,7 @@ func (s surface) follow(t types.Type) {
 	}
 }
 
-func followEach[T types.Object](s surface, objects iter.Seq[T]) {
+func followEach[T types.Object](s *surface, objects iter.Seq[T]) {
 	for obj := range objects {
 		s.follow(obj.Type())
 	}
