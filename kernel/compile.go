@@ -79,7 +79,8 @@ func (c *config) compile(stmts []syntax.Stmt) (*Program, error) {
 		return cmp.Or(v.Type, value.Dyn), ok
 	}
 	if c.Outside == nil {
-		c.Outside = outside.Direct()
+		c.direct = c.inheritedDirect()
+		c.Outside = c.direct
 	}
 	checked, warnings, errs := check.Program(stmts, c.Config)
 	if len(errs) > 0 {
@@ -95,9 +96,21 @@ func (c *config) compile(stmts []syntax.Stmt) (*Program, error) {
 	return p, err
 }
 
+// inheritedDirect lets the programs of nested scopes parse a data file once between them.
+func (c *config) inheritedDirect() *outside.Record {
+	if c.outer != nil {
+		for _, p := range c.outer.Programs() {
+			if p.direct != nil {
+				return p.direct
+			}
+		}
+	}
+	return outside.Direct()
+}
+
 func (c *config) lower(checked *check.Checked) (*Program, error) {
 	g := checked.Graph
-	p := &Program{graph: g, strict: c.Strict, resolve: c.resolve, events: c.events}
+	p := &Program{graph: g, strict: c.Strict, resolve: c.resolve, events: c.events, direct: c.direct}
 	if c.engine != Interpreter {
 		if err := g.Fuse(); err != nil {
 			return nil, err

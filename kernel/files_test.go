@@ -208,7 +208,7 @@ func TestEachStartReadsAFileThatHasChanged(t *testing.T) {
 	dir := folderOf(t, map[string]string{"data": ""})
 	program, err := kernel.Compile("extern file: str = \"data\"\na := file_line_at(0, file)", programIn(dir))
 	require.NoError(t, err)
-	for _, text := range []string{"old", "newer"} {
+	for _, text := range []string{"old", "new", "newer"} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "data"), []byte(text), 0o600))
 		st, err := program.NewState()
 		require.NoError(t, err)

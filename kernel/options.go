@@ -13,6 +13,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/host"
 	"github.com/pdrun/pdrun/kernel/internal/library"
 	"github.com/pdrun/pdrun/kernel/internal/native"
+	"github.com/pdrun/pdrun/kernel/internal/outside"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 	"github.com/pdrun/pdrun/kernel/stanza"
 )
@@ -63,6 +64,7 @@ type config struct {
 	outer   Outer
 	resolve func(name string) (any, bool)
 	events  slog.Handler
+	direct  *outside.Record
 }
 
 func configure(opts []Option) (*config, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/cone"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/outside"
 )
 
 // Program is compiled source. It is immutable and safe for concurrent use.
@@ -19,6 +20,8 @@ type Program struct {
 	strict   bool
 	resolve  func(name string) (any, bool)
 	events   slog.Handler
+	// direct is the way to files of a program that no option gave one.
+	direct *outside.Record
 
 	traversals []*Traversal
 

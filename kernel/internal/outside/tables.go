@@ -5,6 +5,9 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
+
+	"github.com/zeebo/xxh3"
 )
 
 // A record keeps the tables that were used last, so that a traversal over many files does not gather them all.
@@ -12,6 +15,9 @@ const (
 	minTables, maxTables = 2, 64
 	maxTableBytes        = 64 << 20
 )
+
+// clockTick is the coarsest step of the times that file systems keep.
+const clockTick = 2 * time.Second
 
 // Table is a parsed file. It is shared between goroutines.
 type Table interface {
@@ -21,8 +27,35 @@ type Table interface {
 
 type tableKey struct {
 	path, form string
-	// size and modified tell the versions of a file apart. They are zero where the record holds the file's text.
+	// version is zero where the record holds the file's text.
+	version version
+}
+
+// version tells the contents of a file apart.
+type version struct {
 	size, modified int64
+	digest         uint64
+}
+
+func versionOf(path string) (version, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return version{}, err
+	}
+	v := version{size: info.Size(), modified: info.ModTime().UnixNano()}
+	if time.Since(info.ModTime()).Abs() > clockTick {
+		return v, nil
+	}
+	// So fresh a file could be written again and keep its time.
+	file, err := open(path)
+	if err != nil {
+		return v, err
+	}
+	defer file.Close()
+	digest := xxh3.New()
+	_, err = io.Copy(digest, file)
+	v.digest = digest.Sum64()
+	return v, err
 }
 
 type keptTable struct {
@@ -50,11 +83,9 @@ func Parse[T Table](r *Record, path, form string, parse func(io.Reader) (T, erro
 	}
 	key := tableKey{path: path, form: form}
 	if r.direct {
-		info, err := os.Stat(path)
-		if err != nil {
+		if key.version, err = versionOf(path); err != nil {
 			return table, false, err
 		}
-		key.size, key.modified = info.Size(), info.ModTime().UnixNano()
 	}
 	r.tables.mu.Lock()
 	defer r.tables.mu.Unlock()

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -45,6 +46,9 @@ func TestAFileIsParsedAndCountedOnce(t *testing.T) {
 	long, dir := strings.Repeat("x", 10000), t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "csv"), []byte("a,b,c\n1,2,"+long), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "jsonl"), []byte(`{"a":1,"b":2,"c":"`+long+`"}`), 0o600))
+	for _, name := range []string{"csv", "jsonl"} { // A fresh file is parsed once more when it has aged.
+		require.NoError(t, os.Chtimes(filepath.Join(dir, name), time.Time{}, time.Unix(1e9, 0)))
+	}
 	for _, record := range []*outside.Record{outside.Direct(), {}} {
 		for file, field := range map[string]func(*call) (fn.Body, error){"csv": csvField, "jsonl": jsonlField} {
 			size := func(column string) int {

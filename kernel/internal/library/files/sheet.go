@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -108,13 +109,15 @@ func (s *sheet) narrow(wanted rowRange) (err error) {
 	}
 	// Empty cells past the header are harmless if every row has them. In only some, they have been pushed there.
 	padded := !slices.ContainsFunc(s.rows, func(r row) bool { return r.count != s.rows[0].count })
+	open := wanted.from == "" || wanted.to == ""
 	for _, r := range s.rows {
 		if int(r.count) > len(s.header.cells) && (!padded || int(r.width) > s.header.width) {
 			return fmt.Errorf("line %d has %d cells, but line %d has %d; quote the cells that hold %q, or give the call another separator",
 				r.line, r.count, s.header.line, len(s.header.cells), s.separator)
 		}
-		if wanted.from == "" && s.header.width > 1 && s.cell(r, 0) == s.header.cells[0] && slices.Equal(s.cellsOf(r), s.header.cells) {
-			return fmt.Errorf(`line %d repeats the header; remove it, or if it is data, give the call the rows "0..%s"`, r.line, wanted.to)
+		if open && s.header.width > 1 && s.cell(r, 0) == s.header.cells[0] && slices.Equal(s.cellsOf(r), s.header.cells) {
+			return fmt.Errorf(`line %d repeats the header; remove it, or if it is data, give the call the rows "%s..%s"`,
+				r.line, cmp.Or(wanted.from, "0"), cmp.Or(wanted.to, "end"))
 		}
 	}
 	return nil
