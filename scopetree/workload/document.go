@@ -29,6 +29,8 @@ type document struct {
 	// lines has the offset of each line, and wide marks those in which a column is not a byte.
 	lines []int
 	wide  map[int]bool
+	// characters has the offset of each column of the wide lines that have been asked for.
+	characters map[int][]int
 
 	fault       error
 	faultOffset int
@@ -82,7 +84,7 @@ const nowhere = -1
 var yamlFault = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 func (d *document) parse() *yaml.Node {
-	d.lines, d.wide = []int{0}, map[int]bool{}
+	d.lines, d.wide, d.characters = []int{0}, map[int]bool{}, map[int][]int{}
 	for i, r := range d.source {
 		switch {
 		case r == utf8.RuneError && !strings.HasPrefix(d.source[i:], "\uFFFD"):
@@ -152,11 +154,18 @@ func (d *document) offset(n *yaml.Node) int {
 	if !d.wide[n.Line] {
 		return min(at+max(n.Column-1, 0), len(d.source))
 	}
-	for range n.Column - 1 {
-		_, size := utf8.DecodeRuneInString(d.source[at:])
-		at += size
+	if d.characters[n.Line] == nil {
+		end := len(d.source)
+		if n.Line < len(d.lines) {
+			end = d.lines[n.Line]
+		}
+		for i := range d.source[at:end] {
+			d.characters[n.Line] = append(d.characters[n.Line], at+i)
+		}
+		d.characters[n.Line] = append(d.characters[n.Line], end)
 	}
-	return at
+	offsets := d.characters[n.Line]
+	return offsets[min(max(n.Column-1, 0), len(offsets)-1)]
 }
 
 // text reads a scalar. Its offset is past any opening quote or block header.

@@ -42,7 +42,7 @@ func (w *wires) isWire(name string) bool {
 
 // nearWire ends a message with the wire that a name may be a misspelling of, if there is one.
 func (w *wires) nearWire(name string) string {
-	const most = 10_000_000 // Many braces in a file of many wires would take quadratic time.
+	const most = 500_000 // Many braces in a file of many wires would take quadratic time.
 	if w.spellings += len(w.names); w.spellings > most {
 		return ""
 	}
