@@ -120,3 +120,11 @@ func TestNormalSampleReachesItsTails(t *testing.T) {
 	far := slices.DeleteFunc(drawn[float64](t, "v := normal_sample(cycle, 0.0, 1.0)", 200_000), func(z float64) bool { return math.Abs(z) <= 3.1 })
 	assert.InDelta(t, 387, len(far), 60)
 }
+
+func TestALineEndsOnItsBound(t *testing.T) {
+	assertShown(t, "", map[string]string{
+		"lerp(to_f64(cycle) / 100.0, -3.0, 0.1)":       "0.1",
+		"scale_range(u64_not(cycle), -3.0, 0.1)":       "0.1",
+		"lerp(to_f64(cycle) / 100.0, -3.0, 0.3) + 0.0": "0.3",
+	})
+}

@@ -3,13 +3,10 @@
 package native
 
 import (
-	"math"
-
 	"github.com/twitchyliquid64/golang-asm/obj"
 	"github.com/twitchyliquid64/golang-asm/obj/x86"
 
 	"github.com/pdrun/pdrun/kernel/internal/graph"
-	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // floatArg loads the first argument.
@@ -92,8 +89,16 @@ func affine(e *emitter, n *graph.Node) register {
 	return e.applyFloat(x86.AADDSD, float(n.Call.F64(0)))
 }
 
-// hasNaNBounds reports whether affine could meet two NaNs in one instruction.
-func hasNaNBounds(n *graph.Node) bool {
-	k := n.Call.Consts
-	return len(k) == 2 && k[0].Type == value.F64 && math.IsNaN(k[1].F64()-k[0].F64())
+// meetEnd replaces what affine gives for 1 by the second constant, if rounding makes the two differ.
+func meetEnd(e *emitter, n *graph.Node) register {
+	end, reached := n.Call.F64(1), n.Call.F64(0)+(n.Call.F64(1)-n.Call.F64(0))
+	if reached == end {
+		return x0
+	}
+	e.move(x0, ax)
+	e.move(float(reached), cx)
+	e.move(float(end), dx)
+	e.emit(x86.ACMPQ, ax, cx)
+	e.emit(x86.ACMOVQEQ, dx, ax)
+	return ax
 }

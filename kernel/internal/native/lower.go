@@ -125,8 +125,6 @@ func reason(n *graph.Node) Reason {
 		return MayFail
 	case loweringOf(n) == nil:
 		return NoLowering
-	case hasNaNBounds(n):
-		return NaNConstant
 	case len(n.Args) > maxArgs:
 		return PastLimit
 	default:

@@ -59,8 +59,8 @@ var lowerings = sync.OnceValue(func() map[string]lowering {
 
 		"f64_add": floatOperator(x86.AADDSD), "f64_sub": floatOperator(x86.ASUBSD), "f64_mul": floatOperator(x86.AMULSD),
 		"f64_div": floatDivide, "sqrt": then(floatArg, squareRoot), "abs_f64": then(word, with(x86.AANDQ, math.MaxInt64)),
-		"to_f64": then(word, toFloat), "unit_interval": then(word, toFloat, unit), "lerp": then(floatArg, affine),
-		"scale_range": then(word, toFloat, unit, affine), "hash_interval": then(word, hash, toFloat, unit, affine),
+		"to_f64": then(word, toFloat), "unit_interval": then(word, toFloat, unit), "lerp": then(floatArg, affine, meetEnd),
+		"scale_range": then(word, toFloat, unit, affine, meetEnd), "hash_interval": then(word, hash, toFloat, unit, affine),
 	}
 })
 

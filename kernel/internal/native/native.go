@@ -21,7 +21,6 @@ const (
 	Spans
 	MayFail
 	NoLowering
-	NaNConstant
 	PastLimit
 )
 
@@ -37,7 +36,6 @@ func Exclusions() []Exclusion {
 		Spans:         {"takes or gives more than a word", "Text, bytes, JSON and vectors need memory that Go manages."},
 		MayFail:       {"may fail, or has several results", "Machine code cannot report an error, and gives one word for a call."},
 		NoLowering:    {"has no machine code form", "Machine code never calls Go, where host functions and longer built-ins are."},
-		NaNConstant:   {"has bounds that make a NaN", "Which of two NaNs survives is the Go compiler's choice."},
 		PastLimit:     {"is past 4096 native calls, or has over 64 arguments", "Compiling stays quick, and each run of machine code short."},
 	}[Observable:]
 }

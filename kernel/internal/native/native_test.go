@@ -106,12 +106,13 @@ func (s *sample) call(t *testing.T, decl *fn.Decl) {
 		}
 	}
 	var err error
-	n.Body, err = decl.Make(&n.Call)
-	require.NoError(t, err)
+	if n.Body, err = decl.Make(&n.Call); err != nil {
+		return // The function refuses these constants. Check sees to it that some calls remain.
+	}
 	if why := reason(n); why == Lowered {
 		s.calls = append(s.calls, s.Add(n))
 	} else {
-		require.Contains(t, []Reason{MayFail, NaNConstant}, why, decl.Name)
+		require.Equal(t, MayFail, why, decl.Name)
 	}
 }
 

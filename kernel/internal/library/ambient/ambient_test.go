@@ -37,7 +37,15 @@ func TestDrawsCoverTheirRange(t *testing.T) {
 		return texts
 	}
 	assert.Equal(t, map[string]bool{"5": true, "6": true}, seen("random_range", value.OfU64(5), value.OfU64(7)))
-	assert.Equal(t, map[string]bool{"10": true}, seen("random_range", value.OfU64(10), value.OfU64(5)))
+	assert.Equal(t, map[string]bool{"10": true}, seen("random_range", value.OfU64(10), value.OfU64(10)))
+	for cause, c := range map[string]calltest.Call{
+		"above max":   calltest.Of(Family(), "random_range", value.OfU64(10), value.OfU64(5)),
+		"from 0 to 1": calltest.Of(Family(), "random_bool", value.OfF64(85)),
+		"finite f64":  calltest.Of(Family(), "random_f64", value.OfF64(-1e308), value.OfF64(1e308)),
+	} {
+		_, err := c.Try()
+		assert.ErrorContains(t, err, cause)
+	}
 	assert.Equal(t, map[string]bool{"false": true}, seen("random_bool", value.OfF64(0)))
 	assert.Len(t, seen("random_bool", value.OfF64(0.5)), 2)
 	for text := range seen("random_f64", value.OfF64(2), value.OfF64(3)) {

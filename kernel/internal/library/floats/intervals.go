@@ -56,12 +56,44 @@ func Span(a, b float64) (float64, error) {
 	return b - a, nil
 }
 
+// line maps 0 and 1 to the two constants of a call.
+type line struct {
+	base, span float64
+	// reached is the word of base + span, which rounding can leave on either side of the end.
+	reached, end uint64
+}
+
+func newLine(c *fn.Call) (*line, error) {
+	base, end := c.F64(0), c.F64(1)
+	span, err := Span(base, end)
+	if base+span == end {
+		end = base + span // A zero keeps the sign that the sum gives it.
+	}
+	return &line{base, span, math.Float64bits(base + span), math.Float64bits(end)}, err
+}
+
+func (l *line) at(t float64) float64 {
+	x := l.base + float64(t*l.span)
+	if math.Float64bits(x) == l.reached {
+		return math.Float64frombits(l.end)
+	}
+	return x
+}
+
+func (l *line) atAll(dst, src []uint64) {
+	simd.Affine(dst, src, math.Float64bits(l.base), math.Float64bits(l.span))
+	if reached := l.reached; reached != l.end {
+		for i, w := range dst {
+			if w == reached {
+				dst[i] = l.end
+			}
+		}
+	}
+}
+
 func lerp(c *fn.Call) (fn.Body, error) {
-	base, span := c.F64(0), c.F64(1)-c.F64(0)
-	body := fn.Map1(func(t float64) float64 { return base + float64(t*span) })
-	return body.Tuned(simd.Unary(func(dst, src []uint64) {
-		simd.Affine(dst, src, math.Float64bits(base), math.Float64bits(span))
-	})), nil
+	l, err := newLine(c)
+	return fn.Map1(l.at).Tuned(simd.Unary(l.atAll)), err
 }
 
 // width is Span for an interval that is divided by.
@@ -80,12 +112,12 @@ func inverseLerp(c *fn.Call) (fn.Body, error) {
 }
 
 func scaleRange(c *fn.Call) (fn.Body, error) {
-	base, span := c.F64(0), c.F64(1)-c.F64(0)
-	body := fn.Map1(func(x uint64) float64 { return base + float64(simd.UnitWord(x)*span) })
+	l, err := newLine(c)
+	body := fn.Map1(func(x uint64) float64 { return l.at(simd.UnitWord(x)) })
 	return body.Tuned(simd.Unary(func(dst, src []uint64) {
 		simd.Unit(dst, src)
-		simd.Affine(dst, dst, math.Float64bits(base), math.Float64bits(span))
-	})), nil
+		l.atAll(dst, dst)
+	})), err
 }
 
 func clampTo(c *fn.Call) (fn.Body, error) {

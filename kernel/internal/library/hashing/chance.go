@@ -14,6 +14,9 @@ import (
 const maxBlock = 1 << 16
 
 func coinFlip(c *fn.Call) (fn.Body, error) {
+	if err := CheckShare("probability", c.F64(0)); err != nil {
+		return fn.Body{}, err
+	}
 	threshold := floats.Saturate(c.F64(0) * 0x1p64)
 	return fn.Map1(func(x uint64) bool { return x < threshold }).Tuned(simd.With(simd.LtConst, threshold)), nil
 }
@@ -26,8 +29,8 @@ func fairCoin() fn.Body {
 	})
 }
 
-// checkShare refuses a constant outside 0..1.
-func checkShare(name string, x float64) error {
+// CheckShare refuses a constant outside 0..1.
+func CheckShare(name string, x float64) error {
 	if x < 0 || x > 1 || math.IsNaN(x) {
 		return fmt.Errorf("the %s must be from 0 to 1, not %v", name, x)
 	}
@@ -36,7 +39,7 @@ func checkShare(name string, x float64) error {
 
 func chance(c *fn.Call) (fn.Body, error) {
 	p := c.F64(0)
-	return fn.Map1(func(x uint64) uint64 { return value.Bit(simd.UnitWord(simd.HashWord(x)) < p) * math.Float64bits(1) }), checkShare("probability", p)
+	return fn.Map1(func(x uint64) uint64 { return value.Bit(simd.UnitWord(simd.HashWord(x)) < p) * math.Float64bits(1) }), CheckShare("probability", p)
 }
 
 func blend(c *fn.Call) (fn.Body, error) {
@@ -47,7 +50,7 @@ func blend(c *fn.Call) (fn.Body, error) {
 			return math.Float64bits(sum)
 		}
 		return blendNaN(x, y, mix)
-	}), checkShare("mix", mix)
+	}), CheckShare("mix", mix)
 }
 
 // blendNaN spells out the NaN that amd64 makes, since its bits show in the result and CPUs differ on them.
@@ -64,7 +67,7 @@ func blendNaN(x, y, mix float64) uint64 {
 
 func unfairCoin(c *fn.Call) (fn.Body, error) {
 	p := c.F64(0)
-	if err := checkShare("probability", p); err != nil {
+	if err := CheckShare("probability", p); err != nil {
 		return fn.Body{}, err
 	}
 	// Floats without a sign are ordered as their bits are.

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/library/floats"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -85,7 +86,11 @@ func hashRange(c *fn.Call) (fn.Body, error) {
 }
 
 func hashInterval(c *fn.Call) (fn.Body, error) {
-	base, span := c.F64(0), c.F64(1)-c.F64(0)
+	base := c.F64(0)
+	span, err := floats.Span(base, c.F64(1))
+	if err != nil {
+		return fn.Body{}, err
+	}
 	body := fn.Map1(func(x uint64) float64 { return base + float64(simd.UnitWord(simd.HashWord(x))*span) })
 	return body.Tuned(func(out *value.Column, in []*value.Column) error {
 		simd.Hash(out.Words, in[0].Words)
