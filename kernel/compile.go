@@ -82,6 +82,7 @@ func (c *config) compile(stmts []syntax.Stmt) (*Program, error) {
 		c.direct = c.inheritedDirect()
 		c.Outside = c.direct
 	}
+	c.noteNumerals()
 	checked, warnings, errs := check.Program(stmts, c.Config)
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)

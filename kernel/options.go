@@ -216,6 +216,19 @@ func WithStanza(s stanza.Program) Option {
 	}
 }
 
+// noteNumerals tells the checker which of the stanza's texts are numbers, and which of its parts need one.
+func (c *config) noteNumerals() {
+	for name, keyword := range c.stanza.Numerals {
+		t, _ := value.ParseType(keyword) // Any other word leaves the wire as text.
+		set(&c.Numerals, name, t)
+	}
+	for _, part := range c.stanza.Parts {
+		if part.Kind == stanza.Condition || part.Kind == stanza.Number || part.Kind == stanza.Verdict {
+			c.Numeric = append(c.Numeric, part.Name)
+		}
+	}
+}
+
 // hiding makes a function that reads the environment tell what it has read, before any message can show it.
 func hiding(decl fn.Decl, hide func(secret string)) *fn.Decl {
 	build := decl.Build

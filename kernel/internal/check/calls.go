@@ -133,7 +133,7 @@ func (c *checker) argument(e *env, x syntax.Expr, p fn.Param) graph.Ref {
 	if p.Name == "cond" {
 		x = syntax.AsCondition(x)
 	}
-	ref := c.passed(e, readAs(p.Type, x)).ref
+	ref := c.numberFor(c.passed(e, readAs(p.Type, x)).ref, p.Type)
 	if !p.Const || !ref.OK() {
 		return ref
 	}
@@ -218,7 +218,11 @@ func (c *checker) invoke(decl *fn.Decl, at diag.Pos, args []argument) graph.Ref 
 			return refs[i]
 		}
 	}
-	return c.node(decl, at, refs, consts, results)
+	ref := c.node(decl, at, refs, consts, results)
+	if sig.Results[0] == fn.Any { // It gives one of its arguments.
+		return chosenNumeral(ref, refs...)
+	}
+	return ref
 }
 
 func usage(decl *fn.Decl) string { return decl.Name + decl.Sig }

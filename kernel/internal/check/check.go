@@ -70,6 +70,9 @@ type Config struct {
 	Captures []string
 	Depth    int
 	WritesOf *graph.Graph
+	// Numerals is as in a stanza, and Numeric names the wires that need a number.
+	Numerals map[string]value.Type
+	Numeric  []string
 	// TileDelims and TileSigil, where set, replace the defaults of the tiles that name none of their own.
 	TileDelims [2]string
 	TileSigil  string

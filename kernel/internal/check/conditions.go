@@ -48,7 +48,7 @@ func truthOf(ref graph.Ref, from ...graph.Ref) graph.Ref {
 
 // truth gives a condition as 0 or 1.
 func (c *checker) truth(o operand, at diag.Pos) graph.Ref {
-	switch {
+	switch o.ref = c.asNumber(o.ref); {
 	case !o.ref.OK() || o.ref.Node.Truth && o.ref.Type() == value.U64:
 		return o.ref
 	case o.ref.Type() == value.Str || o.ref.Type() == value.Dyn:
@@ -87,6 +87,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 	}
 	at := x.Args[0].Value.Position()
 	test := c.expr(e, syntax.AsCondition(x.Args[0].Value))
+	test.ref = c.asNumber(test.ref)
 	c.refuseConversion(e, argument{test.ref, at}, value.U64)
 	if test.ref.OK() && (test.ref.Type() == value.Dyn || test.ref.Type().IsSigned()) {
 		test.ref = c.truth(test, at)
@@ -96,6 +97,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 	if valid(cond, then.ref, otherwise.ref) == nil {
 		return graph.Ref{}
 	}
+	then.ref, otherwise.ref = c.numeralArm(x.Pos, then.ref, otherwise.ref), c.numeralArm(x.Pos, otherwise.ref, then.ref)
 	l, r := c.signedBeside(then, otherwise.ref.Type()).ref, c.signedBeside(otherwise, then.ref.Type()).ref
 	as := func(t value.Type) graph.Ref {
 		return c.apply(selectAny, x.Pos, cond, c.heal(l, t, x.Pos), c.heal(r, t, x.Pos))
@@ -103,7 +105,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 	switch a, b := l.Type(), r.Type(); {
 	case a == value.Str || b == value.Str:
 		c.refuseText(x.Pos, l, r)
-		return c.builtin("select_str", x.Pos, cond, l, r)
+		return chosenNumeral(c.builtin("select_str", x.Pos, cond, l, r), l, r)
 	case a == value.F64 || b == value.F64:
 		return c.builtin("select_f64", x.Pos, cond, l, r)
 	case c.Stanza && (a == value.Dyn || b == value.Dyn): // A capture may be negative, a fraction or text.

@@ -182,7 +182,7 @@ func (c *checker) bindArguments(e *env, x *syntax.Call) (ok bool) {
 // declares, or else its "/" and "-" would be those of u64.
 func (c *checker) parameter(caller *env, x syntax.Expr, t value.Type) operand {
 	o := c.signedBeside(c.expr(caller, readAs(t, x)), t)
-	if o.ref.OK() && o.ref.Type().IsInteger() && (t == value.F64 || t.IsSigned()) {
+	if o.ref = c.numberFor(o.ref, t); o.ref.OK() && o.ref.Type().IsInteger() && (t == value.F64 || t.IsSigned()) {
 		return operand{ref: c.heal(o.ref, t, x.Position())}
 	}
 	return o

@@ -53,10 +53,10 @@ func (c *checker) inherit(n *syntax.Name) (ref graph.Ref, ok bool) {
 		return from, true
 	}
 	if v, known := from.Literal(); known && !v.IsNone() {
-		return truthOf(c.literal(v), from), true
+		return chosenNumeral(truthOf(c.literal(v), from), from), true
 	}
 	c.captures = append(c.captures, Capture{n.Text, from})
-	return truthOf(c.source(graph.Outer, *n, from.Type()).Result(), from), true
+	return chosenNumeral(truthOf(c.source(graph.Outer, *n, from.Type()).Result(), from), from), true
 }
 
 // truthAsOutside marks a wire as a truth if the outer scope that declares it does.

@@ -36,6 +36,9 @@ func (c *checker) source(kind graph.Kind, name syntax.Name, t value.Type) *graph
 		if outer := c.Outer.Definition(name.Text); outer.OK() {
 			n.Written = outer.Node.Written
 		}
+		if kind == graph.Outer {
+			n.Numeral = c.outerNumeral(name.Text)
+		}
 	}
 	return c.graph.Add(n)
 }
@@ -104,7 +107,7 @@ func footprint(n *graph.Node) int {
 
 // connect brings a result to the type of a port, through an in-graph adapter if it needs one.
 func (c *checker) connect(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
-	if !ref.OK() || to == fn.Any || ref.Type() == to || ref.Type() == value.Dyn || adapt.InGraph(ref.Type(), to) {
+	if ref = c.numberFor(ref, to); !ref.OK() || to == fn.Any || ref.Type() == to || ref.Type() == value.Dyn || adapt.InGraph(ref.Type(), to) {
 		return c.heal(ref, to, at)
 	}
 	// Source has no signed or narrow literals, so a number that fits stands for one.
@@ -122,7 +125,7 @@ func (c *checker) connect(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
 
 // heal is connect with the boundary adapters too, which may fail when they run.
 func (c *checker) heal(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
-	if !ref.OK() || to == fn.Any || ref.Type() == to {
+	if ref = c.numberFor(ref, to); !ref.OK() || to == fn.Any || ref.Type() == to {
 		return ref
 	}
 	from, decl := ref.Type(), passOn

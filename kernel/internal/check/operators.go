@@ -59,7 +59,7 @@ func (c *checker) signedBeside(o operand, other value.Type) operand {
 
 func (c *checker) unary(e *env, x *syntax.Unary) operand {
 	o := c.expr(e, x.Operand)
-	switch {
+	switch o.ref = c.asNumber(o.ref); {
 	case x.Op == "!":
 		return operand{ref: c.not(o, x)}
 	case o.ref.OK() && o.ref.Type().IsSigned():
@@ -77,6 +77,7 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 	if !l.ref.OK() || !r.ref.OK() {
 		return graph.Ref{}
 	}
+	l.ref, r.ref = c.numeralBeside(op, at, l.ref, r.ref), c.numeralBeside(op, at, r.ref, l.ref)
 	l, r = c.signedBeside(l, r.kind()), c.signedBeside(r, l.kind())
 	a, b := l.kind(), r.kind()
 	// A capture divides as it is typed when it runs if the other side is an integer, and otherwise as a float.

@@ -35,6 +35,9 @@ func (c *checker) noteConstant(n *graph.Node) {
 		return
 	}
 	from := c.Outer.Definition(n.Wire)
+	if from.OK() && from.Node.Kind == graph.Captured && from.Node.Init.Node.Kind == graph.Outer { // A const that only names another.
+		from = from.Node.Init
+	}
 	if from.OK() && (from.Node.Kind == graph.Literal || from.Node.Kind == graph.Outer) && len(from.Node.Values) > from.Port {
 		n.Values = []value.Value{from.Node.Values[from.Port]}
 	}
@@ -55,11 +58,14 @@ func (c *checker) copyNode(from *graph.Node) *graph.Node {
 	case from.Private:
 		return c.capture(from)
 	case from.Export != "":
-		return c.graph.Add(&graph.Node{Kind: graph.Outer, Types: from.Types, Wire: from.Export, Export: from.Export, Pos: from.Pos})
+		return c.graph.Add(&graph.Node{
+			Kind: graph.Outer, Types: from.Types, Wire: from.Export, Export: from.Export, Pos: from.Pos,
+			Numeral: numeralOf(from.Result()),
+		})
 	}
 	n := &graph.Node{
 		Kind: from.Kind, Types: from.Types, Wire: from.Wire, Pos: from.Pos, Values: from.Values,
-		Decl: from.Decl, Call: from.Call, Body: from.Body, Traits: from.Traits, Fused: from.Fused,
+		Decl: from.Decl, Call: from.Call, Body: from.Body, Traits: from.Traits, Fused: from.Fused, Numeral: from.Numeral,
 	}
 	for _, a := range from.Args {
 		n.Args = append(n.Args, c.copyCone(a))
@@ -113,6 +119,7 @@ func (c *checker) exportSources() {
 		return
 	}
 	c.graph.Stanza = true
+	c.settleNumerals()
 	for i, n := range c.graph.Nodes {
 		role := graph.OuterWire
 		switch {

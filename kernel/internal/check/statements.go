@@ -165,7 +165,7 @@ func (c *checker) constant(s *syntax.Binding) graph.Ref {
 }
 
 func (c *checker) shared(s *syntax.Binding) graph.Ref {
-	ref := c.value(c.top, s.Value)
+	ref := c.numberFor(c.value(c.top, s.Value), s.Type)
 	if ref.OK() && s.Type != value.None && ref.Type() != s.Type {
 		if from := ref.Type(); s.Type != value.Dyn && (!from.IsInteger() || !s.Type.IsInteger() && !s.Type.IsFloat()) {
 			return c.fail(s.Value.Position().Errorf("the start value of shared '%s': %w", s.Text, mismatch(from, s.Type)))

@@ -62,6 +62,7 @@ func (c *checker) sum(e *env, x syntax.Expr) run {
 	if !l.terms[0].ref.OK() || !r.terms[0].ref.OK() {
 		return single(operand{})
 	}
+	l, r = c.numeralTerm(l, r), c.numeralTerm(r, l)
 	if len(l.terms) == 1 {
 		l = single(c.signedBeside(l.terms[0].operand, r.kind()))
 	}

@@ -135,7 +135,7 @@ func (l *loom) hole(h *tile.Hole) {
 
 // declared brings a hole's value to the type that it declares.
 func (l *loom) declared(h *tile.Hole, ref graph.Ref) graph.Ref {
-	if !ref.OK() || h.Type == value.None || h.Type == ref.Type() {
+	if ref = l.c.numberFor(ref, h.Type); !ref.OK() || h.Type == value.None || h.Type == ref.Type() {
 		return ref
 	}
 	const hint = "convert it in the expression, with 'as' or a function"
@@ -150,7 +150,7 @@ func (l *loom) declared(h *tile.Hole, ref graph.Ref) graph.Ref {
 }
 
 func (l *loom) branch(b *tile.Branch) {
-	condition := l.c.expr(l.e, syntax.AsCondition(b.Condition)).ref
+	condition := l.c.asNumber(l.c.expr(l.e, syntax.AsCondition(b.Condition)).ref)
 	if !condition.OK() {
 		l.failed = true
 		return

@@ -31,7 +31,7 @@ func (p place) Wire(name syntax.Name) (t value.Type, known value.Value, ok bool)
 	if !p.c.binds(p.e, name.Text) {
 		return t, known, false
 	}
-	ref := p.c.name(p.e, &name).ref
+	ref := p.c.sweptNumber(p.c.name(p.e, &name).ref)
 	if !ref.OK() {
 		return value.Dyn, known, true
 	}

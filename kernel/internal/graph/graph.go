@@ -98,6 +98,8 @@ type Node struct {
 	Written string
 	// Truth says that the first result is the 1 or 0 of a comparison.
 	Truth bool
+	// Numeral, if set, is the type of the number that the first result spells, though that is text.
+	Numeral value.Type
 	// Optional says that only arms of choices need the node. So its failure counts only in a row that takes such an arm.
 	Optional bool
 
