@@ -27,6 +27,7 @@ func TestACapturedNumberKeepsEveryDigit(t *testing.T) {
 		"whole":                    "1.10",
 		"text":                     "12345678901234567.89",
 		`"is " + big`:              "is 12345678901234567.89",
+		"-big":                     "-12345678901234567.89",
 		"big + 1":                  "12345678901234568.89",
 		"big + 0.01":               "12345678901234567.9",
 		"big - near":               "0.01",

@@ -86,9 +86,8 @@ func TestAHostsFunctionIsNotKnownByItsName(t *testing.T) {
 
 func TestDoubtfulProgramsWarn(t *testing.T) {
 	for src, want := range map[string]string{
-		"pragma strcit\na := 1":                 "did you mean 'strict'?",
-		"a := (cycle as str) as u64":            "type round trip",
-		"x := dist_normal(hash(cycle), 50, 10)": "takes a fraction from 0 to 1",
+		"pragma strcit\na := 1":      "did you mean 'strict'?",
+		"a := (cycle as str) as u64": "type round trip",
 	} {
 		p, _ := started(t, src)
 		require.Len(t, p.Warnings(), 1, src)

@@ -41,6 +41,7 @@ func TestAStoppedRunLeavesEveryOldFile(t *testing.T) {
 			stopped := last == 2
 			assert.Equal(t, stopped, got.status == statusFailure, got.stderr)
 			for _, name := range c.files {
+				stopped := stopped && name != "r.json" // The report of a stopped run is whole.
 				assert.Equal(t, stopped, contents(t, name) == "old", name)
 				assert.Equal(t, stopped, strings.Contains(got.stderr, name+".partial"), got.stderr)
 				if stopped {

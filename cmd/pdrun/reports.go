@@ -70,6 +70,7 @@ func writeReport(files *runfiles.Set, path string, figures *report.Report) error
 	file, err := files.Output("--report", path)
 	if err == nil {
 		_, err = text.WriteTo(file)
+		file.Finish() // The report of an earlier run must not pass for that of one that failed.
 	}
 	return err
 }

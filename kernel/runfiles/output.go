@@ -23,8 +23,10 @@ type Output struct {
 	// stream marks a pipe or a device, which has no contents to lose.
 	stream bool
 
-	mu   sync.Mutex
-	file *os.File
+	mu sync.Mutex
+	// finished says that the contents are whole, however the run ends.
+	finished bool
+	file     *os.File
 	// err is the first failure, after which the contents cannot be whole.
 	err error
 }
@@ -124,11 +126,18 @@ func (o *Output) create() (*os.File, error) {
 	return file, nil
 }
 
+// Finish says that the output is whole, so that it replaces the old file even if the run does not complete.
+func (o *Output) Finish() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.finished = true
+}
+
 // close gives a note if the contents were left beside the old file.
 func (o *Output) close(completed bool) (note string, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	file, whole := o.file, completed && o.err == nil
+	file, whole := o.file, (completed || o.finished) && o.err == nil
 	if o.file, o.err = nil, os.ErrClosed; file == nil {
 		return "", nil
 	}

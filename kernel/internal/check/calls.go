@@ -209,7 +209,7 @@ func (c *checker) invoke(decl *fn.Decl, at diag.Pos, args []argument) graph.Ref 
 		results[0] = given[0]
 	}
 	if decl.Fraction && given[0].IsInteger() && wires[0].ref.Node.Varies {
-		c.warn(wires[0].at.Errorf("'%s' takes a fraction from 0 to 1, and this is a whole number", decl.Name).
+		return c.fail(wires[0].at.Errorf("'%s' takes a fraction from 0 to 1, and this is a whole number", decl.Name).
 			WithHint("scale a hash down with unit_interval(...)"))
 	}
 	refs := make([]graph.Ref, len(wires))

@@ -62,6 +62,8 @@ func (c *checker) unary(e *env, x *syntax.Unary) operand {
 	switch o.ref = c.asNumber(o.ref); {
 	case x.Op == "!":
 		return operand{ref: c.not(o, x)}
+	case c.Stanza && o.ref.OK() && o.ref.Type() == value.Dyn: // A capture would lose digits as a float.
+		return operand{ref: c.binary("-", x.Pos, operand{ref: c.literal(value.OfU64(0))}, o)}
 	case o.ref.OK() && o.ref.Type().IsSigned():
 		return operand{ref: c.binary("*", x.Pos, o, operand{ref: c.literal(value.OfI64(-1))})}
 	}

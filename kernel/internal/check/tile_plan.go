@@ -172,9 +172,7 @@ func (l *loom) branch(b *tile.Branch) {
 	}
 	then, otherwise := arm(b.Then, true), arm(b.Else, false)
 	l.quotes = then.quotes
-	choose := tile.Choose()
-	choose.Choice = fn.ChooseBy(func(v value.Value) int { return 2 - int(value.Bit(tile.Holds(v))) })
-	text := l.c.text(choose, b.Condition.Position(), condition, then.finish(), otherwise.finish())
+	text := l.c.text(tile.Choose(), b.Condition.Position(), condition, then.finish(), otherwise.finish())
 	l.insert(text, &tile.Branch{Then: then.shape, Else: otherwise.shape}, then, otherwise)
 }
 

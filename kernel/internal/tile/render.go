@@ -43,8 +43,11 @@ func Holds(v value.Value) bool {
 
 // Choose declares the node that picks the text of one arm of a branch.
 func Choose() *fn.Decl {
-	body := fn.General(func(r *fn.Row) error { return r.Set(0, r.Arg(2-int(value.Bit(Holds(r.Arg(0)))))) })
-	return declare("tile_if", "(condition: any, then: str, else: str) -> str", fn.SeesNone, body.Tuned(chooseColumns))
+	arm := func(condition value.Value) int { return 2 - int(value.Bit(Holds(condition))) }
+	body := fn.General(func(r *fn.Row) error { return r.Set(0, r.Arg(arm(r.Arg(0)))) })
+	decl := declare("tile_if", "(condition: any, then: str, else: str) -> str", fn.SeesNone, body.Tuned(chooseColumns))
+	decl.Choice = fn.ChooseBy(arm)
+	return decl
 }
 
 // chooseColumns copies the bytes of both arms whole, and then only picks spans.

@@ -21,10 +21,8 @@ func (s *step) encode(dst []byte, v value.Value) []byte {
 	}
 	f, at := &s.format, len(dst)
 	switch {
-	case f.Fixed && v.Type.IsFloat():
-		dst = appendFixed(dst, v.Float(), f.Decimals)
-	case f.Fixed && decimal.HasFraction(v):
-		dst = decimal.AppendFixed(dst, v.Span, f.Decimals)
+	case f.Fixed && (v.Type.IsFloat() || v.Type.IsSigned() || decimal.HasFraction(v)):
+		dst = f.appendHole(dst, v)
 	case f.Radix != 0 && isIntegerWord(v.Type):
 		dst = appendRadix(dst, v, f.Radix)
 	default:

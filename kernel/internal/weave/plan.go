@@ -51,7 +51,7 @@ type Format struct {
 	Width int
 	// Zero pads a number with zeros, which go after a minus sign. Left puts spaces after the text instead.
 	Zero, Left bool
-	// Fixed gives a float exactly Decimals decimals.
+	// Fixed gives a float or a signed integer exactly Decimals decimals.
 	Fixed    bool
 	Decimals int
 	// Radix is 'x', 'X', 'o' or 'b' for an integer word, or 0 for decimal.

@@ -27,6 +27,8 @@ func reference(p Piece, v value.Value) string {
 		return p.Literal
 	case f.Fixed && v.Type.IsFloat():
 		s = string(value.AppendFixed(nil, v.Float(), f.Decimals))
+	case f.Fixed && f.Decimals > 0 && v.Type.IsSigned():
+		s = v.String() + "." + strings.Repeat("0", f.Decimals)
 	case f.Radix != 0 && isIntegerWord(v.Type):
 		s = fmt.Sprintf("%"+string(f.Radix), v.BigInt())
 	case p.Form == Plain && v.Type.IsFloat():

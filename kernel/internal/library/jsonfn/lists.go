@@ -12,16 +12,16 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// lists declares the functions on text in brackets. It need not be JSON, as in [a, b].
+// lists declares the functions on text in brackets. They split at every comma, and so know nothing of nesting.
 func lists() []fn.Decl {
 	return []fn.Decl{
 		{
 			Name: "array_len", Sig: "(input: str) -> u64", Body: fn.Map1(listLength),
-			Doc: "Counts the items of a list in brackets, and gives 0 for other text.",
+			Doc: "Counts the comma-separated pieces of text in brackets, and gives 0 for other text.",
 		},
 		{
 			Name: "array_at", Sig: "(array: str, index: u64) -> str", Body: fn.Text2(appendPiece),
-			Doc: "Gives one item of a list in brackets, trimmed; the index wraps around.",
+			Doc: "Gives one comma-separated piece of text in brackets, trimmed; the index wraps around.",
 		},
 		{
 			Name: "normalize_vector", Sig: "(vector: str) -> str", Body: fn.TryText1(appendNormalized),
@@ -40,46 +40,21 @@ func listItems(text string) string {
 	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "[") || !strings.HasSuffix(text, "]") {
 		return ""
 	}
-	return strings.TrimSpace(text[1 : len(text)-1])
+	return text[1 : len(text)-1]
 }
 
-// cutItem cuts at the first comma that is outside brackets and strings. A quote within a bare word starts no string.
-func cutItem(items string) (item, rest string, found bool) {
-	items = strings.TrimSpace(items)
-	depth, quoted := 0, false
-	for i := 0; i < len(items); i++ {
-		switch c := items[i]; {
-		case quoted && c == '\\':
-			i++
-		case quoted:
-			quoted = c != '"'
-		case c == '"':
-			quoted = i == 0 || depth > 0
-		case c == '[' || c == '{':
-			depth++
-		case c == ']' || c == '}':
-			depth = max(depth-1, 0)
-		case c == ',' && depth == 0:
-			return strings.TrimSpace(items[:i]), items[i+1:], true
-		}
-	}
-	return items, "", false
-}
-
-func listLength(text string) (length uint64) {
-	rest := listItems(text)
-	for more := rest != ""; more; length++ {
-		_, rest, more = cutItem(rest)
-	}
-	return length
+func listLength(text string) uint64 {
+	items := listItems(text)
+	return uint64(strings.Count(items, ",")) + value.Bit(items != "")
 }
 
 func appendPiece(dst []byte, text string, index uint64) []byte {
-	item, rest, _ := cutItem(listItems(text))
+	rest := listItems(text)
 	for range index % max(listLength(text), 1) {
-		item, rest, _ = cutItem(rest)
+		_, rest, _ = strings.Cut(rest, ",")
 	}
-	return append(dst, item...)
+	piece, _, _ := strings.Cut(rest, ",")
+	return append(dst, strings.TrimSpace(piece)...)
 }
 
 // numbers yields each piece as a decimal number, or as NaN if it is none.

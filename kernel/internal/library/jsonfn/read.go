@@ -17,8 +17,8 @@ import (
 func readers() []fn.Decl {
 	return []fn.Decl{
 		{
-			Name: "str_to_json", Sig: "(input: str) -> json", Body: fn.TryText1(parse),
-			Doc: "Parses JSON text, and fails on text that is not JSON.",
+			Name: "str_to_json", Sig: "(input: str) -> json", Body: fn.Text1(parse),
+			Doc: "Parses JSON text, and gives null for text that is not JSON.",
 		},
 		{
 			Name: "json_to_str", Sig: "(input: json) -> str", Build: written(weave.Display),
@@ -47,12 +47,12 @@ func readers() []fn.Decl {
 	}
 }
 
-func parse(dst []byte, text string) ([]byte, error) {
+func parse(dst []byte, text string) []byte {
 	dst, err := jsontext.AppendCanonical(dst, text)
 	if err != nil {
-		return nil, fmt.Errorf("%.40q: %w", text, err)
+		return append(dst, "null"...)
 	}
-	return dst, nil
+	return dst
 }
 
 func field(c *fn.Call) (fn.Body, error) {
@@ -125,9 +125,9 @@ func appendCell(dst []byte, row, key string) ([]byte, error) {
 	}
 	x, err := strconv.ParseFloat(strings.TrimSpace(strings.Trim(cell, `"`)), 64)
 	switch {
-	case errors.Is(err, strconv.ErrSyntax):
+	case errors.Is(err, strconv.ErrSyntax) || cell[0] == '"' && x != math.Trunc(x):
 		return dst, nil
-	case x != math.Trunc(x) || x < math.MinInt32 || x > math.MaxInt32:
+	case !(x > math.MinInt32-1 && x < math.MaxInt32+1):
 		return nil, fmt.Errorf("the value %.40s of %s does not fit i32", cell, key)
 	default:
 		return binary.LittleEndian.AppendUint32(dst, uint32(int32(x))), nil

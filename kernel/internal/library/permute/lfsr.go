@@ -1,7 +1,6 @@
 package permute
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -19,7 +18,7 @@ func lfsrStep(register, feedback uint64) uint64 { return register>>1 ^ feedback&
 func shuffle(c *fn.Call) (fn.Body, error) {
 	feedback, size, first := c.U64(0), c.U64(1), c.U64(2)
 	if size == 0 {
-		return fn.Body{}, errors.New("the size must be above 0")
+		return fn.Map1(func(uint64) uint64 { return first }), nil
 	}
 	if size > 1 && bits.Len64(feedback) < bits.Len64(size) { // Two numbers would then step to the same one.
 		return fn.Body{}, fmt.Errorf("the feedback %#x would repeat numbers: the size %d needs one of %d bits, and cycle_walk needs none",

@@ -32,7 +32,7 @@ func Family() fn.Family {
 		},
 		{
 			Name: "shuffle", Build: shuffle,
-			Sig: "(input: u64, const feedback: u64, const size: u64, const min: u64 = 0) -> u64",
+			Sig: "(input: u64, const feedback: u64 = 0, const size: u64 = 0, const min: u64 = 0) -> u64",
 			Doc: "Reorders size numbers from min with a shift register, whose feedback word has at least as many bits as size.",
 		},
 		{
