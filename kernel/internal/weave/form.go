@@ -21,7 +21,7 @@ func (s *step) encode(dst []byte, v value.Value) []byte {
 	}
 	f, at := &s.format, len(dst)
 	switch {
-	case f.Fixed && (v.Type.IsFloat() || v.Type.IsSigned() || decimal.HasFraction(v)):
+	case f.Fixed && (v.Type.IsFloat() || v.Type.IsSigned() && f.Decimals > 0 || decimal.HasFraction(v)):
 		dst = f.appendHole(dst, v)
 	case f.Radix != 0 && isIntegerWord(v.Type):
 		dst = appendRadix(dst, v, f.Radix)
