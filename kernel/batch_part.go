@@ -31,7 +31,8 @@ func (b *Batch) Within(first, end int, f func(*Batch) error) error {
 		for i, c := range whole {
 			part := *c
 			// The words are copied, since vector code reads whole strides.
-			part.Words = append(value.NewColumn(c.Type, b.rows).Words, c.Words[first:end]...)
+			part.Words = value.NewColumn(c.Type, b.rows).Words[:b.rows]
+			copy(part.Words, c.Words[first:end])
 			if len(c.None) > 0 {
 				part.None = c.None[first:end]
 			}

@@ -39,7 +39,7 @@ func (c *cells) field(s *step, col *value.Column, scratch []uint64, room int) (f
 	case len(col.None) > 0:
 	case t == value.Bool:
 		return c.bools(words), false
-	case t.IsWord() && t.IsInteger() && s.format.isDigits() && !(s.format.Fixed && t.IsSigned()):
+	case t.IsWord() && t.IsInteger() && s.format.isDigits() && (!s.format.Fixed || !t.IsSigned()):
 		if f, ok := c.integers(words, t.IsSigned(), s.format.Width, scratch); ok {
 			return f, false
 		}
