@@ -55,6 +55,7 @@ func TestNotIsLogicalOnTruthsAndInConditions(t *testing.T) {
 		"big := cycle > 1\na := !big":                                 "1 1 0 0",
 		"const big := 2 > 1\na := !big":                               "0 0",
 		"extern n: u64 = 2\nconst big := n > 1\na := !big":            "0 0",
+		"extern n: u64\na := !default_or(n > 1, 0)":                   "1",
 		"a := !(cycle as bool)":                                       "1 0 0",
 		"a := !!(cycle > 1)":                                          "0 0 1",
 		"a := !(cycle > 0 && cycle < 2)":                              "1 0 1",
@@ -94,6 +95,9 @@ func TestUnsignedSumsAreJudgedByTheirEnd(t *testing.T) {
 		"a := 0xFFFFFFFFFFFFFFFF + cycle":                        "18446744073709551615 0",
 		"a := u64_sub(cycle, 1)":                                 "18446744073709551615 0",
 		"a := (cycle as u8) + 1":                                 "1 2",
+		"a := ((cycle as u8) + 1) / 2":                           "0.5 1.0",
+		"a := (cycle as u8) - 1":                                 "-1 0",
+		"m(x: u64) -> (o: f64) := { o := x }\na := m(cycle) / 2": "0.0 0.5",
 		"a := (cycle as u8) / 2":                                 "0.0 0.5",
 		"a := (0xFFFFFFFFFFFFFFFF as u128) * 2 + cycle":          "36893488147419103230 36893488147419103231",
 		"m(x: f64) -> (o: f64) := { o := x / 2 }\na := m(cycle)": "0.0 0.5",
@@ -134,6 +138,8 @@ func TestSignedArithmeticIsExact(t *testing.T) {
 	}
 	assertFailsAt(t, 2, "does not fit i64", "a := to_i64(cycle) + 9223372036854775806")
 	assertFailsAt(t, 2, "does not fit i64", "a := to_i64(cycle) * 0x4000000000000000")
+	assertFailsAt(t, 0, "out of range", "m(x: u64) -> (o: u64) := { o := x }\na := m(to_i64(cycle) - 1)")
+	assertFailsAt(t, 4, "does not fit i64", "a := (cycle as u32) * 3000000000000000000")
 	assertFailsAt(t, 64, "out of range", "a := (cycle * 2) as i8")
 	assertFailsAt(t, 0, "out of range", "a := (to_i64(cycle) - 1) as u64")
 	assertFailsAt(t, 1, "does not fit an i64", "a := round_to_i64(cycle * 1e19)")
@@ -231,6 +237,8 @@ func TestNoArgumentIsDroppedOrMisplaced(t *testing.T) {
 		"a := [1, 2, cycle]":                                       "cannot hold the wire 'cycle'",
 		"a := ['n{cycle}']":                                        "cannot hold the wire 'cycle'",
 		"a := dist_normal(hash(cycle), 50, 10)":                    "takes a fraction from 0 to 1",
+		"n := !cycle\na := if n { 1 } else { 2 }":                  "nearly always true",
+		"m(x: u64) -> (o: u64) := { o := x / 2.0 }\na := m(cycle)": "choose a rounding",
 		"a := [1 + 2]":                                             "cannot hold an expression",
 		"shared n := 3\na := mod(cycle, n)":                        "const start := n",
 		"shared n := 3\nm := n * 2\na := hash_range(cycle, m + 1)": "would not follow 'n'",

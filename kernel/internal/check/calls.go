@@ -220,6 +220,9 @@ func (c *checker) invoke(decl *fn.Decl, at diag.Pos, args []argument) graph.Ref 
 	}
 	ref := c.node(decl, at, refs, consts, results)
 	if sig.Results[0] == fn.Any { // It gives one of its arguments.
+		if decl.Choice != nil {
+			ref = truthOf(ref, refs...)
+		}
 		return chosenNumeral(ref, refs...)
 	}
 	return ref

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
@@ -35,14 +37,18 @@ var notDynamic = &fn.Decl{Name: "dyn_not", Sig: "(input: any) -> u64", Body: fn.
 // isTruth reports whether a result is a bool, or the 0 or 1 of a comparison.
 func isTruth(ref graph.Ref) bool { return ref.Type() == value.Bool || ref.Node.Truth }
 
-// truthOf marks a new result as a truth if all the others are.
+// isBit reports whether a result is the literal 0 or 1.
+func isBit(ref graph.Ref) bool {
+	v, known := ref.Literal()
+	return known && v.Type == value.U64 && v.Word <= 1
+}
+
+// truthOf marks a new result as a truth if all the others are, but for a 0 or a 1 beside them.
 func truthOf(ref graph.Ref, from ...graph.Ref) graph.Ref {
-	for _, other := range from {
-		if !ref.OK() || !isTruth(other) {
-			return ref
-		}
+	if ref.OK() && slices.ContainsFunc(from, isTruth) &&
+		!slices.ContainsFunc(from, func(other graph.Ref) bool { return !isTruth(other) && !isBit(other) }) {
+		ref.Node.Truth = true
 	}
-	ref.Node.Truth = true
 	return ref
 }
 
@@ -66,15 +72,26 @@ func (c *checker) not(o operand, x *syntax.Unary) graph.Ref {
 		return c.builtin("u64_eq", x.Pos, c.truth(o, x.Pos), c.literal(value.OfU64(0)))
 	case o.ref.Type() == value.Dyn:
 		return c.apply(notDynamic, x.Pos, o.ref)
-	default:
-		return c.builtin("u64_not", x.Pos, o.ref)
 	}
+	inverted := c.builtin("u64_not", x.Pos, o.ref)
+	c.inverted[inverted.Node] = inverted.OK()
+	return inverted
+}
+
+// condition checks an expression that is tested for truth.
+func (c *checker) condition(e *env, x syntax.Expr) operand {
+	o := c.expr(e, syntax.AsCondition(x))
+	if c.inverted[o.ref.Node] {
+		o.ref = c.fail(x.Position().Errorf("this condition is nearly always true, since its '!' inverts all 64 bits of an integer").
+			WithHint("where the wire is bound, write 'x == 0' in place of '!x'"))
+	}
+	return o
 }
 
 // logic makes "&&" and "||" conditionals, so that the left side can guard the right.
 func (c *checker) logic(e *env, x *syntax.Binary) graph.Ref {
-	l := c.truth(c.expr(e, syntax.AsCondition(x.Left)), x.Pos)
-	r := c.truth(c.expr(e, syntax.AsCondition(x.Right)), x.Pos)
+	l := c.truth(c.condition(e, x.Left), x.Pos)
+	r := c.truth(c.condition(e, x.Right), x.Pos)
 	if x.Op == "&&" {
 		return truthOf(c.builtin("select_u64", x.Pos, l, r, l), l, r)
 	}
@@ -86,7 +103,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 		return c.fail(x.Errorf("'if' takes 3 arguments (condition, then, else), not %d", len(x.Args)))
 	}
 	at := x.Args[0].Value.Position()
-	test := c.expr(e, syntax.AsCondition(x.Args[0].Value))
+	test := c.condition(e, x.Args[0].Value)
 	test.ref = c.asNumber(test.ref)
 	c.refuseConversion(e, argument{test.ref, at}, value.U64)
 	if test.ref.OK() && (test.ref.Type() == value.Dyn || test.ref.Type().IsSigned()) {
@@ -112,7 +129,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 		return as(value.Dyn)
 	case a == b && a != value.Dyn && !fitsU64(a):
 		return as(a)
-	case signedPair(a, b):
+	case signedPair(a, b) && (a.IsSigned() || b.IsSigned()):
 		return as(signedResult(a, b))
 	default:
 		return truthOf(c.builtin("select_u64", x.Pos, cond, l, r), l, r)

@@ -119,7 +119,7 @@ func (c *checker) expand(caller *env, x *syntax.Call, m *syntax.Module, u *unit)
 	results := make([]graph.Ref, len(m.Results))
 	for i, result := range m.Results {
 		if d := e.names[result.Text]; d != nil {
-			results[i] = d.ref
+			results[i] = c.asDeclared(d.ref, result.Type, result.Pos)
 		} else {
 			c.fail(result.Errorf("module '%s' does not bind its output '%s'", m.Text, result.Text))
 		}
@@ -178,14 +178,29 @@ func (c *checker) bindArguments(e *env, x *syntax.Call) (ok bool) {
 	return true
 }
 
-// parameter checks a module's argument. A whole number becomes the float or the signed integer that the module
-// declares, or else its "/" and "-" would be those of u64.
+// parameter checks a module's argument.
 func (c *checker) parameter(caller *env, x syntax.Expr, t value.Type) operand {
 	o := c.signedBeside(c.expr(caller, readAs(t, x)), t)
-	if o.ref = c.numberFor(o.ref, t); o.ref.OK() && o.ref.Type().IsInteger() && (t == value.F64 || t.IsSigned()) {
-		return operand{ref: c.heal(o.ref, t, x.Position())}
+	o.ref = c.numberFor(o.ref, t)
+	if ref := c.asDeclared(o.ref, t, x.Position()); ref != o.ref {
+		return operand{ref: ref}
 	}
 	return o
+}
+
+// asDeclared gives an integer the type that a module declares for it, since operators go by that type. One that is out
+// of range fails when it runs.
+func (c *checker) asDeclared(ref graph.Ref, t value.Type, at diag.Pos) graph.Ref {
+	switch {
+	case !ref.OK():
+		return ref
+	case ref.Type().IsInteger() && (t == value.F64 || t == value.Str || t.IsInteger()):
+		return c.heal(ref, t, at)
+	case ref.Type().IsFloat() && t.IsInteger():
+		return c.connect(ref, t, at)
+	default:
+		return ref
+	}
 }
 
 func literalFits(literal, param value.Type) bool {

@@ -31,14 +31,11 @@ func (c *checker) builtin(name string, at diag.Pos, args ...graph.Ref) graph.Ref
 	return c.apply(library.Lookup(name), at, args...)
 }
 
-// signedPair reports whether two types are integers, of which at least one is signed.
+// signedPair reports whether two types are integers whose "+", "-" and "*" are exact, with a signed result. A narrow
+// unsigned type counts too, so that neither a large product nor a later "/" changes its value unseen.
 func signedPair(a, b value.Type) bool {
-	return isWhole(a) && isWhole(b) && (a.IsSigned() || b.IsSigned())
-}
-
-// unsignedPair reports whether two types are unsigned integers of up to 64 bits.
-func unsignedPair(a, b value.Type) bool {
-	return a.IsUnsigned() && b.IsUnsigned() && a.IsWord() && b.IsWord()
+	fitsSigned := func(t value.Type) bool { return t.IsSigned() || t.IsUnsigned() && t.Size() < value.U64.Size() }
+	return isWhole(a) && isWhole(b) && (fitsSigned(a) || fitsSigned(b))
 }
 
 // signedResult is the type of what is computed from a signedPair.
@@ -103,8 +100,6 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 		return truthOf(c.builtin("u64_"+bitwise[op], at, l.ref, r.ref), l.ref, r.ref)
 	case bitwise[op] != "":
 		name = "u64_" + bitwise[op]
-	case op == "*" && unsignedPair(a, b):
-		name = "u64_mul"
 	case exact[op] != nil && signedPair(a, b) && signedResult(a, b) == value.I128:
 		return c.apply(arith.Wide(op, value.I128), at, l.ref, r.ref)
 	case exact[op] != nil && isWhole(a) && isWhole(b) && (a == value.U128 || b == value.U128):

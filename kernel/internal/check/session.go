@@ -30,6 +30,8 @@ type session struct {
 	listings         map[string][]string
 	files            map[string]*libraryFile
 	declaredVolatile map[*graph.Node]bool
+	// inverted marks the results of a bitwise "!".
+	inverted map[*graph.Node]bool
 
 	errs, warnings                 []*diag.Error
 	exprs, depth, folded, expanded int
@@ -38,7 +40,7 @@ type session struct {
 func newSession(config Config) *session {
 	return &session{
 		Config: config, signatures: map[string]fn.Signature{}, listings: map[string][]string{},
-		files: map[string]*libraryFile{}, declaredVolatile: map[*graph.Node]bool{},
+		files: map[string]*libraryFile{}, declaredVolatile: map[*graph.Node]bool{}, inverted: map[*graph.Node]bool{},
 	}
 }
 

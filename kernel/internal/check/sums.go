@@ -14,7 +14,7 @@ import (
 // by their end result, and texts are joined in one step. Anything else is a single term.
 type run struct {
 	terms []term
-	// signed says that a term is, and text that the terms are joined.
+	// signed says that the result is, and text that the terms are joined.
 	signed, text bool
 	at           diag.Pos
 }
@@ -33,7 +33,7 @@ func single(o operand) run {
 	if !o.ref.OK() {
 		return run{terms: []term{{}}}
 	}
-	return run{terms: []term{{operand: o}}, signed: o.kind().IsSigned(), text: o.kind() == value.Str}
+	return run{terms: []term{{operand: o}}, text: o.kind() == value.Str}
 }
 
 // kind is the type of the run by itself.
@@ -73,16 +73,17 @@ func (c *checker) sum(e *env, x syntax.Expr) run {
 	case b.Op == "+" && (l.text || r.text):
 		return run{terms: append(c.textTerms(l), c.textTerms(r)...), text: true, at: b.Pos}
 	case addsExactly(l.kind(), r.kind()):
+		signed := signedPair(l.kind(), r.kind())
 		for _, t := range r.terms {
 			l.terms = append(l.terms, term{t.operand, t.subtracted != (b.Op == "-")})
 		}
-		return run{terms: l.terms, signed: l.signed || r.signed, at: b.Pos}
+		return run{terms: l.terms, signed: signed, at: b.Pos}
 	}
 	return single(operand{ref: c.binary(b.Op, b.Pos, c.endBeside(l, r.kind()), c.endBeside(r, l.kind()))})
 }
 
 func addsExactly(a, b value.Type) bool {
-	return unsignedPair(a, b) || signedPair(a, b) && a.IsWord() && b.IsWord()
+	return a == value.U64 && b == value.U64 || signedPair(a, b) && a.IsWord() && b.IsWord()
 }
 
 // textTerms gives what a run adds to a text. A sum of numbers adds its result.

@@ -150,7 +150,7 @@ func (l *loom) declared(h *tile.Hole, ref graph.Ref) graph.Ref {
 }
 
 func (l *loom) branch(b *tile.Branch) {
-	condition := l.c.asNumber(l.c.expr(l.e, syntax.AsCondition(b.Condition)).ref)
+	condition := l.c.asNumber(l.c.condition(l.e, b.Condition).ref)
 	if !condition.OK() {
 		l.failed = true
 		return

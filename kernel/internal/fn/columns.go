@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -18,7 +19,8 @@ func (*FailedRows) Error() string { return "some rows failed" }
 
 // Reset gives Rows, for that many rows of which none has failed.
 func (f *FailedRows) Reset(rows int) []bool {
-	f.Rows = append(f.Rows[:0], make([]bool, rows)...)
+	f.Rows = slices.Grow(f.Rows[:0], rows)[:rows]
+	clear(f.Rows)
 	return f.Rows
 }
 

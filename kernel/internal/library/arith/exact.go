@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
@@ -57,13 +58,13 @@ func (w wide) float(signed bool) float64 {
 }
 
 func tooWide(n *big.Int, t value.Type) error {
-	return fmt.Errorf("the result is %v, which does not fit %s; convert an operand with 'as f64' or 'as i128'", n, t)
+	return fmt.Errorf("the result is %v, which does not fit %s; convert an operand with 'as u64', 'as i128' or 'as f64'", n, t)
 }
 
 // Sum declares a run of "+" and "-" that is judged by its end result. As a u64 that may wrap at the top, but not be
 // negative; as an i64 it must fit; as an f64 it may be anything; and as a dyn it is a u64, or an i64 below zero.
 func Sum(terms []Term, result value.Type) *fn.Decl {
-	s := sum{terms: terms, result: result}
+	s := sum{terms: terms, result: result, signed: result == value.I64}
 	for _, t := range terms {
 		s.signed = s.signed || t.Signed
 	}
@@ -119,7 +120,8 @@ func (s sum) newColumns() fn.Columns {
 			}
 			return failures.If(borrows != 0)
 		}
-		totals = append(totals[:0], make([]wide, len(words))...)
+		totals = slices.Grow(totals[:0], len(words))[:len(words)]
+		clear(totals)
 		for k, t := range s.terms {
 			for i, word := range in[k].Words[:len(totals)] {
 				totals[i] = t.addTo(totals[i], word)
