@@ -71,7 +71,7 @@ func (s tracedSession) Do(ctx context.Context, op int, args []kernel.Value) (dri
 		outcome = fmt.Sprint("ok, count ", reply.Count)
 	}
 	redact := s.phase.Workload.Redact
-	body := redact(string(reply.Body)) // It is cut afterwards, or half of a secret could stay.
+	body := redact(workload.HideMembers(string(reply.Body))) // It is cut afterwards, or half of a secret could stay.
 	if len(body) > maxTraced {
 		body = body[:maxTraced] + "..."
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/pdrun/pdrun/cellbus"
@@ -30,6 +31,8 @@ type Op struct {
 	// shared has the types of the captured wires that are shared cells.
 	shared                map[string]kernel.Type
 	readsReply, readsBody bool
+	// judging keeps another fiber from committing the op between a verdict on a shared wire and the write that it allows.
+	judging sync.Mutex
 }
 
 // NewOp resolves the wires of an op's scope. Its error may be a [*driver.FieldError].
@@ -180,8 +183,17 @@ func (b *boundOp) accept(reply driver.Reply, w *worker) (*driver.Error, error) {
 	if err := b.read(reply); err != nil {
 		return &driver.Error{Name: "CaptureError", Err: err}, nil
 	}
+	if b.verify != nil && b.scope.Program().WritesThrough() {
+		b.judging.Lock()
+		defer b.judging.Unlock()
+	}
 	if holds, err := b.holds(b.verify); !holds {
 		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s%s", errVerify, b.plan.Verify.Value, b.seen(b.plan.Verify.Value)), err)}, nil
+	}
+	for i, c := range b.plan.Captures {
+		if _, shared := b.shared[c.Wire]; shared && b.taken[i].IsNone() {
+			return &driver.Error{Name: "CaptureError", Err: fmt.Errorf("shared '%s' keeps its value, since the reply has none for it", c.Wire)}, nil
+		}
 	}
 	b.bound = b.bound[:0]
 	for _, name := range b.results {
@@ -207,7 +219,7 @@ func (b *boundOp) accept(reply driver.Reply, w *worker) (*driver.Error, error) {
 			w.keep(c.Wire, v)
 		case v.Type().IsFloat() && t.IsInteger():
 			return nil, fmt.Errorf("%w: shared '%s' is %s, and the reply has %s", kernel.ErrTypeMismatch, c.Wire, t, v)
-		case !v.IsNone():
+		default:
 			if err := b.state.SetWire(c.Wire, v); err != nil {
 				return nil, err
 			}

@@ -56,6 +56,8 @@ type loader struct {
 	phases     map[string]*Node
 	phaseNames []string
 	scenarios  entries
+	// unshown has what looks secret under any key. Only the lines that errors show are masked for these.
+	unshown []string
 	// steps counts the scenario's nodes, and slots those of all stanzas.
 	steps, slots int
 }

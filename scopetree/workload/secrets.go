@@ -28,6 +28,8 @@ var (
 		`|password\s*=\s*'((?:[^'\\\n]|\\.)+)'` +
 		`|(?:password|passwd|pwd|secret|token|api[_-]?key)=([^\s&"',]+)` +
 		`|^[ \t]*(?:authorization|cookie|x-[\w-]*(?:key|token|secret)):[ \t]*(\S.*)`)
+	// member finds the name and the value of a member of JSON text, or of a form or a query.
+	member = regexp.MustCompile(`"([\w.-]+)"\s*:\s*(?:"((?:[^"\\]|\\.)+)"|(-?\d[\d.]*))|(?:^|[?&])([\w.-]+)=([^\s&]+)`)
 	// secretSigns suggest that a file which cannot be read has a secret somewhere.
 	secretSigns = regexp.MustCompile(`(?i)` + strongWords + `|` + weakWords + `|://[^/\s:@]*:\S+@`)
 	leadingKey  = regexp.MustCompile(`^[\s-]*[\w-]+:(?:\s|$)|^\s*`)
@@ -49,6 +51,28 @@ func isWeakSecret(name, value string) bool {
 	return !strongName.MatchString(name) && isSmallNumber(value)
 }
 
+// secretMembers gives the start and the end of the value of each member that is named like a secret.
+func secretMembers(text string) (places [][2]int) {
+	for _, m := range member.FindAllStringSubmatchIndex(text, -1) {
+		m = slices.DeleteFunc(m, func(at int) bool { return at < 0 })
+		if name := text[m[2]:m[3]]; name != "key" && IsSecretName(name) && !isSmallNumber(text[m[4]:m[5]]) {
+			places = append(places, [2]int{m[4], m[5]})
+		}
+	}
+	return places
+}
+
+// HideMembers masks the members of a JSON text, a form or a query that are named like secrets, whatever filled them.
+func HideMembers(text string) string {
+	var out strings.Builder
+	at := 0
+	for _, place := range secretMembers(text) {
+		out.WriteString(text[at:place[0]] + mask)
+		at = place[1]
+	}
+	return out.String() + text[at:]
+}
+
 // secretsIn gives what is secret in a named value.
 func (l *loader) secretsIn(name, value string) []string {
 	var found []string
@@ -57,6 +81,11 @@ func (l *loader) secretsIn(name, value string) []string {
 	}
 	if _, setting := splitOverride(name); l.Secrets != nil && value != "" {
 		found = append(found, l.Secrets(setting, value)...)
+	}
+	for _, place := range secretMembers(value) {
+		if secret := value[place[0]:place[1]]; value[place[0]-1] != '=' { // Outside a request, "a_key=b" may be SQL.
+			found = append(found, secret)
+		}
 	}
 	for _, match := range secretPlaces.FindAllStringSubmatch(value, -1) {
 		secret := strings.Join(match[1:], "")
@@ -80,7 +109,15 @@ func (l *loader) noteTemplateSecrets(name, value string) {
 	for _, secret := range l.secretsIn(name, value) {
 		if !holeText.MatchString(secret) {
 			l.w.secrets.add(secret)
+		} else {
+			l.noteUnshown(secret)
 		}
+	}
+}
+
+func (l *loader) noteUnshown(secret string) {
+	if secret = authScheme.ReplaceAllString(secret, ""); holeText.ReplaceAllString(secret, "") != "" && !strings.Contains(secret, "{{") {
+		l.unshown = append(l.unshown, secret)
 	}
 }
 
@@ -102,6 +139,14 @@ func (l *loader) findSecrets(root *yaml.Node) {
 		}
 		if slices.Contains([]string{"params", "headers", "body", "set"}, key.Value) {
 			walk(value, func(name, v *yaml.Node) { l.findMemberSecrets(key.Value, name.Value, v) })
+		} else if value.Kind == yaml.MappingNode && !slices.Contains([]string{"capture", "bindings", "result", "ops", "scenarios"}, key.Value) {
+			for pair := range slices.Chunk(value.Content, 2) { // The key may be one of those four, misspelt.
+				for _, item := range items(pair[1]) {
+					if IsSecretName(pair[0].Value) && pair[0].Value != "key" && !isSmallNumber(item.Value) {
+						l.noteUnshown(item.Value)
+					}
+				}
+			}
 		}
 	})
 }
@@ -150,7 +195,11 @@ func (l *loader) hideSecrets() {
 	}
 	var masks []string
 	for _, m := range l.w.secrets.all() {
-		for line := range strings.SplitSeq(m.secret, "\n") {
+		l.unshown = append(l.unshown, m.secret)
+	}
+	slices.SortStableFunc(l.unshown, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range l.unshown {
+		for line := range strings.SplitSeq(secret, "\n") {
 			for _, written := range writtenForms(strings.TrimSpace(line)) {
 				masks = append(masks, written, strings.Repeat("*", len(written)))
 			}

@@ -32,14 +32,20 @@ func hasSuffix(numeral string) bool {
 
 // losesDigits spots a numeral that no number can stand for: a postcode, or one that is too long for a float.
 func losesDigits(text string) bool {
-	number, ok := stanza.ParseNumber(text)
+	_, ok := stanza.ParseNumber(text)
+	return ok && leadingZero.MatchString(text) || isLong(text)
+}
+
+// isLong spots a numeral with more digits than an integer or a float holds.
+func isLong(text string) bool {
+	number, _ := stanza.ParseNumber(text)
 	f, isFloat := number.(float64)
 	if !isFloat || hasSuffix(text) {
-		return ok && leadingZero.MatchString(text)
+		return false
 	}
 	written, _ := new(big.Rat).SetString(text) // Both are numerals.
 	kept, _ := new(big.Rat).SetString(strconv.FormatFloat(f, 'g', -1, 64))
-	return leadingZero.MatchString(text) || written.Cmp(kept) != 0 || !strings.ContainsAny(text, ".eE")
+	return written.Cmp(kept) != 0 || !strings.ContainsAny(text, ".eE")
 }
 
 // losesSpelling also spots a version, such as 1.10.
@@ -49,12 +55,9 @@ func losesSpelling(text string) bool {
 	return losesDigits(text) || ok && len(fraction) > 1 && strings.HasSuffix(fraction, "0")
 }
 
-// valueOf gives a number or a bool where the kind and the text allow it, and otherwise the text.
+// valueOf gives a number where the kind and the text allow it, and otherwise the text.
 func valueOf(text string, kind paramKind) any {
-	switch number, ok := stanza.ParseNumber(text); {
-	case kind == boolKind && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")):
-		return strings.EqualFold(text, "true")
-	case ok && (kind == numberKind && !losesDigits(text) || kind == undeclaredKind && !losesSpelling(text)):
+	if number, ok := stanza.ParseNumber(text); ok && (kind == numberKind && !losesDigits(text) || kind == undeclaredKind && !losesSpelling(text)) {
 		return number
 	}
 	return text
@@ -72,6 +75,9 @@ func numeralType(texts []string) string {
 		case int64:
 			kind = strings.Replace(kind, "u", "i", 1)
 		}
+	}
+	if slices.ContainsFunc(texts, isLong) {
+		return "dyn"
 	}
 	return kind
 }
@@ -103,9 +109,15 @@ func (l *loader) typed(name string, t Text) (Text, any) {
 		if number, ok := stanza.ParseNumber(t.Value); ok {
 			return t, number
 		}
+	case kind == boolKind:
+		i := slices.Index([]string{"false", "true", "no", "yes", "off", "on"}, strings.ToLower(t.Value))
+		if i < 0 {
+			l.failAt(t.Offset, "the param '%s' is a bool: give true, false, yes, no, on or off", name)
+		}
+		return Text{strconv.FormatBool(i%2 == 1), t.Offset}, i%2 == 1
 	case fromEnv, l.timed[name] && hasSuffix(t.Value), isExtern && extern != "dyn" && l.declared[name] == nil:
 		kind = textKind
-	case IsSecretName(name) && kind != boolKind && !strings.HasSuffix(strings.ToLower(name), "key") && !isWeakSecret(name, t.Value):
+	case IsSecretName(name) && !strings.HasSuffix(strings.ToLower(name), "key") && !isWeakSecret(name, t.Value):
 		kind = textKind
 	}
 	return t, valueOf(t.Value, kind)

@@ -79,7 +79,7 @@ func (httpDriver) Describe(op *workload.Op, args []kernel.Value) (string, error)
 		header.Set("Host", req.Host)
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s %s", req.Method, &shown)
+	fmt.Fprintf(&text, "%s %s", req.Method, workload.HideMembers(shown.String()))
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {
 			if workload.IsSecretName(name) {
@@ -89,8 +89,9 @@ func (httpDriver) Describe(op *workload.Op, args []kernel.Value) (string, error)
 		}
 	}
 	if req.Body != nil {
-		text.WriteString("\n  ")
-		_, err = io.Copy(&text, req.Body)
+		var body []byte
+		body, err = io.ReadAll(req.Body)
+		text.WriteString("\n  " + workload.HideMembers(string(body)))
 	}
 	return text.String(), err
 }

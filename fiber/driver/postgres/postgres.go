@@ -122,6 +122,9 @@ func timeoutOf(op *workload.Op) (time.Duration, error) {
 }
 
 func (d postgres) config(dsn string) (*pgconn.Config, error) {
+	if strayAt.MatchString(dsn) {
+		return nil, errStrayAt
+	}
 	if d.bundle != nil {
 		return bundledConfig(d.bundle, dsn)
 	}

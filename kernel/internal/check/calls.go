@@ -122,7 +122,7 @@ func (c *checker) function(e *env, x *syntax.Call, decl *fn.Decl) graph.Ref {
 		c.constrain(e, decl, p, arg)
 		args = append(args, arg)
 	}
-	return c.invoke(decl, x.Pos, args)
+	return c.invokeUnrounded(decl, x.Pos, args)
 }
 
 // argument checks one argument. A constant one is evaluated once, even in a volatile binding.

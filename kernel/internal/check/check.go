@@ -108,6 +108,8 @@ type checker struct {
 	copies   map[*graph.Node]*graph.Node
 	privates []*graph.Node
 	replies  *env
+	// verdict adds to replies the new values of the shared wires that a result writes.
+	verdict *env
 
 	// wire names the top-level binding being checked, and volatile is its modifier.
 	wire     string

@@ -114,6 +114,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 	if valid(cond, then.ref, otherwise.ref) == nil {
 		return graph.Ref{}
 	}
+	numeral := armsNumeral(then.ref, otherwise.ref)
 	then.ref, otherwise.ref = c.numeralArm(x.Pos, then.ref, otherwise.ref), c.numeralArm(x.Pos, otherwise.ref, then.ref)
 	l, r := c.signedBeside(then, otherwise.ref.Type()).ref, c.signedBeside(otherwise, then.ref.Type()).ref
 	as := func(t value.Type) graph.Ref {
@@ -123,10 +124,15 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 	case a == value.Str || b == value.Str:
 		c.refuseText(x.Pos, l, r)
 		return chosenNumeral(c.builtin("select_str", x.Pos, cond, l, r), l, r)
+	case c.Stanza && (a == value.Dyn || b == value.Dyn): // A capture may be negative, a fraction or text.
+		l, r = c.asWritten(l, x.Pos), c.asWritten(r, x.Pos)
+		choice := as(value.Dyn)
+		if choice.OK() {
+			choice.Node.Numeral = numeral
+		}
+		return choice
 	case a == value.F64 || b == value.F64:
 		return c.builtin("select_f64", x.Pos, cond, l, r)
-	case c.Stanza && (a == value.Dyn || b == value.Dyn): // A capture may be negative, a fraction or text.
-		return as(value.Dyn)
 	case a == b && a != value.Dyn && !fitsU64(a):
 		return as(a)
 	case signedPair(a, b) && (a.IsSigned() || b.IsSigned()):

@@ -46,9 +46,9 @@ func compareDynamic(op string, floats bool) *fn.Decl {
 // exact has the operators under which integers stay integers, whatever their signs.
 var exact = map[string]func(z, x, y *big.Float) *big.Float{"+": (*big.Float).Add, "-": (*big.Float).Sub, "*": (*big.Float).Mul}
 
-// computeDynamic declares arithmetic on captures. Integers give a u64, or an i64 below zero; a float gives an f64, and a
-// decimal that no float can show gives another.
-func computeDynamic(op string) *fn.Decl {
+// computeDynamic declares arithmetic on captures. Integers give a u64, or an i64 below zero; decimals are exact, but a
+// float wire with another float gives an f64.
+func computeDynamic(op string, floats bool) *fn.Decl {
 	return &fn.Decl{Name: "dyn_" + arithmetic[op], Sig: "(a: any, b: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
 		a, errA := digits(r.Arg(0))
 		b, errB := digits(r.Arg(1))
@@ -59,7 +59,8 @@ func computeDynamic(op string) *fn.Decl {
 		if exact[op] == nil {
 			compute = decimal.Divide
 		}
-		if decimal.Applies(a, b) || exact[op] == nil && isNumber(a) && isNumber(b) {
+		decimals := !floats && (a.Type.IsFloat() || b.Type.IsFloat()) && decimal.IsFinite(a) && decimal.IsFinite(b)
+		if decimals || decimal.Applies(a, b) || exact[op] == nil && isNumber(a) && isNumber(b) {
 			v, err := compute(op[0], a, b)
 			return cmp.Or(err, r.Set(0, v))
 		}
@@ -83,9 +84,9 @@ func computeDynamic(op string) *fn.Decl {
 	})}
 }
 
-// digits reads text as an integer, since servers often send a large id as a string.
+// digits reads text as a number, since servers often send money or a large id as a string.
 func digits(v value.Value) (value.Value, error) {
-	if v.Type == value.Str {
+	if v = decimal.Read(v); v.Type == value.Str {
 		return adapt.Convert(v, value.U64)
 	}
 	return v, nil

@@ -69,7 +69,7 @@ func (c *checker) expr(e *env, x syntax.Expr) operand {
 	defer c.leave()
 	switch x := x.(type) {
 	case *syntax.Literal:
-		return operand{ref: c.literal(x.Value)}
+		return operand{ref: c.number(x)}
 	case *syntax.Name:
 		return c.name(e, x)
 	case *syntax.Interpolation:

@@ -35,6 +35,9 @@ func (c *checker) source(kind graph.Kind, name syntax.Name, t value.Type) *graph
 		}
 		if outer := c.Outer.Definition(name.Text); outer.OK() {
 			n.Written = outer.Node.Written
+			if kind == graph.Outer {
+				n.Digits = digitsOf(outer)
+			}
 		}
 		if kind == graph.Outer {
 			n.Numeral = c.outerNumeral(name.Text)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -14,14 +15,15 @@ import (
 )
 
 // A numeral is a workload's text that spells a number, such as the param "02134". It is a str, so it is sent as it was
-// written, and it stands for its number wherever text would not do.
+// written, and it stands for its number wherever text would not do. A conditional between a numeral and a number is a
+// dyn numeral. The number is a dyn too if no one type is sure to hold its digits.
 
 // numeralOf gives the type of the number that a result spells, or None.
 func numeralOf(ref graph.Ref) value.Type {
 	switch {
-	case !ref.OK() || ref.Type() != value.Str:
+	case !ref.OK() || ref.Type() != value.Str && ref.Type() != value.Dyn:
 		return value.None
-	case ref.Node.Init.OK():
+	case ref.Node.Init.OK() && ref.Node.Numeral == value.None:
 		return numeralOf(ref.Node.Init)
 	}
 	return ref.Node.Numeral
@@ -52,11 +54,16 @@ func (c *checker) settleNumerals() {
 }
 
 func readNumeral(text value.Value, t value.Type) (value.Value, error) {
-	if v, err := adapt.Convert(text, t); err == nil {
-		return v, nil
+	if t == value.Dyn {
+		text = decimal.Read(text)
+	}
+	if v, err := adapt.Convert(text, t); text.Type != value.Str || err == nil && t != value.Dyn {
+		return v, err
 	}
 	number, ok := stanza.ParseNumber(text.Span)
-	if !ok {
+	if !ok && t == value.Dyn { // Shared text may have become a word, which only arithmetic refuses.
+		return text, nil
+	} else if !ok {
 		return value.Value{}, fmt.Errorf("%w: the text %q is not a number", value.ErrTypeMismatch, text.Span)
 	}
 	v, _ := host.FromGo(number) // A number always converts.
@@ -72,17 +79,26 @@ func knownText(ref graph.Ref) (value.Value, bool) {
 }
 
 // asNumber gives the number that a numeral spells, and any other result as it is.
-func (c *checker) asNumber(ref graph.Ref) graph.Ref {
-	t := numeralOf(ref)
+func (c *checker) asNumber(ref graph.Ref) graph.Ref { return c.numberAs(ref, numeralOf(ref)) }
+
+// numberBeside is asNumber, with every digit if the other operand is a capture or may be as long as one.
+func (c *checker) numberBeside(ref, other graph.Ref) graph.Ref {
+	if numeralOf(ref) == value.F64 && (other.Type() == value.Dyn && !isNumeral(other) || numeralOf(other) == value.Dyn) {
+		return c.numberAs(ref, value.Dyn)
+	}
+	return c.asNumber(ref)
+}
+
+func (c *checker) numberAs(ref graph.Ref, t value.Type) graph.Ref {
 	if t == value.None {
 		return ref
 	}
-	if text, ok := knownText(ref); ok {
+	if text, ok := knownText(ref); ok && t != value.Dyn {
 		if v, err := readNumeral(text, t); err == nil {
 			return c.literal(v)
 		}
 	}
-	return c.apply(&fn.Decl{Name: "number", Sig: "(text: str) -> " + t.String(), Body: fn.General(func(r *fn.Row) error {
+	return c.apply(&fn.Decl{Name: "number", Sig: "(text: any) -> " + t.String(), Body: fn.General(func(r *fn.Row) error {
 		v, err := readNumeral(r.Arg(0), t)
 		if err != nil {
 			return err
@@ -101,11 +117,11 @@ func (c *checker) numberFor(ref graph.Ref, port value.Type) graph.Ref {
 
 // sweptNumber is asNumber for a comprehension, which has no ports to go by. Digits that the number would lose stay text.
 func (c *checker) sweptNumber(ref graph.Ref) graph.Ref {
-	if !isNumeral(ref) {
+	if !isNumeral(ref) || numeralOf(ref) == value.Dyn {
 		return ref
 	}
 	text, known := knownText(ref)
-	if v, err := readNumeral(text, numeralOf(ref)); known && err == nil && (v.String() == text.Span || text.Span[len(text.Span)-1] > '9') {
+	if v, err := readNumeral(text, numeralOf(ref)); known && err == nil && (text.Type != value.Str || v.String() == text.Span || text.Span[len(text.Span)-1] > '9') {
 		return c.literal(v)
 	}
 	return ref
@@ -122,9 +138,9 @@ func (c *checker) numeralBeside(op string, at diag.Pos, ref, other graph.Ref) gr
 	case !isNumeral(ref) || isPlainText(other) || equality && other.Type() == value.Str:
 		return ref
 	case equality && other.Type() == value.Dyn:
-		return c.apply(likeCapture, at, other, ref, c.asNumber(ref))
+		return c.apply(likeCapture, at, other, ref, c.numberBeside(ref, other))
 	}
-	return c.asNumber(ref)
+	return c.numberBeside(ref, other)
 }
 
 // numeralTerm reads one side of a "+" or a "-". A numeral is joined as text only to text that is no numeral.
@@ -132,15 +148,69 @@ func (c *checker) numeralTerm(r, other run) run {
 	if len(r.terms) > 1 || !isNumeral(r.terms[0].ref) || other.text && (len(other.terms) > 1 || isPlainText(other.terms[0].ref)) {
 		return r
 	}
-	return single(operand{ref: c.asNumber(r.terms[0].ref)})
+	return single(operand{ref: c.numberBeside(r.terms[0].ref, other.terms[0].ref)})
 }
 
-// numeralArm reads one arm of a conditional. A numeral takes the kind of the other arm.
+// numeralArm reads one arm of a conditional. Beside a number or a capture, a numeral is a dyn, and so stays text.
 func (c *checker) numeralArm(at diag.Pos, arm, other graph.Ref) graph.Ref {
-	if isNumeral(arm) && other.Type() == value.Dyn {
+	if t := other.Type(); isNumeral(arm) && (t == value.Dyn || t.IsInteger() || t.IsFloat()) {
 		return c.heal(arm, value.Dyn, at)
 	}
 	return c.numberFor(arm, other.Type())
+}
+
+// armsNumeral gives the type of the number that a conditional stands for, if one arm is a numeral and the other a numeral
+// or a number.
+func armsNumeral(a, b graph.Ref) value.Type {
+	if !isNumeral(a) {
+		a, b = b, a
+	}
+	switch t := b.Type(); {
+	case isNumeral(b):
+		return widest(numeralOf(a), numeralOf(b))
+	case !isNumeral(a) || !t.IsInteger() && !t.IsFloat():
+		return value.None
+	case t.IsFloat() && !decimal.IsLong(digitsOf(b)):
+		return widest(numeralOf(a), value.F64)
+	case t == value.U64 || t == value.I64:
+		return widest(numeralOf(a), t)
+	}
+	return value.Dyn
+}
+
+func widest(a, b value.Type) value.Type {
+	order := []value.Type{value.U64, value.I64, value.F64, value.Dyn} // Each holds those before it.
+	if slices.Index(order, a) < slices.Index(order, b) {
+		return b
+	}
+	return a
+}
+
+// sharedNumeral marks shared text that starts as a number. It may later be given one of any type.
+func (c *checker) sharedNumeral(cell, start graph.Ref) graph.Ref {
+	if text, _ := knownText(start); c.Stanza && cell.OK() && cell.Type() == value.Str && (isNumeral(start) || decimal.Read(text) != text) {
+		cell.Node.Numeral = value.Dyn
+	}
+	return cell
+}
+
+var refuseJoin = &fn.Decl{Name: "dyn_join", Sig: "(a: any, b: any) -> str", Body: fn.General(func(r *fn.Row) error {
+	a, b := decimal.Read(r.Arg(0)), decimal.Read(r.Arg(1))
+	if (isNumber(a) || decimal.IsText(a)) && (isNumber(b) || decimal.IsText(b)) {
+		return fmt.Errorf(`%w: '+' would join two numbers as text; to add them, declare 'shared NAME: dyn := 0', and to join them, write "{a}{b}"`,
+			value.ErrTypeMismatch)
+	}
+	return r.Set(0, r.Arg(0))
+})}
+
+// joinedTerm guards one side of a "+" that is shared text, since a reply may have put a number there.
+func (c *checker) joinedTerm(r, other run, at diag.Pos) run {
+	ref, beside := r.terms[0].ref, other.terms[0].ref
+	if !c.Stanza || len(r.terms)+len(other.terms) > 2 || !isPlainText(ref) || ref.Node.Kind != graph.Outer || ref.Node.Written != ref.Node.Wire ||
+		beside.Type() == value.Str && beside.Node.Kind == graph.Literal {
+		return r
+	}
+	return single(operand{ref: c.apply(refuseJoin, at, ref, beside)})
 }
 
 // chosenNumeral marks a choice as a numeral if all the texts that it chooses from are.
@@ -148,10 +218,8 @@ func chosenNumeral(choice graph.Ref, from ...graph.Ref) graph.Ref {
 	if !choice.OK() || choice.Type() != value.Str || slices.ContainsFunc(from, isPlainText) {
 		return choice
 	}
-	for _, t := range []value.Type{value.U64, value.I64, value.F64} { // Each holds those before it.
-		if slices.ContainsFunc(from, func(ref graph.Ref) bool { return numeralOf(ref) == t }) {
-			choice.Node.Numeral = t
-		}
+	for _, ref := range from {
+		choice.Node.Numeral = widest(choice.Node.Numeral, numeralOf(ref))
 	}
 	return choice
 }

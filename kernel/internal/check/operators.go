@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/library"
@@ -65,6 +66,9 @@ func (c *checker) unary(e *env, x *syntax.Unary) operand {
 		return operand{ref: c.binary("*", x.Pos, o, operand{ref: c.literal(value.OfI64(-1))})}
 	}
 	result := operand{ref: c.builtin("f64_sub", x.Pos, c.literal(value.OfF64(0)), o.ref)}
+	if v := digitsOf(o.ref); !v.IsNone() && result.ref.OK() {
+		result.ref.Node.Digits, _ = decimal.Compute('-', value.OfU64(0), v) // Infinity has no digits.
+	}
 	if literal, ok := x.Operand.(*syntax.Literal); ok && result.ref.OK() {
 		result.negated = literal.Value
 	}
@@ -78,11 +82,14 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 	}
 	l.ref, r.ref = c.numeralBeside(op, at, l.ref, r.ref), c.numeralBeside(op, at, r.ref, l.ref)
 	l, r = c.signedBeside(l, r.kind()), c.signedBeside(r, l.kind())
+	if (exact[op] != nil || comparisons[op] != "") && (c.mayBeLong(l.ref) || c.mayBeLong(r.ref)) {
+		l.ref, r.ref = c.asWritten(l.ref, at), c.asWritten(r.ref, at)
+	}
 	a, b := l.kind(), r.kind()
 	// A capture divides as it is typed when it runs if the other side is an integer, and otherwise as a float.
 	dynamic := exact[op] != nil || arithmetic[op] != "" && (a == value.U64 || b == value.U64)
 	if c.Stanza && dynamic && (a == value.Dyn || b == value.Dyn) && a != value.Str && b != value.Str {
-		return c.apply(computeDynamic(op), at, l.ref, r.ref)
+		return c.apply(computeDynamic(op, a.IsFloat() || b.IsFloat()), at, l.ref, r.ref)
 	}
 	text := a == value.Str || b == value.Str
 	var name string
@@ -111,7 +118,9 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 	case arithmetic[op] != "" && a == value.U64 && b == value.U64:
 		name = "u64_" + arithmetic[op]
 	case arithmetic[op] != "":
-		name = "f64_" + arithmetic[op]
+		if name = "f64_" + arithmetic[op]; op == "%" { // The remainder lies in the digits that a float drops.
+			l.ref, r.ref = c.short(l.ref, at), c.short(r.ref, at)
+		}
 	case a.IsFloat() || b.IsFloat():
 		name = "f64_" + comparisons[op]
 	case isWhole(a) && isWhole(b) && (!fitsU64(a) || !fitsU64(b)):

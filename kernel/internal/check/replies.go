@@ -13,6 +13,8 @@ func (c *checker) declareAfterReply(s *syntax.AfterReply) {
 	if c.replies == nil {
 		c.replies = newEnv(c.top.unit)
 		c.replies.lexical = c.top
+		c.verdict = newEnv(c.top.unit)
+		c.verdict.lexical = c.replies
 	}
 	e := c.replies
 	export := func(name syntax.Name, prefix string, role graph.Role, d *declaration) {
@@ -29,9 +31,11 @@ func (c *checker) declareAfterReply(s *syntax.AfterReply) {
 		}))
 	case *syntax.Binding:
 		if s.Kind == stanza.Verdict {
-			c.declare(c.top, stmt.Name, graph.ComputedWire, func() graph.Ref { return c.value(e, stmt.Value) })
+			c.declare(c.top, stmt.Name, graph.ComputedWire, func() graph.Ref { return c.value(c.verdict, stmt.Value) })
 		} else if cellType, shared, _ := c.outer(stmt.Text); shared {
-			c.writeThrough(stmt, cellType, func() graph.Ref { return c.value(e, stmt.Value) })
+			delete(c.verdict.names, stmt.Text) // The write reports a duplicate.
+			d := c.declare(c.verdict, stmt.Name, graph.ComputedWire, func() graph.Ref { return c.value(e, stmt.Value) })
+			c.writeThrough(stmt, cellType, func() graph.Ref { return c.resolve(d, d.Pos) })
 		} else {
 			export(stmt.Name, stanza.ResultPrefix, graph.ComputedWire,
 				c.declare(e, stmt.Name, graph.ComputedWire, func() graph.Ref { return c.value(e, stmt.Value) }))

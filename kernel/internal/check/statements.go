@@ -166,6 +166,9 @@ func (c *checker) constant(s *syntax.Binding) graph.Ref {
 
 func (c *checker) shared(s *syntax.Binding) graph.Ref {
 	ref := c.numberFor(c.value(c.top, s.Value), s.Type)
+	if s.Type == value.Dyn {
+		ref = c.asWritten(c.asNumber(ref), s.Pos)
+	}
 	if ref.OK() && s.Type != value.None && ref.Type() != s.Type {
 		if from := ref.Type(); s.Type != value.Dyn && (!from.IsInteger() || !s.Type.IsInteger() && !s.Type.IsFloat()) {
 			return c.fail(s.Value.Position().Errorf("the start value of shared '%s': %w", s.Text, mismatch(from, s.Type)))
@@ -175,7 +178,7 @@ func (c *checker) shared(s *syntax.Binding) graph.Ref {
 	if !ref.OK() {
 		return ref
 	}
-	return c.atStart(graph.Shared, s.Name, ref, "the start value of shared '"+s.Text+"'")
+	return c.sharedNumeral(c.atStart(graph.Shared, s.Name, ref, "the start value of shared '"+s.Text+"'"), ref)
 }
 
 // atStart makes a source that takes the value of init when a scope starts. This is the compile-time half of the

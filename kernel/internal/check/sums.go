@@ -71,7 +71,7 @@ func (c *checker) sum(e *env, x syntax.Expr) run {
 	}
 	switch {
 	case b.Op == "+" && (l.text || r.text):
-		return run{terms: append(c.textTerms(l), c.textTerms(r)...), text: true, at: b.Pos}
+		return run{terms: append(c.textTerms(c.joinedTerm(l, r, b.Pos)), c.textTerms(c.joinedTerm(r, l, b.Pos))...), text: true, at: b.Pos}
 	case addsExactly(l.kind(), r.kind()):
 		signed := signedPair(l.kind(), r.kind())
 		for _, t := range r.terms {

@@ -3,6 +3,7 @@ package decimal
 import (
 	"cmp"
 	"math/big"
+	"regexp"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -10,10 +11,11 @@ import (
 // Applies reports whether both values are numbers, and at least one is held as text. A float then stands for the digits
 // that it shows.
 func Applies(a, b value.Value) bool {
-	return IsText(a) && (IsText(b) || isFinite(b)) || IsText(b) && isFinite(a)
+	return IsText(a) && (IsText(b) || IsFinite(b)) || IsText(b) && IsFinite(a)
 }
 
-func isFinite(v value.Value) bool {
+// IsFinite reports whether v is an integer or a finite float.
+func IsFinite(v value.Value) bool {
 	return v.Type.IsInteger() || v.Type.IsFloat() && value.IsFinite(v.Float())
 }
 
@@ -49,8 +51,39 @@ func AppendFixed(dst []byte, text string, decimals int) []byte {
 	if n.Parse(text) != nil {
 		return append(dst, text...)
 	}
+	return append(dst, n.fraction().FloatString(decimals)...)
+}
+
+var plainNumber = regexp.MustCompile(`^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$`)
+
+// Read gives text that spells a number as that number, with every digit, and any other value as it is.
+func Read(v value.Value) value.Value {
+	var n Number
+	if v.Type != value.Str || !plainNumber.MatchString(v.Span) || n.Parse(v.Span) != nil {
+		return v
+	}
+	return n.Value()
+}
+
+// IsLong reports whether v is a number with more digits than a float shows.
+func IsLong(v value.Value) bool {
+	if !IsText(v) && !v.Type.IsInteger() {
+		return false
+	}
+	order, err := Compare(v, value.OfF64(nearest(v)))
+	return order != 0 || err != nil
+}
+
+// Fraction gives a finite number exactly.
+func Fraction(v value.Value) (*big.Rat, error) {
+	var n Number
+	err := n.set(v)
+	return n.fraction(), err
+}
+
+func (n *Number) fraction() *big.Rat {
 	var one Number
 	one.units.SetInt64(1)
 	one.widen(n.scale)
-	return append(dst, new(big.Rat).SetFrac(&n.units, &one.units).FloatString(decimals)...)
+	return new(big.Rat).SetFrac(&n.units, &one.units)
 }

@@ -100,6 +100,8 @@ type Node struct {
 	Truth bool
 	// Numeral, if set, is the type of the number that the first result spells, though that is text.
 	Numeral value.Type
+	// Digits, if set, is the exact number that was written for a float.
+	Digits value.Value
 	// Optional says that only arms of choices need the node. So its failure counts only in a row that takes such an arm.
 	Optional bool
 

@@ -71,6 +71,8 @@ func (*Pragma) stmt()  {}
 type Literal struct {
 	diag.Pos
 	Value value.Value
+	// Text is a number as it was written.
+	Text string
 }
 
 // Interpolation is a string literal with placeholders. Holes[i] stands between Text[i] and Text[i+1], in which

@@ -52,7 +52,7 @@ func (p *parser) atom() Expr {
 	pos := p.pos()
 	switch {
 	case p.tok.kind == number:
-		l := &Literal{Pos: pos, Value: p.tok.value}
+		l := &Literal{Pos: pos, Value: p.tok.value, Text: p.tok.text}
 		p.advance()
 		return l
 	case p.tok.kind == quoted:
