@@ -88,6 +88,9 @@ func (r Rows) schema(bodies map[*kernel.Traversal]*body) (columns []kernel.Wire,
 // describe checks the columns of every body. One that holds traversals may lack them, and then gives no rows itself.
 func (r Rows) describe(bodies map[*kernel.Traversal]*body, program *kernel.Program) error {
 	for _, t := range program.Traversals() {
+		if cursor, _ := t.ReadsInputs(); cursor != "" {
+			return fmt.Errorf("%s: it reads the ordinal of cursor '%s', which stands still there; declare the cursor in its body", t, cursor)
+		}
 		b := &body{width: len(t.Elements()), nested: len(t.Body().Traversals())}
 		b.simple = b.nested == 0 && len(t.Body().Cursors()) == 0
 		switch columns, wires, err := r.columns(t.Body()); {

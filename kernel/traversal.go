@@ -3,6 +3,8 @@ package kernel
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel/internal/check"
@@ -48,10 +50,7 @@ func (s *PolydatState) Open(ctx context.Context, t *Traversal) (*Sweep, error) {
 	if t.owner != s.program {
 		return nil, errOtherProgram
 	}
-	refs := append([]graph.Ref(nil), t.checked.Reads...)
-	for _, c := range t.checked.Captures {
-		refs = append(refs, c.From)
-	}
+	refs := t.outerRefs()
 	err := s.sync(s.newProbe(refs...))
 	values := make([]value.Value, len(refs))
 	for i := 0; i < len(refs) && err == nil; i++ {
@@ -126,4 +125,30 @@ func (a *Activator) Start(bus *cellbus.Bus, outer Outer) (in *Instance, cycles u
 		return a.last, v.Word, nil
 	}
 	return a.last, 1, nil
+}
+
+// outerRefs are what the comprehension reads of the enclosing program, and then what the body does.
+func (t *Traversal) outerRefs() []graph.Ref {
+	refs := append([]graph.Ref(nil), t.checked.Reads...)
+	for _, c := range t.checked.Captures {
+		refs = append(refs, c.From)
+	}
+	return refs
+}
+
+// ReadsInputs reports whether the traversal depends on the inputs of the enclosing program. If it does so through the
+// ordinal of a cursor there, it names that cursor.
+func (t *Traversal) ReadsInputs() (cursor string, reads bool) {
+	cone := map[*graph.Node]bool{}
+	for refs := t.outerRefs(); len(refs) > 0; refs = refs[1:] {
+		if n := refs[0].Node; n.Varies && !cone[n] {
+			cone[n], refs = true, append(refs, n.Args...)
+		}
+	}
+	for _, w := range t.owner.graph.Wires {
+		if name, ok := strings.CutSuffix(w.Name, "__ordinal"); ok && cone[w.Ref.Node] && slices.Contains(t.owner.graph.Cursors, name) {
+			return name, true
+		}
+	}
+	return "", len(cone) > 0
 }

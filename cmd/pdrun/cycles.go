@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/kernel"
@@ -22,7 +23,16 @@ func (r *runFlags) cyclesOf(scope *actors.Scope) uint64 {
 	for _, cursor := range program.Cursors() {
 		shortest = min(shortest, cursorEdge(scope, cursor, "end")-cursorEdge(scope, cursor, "start"))
 	}
-	return shortest
+	return shortest - min(shortest, r.start.n)
+}
+
+// ignoresStart reports whether a program's rows come from traversals that read nothing which depends on its own cycle.
+func ignoresStart(program *kernel.Program) bool {
+	traversals := program.Traversals()
+	return len(traversals) > 0 && !slices.ContainsFunc(traversals, func(t *kernel.Traversal) bool {
+		_, reads := t.ReadsInputs()
+		return reads
+	})
 }
 
 // cursorEdge reads a u64 const, which was evaluated when the scope started and so cannot fail.

@@ -103,15 +103,17 @@ func (f *formatFlags) nameFor(path string) (string, error) {
 			".rtf .sql .ssv .svg .tex .toml .ttl .xml .yaml .yml"
 	)
 	ext := strings.ToLower(filepath.Ext(path))
-	name := cmp.Or(f.emit, map[string]string{
-		".tsv": "tsv", ".tab": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".ldjson": "jsonl",
+	promised := map[string]string{
+		".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".ldjson": "jsonl",
 		".map": "map", ".parquet": "parquet",
-	}[ext], "csv")
-	if strings.EqualFold(name, "parquet") && slices.Contains([]string{".parquet", ".parq", ".pq"}, ext) {
+	}[ext]
+	name := cmp.Or(f.emit, promised, "csv")
+	packed := strings.EqualFold(name, "parquet")
+	if packed && slices.Contains([]string{".parquet", ".parq", ".pq"}, ext) {
 		return name, nil
 	}
 	switch {
-	case runfiles.CheckTextName(path) != nil:
+	case runfiles.CheckTextName(path) != nil, packed && (promised != "" || ext == ".txt" || slices.Contains(strings.Fields(otherText), ext)):
 		return "", usagef("a %s file cannot hold the rows as %s: %s", ext, name, cure)
 	case f.emit == "" && slices.Contains(strings.Fields(otherText), ext):
 		return "", usagef("there is no format for %s: %s; for text of your own, use --emit tile:NAME", ext, cure)

@@ -121,6 +121,9 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	program, compiled := scopes[0].Program(), time.Now()
+	if r.start.n != 0 && ignoresStart(program) {
+		return usagef("--start has no effect here: each activation counts its own cycles from 0; to write a part of the rows, use --shard")
+	}
 	if r.stats {
 		fmt.Fprint(stderr, statsOf(program))
 	}

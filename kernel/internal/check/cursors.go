@@ -184,16 +184,9 @@ func (c *checker) wrappingOrdinal(s *syntax.Cursor) graph.Ref {
 	return c.builtin("mod_in", s.Pos, c.heal(cycle, value.U64, s.Pos), c.cursorWire(s, "cursor"))
 }
 
-// ordinal moves with the cycle in the first of the shortest cursors, and stays at 0 in the others.
+// ordinal moves with the cycle, and the shortest cursor sets the number of cycles.
 func (c *checker) ordinal(s *syntax.Cursor) graph.Ref {
 	cycle := c.name(c.top, &syntax.Name{Pos: s.Pos, Text: "cycle"}).ref
-	moving := c.builtin("u64_add", s.Pos, c.cursorWire(s, "cursor__start_ordinal"), cycle)
-	if c.cycles(); len(c.cursors) == 1 {
-		return moving
-	}
-	leads := c.builtin("u64_eq", s.Pos, c.length(s), c.cycles())
-	for _, earlier := range c.cursors[:slices.Index(c.cursors, s)] {
-		leads = c.builtin("u64_and", s.Pos, leads, c.builtin("u64_ne", s.Pos, c.length(earlier), c.cycles()))
-	}
-	return c.builtin("select_u64", s.Pos, leads, moving, c.literal(value.OfU64(0)))
+	c.cycles()
+	return c.builtin("u64_add", s.Pos, c.cursorWire(s, "cursor__start_ordinal"), cycle)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -99,6 +100,22 @@ func token(s string) value.Value {
 	}
 	return value.OfStr(s)
 }
+
+// losesSpelling reports whether a word reads as a number that is written otherwise, as 02134 and 1.10 do. A signed
+// exponent, as in 1e-3, is the mark of a number and not of a code.
+func losesSpelling(word string) bool {
+	switch v := token(word); {
+	case v.Type != value.F64:
+		return v.Type.IsInteger() && v.String() != word
+	case strings.ContainsAny(word[1:], "+-"):
+		return false
+	default:
+		return strconv.FormatFloat(v.F64(), 'f', -1, 64) != strings.TrimSuffix(word, ".0")
+	}
+}
+
+// scaled matches a number such as 2K. The suffixes that divide are left out, since 5m in a list is more often a duration.
+var scaled = regexp.MustCompile(`^-?\d+(?:\.\d+)?[KMGTP]i?$`)
 
 // number reads a number, or a string that spells one.
 func number(v value.Value) (value.Value, bool) {

@@ -59,7 +59,14 @@ func opened(v value.Value) (s sequence, many bool, err error) {
 		t := openedType(v.Type)
 		return sequence{size: uint64(v.Len()), rule: func(i uint64) value.Value { return widen(v.At(int(i)), t) }}, true, nil
 	case v.Type == value.Str:
-		s, err = collect(strings.FieldsFuncSeq(v.Span, isSeparator), token)
+		words, read := strings.FieldsFuncSeq(v.Span, isSeparator), token
+		for word := range words {
+			if losesSpelling(word) { // The items of a list have one type.
+				read = value.OfStr
+				break
+			}
+		}
+		s, err = collect(words, read)
 	case v.Type == value.JSON && strings.HasPrefix(v.Span, "["):
 		s, err = collect(jsontext.Elements(v.Span), jsonItem)
 	default:

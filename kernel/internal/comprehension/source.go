@@ -59,7 +59,7 @@ func listText(values []value.Value, written string) string {
 		texts[i] = literalText(v)
 		switch {
 		case v.Type != value.Str:
-		case !isWord(v.Span, "-.:/%") || strings.Contains(v.Span, "{") || token(v.Span) != v:
+		case !isWord(v.Span, "-.:/%") || strings.Contains(v.Span, "{") || token(v.Span) != v || scaled.MatchString(v.Span):
 			return written
 		case len(values) == 1:
 			return "[" + strconv.Quote(v.Span) + "]"
@@ -73,7 +73,11 @@ func (c *compiler) sourceForm(f syntax.Fragment) source {
 		c.fail(f.Errorf("expected a source, such as 1..4 or a, b"))
 	}
 	if find(f.Text, ",") >= 0 {
-		return c.list(f, commas(f, nil), false)
+		items := commas(f, nil)
+		words := slices.ContainsFunc(items, func(item syntax.Fragment) bool {
+			return !isNumber(token(item.Text).Type) && !scaled.MatchString(item.Text)
+		})
+		return c.list(f, items, !words)
 	}
 	if inner, ok := enclosed(f, '['); ok {
 		return c.list(f, commas(inner, nil), true)

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"math"
+	"math/big"
 	"math/bits"
 	"strconv"
 
@@ -38,6 +39,9 @@ func (l *lexer) number() (value.Value, *diag.Error) {
 	}
 	if fraction || exponent {
 		x, _ := strconv.ParseFloat(digits, 64) // As in Polydat, too large a float is infinity.
+		if n, ok := suffix.whole(digits, x); ok {
+			return value.OfU64(n), nil
+		}
 		return suffix.applyToFloat(x), nil
 	}
 	return l.integer(from, digits, 10, suffix)
@@ -65,6 +69,21 @@ func (l *lexer) integer(from int, digits string, base int, s scale) (value.Value
 		return value.Value{}, l.pos(from).Errorf("number out of range: the largest integer is %d", uint64(math.MaxUint64))
 	}
 	return value.OfU64(n), nil
+}
+
+// whole scales digits, which are close to x, exactly: in floats, 8.2 times a million falls short of a whole number.
+func (s scale) whole(digits string, x float64) (uint64, bool) {
+	const mostDigits = 100 // Exact arithmetic takes quadratic time.
+	if s.factor == 0 || x < 1e-30 || x > 1e30 || len(digits) > mostDigits {
+		return 0, false
+	}
+	n, _ := new(big.Rat).SetString(digits)
+	factor := new(big.Rat).SetUint64(s.factor)
+	if s.divides {
+		factor.Inv(factor)
+	}
+	n.Mul(n, factor)
+	return n.Num().Uint64(), n.IsInt() && n.Num().IsUint64()
 }
 
 func (s scale) applyToFloat(x float64) value.Value {

@@ -1,6 +1,8 @@
 package weave
 
 import (
+	"slices"
+
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -8,9 +10,24 @@ import (
 // Body makes a function body that gives the plan's text as one span. It fails with value.ErrTooLarge past
 // value.MaxSize, and its column form with value.ErrArenaFull past value.MaxArena.
 func (p *Plan) Body() fn.Body {
+	if slices.ContainsFunc(p.steps, func(s step) bool { return s.converts }) {
+		return fn.General(p.checkedRow)
+	}
 	body := fn.General(p.row)
 	body.NewColumns = func() fn.Columns { return p.NewWriter().fill }
 	return body
+}
+
+// checkedRow is row for a plan with a format that may not suit its argument.
+func (p *Plan) checkedRow(r *fn.Row) error {
+	for i := range p.steps {
+		if s := &p.steps[i]; s.converts {
+			if _, err := s.format.number(r.Arg(s.arg)); err != nil {
+				return err
+			}
+		}
+	}
+	return p.row(r)
 }
 
 func (p *Plan) row(r *fn.Row) error {

@@ -13,6 +13,9 @@ import (
 
 // encode appends one value in the step's form and format.
 func (s *step) encode(dst []byte, v value.Value) []byte {
+	if s.converts {
+		v, _ = s.format.number(v) // The row has been checked.
+	}
 	if s.form.isHole() {
 		return s.hole(dst, v)
 	}
@@ -21,7 +24,7 @@ func (s *step) encode(dst []byte, v value.Value) []byte {
 	}
 	f, at := &s.format, len(dst)
 	switch {
-	case f.Fixed && (v.Type.IsFloat() || v.Type.IsSigned() && f.Decimals > 0 || decimal.HasFraction(v)):
+	case f.Fixed && (v.Type.IsFloat() || (v.Type.IsSigned() || s.converts) && f.Decimals > 0 || decimal.HasFraction(v)):
 		dst = f.appendHole(dst, v)
 	case f.Radix != 0 && isIntegerWord(v.Type):
 		dst = appendRadix(dst, v, f.Radix)

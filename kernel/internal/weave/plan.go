@@ -97,6 +97,8 @@ type step struct {
 	// formatted says that format is not the zero value.
 	formatted bool
 	alone     bool
+	// converts says that the format is for a kind of number which the argument's type does not promise.
+	converts bool
 	// mayBeLarge says that the text is worth measuring before it is built.
 	mayBeLarge bool
 }
@@ -113,6 +115,7 @@ func New(pieces []Piece, types []value.Type) *Plan {
 		}
 		p.steps = append(p.steps, step{
 			before: string(run), arg: piece.Arg, form: piece.Form, format: piece.Format, alone: piece.Alone,
+			converts:   piece.Format.needsNumber(types[piece.Arg]),
 			formatted:  piece.Format != Format{},
 			mayBeLarge: !types[piece.Arg].IsWord() || max(piece.Format.Width, piece.Format.Decimals) >= measured,
 		})

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/library/floats"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // Family declares the functions.
@@ -18,10 +20,8 @@ func Family() fn.Family {
 			Name: "to_i64", Sig: "(input: u64) -> i64", Body: fn.Try1(toSigned),
 			Doc: "Gives the same number as a signed integer, and fails if it is too large for one.",
 		},
-		{
-			Name: "round_to_i64", Sig: "(input: f64) -> i64", Body: fn.Try1(roundToSigned),
-			Doc: "Rounds to the nearest i64, halves away from zero, and fails if there is none.",
-		},
+		floats.Rounding("round_to_i64", "Rounds to the nearest i64, halves away from zero, and fails if there is none.",
+			value.I64, fn.Try1(roundToSigned), fn.Try1(toSigned), fn.Same()),
 		{
 			Name: "str_to_u64", Sig: "(s: str) -> u64",
 			Body: fn.Map1(func(s string) uint64 { return decimal(strings.TrimPrefix(strings.TrimSpace(s), "+")) }),

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -16,9 +17,13 @@ var (
 	unit = regexp.MustCompile(`^(?:[(\[]\D.*[)\]]|(?:in )?(?:[%‰\p{Sc}]|°[CF]?|[kmcµμn]?(?:g|m|s|l|L|W|Wh|V|A|J|N|Pa|Hz|mol)|hPa|[KMGTk]i?B|[MG](?:W|Wh|Hz)|` +
 		`(?i:lbs?|oz|ft|mi|mph|rpm|ppm|psi|bar|kcal|pcs|units?|percent|count|sec|seconds|min|minutes|h|hours|days|years|` +
 		`usd|eur|gbp|chf|jpy|cad|aud|cny|inr))[23²³]?(?:/\pL+[23²³]?)?)$`)
-	missing     = regexp.MustCompile(`^(?i:|[-–—?.]+|#?n/?a|n\.a\.|nan|null|\\n|nil|none|unknown|missing|tbd)$`)
-	ruledLine   = regexp.MustCompile(`^[-=:+|,;\s]*(?:---|===)[-=:+|,;\s]*$`)
-	totalLabel  = regexp.MustCompile(`^(?i:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|totale|totaal|suma|somme|итого|合計|合计)(?:\s*\(.*\))?\s*:?$`)
+	missing    = regexp.MustCompile(`^(?i:|[-–—?.]+|#?n/?a|n\.a\.|nan|null|\\n|nil|none|unknown|missing|tbd)$`)
+	ruledLine  = regexp.MustCompile(`^[-=:+|,;\s]*(?:---|===)[-=:+|,;\s]*$`)
+	totalLabel = regexp.MustCompile(`^(?i:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|totale|totaal|suma|somme|итого|合計|合计)(?:\s*\(.*\))?\s*:?$`)
+	groupLabel = regexp.MustCompile(`^(?i:(sub[- ]?total\b.*|.* sub[- ]?total)|total\b.*|.* total):?$`)
+	statistic  = regexp.MustCompile(`^(?i:average|avg|mean|median|count|min|minimum|max|maximum|std\.? ?dev)\.?:?$`)
+	// measured matches an amount with a currency code before it, or a unit after it.
+	measured    = regexp.MustCompile(`^(?:[A-Z]{3} ?|\pL{1,2}\p{Sc} ?)?([^\pL]+?)(?: ?\pL{1,6}\.?)?$`)
 	plainNumber = regexp.MustCompile(`^-?\d+(?:[.,]\d+)?$`)
 	year        = regexp.MustCompile(`^(?:19|20)\d\d$`)
 )
@@ -28,6 +33,10 @@ func (s *sheet) checkEnds(wanted rowRange) error {
 	if wanted.from == "" && s.lacksHeader() {
 		return fmt.Errorf(`line %d looks like data, not a header; give the call the rows "all", or "0..%s" if it is the header`,
 			s.header.line, wanted.to)
+	}
+	if line := s.findSubtotal(); line > 0 && wanted.to == "" {
+		return fmt.Errorf(`line %d looks like a subtotal, not data; take such rows out, or keep them by ending the call with %q, "%s..end"`,
+			line, string(s.separator), cmp.Or(wanted.from, "0"))
 	}
 	var found []string
 	rows, without, with := s.rows, wanted, wanted
@@ -125,10 +134,50 @@ func (s *sheet) findFooter(rows []row) (at int, what string) {
 	default:
 		at = len(rows)
 	}
-	if at > 1 && s.isTotal(rows[at-1], rows[:at-1]) {
-		return at - 1, "a total"
+	end := s.beforeStatistics(rows[:at])
+	if end > 1 {
+		if data := s.beforeStatistics(rows[:end-1]); s.isTotal(rows[end-1], rows[:data]) {
+			return data, "a total"
+		}
 	}
 	return at, what
+}
+
+// beforeStatistics counts the rows above any last ones with labels such as Average and Count.
+func (s *sheet) beforeStatistics(rows []row) int {
+	n := len(rows)
+	for n > 1 && statistic.MatchString(s.label(rows[n-1])) {
+		n--
+	}
+	return n
+}
+
+// label is the first cell of a row that is not empty.
+func (s *sheet) label(r row) string { return cmp.Or(s.cellsOf(r)...) }
+
+// findSubtotal gives the line of a row, above the last, that sums the group above it, or 0. Unless it is called a
+// subtotal, a second group must have a total too.
+func (s *sheet) findSubtotal() (line int) {
+	from := 0
+	for i, r := range s.rows {
+		if raw := s.raw(r); !strings.Contains(raw, "otal") && !strings.Contains(raw, "OTAL") { // It spares most rows the match.
+			continue
+		}
+		label := groupLabel.FindStringSubmatch(s.label(r))
+		if label == nil {
+			continue
+		}
+		if group := s.rows[from:i]; len(group) > 0 && s.sums(r, group) {
+			if line > 0 || label[1] != "" && i < len(s.rows)-1 {
+				return cmp.Or(line, int(r.line))
+			}
+			if len(group) > 1 {
+				line = int(r.line)
+			}
+		}
+		from = i + 1
+	}
+	return 0
 }
 
 // isTotal reports whether a row sums the others, and is called a total or alone has no label.
@@ -149,15 +198,15 @@ func (s *sheet) sums(r row, others []row) bool {
 		}
 		for _, mark := range ".," {
 			total, slack := amount(cell, mark)
-			if total == 0 {
+			if total == 0 && !strings.Contains(cell, "0") {
 				continue
 			}
-			sum := 0.0
+			sum, size := 0.0, 0.0
 			for _, other := range others {
 				x, rounding := amount(s.cell(other, column), mark)
-				sum, slack = sum+x, slack+rounding
+				sum, size, slack = sum+x, size+math.Abs(x), slack+rounding
 			}
-			if math.Abs(sum-total) <= min(slack, math.Abs(total)/100)+math.Abs(total)/1e9 {
+			if size > 0 && math.Abs(sum-total) <= min(slack, math.Abs(total)/100)+math.Abs(total)/1e9+size/1e13 {
 				return true
 			}
 		}
@@ -167,8 +216,12 @@ func (s *sheet) sums(r row, others []row) bool {
 
 // amount reads a figure as a spreadsheet shows it, and gives how far rounding may have moved it. Other text is 0.
 func amount(cell string, decimalMark rune) (x, rounding float64) {
-	if !figure.MatchString(cell) {
+	m := measured.FindStringSubmatch(strings.ReplaceAll(cell, "−", "-"))
+	if m == nil || !figure.MatchString(m[1]) {
 		return 0, 0
+	}
+	if cell = m[1]; strings.HasSuffix(cell, "-") {
+		cell = "-" + strings.TrimSuffix(cell, "-")
 	}
 	digits := strings.Map(func(r rune) rune {
 		switch {

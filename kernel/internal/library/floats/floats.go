@@ -8,6 +8,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/libm"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // Family declares the functions.
@@ -43,8 +44,29 @@ func operators() []fn.Decl {
 	}
 }
 
+// Rounding declares a function from a float to an integer. An integer argument has a body of its own, since an f64
+// would drop its last digits.
+func Rounding(name, doc string, result value.Type, float, unsigned, signed fn.Body) fn.Decl {
+	bodies := map[value.Type]fn.Body{value.F64: float, value.U64: unsigned, value.I64: signed}
+	return fn.Decl{
+		Name: name, Sig: "(input: f64) -> " + result.String(), Doc: doc,
+		Build: func(c *fn.Call) (fn.Body, error) { return bodies[c.Wires[0]], nil },
+		Shape: func(args []value.Type, _ int) (wires, results []value.Type, err error) {
+			port := value.F64
+			if args[0] == value.U64 || args[0] == value.I64 {
+				port = args[0]
+			}
+			return []value.Type{port}, []value.Type{result}, nil
+		},
+	}
+}
+
 func conversions() []fn.Decl {
-	const sig = "(input: f64) -> u64"
+	positive := fn.Map1(func(x int64) uint64 { return uint64(max(x, 0)) })
+	toU64 := func(name string, body fn.Body, doc string) fn.Decl {
+		return Rounding(name, doc, value.U64, body, fn.Same(), positive)
+	}
+	ceil := fn.Map1(func(x float64) uint64 { return Saturate(math.Ceil(x)) })
 	truncate := fn.Map1(Saturate).Tuned(simd.Unary(saturateAll))
 	round := fn.Map1(func(x float64) uint64 { return Saturate(math.Round(x)) }).Tuned(simd.Unary(roundAll))
 	return []fn.Decl{
@@ -52,18 +74,12 @@ func conversions() []fn.Decl {
 			Name: "to_f64", Sig: "(input: u64) -> f64", Body: fn.Map1(simd.FloatWord).Tuned(simd.Unary(simd.ToFloat)),
 			Doc: "Gives the float nearest to an integer.",
 		},
-		{
-			Name: "f64_to_u64", Sig: sig, Body: truncate,
-			Doc: "Drops the fraction and keeps the result within the range of u64; NaN gives 0.",
-		},
-		{Name: "trunc_u64", Sig: sig, Body: truncate, Doc: "Is another name for f64_to_u64."},
-		{Name: "floor_to_u64", Sig: sig, Body: truncate, Doc: "Rounds down to a u64; NaN and negative numbers give 0."},
-		{
-			Name: "ceil_to_u64", Sig: sig, Body: fn.Map1(func(x float64) uint64 { return Saturate(math.Ceil(x)) }),
-			Doc: "Rounds up to a u64; NaN and negative numbers give 0.",
-		},
-		{Name: "round_to_u64", Sig: sig, Body: round, Doc: "Rounds to the nearest u64, halves upward; NaN gives 0."},
-		{Name: "round_u64", Sig: sig, Body: round, Doc: "Is another name for round_to_u64."},
+		toU64("f64_to_u64", truncate, "Drops the fraction and keeps the result within the range of u64; NaN gives 0."),
+		toU64("trunc_u64", truncate, "Is another name for f64_to_u64."),
+		toU64("floor_to_u64", truncate, "Rounds down to a u64; NaN and negative numbers give 0."),
+		toU64("ceil_to_u64", ceil, "Rounds up to a u64; NaN and negative numbers give 0."),
+		toU64("round_to_u64", round, "Rounds to the nearest u64, halves upward; NaN gives 0."),
+		toU64("round_u64", round, "Is another name for round_to_u64."),
 	}
 }
 

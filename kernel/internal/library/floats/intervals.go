@@ -14,7 +14,7 @@ import (
 func intervals() []fn.Decl {
 	return []fn.Decl{
 		{
-			Name: "lerp", Sig: "(t: f64, const a: f64 = 0.0, const b: f64 = 1.0) -> f64", Build: lerp,
+			Name: "lerp", Fraction: true, Sig: "(t: f64, const a: f64 = 0.0, const b: f64 = 1.0) -> f64", Build: lerp,
 			Doc: "Gives the point on the line that is a when t is 0 and b when t is 1.",
 		},
 		{

@@ -37,11 +37,11 @@ func Family() fn.Family {
 			Doc: "Is true for the given share of inputs, the lowest ones, so pass it a hash.",
 		},
 		{
-			Name: "unfair_coin", Sig: "(input: u64, const p: f64) -> u64", Build: unfairCoin,
+			Name: "unfair_coin", Truth: true, Sig: "(input: u64, const p: f64) -> u64", Build: unfairCoin,
 			Doc: "Hashes the input to 1 with probability p, and otherwise to 0.",
 		},
 		{
-			Name: "fair_coin", Sig: word, Body: fairCoin(),
+			Name: "fair_coin", Truth: true, Sig: word, Body: fairCoin(),
 			Doc: "Hashes the input to 0 or 1, each as likely as the other.",
 		},
 		{
@@ -53,7 +53,7 @@ func Family() fn.Family {
 			Doc: "Reads a and b as the bits of floats, and gives the bits of a * (1 - mix) + b * mix.",
 		},
 		{
-			Name: "n_of", Sig: "(input: u64, const n: u64, const m: u64) -> u64", Build: nOf,
+			Name: "n_of", Truth: true, Sig: "(input: u64, const n: u64, const m: u64) -> u64", Build: nOf,
 			Doc: "Gives 1 for exactly n inputs, chosen by hash, in each block of m, and 0 for the others.",
 		},
 	}}

@@ -43,7 +43,7 @@ func lists[T integer](t value.Type) []fn.Decl {
 	return forType(t, []fn.Decl{
 		{Name: "vec_min", Sig: "(v: vec) -> i64", Body: extreme(slices.Min[[]T]), Doc: "Gives the least element, or 0 if there is none."},
 		{Name: "vec_max", Sig: "(v: vec) -> i64", Body: extreme(slices.Max[[]T]), Doc: "Gives the greatest element, or 0 if there is none."},
-		{Name: "vec_contains", Sig: searchSig, Body: fn.Map2(contains[T]), Doc: "Gives 1 if x is an element, else 0."},
+		{Name: "vec_contains", Truth: true, Sig: searchSig, Body: fn.Map2(contains[T]), Doc: "Gives 1 if x is an element, else 0."},
 		{Name: "vec_position", Sig: searchSig, Body: fn.Map2(position[T]), Doc: "Finds the first x, or gives the length if there is none."},
 		{Name: "vec_count_below", Sig: searchSig, Body: fn.Map2(countBelow[T]), Doc: "Counts the elements that are less than x."},
 		{
@@ -51,7 +51,7 @@ func lists[T integer](t value.Type) []fn.Decl {
 			Body: fn.Map2(func(a, b string) uint64 { shared, _ := overlap[T](a, b); return shared }),
 		},
 		{
-			Name: "vec_set_eq", Sig: setSig, Doc: "Gives 1 if the vectors hold the same values, whatever their order and repeats, else 0.",
+			Name: "vec_set_eq", Truth: true, Sig: setSig, Doc: "Gives 1 if the vectors hold the same values, whatever their order and repeats, else 0.",
 			Body: fn.Map2(func(a, b string) uint64 { _, same := overlap[T](a, b); return value.Bit(same) }),
 		},
 	})
