@@ -47,7 +47,7 @@ func tileRows(t *testing.T, src string, rows int, opts ...kernel.Option) (texts 
 
 func TestTileText(t *testing.T) {
 	for _, c := range [][2]string{
-		{`tile t := "${n|x} ${n|X} ${n|.1} ${f|.2} ${n|05} ${n|5}/${s|<6}/${s|06} ${f|x}"`, `100 100 256.0 2.50 00256   256/é,"1  /00é,"1 2.5`},
+		{`tile t := "${n|x} ${n|X} ${n|.1} ${f|.2} ${n|05} ${n|5}/${s|<6}/${s|06} ${f * 4.0|x}"`, `100 100 256.0 2.50 00256   256/é,"1  /00é,"1 a`},
 		{`tile t := "${(n | 1)} ${n || 0} ${n: f64} ${to_json(s)} [${unset}] ${${n} {n} a@if.b"`, `257 1 256.0 é,"1 [] ${n} {n} a@if.b`},
 		{`tile t : csv := "${n},${s},${s!},${unset},${''}"`, `256,"é,""1",é,"1,,`},
 		{`tile t : json := [${s}, "<${s}>", ${n: str}, ${n: bool}, ${unset}, ${json_array(n)}]`, `["é,\"1", "<é,\"1>", "256", true, null, [256]]`},
@@ -178,8 +178,10 @@ func awkwardWires(r *rand.Rand, rows int) (src string, texts []string, opts []ke
 
 func randomTileHole(r *rand.Rand) string {
 	values := []string{"s", "x", "h", "h: bool", "x: str", "to_json(s)", "json_array(s, x)", "hash_vec(h, 2)", "u64_to_bytes(h)", "h as i128"}
-	formats := []string{"", "", "", "|x", "|.0", "|.3", "|.12", "|07", "|030", "|9", "|<9"}
-	return "${" + values[r.IntN(len(values))] + formats[r.IntN(len(formats))] + "}"
+	v := values[r.IntN(len(values))]
+	numeric := map[string][]string{"h": {"|x", "|.0", "|.3"}, "x": {"|.0", "|.3", "|.12"}, "x: str": {"|.3"}, "h as i128": {"|.12"}}
+	formats := append(numeric[v], "", "", "", "|07", "|030", "|9", "|<9")
+	return "${" + v + formats[r.IntN(len(formats))] + "}"
 }
 
 func randomTileValue(r *rand.Rand, depth int) string {

@@ -194,7 +194,7 @@ func TestEveryPathGivesTheReferenceText(t *testing.T) {
 	for seed := range uint64(700) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		pieces, withNone := randomPieces(r, 2), seed%2 == 0
-		plan := New(pieces, []value.Type{value.Dyn, value.Dyn})
+		plan := New(pieces, []value.Type{value.U64, value.U64}) // Every format suits these, so no value is converted.
 		w, columns := plan.NewWriter(), plan.Body().NewColumns()
 		for range 2 { // The second batch finds the scratch space of the first.
 			rows := 1 + r.IntN(40)
@@ -207,7 +207,11 @@ func TestEveryPathGivesTheReferenceText(t *testing.T) {
 			if withNone {
 				continue
 			}
-			for _, form := range []fn.Columns{columns, New(pieces, typesOf(cols)).Body().Loop(2, 1)} {
+			forms, types := []fn.Columns{columns}, typesOf(cols)
+			if !slices.ContainsFunc(pieces, func(p Piece) bool { return p.Format.needsNumber(types[p.Arg]) }) {
+				forms = append(forms, New(pieces, types).Body().Loop(2, 1))
+			}
+			for _, form := range forms {
 				out := resultColumn(rows)
 				require.NoError(t, form(out, cols))
 				require.Equal(t, want, referenceRows([]Piece{{Form: Display}}, out), "seed %d", seed)
