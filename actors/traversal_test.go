@@ -50,9 +50,9 @@ func TestTraversalRows(t *testing.T) {
 			src:  "for k in 1,2 {\ncursor c = range(0, 12)\nx := k * 100 + c.ordinal\n}",
 			rows: actors.Rows{Shard: fiber.Shard{Index: 1, Count: 4}}, want: "106 107 108 109 110 111",
 		},
-		"only the shortest cursor moves": {
+		"all cursors move, and the shortest ends the activation": {
 			src:  "for k in 1..2 {\ncursor a = range(0, 5)\ncursor b = range(20, 22)\nx := '{a.ordinal}-{b.ordinal}'\n}",
-			rows: actors.Rows{Cycles: 9}, want: "x 0-0 0-1",
+			rows: actors.Rows{Cycles: 9}, want: "x 0-0 1-1",
 		},
 		"a partition is scaled to the cursor": {
 			src:  "for p in partitions('33,*', 70) {\ncursor c = range(0, 1003) over p\nx := c.cursor.end_ordinal\n}",
