@@ -35,6 +35,8 @@ func (f *Format) number(v value.Value) (value.Value, error) {
 		return v, fmt.Errorf("the format .%d takes a number, not the %s %.40q", f.Decimals, v.Type, v.String())
 	case n.Type.IsFloat() && n.Float() == math.Trunc(n.Float()) && math.Abs(n.Float()) < 0x1p63:
 		return value.OfI64(int64(n.Float())), nil
+	case v.Type.IsFloat():
+		return v, nil // A fraction has no digits in another radix. Its point or exponent shows that it is decimal.
 	default:
 		return v, fmt.Errorf("the format %c takes a whole number of up to 64 bits, not the %s %.40q", f.Radix, v.Type, v.String())
 	}
