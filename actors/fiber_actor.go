@@ -1,12 +1,12 @@
 package actors
 
 import (
-	"errors"
 	"fmt"
 	"runtime/debug"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/pdrun/pdrun/actors/internal/contain"
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber"
 )
@@ -14,49 +14,43 @@ import (
 // maxPanics is the number of panics at one cycle that ends a run.
 const maxPanics = 3
 
-var errGoexit = errors.New("a fiber's goroutine exited, as testing's FailNow makes it do")
-
-// step tells a fiber to work on one more chunk. It carries nothing, since a panic loses the message in hand.
-type step struct{}
+// work tells a fiber to work on one more chunk. It carries nothing, since a panic loses the message in hand.
+type work struct{}
 
 // crash is the reason for which a fiber's actor fails.
 type crash struct{ restart bool }
 
 // fiberActor runs one fiber. Every incarnation is this same value, so that its progress survives a restart.
 type fiberActor struct {
-	run   *run
+	group *fiberGroup
 	fiber fiber.Fiber
 	lane  cellbus.Lane
 	// panics counts the panics in a row at one cycle.
-	panics int
-}
-
-func (a *fiberActor) props() *actor.Props {
-	return actor.PropsFromProducer(func() actor.Actor { return a }, actor.WithDispatcher(dispatcher{}))
+	panics  int
+	stopped func()
 }
 
 func (a *fiberActor) Receive(ctx actor.Context) {
 	switch ctx.Message().(type) {
 	case *actor.Started:
-		ctx.Send(ctx.Self(), step{})
-	case step:
+		ctx.Send(ctx.Self(), work{})
+	case work:
 		more, err := a.step()
 		if err != nil {
-			a.run.fail(err)
+			a.group.fail(err)
 		}
 		if more && err == nil {
-			ctx.Send(ctx.Self(), step{})
+			ctx.Send(ctx.Self(), work{})
 		} else {
 			ctx.Stop(ctx.Self())
 		}
 	case *actor.Stopped:
 		// The library keeps stopped actors reachable from their parent, so the state and its values are let go here.
-		r := a.run
+		scope, lane, stopped := a.group.scope, a.lane, a.stopped
 		*a = fiberActor{}
-		r.scope.runtime.fibers.Add(-1)
-		if r.live.Add(-1) == 0 {
-			close(r.stopped)
-		}
+		scope.tree.Bus().ReturnLane(lane)
+		scope.runtime.fibers.Add(-1)
+		stopped()
 	}
 }
 
@@ -68,7 +62,7 @@ func (a *fiberActor) step() (more bool, err error) {
 			panic(a.crashed(recover()))
 		}
 	}()
-	more, err = a.fiber.Step(a.run.ctx)
+	more, err = a.fiber.Step(a.group.ctx)
 	returned = true
 	return more, err
 }
@@ -80,16 +74,16 @@ func (a *fiberActor) crashed(reason any) *crash {
 	}
 	switch {
 	case reason == nil:
-		a.run.fail(fmt.Errorf("cycle %d: %w", cycle, errGoexit))
+		a.group.fail(fmt.Errorf("cycle %d: %w", cycle, contain.ErrGoexit))
 	case a.panics == maxPanics:
 		cause, ok := reason.(error)
 		if !ok {
 			cause = fmt.Errorf("%v", reason)
 		}
-		a.run.fail(fmt.Errorf("cycle %d: %d panics in a row, the last: %w\n%s", cycle, maxPanics, cause, debug.Stack()))
+		a.group.fail(fmt.Errorf("cycle %d: %d panics in a row, the last: %w\n%s", cycle, maxPanics, cause, debug.Stack()))
 	default:
-		a.run.restarts.Add(1)
-		a.run.scope.tree.Bus().Restarts().In(a.lane).Add(1)
+		a.group.restarts.Add(1)
+		a.group.scope.tree.Bus().Restarts().In(a.lane).Add(1)
 		return &crash{restart: true}
 	}
 	return &crash{}

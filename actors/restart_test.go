@@ -120,7 +120,7 @@ func TestGoexitFailsTheRun(t *testing.T) {
 		}
 		return nil
 	}})
-	require.ErrorContains(t, err, "cycle 300: a fiber's goroutine exited")
+	require.ErrorContains(t, err, "cycle 300: the goroutine exited")
 	assert.Equal(t, actors.Report{Cycles: read(t, outer, "count")}, report)
 	_, err = inner.Run(t.Context(), actors.Job{Cycles: 10})
 	require.NoError(t, err)

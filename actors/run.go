@@ -1,12 +1,11 @@
 package actors
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"sync"
-	"sync/atomic"
 
 	"github.com/pdrun/pdrun/fiber"
 	"github.com/pdrun/pdrun/kernel"
@@ -71,27 +70,6 @@ func (s *Scope) admit(ctx context.Context, fibers int) error {
 	}
 }
 
-// run is what the fibers of one job share. It outlives their restarts.
-type run struct {
-	scope  *Scope
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	fibers []*fiberActor
-
-	restarts atomic.Uint64
-	live     atomic.Int64
-	stopped  chan struct{}
-
-	once sync.Once
-	err  error
-}
-
-// fail ends the run, with the first failure as its error.
-func (r *run) fail(err error) {
-	r.once.Do(func() { r.err = err })
-	r.cancel(err)
-}
-
 // run runs a job on new fibers, and closes it.
 func (s *Scope) run(ctx context.Context, job fiber.Job, fibers int) (_ Report, err error) {
 	defer func() {
@@ -102,23 +80,12 @@ func (s *Scope) run(ctx context.Context, job fiber.Job, fibers int) (_ Report, e
 	if fibers = job.Fibers(fibers); fibers == 0 {
 		return Report{}, nil
 	}
-	r := &run{scope: s, stopped: make(chan struct{})}
-	r.ctx, r.cancel = context.WithCancelCause(ctx)
-	defer r.cancel(nil)
-	defer context.AfterFunc(s.life, func() { r.fail(scopetree.ErrEnded) })()
-	for range fibers {
-		lane := s.tree.Bus().TakeLane()
-		defer s.tree.Bus().ReturnLane(lane)
-		r.fibers = append(r.fibers, &fiberActor{run: r, fiber: job.NewFiber(lane), lane: lane})
-	}
-	r.live.Store(int64(len(r.fibers)))
-	s.ask(launch{r}, r.stopped)
-
+	group, done := newFiberGroup(ctx, s), make(chan struct{})
+	s.ask(launch{group, job, fibers, done}, done)
 	cycles, all := job.Done()
-	report := Report{Cycles: cycles, Restarts: r.restarts.Load()}
+	report, err := Report{Cycles: cycles, Restarts: group.restarts.Load()}, group.end()
 	if all {
 		return report, nil
 	}
-	r.fail(scopetree.ErrEnded) // Fibers stop early without a failure only when their scope stops them.
-	return report, r.err
+	return report, cmp.Or(err, scopetree.ErrEnded) // Fibers stop early without a failure only when their scope stops them.
 }

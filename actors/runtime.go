@@ -1,7 +1,7 @@
 // Package actors runs scopes and fibers as a tree of supervised actors. It is the front door for a host.
 //
 // [Start] makes a [Runtime], whose root is the parameter scope. [Scope.Child] adds a scope, [Scope.Run] calls a
-// function for each cycle on many fibers, and [Scope.Write] writes a data set. [Runtime.RunWorkload] sends load.
+// function for each cycle on many fibers, and [Scope.Write] writes a data set. [Scope.StartWorkload] sends load.
 //
 // A child reads every wire of its ancestors, and may write those that are shared. Here each cycle of a run of the second
 // scope adds 1 to the first scope's counter:
@@ -14,16 +14,13 @@
 package actors
 
 import (
-	"context"
-	"maps"
-	"slices"
 	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/pdrun/pdrun/actors/internal/load"
 	"github.com/pdrun/pdrun/actors/internal/quiet"
 	"github.com/pdrun/pdrun/cellbus"
-	"github.com/pdrun/pdrun/fiber/load"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
@@ -33,12 +30,7 @@ import (
 type Runtime struct {
 	system *actor.ActorSystem
 	root   *Scope
-	// params and options are kept for the runtime in which a workload is checked.
-	params  map[string]any
-	options []kernel.Option
-	ops     load.Totals
-	// loaded is set while a workload runs.
-	loaded atomic.Bool
+	ops    load.Totals
 	// scopes and fibers count the live actors.
 	scopes, fibers atomic.Int64
 }
@@ -50,10 +42,9 @@ func Start(params map[string]any, opts ...kernel.Option) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Runtime{params: maps.Clone(params), options: slices.Clone(opts), system: quiet.NewSystem()}
-	r.root = newScope(context.Background(), r, tree)
-	r.scopes.Add(1)
-	r.root.pid = r.system.Root.Spawn(r.root.props())
+	r := &Runtime{system: quiet.NewSystem()}
+	r.root = newScope(nil, r, tree)
+	r.root.spawn(r.system.Root)
 	return r, nil
 }
 
@@ -79,7 +70,7 @@ func (r *Runtime) Accounts() ([]cellbus.ScopeAccount, []cellbus.CellAccount) {
 // Ops lists the running totals of the ops of all the workloads that the runtime has run.
 func (r *Runtime) Ops() []report.Total { return r.ops.Read() }
 
-// Running gives the workload's phase that is running, if any, as of its latest second.
+// Running gives the phases that are running, each as of its latest second.
 func (r *Runtime) Running() []report.Status { return r.ops.Running() }
 
 // Close ends every scope, and returns when all fibers have stopped. It may be called again.

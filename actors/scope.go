@@ -2,6 +2,7 @@ package actors
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -15,19 +16,38 @@ import (
 type Scope struct {
 	runtime *Runtime
 	tree    *scopetree.Scope
+	parent  *Scope
 	pid     *actor.PID
+	// duty, if set, is what the scope's actor does for a workload, besides supervising.
+	duty duty
 	// life ends when this scope or an ancestor starts to end. A running Receive cannot be interrupted otherwise.
 	life   context.Context
 	cancel context.CancelCauseFunc
 	ending atomic.Bool
 	// stopped is closed once all actors beneath have stopped and the wires are released.
 	stopped chan struct{}
+
+	mu       sync.Mutex
+	children map[*Scope]bool
 }
 
-func newScope(parent context.Context, r *Runtime, tree *scopetree.Scope) *Scope {
-	s := &Scope{runtime: r, tree: tree, stopped: make(chan struct{})}
-	s.life, s.cancel = context.WithCancelCause(parent)
+func newScope(parent *Scope, r *Runtime, tree *scopetree.Scope) *Scope {
+	s, life := &Scope{runtime: r, tree: tree, parent: parent, stopped: make(chan struct{})}, context.Background()
+	if parent != nil {
+		life = parent.life
+	}
+	s.life, s.cancel = context.WithCancelCause(life)
 	return s
+}
+
+// within gives a context that ends with ctx, or else with the scope and the cause [scopetree.ErrEnded].
+func (s *Scope) within(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(s.life, func() { cancel(scopetree.ErrEnded) })
+	return ctx, func(cause error) {
+		stop()
+		cancel(cause)
+	}
 }
 
 // Child compiles and starts an inner scope. No live child may have the same name. The options hold for all scopes
@@ -52,13 +72,23 @@ func (s *Scope) Spawn(name string, p *scopetree.Prepared) (*Scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	child := newScope(s.life, s.runtime, tree)
-	adopted := make(chan struct{})
-	if s.ask(adopt{child, adopted}, adopted); child.pid == nil {
-		return nil, scopetree.ErrEnded // The tree ends the child with its parent.
+	child := newScope(s, s.runtime, tree)
+	if err := s.adopt(child); err != nil {
+		return nil, err
 	}
 	return child, nil
 }
+
+// adopt has the scope's actor start that of a child.
+func (s *Scope) adopt(child *Scope) error {
+	adopted := make(chan struct{})
+	if s.ask(adopt{child, adopted}, adopted); child.pid == nil {
+		return scopetree.ErrEnded // The tree ends the child with its parent.
+	}
+	return nil
+}
+
+func (s *Scope) send(message any) { s.runtime.system.Root.Send(s.pid, message) }
 
 // ask sends a request and waits until it is answered or the scope has ended. A scope that is ending answers with a
 // refusal, since the caller may be a fiber that it waits for. Futures are not used, since the library's race with their
@@ -67,7 +97,7 @@ func (s *Scope) ask(request any, answered <-chan struct{}) {
 	if s.life.Err() != nil {
 		return
 	}
-	s.runtime.system.Root.Send(s.pid, request)
+	s.send(request)
 	select {
 	case <-answered:
 	case <-s.stopped:

@@ -1,7 +1,11 @@
 package actors
 
 import (
+	"sync/atomic"
+
 	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/pdrun/pdrun/fiber"
 )
 
 // adopt asks a scope's actor to spawn the actor of a child. It closes done once it has, or has refused.
@@ -10,45 +14,95 @@ type adopt struct {
 	done  chan<- struct{}
 }
 
-// launch asks a scope's actor to spawn the fibers of a run.
-type launch struct{ run *run }
+// launch asks a scope's actor to spawn the fibers of a job. It closes done once they have all stopped, or it has refused.
+type launch struct {
+	group  *fiberGroup
+	job    fiber.Job
+	fibers int
+	done   chan<- struct{}
+}
 
-// scopeActor is the parent and supervisor of a scope's fibers and children. It runs none of the host's code, so it has
-// nothing to crash on.
+// duty is a scope's part in a workload. It gets every message of the scope's actor.
+type duty interface {
+	actor.Actor
+	// released is called last, once the scope's wires are gone and its name is free.
+	released(ctx actor.Context)
+}
+
+// scopeActor is the parent and supervisor of a scope's fibers and children. What it runs of the host's code is
+// contained, so it has nothing to crash on.
 type scopeActor struct {
 	scope *Scope
+	// known is closed once the scope has its actor's address, which a duty needs from its first message on.
+	known chan struct{}
 	// stopping is needed because the library goes on delivering messages and failures to an actor that waits for its
 	// children to stop. A child spawned or restarted then would never be stopped.
 	stopping bool
 }
 
-func (s *Scope) props() *actor.Props {
-	return actor.PropsFromProducer(func() actor.Actor { return &scopeActor{scope: s} })
+// spawn starts the scope's actor, as a child of its parent's.
+func (s *Scope) spawn(parent actor.SpawnerContext) {
+	s.runtime.scopes.Add(1)
+	known := make(chan struct{})
+	s.pid = parent.Spawn(actor.PropsFromProducer(func() actor.Actor { return &scopeActor{scope: s, known: known} }))
+	s.list(true)
+	close(known)
+}
+
+// list enters the scope among its parent's children, or takes it out.
+func (s *Scope) list(live bool) {
+	p := s.parent
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case !live:
+		delete(p.children, s)
+	case p.children == nil:
+		p.children = map[*Scope]bool{s: true}
+	default:
+		p.children[s] = true
+	}
 }
 
 func (a *scopeActor) Receive(ctx actor.Context) {
+	s := a.scope
+	if s.duty != nil {
+		<-a.known
+		s.duty.Receive(ctx)
+	}
 	switch msg := ctx.Message().(type) {
 	case adopt:
 		if !a.stopping {
-			a.scope.runtime.scopes.Add(1)
-			msg.child.pid = ctx.Spawn(msg.child.props())
+			msg.child.spawn(ctx)
 		}
 		close(msg.done)
 	case launch:
 		if a.stopping {
-			close(msg.run.stopped)
+			close(msg.done)
 			return
 		}
-		for _, f := range msg.run.fibers {
-			a.scope.runtime.fibers.Add(1)
-			ctx.Spawn(f.props())
+		var live atomic.Int64
+		live.Store(int64(msg.fibers))
+		for range msg.fibers {
+			msg.group.spawn(ctx, msg.job.NewFiber, func() {
+				if live.Add(-1) == 0 {
+					close(msg.done)
+				}
+			})
 		}
 	case *actor.Stopping:
 		a.stopping = true
 	case *actor.Stopped: // This comes innermost first.
-		_ = a.scope.tree.End() // Only this actor ends the scope, and only once.
-		a.scope.runtime.scopes.Add(-1)
-		close(a.scope.stopped)
+		_ = s.tree.End() // Only this actor ends the scope, and only once.
+		s.list(false)
+		s.runtime.scopes.Add(-1)
+		if s.duty != nil {
+			s.duty.released(ctx)
+		}
+		close(s.stopped)
 	}
 }
 

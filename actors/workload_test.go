@@ -144,7 +144,8 @@ phases:
 	show:
 		ops: {total: "{ops} {rows} {entries}"}`, actors.Load{})
 	require.NoError(t, err)
-	assert.Equal(t, "100 150 1", d.sent[len(d.sent)-1])
+	assert.Equal(t, "99 150 1", d.sent[len(d.sent)-1], "the op that panicked is no success")
+	assert.Equal(t, map[string]uint64{"Panic": 1}, f.Phases[0].Ops[1].ByName)
 	assert.Equal(t, map[string]uint64{"Refused": 50}, f.Phases[0].Ops[2].ByName)
 	assert.Equal(t, map[string]uint64{"VerifyFailed": 50}, f.Phases[0].Ops[4].ByName)
 }

@@ -35,9 +35,13 @@ func NewBus() *Bus {
 	return &Bus{tree: t, account: t.ledger.scopes.add(&scopeTally{path: "/"})}
 }
 
-// Child makes the bus of an inner scope. The name should not hold a "/".
+// Child makes the bus of an inner scope. The name should not hold a "/". Without one, it counts with its parent.
 func (b *Bus) Child(name string) *Bus {
-	return &Bus{tree: b.tree, depth: b.depth + 1, account: b.tree.ledger.scope(b.account, name)}
+	child := &Bus{tree: b.tree, depth: b.depth + 1, account: b.account}
+	if name != "" {
+		child.account = b.tree.ledger.scope(b.account, name)
+	}
+	return child
 }
 
 // Close counts the bus's cells as gone. It is called once, when their scope ends.

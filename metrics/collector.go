@@ -33,15 +33,15 @@ func NewCollector(r *actors.Runtime) prometheus.Collector {
 		restarts: desc("pdrun_fiber_restarts_total", "Fibers restarted after a panic.", "scope"),
 		scopes:   desc("pdrun_scopes", "Live scopes, the root among them."),
 		fibers:   desc("pdrun_fibers", "Live fibers."),
-		ops:      desc("pdrun_ops_total", "Ops that ran, failed ones included.", "phase", "op"),
-		opErrors: desc("pdrun_op_errors_total", "Ops that failed or were missed.", "phase", "op", "error"),
-		retries:  desc("pdrun_op_retries_total", "Attempts after each op's first.", "phase", "op"),
-		response: desc("pdrun_op_response_seconds", "Time from an op's scheduled start to its end.", "phase", "op"),
-		service:  desc("pdrun_op_service_seconds", "Time from an op's actual start to its end.", "phase", "op"),
+		ops:      desc("pdrun_ops_total", "Ops that ran, failed ones included.", "workload", "phase", "op"),
+		opErrors: desc("pdrun_op_errors_total", "Ops that failed or were missed.", "workload", "phase", "op", "error"),
+		retries:  desc("pdrun_op_retries_total", "Attempts after each op's first.", "workload", "phase", "op"),
+		response: desc("pdrun_op_response_seconds", "Time from an op's scheduled start to its end.", "workload", "phase", "op"),
+		service:  desc("pdrun_op_service_seconds", "Time from an op's actual start to its end.", "workload", "phase", "op"),
 
-		targetRate:  desc("pdrun_phase_target_rate", "Cycles a second that the running phase aims at; 0 without pacing.", "phase"),
-		concurrency: desc("pdrun_phase_concurrency", "The concurrency of the running phase.", "phase"),
-		backlog:     desc("pdrun_phase_backlog", "Cycles of the running phase that are due, and have not finished.", "phase"),
+		targetRate:  desc("pdrun_phase_target_rate", "Cycles a second that the running phase aims at; 0 without pacing.", "workload", "phase"),
+		concurrency: desc("pdrun_phase_concurrency", "The concurrency of the running phase.", "workload", "phase"),
+		backlog:     desc("pdrun_phase_backlog", "Cycles of the running phase that are due, and have not finished.", "workload", "phase"),
 	}
 }
 
@@ -70,21 +70,21 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 		count(c.invalidations, a.Invalidations, a.Scope, a.Name, a.Kind)
 	}
 	for _, t := range c.runtime.Ops() {
-		count(c.ops, t.Count, t.Phase, t.Op)
-		count(c.retries, t.Retries, t.Phase, t.Op)
+		count(c.ops, t.Count, t.Workload, t.Phase, t.Op)
+		count(c.retries, t.Retries, t.Workload, t.Phase, t.Op)
 		for name, n := range t.Errors {
-			count(c.opErrors, n, t.Phase, t.Op, name)
+			count(c.opErrors, n, t.Workload, t.Phase, t.Op, name)
 		}
-		metrics <- prometheus.MustNewConstHistogram(c.response, t.Count, t.Response.Sum, t.Response.AtMost, t.Phase, t.Op)
-		metrics <- prometheus.MustNewConstHistogram(c.service, t.Count, t.Service.Sum, t.Service.AtMost, t.Phase, t.Op)
+		metrics <- prometheus.MustNewConstHistogram(c.response, t.Count, t.Response.Sum, t.Response.AtMost, t.Workload, t.Phase, t.Op)
+		metrics <- prometheus.MustNewConstHistogram(c.service, t.Count, t.Service.Sum, t.Service.AtMost, t.Workload, t.Phase, t.Op)
 	}
 	gauge := func(d *prometheus.Desc, x float64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, x, labels...)
 	}
 	for _, s := range c.runtime.Running() {
-		gauge(c.targetRate, s.TargetRate, s.Phase)
-		gauge(c.concurrency, float64(s.Concurrency), s.Phase)
-		gauge(c.backlog, float64(s.Backlog), s.Phase)
+		gauge(c.targetRate, s.TargetRate, s.Workload, s.Phase)
+		gauge(c.concurrency, float64(s.Concurrency), s.Workload, s.Phase)
+		gauge(c.backlog, float64(s.Backlog), s.Workload, s.Phase)
 	}
 	live := c.runtime.Live()
 	gauge(c.scopes, float64(live.Scopes))

@@ -47,7 +47,7 @@ func opsAddUp(t *testing.T) {
 	require.NoError(t, err)
 	var seen []float64
 	_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"timed": timed{}}, Status: func(report.Status) {
-		seen = append(seen, scrape(t, registry)["ops get browse"])
+		seen = append(seen, scrape(t, registry)["ops get browse w"])
 	}})
 	require.NoError(t, err)
 	assert.Subset(t, seen, []float64{1, 3}, "a tick shows the ops so far")
@@ -55,14 +55,14 @@ func opsAddUp(t *testing.T) {
 	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 	page := recorder.Body.String()
 	assert.Subset(t, strings.Split(page, "\n"), []string{
-		`pdrun_ops_total{op="get",phase="browse"} 4`,
-		"pdrun_op_errors_total{error=\"Timeout\ufffd\",op=\"get\",phase=\"browse\"} 2",
-		`pdrun_op_response_seconds_bucket{op="get",phase="browse",le="0.0005"} 0`,
-		`pdrun_op_response_seconds_bucket{op="get",phase="browse",le="0.001"} 2`,
-		`pdrun_op_response_seconds_bucket{op="get",phase="browse",le="60"} 2`,
-		`pdrun_op_response_seconds_bucket{op="get",phase="browse",le="+Inf"} 4`,
-		`pdrun_op_response_seconds_sum{op="get",phase="browse"} 240.002`,
-		`pdrun_op_service_seconds_bucket{op="get",phase="browse",le="1"} 2`,
+		`pdrun_ops_total{op="get",phase="browse",workload="w"} 4`,
+		"pdrun_op_errors_total{error=\"Timeout\ufffd\",op=\"get\",phase=\"browse\",workload=\"w\"} 2",
+		`pdrun_op_response_seconds_bucket{op="get",phase="browse",workload="w",le="0.0005"} 0`,
+		`pdrun_op_response_seconds_bucket{op="get",phase="browse",workload="w",le="0.001"} 2`,
+		`pdrun_op_response_seconds_bucket{op="get",phase="browse",workload="w",le="60"} 2`,
+		`pdrun_op_response_seconds_bucket{op="get",phase="browse",workload="w",le="+Inf"} 4`,
+		`pdrun_op_response_seconds_sum{op="get",phase="browse",workload="w"} 240.002`,
+		`pdrun_op_service_seconds_bucket{op="get",phase="browse",workload="w",le="1"} 2`,
 	})
 	assert.NotContains(t, page, "/users")
 	problems, err := promlint.New(strings.NewReader(page)).Lint()
@@ -87,7 +87,7 @@ func TestRetriesAreCountedApartFromOps(t *testing.T) {
 		_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"stdout": busy{}}})
 		require.NoError(t, err)
 		got := scrape(t, registry)
-		assert.Equal(t, []float64{5, 10}, []float64{got["ops o p"], got["op_retries o p"]})
+		assert.Equal(t, []float64{5, 10}, []float64{got["ops o p w"], got["op_retries o p w"]})
 	})
 }
 
@@ -131,7 +131,7 @@ func scrapesAreSound(t *testing.T) {
 	_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"garbled": garbled{check}}})
 	require.NoError(t, err)
 	assert.Positive(t, checked.Load())
-	assert.Equal(t, 50.0, scrape(t, registry)["op_errors a\ufffd o p"])
+	assert.Equal(t, 50.0, scrape(t, registry)["op_errors a\ufffd o p w"])
 }
 
 func TestASweepShowsItsTargetAndItsBacklog(t *testing.T) {
@@ -145,10 +145,10 @@ func TestASweepShowsItsTargetAndItsBacklog(t *testing.T) {
 		var seen [][3]float64
 		_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"timed": timed{}}, Status: func(report.Status) {
 			got := scrape(t, registry)
-			seen = append(seen, [3]float64{got["phase_target_rate p"], got["phase_concurrency p"], got["phase_backlog p"]})
+			seen = append(seen, [3]float64{got["phase_target_rate p w"], got["phase_concurrency p w"], got["phase_backlog p w"]})
 		}})
 		require.NoError(t, err)
 		assert.Subset(t, seen, [][3]float64{{10, 2, 10}, {10, 2, 20}, {30, 2, 30}, {30, 2, 60}})
-		assert.NotContains(t, scrape(t, registry), "phase_target_rate p", "the phase is over")
+		assert.NotContains(t, scrape(t, registry), "phase_target_rate p w", "the phase is over")
 	})
 }

@@ -8,6 +8,7 @@ package scopetree
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -32,6 +33,8 @@ type Scope struct {
 	program *kernel.Program
 	options []kernel.Option
 	coords  []Coordinate
+	// role is set for a scope that adds nothing to a path. It stands for the scope in a Wiring.
+	role string
 	// sweep is set for an activation, which its parent does not list.
 	sweep    *Sweep
 	bus      *cellbus.Bus
@@ -62,6 +65,7 @@ type Prepared struct {
 	options  []kernel.Option
 	coords   []Coordinate
 	snapshot []byte
+	role     string
 }
 
 // Standalone prepares a program that was compiled by itself. Only its declared externs read the outer scopes.
@@ -69,6 +73,25 @@ func Standalone(p *kernel.Program) *Prepared { return &Prepared{program: p} }
 
 // Program is the compiled program.
 func (p *Prepared) Program() *kernel.Program { return p.program }
+
+// Unnamed gives the same child as a layer that adds nothing to a path, and has the given role. It still takes its name
+// among its parent's children, and so keeps that name for a scope beneath it.
+func (p *Prepared) Unnamed(role string) *Prepared {
+	unnamed := *p
+	unnamed.role = role
+	return &unnamed
+}
+
+// IsUnnamed reports whether the scope adds nothing to a path.
+func (s *Scope) IsUnnamed() bool { return s.role != "" }
+
+// Twin gives a scope with the same wires, for trying out children that nobody else sees or counts. It must not be ended.
+func (s *Scope) Twin() *Scope {
+	return &Scope{
+		parent: s.parent, name: s.name, program: s.program, options: s.options, coords: s.coords, role: s.role,
+		bus: cellbus.NewBus(), instance: s.instance,
+	}
+}
 
 // Prepare compiles a child against the wires that this scope sees. The options hold for all scopes beneath it too.
 func (s *Scope) Prepare(src string, opts ...kernel.Option) (*Prepared, error) {
@@ -91,7 +114,11 @@ func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
 	if p == nil || p.program == nil {
 		return nil, fmt.Errorf("scope %s: nothing was prepared", name)
 	}
-	child := &Scope{parent: s, name: name, program: p.program, options: p.options, coords: p.coords, bus: s.bus.Child(name)}
+	child := &Scope{parent: s, name: name, program: p.program, options: p.options, coords: p.coords, role: p.role}
+	if child.IsUnnamed() {
+		name = ""
+	}
+	child.bus = s.bus.Child(name)
 	if p.options == nil {
 		child.options = s.options
 	}
@@ -113,7 +140,7 @@ func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
 	case s.hasEnded():
 		return nil, ErrEnded
 	default:
-		return nil, fmt.Errorf("scope %s: %w", child.Path(), err)
+		return nil, fmt.Errorf("scope %s: %w", path.Join(s.Path(), child.name), err)
 	}
 }
 
@@ -174,7 +201,9 @@ func (s *Scope) hasEnded() bool {
 func (s *Scope) Path() string {
 	var names []string
 	for ; s.parent != nil; s = s.parent {
-		names = append(names, s.name)
+		if !s.IsUnnamed() {
+			names = append(names, s.name)
+		}
 	}
 	slices.Reverse(names)
 	return "/" + strings.Join(names, "/")

@@ -1,6 +1,7 @@
 package scopetree
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,7 +64,7 @@ func (s *Scope) wiring(w kernel.Wire) Wiring {
 	case prefix != "":
 		return Wiring{}
 	case owner != nil && !iterated && (w.Kind == kernel.AutoExtern || w.Kind == kernel.Extern):
-		return Wiring{name, w.Type, owner.formBeneath(outer), owner.Path()}
+		return Wiring{name, w.Type, owner.formBeneath(outer), path.Join(owner.Path(), owner.role)}
 	case w.Kind == kernel.Shared:
 		return Wiring{name, w.Type, formShared, s.Path()}
 	default:
@@ -103,8 +104,7 @@ func (s *Scope) formBeneath(w kernel.Wire) string {
 // questions come first.
 func (s *Scope) broadcasts(name string) bool {
 	_, cells := s.bus.Accounts()
-	path := s.Path()
 	return slices.ContainsFunc(cells, func(c cellbus.CellAccount) bool {
-		return c.Scope == path && c.Name == name && c.Kind == formBroadcast
+		return c.Scope == s.Path() && c.Name == name && c.Kind == formBroadcast
 	})
 }

@@ -80,7 +80,7 @@ func anyName(c *tls.Config) *tls.Config {
 
 // probe finds out why a worker cannot be reached, which the library would hide. It gives the local host that reaches it.
 func probe(ctx context.Context, address string, secure *tls.Config) (string, error) {
-	dialer := &net.Dialer{Timeout: crewPatience}
+	dialer := &net.Dialer{Timeout: poolPatience}
 	dial, hint := dialer.DialContext, "it is no pdrun worker, or it wants TLS"
 	if secure != nil {
 		dial, hint = (&tls.Dialer{NetDialer: dialer, Config: secure}).DialContext, "it is no pdrun worker, or it refuses this certificate"
@@ -93,7 +93,7 @@ func probe(ctx context.Context, address string, secure *tls.Config) (string, err
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	_ = conn.SetDeadline(time.Now().Add(crewPatience))
+	_ = conn.SetDeadline(time.Now().Add(poolPatience))
 	// An HTTP/2 server answers the preface with its settings. Under TLS it sends them unasked, and a write could lose
 	// the alert that says why it refuses. A failed write shows in the read.
 	if secure == nil {
@@ -103,7 +103,7 @@ func probe(ctx context.Context, address string, secure *tls.Config) (string, err
 	var header [9]byte
 	switch _, err := io.ReadFull(conn, header[:]); {
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return "", fmt.Errorf("it did not answer in %v", crewPatience)
+		return "", fmt.Errorf("it did not answer in %v", poolPatience)
 	case err != nil:
 		return "", fmt.Errorf("%s: %w", hint, err)
 	case header[typeAt] != settings:

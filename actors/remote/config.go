@@ -1,6 +1,6 @@
 // Package remote spreads the phases of a workload over worker processes.
 //
-// [Listen] starts a worker, and [Dial] gives the coordinator a crew of them, for the Crew field of [actors.Load]. The
+// [Listen] starts a worker, and [Dial] gives the coordinator a pool of them, for the Workers field of [actors.Load]. The
 // coordinator sends the workload with the files and variables that it read, leases out each phase's work, and merges
 // what the workers measure. Each side must be able to dial the other. Only this package links gRPC.
 package remote

@@ -38,12 +38,12 @@ func Example() {
 	source := []byte(`phases: {read: {adapter: http, cycles: 100, ops: {get: {uri: "/users/{cycle}"}}}}`)
 	overrides, own := map[string]string{"base_url": server.URL}, drivers(bundle)
 	w := must(workload.Load("w.yaml", source, workload.Options{Overrides: overrides, Adapters: driver.Adapters(own), Getenv: bundle.LookupEnv}))
-	crew := must(remote.Dial(ctx, remote.Config{Workers: []string{worker.Addr()}, Version: "1", Bundle: bundle}))
-	defer crew.Close()
+	pool := must(remote.Dial(ctx, remote.Config{Workers: []string{worker.Addr()}, Version: "1", Bundle: bundle}))
+	defer pool.Close()
 
 	rt := must(actors.Start(nil, kernel.WithBundle(bundle)))
 	defer rt.Close()
-	phase := must(rt.RunWorkload(ctx, actors.Load{Workload: w, Drivers: own, Crew: crew})).Phases[0]
+	phase := must(rt.RunWorkload(ctx, actors.Load{Workload: w, Drivers: own, Workers: pool.Workers()})).Phases[0]
 	fmt.Println(phase.Count, "ops,", phase.Errors, "errors,", phase.Workers, "worker")
 	// Output: 100 ops, 0 errors, 1 worker
 }

@@ -4,14 +4,14 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/delegation"
-	"github.com/pdrun/pdrun/fiber/load"
+	"github.com/pdrun/pdrun/actors/internal/load"
 )
 
 const (
 	// beat is how often the sides speak while a phase runs, and idleBeat how often otherwise.
 	beat, idleBeat = 100 * time.Millisecond, 500 * time.Millisecond
 	// A worker gives up on a silent coordinator before the coordinator gives its leases away.
-	workerPatience, crewPatience = 3 * time.Second, 4 * time.Second
+	workerPatience, poolPatience = 3 * time.Second, 4 * time.Second
 	// lastWords is how long a coordinator that is stopping waits for answers.
 	lastWords = time.Second
 

@@ -33,7 +33,7 @@ const (
 	ping = 10 * time.Second
 )
 
-// side is a worker or a crew. Its node calls one method at a time.
+// side is a worker or a pool. Its node calls one method at a time.
 type side interface {
 	receive(m message)
 	// broken says that the connection to an address has ended.
@@ -93,7 +93,7 @@ func (n *node) start(address string, server, client *tls.Config, s side) (err er
 			s.broken(string(got))
 		}
 	}, actor.WithGuardian(actor.RestartingSupervisorStrategy()))) // The default would stop it, unseen, after ten panics.
-	n.server = grpc.NewServer(grpc.Creds(transport(server)), grpc.MaxRecvMsgSize(maxEncoded), grpc.ConnectionTimeout(crewPatience),
+	n.server = grpc.NewServer(grpc.Creds(transport(server)), grpc.MaxRecvMsgSize(maxEncoded), grpc.ConnectionTimeout(poolPatience),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: ping / 2}))
 	remote.RegisterRemotingServer(n.server, n)
 	n.running.Go(func() { _ = n.server.Serve(n.listener) }) // To its peers, a node that cannot serve is a silent one.

@@ -20,8 +20,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
+	"github.com/pdrun/pdrun/actors/internal/load"
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/load"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -78,17 +78,17 @@ func TestAHostKeepsItsGRPCLogger(t *testing.T) {
 	assert.Equal(t, before+1, hostLog.Load())
 }
 
-func TestCrewsAndWorkersShareAProcess(t *testing.T) {
+func TestPoolsAndWorkersShareAProcess(t *testing.T) {
 	for range 3 {
 		w, err := Listen(WorkerConfig{Drivers: func(*kernel.Bundle) map[string]driver.Driver { return nil }})
 		require.NoError(t, err)
 		defer w.Close()
 		for range 3 {
-			crew, err := Dial(t.Context(), Config{Workers: []string{w.Addr()}})
+			pool, err := Dial(t.Context(), Config{Workers: []string{w.Addr()}})
 			require.NoError(t, err)
 			_, err = Dial(t.Context(), Config{Workers: []string{w.Addr()}})
 			require.ErrorContains(t, err, "the worker is busy")
-			require.NoError(t, crew.Close())
+			require.NoError(t, pool.Close())
 		}
 	}
 }

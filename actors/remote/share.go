@@ -8,13 +8,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pdrun/pdrun/fiber/load"
+	"github.com/pdrun/pdrun/actors/internal/load"
 )
 
 // maxWarnings is the most that a worker passes on in one report. All are counted.
 const maxWarnings = 100
 
-// share is a worker's side of one execution of a phase. It is the fibers' [load.Lender].
+// share is a worker's side of one execution of a phase. It is the fibers' [load.UnitSource].
 type share struct {
 	phase  uint64
 	cancel context.CancelFunc
@@ -101,7 +101,7 @@ func (s *share) begin(elapsed time.Duration) {
 	}
 }
 
-// Begin implements [load.Lender].
+// Begin implements [load.UnitSource].
 func (s *share) Begin(ctx context.Context) (time.Time, error) {
 	s.mu.Lock()
 	s.next.Ready = true
@@ -115,7 +115,7 @@ func (s *share) Begin(ctx context.Context) (time.Time, error) {
 	}
 }
 
-// Claim implements [load.Lender].
+// Claim implements [load.UnitSource].
 func (s *share) Claim(ctx context.Context) (uint64, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -143,7 +143,7 @@ func (s *share) Claim(ctx context.Context) (uint64, bool) {
 	return 0, false
 }
 
-// Finish implements [load.Lender].
+// Finish implements [load.UnitSource].
 func (s *share) Finish(unit uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -39,8 +39,8 @@ type session struct {
 	urgent chan struct{}
 	parcel []byte
 	share  *share
-	// stage belongs to the worker's tasks.
-	stage stage
+	// environment belongs to the worker's tasks.
+	environment environment
 }
 
 // Listen starts a worker. The caller must Close it.
@@ -157,7 +157,7 @@ func (w *Worker) assign(s *session, m message) {
 	s.share, s.parcel = share, nil
 	w.later(func() {
 		defer cancel()
-		share.conclude(ctx, s.stage.run(ctx, w.config, parcel, m.Fibers, share))
+		share.conclude(ctx, s.environment.run(ctx, w.config, parcel, m.Fibers, share))
 	})
 }
 
@@ -213,7 +213,7 @@ func (w *Worker) end(why string) {
 	if s := w.session; s != nil {
 		w.session = nil
 		s.cancel()
-		w.later(s.stage.close)
+		w.later(s.environment.close)
 		w.log.Printf("session with %s ended: %s", s.address, why)
 	}
 }

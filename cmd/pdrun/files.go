@@ -32,7 +32,7 @@ type fileReader interface {
 
 // claimFiles records what a workload's run reads apart from its programs, and then reserves its reports.
 func (r *runFlags) claimFiles(f *workloadFile) error {
-	tls := r.load.crew.tls
+	tls := r.load.pool.tls
 	err := r.compiler.readsSource(f.src, "the workload")
 	for _, path := range append(driverFiles(f, f.Workload.Root), tls.CertFile, tls.KeyFile, tls.CAFile) {
 		err = errors.Join(err, r.compiler.files.Reads(path))

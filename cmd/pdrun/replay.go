@@ -1,16 +1,13 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -22,15 +19,14 @@ import (
 // replayer writes the commands that repeat the failed ops of a run.
 type replayer struct {
 	file    *workloadFile
+	run     *actors.Run
 	figures *report.Report
 	// flags are those of the run that bear on its values.
 	flags []string
-	// feeders names the scopes of the phases that put part of a reply in a shared wire, as a login does.
-	feeders func() []string
 }
 
-func newReplayer(cmd *cobra.Command, f *workloadFile, figures *report.Report) *replayer {
-	r := &replayer{file: f, figures: figures}
+func newReplayer(cmd *cobra.Command, f *workloadFile, run *actors.Run, figures *report.Report) *replayer {
+	r := &replayer{file: f, run: run, figures: figures}
 	for _, name := range []string{"lib", "strict", "tile-delims", "tile-sigil", "engine"} {
 		if flag := cmd.Flags().Lookup(name); flag.Changed {
 			values := []string{flag.Value.String()}
@@ -42,17 +38,6 @@ func newReplayer(cmd *cobra.Command, f *workloadFile, figures *report.Report) *r
 			}
 		}
 	}
-	r.feeders = sync.OnceValue(func() (names []string) {
-		tree, _ := f.tree(context.WithoutCancel(cmd.Context())) // It passed this check before the run.
-		for _, s := range tree {
-			if slices.ContainsFunc(s.Wires, func(w treeWire) bool {
-				return w.Form == "write-through" && slices.Contains(f.Workload.Captures, w.Name)
-			}) {
-				names = append(names, lastName(path.Dir(s.Path)))
-			}
-		}
-		return names
-	})
 	return r
 }
 
@@ -93,17 +78,8 @@ func (r *replayer) command(phase *report.Phase, cycle uint64) string {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		words = append(words, name+"="+r.file.Workload.Redact(values[name]))
 	}
-	var phases []string
-	for _, p := range r.figures.Phases {
-		if p.Name == phase.Name {
-			break
-		}
-		if !slices.Contains(phases, p.Name) && slices.Contains(r.feeders(), strings.ReplaceAll(p.Name, "/", "_")) {
-			phases = append(phases, p.Name)
-		}
-	}
 	words = append(append(words, r.flags...),
-		"--phase", strings.Join(append(phases, phase.Name), ","), "--only-cycle", strconv.FormatUint(cycle, 10))
+		"--phase", strings.Join(r.run.ReplayPhases(phase.Name), ","), "--only-cycle", strconv.FormatUint(cycle, 10))
 	for i, word := range words {
 		words[i] = shellQuote(word)
 	}

@@ -85,7 +85,7 @@ func newRootCommand() *cobra.Command {
 	root.SetVersionTemplate("pdrun {{.Version}}\n")
 	root.Flags().BoolP("version", "V", false, "print the version")
 	run := newRunCommand()
-	run.PreRunE = checkCrewFlags
+	run.PreRunE = checkPoolFlags
 	root.AddCommand(run, newWorkerCommand(),
 		newCheckCommand(), newExplainCommand(), newVizCommand(), newFunctionsCommand(), newEvalCommand())
 	root.AddCommand(helpTopics()...)

@@ -196,13 +196,13 @@ phases:
 	rt, err := actors.Start(nil)
 	require.NoError(t, err)
 	defer rt.Close()
-	crew, err := remote.Dial(t.Context(), remote.Config{
+	pool, err := remote.Dial(t.Context(), remote.Config{
 		Workers: []string{startWorker(t).addr}, Version: buildVersion(), Bundle: kernel.NewBundle(),
 	})
 	require.NoError(t, err)
-	defer crew.Close()
+	defer pool.Close()
 	for phase, cause := range map[string]string{"variable": "is not set", "file": "does not exist"} {
-		_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: networkDrivers(nil), Crew: crew, Phases: []string{phase}})
+		_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: networkDrivers(nil), Workers: pool.Workers(), Phases: []string{phase}})
 		require.ErrorContains(t, err, cause)
 		require.ErrorContains(t, err, "worker 127.0.0.1")
 	}

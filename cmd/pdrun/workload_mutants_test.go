@@ -106,7 +106,8 @@ func TestNoMutantOfAWorkloadPanics(t *testing.T) {
 		for _, warning := range w.Warnings() {
 			assert.Contains(t, warning.Error(), "w.yaml")
 		}
-		return rt.CheckWorkload(ctx, actors.Load{Workload: w, Drivers: drivers}, nil)
+		_, err = rt.Root().CheckWorkload(ctx, "w", actors.Load{Workload: w, Drivers: drivers})
+		return err
 	}
 	for _, seed := range seeds {
 		require.NoError(t, check(t.Context(), seed, nil))

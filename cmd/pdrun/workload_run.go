@@ -44,7 +44,7 @@ type loadFlags struct {
 	phases        []string
 	onlyCycle     optionalCount
 	dryRun, trace bool
-	crew          crewFlags
+	pool          poolFlags
 }
 
 func (l *loadFlags) register(flags *pflag.FlagSet) {
@@ -54,7 +54,7 @@ func (l *loadFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&l.onlyCycle, "only-cycle", "workloads: run just this op of the last phase named")
 	flags.BoolVar(&l.dryRun, "dry-run", false, "workloads: print the first ops of each phase, and send nothing")
 	flags.BoolVar(&l.trace, "trace", false, "workloads: print each request and its reply on stderr, as when replaying")
-	l.crew.register(flags)
+	l.pool.register(flags)
 }
 
 func (l *loadFlags) traceHint() string {
@@ -114,12 +114,12 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	}
 	defer func() { err = errors.Join(err, stop()) }()
 
-	dismiss, err := r.hire(interrupt, f, notes)
+	closePool, err := r.dialWorkers(interrupt, f, notes)
 	if err != nil {
 		return err
 	}
-	figures, runErr := r.drive(interrupt, rt, f, stderr)
-	if err := dismiss(); err != nil {
+	run, figures, runErr := r.drive(interrupt, rt, f, stderr)
+	if err := closePool(); err != nil {
 		fmt.Fprintln(notes, "warning:", f.redact(err))
 	}
 	if figures == nil {
@@ -136,7 +136,7 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	if !r.load.dryRun {
 		_ = figures.WriteSummary(stderr) // There is nowhere else to say so.
 	}
-	replay := newReplayer(cmd, f, figures)
+	replay := newReplayer(cmd, f, run, figures)
 	failure, _ := errors.AsType[*actors.OpError](runErr)
 	if f.OnlyCycle == nil {
 		replay.listFirstErrors(stderr, failure)
@@ -162,7 +162,7 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 }
 
 // drive runs the workload, and keeps stderr informed meanwhile.
-func (r *runFlags) drive(interrupt context.Context, rt *actors.Runtime, f *workloadFile, stderr *console) (*report.Report, error) {
+func (r *runFlags) drive(interrupt context.Context, rt *actors.Runtime, f *workloadFile, stderr *console) (*actors.Run, *report.Report, error) {
 	ctx, cancel := afterDrain(interrupt)
 	notes, l := r.compiler.notes(stderr), f.Load
 	var watching sync.WaitGroup
@@ -181,5 +181,15 @@ func (r *runFlags) drive(interrupt context.Context, rt *actors.Runtime, f *workl
 		l.Status = func(s report.Status) { stderr.showStatus(s.String()) }
 		defer stderr.showStatus("")
 	}
-	return rt.RunWorkload(ctx, l)
+	run, err := rt.Root().StartWorkload(ctx, l.Name(), l)
+	if err != nil {
+		return nil, nil, err
+	}
+	figures, err := run.Wait()
+	for _, d := range l.Drivers {
+		if closer, ok := d.(io.Closer); ok {
+			err = errors.Join(err, closer.Close())
+		}
+	}
+	return run, figures, err
 }

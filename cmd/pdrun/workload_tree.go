@@ -78,15 +78,16 @@ func (f *workloadFile) tree(ctx context.Context) (tree scopeTree, _ error) {
 		return nil, err
 	}
 	defer rt.Close()
-	err = rt.CheckWorkload(ctx, actors.Load{Workload: f.Workload, Drivers: f.Drivers, Phases: f.Phases}, func(s *actors.Scope) {
-		scope := treeScope{s.Path(), []treeWire{}}
-		for _, w := range s.Wirings() {
+	scopes, err := rt.Root().CheckWorkload(ctx, "workload", f.Load)
+	if err != nil {
+		return nil, f.redact(err)
+	}
+	for _, s := range scopes {
+		scope := treeScope{s.Path, []treeWire{}}
+		for _, w := range s.Wires {
 			scope.Wires = append(scope.Wires, treeWire{w.Name, w.Type.String(), w.Form, w.Owner})
 		}
 		tree = append(tree, scope)
-	})
-	if err != nil {
-		return nil, f.redact(err)
 	}
 	return tree, nil
 }

@@ -7,8 +7,9 @@ import (
 
 // Status is a phase's figures so far.
 type Status struct {
-	Phase  string
-	Coords Coords
+	// Workload is the name of the run.
+	Workload, Phase string
+	Coords          Coords
 	// Elapsed is negative during the warm-up. Duration is 0 unless the phase is timed.
 	Elapsed, Duration time.Duration
 	Count, Errors     uint64

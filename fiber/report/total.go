@@ -1,9 +1,9 @@
 package report
 
-// Total is all the executions of an op, up to the last tick of each. Past the first 500 ops, Phase and Op are
+// Total is all the executions of an op, up to the last tick of each. Past the first 500 ops, the three names are
 // "(other)"; so is the name of an error, past the first 2,000 among all ops.
 type Total struct {
-	Phase, Op string
+	Workload, Phase, Op string
 	// Count is the ops that ran, failed ones included. Errors has missed ops too.
 	Count uint64
 	// Retries is the attempts after each op's first.

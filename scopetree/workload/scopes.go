@@ -6,6 +6,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/scopetree"
 )
 
 // The wires that a plan adds to the programs of its scopes.
@@ -90,6 +91,12 @@ var replyName = regexp.MustCompile(`\b(body|count)\b`)
 // ReadsBody reports whether anything may look at the body of the op's reply.
 func (op *Op) ReadsBody() bool {
 	return len(op.Captures) > 0 || replyName.MatchString(op.Result.Value) || replyName.MatchString(op.Verify.Value)
+}
+
+// LoopHolds tests the condition of a loop, in the scope of one turn.
+func (w *Workload) LoopHolds(turn *scopetree.Scope) (bool, error) {
+	v, err := turn.Pull(ConditionWire)
+	return Holds(v), err
 }
 
 // Holds reports whether the value of a condition counts as true. None, false, zero and the empty string do not.

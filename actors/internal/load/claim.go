@@ -1,0 +1,138 @@
+package load
+
+import (
+	"errors"
+	"time"
+
+	"github.com/pdrun/pdrun/actors/internal/pace"
+)
+
+var (
+	// errStopped ends a fiber's work without a failure: there are no more ops, or the phase is draining.
+	errStopped = errors.New("stopped")
+	// errDismissed ends the work of a fiber that is one too many.
+	errDismissed = errors.New("dismissed")
+)
+
+// pacing is the pacer as the fibers see it.
+type pacing struct {
+	pace.Pacer
+	// total is the number of ops that the phase has under this pacer.
+	total uint64
+	// replaced is closed when there is a newer one, which wakes the fibers that sleep.
+	replaced chan struct{}
+}
+
+// Pacer is the one that the fibers follow.
+func (j *Job) Pacer() pace.Pacer { return j.pacing.Load().Pacer }
+
+// SetPacer has the fibers follow another pacer. It is for one goroutine at a time.
+func (j *Job) SetPacer(p pace.Pacer) {
+	j.meter.SetPacer(p)
+	if old := j.pacing.Swap(&pacing{p, scheduled(p, j.limit, j.end), make(chan struct{})}); old != nil {
+		close(old.replaced)
+	}
+}
+
+// Progress gives the first op that no fiber has claimed, and one below which few if any are still to start.
+func (j *Job) Progress() (oldest, next uint64) {
+	unit := j.claimed.Load()
+	oldest, _ = j.ops(unit - min(unit, uint64(j.wanted)))
+	next, _ = j.ops(unit)
+	return oldest, next
+}
+
+// claim takes the next unit, once it is due. An idle fiber holds no unit, so a change of pace or size finds none out of place.
+func (w *worker) claim() (uint64, error) {
+	j := w.job
+	if j.phase.Units != nil {
+		if unit, ok := j.phase.Units.Claim(j.cutoff); ok {
+			return unit, nil
+		}
+		return 0, errStopped
+	}
+	if j.dismisses() {
+		return 0, errDismissed
+	}
+	if unit, ok := j.claimDue(j.pacing.Load()); ok {
+		return unit, nil
+	}
+	j.turn <- struct{}{}
+	defer func() { <-j.turn }()
+	for {
+		p := j.pacing.Load()
+		if j.dismisses() {
+			return 0, errDismissed
+		}
+		if unit, ok := j.claimDue(p); ok {
+			return unit, nil
+		}
+		next, _ := j.ops(j.claimed.Load())
+		if _, err := w.sleepToward(p, next, 0); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// claimDue takes the next unit if it may start now.
+func (j *Job) claimDue(p *pacing) (unit uint64, ok bool) {
+	for {
+		unit = j.claimed.Load()
+		next, _ := j.ops(unit)
+		switch due := p.Due(next); {
+		case due == pace.Anytime:
+			return j.claimed.Add(1) - 1, true
+		case next >= p.total || due > time.Since(j.began):
+			return 0, false
+		case j.claimed.CompareAndSwap(unit, unit+1):
+			return unit, true
+		}
+	}
+}
+
+// wait sleeps until an op is due, but at least until earliest. It gives the op's place in the schedule, and the time then.
+func (w *worker) wait(op uint64, earliest time.Duration) (due, now time.Duration, err error) {
+	for {
+		p := w.job.pacing.Load()
+		due = p.Due(op)
+		if now, err = w.sleepToward(p, op, earliest); err != nil || op < p.total && now >= max(due, earliest) {
+			return due, now, err
+		}
+	}
+}
+
+// sleepToward sleeps until an op is due or the pacer is replaced, and gives the time then. For an op that falls after the
+// end of the phase it sleeps until that end, since a higher rate may yet bring the op in.
+func (w *worker) sleepToward(p *pacing, op uint64, earliest time.Duration) (time.Duration, error) {
+	j := w.job
+	if op >= j.limit {
+		return 0, errStopped
+	}
+	now, due := time.Since(j.began), p.Due(op)
+	until := max(due, earliest)
+	if op >= p.total {
+		until = j.end
+	}
+	if until > now {
+		w.sleeper.sleep(until-now, j.starting.Done(), p.replaced)
+		now = time.Since(j.began)
+	}
+	if j.starting.Err() != nil || j.cutoff.Err() != nil || isClosed(j.phase.Drain) || now >= j.end && (due == pace.Anytime || op >= p.total) {
+		return 0, errStopped
+	}
+	return now, nil
+}
+
+// lead is the part of the first stanza that lies before the start: stanzas start at multiples of their length.
+func (j *Job) lead() uint64 {
+	if j.tied && j.only == nil {
+		return j.phase.Schedule.Start % j.unit
+	}
+	return 0
+}
+
+// ops gives the first op of a unit, and the one after its last.
+func (j *Job) ops(unit uint64) (next, end uint64) {
+	lead := j.lead()
+	return min(max(unit*j.unit, lead)-lead, j.limit), min((unit+1)*j.unit-lead, j.limit)
+}

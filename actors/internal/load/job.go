@@ -1,0 +1,319 @@
+// Package load is the work of the fibers of a phase: claim an op when it is due, send it, and record how it went.
+//
+// The phase's actor makes a [Job], runs its fibers, and steers it with SetPacer, Resize and Drain. A phase that is spread
+// over processes has a job in each: a worker's takes its units from a [UnitSource], and the coordinator's is not run, but
+// merges their figures.
+package load
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pdrun/pdrun/actors/internal/meter"
+	"github.com/pdrun/pdrun/actors/internal/ops"
+	"github.com/pdrun/pdrun/actors/internal/pace"
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/fiber"
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/scopetree"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// dryOps is the most ops that a dry run shows of a phase, unless its stanza is longer.
+const dryOps = 100
+
+// Phase is one execution of a phase.
+type Phase struct {
+	// Name is that of the workload's run.
+	Name     string
+	Workload *workload.Workload
+	Plan     *workload.Phase
+	Scope    *scopetree.Scope
+	Ops      []*ops.Program
+	Drivers  map[string]driver.Driver
+	Schedule workload.Schedule
+	// Coordinates are the values of the sweeps around it, outermost first.
+	Coordinates []scopetree.Coordinate
+	// Totals gets the figures too.
+	Totals *Totals
+	// Drain is the host's channel. It is looked at before each op, so that none starts once it has been closed.
+	Drain <-chan struct{}
+	// Warn, if set, is told of the first few errors of each op and name whose policy says so, one at a time.
+	Warn func(Failure)
+	// DryRun, if set, gets a description of the first ops in place of their drivers.
+	DryRun io.Writer
+	// Trace, if set, gets what each attempt sends and what comes back, in one Write. Many fibers call it at once.
+	Trace io.Writer
+	// OnlyCycle, if set, runs just that op or the batch that holds it, after the ops of its stanza whose captures it reads.
+	OnlyCycle *uint64
+	// Units, if set, says which units are this process's to run.
+	Units UnitSource
+}
+
+// Job is a phase's work. Ops are counted from 0, in cycles after the schedule's start.
+type Job struct {
+	phase Phase
+	meter *meter.Meter
+	// only, if set, lists the cycles to run, as one stanza.
+	only []uint64
+	// limit is the number of ops that the phase's cycles allow, and end the time at which no more are due.
+	limit uint64
+	end   time.Duration
+	// unit is how many ops a fiber claims: a stanza if captures tie its ops together, a batch, or else one.
+	unit uint64
+	tied bool
+
+	pacing atomic.Pointer[pacing]
+	// turn is held by the one idle fiber that sleeps until the next unit is due. The others wait for it here.
+	turn chan struct{}
+	// surplus is the number of fibers that should leave.
+	surplus atomic.Int64
+
+	// The clock starts once the first fibers all have their sessions.
+	opening atomic.Int64
+	ready   chan struct{}
+	began   time.Time
+	// Cutoff cancels the ops in flight, and expired says that the grace ran out. Starting ends with it or with draining,
+	// and no op starts after that.
+	draining, cutoff, starting context.Context
+	drain, cut                 context.CancelFunc
+	timer                      *time.Timer
+	expired                    atomic.Bool
+
+	_       [64]byte
+	claimed atomic.Uint64
+	_       [64]byte
+
+	mu     sync.Mutex
+	fibers map[*worker]bool
+	// made counts the fibers so far, and wanted those that there should be.
+	made, wanted int
+	closeErr     error
+	// took is the time on the clock at Close, which stops it: sessions may be slow to close.
+	took     atomic.Pointer[time.Duration]
+	warnings warnings
+}
+
+// NewJob makes the job. Ending ctx cancels its ops, and ending drain lets them finish. Close must follow its run.
+func NewJob(ctx, drain context.Context, p Phase) *Job {
+	var only []uint64
+	switch s := p.Schedule; {
+	case p.OnlyCycle != nil:
+		p.Schedule, only = p.replay(*p.OnlyCycle)
+	case p.DryRun != nil:
+		shown := max(dryOps, uint64(len(p.Plan.Stanza)))
+		if s.Counted || s.Duration == 0 {
+			shown = min(shown, s.Ops)
+		}
+		p.Schedule = workload.Schedule{Concurrency: 1, Start: s.Start, Ops: shown}
+	}
+	j := &Job{
+		phase: p, meter: p.newMeter(), only: only, limit: limitOf(p.Schedule), end: endOf(p.Schedule), unit: 1,
+		turn: make(chan struct{}, 1), ready: make(chan struct{}), fibers: map[*worker]bool{},
+	}
+	j.cutoff, j.cut = context.WithCancel(ctx)
+	j.draining, j.drain = context.WithCancel(drain)
+	starting, stop := context.WithCancel(j.draining)
+	j.starting = starting
+	context.AfterFunc(j.cutoff, stop)
+	for _, op := range p.Ops {
+		j.tied = j.tied || op.ReadsCaptures()
+		j.unit = max(j.unit, uint64(op.Plan.Batch))
+	}
+	if j.tied && j.unit == 1 {
+		j.unit = uint64(len(p.Plan.Stanza))
+	}
+	if only != nil {
+		j.limit, j.unit, j.tied = uint64(len(only)), uint64(len(only)), true
+	}
+	j.SetPacer(meter.PacerOf(p.Schedule))
+	return j
+}
+
+func limitOf(s workload.Schedule) uint64 {
+	if s.Duration > 0 && !s.Counted {
+		return min(s.Ops, math.MaxUint64/2)
+	}
+	return s.Ops
+}
+
+func endOf(s workload.Schedule) time.Duration {
+	if s.Duration == 0 {
+		return pace.Never
+	}
+	return s.Warmup + s.Duration
+}
+
+// opsOf is the number of ops in a schedule, its warm-up included. It is past counting if only time ends them.
+func opsOf(s workload.Schedule) uint64 { return scheduled(meter.PacerOf(s), limitOf(s), endOf(s)) }
+
+func scheduled(p pace.Pacer, limit uint64, end time.Duration) uint64 {
+	if end == pace.Never {
+		return limit
+	}
+	return min(limit, p.OpsBefore(end))
+}
+
+// Concurrency is the number of fibers that the job starts with.
+func (j *Job) Concurrency() int { return j.phase.Schedule.Concurrency }
+
+// Resize asks for so many fibers, at least one, and says how many more must be started. Those that are too many leave
+// once their units are done. It is for one goroutine at a time.
+func (j *Job) Resize(fibers int) (more int) {
+	j.meter.SetConcurrency(fibers)
+	fibers = int(min(uint64(fibers), j.limit))
+	change := int64(fibers - j.wanted)
+	if j.wanted == 0 {
+		j.opening.Store(change)
+	}
+	j.wanted = fibers
+	for {
+		surplus := j.surplus.Load()
+		if j.surplus.CompareAndSwap(surplus, max(surplus-change, 0)) {
+			j.SetPacer(j.Pacer()) // This wakes the idle fibers.
+			return int(max(change-surplus, 0))
+		}
+	}
+}
+
+// dismisses reports whether the fiber that asks is one too many.
+func (j *Job) dismisses() bool {
+	for surplus := j.surplus.Load(); surplus > 0; surplus = j.surplus.Load() {
+		if j.surplus.CompareAndSwap(surplus, surplus-1) {
+			return true
+		}
+	}
+	return false
+}
+
+// Drain lets the ops in flight finish, and starts no more.
+func (j *Job) Drain() { j.drain() }
+
+// NewFiber makes one more fiber.
+func (j *Job) NewFiber(lane cellbus.Lane) fiber.Fiber {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	w := &worker{job: j, lane: lane, shard: j.meter.Shard(j.made), cycles: j.phase.Scope.Bus().Cycles().In(lane)}
+	j.fibers[w] = true
+	j.made++
+	return w
+}
+
+// Started is closed when the clock starts.
+func (j *Job) Started() <-chan struct{} { return j.ready }
+
+// Now is the time on the phase's clock, which is 0 until that starts.
+func (j *Job) Now() time.Duration {
+	if took := j.took.Load(); took != nil {
+		return *took
+	}
+	if isClosed(j.ready) {
+		return time.Since(j.began)
+	}
+	return 0
+}
+
+// elapsed is the time on the clock, less the warm-up.
+func (j *Job) elapsed() time.Duration {
+	if !isClosed(j.ready) {
+		return 0
+	}
+	return j.Now() - j.phase.Schedule.Warmup
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+// StartClock starts the phase's clock at the given time. The fibers of a job that is run do so themselves.
+func (j *Job) StartClock(at time.Time) {
+	if j.end != pace.Never {
+		j.timer = time.AfterFunc(time.Until(at)+j.end+j.phase.Schedule.Grace, func() {
+			j.expired.Store(true)
+			j.cut()
+		})
+	}
+	j.began = at
+	close(j.ready)
+}
+
+// await holds a fiber until the clock starts.
+func (j *Job) await(ctx context.Context) (err error) {
+	if j.opening.Add(-1) == 0 {
+		at := time.Now()
+		if j.phase.Units != nil {
+			if at, err = j.phase.Units.Begin(ctx); err != nil {
+				return err
+			}
+		}
+		j.StartClock(at)
+	}
+	select {
+	case <-j.ready:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (j *Job) cycle(i uint64) uint64 {
+	if j.only != nil {
+		return j.only[min(i, j.limit-1)]
+	}
+	return j.phase.Schedule.Start + i
+}
+
+func (j *Job) slot(cycle uint64) int {
+	return j.phase.Plan.Stanza[cycle%uint64(len(j.phase.Plan.Stanza))]
+}
+
+// Close follows the end of all fibers. It closes their sessions, and gives the first error of any session's Close. If the
+// grace ran out, it counts the ops that were never sent as missed.
+func (j *Job) Close() error {
+	j.took.Store(new(j.Now()))
+	overran := j.expired.Load() && j.Pacer().Rate(j.end) != pace.Unpaced && j.made > 0
+	j.drain()
+	if j.cut(); j.timer != nil {
+		j.timer.Stop()
+	}
+	for w := range j.fibers {
+		if w.close(); overran {
+			j.miss(w.next, w.end)
+		}
+	}
+	if overran && j.phase.Units == nil { // Only its source knows which of a worker's units were never claimed.
+		j.MissUnits(j.claimed.Load(), j.Units())
+	}
+	return j.closeErr
+}
+
+func (j *Job) noteCloseError(err error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.closeErr = cmp.Or(j.closeErr, err)
+}
+
+func (j *Job) forget(w *worker) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	delete(j.fibers, w)
+}
+
+func (j *Job) miss(from, to uint64) {
+	p := j.pacing.Load()
+	from, to = max(from, p.WarmupOps()), min(to, p.total)
+	length := uint64(len(j.phase.Plan.Stanza))
+	for i := from; i < min(to, from+length); i++ {
+		j.meter.Miss(j.slot(j.cycle(i)), (to-i+length-1)/length)
+	}
+}

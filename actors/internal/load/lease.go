@@ -1,0 +1,50 @@
+package load
+
+import (
+	"context"
+	"time"
+)
+
+// UnitSource hands a job its work, when a phase is spread over several processes. Work goes by units, counted from 0: a
+// unit is the op, the stanza or the batch that one fiber takes at a time.
+type UnitSource interface {
+	// Begin is called once, when all the fibers are ready. It waits for the phase's clock to start, and gives that time.
+	Begin(ctx context.Context) (time.Time, error)
+	// Claim waits for a unit. It reports false once there will be no more, or ctx has ended. Many fibers call it.
+	Claim(ctx context.Context) (unit uint64, ok bool)
+	// Finish says that all the ops of a unit have run and are in the meter.
+	Finish(unit uint64)
+}
+
+// Units is the number of units in the job. It is past counting if only time ends the phase.
+func (j *Job) Units() uint64 {
+	total := j.pacing.Load().total
+	if total == 0 {
+		return 0
+	}
+	return (total-1+j.lead())/j.unit + 1
+}
+
+// Draining is closed when the phase is told to start no more ops.
+func (j *Job) Draining() <-chan struct{} { return j.draining.Done() }
+
+// Due is the scheduled start of a unit on the phase's clock, or 0 if the phase is not paced.
+func (j *Job) Due(unit uint64) time.Duration {
+	next, _ := j.ops(unit)
+	return max(j.Pacer().Due(next), 0)
+}
+
+// OpsIn is the number of ops in a unit.
+func (j *Job) OpsIn(unit uint64) uint64 {
+	next, end := j.ops(unit)
+	return min(end, j.pacing.Load().total) - next
+}
+
+// MissUnits counts as missed the ops of the units from one up to another.
+func (j *Job) MissUnits(from, to uint64) {
+	if from < to {
+		next, _ := j.ops(from)
+		_, end := j.ops(to - 1)
+		j.miss(next, end)
+	}
+}

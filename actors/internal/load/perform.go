@@ -1,0 +1,143 @@
+package load
+
+import (
+	"errors"
+	"time"
+
+	"github.com/pdrun/pdrun/actors/internal/meter"
+	"github.com/pdrun/pdrun/actors/internal/pace"
+	"github.com/pdrun/pdrun/fiber/driver"
+)
+
+const firstBackoff, maxBackoff = 100 * time.Millisecond, 10 * time.Second
+
+// turn is one op, or one batch, from its start until it has been recorded.
+type turn struct {
+	open        bool
+	slot        int
+	cycle, rows uint64
+	// due is when it should have started.
+	due, started time.Duration
+	measured     bool
+	extras       meter.Extras
+}
+
+// perform runs the next op, or the next batch.
+func (w *worker) perform() error {
+	j, t := w.job, &w.turn
+	scheduled, now, err := w.wait(w.next, w.free)
+	if err != nil {
+		return err
+	}
+	cycle := j.cycle(w.next)
+	*t = turn{open: true, slot: j.slot(cycle), cycle: cycle, rows: 1, due: max(scheduled, w.free), started: now}
+	op := &w.ops[t.slot]
+	if op.Plan.Batch > 0 {
+		t.rows = max(min(w.end, j.pacing.Load().total), w.next+1) - w.next
+	}
+	if t.measured = scheduled >= j.phase.Schedule.Warmup; scheduled == pace.Anytime {
+		t.due, t.measured = now, now >= j.phase.Schedule.Warmup
+	}
+	var delay time.Duration
+	var failure *driver.Error
+	if t.extras.Skipped, delay, failure = op.Bind(t.cycle, t.rows, &w.captures); delay > 0 {
+		if _, t.started, err = w.wait(w.next, now+delay); err != nil {
+			t.open = false
+			return err
+		}
+		if t.due += delay; scheduled == pace.Anytime {
+			t.due, t.measured = t.started, t.started >= j.phase.Schedule.Warmup
+		}
+	}
+	if t.extras.Skipped == t.rows {
+		w.advance()
+		return nil
+	}
+	var reply driver.Reply
+	if failure == nil {
+		reply, failure = w.send(op)
+	}
+	ended := time.Since(j.began)
+	switch {
+	case failure != nil:
+	case j.phase.DryRun != nil:
+		op.Pretend(&w.captures)
+	default:
+		failure = op.Accept(reply, &w.captures)
+	}
+	if failure != nil {
+		return w.fail(op.Explain(failure), ended)
+	}
+	w.succeed(op, reply, ended)
+	return nil
+}
+
+// send tries an op until it succeeds, fails for good, or runs out of tries.
+func (w *worker) send(op *fiberOp) (driver.Reply, *driver.Error) {
+	j := w.job
+	for try, backoff := 1, firstBackoff; ; try, backoff = try+1, min(2*backoff, maxBackoff) {
+		reply, err := op.session.Do(j.cutoff, op.index, op.Args())
+		if err == nil {
+			return reply, nil
+		}
+		failure, ok := errors.AsType[*driver.Error](err)
+		if !ok {
+			failure = &driver.Error{Name: "DriverError", Err: err}
+		} else if failure.Err == nil {
+			failure = &driver.Error{Name: failure.Name, Retryable: failure.Retryable, Err: errors.New("the driver gave no cause")}
+		}
+		if !failure.Retryable || try >= op.Plan.TriesFor(failure.Name) || !w.sleeper.sleep(backoff, j.starting.Done(), j.phase.Drain) {
+			return reply, failure
+		}
+		w.turn.extras.Retries++
+	}
+}
+
+func (w *worker) succeed(op *fiberOp, reply driver.Reply, ended time.Duration) {
+	t := &w.turn
+	sent := t.rows - t.extras.Skipped
+	if op.Plan.Batch > 0 && reply.Counted { // A trigger may drop rows.
+		t.extras.Unstored = sent - min(reply.Count, sent)
+	}
+	if t.measured {
+		w.shard.Record(t.slot, ended-t.due, ended-t.started, sent-t.extras.Unstored)
+	}
+	w.free = t.due + ended - t.started // An op that waits for its stanza is late only by as much as the stanza was.
+	w.advance()
+}
+
+// fail records the failure of the op in hand, and gives the error that ends the fiber's work, if it does.
+func (w *worker) fail(failure *driver.Error, ended time.Duration) (err error) {
+	j, t := w.job, &w.turn
+	switch plan := j.phase.Plan.Ops[t.slot]; {
+	case failure.Name == "ResultError": // It is no fault of the server's, so no policy lets it pass.
+		err = j.failure(plan, t.cycle, failure)
+	case j.cutoff.Err() != nil && failure.Name != "Panic":
+		// Only an op that outlasted the grace is the server's failure. It counts even if it began in the warm-up.
+		failure = &driver.Error{Name: meter.CancelledName, Err: errors.New("the phase ended before the reply came")}
+		t.measured, err = j.expired.Load(), errStopped
+	default:
+		err = j.react(plan, t.cycle, failure)
+	}
+	if t.extras.Unstored = t.rows - t.extras.Skipped - 1; t.measured {
+		w.shard.Fail(t.slot, ended-t.due, ended-t.started, failure.Name, t.cycle, failure.Err)
+	}
+	w.free = t.due + ended - t.started
+	w.advance()
+	return err
+}
+
+// advance closes the turn.
+func (w *worker) advance() {
+	t := &w.turn
+	if t.measured && t.extras != (meter.Extras{}) {
+		w.shard.Add(t.slot, t.extras)
+	}
+	t.open, w.next = false, w.next+t.rows
+	w.cycles.Add(t.rows)
+	if units := w.job.phase.Units; units != nil {
+		if w.end = min(w.end, w.job.pacing.Load().total); w.next == w.end {
+			units.Finish(w.unit)
+		}
+	}
+}

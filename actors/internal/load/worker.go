@@ -1,0 +1,146 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pdrun/pdrun/actors/internal/contain"
+	"github.com/pdrun/pdrun/actors/internal/meter"
+	"github.com/pdrun/pdrun/actors/internal/ops"
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// stepOps is the most ops that a fiber runs for one message.
+const stepOps = 1024
+
+// worker is one fiber of a phase. Its times are on the job's clock.
+type worker struct {
+	job    *Job
+	lane   cellbus.Lane
+	shard  *meter.Shard
+	cycles *cellbus.Count
+
+	// next and end are the claimed ops that are left, and captures the values of their stanza.
+	unit, next, end uint64
+	captures        ops.Captures
+	// free is when the stanza's last op would have ended, had it started on time.
+	free time.Duration
+	// turn is the op in hand, if there is one.
+	turn turn
+	// crashed is one more than the op at which the fiber last panicked.
+	crashed uint64
+	waited  bool
+
+	ops      []fiberOp
+	sessions []driver.Session
+	sleeper  sleeper
+}
+
+// fiberOp is an op in one fiber, with its place among the ops of its session.
+type fiberOp struct {
+	*ops.State
+	session driver.Session
+	index   int
+}
+
+func (w *worker) Restart() (cycle uint64, again bool) {
+	w.close()
+	cycle = w.job.cycle(w.next)
+	w.shard.Add(w.job.slot(cycle), meter.Extras{Restarts: 1})
+	again, w.crashed = w.crashed == w.next+1, w.next+1
+	return cycle, again
+}
+
+func (w *worker) close() {
+	for _, s := range w.sessions {
+		if err := contain.Call(s.Close); err != nil {
+			w.job.noteCloseError(fmt.Errorf("closing a session: %w", err))
+		}
+	}
+	w.ops, w.sessions = nil, nil
+}
+
+// open makes a state for each op, and a session for each adapter.
+func (w *worker) open(ctx context.Context) error {
+	p := &w.job.phase
+	all, groups := make([]fiberOp, len(p.Ops)), map[string][]int{}
+	for i, op := range p.Ops {
+		var err error
+		if all[i].State, err = op.NewState(w.lane); err != nil {
+			return err
+		}
+		groups[op.Plan.Adapter] = append(groups[op.Plan.Adapter], i)
+	}
+	for adapter, group := range groups {
+		plans := make([]*workload.Op, len(group))
+		for k, i := range group {
+			plans[k] = all[i].Plan
+		}
+		session, err := p.open(ctx, p.Drivers[adapter], plans)
+		if err != nil {
+			return err
+		}
+		w.sessions = append(w.sessions, session)
+		for k, i := range group {
+			all[i].session, all[i].index = session, k
+		}
+	}
+	w.ops = all
+	return nil
+}
+
+func (w *worker) Step(ctx context.Context) (more bool, err error) {
+	j := w.job
+	if w.ops == nil {
+		err = w.open(ctx)
+	}
+	if err == nil && !w.waited {
+		w.waited, err = true, j.await(ctx)
+	}
+	if err == nil {
+		err = w.performSome()
+	}
+	switch {
+	case ctx.Err() != nil:
+		return false, ctx.Err()
+	case errors.Is(err, errDismissed):
+		w.close()
+		j.forget(w)
+		return false, nil
+	case errors.Is(err, errStopped):
+		return false, nil
+	default:
+		return true, err
+	}
+}
+
+// performSome makes a panic in an op that op's failure. Unless that stops the run, the panic goes on to the supervisor,
+// which restarts the fiber with new states and sessions.
+func (w *worker) performSome() (err error) {
+	defer func() {
+		if !w.turn.open {
+			return
+		}
+		if reason := recover(); reason != nil {
+			if err = w.fail(&driver.Error{Name: "Panic", Err: contain.Panic(reason)}, time.Since(w.job.began)); err == nil {
+				panic(reason)
+			}
+		}
+	}()
+	for n := 0; n < stepOps && err == nil; n++ {
+		if w.next == w.end {
+			if w.unit, err = w.claim(); err != nil {
+				return err
+			}
+			w.captures.Clear()
+			w.next, w.end = w.job.ops(w.unit)
+			w.free = 0
+		}
+		err = w.perform()
+	}
+	return err
+}

@@ -1,0 +1,91 @@
+package meter
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"slices"
+)
+
+// maxCount is far above any real count, and low enough that sums do not overflow.
+const maxCount = 1 << 48
+
+// parcel is what Drain encodes, after a checksum.
+type parcel struct {
+	Names []string
+	Ops   []delta
+}
+
+func (m *Meter) names() []string {
+	names := make([]string, len(m.ops))
+	for i, op := range m.spec.Phase.Ops {
+		names[i] = op.Name
+	}
+	return names
+}
+
+// Drain gives what was recorded or merged since the last Drain, for [Meter.Merge]. The meter keeps its own figures.
+func (m *Meter) Drain() ([]byte, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.collect()
+	p := parcel{Names: m.names()}
+	for i := range m.undrained {
+		p.Ops = append(p.Ops, m.undrained[i].take())
+	}
+	out := bytes.NewBuffer(make([]byte, crc32.Size))
+	if err := gob.NewEncoder(out).Encode(p); err != nil {
+		return nil, err
+	}
+	data := out.Bytes()
+	binary.BigEndian.PutUint32(data, crc32.ChecksumIEEE(data[crc32.Size:]))
+	return data, nil
+}
+
+// Merge adds what a meter of the same phase drained, as if it had been recorded here. An error changes nothing.
+func (m *Meter) Merge(data []byte) error {
+	if len(data) < crc32.Size || binary.BigEndian.Uint32(data) != crc32.ChecksumIEEE(data[crc32.Size:]) {
+		return errors.New("merging figures: they are damaged, or not from a meter")
+	}
+	var p parcel
+	switch err := gob.NewDecoder(bytes.NewReader(data[crc32.Size:])).Decode(&p); {
+	case err != nil:
+		return fmt.Errorf("merging figures: %w", err)
+	case !slices.Equal(p.Names, m.names()):
+		return fmt.Errorf("merging figures: they are of the ops %q, and this phase has %q", p.Names, m.names())
+	case len(p.Ops) != len(p.Names) || slices.ContainsFunc(p.Ops, delta.broken):
+		return errors.New("merging figures: their counts do not add up")
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for op, d := range p.Ops {
+		for i := range d.Faults {
+			d.Faults[i].First.Message = m.spec.Redact(d.Faults[i].First.Message)
+		}
+		m.add(op, d)
+	}
+	return nil
+}
+
+func (d delta) broken() bool {
+	n := d.Response.count()
+	return d.Response.broken() || d.Service.broken() || d.Service.count() != n || max(d.Rows, d.Skipped, d.Retries, d.Unstored, d.Restarts) > maxCount ||
+		len(d.Faults) > maxNames+1 || d.failed() > n ||
+		slices.ContainsFunc(d.Faults, func(f fault) bool { return f.Count == 0 || f.Count > n })
+}
+
+func (s samples) broken() bool {
+	var total int64
+	for _, n := range s.Counts {
+		if n <= 0 || n > maxCount-total {
+			return true
+		}
+		total += n
+	}
+	return len(s.Micros) != len(s.Counts) || s.Max < 0 || s.Sum < 0 || math.IsNaN(s.Sum) || math.IsInf(s.Sum, 0) ||
+		slices.ContainsFunc(s.Micros, func(micros int64) bool { return micros < 0 || micros > longest })
+}

@@ -1,0 +1,175 @@
+// Package meter measures the ops of a phase: fibers record to shards, which are collected each second.
+package meter
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pdrun/pdrun/actors/internal/pace"
+	"github.com/pdrun/pdrun/fiber/report"
+	"github.com/pdrun/pdrun/scopetree"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// maxShards bounds the memory on a large machine: a shard takes about 380 KB for each op.
+const maxShards = 16
+
+// Spec describes one execution of a phase.
+type Spec struct {
+	// Workload is the name of the run.
+	Workload string
+	Phase    *workload.Phase
+	// Coordinates are the values of the sweeps around it, outermost first.
+	Coordinates []scopetree.Coordinate
+	Schedule    workload.Schedule
+	// Redact takes the secrets out of a text.
+	Redact func(string) string
+	// Unjudged leaves out the thresholds and the faults, as for a replay or a dry run.
+	Unjudged bool
+}
+
+// Meter measures one execution of a phase. Ops are given by their index in the phase. It is safe for concurrent use.
+type Meter struct {
+	spec   Spec
+	coords report.Coords
+	totals *Totals
+
+	mu    sync.Mutex
+	pacer pace.Pacer
+	// fibers is the concurrency now, and mostFibers the highest that it has been.
+	fibers, mostFibers int
+	shards             []*Shard
+	spare              tally
+	// ops has all that was collected from the shards or merged, and undrained the part that Drain has yet to give.
+	ops, undrained []tally
+	timeline       timeline
+	// last is the latest tick that gave a rate, and the cycles that had run by then.
+	last struct {
+		elapsed time.Duration
+		cycles  uint64
+	}
+	// workers and twice are set by Spread.
+	workers int
+	twice   uint64
+}
+
+// New makes a meter that adds to totals too, unless that is nil.
+func New(spec Spec, totals *Totals) *Meter {
+	if spec.Redact == nil {
+		spec.Redact = func(text string) string { return text }
+	}
+	n := len(spec.Phase.Ops)
+	m := &Meter{
+		spec: spec, totals: totals, shards: make([]*Shard, min(runtime.GOMAXPROCS(0), maxShards)),
+		pacer: PacerOf(spec.Schedule), fibers: spec.Schedule.Concurrency, mostFibers: spec.Schedule.Concurrency,
+		spare: newTally(), ops: newTallies(n), undrained: newTallies(n), timeline: newTimeline(),
+	}
+	for _, c := range spec.Coordinates {
+		m.coords = slices.DeleteFunc(m.coords, func(outer report.Coord) bool { return outer.Name == c.Name })
+		m.coords = append(m.coords, report.Coord{Name: c.Name, Value: spec.Redact(c.Value.String())})
+	}
+	for op := range n {
+		m.add(op, delta{}) // A series that starts at 0 shows its first increase.
+	}
+	return m
+}
+
+// Shard gives the part of the meter that a fiber records to. Many fibers may share one.
+func (m *Meter) Shard(fiber int) *Shard {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	i := uint(fiber) % uint(len(m.shards))
+	if m.shards[i] == nil {
+		m.shards[i] = &Shard{ops: newTallies(len(m.ops)), redact: m.spec.Redact}
+	}
+	return m.shards[i]
+}
+
+// Miss counts ops that were never sent.
+func (m *Meter) Miss(op int, n uint64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.add(op, delta{Missed: n})
+}
+
+// Spread notes that workers shared the phase, and how many of its ops may have run twice because some were lost.
+func (m *Meter) Spread(workers int, mayHaveRunTwice uint64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.workers, m.twice = workers, mayHaveRunTwice
+}
+
+func (m *Meter) add(op int, d delta) {
+	m.ops[op].add(d)
+	m.undrained[op].add(d)
+	m.timeline.add(d)
+	if m.totals != nil {
+		m.totals.add(m.spec.Workload, m.spec.Phase.Name, m.spec.Phase.Ops[op].Name, d)
+	}
+}
+
+func (m *Meter) collect() {
+	for _, s := range m.shards {
+		for op := 0; s != nil && op < len(m.ops); op++ {
+			m.add(op, s.take(op, &m.spare))
+		}
+	}
+}
+
+// Tick closes an interval, and is meant to be called each second. Elapsed is negative during the warm-up.
+func (m *Meter) Tick(elapsed time.Duration) report.Status {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.collect()
+	s := report.Status{
+		Workload: m.spec.Workload, Phase: m.spec.Phase.Name, Coords: m.coords, Elapsed: elapsed, Duration: m.spec.Schedule.Duration,
+		Concurrency: m.fibers, Response: m.timeline.open.response.latency(),
+	}
+	var cycles, over uint64
+	for i := range m.ops {
+		t := &m.ops[i]
+		s.Count += t.response.count()
+		s.Errors += t.failed() + t.missed
+		cycles += t.ran()
+		over += t.cycles()
+	}
+	if rate := m.pacer.Rate(m.spec.Schedule.Warmup + elapsed); rate != pace.Unpaced {
+		due := m.due(elapsed)
+		s.TargetRate, s.Backlog = rate, due-min(over, due)
+	}
+	if span := elapsed - max(m.last.elapsed, 0); span >= shortest {
+		s.Rate = float64(cycles-m.last.cycles) / span.Seconds()
+		m.last.elapsed, m.last.cycles = elapsed, cycles
+	}
+	m.timeline.tick(elapsed)
+	return s
+}
+
+// due is the number of cycles that were scheduled between the warm-up and a time after it.
+func (m *Meter) due(elapsed time.Duration) uint64 {
+	s, warm := m.spec.Schedule, m.pacer.WarmupOps()
+	if s.Duration > 0 {
+		elapsed = min(elapsed, s.Duration)
+	}
+	return max(min(m.pacer.OpsBefore(s.Warmup+elapsed), s.Ops), warm) - warm
+}
+
+// PacerOf is the pacer that a schedule starts with.
+func PacerOf(s workload.Schedule) pace.Pacer { return pace.New(cmp.Or(s.Rate, pace.Unpaced), s.Warmup) }
+
+// SetPacer tells the meter which rate the phase aims at.
+func (m *Meter) SetPacer(p pace.Pacer) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.pacer = p
+}
+
+// SetConcurrency tells the meter how many fibers the phase has.
+func (m *Meter) SetConcurrency(fibers int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.fibers, m.mostFibers = fibers, max(m.mostFibers, fibers)
+}

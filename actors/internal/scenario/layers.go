@@ -1,0 +1,58 @@
+package scenario
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+// Layer is one of the scopes around a phase, in the form that another process can start it from.
+type Layer struct {
+	Name string
+	// Node is the place of its node in a walk of the scenario, parents first. It is negative for a step of a sweep, whose
+	// program is Source.
+	Node   int
+	Source string
+	// Values has the scope's consts, externs and shared wires, as they were when the phase started.
+	Values []byte
+}
+
+// Layers gives the scopes beneath the params, down to the level's own.
+func (l *Level) Layers() (layers []Layer, _ error) {
+	for all := nodes(l.walk.Workload.Root); l.parent != nil; l = l.parent {
+		values, err := l.Scope.Snapshot()
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, Layer{l.name, slices.Index(all, l.node), l.source, values})
+	}
+	slices.Reverse(layers)
+	return layers, nil
+}
+
+func (l *Level) nextLayer() (_ *Level, err error) {
+	if l.turn++; l.turn > 1 {
+		return nil, nil
+	}
+	layers := l.walk.Layers
+	for outer := l.parent; outer != nil; outer = outer.parent {
+		layers = layers[1:]
+	}
+	if len(layers) == 0 {
+		return nil, errors.New("the assignment names no phase")
+	}
+	layer, all := layers[0], nodes(l.walk.Workload.Root)
+	child := &Level{name: layer.Name}
+	var p *scopetree.Prepared
+	if layer.Node >= 0 && layer.Node < len(all) {
+		child.node = all[layer.Node]
+		p, err = l.prepare(child.node)
+	} else {
+		p, err = l.Scope.Prepare(layer.Source)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.spawn(child, p.Restore(layer.Values))
+}

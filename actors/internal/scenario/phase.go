@@ -1,0 +1,70 @@
+package scenario
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pdrun/pdrun/actors/internal/load"
+	"github.com/pdrun/pdrun/actors/internal/ops"
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// Compile readies a phase: it compiles the ops, whose scopes end with the level's, and reads the schedule. After an
+// error, the result has the ops before the one at fault.
+func (l *Level) Compile() (load.Phase, error) {
+	w := l.walk
+	p := load.Phase{Name: w.Name, Workload: w.Workload, Plan: l.Phase, Scope: l.Scope, Drivers: w.Drivers, Coordinates: l.Coordinates()}
+	for _, op := range l.Phase.Ops {
+		program, err := l.compileOp(op)
+		if program == nil {
+			return p, err
+		}
+		p.Ops = append(p.Ops, program)
+	}
+	var err error
+	if p.Schedule, err = w.Workload.Schedule(l.Phase, l.Scope); err == nil {
+		if err = load.CheckSchedule(p.Schedule); err != nil {
+			err = w.Workload.Errorf(l.node.Offset, "phase '%s': %w", l.Phase.Name, err)
+		}
+	}
+	return p, w.unlessUnknowable(err)
+}
+
+// compileOp gives nil without an error if a check cannot tell whether the op's scope would start.
+func (l *Level) compileOp(op *workload.Op) (*ops.Program, error) {
+	w := l.walk
+	d := w.Drivers[op.Adapter]
+	if d == nil {
+		return nil, w.Workload.Errorf(op.Offset, "unknown adapter '%s'; there are: %s",
+			op.Adapter, strings.Join(slices.Sorted(maps.Keys(w.Drivers)), ", "))
+	}
+	if checker, ok := d.(driver.Checker); ok {
+		if err := checker.Check(op); err != nil {
+			return nil, w.place(op, err)
+		}
+	}
+	prepared, err := l.Scope.Prepare("", w.Workload.OpProgram(op))
+	if err != nil {
+		return nil, err
+	}
+	scope, err := l.Scope.Spawn(strings.ReplaceAll(op.Name, "/", "_"), prepared)
+	if err != nil {
+		return nil, w.unlessUnknowable(err)
+	}
+	program, err := ops.New(op, scope)
+	if err != nil {
+		return nil, w.place(op, err)
+	}
+	return program, nil
+}
+
+func (w *Walk) place(op *workload.Op, err error) error {
+	offset := op.Offset
+	if field, ok := errors.AsType[*driver.FieldError](err); ok {
+		offset = field.Offset
+	}
+	return w.Workload.Errorf(offset, "op '%s': %w", op.Name, err)
+}

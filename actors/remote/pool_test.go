@@ -1,0 +1,71 @@
+package remote_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/actors/remote"
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/scopetree"
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// hired has a runtime with a pool of one worker, and loads workloads that are aimed at the handler.
+func hired(t *testing.T, handler http.HandlerFunc) (rt *actors.Runtime, load func(phase string) actors.Load) {
+	t.Helper()
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	worker, err := remote.Listen(remote.WorkerConfig{Drivers: drivers})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, worker.Close()) })
+	pool, err := remote.Dial(t.Context(), remote.Config{Workers: []string{worker.Addr()}})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, pool.Close()) })
+	rt, err = actors.Start(nil)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, rt.Close()) })
+	return rt, func(phase string) actors.Load {
+		own := drivers(nil)
+		w, err := workload.Load("w.yaml", []byte("phases: {p: {adapter: http, ops: {o: {uri: /}}, "+phase+"}}"),
+			workload.Options{Overrides: map[string]string{"base_url": server.URL}, Adapters: driver.Adapters(own)})
+		require.NoError(t, err)
+		return actors.Load{Workload: w, Drivers: own, Workers: pool.Workers()}
+	}
+}
+
+func TestClosingTheRuntimeStopsItsWorkers(t *testing.T) {
+	reached := make(chan struct{})
+	once := sync.OnceFunc(func() { close(reached) })
+	rt, load := hired(t, func(http.ResponseWriter, *http.Request) { once() })
+	ended, l := make(chan error), load("rate: 50, duration: 1h")
+	go func() {
+		_, err := rt.RunWorkload(t.Context(), l)
+		ended <- err
+	}()
+	<-reached
+	_, err := rt.RunWorkload(t.Context(), l)
+	assert.ErrorContains(t, err, "running another phase")
+	require.NoError(t, rt.Close())
+	assert.ErrorIs(t, <-ended, scopetree.ErrEnded)
+}
+
+func TestAPoolRunsOneWorkload(t *testing.T) {
+	rt, load := hired(t, func(http.ResponseWriter, *http.Request) {})
+	first := load("cycles: 3")
+	for range 2 {
+		figures, err := rt.RunWorkload(t.Context(), first)
+		require.NoError(t, err)
+		assert.EqualValues(t, 3, figures.Phases[0].Count)
+	}
+	_, err := rt.RunWorkload(t.Context(), load("cycles: 5"))
+	assert.ErrorContains(t, err, "has run another workload")
+	first.Workers = (*remote.Pool)(nil).Workers()
+	_, err = rt.RunWorkload(t.Context(), first)
+	assert.ErrorContains(t, err, "the pool is nil")
+}

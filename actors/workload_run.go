@@ -1,0 +1,150 @@
+package actors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/pdrun/pdrun/actors/internal/contain"
+	"github.com/pdrun/pdrun/actors/internal/scenario"
+	"github.com/pdrun/pdrun/fiber/report"
+)
+
+// Run is a workload that has been started. It is safe for concurrent use.
+type Run struct {
+	load Load
+	walk *scenario.Walk
+	top  *Scope
+	// ctx ends when the run fails, or the host cancels it, and draining when no more ops are to start.
+	ctx, draining context.Context
+	fail          context.CancelCauseFunc
+	drain         context.CancelFunc
+
+	// entered is closed once the first phase has its scope, and done once the report is whole.
+	entered, done chan struct{}
+	enterOnce     sync.Once
+	// tickers are the goroutines that call Load.Status, and calling lets one of the host's functions run at a time.
+	tickers sync.WaitGroup
+	calling sync.Mutex
+
+	mu     sync.Mutex
+	report *report.Report
+	// feeders names the phases that have put part of a reply in a shared wire, as a login does.
+	feeders []string
+	err     error
+}
+
+func (s *Scope) start(ctx context.Context, name string, l Load) (*Run, error) {
+	r := &Run{load: l, walk: l.walk(name), report: &report.Report{}, entered: make(chan struct{}), done: make(chan struct{})}
+	params, err := r.walk.Start(s.tree)
+	if err != nil {
+		return nil, err
+	}
+	r.ctx, r.fail = context.WithCancelCause(ctx)
+	r.draining, r.drain = context.WithCancel(context.WithoutCancel(ctx))
+	outermost := newScope(s, s.runtime, params.Scope)
+	outermost.duty = &nodeActor{step: step{run: r, scope: outermost, level: params}}
+	if err := s.adopt(outermost); err != nil {
+		r.fail(err)
+		return nil, err
+	}
+	go r.conclude(ctx, outermost.stopped)
+	select {
+	case <-r.entered:
+	case <-r.done:
+		if r.top == nil {
+			return nil, errors.Join(r.err, errors.New("the workload's top scope did not start"))
+		}
+	}
+	return r, nil
+}
+
+// Scope is the workload's top scope, which has its bindings. It ends with the run.
+func (r *Run) Scope() *Scope { return r.top }
+
+// Drain starts no more ops, and lets those in flight finish. The report is then Interrupted.
+func (r *Run) Drain() { r.drain() }
+
+// Wait returns when the run has ended, and all its scopes and sessions with it. The report is never nil. A phase that runs
+// to its end but does not pass is no error: ask [report.Report.Held]. The workload's secrets are hidden in both.
+func (r *Run) Wait() (*report.Report, error) {
+	<-r.done
+	return r.report, r.load.Workload.RedactError(r.err)
+}
+
+// ReplayPhases gives the [Load.Phases] with which [Load.OnlyCycle] repeats an op of a phase: those before it that have put
+// part of a reply in a shared wire, and then the phase itself.
+func (r *Run) ReplayPhases(phase string) (phases []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, p := range r.report.Phases {
+		if p.Name == phase {
+			break
+		}
+		if slices.Contains(r.feeders, p.Name) && !slices.Contains(phases, p.Name) {
+			phases = append(phases, p.Name)
+		}
+	}
+	return append(phases, phase)
+}
+
+func (r *Run) isDraining() bool {
+	select {
+	case <-r.load.Drain:
+		r.drain()
+	default:
+	}
+	return r.draining.Err() != nil
+}
+
+// stop ends the run with an error. The first is kept: those after it mostly say that it has been stopped.
+func (r *Run) stop(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.err == nil {
+		r.err = err
+	}
+	r.fail(err)
+}
+
+// call runs one of the host's functions.
+func (r *Run) call(name string, f func()) {
+	r.calling.Lock()
+	defer r.calling.Unlock()
+	if err := contain.Call(func() error { f(); return nil }); err != nil {
+		r.stop(fmt.Errorf("in Load.%s: %w", name, err))
+	}
+}
+
+func (r *Run) note(format string, args ...any) {
+	if r.load.Note != nil {
+		r.call("Note", func() { r.load.Note(fmt.Sprintf(format, args...)) })
+	}
+}
+
+// conclude finishes the report once the run's scopes have ended.
+func (r *Run) conclude(ctx context.Context, stopped <-chan struct{}) {
+	defer close(r.done)
+	select {
+	case <-r.load.Drain:
+		r.drain()
+		<-stopped
+	case <-stopped:
+	}
+	r.tickers.Wait()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.report.Interrupted = ctx.Err() != nil || r.isDraining()
+	r.fail(nil)
+	r.drain()
+	if empty := r.walk.EmptySweep(); r.err == nil && !r.report.Interrupted && len(r.report.Phases) == 0 && empty != nil {
+		r.err = r.load.Workload.Errorf(empty.Offset, "no phase ran, since this sweep has no steps")
+	}
+	for _, name := range scenario.PhaseNames(r.load.Workload.Root) {
+		if !slices.ContainsFunc(r.report.Phases, func(p *report.Phase) bool { return p.Name == name }) {
+			r.report.NotRun++
+		}
+	}
+}
