@@ -15,7 +15,12 @@ type Cell[T any] struct {
 	writer sync.Mutex
 	mu     sync.Mutex
 	value  T
+	// subscribers is guarded by mu, and is nil unless a call of Notify is in force.
+	subscribers map[*subscriber]struct{}
 }
+
+// subscriber is one call of Notify. It has an address of its own, so that a channel may be given twice.
+type subscriber struct{ wake chan<- struct{} }
 
 // New makes a cell on the bus, at revision 0.
 func New[T any](b *Bus, value T) *Cell[T] {
@@ -53,6 +58,27 @@ func (c *Cell[T]) Update(f func(old T) (T, error)) error {
 	return err
 }
 
+// Notify sends on ch after each write, until stop is called. A writer never waits: if ch is full it sends nothing, so ch
+// should have a buffer of 1. A caller that calls Notify, and then reads the cell before each receive, misses no change.
+// One channel may serve several cells. Once stop has returned, nothing more is sent.
+func (c *Cell[T]) Notify(ch chan<- struct{}) (stop func()) {
+	s := &subscriber{ch}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.subscribers == nil {
+		c.subscribers = map[*subscriber]struct{}{}
+	}
+	c.subscribers[s] = struct{}{}
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.subscribers, s)
+		if len(c.subscribers) == 0 {
+			c.subscribers = nil
+		}
+	}
+}
+
 // publish bumps the revision under the mutex. Were it bumped after the unlock, one reader could load the new value
 // while a later one, finding the revision unmoved, kept the old.
 func (c *Cell[T]) publish(value T) {
@@ -64,6 +90,18 @@ func (c *Cell[T]) publish(value T) {
 	c.signal.revision.Add(1)
 	fault.Pause("publish: revision bumped")
 	c.value = value
+	if c.subscribers != nil {
+		c.wakeSubscribers()
+	}
+}
+
+func (c *Cell[T]) wakeSubscribers() {
+	for s := range c.subscribers {
+		select {
+		case s.wake <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // Group writes several cells together. It is for one goroutine at a time.

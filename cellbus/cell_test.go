@@ -142,3 +142,43 @@ func TestLanesAreDistinctAndReused(t *testing.T) {
 	assert.ElementsMatch(t, []cellbus.Lane{1, 2, 3}, []cellbus.Lane{root.TakeLane(), root.TakeLane(), root.TakeLane()})
 	assert.Equal(t, cellbus.Lane(1), cellbus.NewBus().TakeLane())
 }
+
+func TestNotifyWakesEachSubscriberUntilItStops(t *testing.T) {
+	c := cellbus.New(cellbus.NewBus(), 0)
+	first, second := make(chan struct{}, 1), make(chan struct{}, 1)
+	stopFirst, stopSecond, stopAgain := c.Notify(first), c.Notify(second), c.Notify(second)
+	defer stopSecond()
+	require.Error(t, c.Update(func(int) (int, error) { return 0, errors.New("refused") }))
+	assert.Empty(t, first, "nothing was written")
+
+	c.Store(1)
+	c.Store(2) // The channels are full, and the writer goes on.
+	require.Len(t, first, 1)
+	require.Len(t, second, 1)
+	<-first
+	<-second
+
+	stopFirst()
+	stopAgain()
+	stopAgain()
+	require.NoError(t, cellbus.NewGroup(c).Commit(func([]int) error { return nil }))
+	assert.Empty(t, first)
+	assert.Len(t, second, 1, "the channel's other subscription holds")
+}
+
+// A lost wake-up would leave the reader waiting for ever.
+func TestNotifyLosesNoWakeUp(t *testing.T) {
+	c := cellbus.New(cellbus.NewBus(), 0)
+	for want := 1; want <= rounds; want++ {
+		var writer sync.WaitGroup
+		writer.Go(func() { c.Store(want) })
+		woken := make(chan struct{}, 1)
+		stop := c.Notify(woken)
+		for got, _ := c.Load(); got != want; got, _ = c.Load() {
+			<-woken
+		}
+		stop()
+		writer.Wait()
+	}
+	holds(t, c, rounds, rounds)
+}
