@@ -15,7 +15,7 @@ func TestALongTimelineIsBounded(t *testing.T) {
 	const seconds = 20_000
 	line := newTimeline()
 	for i := range seconds {
-		d := delta{Rows: 3}
+		d := delta{Counts: Counts{Rows: 3}}
 		if i == 1 {
 			d.Response = samples{Micros: []int64{2000}, Counts: []int64{1}, Max: 2 * time.Millisecond}
 		}
@@ -36,7 +36,7 @@ func TestALongTimelineIsBounded(t *testing.T) {
 func TestTotalsAreCapped(t *testing.T) {
 	d := delta{Response: samples{Micros: []int64{1}, Counts: []int64{5}}}
 	for name := range 5 {
-		d.Faults = append(d.Faults, fault{1, report.Failure{Name: fmt.Sprint("E", name)}})
+		d.Errors = append(d.Errors, errorCount{1, report.Failure{Name: fmt.Sprint("E", name)}})
 	}
 	var totals Totals
 	for i := range 503 {

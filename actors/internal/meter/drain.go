@@ -14,8 +14,8 @@ import (
 // maxCount is far above any real count, and low enough that sums do not overflow.
 const maxCount = 1 << 48
 
-// parcel is what Drain encodes, after a checksum.
-type parcel struct {
+// drained is what Drain encodes, after a checksum.
+type drained struct {
 	Names []string
 	Ops   []delta
 }
@@ -33,9 +33,20 @@ func (m *Meter) Drain() ([]byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.collect()
-	p := parcel{Names: m.names()}
-	for i := range m.undrained {
-		p.Ops = append(p.Ops, m.undrained[i].take())
+	p := drained{Names: m.names()}
+	first := m.undrained == nil
+	if first {
+		m.undrained = make([]tally, len(m.ops))
+	}
+	for i := range m.ops {
+		from := &m.undrained[i]
+		if first {
+			from = &m.ops[i]
+		}
+		d := from.read(&m.scratch)
+		d.Response, d.Service = d.Response.clone(), d.Service.clone()
+		p.Ops = append(p.Ops, d)
+		m.undrained[i].reset()
 	}
 	out := bytes.NewBuffer(make([]byte, crc32.Size))
 	if err := gob.NewEncoder(out).Encode(p); err != nil {
@@ -51,34 +62,34 @@ func (m *Meter) Merge(data []byte) error {
 	if len(data) < crc32.Size || binary.BigEndian.Uint32(data) != crc32.ChecksumIEEE(data[crc32.Size:]) {
 		return errors.New("merging figures: they are damaged, or not from a meter")
 	}
-	var p parcel
+	var p drained
 	switch err := gob.NewDecoder(bytes.NewReader(data[crc32.Size:])).Decode(&p); {
 	case err != nil:
 		return fmt.Errorf("merging figures: %w", err)
 	case !slices.Equal(p.Names, m.names()):
 		return fmt.Errorf("merging figures: they are of the ops %q, and this phase has %q", p.Names, m.names())
-	case len(p.Ops) != len(p.Names) || slices.ContainsFunc(p.Ops, delta.broken):
+	case len(p.Ops) != len(p.Names) || slices.ContainsFunc(p.Ops, delta.invalid):
 		return errors.New("merging figures: their counts do not add up")
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for op, d := range p.Ops {
-		for i := range d.Faults {
-			d.Faults[i].First.Message = m.spec.Redact(d.Faults[i].First.Message)
+		for i := range d.Errors {
+			d.Errors[i].First.Message = m.spec.Redact(d.Errors[i].First.Message)
 		}
 		m.add(op, d)
 	}
 	return nil
 }
 
-func (d delta) broken() bool {
+func (d delta) invalid() bool {
 	n := d.Response.count()
-	return d.Response.broken() || d.Service.broken() || d.Service.count() != n || max(d.Rows, d.Skipped, d.Retries, d.Unstored, d.Restarts) > maxCount ||
-		len(d.Faults) > maxNames+1 || d.failed() > n ||
-		slices.ContainsFunc(d.Faults, func(f fault) bool { return f.Count == 0 || f.Count > n })
+	return d.Response.invalid() || d.Service.invalid() || d.Service.count() != n || max(d.Rows, d.Skipped, d.Retries, d.Unstored, d.Restarts) > maxCount ||
+		len(d.Errors) > maxNames+1 || d.failed() > n ||
+		slices.ContainsFunc(d.Errors, func(f errorCount) bool { return f.Count == 0 || f.Count > n })
 }
 
-func (s samples) broken() bool {
+func (s samples) invalid() bool {
 	var total int64
 	for _, n := range s.Counts {
 		if n <= 0 || n > maxCount-total {

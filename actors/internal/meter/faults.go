@@ -14,7 +14,7 @@ func faults(plan *workload.Phase, p *report.Phase) (why []string) {
 		counts := p.Ops[i].ErrorsByName
 		// The default policy stops, so only a policy or a threshold that the user wrote allows an error.
 		disallowed := func(name string) uint64 {
-			if stop, _ := op.Policy(name); stop && !plan.JudgesErrors(op.Name) {
+			if stop, _ := op.Policy(name); stop && counts[name] > 0 && !plan.JudgesErrors(op.Name) {
 				return counts[name]
 			}
 			return 0

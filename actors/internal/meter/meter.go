@@ -1,4 +1,7 @@
-// Package meter measures the ops of a phase: fibers record to shards, which are collected each second.
+// Package meter measures the ops of a phase.
+//
+// Fibers record to a [Shard]. Each second the [Meter] collects its shards, and adds what they held to a tally for each
+// op, to the phase's timeline, and to the runtime's [Totals]. [Meter.Finish] makes the report of the phase.
 package meter
 
 import (
@@ -14,7 +17,7 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// maxShards bounds the memory on a large machine: a shard takes about 380 KB for each op.
+// maxShards bounds the memory on a large machine: a shard takes about 200 bytes for each op, and more for a busy one.
 const maxShards = 16
 
 // Spec describes one execution of a phase.
@@ -42,10 +45,14 @@ type Meter struct {
 	// fibers is the concurrency now, and mostFibers the highest that it has been.
 	fibers, mostFibers int
 	shards             []*Shard
-	spare              tally
-	// ops has all that was collected from the shards or merged, and undrained the part that Drain has yet to give.
+	// collected is where the shards' times are added up, and scratch is where the tallies unpack theirs.
+	collected, scratch histograms
+	// ops has all that was collected from the shards or merged. undrained has the part that Drain has yet to give, and is
+	// nil before the first Drain, when that is all of it.
 	ops, undrained []tally
-	timeline       timeline
+	// sum has the counts of all the ops together.
+	sum      sum
+	timeline timeline
 	// last is the latest tick that gave a rate, and the cycles that had run by then.
 	last struct {
 		elapsed time.Duration
@@ -65,7 +72,7 @@ func New(spec Spec, totals *Totals) *Meter {
 	m := &Meter{
 		spec: spec, totals: totals, shards: make([]*Shard, min(runtime.GOMAXPROCS(0), maxShards)),
 		pacer: PacerOf(spec.Schedule), fibers: spec.Schedule.Concurrency, mostFibers: spec.Schedule.Concurrency,
-		spare: newTally(), ops: newTallies(n), undrained: newTallies(n), timeline: newTimeline(),
+		ops: make([]tally, n), timeline: newTimeline(),
 	}
 	for _, c := range spec.Coordinates {
 		m.coords = slices.DeleteFunc(m.coords, func(outer report.Coord) bool { return outer.Name == c.Name })
@@ -83,7 +90,7 @@ func (m *Meter) Shard(fiber int) *Shard {
 	defer m.mu.Unlock()
 	i := uint(fiber) % uint(len(m.shards))
 	if m.shards[i] == nil {
-		m.shards[i] = &Shard{ops: newTallies(len(m.ops)), redact: m.spec.Redact}
+		m.shards[i] = &Shard{ops: make([]recorded, len(m.ops)), redact: m.spec.Redact}
 	}
 	return m.shards[i]
 }
@@ -92,7 +99,7 @@ func (m *Meter) Shard(fiber int) *Shard {
 func (m *Meter) Miss(op int, n uint64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.add(op, delta{Missed: n})
+	m.add(op, delta{Counts: Counts{Missed: n}})
 }
 
 // Spread notes that workers shared the phase, and how many of its ops may have run twice because some were lost.
@@ -103,18 +110,30 @@ func (m *Meter) Spread(workers int, mayHaveRunTwice uint64) {
 }
 
 func (m *Meter) add(op int, d delta) {
-	m.ops[op].add(d)
-	m.undrained[op].add(d)
+	m.ops[op].add(d, &m.scratch)
+	if m.undrained != nil {
+		m.undrained[op].add(d, &m.scratch)
+	}
+	m.sum.add(d)
 	m.timeline.add(d)
 	if m.totals != nil {
 		m.totals.add(m.spec.Workload, m.spec.Phase.Name, m.spec.Phase.Ops[op].Name, d)
 	}
 }
 
+// collect empties the shards into the meter.
 func (m *Meter) collect() {
-	for _, s := range m.shards {
-		for op := 0; s != nil && op < len(m.ops); op++ {
-			m.add(op, s.take(op, &m.spare))
+	var d delta
+	for op := range m.ops {
+		d = delta{Errors: d.Errors[:0]}
+		for _, s := range m.shards {
+			if s != nil {
+				s.move(op, &m.collected, &d)
+			}
+		}
+		d.Response, d.Service = m.collected.response.take(), m.collected.service.take()
+		if len(d.Response.Counts) > 0 || d.Counts != (Counts{}) {
+			m.add(op, d)
 		}
 	}
 }
@@ -126,16 +145,10 @@ func (m *Meter) Tick(elapsed time.Duration) report.Status {
 	m.collect()
 	s := report.Status{
 		Workload: m.spec.Workload, Phase: m.spec.Phase.Name, Coords: m.coords, Elapsed: elapsed, Duration: m.spec.Schedule.Duration,
-		Concurrency: m.fibers, Response: m.timeline.open.response.latency(),
+		Concurrency: m.fibers, Response: m.timeline.open.response.samples().latency(),
+		Count: m.sum.count, Errors: m.sum.failed + m.sum.Missed,
 	}
-	var cycles, over uint64
-	for i := range m.ops {
-		t := &m.ops[i]
-		s.Count += t.response.count()
-		s.Errors += t.failed() + t.missed
-		cycles += t.ran()
-		over += t.cycles()
-	}
+	cycles, over := m.sum.ran(), m.sum.cycles()
 	if rate := m.pacer.Rate(m.spec.Schedule.Warmup + elapsed); rate != pace.Unpaced {
 		due := m.due(elapsed)
 		s.TargetRate, s.Backlog = rate, due-min(over, due)

@@ -12,9 +12,16 @@ const maxMessage = 1024
 // Shard is where fibers record ops. It is safe for concurrent use.
 type Shard struct {
 	mu     sync.Mutex
-	ops    []tally
+	ops    []recorded
 	redact func(string) string
 	_      [88]byte // keeps two shards' locks off one cache line
+}
+
+// recorded is what a shard has of one op since it was last collected.
+type recorded struct {
+	response, service recorder
+	Counts
+	errors errorCounts
 }
 
 // Record counts an op that succeeded. Rows is 1, unless it is a batch.
@@ -23,7 +30,7 @@ func (s *Shard) Record(op int, response, service time.Duration, rows uint64) {
 	s.mu.Lock()
 	t.response.record(response)
 	t.service.record(service)
-	t.rows += rows
+	t.Rows += rows
 	s.mu.Unlock()
 }
 
@@ -32,7 +39,7 @@ func (s *Shard) Fail(op int, response, service time.Duration, name string, cycle
 	t := &s.ops[op]
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f := t.fault(name)
+	f := t.errors.find(name)
 	if f.Count == 0 || cycle < f.First.Cycle {
 		f.First.Cycle, f.First.Message = cycle, s.message(err)
 	}
@@ -67,20 +74,18 @@ type Extras struct {
 func (s *Shard) Add(op int, x Extras) {
 	t := &s.ops[op]
 	s.mu.Lock()
-	t.skipped, t.retries, t.unstored = t.skipped+x.Skipped, t.retries+x.Retries, t.unstored+x.Unstored
-	t.restarts += x.Restarts
+	t.add(Counts{Extras: x})
 	s.mu.Unlock()
 }
 
-// take swaps an op's tally for an empty one, so that fibers do not wait while it is read.
-func (s *Shard) take(op int, spare *tally) delta {
+// move takes an op's figures out of the shard. It adds the times to the histograms, and the rest to d.
+func (s *Shard) move(op int, times *histograms, d *delta) {
 	t := &s.ops[op]
 	s.mu.Lock()
-	t.response, spare.response = spare.response, t.response
-	t.service, spare.service = spare.service, t.service
-	d := t.take()
-	s.mu.Unlock()
-	times := spare.take()
-	d.Response, d.Service = times.Response, times.Service
-	return d
+	defer s.mu.Unlock()
+	t.response.moveTo(&times.response)
+	t.service.moveTo(&times.service)
+	d.add(t.Counts)
+	d.Errors, t.Counts = t.errors.appendTo(d.Errors), Counts{}
+	t.errors.reset()
 }

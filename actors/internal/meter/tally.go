@@ -12,106 +12,127 @@ const (
 	CancelledName = "Cancelled"
 )
 
-// tally is what has been recorded of one op.
-type tally struct {
-	response, service                        histogram
-	rows, skipped, missed, retries, restarts uint64
-	// unstored counts the cycles of batches that gave no row, but for one of each batch that failed, which is in faults.
-	unstored uint64
-	faults   map[string]*fault
+// Counts are the plain numbers that are kept of an op. The type is exported for the sake of encoding/gob.
+type Counts struct {
+	Rows, Missed uint64
+	Extras
 }
 
-// fault counts the errors of one name.
-type fault struct {
+func (c *Counts) add(more Counts) {
+	c.Rows += more.Rows
+	c.Missed += more.Missed
+	c.Skipped += more.Skipped
+	c.Retries += more.Retries
+	c.Unstored += more.Unstored
+	c.Restarts += more.Restarts
+}
+
+// errorCount counts the errors of one name.
+type errorCount struct {
 	Count uint64
 	First report.Failure
 }
 
-// delta is a tally in compact form, as it moves from a shard to its meter, or between meters.
+// errorCounts are an op's errors, by name.
+type errorCounts map[string]*errorCount
+
+// find gives the count for a name, or starts one.
+func (e *errorCounts) find(name string) *errorCount {
+	if *e == nil {
+		*e = errorCounts{}
+	}
+	found := (*e)[name]
+	if found == nil && len(*e) >= maxNames {
+		name, found = other, (*e)[other]
+	}
+	if found == nil {
+		found = &errorCount{First: report.Failure{Name: name}}
+		(*e)[name] = found
+	}
+	return found
+}
+
+// appendTo adds the counts that are not 0 to a list.
+func (e errorCounts) appendTo(list []errorCount) []errorCount {
+	for _, c := range e {
+		if c.Count > 0 {
+			list = append(list, *c)
+		}
+	}
+	return list
+}
+
+// reset keeps the names, so that each error goes on being counted under the same one.
+func (e errorCounts) reset() {
+	for _, c := range e {
+		c.Count = 0
+	}
+}
+
+// delta is some of an op's figures on their way: from the shards to their meter, between meters, or to the report.
 type delta struct {
-	Response, Service                                  samples
-	Rows, Skipped, Missed, Retries, Unstored, Restarts uint64
-	Faults                                             []fault
-}
-
-func newTally() tally {
-	return tally{response: newHistogram(), service: newHistogram(), faults: map[string]*fault{}}
-}
-
-func newTallies(n int) []tally {
-	tallies := make([]tally, n)
-	for i := range tallies {
-		tallies[i] = newTally()
-	}
-	return tallies
-}
-
-// fault finds the count for a name, or starts one.
-func (t *tally) fault(name string) *fault {
-	f := t.faults[name]
-	if f == nil && len(t.faults) >= maxNames {
-		name, f = other, t.faults[other]
-	}
-	if f == nil {
-		f = &fault{First: report.Failure{Name: name}}
-		t.faults[name] = f
-	}
-	return f
-}
-
-func (t *tally) failed() (n uint64) {
-	for _, f := range t.faults {
-		n += f.Count
-	}
-	return n
-}
-
-// ran counts what rates are made of: rows, and ops that failed.
-func (t *tally) ran() uint64 { return t.rows + t.failed() }
-
-// cycles counts those that are over, whatever became of them.
-func (t *tally) cycles() uint64 { return t.ran() + t.skipped + t.missed + t.unstored }
-
-// counts gives all but the faults.
-func (t *tally) counts() delta {
-	return delta{
-		Response: t.response.samples(), Service: t.service.samples(),
-		Rows: t.rows, Skipped: t.skipped, Missed: t.missed, Retries: t.retries, Unstored: t.unstored, Restarts: t.restarts,
-	}
-}
-
-// take empties the tally. The names stay, so that each goes on being counted under the same one.
-func (t *tally) take() delta {
-	d := t.counts()
-	t.response.reset()
-	t.service.reset()
-	t.rows, t.skipped, t.missed, t.retries, t.unstored, t.restarts = 0, 0, 0, 0, 0, 0
-	for _, f := range t.faults {
-		if f.Count > 0 {
-			d.Faults = append(d.Faults, *f)
-			f.Count = 0
-		}
-	}
-	return d
-}
-
-func (t *tally) add(d delta) {
-	t.response.add(d.Response)
-	t.service.add(d.Service)
-	t.rows, t.skipped, t.missed = t.rows+d.Rows, t.skipped+d.Skipped, t.missed+d.Missed
-	t.retries, t.unstored, t.restarts = t.retries+d.Retries, t.unstored+d.Unstored, t.restarts+d.Restarts
-	for _, from := range d.Faults {
-		f := t.fault(from.First.Name)
-		if f.Count == 0 || from.First.Cycle < f.First.Cycle {
-			f.First.Cycle, f.First.Message = from.First.Cycle, from.First.Message
-		}
-		f.Count += from.Count
-	}
+	Response, Service samples
+	Counts
+	Errors []errorCount
 }
 
 func (d delta) failed() (n uint64) {
-	for _, f := range d.Faults {
-		n += f.Count
+	for _, e := range d.Errors {
+		n += e.Count
 	}
 	return n
+}
+
+// sum adds up deltas without their times and the names of their errors.
+type sum struct {
+	Counts
+	// count is the ops that ran, and failed those among them that failed.
+	count, failed uint64
+}
+
+func (s *sum) add(d delta) {
+	s.Counts.add(d.Counts)
+	s.count += d.Response.count()
+	s.failed += d.failed()
+}
+
+// ran counts what rates are made of: rows, and ops that failed.
+func (s *sum) ran() uint64 { return s.Rows + s.failed }
+
+// cycles counts those that are over, whatever became of them.
+func (s *sum) cycles() uint64 { return s.ran() + s.Skipped + s.Missed + s.Unstored }
+
+// histograms are an op's two kinds of time, while they are added up or read.
+type histograms struct{ response, service histogram }
+
+// tally is what a meter keeps of one op. The zero value is empty.
+type tally struct {
+	response, service packedTimes
+	Counts
+	errors errorCounts
+}
+
+func (t *tally) add(d delta, scratch *histograms) {
+	t.response.add(d.Response, &scratch.response)
+	t.service.add(d.Service, &scratch.service)
+	t.Counts.add(d.Counts)
+	for _, from := range d.Errors {
+		e := t.errors.find(from.First.Name)
+		if e.Count == 0 || from.First.Cycle < e.First.Cycle {
+			e.First.Cycle, e.First.Message = from.First.Cycle, from.First.Message
+		}
+		e.Count += from.Count
+	}
+}
+
+// read gives the contents. Their times are valid until scratch is used again.
+func (t *tally) read(scratch *histograms) delta {
+	return delta{t.response.samples(&scratch.response), t.service.samples(&scratch.service), t.Counts, t.errors.appendTo(nil)}
+}
+
+func (t *tally) reset() {
+	t.response.reset()
+	t.service.reset()
+	t.errors.reset()
+	t.Counts = Counts{}
 }

@@ -5,31 +5,44 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// subject is what a threshold is held against: an op, or the whole phase, which has no tally.
+// subject is what a threshold is held against: an op, or the whole phase, which has no name and no tally.
 type subject struct {
-	report.Op
+	name string
+	*report.Figures
 	tally *tally
 }
 
-// judge gives the verdict on the worst subject. Tallies has one for each op of the phase.
-func judge(rule workload.Threshold, p *report.Phase, tallies []tally) report.Verdict {
-	var subjects []subject
-	for i, op := range p.Ops {
-		if rule.Op == "" || rule.Op == op.Name {
-			subjects = append(subjects, subject{op, &tallies[i]})
+// judge gives a verdict on each of the phase's thresholds.
+func (m *Meter) judge(p *report.Phase) []report.Verdict {
+	ops, named := make([]subject, len(p.Ops)), map[string][]subject{}
+	for i := range p.Ops {
+		op := &p.Ops[i]
+		ops[i] = subject{op.Name, &op.Figures, &m.ops[i]}
+		named[op.Name] = append(named[op.Name], ops[i])
+	}
+	verdicts := make([]report.Verdict, len(m.spec.Phase.Thresholds))
+	for i, rule := range m.spec.Phase.Thresholds {
+		subjects := []subject{{Figures: &p.Figures}}
+		if rule.Op != "" {
+			subjects = named[rule.Op]
+		} else if rule.Metric == workload.ResponseTime || rule.Metric == workload.ServiceTime {
+			subjects = ops
 		}
+		verdicts[i] = judgeWorst(rule, subjects, &m.scratch.response)
 	}
-	if rule.Op == "" && rule.Metric != workload.ResponseTime && rule.Metric != workload.ServiceTime {
-		subjects = []subject{{Op: report.Op{Figures: p.Figures}}}
-	}
+	return verdicts
+}
+
+// judgeWorst gives the verdict on the subject that did worst. One without samples is the worst of all.
+func judgeWorst(rule workload.Threshold, subjects []subject, scratch *histogram) report.Verdict {
 	v := report.Verdict{Rule: rule.Rule}
 	for _, s := range subjects {
-		value, unit, sampled := s.measure(rule)
+		value, unit, sampled := s.measure(rule, scratch)
 		if sampled && v.Measured != nil && value < *v.Measured != rule.Above {
 			continue
 		}
 		if len(subjects) > 1 {
-			v.Op = s.Name
+			v.Op = s.name
 		}
 		if !sampled {
 			return report.Verdict{Rule: rule.Rule, Op: v.Op}
@@ -40,7 +53,7 @@ func judge(rule workload.Threshold, p *report.Phase, tallies []tally) report.Ver
 	return v
 }
 
-func (s subject) measure(rule workload.Threshold) (value float64, unit string, sampled bool) {
+func (s subject) measure(rule workload.Threshold, scratch *histogram) (value float64, unit string, sampled bool) {
 	scheduled := s.Count + s.Missed
 	switch rule.Metric {
 	case workload.AchievedRate:
@@ -50,8 +63,8 @@ func (s subject) measure(rule workload.Threshold) (value float64, unit string, s
 	case workload.ErrorCount:
 		return float64(s.Errors), "errors", scheduled > 0
 	case workload.ServiceTime:
-		return s.tally.service.at(rule.Percentile), "ms", s.Count > 0
+		return s.tally.service.samples(scratch).at(rule.Percentile), "ms", s.Count > 0
 	default:
-		return s.tally.response.at(rule.Percentile), "ms", s.Count > 0
+		return s.tally.response.samples(scratch).at(rule.Percentile), "ms", s.Count > 0
 	}
 }

@@ -22,23 +22,23 @@ type window struct {
 }
 
 func (w *window) interval(end float64) report.Interval {
-	i := report.Interval{Start: w.start, Seconds: end - w.start, Count: w.response.count(), Errors: w.failed, Response: w.response.latency()}
+	times := w.response.samples()
+	i := report.Interval{Start: w.start, Seconds: end - w.start, Count: times.count(), Errors: w.failed, Response: times.latency()}
 	if i.Seconds > 0 {
 		i.Rate = float64(w.cycles) / i.Seconds
 	}
 	return i
 }
 
-// timeline keeps the window before the open one, so that a phase's last moments can join it.
+// timeline cuts a phase into intervals, each a stride long. The interval before the open one stays a window too, so that
+// the end of a phase can be joined to it if that is too short to stand alone.
 type timeline struct {
 	closed     []report.Interval
 	last, open window
 	stride     time.Duration
 }
 
-func newTimeline() timeline {
-	return timeline{last: window{response: newHistogram()}, open: window{response: newHistogram()}, stride: time.Second}
-}
+func newTimeline() timeline { return timeline{stride: time.Second} }
 
 func (t *timeline) add(d delta) {
 	t.open.response.add(d.Response)
@@ -83,7 +83,7 @@ func (t *timeline) finish(end float64) []report.Interval {
 	case end-t.open.start >= shortest.Seconds():
 		return append(closed, t.last.interval(t.open.start), t.open.interval(end))
 	}
-	both := window{t.last.start, t.last.cycles + t.open.cycles, t.last.failed + t.open.failed, newHistogram()}
+	both := window{start: t.last.start, cycles: t.last.cycles + t.open.cycles, failed: t.last.failed + t.open.failed}
 	both.response.add(t.last.response.samples())
 	both.response.add(t.open.response.samples())
 	return append(closed, both.interval(max(end, t.open.start)))

@@ -40,7 +40,7 @@ func (t *Totals) add(workload, phase, op string, d delta) {
 	total.Retries += d.Retries
 	addTimes(&total.Response, d.Response)
 	addTimes(&total.Service, d.Service)
-	for _, f := range d.Faults {
+	for _, f := range d.Errors {
 		t.fail(total, label(f.First.Name), f.Count)
 	}
 	if d.Missed > 0 {
@@ -79,13 +79,16 @@ func (t *Totals) fail(total *report.Total, name string, n uint64) {
 }
 
 func addTimes(b *report.Buckets, s samples) {
-	bounds := []int64{ // in microseconds
+	if len(s.Micros) == 0 && len(b.AtMost) > 0 {
+		return
+	}
+	bounds := [...]int64{ // in microseconds
 		100, 150, 250, 350, 500, 750, 1e3, 1500, 2500, 3500, 5e3, 7500, 1e4, 15e3, 25e3, 35e3, 5e4, 75e3,
 		1e5, 15e4, 25e4, 35e4, 5e5, 75e4, 1e6, 15e5, 25e5, 35e5, 5e6, 75e5, 1e7, 15e6, 3e7, 6e7,
 	}
-	counts := make([]uint64, len(bounds)+1)
+	var counts [len(bounds) + 1]uint64
 	for i, micros := range s.Micros {
-		bucket, _ := slices.BinarySearch(bounds, micros)
+		bucket, _ := slices.BinarySearch(bounds[:], micros)
 		counts[bucket] += uint64(s.Counts[i])
 	}
 	var below uint64
