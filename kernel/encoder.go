@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"github.com/pdrun/pdrun/kernel/internal/host"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
@@ -25,6 +26,11 @@ const (
 )
 
 var forms = [...]weave.Form{weave.Display, weave.CSV, weave.Spreadsheet, weave.JSON, weave.TSV, weave.Map}
+
+// Append appends one value as a data set in this form has it.
+func (f Form) Append(dst []byte, v Value) []byte {
+	return weave.AppendValue(dst, forms[f], host.Unwrap(v))
+}
 
 // AppendCell appends text as one cell of a row in [CSVForm], with any separator, or in [TSVForm]. Alone says that the
 // row has no other cell.

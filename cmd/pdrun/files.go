@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -25,11 +26,6 @@ func (c *compileFlags) readsSource(src source, what string) error {
 	return c.files.ReadsFile(what, src.file)
 }
 
-// fileReader is a driver that reads files, such as certificates, for its ops.
-type fileReader interface {
-	Files(op *workload.Op) []string
-}
-
 // claimFiles records what a workload's run reads apart from its programs, and then reserves its reports.
 func (r *runFlags) claimFiles(f *workloadFile) error {
 	tls := r.load.pool.tls
@@ -46,8 +42,8 @@ func (r *runFlags) claimFiles(f *workloadFile) error {
 func driverFiles(f *workloadFile, n *workload.Node) (paths []string) {
 	if n.Phase != nil {
 		for _, op := range n.Phase.Ops {
-			if reader, ok := f.Drivers[op.Adapter].(fileReader); ok {
-				paths = append(paths, reader.Files(op)...)
+			if files := driver.DeclarationOf(f.Drivers[op.Adapter]).Files; files != nil {
+				paths = append(paths, files(op)...)
 			}
 		}
 	}

@@ -3,9 +3,10 @@ package driver
 import (
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -19,6 +20,14 @@ func Field(op *workload.Op, name string) (workload.Field, bool) {
 	return workload.Field{}, false
 }
 
+// IsHole reports whether a template is one hole and nothing else, so that its value can keep its type.
+func IsHole(t workload.Template) bool { return len(t) == 1 && t[0].Hole >= 0 }
+
+// IsNull reports whether a field is YAML's null, which is also what a key with no value has.
+func IsNull(f workload.Field) bool {
+	return f.Kind == workload.Plain && len(f.Template) == 1 && f.Template[0].Literal == "null"
+}
+
 // AppendText renders a template as plain text, with no encoding. None, or a vector that is not the whole template, is
 // an [*Error] named BindError.
 func AppendText(dst []byte, template workload.Template, args []kernel.Value) ([]byte, error) {
@@ -29,15 +38,22 @@ func AppendText(dst []byte, template workload.Template, args []kernel.Value) ([]
 		}
 		switch v := args[s.Hole]; {
 		case v.IsNone():
-			return dst, &Error{Name: "BindError", Err: errors.New("a wire in the op has no value (None)")}
+			return dst, noValue()
 		case v.Type().IsVector() && len(template) > 1:
 			return dst, &Error{Name: "BindError", Err: fmt.Errorf("a %s cannot stand within text; give it a field of its own", v.Type())}
-		case v.Type() == kernel.U64:
-			n, _ := kernel.As[uint64](v) // The type was just tested.
-			dst = strconv.AppendUint(dst, n, 10)
 		default:
-			dst = append(dst, v.String()...)
+			dst = kernel.DisplayForm.Append(dst, v)
 		}
 	}
 	return dst, nil
+}
+
+func noValue() error {
+	return &Error{Name: "BindError", Err: errors.New("a wire in the op has no value (None)")}
+}
+
+// EscapeURL percent-encodes b[start:], but for ASCII letters, digits, the marks - . _ ~ and the bytes in keep. With nothing
+// in keep, that suits a path segment, a query value and a form value. It works in b's spare room, as [EscapeJSON] does.
+func EscapeURL(b []byte, start int, keep string) []byte {
+	return slices.Delete(link.AppendURLEscaped(b, b[start:], keep), start, len(b))
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -40,8 +39,8 @@ func bodyText(f workload.Field, contentType string) (text, error) {
 	case !scalar(f) && form:
 		return formText(f)
 	case !scalar(f):
-		return text{{fill: func(dst []byte, args []kernel.Value) ([]byte, error) { return fields.AppendJSON(dst, f, args) }}}, nil
-	case fields.Sole(f.Template):
+		return text{{fill: func(dst []byte, args []kernel.Value) ([]byte, error) { return driver.AppendJSON(dst, f, args) }}}, nil
+	case driver.IsHole(f.Template):
 		return text{{fill: func(dst []byte, args []kernel.Value) ([]byte, error) { return driver.AppendText(dst, f.Template, args) }}}, nil
 	case form:
 		return encoded(f.Template, escapeComponent), nil
@@ -66,13 +65,13 @@ func jsonText(f workload.Field) (t text, _ error) {
 		case s.Raw:
 			escaped = false
 		case escaped:
-			return nil, fields.Errorf(f.Offset, `a wire follows a lone backslash in a JSON string; write \\ for a backslash`)
+			return nil, driver.Errorf(f.Offset, `a wire follows a lone backslash in a JSON string; write \\ for a backslash`)
 		case !quoted:
-			hole := workload.Template{s}
-			t = append(t, part{fill: func(dst []byte, args []kernel.Value) ([]byte, error) { return fields.AppendJSONValue(dst, hole, args) }})
+			hole := workload.Field{Template: workload.Template{s}}
+			t = append(t, part{fill: func(dst []byte, args []kernel.Value) ([]byte, error) { return driver.AppendJSON(dst, hole, args) }})
 			continue
 		}
-		t = append(t, segment(s, fields.EscapeJSON))
+		t = append(t, segment(s, driver.EscapeJSON))
 	}
 	return t, nil
 }
@@ -80,14 +79,14 @@ func jsonText(f workload.Field) (t text, _ error) {
 // formText makes a form of a map. A list repeats its name.
 func formText(body workload.Field) (t text, _ error) {
 	if body.Kind != workload.Map {
-		return nil, fields.Errorf(body.Offset, "a form is a map or text, not a list")
+		return nil, driver.Errorf(body.Offset, "a form is a map or text, not a list")
 	}
 	escape := func(s string) string { return string(escapeComponent([]byte(s), 0)) }
 	joint := ""
 	for _, member := range body.Fields {
 		for _, item := range items(member) {
 			if !scalar(item) {
-				return nil, fields.Errorf(item.Offset, "the form value '%s' must be text, or a list of texts", member.Name)
+				return nil, driver.Errorf(item.Offset, "the form value '%s' must be text, or a list of texts", member.Name)
 			}
 			t, joint = append(t, part{literal: joint + escape(member.Name) + "="}), "&"
 			for _, s := range plainText(item) {

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
+	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -27,6 +27,8 @@ type call struct {
 	acceptTimeout bool
 	redact        func(text string) string
 
+	// noBase is set if the uri is relative and there is no base URL. Such a call is only for vetting.
+	noBase error
 	// fixedURL is set if the uri has no holes.
 	fixedURL *url.URL
 	// away is where the latest request ended up, if a redirect took it from its origin.
@@ -34,44 +36,47 @@ type call struct {
 	scratch []byte
 }
 
-func fieldNames() []string {
-	return []string{"method", "uri", "url", "body", "headers", "content_type", "ok_status",
-		"request_timeout_ms", "connect_timeout", "on_timeout", "expect_body"}
-}
-
 func methods() []string { return []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"} }
 
-func newCall(op *workload.Op) (c *call, err error) {
+func newCall(op *workload.Op) (*call, error) {
+	c, err := readCall(op)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.noBase
+}
+
+func readCall(op *workload.Op) (c *call, err error) {
 	c = &call{method: text{{literal: http.MethodGet}}, ok: statuses{{200, 299}}, headers: headers{fixed: http.Header{}}}
 	c.redact = op.Redact
+	if err := driver.CheckDeclared(declaration(), op); err != nil {
+		return nil, err
+	}
 	if c.settings, err = readSettings(op); err != nil {
 		return nil, err
 	}
 	if op.Batch > 0 {
-		return nil, fields.Errorf(op.Offset, "the http adapter takes no 'batch'")
+		return nil, driver.Errorf(op.Offset, "the http adapter takes no 'batch'")
 	}
 	var contentType string
 	for _, f := range op.Fields {
-		if err := fields.Known(f.Offset, "http field", f.Name, fieldNames()); err != nil {
-			return nil, err
-		}
 		switch {
-		case fields.Null(f) && (f.Name == "body" || f.Name == "content_type" || f.Name == "uri" || f.Name == "url"):
+		case driver.IsNull(f) && (f.Name == "body" || f.Name == "content_type" || f.Name == "uri" || f.Name == "url"):
 		case f.Name == "body":
 			c.body.field = f
 		case f.Name == "headers":
 			err = c.headers.read(f)
 		case !scalar(f):
-			err = fields.Errorf(f.Offset, "'%s' must be text, not a map or a list", f.Name)
+			err = driver.Errorf(f.Offset, "'%s' must be text, not a map or a list", f.Name)
 		case f.Name == "uri" || f.Name == "url":
 			err = c.readURI(f, op.Holes)
 		case f.Name == "method" && !fixed(f.Template):
 			c.method = encoded(f.Template, nil)
 		case !fixed(f.Template):
-			err = fields.Errorf(f.Offset, "'%s' cannot hold a wire", f.Name)
+			err = driver.Errorf(f.Offset, "'%s' cannot hold a wire", f.Name)
 		case f.Name == "content_type":
 			if contentType = literal(f.Template); !httpguts.ValidHeaderFieldValue(contentType) {
-				err = fields.Errorf(f.Offset, "'content_type' holds a line break or a control character")
+				err = driver.Errorf(f.Offset, "'content_type' holds a line break or a control character")
 			}
 		default:
 			err = c.readOption(f, literal(f.Template))
@@ -81,24 +86,27 @@ func newCall(op *workload.Op) (c *call, err error) {
 		}
 	}
 	if c.uri == nil {
-		return nil, fields.Errorf(op.Offset, "the http op '%s' needs a 'uri'", op.Name)
+		return nil, driver.Errorf(op.Offset, "the http op '%s' needs a 'uri'", op.Name)
 	}
 	return c, c.body.encodeAs(c.headers.settle(contentType))
 }
 
 func (c *call) readURI(f workload.Field, holes []workload.Text) (err error) {
 	if c.uri != nil {
-		return fields.Errorf(f.Offset, "'uri' and 'url' are the same field; give one")
+		return driver.Errorf(f.Offset, "'uri' and 'url' are the same field; give one")
 	}
 	if c.uri = newURI(f.Template, holes); len(f.Template) > 0 && f.Template[0].Hole >= 0 {
 		return nil // Only the wire's value can tell whether it is absolute.
 	}
 	if c.base == "" && !absolute(literal(f.Template)) {
-		return fields.Errorf(f.Offset, "%w", errNoBase)
+		// The rest of the op is vetted as if it had a base, and the caller then finds noBase.
+		c.base, c.noBase = "http://base.invalid", &driver.FieldError{Offset: f.Offset, Err: &driver.MissingSettingError{
+			Err: errNoBase, Warning: "there is no base URL; a run needs one, as in base_url=http://localhost:8080",
+		}}
 	}
 	if fixed(f.Template) {
 		if c.fixedURL, err = c.url(nil); err != nil {
-			return fields.Errorf(f.Offset, "%w", errBadURL)
+			return driver.Errorf(f.Offset, "%w", errBadURL)
 		}
 	}
 	return nil
@@ -109,18 +117,18 @@ func (c *call) readOption(f workload.Field, value string) (err error) {
 	case "method":
 		c.method = text{{literal: strings.ToUpper(value)}}
 		if !slices.Contains(methods(), c.method[0].literal) {
-			err = fields.Errorf(f.Offset, "unknown method '%s'; there are: %s", value, strings.Join(methods(), ", "))
+			err = driver.Errorf(f.Offset, "unknown method '%s'; there are: %s", value, strings.Join(methods(), ", "))
 		}
 	case "ok_status":
 		c.ok, err = parseStatuses(f.Offset, value)
 	case "request_timeout_ms":
-		c.timeout, err = fields.Timeout(f.Offset, f.Name, value)
+		c.timeout, err = driver.ParseTimeout(f.Offset, f.Name, value)
 	case "connect_timeout":
-		c.link.timeout, err = fields.Timeout(f.Offset, f.Name, value)
+		c.connect.timeout, err = driver.ParseTimeout(f.Offset, f.Name, value)
 	case "on_timeout":
-		c.acceptTimeout, err = value == "accept", fields.Known(f.Offset, "on_timeout", value, []string{"accept", "error"})
+		c.acceptTimeout, err = value == "accept", driver.OneOf(f.Offset, "on_timeout", value, []string{"accept", "error"})
 	case "expect_body": // An empty reply is never a fault, so this changes nothing.
-		_, err = fields.Bool(f.Offset, f.Name, value)
+		_, err = driver.ParseBool(f.Offset, f.Name, value)
 	}
 	return err
 }
@@ -137,7 +145,7 @@ func parseStatuses(at int, list string) (s statuses, _ error) {
 		low, lowErr := strconv.Atoi(strings.TrimSpace(from))
 		high, highErr := strconv.Atoi(strings.TrimSpace(to))
 		if cmp.Or(lowErr, highErr) != nil || low < 100 || low > high || high > 999 {
-			return nil, fields.Errorf(at, `'ok_status' must be codes and ranges such as "200-299,404", not '%s'`, list)
+			return nil, driver.Errorf(at, `'ok_status' must be codes and ranges such as "200-299,404", not '%s'`, list)
 		}
 		s = append(s, [2]int{low, high})
 	}

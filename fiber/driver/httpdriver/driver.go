@@ -14,6 +14,7 @@
 package httpdriver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -27,7 +28,7 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// New returns the driver, which is also a [driver.Checker]. It holds nothing open, so runs may share it.
+// New returns the driver, which is also a [driver.Declarer] and a [driver.Checker]. It holds nothing open, so runs may share it.
 func New(opts ...Option) driver.Driver {
 	var d httpDriver
 	for _, opt := range opts {
@@ -44,20 +45,36 @@ func WithBundle(b *kernel.Bundle) Option { return func(d *httpDriver) { d.bundle
 
 type httpDriver struct{ bundle *kernel.Bundle }
 
-func (httpDriver) Settings() []string { return settingNames() }
+func declaration() workload.Declaration {
+	return workload.Declaration{
+		Settings: []string{"base_url", "host", "timeout", "max_body", "h2c", "ca_file", "cert_file", "key_file", "insecure"},
+		Aliases:  map[string]string{"host": "base_url"},
+		Fields: []workload.FieldDeclaration{
+			{Name: "method"}, {Name: "uri", Alone: true}, {Name: "url", Alone: true}, {Name: "body"}, {Name: "headers"},
+			{Name: "content_type"}, {Name: "ok_status"}, {Name: "request_timeout_ms"}, {Name: "connect_timeout"},
+			{Name: "on_timeout"}, {Name: "expect_body"},
+		},
+		Files:       tlsFiles,
+		BorrowsArgs: true,
+	}
+}
 
-// Files names the files that the driver reads for an op, so that no output replaces one.
-func (httpDriver) Files(op *workload.Op) []string {
+func (httpDriver) Declare() workload.Declaration { return declaration() }
+
+func (httpDriver) Settings() []string { return declaration().Settings }
+
+func tlsFiles(op *workload.Op) []string {
 	files := []string{op.Settings["ca_file"], op.Settings["cert_file"], op.Settings["key_file"]}
 	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
 }
 
 func (d httpDriver) Check(op *workload.Op) error {
-	c, err := newCall(op)
-	if err == nil {
-		_, err = c.link.tlsConfig(d.bundle, op.Offset)
+	c, err := readCall(op)
+	if err != nil {
+		return err
 	}
-	return err
+	_, err = c.connect.tlsConfig(d.bundle, op.Offset)
+	return cmp.Or(err, c.noBase)
 }
 
 func (httpDriver) Describe(op *workload.Op, args []kernel.Value) (string, error) {
@@ -97,20 +114,20 @@ func (httpDriver) Describe(op *workload.Op, args []kernel.Value) (string, error)
 }
 
 func (d httpDriver) Open(_ context.Context, ops []*workload.Op) (driver.Session, error) {
-	s := &session{transports: map[link]*transport{}}
+	s := &session{transports: map[connectOptions]*transport{}}
 	for _, op := range ops {
 		c, err := newCall(op)
 		if err != nil {
 			return nil, err
 		}
-		if s.transports[c.link] == nil {
-			config, err := c.link.tlsConfig(d.bundle, op.Offset)
+		if s.transports[c.connect] == nil {
+			config, err := c.connect.tlsConfig(d.bundle, op.Offset)
 			if err != nil {
 				return nil, err
 			}
-			s.transports[c.link] = newTransport(config, c.link.h2c, c.link.timeout)
+			s.transports[c.connect] = newTransport(config, c.connect.h2c, c.connect.timeout)
 		}
-		c.transport = s.transports[c.link]
+		c.transport = s.transports[c.connect]
 		c.client = http.Client{Transport: c.transport, CheckRedirect: c.redirect}
 		s.calls = append(s.calls, c)
 	}

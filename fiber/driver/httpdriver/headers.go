@@ -12,7 +12,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -37,17 +36,17 @@ func (h *headers) read(f workload.Field) error {
 		for _, member := range f.Fields {
 			for _, item := range items(member) {
 				if !scalar(item) {
-					return fields.Errorf(item.Offset, "the header '%s' must be text, or a list of texts", member.Name)
+					return driver.Errorf(item.Offset, "the header '%s' must be text, or a list of texts", member.Name)
 				}
 				if err := h.add(workload.Template{{Literal: member.Name, Hole: -1}}, plainText(item)); err != nil {
-					return fields.Errorf(item.Offset, "%w", err)
+					return driver.Errorf(item.Offset, "%w", err)
 				}
 			}
 		}
 		return nil
 	}
 	if !scalar(f) {
-		return fields.Errorf(f.Offset, "'headers' must be a map, or text with 'Name: value' on each line")
+		return driver.Errorf(f.Offset, "'headers' must be a map, or text with 'Name: value' on each line")
 	}
 	for rest := f.Template; len(rest) > 0; {
 		var line workload.Template
@@ -55,13 +54,13 @@ func (h *headers) read(f workload.Field) error {
 		line = trim(line)
 		switch name, value, ok := cut(line, ":"); {
 		case len(line) == 0:
-		case fields.Sole(line) && (line[0].Raw || fields.Sole(trim(f.Template))):
+		case driver.IsHole(line) && (line[0].Raw || driver.IsHole(trim(f.Template))):
 			h.varying = append(h.varying, varyingHeader{value: encoded(line, nil)})
 		case !ok:
-			return fields.Errorf(f.Offset, "%w", errHeaderLine)
+			return driver.Errorf(f.Offset, "%w", errHeaderLine)
 		default:
 			if err := h.add(trim(name), trim(value)); err != nil {
-				return fields.Errorf(f.Offset, "%w", err)
+				return driver.Errorf(f.Offset, "%w", err)
 			}
 		}
 	}

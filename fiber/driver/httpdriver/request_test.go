@@ -18,7 +18,6 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver/httpdriver"
 	"github.com/pdrun/pdrun/fiber/driver/internal/optest"
 	"github.com/pdrun/pdrun/kernel/reply"
-	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -224,7 +223,7 @@ func TestCheck(t *testing.T) {
 
 func TestFiles(t *testing.T) {
 	op := optest.Op(t, "uri: /", "ca_file=root.pem", "key_file=client.key")
-	assert.Equal(t, []string{"root.pem", "client.key"}, httpdriver.New().(interface{ Files(*workload.Op) []string }).Files(op))
+	assert.Equal(t, []string{"root.pem", "client.key"}, driver.DeclarationOf(httpdriver.New()).Files(op))
 }
 
 func TestDescribeHidesCredentials(t *testing.T) {

@@ -28,7 +28,7 @@ const refusedOnWindows = syscall.Errno(10061)
 
 type session struct {
 	calls      []*call
-	transports map[link]*transport
+	transports map[connectOptions]*transport
 	deadline   deadline
 	body       bytes.Buffer
 	limited    io.LimitedReader
@@ -52,18 +52,20 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 	}
 	name := "RequestError"
 	c.transport.sent, c.away = false, nil
+	var reply driver.Reply
 	resp, err := c.client.Do(req)
 	if err == nil {
 		// Even an error's body is read, or the connection could not be used again.
 		name, err = "BodyReadError", s.read(resp, c.maxBody)
+		reply = driver.Reply{Body: s.body.Bytes(), Status: resp.StatusCode, Header: driver.Header(resp.Header)}
 		if code := resp.StatusCode; !c.ok.has(code) {
 			why := errors.New(strings.TrimSpace(strconv.Itoa(code) + " " + http.StatusText(code)))
-			return driver.Reply{Body: s.body.Bytes()}, c.failure(req, "HttpStatus"+strconv.Itoa(code), code/100 == 5, why)
+			return reply, c.failure(req, "HttpStatus"+strconv.Itoa(code), code/100 == 5, why)
 		}
 	}
 	switch {
 	case err == nil:
-		return driver.Reply{Body: s.body.Bytes()}, nil
+		return reply, nil
 	case ctx.Err() != nil:
 		return driver.Reply{}, c.failure(req, name, false, ctx.Err())
 	case timed.Err() != nil && c.acceptTimeout && c.transport.sent:
@@ -84,7 +86,7 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 		}
 	}
 	_, broken := errors.AsType[brokenError](err)
-	return driver.Reply{}, c.failure(req, name, broken || name == "ConnectionRefused" || name == "Timeout", discreet(err))
+	return driver.Reply{}, c.failure(req, name, broken || name == "ConnectionRefused" || name == "Timeout", withoutQuotedText(err))
 }
 
 func (s *session) read(resp *http.Response, limit int64) error {
@@ -115,8 +117,8 @@ func (c *call) failure(req *http.Request, name string, retryable bool, why error
 		Err: fmt.Errorf("%s %s://%s: %w", req.Method, u.Scheme, u.Host, why)}
 }
 
-// discreet drops the URLs and header lines that net/http quotes in its errors.
-func discreet(err error) error {
+// withoutQuotedText drops the URLs and header lines that net/http quotes in its errors.
+func withoutQuotedText(err error) error {
 	if e, ok := errors.AsType[*url.Error](err); ok {
 		err = e.Err
 	}

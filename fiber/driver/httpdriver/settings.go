@@ -8,25 +8,21 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
+	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
-
-func settingNames() []string {
-	return []string{"base_url", "host", "timeout", "max_body", "h2c", "ca_file", "cert_file", "key_file", "insecure"}
-}
 
 // settings are what the run gives an op.
 type settings struct {
 	base    string
 	timeout time.Duration
 	maxBody int64
-	link    link
+	connect connectOptions
 }
 
-// link is how to connect. Ops with equal links share a connection.
-type link struct {
+// connectOptions say how to connect. Ops whose options are equal share a connection.
+type connectOptions struct {
 	caFile, certFile, keyFile string
 	insecure, h2c             bool
 	timeout                   time.Duration
@@ -34,15 +30,15 @@ type link struct {
 
 func readSettings(op *workload.Op) (s settings, _ error) {
 	given, at := op.Settings, op.Offset
-	s.link = link{caFile: given["ca_file"], certFile: given["cert_file"], keyFile: given["key_file"]}
+	s.connect = connectOptions{caFile: given["ca_file"], certFile: given["cert_file"], keyFile: given["key_file"]}
 	var errs [5]error
 	s.base, errs[0] = parseBase(at, cmp.Or(given["base_url"], given["host"]))
-	s.timeout, errs[1] = fields.Timeout(at, "timeout", cmp.Or(given["timeout"], fields.DefaultTimeout))
-	s.maxBody, errs[2] = fields.MaxBody(op)
-	s.link.insecure, errs[3] = fields.Bool(at, "insecure", given["insecure"])
-	s.link.h2c, errs[4] = fields.Bool(at, "h2c", given["h2c"])
-	s.link.timeout = s.timeout
-	return s, cmp.Or(fields.KnownSettings(op, settingNames()), cmp.Or(errs[:]...))
+	s.timeout, errs[1] = driver.Timeout(op)
+	s.maxBody, errs[2] = driver.MaxBody(op)
+	s.connect.insecure, errs[3] = driver.ParseBool(at, "insecure", given["insecure"])
+	s.connect.h2c, errs[4] = driver.ParseBool(at, "h2c", given["h2c"])
+	s.connect.timeout = s.timeout
+	return s, cmp.Or(errs[:]...)
 }
 
 func parseBase(at int, text string) (string, error) {
@@ -52,31 +48,31 @@ func parseBase(at int, text string) (string, error) {
 	base := string(tidyURL([]byte(text), 0))
 	if u, err := url.Parse(base); err != nil || !absolute(base) || u.Host == "" || strings.ContainsAny(base, "?#") {
 		// The text is not shown, as it may hold a password.
-		return "", fields.Errorf(at, "'base_url' must be like http://host:port or https://host/path, with no query")
+		return "", driver.Errorf(at, "'base_url' must be like http://host:port or https://host/path, with no query")
 	}
 	return strings.TrimRight(base, "/"), nil
 }
 
-func (l link) tlsConfig(files *kernel.Bundle, at int) (*tls.Config, error) {
+func (l connectOptions) tlsConfig(files *kernel.Bundle, at int) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: l.insecure}
 	if l.caFile != "" {
 		pem, err := files.ReadFile(l.caFile)
 		if err != nil {
-			return nil, fields.Errorf(at, "ca_file: %w", err)
+			return nil, driver.Errorf(at, "ca_file: %w", err)
 		}
 		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fields.Errorf(at, "ca_file: %s holds no PEM certificate", l.caFile)
+			return nil, driver.Errorf(at, "ca_file: %s holds no PEM certificate", l.caFile)
 		}
 	}
 	if (l.certFile == "") != (l.keyFile == "") {
-		return nil, fields.Errorf(at, "'cert_file' and 'key_file' go together; give both")
+		return nil, driver.Errorf(at, "'cert_file' and 'key_file' go together; give both")
 	}
 	if l.certFile != "" {
 		cert, certErr := files.ReadFile(l.certFile)
 		key, keyErr := files.ReadFile(l.keyFile)
 		pair, err := tls.X509KeyPair(cert, key)
 		if err = cmp.Or(certErr, keyErr, err); err != nil {
-			return nil, fields.Errorf(at, "cert_file and key_file: %w", err)
+			return nil, driver.Errorf(at, "cert_file and key_file: %w", err)
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -61,7 +60,7 @@ func scalar(f workload.Field) bool { return f.Kind == workload.String || f.Kind 
 
 // plainText is the text of a scalar in a place that has no null.
 func plainText(f workload.Field) workload.Template {
-	if fields.Null(f) {
+	if driver.IsNull(f) {
 		return nil
 	}
 	return f.Template
@@ -80,17 +79,8 @@ func literal(t workload.Template) string {
 	return text.String()
 }
 
-func alphanumeric(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
-
-// escapeExcept percent-encodes all but letters, digits and the kept marks.
-func escapeExcept(b []byte, start int, kept string) []byte {
-	return fields.Escape(b, start,
-		func(c byte) bool { return !alphanumeric(c) && strings.IndexByte(kept, c) < 0 },
-		func(dst []byte, c byte) []byte { return fields.AppendHex(append(dst, '%'), c) })
-}
-
 // escapeComponent suits a path segment, a query value and a form value.
-func escapeComponent(b []byte, start int) []byte { return escapeExcept(b, start, "-._~") }
+func escapeComponent(b []byte, start int) []byte { return driver.EscapeURL(b, start, "") }
 
 func escapeMarkup(b []byte, start int) []byte {
 	return append(b[:start], html.EscapeString(string(b[start:]))...)

@@ -119,7 +119,7 @@ func absolute(uri string) bool {
 	return ok && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
 }
 
-func escapeHost(b []byte, start int) []byte { return escapeExcept(b, start, "-._~:[]") }
+func escapeHost(b []byte, start int) []byte { return driver.EscapeURL(b, start, ":[]") }
 
 // tidyURL encodes only what no URL may hold. Given one such byte, net/url would encode the whole path afresh, and turn
 // a wire's %2F into a slash.
@@ -130,5 +130,5 @@ func tidyURL(b []byte, start int) []byte {
 			b = slices.Insert(b, i+1, '2', '5')
 		}
 	}
-	return escapeExcept(b, start, "-._~:/?#[]@!$&'()*+,;=%")
+	return driver.EscapeURL(b, start, ":/?#[]@!$&'()*+,;=%")
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -95,7 +94,7 @@ func appendSQL(dst []byte, sql workload.Template, args []kernel.Value) ([]byte, 
 
 // wholeValue gives the value of a template that is one hole.
 func wholeValue(t workload.Template, args []kernel.Value) (v kernel.Value, ok bool) {
-	if !fields.Sole(t) {
+	if !driver.IsHole(t) {
 		return v, false
 	}
 	return args[t[0].Hole], true

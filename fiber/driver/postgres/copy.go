@@ -10,9 +10,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
 
 // copyPlan is a bulk load.
@@ -22,7 +22,7 @@ type copyPlan struct {
 	columns []workload.Field
 	// width is the number of values in a row.
 	width int
-	// types describe the columns of the table typed. They say how a vector is written.
+	// types describe the columns of the table whose name is in typed. They say how a vector is written.
 	typed      string
 	types      []pgconn.FieldDescription
 	data, cell []byte
@@ -30,19 +30,19 @@ type copyPlan struct {
 
 func compileCopy(table, columns *workload.Field, width int) (*copyPlan, error) {
 	if table.Kind != workload.String || len(table.Template) == 0 {
-		return nil, fields.Errorf(table.Offset, "'copy' must name a table")
+		return nil, driver.Errorf(table.Offset, "'copy' must name a table")
 	}
 	if columns == nil || len(columns.Fields) == 0 || width == 0 {
-		return nil, fields.Errorf(table.Offset, "'copy' needs 'columns', a list of wires")
+		return nil, driver.Errorf(table.Offset, "'copy' needs 'columns', a list of wires")
 	}
 	var names []string
 	for _, f := range columns.Fields {
 		if f.Name == "" || f.Kind == workload.Map || f.Kind == workload.List {
-			return nil, fields.Errorf(f.Offset, "a column must be a wire, or a name with its text")
+			return nil, driver.Errorf(f.Offset, "a column must be a wire, or a name with its text")
 		}
 		// Case folds as in SQL unless the name is quoted, and the quotes let a column be called user or order.
 		name := strings.ToLower(f.Name)
-		if quotedName.FindString(f.Name) == f.Name {
+		if t, _ := sqllex.Postgres().Scan(f.Name); t.Kind == sqllex.Name && t.Text == f.Name {
 			names = append(names, f.Name)
 		} else {
 			names = append(names, `"`+strings.ReplaceAll(name, `"`, `""`)+`"`)
@@ -71,7 +71,7 @@ func (c *copyPlan) encode(args []kernel.Value) (err error) {
 		for i, f := range c.columns {
 			k := kindUnknown
 			switch v, whole := wholeValue(f.Template, row); {
-			case whole && v.IsNone(), fields.Null(f):
+			case whole && v.IsNone(), driver.IsNull(f):
 				c.data = append(c.data, "\\N\t"...)
 				continue
 			case whole:
@@ -84,29 +84,11 @@ func (c *copyPlan) encode(args []kernel.Value) (err error) {
 			if k == kindVector && i < len(c.types) {
 				fitVector(c.cell, c.types[i].DataTypeOID)
 			}
-			c.data = append(appendEscaped(c.data, c.cell), '\t')
+			c.data = append(kernel.TSVForm.AppendCell(c.data, c.cell, "\t", false), '\t')
 		}
 		c.data[len(c.data)-1] = '\n'
 	}
 	return nil
-}
-
-func appendEscaped(dst, text []byte) []byte {
-	for _, c := range text {
-		switch c {
-		case '\\':
-			dst = append(dst, `\\`...)
-		case '\t':
-			dst = append(dst, `\t`...)
-		case '\n':
-			dst = append(dst, `\n`...)
-		case '\r':
-			dst = append(dst, `\r`...)
-		default:
-			dst = append(dst, c)
-		}
-	}
-	return dst
 }
 
 func (c *copyPlan) describe(args []kernel.Value) (string, error) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -20,44 +19,45 @@ type plan struct {
 }
 
 func compile(op *workload.Op) (*plan, error) {
+	if err := driver.CheckDeclared(postgres{}.Declare(), op); err != nil {
+		return nil, err
+	}
 	var action, columns *workload.Field
 	for i := range op.Fields {
 		switch f := &op.Fields[i]; f.Name {
 		case "stmt", "prepared", "raw", "transaction", "copy":
 			if action != nil {
-				return nil, fields.Errorf(f.Offset, "a postgres op takes '%s' or '%s', not both", action.Name, f.Name)
+				return nil, driver.Errorf(f.Offset, "a postgres op takes '%s' or '%s', not both", action.Name, f.Name)
 			}
 			action = f
 		case "columns":
 			columns = f
-		default:
-			return nil, fields.Errorf(f.Offset, "a postgres op has no field '%s'; it takes stmt, raw, transaction, or copy with columns and batch", f.Name)
 		}
 	}
-	maxBody, err := fields.MaxBody(op)
+	maxBody, err := driver.MaxBody(op)
 	p := &plan{readsBody: readsRows(op), maxBody: maxBody}
 	switch {
 	case err != nil:
 		return nil, err
 	case action == nil:
-		return nil, fields.Errorf(op.Offset, "a postgres op needs one of stmt, transaction and copy")
+		return nil, driver.Errorf(op.Offset, "a postgres op needs one of stmt, transaction and copy")
 	case action.Name == "copy":
 		p.copy, err = compileCopy(action, columns, len(op.Holes))
 		return p, err
 	case columns != nil:
-		return nil, fields.Errorf(columns.Offset, "'columns' goes only with 'copy'")
+		return nil, driver.Errorf(columns.Offset, "'columns' goes only with 'copy'")
 	case op.Batch > 0:
-		return nil, fields.Errorf(op.Offset, "'batch' goes only with 'copy'")
+		return nil, driver.Errorf(op.Offset, "'batch' goes only with 'copy'")
 	}
 	texts := []workload.Field{*action}
 	if p.transaction = action.Name == "transaction"; p.transaction {
 		if texts = action.Fields; action.Kind != workload.List || len(texts) == 0 {
-			return nil, fields.Errorf(action.Offset, "'transaction' must be a list of statements")
+			return nil, driver.Errorf(action.Offset, "'transaction' must be a list of statements")
 		}
 	}
 	for _, f := range texts {
 		if f.Kind != workload.String || len(f.Template) == 0 {
-			return nil, fields.Errorf(f.Offset, "a statement must be SQL text; quote it if it begins with '{' or holds ': '")
+			return nil, driver.Errorf(f.Offset, "a statement must be SQL text; quote it if it begins with '{' or holds ': '")
 		}
 		st, err := parse(f.Template, op.Holes, action.Name == "raw")
 		if err != nil {

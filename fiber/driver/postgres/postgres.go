@@ -25,9 +25,9 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
 
 // openTimeout keeps a silent server from holding up the start of a phase.
@@ -37,7 +37,7 @@ const openTimeout = 5 * time.Second
 var errDSN = errors.New("the setting 'dsn' is not valid: write postgres://user:password@host:port/database, " +
 	"percent-encoded, or host=... user=... dbname=...; check its options and the files that they name too")
 
-// New returns the driver, which is also a [driver.Checker]. It holds nothing open, so runs may share it.
+// New returns the driver, which is also a [driver.Declarer] and a [driver.Checker]. It holds nothing open, so runs may share it.
 func New(opts ...Option) driver.Driver {
 	var d postgres
 	for _, opt := range opts {
@@ -48,10 +48,24 @@ func New(opts ...Option) driver.Driver {
 
 type postgres struct{ bundle *kernel.Bundle }
 
-func (postgres) Settings() []string { return []string{"dsn", "timeout", "max_body"} }
+func (d postgres) Declare() workload.Declaration {
+	return workload.Declaration{
+		Settings: []string{"dsn", "timeout", "max_body"},
+		Fields: []workload.FieldDeclaration{
+			{Name: "stmt", Alone: true, SQL: sqllex.Postgres()},
+			{Name: "prepared", Alone: true}, {Name: "raw", Alone: true}, {Name: "transaction", Alone: true},
+			{Name: "copy", Batch: true}, {Name: "columns", Columns: true},
+		},
+		Secrets:     d.secrets,
+		Files:       dsnFiles,
+		BorrowsArgs: true,
+	}
+}
 
-// Files names the files that the op's dsn, or a PG variable, has the driver read, so that no output replaces one.
-func (postgres) Files(op *workload.Op) []string {
+func (d postgres) Settings() []string { return d.Declare().Settings }
+
+// dsnFiles names the files that the op's dsn, or a PG variable, has the driver read.
+func dsnFiles(op *workload.Op) []string {
 	keys, _ := splitDSN(dsnOf(op)) // Check refuses a bad one.
 	var files []string
 	for _, key := range []string{"sslrootcert", "sslcert", "sslkey", "passfile", "servicefile"} {
@@ -64,7 +78,7 @@ func (postgres) Files(op *workload.Op) []string {
 
 // Check lets dsn be absent, so that a file can be checked and dry-run without naming a server.
 func (d postgres) Check(op *workload.Op) error {
-	if _, err := timeoutOf(op); err != nil {
+	if _, err := driver.Timeout(op); err != nil {
 		return err
 	}
 	if dsn := dsnOf(op); dsn != "" {
@@ -91,7 +105,7 @@ func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session,
 		if s[i].plan, err = compile(op); err != nil {
 			return nil, err
 		}
-		if s[i].timeout, err = timeoutOf(op); err != nil {
+		if s[i].timeout, err = driver.Timeout(op); err != nil {
 			return nil, err
 		}
 		dsn := dsnOf(op)
@@ -116,10 +130,6 @@ func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session,
 }
 
 func dsnOf(op *workload.Op) string { return strings.TrimSpace(op.Settings["dsn"]) }
-
-func timeoutOf(op *workload.Op) (time.Duration, error) {
-	return fields.Timeout(op.Offset, "timeout", cmp.Or(op.Settings["timeout"], fields.DefaultTimeout))
-}
 
 func (d postgres) config(dsn string) (*pgconn.Config, error) {
 	if strayAt.MatchString(dsn) {

@@ -131,7 +131,7 @@ func TestCheck(t *testing.T) {
 		stmt("SELECT '{a}"):                              "never closed",
 		transaction():                                    "list of statements",
 		newOp():                                          "needs one of",
-		newOp(text("uri", "/")):                          "no field 'uri'",
+		newOp(text("uri", "/")):                          "field 'uri'; there are: stmt",
 		newOp(text("copy", "orders")):                    "needs 'columns'",
 	} {
 		err := postgres.New().(driver.Checker).Check(op)
@@ -163,7 +163,7 @@ func TestSettings(t *testing.T) {
 func TestFiles(t *testing.T) {
 	t.Setenv("PGSSLKEY", "client.key")
 	t.Setenv("PGSSLROOTCERT", "other.pem")
-	files := postgres.New().(interface{ Files(*workload.Op) []string }).Files(with(stmt("SELECT 1"), "postgres://db?sslrootcert=root.pem", ""))
+	files := driver.DeclarationOf(postgres.New()).Files(with(stmt("SELECT 1"), "postgres://db?sslrootcert=root.pem", ""))
 	assert.Subset(t, files, []string{"root.pem", "client.key"})
 	assert.NotContains(t, files, "other.pem")
 }

@@ -95,10 +95,9 @@ func appendCell(dst []byte, oid uint32, text []byte) []byte {
 			return append(dst, text...)
 		}
 	}
-	return appendString(dst, string(text))
+	return appendString(dst, text)
 }
 
-func appendString(dst []byte, s string) []byte {
-	quoted, _ := json.Marshal(s) // A string always marshals.
-	return append(dst, quoted...)
+func appendString[T string | []byte](dst []byte, text T) []byte {
+	return append(driver.EscapeJSON(append(append(dst, '"'), text...), len(dst)+1), '"')
 }

@@ -14,8 +14,8 @@ var (
 	errStrayAt = errors.New("the setting 'dsn' has an '@' in its host or database: in a name or a password, write '@' as %40 and '/' as %2F")
 )
 
-// FindSecrets gives the password of a dsn. If that cannot be parsed but seems to have one, all of it is secret.
-func (d postgres) FindSecrets(setting, dsn string) []string {
+// secrets gives the password of a dsn. If that cannot be parsed but seems to have one, all of it is secret.
+func (d postgres) secrets(setting, dsn string) []string {
 	if setting != "dsn" {
 		return nil
 	}

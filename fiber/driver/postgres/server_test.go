@@ -123,7 +123,7 @@ func testCopy(t *testing.T, dsn string) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 2, done.Count)
 	quoted, _ := json.Marshal(awkward)
-	want := `[{"id":-1,"user":` + string(quoted) + `,"blob":"\\x0009","v":"{1,2}"},{"id":18446744073709551615,"user":"","blob":null,"v":null}]`
+	want := `[{"id":-1,"user":` + strings.ReplaceAll(string(quoted), `\u0026`, "&") + `,"blob":"\\x0009","v":"{1,2}"},{"id":18446744073709551615,"user":"","blob":null,"v":null}]`
 	assert.Equal(t, want, query(t, dsn, "SELECT * FROM loaded ORDER BY id"))
 }
 

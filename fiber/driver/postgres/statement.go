@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
 
 // statement is SQL whose wires have become parameters.
@@ -47,8 +48,9 @@ var (
 // parser turns a template into a statement.
 type parser struct {
 	statement
-	holes []workload.Segment // those not yet passed
-	exprs []workload.Text
+	dialect *sqllex.Dialect
+	holes   []workload.Segment // those not yet passed
+	exprs   []workload.Text
 	// pending is the literal text after the end of sql. From code on, it has no comment, quote or parameter.
 	pending []byte
 	code    int
@@ -58,20 +60,20 @@ type parser struct {
 }
 
 func parse(t workload.Template, exprs []workload.Text, raw bool) (*statement, error) {
-	p := parser{exprs: exprs}
+	p := parser{dialect: sqllex.Postgres(), exprs: exprs}
 	var text strings.Builder
 	for _, s := range t {
 		switch {
 		case s.Hole >= 0:
 			p.holes = append(p.holes, s)
-			text.WriteString(mark)
-		case strings.Contains(s.Literal, mark):
+			text.WriteString(sqllex.Hole)
+		case strings.Contains(s.Literal, sqllex.Hole):
 			return nil, errNUL
 		default:
 			text.WriteString(s.Literal)
 		}
 	}
-	if raw || strings.TrimSpace(text.String()) == mark {
+	if raw || strings.TrimSpace(text.String()) == sqllex.Hole {
 		return p.pasteAll(t, text.String()), nil
 	}
 	if n := len(slices.DeleteFunc(slices.Clone(p.holes), func(h workload.Segment) bool { return h.Raw })); n > maxParams {
@@ -105,18 +107,18 @@ func (p *parser) pasteAll(t workload.Template, text string) *statement {
 // read takes all of the text, and reports whether it has several commands.
 func (p *parser) read(text string) (several bool, _ error) {
 	for ended := false; text != ""; {
-		t, err := scan(text)
+		t, err := p.dialect.Scan(text)
 		if err != nil {
 			return false, err
 		}
-		text = text[len(t.text):]
+		text = text[len(t.Text):]
 		if err := p.take(t, text); err != nil {
 			return false, err
 		}
-		if t.kind != blankToken && t.kind != commentToken {
-			several, ended = several || ended && t.text != ";", t.text == ";"
+		if t.Kind != sqllex.Blank && t.Kind != sqllex.Comment {
+			several, ended = several || ended && t.Text != ";", t.Text == ";"
 		}
-		if t.kind == commentToken || t.kind == stringToken || t.kind == quotedToken {
+		if t.Kind == sqllex.Comment || t.Kind == sqllex.String || t.Kind == sqllex.Name || t.Kind == sqllex.Constant {
 			p.code = len(p.pending)
 		}
 	}
@@ -125,43 +127,43 @@ func (p *parser) read(text string) (several bool, _ error) {
 }
 
 // take adds a token to the statement. Rest is the text after it.
-func (p *parser) take(t token, rest string) error {
-	is := func(keyword string) bool { return strings.EqualFold(t.text, keyword) }
-	switch wire, bound := p.firstBound(t.text); {
-	case t.kind == placeholderToken && !p.defines:
-		return fmt.Errorf("nothing gives %s a value: write a wire there, such as {id}", t.text)
-	case t.kind == placeholderToken:
-		p.own = t.text
-		p.paste(t.text)
-	case !bound || t.kind == commentToken:
+func (p *parser) take(t sqllex.Token, rest string) error {
+	is := func(keyword string) bool { return strings.EqualFold(t.Text, keyword) }
+	switch wire, bound := p.firstBound(t.Text); {
+	case t.Kind == sqllex.Placeholder && !p.defines:
+		return fmt.Errorf("nothing gives %s a value: write a wire there, such as {id}", t.Text)
+	case t.Kind == sqllex.Placeholder:
+		p.own = t.Text
+		p.paste(t.Text)
+	case !bound || t.Kind == sqllex.Comment:
 		p.defines = p.defines || is("prepare") || is("function") || is("procedure")
-		p.paste(t.text)
+		p.paste(t.Text)
 	case sortKeyEnd.MatchString(rest) && sortKeyStart.Match(p.pending[p.code:]):
 		return fmt.Errorf("{%s} would be a constant, which sorts and groups nothing: write {%[1]s!} to paste a column's name or number", wire)
-	case t.kind == stringToken:
+	case t.Kind == sqllex.String:
 		return p.bindString(t, wire, rest)
-	case t.text != mark || strings.HasPrefix(rest, ".") || p.follows('.') || p.follows('$'):
+	case t.Text != sqllex.Hole || strings.HasPrefix(rest, ".") || p.follows('.') || p.follows('$'):
 		return fmt.Errorf("{%s} is part of a name or a constant, where a parameter cannot stand: write {%[1]s!} to paste it", wire)
 	default:
-		p.paste(p.bind(mark, wire, false))
+		p.paste(p.bind(sqllex.Hole, wire, false))
 		p.code = len(p.pending)
 	}
 	return nil
 }
 
 // bindString makes a parameter of a string constant that holds a wire.
-func (p *parser) bindString(t token, wire, rest string) error {
-	if strings.Count(t.value, mark) != strings.Count(t.text, mark) {
+func (p *parser) bindString(t sqllex.Token, wire, rest string) error {
+	if strings.Count(t.Value, sqllex.Hole) != strings.Count(t.Text, sqllex.Hole) {
 		return errNUL
 	}
-	name, code := p.bind(t.value, wire, true), string(p.pending[p.code:])
+	name, code := p.bind(t.Value, wire, true), string(p.pending[p.code:])
 	if typ := typeName.FindString(code); typ != "" {
 		p.pending = p.pending[:len(p.pending)-len(typ)]
 		name = "CAST(" + name + " AS " + strings.TrimSpace(typ) + ")"
-	} else if code != "" && word.MatchString(code[len(code)-1:]) || len(p.pending) == 0 && len(p.sql) > 0 {
+	} else if code != "" && sqllex.IsWordByte(code[len(code)-1]) || len(p.pending) == 0 && len(p.sql) > 0 {
 		name = " " + name // LIKE$1 would be one word.
 	}
-	if word.MatchString(rest) {
+	if rest != "" && sqllex.IsWordByte(rest[0]) {
 		name += " " // So would $1AND.
 	}
 	p.paste(name)
@@ -169,7 +171,7 @@ func (p *parser) bindString(t token, wire, rest string) error {
 }
 
 func (p *parser) firstBound(text string) (wire string, ok bool) {
-	for _, h := range p.holes[:strings.Count(text, mark)] {
+	for _, h := range p.holes[:strings.Count(text, sqllex.Hole)] {
 		if !h.Raw {
 			return p.exprs[h.Hole].Value, true
 		}
@@ -186,7 +188,7 @@ func (p *parser) nextHole() workload.Segment {
 // bind makes a parameter of some text, and gives its placeholder.
 func (p *parser) bind(text, wire string, quoted bool) string {
 	var t workload.Template
-	for i, piece := range strings.Split(text, mark) {
+	for i, piece := range strings.Split(text, sqllex.Hole) {
 		if i > 0 {
 			t = append(t, p.nextHole())
 		}
@@ -201,12 +203,12 @@ func (p *parser) bind(text, wire string, quoted bool) string {
 // paste adds text to the SQL. A bound wire reaches it only in a comment, and stays a name there, since its value could
 // end the comment. So could an expression.
 func (p *parser) paste(text string) {
-	if strings.HasPrefix(text, mark) && p.follows('-') {
+	if strings.HasPrefix(text, sqllex.Hole) && p.follows('-') {
 		p.flush()
 		p.subtracted = append(p.subtracted, len(p.sql))
 	}
 	for {
-		piece, rest, found := strings.Cut(text, mark)
+		piece, rest, found := strings.Cut(text, sqllex.Hole)
 		if p.pending, text = append(p.pending, piece...), rest; !found {
 			return
 		}

@@ -7,13 +7,38 @@ import (
 	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
 
-func settings() []string {
-	return []string{"format", "filename", "header", "separator", "color", "stdout"}
+func declaration() workload.Declaration {
+	return workload.Declaration{
+		Settings: []string{"format", "filename", "header", "separator", "color", "stdout"},
+		// A statement is printed as a database would get it, so that a workload can be tried without one.
+		Fields: []workload.FieldDeclaration{
+			{Name: "stmt", Alone: true, SQL: sqllex.Postgres()}, {Name: "raw", Alone: true}, {Name: "prepared", Alone: true},
+			{Name: "copy", Batch: true}, {Name: "columns", Columns: true},
+		},
+		OtherFields: func(op *workload.Op) string {
+			if _, ok := statement(op); ok {
+				return "the op has a statement, and this format prints only that"
+			}
+			return ""
+		},
+		BorrowsArgs: true,
+		WhyLocal:    "it prints",
+	}
+}
+
+// statement finds the field that is printed alone, if the op has one and the format is stmt.
+func statement(op *workload.Op) (workload.Field, bool) {
+	for _, name := range []string{"stmt", "raw", "prepared"} {
+		if f, ok := driver.Field(op, name); ok && cmp.Or(op.Settings["format"], "stmt") == "stmt" {
+			return f, true
+		}
+	}
+	return workload.Field{}, false
 }
 
 // layout is how one op is printed.
@@ -30,22 +55,19 @@ type layout struct {
 
 func newLayout(op *workload.Op) (*layout, error) {
 	format, channel := cmp.Or(op.Settings["format"], "stmt"), cmp.Or(op.Settings["stdout"], "terminal")
-	header, headerErr := fields.Bool(op.Offset, "header", op.Settings["header"])
-	color, colorErr := fields.Bool(op.Offset, "color", op.Settings["color"])
-	if err := cmp.Or(fields.KnownSettings(op, settings()), headerErr, colorErr,
-		fields.Known(op.Offset, "format", format, []string{"stmt", "json", "jsonl", "csv", "tsv", "raw", "assignments", "readout"}),
-		fields.Known(op.Offset, "stdout channel", channel, []string{"terminal", "eventlog", "silent"}),
+	header, headerErr := driver.ParseBool(op.Offset, "header", op.Settings["header"])
+	color, colorErr := driver.ParseBool(op.Offset, "color", op.Settings["color"])
+	if err := cmp.Or(driver.CheckDeclared(declaration(), op), headerErr, colorErr,
+		driver.OneOf(op.Offset, "format", format, []string{"stmt", "json", "jsonl", "csv", "tsv", "raw", "assignments", "readout"}),
+		driver.OneOf(op.Offset, "stdout channel", channel, []string{"terminal", "eventlog", "silent"}),
 	); err != nil {
 		return nil, err
 	}
 	l := &layout{op: op, columns: op.Fields, separator: "\n", silent: channel == "silent"}
 	switch format {
 	case "stmt":
-		for _, name := range []string{"stmt", "raw", "prepared"} {
-			if f, ok := driver.Field(op, name); ok {
-				l.columns = []workload.Field{f}
-				break
-			}
+		if f, ok := statement(op); ok {
+			l.columns = []workload.Field{f}
 		}
 	case "json", "jsonl":
 		l.columns = []workload.Field{{Kind: workload.Map, Fields: op.Fields}}
@@ -114,7 +136,7 @@ func (l *layout) row(dst []byte, args []kernel.Value, color bool) (_ []byte, err
 		}
 		start := len(dst)
 		if f.Kind == workload.Map || f.Kind == workload.List {
-			dst, err = fields.AppendJSON(dst, f, args)
+			dst, err = driver.AppendJSON(dst, f, args)
 		} else {
 			dst, err = driver.AppendText(dst, f.Template, args)
 		}

@@ -11,7 +11,7 @@ const (
 	flushDelay = 20 * time.Millisecond
 )
 
-// sink buffers the lines of all fibers. Each write that it makes holds whole lines, so other output cannot split one.
+// sink buffers the lines of all the fibers of one run. Each write that it makes holds whole lines, so other output cannot split one.
 type sink struct {
 	mu      sync.Mutex
 	w       io.Writer
@@ -21,14 +21,19 @@ type sink struct {
 	err     error
 }
 
-func newSink(w io.Writer) *sink { return &sink{w: w, headers: map[string]bool{}} }
+func newSink(w io.Writer) *sink {
+	s := &sink{w: w, headers: map[string]bool{}}
+	s.timer = time.AfterFunc(flushDelay, func() { _ = s.flush() }) // The next call reports the error.
+	s.timer.Stop()
+	return s
+}
 
 // writeLine adds a line, after its header if that is new.
 func (s *sink) writeLine(header string, line []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.pending) == 0 {
-		s.timer = time.AfterFunc(flushDelay, func() { _ = s.flush() }) // The next call reports the error.
+		s.timer.Reset(flushDelay)
 	}
 	if header != "" && !s.headers[header] {
 		s.headers[header] = true
@@ -47,16 +52,6 @@ func (s *sink) flush() error {
 	return s.err
 }
 
-// finish flushes, and readies the sink for another run.
-func (s *sink) finish() (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.drain()
-	clear(s.headers)
-	err, s.err = s.err, nil
-	return err
-}
-
 func (s *sink) drain() {
 	if len(s.pending) == 0 {
 		return
@@ -66,4 +61,16 @@ func (s *sink) drain() {
 		_, s.err = s.w.Write(s.pending)
 	}
 	s.pending = s.pending[:0]
+}
+
+// serialWriter lets the sinks of several runs share a writer.
+type serialWriter struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+func (s *serialWriter) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.w.Write(p)
 }

@@ -12,13 +12,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/internal/fields"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/runfiles"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -27,37 +28,92 @@ import (
 // New returns a driver that prints to w, or to the file that the setting filename names. It makes one write at a time,
 // each of whole lines, and never closes w.
 //
-// The driver serves one run at a time. It is also a [driver.Checker], and an [io.Closer], which the run closes. A file
-// that was there is replaced then, if the run completed; if not, the lines are left in NAME.partial.
+// Any number of runs may share the driver, but not one file at once. All that an op printed has been written when its
+// session has closed. A file that was there is replaced when the run completes; if it does not, the lines are left in
+// NAME.partial. The driver is also a [driver.Declarer], a [driver.Checker] and a [driver.RunStarter]. A host that opens
+// sessions itself, or wraps the driver without StartRun, ends their files by closing it as an [io.Closer].
 func New(w io.Writer, opts ...Option) driver.Driver {
-	p := &printer{terminal: newSink(w), sinks: map[*runfiles.Output]*sink{}, headers: map[*runfiles.Output]string{}}
-	p.files = &p.own
+	shared := &outputs{terminal: serialWriter{w: w}, inUse: map[*runfiles.Output]fs.FileInfo{}}
 	for _, opt := range opts {
-		opt(p)
+		opt(shared)
 	}
-	return p
+	return newPrinter(shared)
 }
 
 // Option changes the driver.
-type Option func(*printer)
+type Option func(*outputs)
 
 // WithFiles makes the driver's files part of a set that the caller closes, after the run.
-func WithFiles(files *runfiles.Set) Option { return func(p *printer) { p.files = files } }
+func WithFiles(files *runfiles.Set) Option { return func(o *outputs) { o.hostFiles = files } }
 
+// outputs is what all the runs of one driver share.
+type outputs struct {
+	terminal  serialWriter
+	hostFiles *runfiles.Set
+
+	mu sync.Mutex
+	// inUse has the files that some run is writing.
+	inUse map[*runfiles.Output]fs.FileInfo
+}
+
+// create makes the file, unless another run is writing it.
+func (o *outputs) create(file *runfiles.Output, name string) error {
+	if file.IsStream() {
+		_, err := file.Write(nil)
+		return err
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if info, err := os.Stat(name); err == nil {
+		for other, used := range o.inUse {
+			if other != file && os.SameFile(info, used) {
+				return fmt.Errorf("another run is writing %s; give each its own filename", name)
+			}
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	_, err := file.Write(nil)
+	if err == nil {
+		o.inUse[file], err = os.Stat(name)
+	}
+	return err
+}
+
+func (o *outputs) release(file *runfiles.Output) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	delete(o.inUse, file)
+}
+
+// printer is the driver as one run has it.
 type printer struct {
-	terminal *sink
-	// files is own, unless the caller gave a set.
+	shared *outputs
+	// files is own, unless the host gave a set.
 	files *runfiles.Set
 	own   runfiles.Set
 
 	mu sync.Mutex
-	// sinks last until the run ends, so that each phase goes on from the one before.
-	sinks     map[*runfiles.Output]*sink
-	headers   map[*runfiles.Output]string
-	abandoned bool
+	// sinks last until the run ends, so that each phase goes on from the one before. The terminal's has the key nil.
+	sinks   map[*runfiles.Output]*sink
+	headers map[*runfiles.Output]string
 }
 
-func (*printer) Settings() []string { return settings() }
+func newPrinter(shared *outputs) *printer {
+	p := &printer{shared: shared, sinks: map[*runfiles.Output]*sink{}, headers: map[*runfiles.Output]string{}}
+	p.files = cmp.Or(shared.hostFiles, &p.own)
+	return p
+}
+
+func (p *printer) StartRun() (driver.Driver, func(completed bool) error) {
+	run := newPrinter(p.shared)
+	return run, run.end
+}
+
+func (*printer) Declare() workload.Declaration { return declaration() }
+
+func (*printer) Settings() []string { return declaration().Settings }
 
 func (p *printer) Check(op *workload.Op) error {
 	l, err := newLayout(op)
@@ -109,7 +165,7 @@ func (p *printer) claim(l *layout) (file *runfiles.Output, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if other := cmp.Or(p.headers[file], l.header); other != l.header {
-		return nil, fields.Errorf(l.op.Offset, "%s would have two headers (%s, then %s); give this op a filename of its own", name, other, l.header)
+		return nil, driver.Errorf(l.op.Offset, "%s would have two headers (%s, then %s); give this op a filename of its own", name, other, l.header)
 	}
 	p.headers[file] = l.header
 	return file, nil
@@ -117,16 +173,17 @@ func (p *printer) claim(l *layout) (file *runfiles.Output, err error) {
 
 func (p *printer) sink(l *layout) (*sink, error) {
 	file, err := p.claim(l)
-	if file == nil {
-		return p.terminal, err
+	if err != nil {
+		return nil, err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.sinks[file] == nil {
-		if err := os.MkdirAll(filepath.Dir(l.op.Settings["filename"]), 0o777); err != nil {
-			return nil, err
-		}
-		if _, err := file.Write(nil); err != nil {
+	switch {
+	case p.sinks[file] != nil:
+	case file == nil:
+		p.sinks[nil] = newSink(&p.shared.terminal)
+	default:
+		if err := p.shared.create(file, l.op.Settings["filename"]); err != nil {
 			return nil, err
 		}
 		p.sinks[file] = newSink(file)
@@ -134,29 +191,23 @@ func (p *printer) sink(l *layout) (*sink, error) {
 	return p.sinks[file], nil
 }
 
-// Abandon tells the driver, before Close, that the run did not complete.
-func (p *printer) Abandon() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.abandoned = true
-}
+// Close ends the files of the sessions that were opened outside any run, as if a run had completed.
+func (p *printer) Close() error { return p.end(true) }
 
-// Close ends a run, and reports any output that was lost in it, or left beside an old file.
-func (p *printer) Close() error {
+// end closes the run's files, which its sessions have flushed. It reports any output that is left beside an old file.
+func (p *printer) end(completed bool) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	err := p.terminal.finish()
-	for _, s := range p.sinks {
-		err = errors.Join(err, s.finish())
-	}
-	notes, closeErr := p.own.Close(!p.abandoned)
+	notes, err := p.own.Close(completed)
 	for _, note := range notes {
 		err = errors.Join(err, errors.New(note))
 	}
+	for file := range p.sinks {
+		p.shared.release(file)
+	}
 	clear(p.sinks)
 	clear(p.headers)
-	p.abandoned = false
-	return errors.Join(err, closeErr)
+	return err
 }
 
 type session struct {

@@ -56,10 +56,10 @@ func TestCellsAreThoseOfDataSets(t *testing.T) {
 func TestAnAbandonedRunLeavesTheOldFile(t *testing.T) {
 	path, d := filepath.Join(t.TempDir(), "out.txt"), stdout.New(io.Discard)
 	require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
+	d, end := d.(driver.RunStarter).StartRun()
 	_, err := optest.Do(t, d, optest.Op(t, "stmt: new", "filename="+path), "")
 	require.NoError(t, err)
-	d.(interface{ Abandon() }).Abandon()
-	require.ErrorContains(t, d.(io.Closer).Close(), "out.txt.partial")
+	require.ErrorContains(t, end(false), "out.txt.partial")
 	for name, want := range map[string]string{path: "old", path + ".partial": "new\n"} {
 		got, err := os.ReadFile(name)
 		require.NoError(t, err)
@@ -126,7 +126,6 @@ func TestSlowPhaseIsFlushedAndLostOutputReported(t *testing.T) {
 	require.ErrorIs(t, s.Close(), io.ErrClosedPipe)
 	_, err = s.Do(t.Context(), 0, nil)
 	_ = optest.Failure(t, err, "WriteError")
-	assert.ErrorIs(t, d.(io.Closer).Close(), io.ErrClosedPipe)
 }
 
 func TestFileIsTruncatedOncePerRun(t *testing.T) {
@@ -151,5 +150,17 @@ func TestCheck(t *testing.T) {
 		var fault *driver.FieldError
 		require.ErrorAs(t, stdout.New(io.Discard).(driver.Checker).Check(optest.Op(t, "stmt: x", setting)), &fault)
 		assert.ErrorContains(t, fault, want)
+	}
+}
+
+func TestDoAllocatesNothing(t *testing.T) {
+	for _, format := range []string{"stmt", "json", "csv", "tsv", "readout"} {
+		for _, v := range []any{uint64(1 << 40), 1.5, true, "a,\"b\"\n", []byte{1, 2}} {
+			op := optest.Op(t, `a: "{v}", b: "{n} {v}", c: {d: "{v}"}`, "format="+format)
+			s, args, ctx := optest.Open(t, stdout.New(io.Discard), op), optest.Args(t, op, v), t.Context()
+			var err error
+			assert.Zero(t, testing.AllocsPerRun(200, func() { _, err = s.Do(ctx, 0, args) }), "%s of %T", format, v)
+			require.NoError(t, err)
+		}
 	}
 }

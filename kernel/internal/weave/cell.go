@@ -28,11 +28,16 @@ func (s *step) cell(dst []byte, v value.Value) []byte {
 	return s.encode(dst, v)
 }
 
+// AppendValue appends one value as a cell of a data set.
+func AppendValue(dst []byte, form Form, v value.Value) []byte {
+	return (&step{form: form}).cell(dst, v)
+}
+
 // AppendCell appends text as a cell in the form TSV or CSV, the latter with any separator. Alone says that its row has
 // no other cell.
 func AppendCell(dst []byte, form Form, text, separator string, alone bool) []byte {
 	if form != CSV {
-		return (&step{form: form, alone: alone}).cell(dst, value.OfStr(text))
+		return AppendValue(dst, form, value.OfStr(text))
 	}
 	if text == "" || alone && text == endOfData || strings.ContainsAny(text, "\"\r\n") || strings.Contains(text, separator) {
 		return append(appendDoubled(append(dst, '"'), text), '"')
@@ -43,13 +48,13 @@ func AppendCell(dst []byte, form Form, text, separator string, alone bool) []byt
 // appendTabbed appends s with a backslash escape for each tab, line break and backslash.
 func appendTabbed(dst []byte, s string) []byte {
 	const specials, escapes = "\t\n\r\\", `tnr\`
-	for {
-		i := strings.IndexAny(s, specials)
-		if i < 0 {
-			return append(dst, s...)
+	from := 0
+	for i := range len(s) {
+		if c := s[i]; c == '\\' || c == '\t' || c == '\n' || c == '\r' {
+			dst, from = append(append(dst, s[from:i]...), '\\', escapes[strings.IndexByte(specials, c)]), i+1
 		}
-		dst, s = append(append(dst, s[:i]...), '\\', escapes[strings.IndexByte(specials, s[i])]), s[i+1:]
 	}
+	return append(dst, s[from:]...)
 }
 
 // misleadsMap reports whether text as it stands would read as the start of another row, of another pair, or of a quoted

@@ -3,7 +3,6 @@ package encoding
 
 import (
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -26,7 +25,7 @@ func Family() fn.Family {
 			Doc: "Undoes html_encode, and leaves other entities alone.",
 		},
 		{
-			Name: "url_encode", Sig: sig, Body: fn.TryText1(urlEscapes().appendEscaped),
+			Name: "url_encode", Sig: sig, Body: fn.TryText1(appendURLEncoded),
 			Doc: "Percent-encodes every byte but ASCII letters, digits and the four marks - _ . ~ of a URL.",
 		},
 		{
@@ -36,18 +35,8 @@ func Family() fn.Family {
 	}}
 }
 
-// escapes has the replacement of each byte that needs one. Packages html and net/url choose other escapes than Polydat.
+// escapes has the replacement of each byte that needs one. Package html chooses other escapes than Polydat.
 type escapes [256]string
-
-func urlEscapes() *escapes {
-	var e escapes
-	for c := range e {
-		if letter := c | ' '; (letter < 'a' || letter > 'z') && !strings.ContainsRune("0123456789-_.~", rune(c)) {
-			e[c] = fmt.Sprintf("%%%02X", c)
-		}
-	}
-	return &e
-}
 
 func (e *escapes) appendEscaped(dst []byte, text string) ([]byte, error) {
 	size := 0
@@ -69,6 +58,13 @@ func (e *escapes) appendEscaped(dst []byte, text string) ([]byte, error) {
 func htmlDecode() fn.Body {
 	entities := strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&#x27;", "'", "&#39;", "'")
 	return fn.Text1(func(dst []byte, text string) []byte { return append(dst, entities.Replace(text)...) })
+}
+
+func appendURLEncoded(dst []byte, text string) ([]byte, error) {
+	if len(text) > value.MaxSize/len("%00") && value.URLEscapedSize(text) > value.MaxSize {
+		return nil, value.ErrTooLarge
+	}
+	return value.AppendURLEscaped(dst, text, ""), nil
 }
 
 func appendURLDecoded(dst []byte, text string) []byte {

@@ -1,0 +1,74 @@
+package driver
+
+import (
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel"
+)
+
+// Reply is what an op got back. All that it points to is good until the session's next call.
+type Reply struct {
+	// Body is JSON or text. It may be left out unless the op's ReadsBody says otherwise.
+	Body []byte
+	// Rows, if set, takes the place of Body. A capture of a column gets the value with its own type.
+	Rows *Rows
+	// Count is the rows returned or affected. If Counted is not set, it is taken from Rows or Body.
+	Count   uint64
+	Counted bool
+	// Status is the server's code, such as HTTP's 200. It is 0 if the protocol has none.
+	Status int
+	Header Header
+}
+
+// Rows is a table of typed values. A NULL is the zero [kernel.Value].
+type Rows struct {
+	Columns []string
+	// Values holds the rows one after another, with a value for each column.
+	Values []kernel.Value
+}
+
+// Len is the number of rows.
+func (r *Rows) Len() int {
+	if len(r.Columns) == 0 {
+		return 0
+	}
+	return len(r.Values) / len(r.Columns)
+}
+
+// Row gives the values of a row, counting from 0.
+func (r *Rows) Row(i int) []kernel.Value { return r.Values[i*len(r.Columns):][:len(r.Columns)] }
+
+// AppendJSON appends an array with an object for each row, which is how an op sees the rows as its body.
+func (r *Rows) AppendJSON(dst []byte) []byte {
+	dst = append(dst, '[')
+	for i := range r.Len() {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = append(dst, '{')
+		for column, v := range r.Row(i) {
+			if column > 0 {
+				dst = append(dst, ',')
+			}
+			dst = kernel.JSONForm.Append(appendKey(dst, r.Columns[column]), v)
+		}
+		dst = append(dst, '}')
+	}
+	return append(dst, ']')
+}
+
+// Header has the values of each of a reply's headers. An http.Header converts to it.
+type Header map[string][]string
+
+// Get gives the first value of a header, whatever the letter case of its name.
+func (h Header) Get(name string) (value string, ok bool) {
+	if values := h[name]; len(values) > 0 {
+		return values[0], true
+	}
+	for key, values := range h {
+		if len(values) > 0 && strings.EqualFold(key, name) {
+			return values[0], true
+		}
+	}
+	return "", false
+}

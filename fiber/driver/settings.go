@@ -1,0 +1,51 @@
+package driver
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pdrun/pdrun/scopetree/workload"
+)
+
+// Timeout reads the setting timeout, which is the limit of one attempt. It is 30s if it is not given.
+func Timeout(op *workload.Op) (time.Duration, error) {
+	return ParseTimeout(op.Offset, "timeout", cmp.Or(op.Settings["timeout"], "30s"))
+}
+
+// ParseTimeout reads a time limit. A bare number is milliseconds.
+func ParseTimeout(offset int, name, text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if _, bare := strconv.ParseFloat(text, 64); bare == nil {
+		d, err = time.ParseDuration(text + "ms")
+	}
+	if err != nil || d <= 0 {
+		return 0, Errorf(offset, "'%s' must be milliseconds or a time such as 5s, above 0, not '%s'", name, text)
+	}
+	return d, nil
+}
+
+// MaxBody reads the setting max_body, in bytes.
+func MaxBody(op *workload.Op) (int64, error) {
+	text := cmp.Or(op.Settings["max_body"], "16MiB")
+	unit := strings.TrimLeft(text, "0123456789")
+	n, err := strconv.ParseInt(strings.TrimSuffix(text, unit), 10, 64)
+	scales := map[string]int64{"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
+	scale := scales[strings.TrimSuffix(strings.ToLower(strings.TrimSpace(unit)), "b")]
+	if err != nil || scale == 0 || n == 0 || n > 1<<62/scale {
+		return 0, Errorf(op.Offset, "'max_body' must be bytes or a size such as 64MiB, above 0, not '%s'", text)
+	}
+	return n * scale, nil
+}
+
+// ParseBool reads a setting or a field that is true or false. It is false when empty.
+func ParseBool(offset int, name, text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "on", "yes", "1":
+		return true, nil
+	case "", "false", "off", "no", "0":
+		return false, nil
+	}
+	return false, Errorf(offset, "'%s' must be true or false, not '%s'", name, text)
+}
