@@ -54,6 +54,8 @@ func (s setting) advice() string {
 		return ""
 	}
 	switch text := strings.TrimSpace(s.template[0].Literal); {
+	case isAmbiguous(text):
+		return "; for millions, write " + strings.ToUpper(text)
 	case identifier.MatchString(text):
 		return fmt.Sprintf(`; to read a param or a wire, write '%s: "{%s}"'`, s.key, text)
 	case strings.Contains(text, ", ") || strings.Count(text, ",") > 1 && !strings.Contains(text, ",000"):

@@ -11,10 +11,6 @@ var (
 	chainLink    = regexp.MustCompile(`^([A-Z]\w*)\((.*)\)(?:\s*->\s*\w+)?$`)
 	wordBoundary = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	longLiteral  = regexp.MustCompile(`\b(\d+)L\b`)
-	stringOrHole = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|\belse\s*\{\w+\}|\{\w+\}\s*else\b|\{[A-Za-z_][\w.]*\}`)
-	// externOrProse matches comments and strings too, so as to step over them.
-	externOrProse = regexp.MustCompile(`(?s)(?:#|//)[^\n]*|/\*.*?\*/|"(?:[^"\\]|\\.)*"|\bextern\s+(\w+)\s*:\s*(\w+)`)
-	numericType   = regexp.MustCompile(`^(?:[uif]\d+|dyn)$`)
 )
 
 // bindings reads Polydat source, or a map from a wire to an expression or a NoSQLBench chain.
@@ -30,22 +26,6 @@ func (l *loader) bindings(n *yaml.Node) Text {
 		src.WriteString(l.wireName(l.text(e.key)) + " := " + chain(l.text(e.value).Value) + "\n")
 	}
 	return Text{src.String(), l.offset(n)}
-}
-
-// externsOf gives the type of each extern in the file's bindings. An outer wire of its name sets an extern, so a param can.
-func externsOf(root *yaml.Node) map[string]string {
-	externs := map[string]string{}
-	walk(root, func(key, value *yaml.Node) {
-		if key.Value != "bindings" {
-			return
-		}
-		for _, m := range externOrProse.FindAllStringSubmatch(value.Value, -1) {
-			if m[1] != "" {
-				externs[m[1]] = m[2]
-			}
-		}
-	})
-	return externs
 }
 
 // chain turns "Hash(); Mod(9)" into "mod(hash(cycle), 9)". Other text is taken to be an expression already.
@@ -76,13 +56,7 @@ func chain(text string) string {
 // condition reads an expression in which {x} stands for x.
 func (l *loader) condition(n *yaml.Node) Text {
 	t := l.text(n)
-	t.Value = stringOrHole.ReplaceAllStringFunc(strings.TrimSpace(t.Value), func(match string) string {
-		if match[0] == '{' && match[len(match)-1] == '}' {
-			return match[1 : len(match)-1]
-		}
-		return match
-	})
-	if !isNull(n) && t.Value == "" {
+	if t.Value = strings.TrimSpace(t.Value); !isNull(n) && t.Value == "" {
 		l.fail(n, "expected an expression here")
 	}
 	return t

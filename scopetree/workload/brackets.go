@@ -74,12 +74,12 @@ func (l *loader) captureBrackets(p *Phase, sweeps []string) {
 	for _, name := range slices.Concat(l.outerReads, l.readsOf(p)) {
 		read[name] = true
 	}
-	for _, name := range slices.Concat(l.outerWires, sweeps, l.declaredBy(p.bindings)) {
+	for _, name := range slices.Concat(l.outerWires, sweeps, l.outlineOf(p.bindings.Value).Names()) {
 		fixed[name] = true
 	}
 	for _, op := range p.Ops {
 		if stmt := statementOf(op); stmt != nil {
-			own := l.declaredBy(op.bindings)
+			own := l.outlineOf(op.bindings.Value).Names()
 			op.Captures = append(op.Captures, takeBrackets(stmt, func(wire string) bool {
 				if l.writable[wire] { // A later phase may read it.
 					return true
@@ -100,20 +100,12 @@ func statementOf(op *Op) *Field {
 	return nil
 }
 
-func (l *loader) declaredBy(bindings Text) []string {
-	var names []string
-	for _, wire := range l.outlineOf(bindings.Value).Declares {
-		names = append(names, wire.Name)
-	}
-	return names
-}
-
 func (l *loader) readsOf(p *Phase) []string {
 	names := slices.Clone(l.outlineOf(p.bindings.Value).Reads)
 	for _, op := range p.Ops {
 		names = append(append(names, l.outlineOf(op.bindings.Value).Reads...), l.outlineOf(op.Result.Value).Reads...)
 		for _, expr := range append([]Text{op.condition, op.delay, op.Verify}, op.Holes...) {
-			names = append(names, outline.OfExpression(expr.Value).Reads...)
+			names = append(names, outline.OfCondition(expr.Value).Reads...)
 		}
 	}
 	return names
@@ -154,7 +146,7 @@ func takeBrackets(f *Field, isCapture func(wire string) bool) []Capture {
 func (l *loader) noteOuterWires() {
 	l.outerWires = sortedKeys(l.w.params)
 	note := func(bindings Text) {
-		l.outerWires = append(l.outerWires, l.declaredBy(bindings)...)
+		l.outerWires = append(l.outerWires, l.outlineOf(bindings.Value).Names()...)
 		l.outerReads = append(l.outerReads, l.outlineOf(bindings.Value).Reads...)
 	}
 	note(l.w.Root.bindings)

@@ -8,10 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-var (
-	foldSuffix   = regexp.MustCompile(`:(?:(count)|(min|max|sum)(?:\(\s*([^()]*?)\s*\))?)$`)
-	resultTarget = regexp.MustCompile(`(?m)^\s*(?:(?:const|volatile|shared)\s+)*(\w+|\([\w\s,]+\))\s*(?::\s*\w+\s*)?:=`)
-)
+var foldSuffix = regexp.MustCompile(`:(?:(count)|(min|max|sum)(?:\(\s*([^()]*?)\s*\))?)$`)
 
 func (l *loader) captures(op *Op, n *yaml.Node) {
 	for _, e := range l.members(n, "'capture'") {
@@ -69,7 +66,5 @@ func (l *loader) noteCaptures(op *Op) {
 		}
 		taken[c.Wire], l.w.Captures = true, append(l.w.Captures, c.Wire)
 	}
-	for _, m := range resultTarget.FindAllStringSubmatch(op.Result.Value, -1) {
-		l.w.Captures = append(l.w.Captures, word.FindAllString(m[1], -1)...)
-	}
+	l.w.Captures = append(l.w.Captures, l.outlineOf(op.Result.Value).Names()...)
 }

@@ -44,8 +44,8 @@ type loader struct {
 	listed       map[string]bool
 	// templated names what TEMPLATE() reads, timed the params that are times, and fromEnvironment those that are env:NAME.
 	templated, timed, fromEnvironment map[string]bool
-	// externs has the type of each extern that some bindings declare.
-	externs map[string]string
+	// ambiguous has the params that should be numbers, and end in m.
+	ambiguous map[string]Text
 	// named are the adapters that the file or the run names, and inUse those of the ops read so far.
 	named []string
 	inUse map[string]bool
@@ -95,7 +95,7 @@ func readFile(file, source string, opts Options, unpinned []string) *loader {
 	}
 	l := &loader{
 		Options: opts, w: w, unpinned: unpinned, run: map[string]Text{}, declared: map[string]*yaml.Node{},
-		templated: map[string]bool{}, fromEnvironment: map[string]bool{},
+		ambiguous: map[string]Text{}, templated: map[string]bool{}, fromEnvironment: map[string]bool{},
 		kinds: map[string]paramKind{}, lists: map[string][]string{}, swept: map[string][]string{}, listed: map[string]bool{},
 		phases: map[string]*Node{}, inUse: map[string]bool{}, reach: newReach(),
 	}
@@ -126,7 +126,7 @@ func (l *loader) load(root *yaml.Node) {
 	top := l.only(root, "a workload", "description", "params", "bindings", "tags", "scenarios", "phases", "blocks", "ops")
 	used := l.wordsOf(top)
 	l.scenarios = l.members(top.get("scenarios"), "'scenarios'")
-	l.externs, l.builtNames = externsOf(root), used.globs
+	l.builtNames = used.globs
 	l.readParams(top.get("params"), l.variables(root), used)
 	l.named = l.adaptersNamed(root)
 	l.w.Root = &Node{Name: "workload", Offset: l.offset(root), bindings: l.bindings(top.get("bindings"))}
@@ -144,6 +144,7 @@ func (l *loader) load(root *yaml.Node) {
 	l.checkOverrides(len(phases) > 0, used)
 	l.checkSources(l.w.Root, sortedKeys(l.w.params))
 	l.checkParamsUsed(len(phases) > 0, used)
+	l.checkAmbiguousParams()
 	if !runs(l.w.Root) {
 		if filter, ok := l.run["tags"]; ok {
 			l.failAt(filter.Offset, "the tags '%s' matched no ops", filter.Value)

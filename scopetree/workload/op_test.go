@@ -50,7 +50,7 @@ ops:
   a: {stmt: x, if: "{id} > 1", capture: {p: /a~1b/0, s: "/rows:sum(n)"}, result: {c: count, ids: "rows[*].id"}}`)
 	op := firstPhase(w).Ops[0]
 	assert.Equal(t, "id := mod(hash(cycle), 9)\nn := cycle\n", w.Root.bindings.Value)
-	assert.Equal(t, "id > 1", op.condition.Value)
+	assert.Equal(t, "{id} > 1", op.condition.Value)
 	assert.Equal(t, []string{"c", "ids", "p", "s"}, w.Captures)
 	assert.Equal(t, []string{"a/b", "0"}, op.Captures[0].Path)
 	assert.Equal(t, []string{"sum", "n"}, []string{op.Captures[1].Fold, op.Captures[1].Member})

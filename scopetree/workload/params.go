@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/pdrun/pdrun/kernel/stanza/outline"
 )
 
 const envPrefix = "env:"
@@ -15,10 +17,7 @@ const envPrefix = "env:"
 var (
 	templateCall = regexp.MustCompile(`TEMPLATE\(\s*([\w.-]+)\s*(,((?:[^()\n]|\([^()\n]*\))*))?\)`)
 	identifier   = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	word         = regexp.MustCompile(`[A-Za-z_]\w*`)
 	namedHole    = regexp.MustCompile(`\{[A-Za-z_]\w*\}`)
-	// builtName is a name such as {k_{k}_limits}, which is put together during the run.
-	builtName = regexp.MustCompile(`\{(\w*(?:\{\w+\}\w*)+)\}`)
 )
 
 // runKeys may be given as params or overrides for every phase. A phase's own value wins.
@@ -114,6 +113,7 @@ func (l *loader) readParams(n *yaml.Node, variables []string, used words) {
 		case !declared && slices.Contains(variables, name) && !slices.Contains(l.unpinned, name):
 			l.w.Pins[name] = l.Overrides[name]
 		default:
+			delete(l.ambiguous, name)
 			text, value := l.typed(name, Text{l.Overrides[name], nowhere})
 			if l.run[name] = text; declared || used.holes[name] || l.externs[name] != "" {
 				l.setParam(name, value)
@@ -133,14 +133,14 @@ func (l *loader) wordsOf(top entries) words {
 	used := words{bare: map[string]bool{}, holes: map[string]bool{}}
 	var scan func(n *yaml.Node)
 	scan = func(n *yaml.Node) {
-		for _, name := range word.FindAllString(n.Value, -1) {
+		bare, references := outline.Mentions(n.Value)
+		for _, name := range bare {
 			used.bare[name] = true
 		}
-		for _, hole := range namedHole.FindAllString(n.Value, -1) {
-			used.holes[strings.Trim(hole, "{}")] = true
-		}
-		for _, m := range builtName.FindAllStringSubmatch(n.Value, -1) {
-			if glob := namedHole.ReplaceAllString(m[1], "*"); glob != "*" {
+		for _, name := range references {
+			if glob := namedHole.ReplaceAllString(name, "*"); glob == name {
+				used.holes[name] = true
+			} else if glob != "*" {
 				used.globs = append(used.globs, glob)
 			}
 		}
@@ -156,12 +156,13 @@ func (l *loader) wordsOf(top entries) words {
 		}
 	}
 	l.timed = map[string]bool{}
+	times := []string{"duration", "warmup", "grace", "timeout"}
 	walk(top.get("phases"), func(key, value *yaml.Node) {
-		if slices.Contains(timeKeys(), key.Value) && key.Value != "start" && namedHole.FindString(value.Value) == value.Value {
+		if slices.Contains(times, key.Value) && namedHole.FindString(value.Value) == value.Value {
 			l.timed[strings.Trim(value.Value, "{}")] = true
 		}
 	})
-	for _, key := range []string{"duration", "warmup", "grace", "timeout"} {
+	for _, key := range times {
 		l.timed[key] = l.timed[key] || !used.holes[key]
 	}
 	return used

@@ -3,6 +3,8 @@ package workload
 import (
 	"slices"
 	"strings"
+
+	"github.com/pdrun/pdrun/kernel/stanza/outline"
 )
 
 // reach records where names are read, so that one that nothing reads does not pass in silence.
@@ -25,7 +27,7 @@ func (r *reach) mayBeBuilt(name string) bool {
 	return slices.ContainsFunc(r.builtNames, func(glob string) bool { return globMatches(glob, name) })
 }
 
-// reads reports whether the Polydat in or beneath a node may read an outer wire. Any mention counts.
+// reads reports whether the Polydat in or beneath a node may read an outer wire.
 func (r *reach) reads(n *Node, name string) bool {
 	return r.mentioned(n, name) || !slices.Contains(n.binds(), name) && r.readBeneath(n, name)
 }
@@ -37,38 +39,50 @@ func (r *reach) readBeneath(n *Node, name string) bool {
 func (r *reach) mentioned(n *Node, name string) bool {
 	if r.mentions[n] == nil {
 		r.mentions[n] = map[string]bool{}
-		for _, t := range n.polydat() {
-			for _, w := range word.FindAllString(t.Value+" "+strings.ReplaceAll(t.Value, ".", "__"), -1) {
-				r.mentions[n][w] = true
+		for _, o := range n.outlines() {
+			for _, read := range o.Reads {
+				owner, _, _ := strings.Cut(read, "__") // A field, such as a cursor's, is a read of its wire.
+				r.mentions[n][read], r.mentions[n][owner] = true, true
+			}
+			for _, wire := range o.Declares {
+				r.mentions[n][wire.Name] = r.mentions[n][wire.Name] || wire.Extern != ""
 			}
 		}
 	}
 	return r.mentions[n][name] || r.mayBeBuilt(name)
 }
 
-// polydat gives the node's own source, without the names that its sweep binds.
-func (n *Node) polydat() []Text {
-	texts := []Text{n.bindings, {Value: clauseHead.ReplaceAllString(n.clauses(), " ")}}
+// outlines covers the node's own Polydat.
+func (n *Node) outlines() []outline.Outline {
+	statements, expressions := []Text{n.bindings}, []Text{}
 	for _, b := range n.set {
-		texts = append(texts, b.expr)
+		expressions = append(expressions, b.expr)
 	}
 	if n.Loop != nil {
-		texts = append(texts, n.Loop.condition)
+		expressions = append(expressions, n.Loop.condition)
 	}
 	if p := n.Phase; p != nil {
-		texts = append(append(texts, p.bindings), p.holes...)
+		statements, expressions = append(statements, p.bindings), append(expressions, p.holes...)
 		for _, op := range p.Ops {
-			texts = append(append(texts, op.bindings, op.condition, op.delay, op.Result, op.Verify), op.Holes...)
+			statements = append(statements, op.bindings, op.Result)
+			expressions = append(append(expressions, op.condition, op.delay, op.Verify), op.Holes...)
 		}
 	}
-	return texts
+	outlines := []outline.Outline{outline.OfSweep(n.ForEach.Value)}
+	for _, t := range statements {
+		outlines = append(outlines, outline.OfStatements(t.Value))
+	}
+	for _, t := range expressions {
+		if t.Value != "" {
+			outlines = append(outlines, outline.OfCondition(t.Value))
+		}
+	}
+	return outlines
 }
-
-func (n *Node) clauses() string { return strings.ReplaceAll(n.ForEach.Value, "[for ", "") }
 
 // binds names the wires that a sweep, a loop or a 'set' gives the nodes beneath it.
 func (n *Node) binds() []string {
-	names := clauseNames(n.clauses())
+	names := clauseNames(n.ForEach.Value)
 	for _, b := range n.set {
 		names = append(names, b.name)
 	}
@@ -88,7 +102,7 @@ func (n *Node) visit(f func(*Node)) {
 // checkSweepsRead warns of a variable that only labels the steps of its sweep, all of which then do the same.
 func (l *loader) checkSweepsRead() {
 	l.w.Root.visit(func(n *Node) {
-		for _, name := range clauseNames(n.clauses()) {
+		for _, name := range clauseNames(n.ForEach.Value) {
 			switch {
 			case strings.HasPrefix(name, "_") || !runs(n) || l.readBeneath(n, name):
 			case slices.Contains(append(timeKeys(), "cycles", "concurrency", "rate"), name):

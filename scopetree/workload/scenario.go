@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/pdrun/pdrun/kernel/stanza/outline"
 )
 
 // maxSteps bounds a scenario with its includes written out.
@@ -148,7 +150,7 @@ func (l *loader) set(n *yaml.Node) []binding {
 func (l *loader) setValue(e entry) Text {
 	t := l.paramText(e.value)
 	switch isWord := identifier.MatchString(t.Value); {
-	case isPolydatString(t.Value), isWord && !isQuoted(e.value):
+	case outline.IsString(t.Value), isWord && !isQuoted(e.value):
 		return t
 	case isWord && t.Value != e.name && l.anywhere[t.Value]:
 		l.failAt(t.Offset, `'%s' is also a wire: leave out the quotes to read it, or write '"%[1]s"' for the text`, t.Value)
@@ -164,10 +166,6 @@ func (l *loader) setValue(e entry) Text {
 	wire := "__set" + strconv.Itoa(l.offset(e.key))
 	l.setParam(wire, value)
 	return Text{wire, t.Offset}
-}
-
-func isPolydatString(text string) bool {
-	return len(text) > 1 && strings.HasPrefix(text, `"`) && strings.HasSuffix(text, `"`)
 }
 
 // polydatString gives a Polydat string that fills in the holes of a text. If it has none, it gives the plain text.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pdrun/pdrun/kernel/link/numeral"
 	"github.com/pdrun/pdrun/kernel/stanza"
 	"github.com/pdrun/pdrun/scopetree"
 )
@@ -102,22 +103,13 @@ func read[T any](r *renderer, s setting, value *T, parse func(string) (T, bool),
 }
 
 func whole(text string) (uint64, bool) {
-	const exact = 1 << 53
-	n, _ := stanza.ParseNumber(strings.ReplaceAll(text, "_", ""))
-	if f, ok := n.(float64); ok && f >= 0 && f <= exact && f == math.Trunc(f) {
-		return uint64(f), true
-	}
-	u, ok := n.(uint64)
-	return u, ok
+	n, err := numeral.ParseCount(text)
+	return n, err == nil
 }
 
 func amount(text string) (float64, bool) {
-	n, _ := stanza.ParseNumber(strings.ReplaceAll(text, "_", ""))
-	if u, ok := n.(uint64); ok {
-		return float64(u), true
-	}
-	f, ok := n.(float64)
-	return f, ok && f >= 0
+	n, err := numeral.ParseAmount(text)
+	return n, err == nil
 }
 
 func span(text string) (time.Duration, bool) {

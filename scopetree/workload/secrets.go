@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/pdrun/pdrun/kernel/stanza/outline"
 )
 
 const (
@@ -163,7 +165,7 @@ func (l *loader) findMemberSecrets(owner, name string, value *yaml.Node) {
 		case item.Kind != yaml.ScalarNode || owner == "body" && name == "key":
 		case owner == "params":
 			l.noteSecrets(name, item.Value)
-		case owner == "set" && isPolydatString(item.Value):
+		case owner == "set" && outline.IsString(item.Value):
 			l.noteTemplateSecrets(name, item.Value[1:len(item.Value)-1])
 		case owner != "set" || isQuoted(item) || !identifier.MatchString(item.Value): // There, a bare word is a wire.
 			l.noteTemplateSecrets(name, item.Value)

@@ -1,22 +1,24 @@
 package workload
 
 import (
-	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel/stanza/outline"
 )
 
-var wholeSource = regexp.MustCompile(`\sin\s+\{([A-Za-z_]\w*)\}`)
-
-// checkSources refuses "x in {name}" if no scope around it mentions the name. Polydat would take that source to be empty,
-// and the run would pass without sending an op.
+// checkSources refuses "x in {name}" if no scope around it has the name. Polydat would take that source to be empty, and
+// the run would pass without sending an op.
 func (l *loader) checkSources(n *Node, outer []string) {
-	if len(n.Children) == 0 {
+	if len(n.Children) == 0 || l.unsure {
 		return
 	}
-	names := slices.Concat(outer, word.FindAllString(n.bindings.Value, -1), n.binds())
-	for _, m := range wholeSource.FindAllStringSubmatch(n.ForEach.Value, -1) {
-		if !slices.Contains(names, m[1]) {
-			l.failAt(n.ForEach.Offset, "unresolved placeholder {%s}: no param or outer wire has that name%s", m[1], nearest(m[1], names))
+	names := slices.Concat(outer, l.outlineOf(n.bindings.Value).Names(), n.binds())
+	for _, c := range outline.OfSweep(n.ForEach.Value).Clauses {
+		name := strings.Trim(c.Source, "{}")
+		owner, _, _ := strings.Cut(name, "__")
+		if namedHole.FindString(c.Source) == c.Source && name != "" && !slices.Contains(names, name) && !slices.Contains(names, owner) {
+			l.failAt(n.ForEach.Offset, "unresolved placeholder {%s}: no param or outer wire has that name%s", name, nearest(name, names))
 		}
 	}
 	for _, child := range n.Children {

@@ -1,25 +1,16 @@
 package workload
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/stanza/outline"
 )
 
-var clauseHead = regexp.MustCompile(`(?:^|,)\s*(?:for\s+)?(\w+|\([\w\s,]+\))\s+in\s`)
-
-func clauseNames(text string) []string {
-	var names []string
-	for _, m := range clauseHead.FindAllStringSubmatch(text, -1) {
-		names = append(names, word.FindAllString(m[1], -1)...)
-	}
-	return names
-}
+func clauseNames(sweep string) []string { return outline.OfSweep(sweep).Names() }
 
 // clauses reads the string, map or list form of a sweep.
 func (l *loader) clauses(n *yaml.Node) Text {
@@ -65,7 +56,7 @@ func (l *loader) comprehension(es entries) Text {
 func (l *loader) variables(root *yaml.Node) []string {
 	var names []string
 	visit := func(es entries) {
-		names = append(names, clauseNames(strings.ReplaceAll(l.clauses(es.get("for_each", "for")).Value, "[for ", ""))...)
+		names = append(names, clauseNames(l.clauses(es.get("for_each", "for")).Value)...)
 		if counter := es.get("counter"); counter != nil {
 			names = append(names, counter.Value)
 		}
@@ -80,33 +71,6 @@ func (l *loader) variables(root *yaml.Node) []string {
 	return names
 }
 
-// clause is "names in source", whose source is at the offset from in its sweep's text.
-type clause struct {
-	names  []string
-	source string
-	from   int
-}
-
-func clausesOf(text string) []clause {
-	if rest, ok := strings.CutPrefix(text, "[for "); ok { // A union. Its brackets go, and the offsets stay.
-		end := max(strings.LastIndexByte(rest, ']'), 0)
-		text = "     " + rest[:end]
-	}
-	var clauses []clause
-	heads := clauseHead.FindAllStringSubmatchIndex(text, -1)
-	for i, m := range heads {
-		source := text[m[1]:]
-		if i+1 < len(heads) {
-			source = text[m[1]:heads[i+1][0]]
-		}
-		source, _, _ = strings.Cut(source, " where ")
-		source, _, _ = strings.Cut(source, " order ")
-		from := m[1] + len(source) - len(strings.TrimLeftFunc(source, unicode.IsSpace))
-		clauses = append(clauses, clause{word.FindAllString(text[m[2]:m[3]], -1), strings.TrimSpace(source), from})
-	}
-	return clauses
-}
-
 // tokens splits a list as a sweep splits a text.
 func tokens(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
@@ -114,9 +78,9 @@ func tokens(text string) []string {
 
 // sweepSource gives the source for a member of a sweep's map. If an item is in quotes, all are text.
 func (l *loader) sweepSource(e entry) string {
-	_, isNumeral := stanza.ParseNumber(e.value.Value)
+	isNumeral := numberIn(e.value.Value) != nil
 	isText := func(n *yaml.Node) bool {
-		return isQuoted(n) && !isPolydatString(n.Value) && (n.Value == "" || namedHole.FindString(n.Value) != n.Value)
+		return isQuoted(n) && !outline.IsString(n.Value) && (n.Value == "" || namedHole.FindString(n.Value) != n.Value)
 	}
 	if !is(e.value, yaml.SequenceNode) && !isNumeral || !slices.ContainsFunc(items(e.value), isText) {
 		return l.paramText(e.value).Value
@@ -124,7 +88,7 @@ func (l *loader) sweepSource(e entry) string {
 	var texts, sources []string
 	for _, item := range items(e.value) {
 		text, filled := l.polydatString(l.text(item))
-		if texts = append(texts, text); isPolydatString(item.Value) {
+		if texts = append(texts, text); outline.IsString(item.Value) {
 			text = item.Value
 		} else if !filled {
 			text = exactString(text)
@@ -146,32 +110,35 @@ func exactString(text string) string {
 // keepSpelling rewrites the sources that Polydat would read as numbers, though they are text: a list of digits of which
 // some have a leading zero, and a param that is such a list or has its items in quotes.
 func (l *loader) keepSpelling(sweep string) string {
-	for _, c := range slices.Backward(clausesOf(sweep)) {
-		texts := tokens(c.source)
-		param := strings.TrimSuffix(strings.TrimPrefix(c.source, "{"), "}")
+	for _, c := range slices.Backward(outline.OfSweep(sweep).Clauses) {
+		texts := tokens(c.Source)
+		param := strings.TrimSuffix(strings.TrimPrefix(c.Source, "{"), "}")
 		_, isParam := l.w.params[param]
 		if isParam {
 			texts = l.itemsOf(param)
 		}
-		if slices.ContainsFunc(c.names, IsSecretName) {
+		if slices.ContainsFunc(c.Names, IsSecretName) {
 			for _, text := range texts {
 				l.noteSweptSecret(strings.Trim(text, `"'[]()`))
 			}
 		}
 		switch {
-		case len(c.names) != 1:
+		case len(c.Names) != 1:
+			continue
+		case len(texts) > 0 && !slices.ContainsFunc(texts, func(text string) bool { return !isSwitchWord(text) }):
+			l.w.sweptNumerals[c.Names[0]] = "bool"
 			continue
 		case isParam && l.keepsItems(param, texts):
 			l.listed[param] = true
 		case isParam || !slices.ContainsFunc(texts, leadingZero.MatchString) || numeralType(texts) == "":
 			continue
 		}
-		l.noteSweptTexts(c.names[0], texts)
+		l.noteSweptTexts(c.Names[0], texts)
 		sources := make([]string, len(texts))
 		for i, text := range texts {
 			sources[i] = exactString(text)
 		}
-		sweep = sweep[:c.from] + "[" + strings.Join(sources, ", ") + "]" + sweep[c.from+len(c.source):]
+		sweep = sweep[:c.Offset] + "[" + strings.Join(sources, ", ") + "]" + sweep[c.Offset+len(c.Source):]
 	}
 	return sweep
 }

@@ -79,13 +79,13 @@ func (l *loader) namesWire(t Text, from, to int, expr string) bool {
 	double, o := strings.HasPrefix(written, "{{"), outline.OfExpression(expr)
 	inQuotes := strings.HasSuffix(before, "'") && strings.HasPrefix(after, "'")
 	switch {
-	case strings.HasPrefix(written, "{:=") || slices.ContainsFunc(o.Reads, l.isWire) && !propertyStart(before):
+	case strings.HasPrefix(written, "{:=") || o.Parsed && slices.ContainsFunc(o.Reads, l.isWire) && !propertyStart(before):
 		return true
 	case propertyStart(before):
 		return false
 	case !o.Parsed: // It is a slip if it has a wire and an operator, and nothing that only data has.
-		return double && closer("{"+expr+"}", false) > 0 && strings.ContainsAny(expr, "+-*/%(<>=") &&
-			slices.ContainsFunc(word.FindAllString(expr, -1), l.isWire)
+		return double && outline.HoleEnd("{"+expr+"}", false) > 0 && strings.ContainsAny(expr, "+-*/%(<>=") &&
+			slices.ContainsFunc(o.Reads, l.isWire)
 	case len(o.Reads) == 0: // {3} is a regular expression's, and '{{3}}' an array.
 		return double && (!inQuotes || !o.Literal) || !o.Literal && strings.HasSuffix(expr, ")")
 	}
@@ -139,13 +139,16 @@ func joinLiterals(fields []Field) {
 // holeAt reads the hole that the text starts with. Its size is 0 if the brace is literal, as in JSON, {} and {1,2}.
 func holeAt(text string) (expr string, size int) {
 	if strings.HasPrefix(text, "{{") {
-		if end := closer(text[1:], true); end > 0 && text[2] != '{' && strings.HasPrefix(text[end+1:], "}}") && !isObject(text[1:]) {
+		if strings.HasPrefix(text, "{{{") || isObject(text[1:]) {
+			return "", 0
+		}
+		if end := outline.HoleEnd(text[1:], true); end > 0 && strings.HasPrefix(text[end+1:], "}}") {
 			return text[2 : end+1], end + 3
 		}
 		return "", 0
 	}
 	if strings.HasPrefix(text, "{:=") {
-		if end := closer(text, true); end > 0 {
+		if end := outline.HoleEnd(text, true); end > 0 {
 			return strings.TrimSuffix(text[3:end], ":="), end + 1
 		}
 		return "", 0
@@ -153,7 +156,7 @@ func holeAt(text string) (expr string, size int) {
 	if rest := strings.TrimSpace(text[1:]); rest == "" || strings.ContainsAny(rest[:1], `"'}\`) {
 		return "", 0
 	}
-	if end := closer(text, false); end > 0 {
+	if end := outline.HoleEnd(text, false); end > 0 {
 		return text[1:end], end + 1
 	}
 	return "", 0
@@ -162,30 +165,3 @@ func holeAt(text string) (expr string, size int) {
 var objectStart = regexp.MustCompile(`^\{\s*(\}|"[^"]*"\s*:|'[^']*'\s*:|\d+\s*,)`)
 
 func isObject(text string) bool { return objectStart.MatchString(text) }
-
-// closer finds the brace that closes the text's first, or gives 0. Unless the text is known to be an expression, it gives
-// up at what only data has.
-func closer(text string, known bool) int {
-	depth, quote := 0, byte(0)
-	for i := 1; i < len(text); i++ {
-		switch c := text[i]; {
-		case quote != 0 && c == '\\':
-			i++
-		case quote != 0:
-			if c == quote {
-				quote = 0
-			}
-		case c == '"' || c == '\'':
-			quote = c
-		case !known && (c == '{' || depth == 0 && (c == ':' || c == ',' || c == ';')):
-			return 0
-		case c == '}' && depth == 0:
-			return i
-		case c == '(' || c == '[' || c == '{':
-			depth++
-		case c == ')' || c == ']' || c == '}':
-			depth--
-		}
-	}
-	return 0
-}

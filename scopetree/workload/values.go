@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"errors"
 	"math/big"
 	"regexp"
 	"slices"
@@ -10,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link/numeral"
 )
 
 // paramKind says how a param's text is read. The default decides it, so an override cannot change it.
@@ -22,24 +23,47 @@ const (
 	textKind
 	numberKind
 	boolKind
+	// switchKind is text that starts as a word such as "no", which may mean false or Norway.
+	switchKind
 )
 
-var leadingZero = regexp.MustCompile(`^-?0\d`)
+var (
+	leadingZero = regexp.MustCompile(`^-?0\d`)
+	numericType = regexp.MustCompile(`^[uif]\d+$`)
+)
 
-func hasSuffix(numeral string) bool {
-	return strings.TrimRightFunc(numeral, unicode.IsLetter) != numeral
+// switchWord is a param such as "off". It is sent as it is written, and stands for a bool in a condition.
+type switchWord string
+
+func isSwitchWord(text string) bool {
+	_, ok := numeral.ParseSwitch(text)
+	return ok
+}
+
+func hasSuffix(text string) bool { return strings.TrimRightFunc(text, unicode.IsLetter) != text }
+
+// numberIn gives the number that a value is taken for, or nil. The suffix p is left out, since 1080p is seldom a count.
+func numberIn(text string) any {
+	if strings.HasSuffix(strings.ToLower(text), "p") {
+		return nil
+	}
+	number, _ := numeral.Parse(text)
+	return number
+}
+
+func isAmbiguous(text string) bool {
+	_, err := numeral.Parse(text)
+	return errors.Is(err, numeral.ErrAmbiguous)
 }
 
 // losesDigits spots a numeral that no number can stand for: a postcode, or one that is too long for a float.
 func losesDigits(text string) bool {
-	_, ok := stanza.ParseNumber(text)
-	return ok && leadingZero.MatchString(text) || isLong(text)
+	return numberIn(text) != nil && leadingZero.MatchString(text) || isLong(text)
 }
 
 // isLong spots a numeral with more digits than an integer or a float holds.
 func isLong(text string) bool {
-	number, _ := stanza.ParseNumber(text)
-	f, isFloat := number.(float64)
+	f, isFloat := numberIn(text).(float64)
 	if !isFloat || hasSuffix(text) {
 		return false
 	}
@@ -50,14 +74,13 @@ func isLong(text string) bool {
 
 // losesSpelling also spots a version, such as 1.10.
 func losesSpelling(text string) bool {
-	_, ok := stanza.ParseNumber(text)
 	_, fraction, _ := strings.Cut(text, ".")
-	return losesDigits(text) || ok && len(fraction) > 1 && strings.HasSuffix(fraction, "0")
+	return losesDigits(text) || numberIn(text) != nil && len(fraction) > 1 && strings.HasSuffix(fraction, "0")
 }
 
 // valueOf gives a number where the kind and the text allow it, and otherwise the text.
 func valueOf(text string, kind paramKind) any {
-	if number, ok := stanza.ParseNumber(text); ok && (kind == numberKind && !losesDigits(text) || kind == undeclaredKind && !losesSpelling(text)) {
+	if number := numberIn(text); number != nil && (kind == numberKind && !losesDigits(text) || kind == undeclaredKind && !losesSpelling(text)) {
 		return number
 	}
 	return text
@@ -67,9 +90,11 @@ func valueOf(text string, kind paramKind) any {
 func numeralType(texts []string) string {
 	kind := "u64"
 	for _, text := range texts {
-		switch number, _ := stanza.ParseNumber(text); number.(type) {
+		switch numberIn(text).(type) {
 		case nil:
-			return ""
+			if !isAmbiguous(text) { // 10m counts, so that arithmetic refuses it and does not join it as text.
+				return ""
+			}
 		case float64:
 			kind = "f64"
 		case int64:
@@ -88,7 +113,7 @@ func (l *loader) kindOf(name string, n *yaml.Node) paramKind {
 			l.lists[name] = append(l.lists[name], item.Value)
 		}
 	}
-	_, isNumeral := stanza.ParseNumber(n.Value)
+	isNumeral := numberIn(n.Value) != nil || isAmbiguous(n.Value)
 	switch {
 	case isNull(n):
 		return undeclaredKind
@@ -96,6 +121,8 @@ func (l *loader) kindOf(name string, n *yaml.Node) paramKind {
 		return boolKind
 	case isNumeral && !isQuoted(n) && !losesDigits(n.Value):
 		return numberKind
+	case isSwitchWord(n.Value) && !isQuoted(n):
+		return switchKind
 	}
 	return textKind
 }
@@ -105,31 +132,53 @@ func (l *loader) typed(name string, t Text) (Text, any) {
 	t, fromEnv := l.fromEnv(t)
 	kind := l.kinds[name]
 	switch extern, isExtern := l.externs[name]; {
-	case numericType.MatchString(extern) && extern != "dyn":
-		if number, ok := stanza.ParseNumber(t.Value); ok {
+	case numericType.MatchString(extern):
+		if number, err := numeral.Parse(t.Value); err == nil {
 			return t, number
 		}
 	case kind == boolKind:
-		i := slices.Index([]string{"false", "true", "no", "yes", "off", "on"}, strings.ToLower(t.Value))
-		if i < 0 {
+		on, ok := numeral.ParseSwitch(t.Value)
+		if !ok {
 			l.failAt(t.Offset, "the param '%s' is a bool: give true, false, yes, no, on or off", name)
 		}
-		return Text{strconv.FormatBool(i%2 == 1), t.Offset}, i%2 == 1
+		return Text{strconv.FormatBool(on), t.Offset}, on
+	case isSwitchWord(t.Value) && (kind != textKind || fromEnv):
+		return t, switchWord(t.Value)
 	case fromEnv, l.timed[name] && hasSuffix(t.Value), isExtern && extern != "dyn" && l.declared[name] == nil:
 		kind = textKind
 	case IsSecretName(name) && !strings.HasSuffix(strings.ToLower(name), "key") && !isWeakSecret(name, t.Value):
 		kind = textKind
+	}
+	if kind == numberKind && isAmbiguous(t.Value) {
+		l.ambiguous[name] = t
 	}
 	return t, valueOf(t.Value, kind)
 }
 
 // setParam gives the outermost scope a const. Text that spells a number also serves as one.
 func (l *loader) setParam(wire string, value any) {
+	if word, ok := value.(switchWord); ok {
+		l.w.params[wire], l.w.numerals[wire] = string(word), "bool"
+		return
+	}
 	l.w.params[wire] = value
 	text, _ := value.(string)
 	if kind := numeralType([]string{text}); kind != "" {
 		l.w.numerals[wire] = kind
 	} else {
 		delete(l.w.numerals, wire)
+	}
+}
+
+// checkAmbiguousParams refuses a param such as 10m that Polydat reads, since nothing there tells minutes from millions.
+func (l *loader) checkAmbiguousParams() {
+	for _, name := range sortedKeys(l.ambiguous) {
+		t := l.ambiguous[name]
+		_, err := numeral.Parse(t.Value)
+		l.w.Root.visit(func(n *Node) {
+			if l.mentioned(n, name) {
+				l.failAt(t.Offset, "the param '%s' is %s: %w, or put its default in quotes for a time or a text", name, t.Value, err)
+			}
+		})
 	}
 }

@@ -17,6 +17,8 @@ type wires struct {
 	names             []string
 	// writable has the shared wires and the externs, and read the names that bindings, conditions and sweeps read.
 	writable, read map[string]bool
+	// externs has the type of each extern that some bindings declare. An outer wire of its name sets an extern, so a param can.
+	externs map[string]string
 	// unsure says that some bindings do not parse, so that any name may be a wire.
 	// Surveying says that the names are still being gathered.
 	unsure, surveying bool
@@ -54,7 +56,7 @@ func (l *loader) survey(root *yaml.Node) {
 	defer func(fault error, offset int) { l.fault, l.faultOffset = fault, offset }(l.fault, l.faultOffset)
 	l.wires = wires{
 		anywhere: map[string]bool{"cycle": true}, rebound: map[string]bool{}, writable: map[string]bool{}, read: map[string]bool{},
-		outlines: map[string]outline.Outline{},
+		externs: map[string]string{}, outlines: map[string]outline.Outline{},
 	}
 	l.surveying = true
 	walk(root, l.surveyMember)
@@ -74,7 +76,10 @@ func (l *loader) survey(root *yaml.Node) {
 func (l *loader) surveyMember(key, value *yaml.Node) {
 	note := func(o outline.Outline) {
 		for _, wire := range o.Declares {
-			l.rebound[wire.Name], l.writable[wire.Name] = true, l.writable[wire.Name] || wire.Writable
+			l.rebound[wire.Name], l.writable[wire.Name] = true, l.writable[wire.Name] || wire.Shared || wire.Extern != ""
+			if wire.Extern != "" {
+				l.externs[wire.Name] = wire.Extern
+			}
 			l.noteSecrets(wire.Name, wire.Text)
 		}
 		for _, name := range o.Reads {
@@ -95,16 +100,11 @@ func (l *loader) surveyMember(key, value *yaml.Node) {
 			l.rebound[e.name], l.read[e.value.Value] = true, l.read[e.value.Value] || key.Value == "set"
 		}
 	case "if", "delay", "verify", "do_while", "do_until":
-		note(outline.OfExpression(l.condition(value).Value))
+		note(outline.OfCondition(l.condition(value).Value))
 	case "counter":
 		l.rebound[value.Value] = true
 	case "for_each", "for":
-		for _, c := range clausesOf(l.clauses(value).Value) {
-			for _, name := range c.names {
-				l.rebound[name] = true
-			}
-			l.read[c.source] = true
-		}
+		note(outline.OfSweep(l.clauses(value).Value))
 	case "ops", "stmt", "op":
 		l.surveyBrackets(value)
 	}

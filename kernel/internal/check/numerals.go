@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/host"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link/numeral"
 )
 
 // A numeral is a workload's text that spells a number, such as the param "02134". It is a str, so it is sent as it was
@@ -29,7 +30,10 @@ func numeralOf(ref graph.Ref) value.Type {
 	return ref.Node.Numeral
 }
 
-func isNumeral(ref graph.Ref) bool { return numeralOf(ref) != value.None }
+func isNumeral(ref graph.Ref) bool { return numeralOf(ref) != value.None && !isSwitch(ref) }
+
+// isSwitch spots a word such as "off". It stands for a bool where one is needed, and is plain text everywhere else.
+func isSwitch(ref graph.Ref) bool { return numeralOf(ref) == value.Bool }
 
 func isPlainText(ref graph.Ref) bool { return ref.OK() && ref.Type() == value.Str && !isNumeral(ref) }
 
@@ -54,16 +58,22 @@ func (c *checker) settleNumerals() {
 }
 
 func readNumeral(text value.Value, t value.Type) (value.Value, error) {
+	if t == value.Bool && text.Type == value.Str {
+		on, ok := numeral.ParseSwitch(text.Span)
+		return value.OfBool(on || !ok && text.Span != ""), nil
+	}
 	if t == value.Dyn {
 		text = decimal.Read(text)
 	}
 	if v, err := adapt.Convert(text, t); text.Type != value.Str || err == nil && t != value.Dyn {
 		return v, err
 	}
-	number, ok := stanza.ParseNumber(text.Span)
-	if !ok && t == value.Dyn { // Shared text may have become a word, which only arithmetic refuses.
+	number, err := numeral.Parse(text.Span)
+	if err != nil && t == value.Dyn { // Shared text may have become a word, which only arithmetic refuses.
 		return text, nil
-	} else if !ok {
+	} else if errors.Is(err, numeral.ErrAmbiguous) {
+		return value.Value{}, fmt.Errorf("%w: %w", value.ErrTypeMismatch, err)
+	} else if err != nil {
 		return value.Value{}, fmt.Errorf("%w: the text %q is not a number", value.ErrTypeMismatch, text.Span)
 	}
 	v, _ := host.FromGo(number) // A number always converts.
@@ -135,6 +145,8 @@ var likeCapture = &fn.Decl{Name: "like", Sig: "(capture: any, text: any, number:
 // numeralBeside reads one operand of an operator. Equality goes by text if the other is text.
 func (c *checker) numeralBeside(op string, at diag.Pos, ref, other graph.Ref) graph.Ref {
 	switch equality := op == "==" || op == "!="; {
+	case isSwitch(ref) && other.Type() == value.Bool:
+		return c.asNumber(ref)
 	case !isNumeral(ref) || isPlainText(other) || equality && other.Type() == value.Str:
 		return ref
 	case equality && other.Type() == value.Dyn:

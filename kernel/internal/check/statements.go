@@ -166,7 +166,7 @@ func (c *checker) constant(s *syntax.Binding) graph.Ref {
 
 func (c *checker) shared(s *syntax.Binding) graph.Ref {
 	ref := c.numberFor(c.value(c.top, s.Value), s.Type)
-	if s.Type == value.Dyn {
+	if s.Type == value.Dyn && !isSwitch(ref) {
 		ref = c.asWritten(c.asNumber(ref), s.Pos)
 	}
 	if ref.OK() && s.Type != value.None && ref.Type() != s.Type {

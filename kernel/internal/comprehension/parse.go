@@ -89,20 +89,14 @@ func (c *compiler) producer(f syntax.Fragment) *node {
 }
 
 func (c *compiler) union(f syntax.Fragment) *node {
-	var starts []int
-	for i := range outside(f.Text) {
-		if startsWord(f.Text[i:], "for") && (i == 0 || isBlank(f.Text[i-1]) || f.Text[i-1] == ',') {
-			starts = append(starts, i)
-		}
-	}
-	if len(starts) == 0 || starts[0] != 0 {
+	members := unionMembers(f)
+	if members == nil {
 		c.fail(f.Errorf("expected 'for': a union is written [for k in 1..4, for k in 7,8]"))
 	}
 	n := &node{kind: union}
-	texts := make([]string, len(starts))
-	for i, end := range slices.Concat(starts[1:], []int{len(f.Text)}) {
-		text := cut(f, starts[i]+len("for"), end)
-		m := c.comprehension(cut(text, 0, len(strings.TrimSuffix(text.Text, ","))))
+	texts := make([]string, len(members))
+	for i, text := range members {
+		m := c.comprehension(text)
 		if i == 0 {
 			n.elements = slices.Clone(m.elements)
 		}

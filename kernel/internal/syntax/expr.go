@@ -70,6 +70,8 @@ func (p *parser) atom() Expr {
 		return e
 	case p.accept("["):
 		return &List{Pos: pos, Items: p.items()}
+	case p.tok.is("{") && p.bracedNames:
+		return p.bracedName()
 	case p.tok.is("for"):
 		return &Producer{p.forText()}
 	case p.tok.kind != identifier:

@@ -23,6 +23,14 @@ var scales = map[string]scale{
 	"m":  {1e3, true}, "u": {1e6, true}, "n": {1e9, true},
 }
 
+// Factor gives what a suffix such as K or Mi multiplies a number by, or 0 if it is no such suffix.
+func Factor(suffix string) uint64 {
+	if scales[suffix].divides {
+		return 0
+	}
+	return scales[suffix].factor
+}
+
 func (l *lexer) number() (value.Value, *diag.Error) {
 	from := l.at
 	if l.take(isDigit) == "0" && l.skipBefore(isHexDigit, "x", "X") {

@@ -47,12 +47,15 @@ func (p *parser) statements() (stmts []Stmt, errs []error) {
 }
 
 // ParseExpr reads a source that is one expression. Its error is a *diag.Error.
-func ParseExpr(f *diag.File) (Expr, error) {
+func ParseExpr(f *diag.File) (Expr, error) { return parseExpr(f, false) }
+
+func parseExpr(f *diag.File, bracedNames bool) (Expr, error) {
 	p, err := newParser(f)
 	if err != nil {
 		return nil, err
 	}
 	var e Expr
+	p.bracedNames = bracedNames
 	if err := catch(func() { e = p.wholeExpr() }); err != nil {
 		return nil, err
 	}
@@ -64,6 +67,8 @@ type parser struct {
 	lex   lexer
 	tok   token
 	depth int
+	// bracedNames lets {x} stand for x, as it does in a workload's conditions.
+	bracedNames bool
 }
 
 func newParser(f *diag.File) (*parser, *diag.Error) {

@@ -5,6 +5,7 @@ package outline
 import (
 	"strings"
 
+	"github.com/pdrun/pdrun/kernel/internal/comprehension"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -12,7 +13,7 @@ import (
 
 // Outline is what the parser alone can tell of a source.
 type Outline struct {
-	// Parsed is false for a source with a syntax error, of which nothing else is known.
+	// Parsed is false for a source with a syntax error. It declares nothing then, and each of its words counts as read.
 	Parsed bool
 	// Declares has the wires that the source declares.
 	Declares []Wire
@@ -20,21 +21,39 @@ type Outline struct {
 	Reads []string
 	// Literal says that an expression is only a number or a string.
 	Literal bool
+	// Clauses are those of a sweep.
+	Clauses []Clause
+}
+
+// Clause is "names in source". The source starts at Offset in the text of its sweep.
+type Clause struct {
+	Names  []string
+	Source string
+	Offset int
 }
 
 // Wire is a declared name.
 type Wire struct {
 	Name string
-	// Writable marks a shared wire or an extern.
-	Writable bool
+	// Shared marks a shared wire, and Extern is the type keyword of an extern.
+	Shared bool
+	Extern string
 	// Text is the string that the wire is bound to, if that is a literal.
 	Text string
 }
 
 // OfExpression outlines one expression.
-func OfExpression(source string) Outline {
-	x, err := syntax.ParseExpr(&diag.File{Text: source})
-	o := Outline{Parsed: err == nil}
+func OfExpression(source string) Outline { return ofExpression(source, syntax.ParseExpr) }
+
+// OfCondition outlines an expression in which {x} stands for x.
+func OfCondition(source string) Outline { return ofExpression(source, syntax.ParseCondition) }
+
+func ofExpression(source string, parse func(*diag.File) (syntax.Expr, error)) Outline {
+	x, err := parse(&diag.File{Text: source})
+	if err != nil {
+		return Outline{Reads: syntax.Words(source)}
+	}
+	o := Outline{Parsed: true}
 	_, o.Literal = x.(*syntax.Literal)
 	o.read(x)
 	return o
@@ -43,35 +62,69 @@ func OfExpression(source string) Outline {
 // OfStatements outlines a program. The bodies of its modules have names of their own, and are left out.
 func OfStatements(source string) Outline {
 	stmts, errs := syntax.Parse(&diag.File{Text: source})
-	o := Outline{Parsed: len(errs) == 0}
-	for _, stmt := range stmts {
-		switch s := stmt.(type) {
-		case *syntax.Input:
-			for _, slot := range s.Slots {
-				o.declare(slot.Name, false, nil)
-			}
-		case *syntax.Extern:
-			o.declare(s.Name, true, s.Default)
-		case *syntax.Binding:
-			o.declare(s.Name, s.Shared, s.Value)
-		case *syntax.Unpack:
-			for _, target := range s.Targets {
-				o.declare(target, false, nil)
-			}
-			o.read(s.Value)
-		case *syntax.Cursor:
-			o.declare(s.Name, false, s.Value)
-			o.read(s.Over)
-		case *syntax.Tile:
-			o.declare(s.Name, false, nil)
-			o.mention(s.Body)
+	if len(errs) > 0 {
+		return Outline{Reads: syntax.Words(source)}
+	}
+	o := Outline{Parsed: true}
+	o.statements(stmts)
+	return o
+}
+
+// OfSweep outlines a comprehension. A bare word in it may be a wire, so each counts as read, but for the names that it binds.
+func OfSweep(source string) Outline {
+	clauses, rest := comprehension.Split(source)
+	o := Outline{Parsed: true}
+	o.mention(strings.Join(rest, " "))
+	for _, c := range clauses {
+		o.Clauses = append(o.Clauses, Clause(c))
+		o.mention(c.Source)
+		for _, name := range c.Names {
+			o.Declares = append(o.Declares, Wire{Name: name})
 		}
 	}
 	return o
 }
 
-func (o *Outline) declare(name syntax.Name, writable bool, x syntax.Expr) {
-	wire := Wire{Name: name.Text, Writable: writable}
+// Names lists the wires that the source declares.
+func (o Outline) Names() (names []string) {
+	for _, wire := range o.Declares {
+		names = append(names, wire.Name)
+	}
+	return names
+}
+
+func (o *Outline) statements(stmts []syntax.Stmt) {
+	for _, stmt := range stmts {
+		switch s := stmt.(type) {
+		case *syntax.Input:
+			for _, slot := range s.Slots {
+				o.declare(Wire{Name: slot.Text}, nil)
+			}
+		case *syntax.Extern:
+			o.declare(Wire{Name: s.Text, Extern: s.Type.String()}, s.Default)
+		case *syntax.Binding:
+			o.declare(Wire{Name: s.Text, Shared: s.Shared}, s.Value)
+		case *syntax.Unpack:
+			for _, target := range s.Targets {
+				o.declare(Wire{Name: target.Text}, nil)
+			}
+			o.read(s.Value)
+		case *syntax.Cursor:
+			o.declare(Wire{Name: s.Text}, s.Value)
+			o.read(s.Over)
+		case *syntax.Tile:
+			o.declare(Wire{Name: s.Text}, nil)
+			o.mention(s.Body.Text)
+		case *syntax.Traversal:
+			var body Outline
+			body.statements(s.Body)
+			o.mention(s.Text)
+			o.Reads = append(o.Reads, body.Reads...)
+		}
+	}
+}
+
+func (o *Outline) declare(wire Wire, x syntax.Expr) {
 	if literal, ok := x.(*syntax.Literal); ok && literal.Value.Type == value.Str {
 		wire.Text = literal.Value.Span
 	}
@@ -81,7 +134,7 @@ func (o *Outline) declare(name syntax.Name, writable bool, x syntax.Expr) {
 
 func (o *Outline) read(x syntax.Expr) {
 	if producer, ok := x.(*syntax.Producer); ok {
-		o.mention(producer.Fragment)
+		o.mention(producer.Text)
 	}
 	for _, name := range syntax.Names(x) {
 		if name.Text != "true" && name.Text != "false" {
@@ -90,6 +143,24 @@ func (o *Outline) read(x syntax.Expr) {
 	}
 }
 
-func (o *Outline) mention(f syntax.Fragment) {
-	o.Reads = append(o.Reads, strings.FieldsFunc(f.Text, func(r rune) bool { return r > 'z' || !syntax.IsNameByte(byte(r)) })...) //nolint:gosec // It is ASCII.
+func (o *Outline) mention(text string) { o.Reads = append(o.Reads, syntax.Words(text)...) }
+
+// HoleEnd finds the brace that closes the one with which a text starts, or gives 0. Unless the text is known to be an
+// expression, it gives up at what only data has, such as the ':' of a JSON object.
+func HoleEnd(text string, known bool) int { return syntax.HoleEnd(text, known) }
+
+// IsString reports whether a text is one string in double quotes.
+func IsString(text string) bool {
+	return strings.HasPrefix(text, `"`) && syntax.ClosingQuote(text, 0) == len(text)-1
+}
+
+// Mentions gives what could be a name in a text that may or may not be Polydat: each word, and the inside of each
+// reference, such as {name} or {k_{k}_limits}. A reference within another is given too.
+func Mentions(text string) (words, references []string) {
+	for i := range len(text) {
+		if size := syntax.ReferenceLen(text[i:]); size > 0 {
+			references = append(references, text[i+1:i+size-1])
+		}
+	}
+	return syntax.Words(text), references
 }
