@@ -8,7 +8,7 @@ import (
 	"unicode"
 )
 
-// number has at least three digits, and no exponent.
+// number writes a figure to at least three significant digits, without an exponent or trailing zeros.
 func number(v float64) string {
 	decimals := 0
 	for limit := 1000.0; v != 0 && v < limit && decimals < 7; limit /= 10 {
@@ -46,7 +46,7 @@ func plural(n uint64, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// plain keeps a text on its line, and from steering a terminal.
+// plain turns control characters into spaces, so that a text can neither break its line nor send codes to a terminal.
 func plain(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {

@@ -49,16 +49,28 @@ func (p *Phase) section() section {
 		{Name: "response", Style: "c0", data: response}, {Name: "service", Style: "c1 dashed", data: service},
 	}))
 	if len(p.Ops) > 1 {
-		const colours = 8
-		var lines []line
-		for i, op := range p.Ops {
-			response, _ := curves(op.Curve)
-			style := fmt.Sprintf("c%d %s", i%colours, []string{"", "dashed"}[i/colours%2])
-			lines = append(lines, line{Name: op.Name, Style: style, data: response})
-		}
-		s.Charts = append(s.Charts, percentiles("Response time of each op", lines))
+		s.Charts = append(s.Charts, p.eachOp())
 	}
 	return s
+}
+
+// eachOp charts the response time of the ops. If there are more of them than styles of line, it takes the slowest.
+func (p *Phase) eachOp() chart {
+	const colours, styles = 8, 16
+	title, ops := "Response time of each op", p.Ops
+	if len(ops) > styles {
+		title = fmt.Sprintf("Response time of the %d ops with the highest p99, of %d", styles, len(ops))
+		ops = slices.Clone(ops)
+		slices.SortStableFunc(ops, func(a, b Op) int { return cmp.Compare(b.Response.P99, a.Response.P99) })
+		ops = ops[:styles]
+	}
+	var lines []line
+	for i, op := range ops {
+		response, _ := curves(op.Curve)
+		style := fmt.Sprintf("c%d %s", i%colours, []string{"", "dashed"}[i/colours])
+		lines = append(lines, line{Name: op.Name, Style: style, data: response})
+	}
+	return percentiles(title, lines)
 }
 
 // curves places a percentile by its number of nines, which spreads out the tail.
@@ -101,14 +113,15 @@ func (p *Phase) overTime() []chart {
 	}
 	x := linear(end, number)
 	return []chart{
-		plot("Throughput, in ops a second", "seconds", x, linear(1.05*extent(rates).Y, short), rates),
+		plot("Throughput, in ops a second", "seconds", x, linear(1.05*extent(rates).Y, abbreviated), rates),
 		plot("Response time", "seconds", x, times(latencies), latencies),
 	}
 }
 
 func (l *line) add(x, y float64) { l.data = append(l.data, point{x, y}) }
 
-func short(v float64) string {
+// abbreviated writes a large number with k or M, for an axis.
+func abbreviated(v float64) string {
 	switch {
 	case v >= 1e6:
 		return number(v/1e6) + "M"
@@ -124,7 +137,7 @@ func (r *Report) sweeps() (sections []section) {
 	steps := map[string][]*Phase{}
 	for _, p := range r.Phases {
 		if len(p.Coords) > 0 && p.Count > 0 {
-			axis := r.swept(p)
+			axis := r.sweepAxis(p)
 			rest := Phase{Name: p.Name, Coords: slices.Delete(slices.Clone(p.Coords), axis, axis+1)}
 			title := rest.title() + " over " + p.Coords[axis].Name
 			if steps[title] == nil {
@@ -141,8 +154,9 @@ func (r *Report) sweeps() (sections []section) {
 	return sections
 }
 
-// swept is the index of the coordinate that gives a phase its rate in every step, or else of the innermost.
-func (r *Report) swept(p *Phase) int {
+// sweepAxis chooses the coordinate to chart a phase over, and gives its index. That is the one that equals the target
+// rate in every execution of the phase or, if none does, the innermost.
+func (r *Report) sweepAxis(p *Phase) int {
 	for i, c := range p.Coords {
 		if !slices.ContainsFunc(r.Phases, func(q *Phase) bool {
 			return q.Name == p.Name && !slices.Contains(q.Coords, Coord{c.Name, fmt.Sprintf("%.0f", q.TargetRate)})
@@ -169,10 +183,10 @@ func sweepCharts(steps []*Phase) []chart {
 		rates[0].add(p.TargetRate, p.AchievedRate)
 		rates[1].add(p.TargetRate, p.TargetRate)
 	}
-	x := linear(extent(latencies).X, short)
+	x := linear(extent(latencies).X, abbreviated)
 	charts := []chart{plot("Response time against rate", label, x, times(latencies), latencies)}
 	if paced {
-		charts = append(charts, plot("Achieved rate against target", label, x, linear(extent(rates).Y, short), rates))
+		charts = append(charts, plot("Achieved rate against target", label, x, linear(extent(rates).Y, abbreviated), rates))
 	}
 	return charts
 }

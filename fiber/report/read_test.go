@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -50,4 +51,27 @@ func TestReadJSONRefuses(t *testing.T) {
 		_, err := report.ReadJSON(strings.NewReader(text))
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestRestartsAreShown(t *testing.T) {
+	r := &report.Report{Phases: []*report.Phase{{Name: "browse", Restarts: 50}, {Name: "calm"}}}
+	for _, text := range []string{written(t, r.WriteSummary), written(t, r.WriteHTML)} {
+		assert.Contains(t, text, "arning: browse: 50 fiber restarts after a panic")
+		assert.Equal(t, 1, strings.Count(text, "restart"))
+	}
+}
+
+func TestAPageChartsTheSlowestOfManyOps(t *testing.T) {
+	p := &report.Phase{Name: "browse", Figures: report.Figures{Count: 100}}
+	for i := range 100 {
+		ms := float64(i + 1)
+		p.Ops = append(p.Ops, report.Op{Name: fmt.Sprint("op", i), Figures: report.Figures{
+			Response: report.Latency{P99: ms}, Curve: []report.Percentile{{Percent: 99, Response: ms}},
+		}})
+	}
+	page := written(t, (&report.Report{Phases: []*report.Phase{p}}).WriteHTML)
+	assert.Contains(t, page, "the 16 ops with the highest p99, of 100")
+	assert.Contains(t, page, "</i>op84</span>")
+	assert.NotContains(t, page, "</i>op83</span>")
+	assert.Contains(t, page, "<td>op0</td>", "the table has them all")
 }

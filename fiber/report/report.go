@@ -38,7 +38,7 @@ type Phase struct {
 	// worker had not reported, and that were given to another.
 	Workers         int    `json:"workers,omitempty"`
 	MayHaveRunTwice uint64 `json:"may_have_run_twice,omitempty"`
-	// Restarts counts the times that a fiber was restarted after a panic.
+	// Restarts counts the times that a fiber was restarted after a panic. The summary and the page warn of them.
 	Restarts uint64 `json:"restarts"`
 	// Figures are those of all the ops together.
 	Figures

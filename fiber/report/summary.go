@@ -152,6 +152,9 @@ func (r *Report) summary() (s summary) {
 		if p.Behind {
 			s.Warnings = append(s.Warnings, note{p.shortfall(), true})
 		}
+		if p.Restarts > 0 {
+			s.Warnings = append(s.Warnings, note{fmt.Sprintf("%s: %s after a panic", p.title(), plural(p.Restarts, "fiber restart")), true})
+		}
 		if p.MayHaveRunTwice > 0 {
 			text := fmt.Sprintf("%s: a worker was lost, so %s may have run twice", p.title(), plural(p.MayHaveRunTwice, "op"))
 			s.Warnings = append(s.Warnings, note{text, true})

@@ -1,7 +1,8 @@
 package report
 
-// Total is all the executions of an op, up to the last tick of each. Past the first 500 ops, the three names are
-// "(other)"; so is the name of an error, past the first 2,000 among all ops.
+// Total adds up an op over all the executions of its phase. It moves once a second, and when a phase ends. A runtime
+// keeps 500 ops apart, and adds up the rest in a Total whose three names are "(other)". Likewise, errors past the first
+// 2,000 names among all ops count as "(other)".
 type Total struct {
 	Workload, Phase, Op string
 	// Count is the ops that ran, failed ones included. Errors has missed ops too.
