@@ -30,6 +30,9 @@ type Job struct {
 // Rows describes a data set for [Scope.Write].
 type Rows = fiber.Rows
 
+// Shard is one of the contiguous parts of a data set, for [Rows].
+type Shard = fiber.Shard
+
 // Report says how far a run got.
 type Report struct {
 	// Cycles counts the cycles that finished, and Restarts the times that a fiber was restarted.
@@ -59,6 +62,13 @@ func (s *Scope) Write(ctx context.Context, w io.Writer, rows Rows) (Report, erro
 	return s.run(ctx, job, rows.Fibers)
 }
 
+// Extent gives the first cycle that [Scope.Write] would write, and the number of rows, after ToEnd and Shard have had their
+// say. Neither is known for a program with traversals.
+func (s *Scope) Extent(rows Rows) (first, count uint64, known bool) {
+	return fiber.Extent(s.tree, rows)
+}
+
+// admit refuses a run that could not start.
 func (s *Scope) admit(ctx context.Context, fibers int) error {
 	switch {
 	case s.life.Err() != nil:

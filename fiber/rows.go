@@ -20,6 +20,9 @@ import (
 // they are opened, and Cycles the most that one activation runs; 0 sets no limit.
 type Rows struct {
 	Start, Cycles uint64
+	// ToEnd lets a program that has a length of its own ignore Cycles. One with cursors stops at the end of the shortest,
+	// and one with traversals runs every cycle of each activation.
+	ToEnd bool
 	// Fibers is the number of workers; 0 means one per CPU. No more start than there are CPUs, or 8 if that is more.
 	Fibers int
 	// Chunk is the number of cycles that a fiber claims at a time; 0 lets it follow the size of the rows.
@@ -61,14 +64,17 @@ func Write(ctx context.Context, scope *scopetree.Scope, w io.Writer, r Rows) (Jo
 			}
 			r.Headless = false // Only their headers tell the rows apart.
 		}
+		if r.ToEnd {
+			r.Cycles = 0
+		}
 		return r.newSweepsJob(ctx, scope, w)
 	}
 	columns, wires, err := r.columns(scope.Program())
 	if err != nil {
 		return nil, err
 	}
-	first, n := r.Shard.Of(r.Cycles)
-	r.Columns, r.Start, r.Cycles = columns, r.Start+first, n
+	r.Columns = columns
+	r.Start, r.Cycles, _ = Extent(scope, r)
 	rest := span{0, r.Cycles}
 	plan := func(_ context.Context, work *span, size uint64) bool {
 		*work = rest.claim(size)

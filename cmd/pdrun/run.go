@@ -28,7 +28,7 @@ type runFlags struct {
 	shard                        shard
 	out                          string
 	timing                       choice
-	stats, cyclesGiven           bool
+	stats                        bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -110,24 +110,29 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 	}
 
 	began := time.Now()
-	scopes, err := r.parts(func(name string, more ...kernel.Option) (*actors.Scope, error) {
+	prepare := func(more ...kernel.Option) (*scopetree.Prepared, error) {
 		program, err := r.compiler.compile(src, slices.Concat(opts, more), stderr)
 		if err != nil {
 			return nil, err
 		}
-		return rt.Root().Spawn(name, scopetree.Standalone(program))
-	}, cmd.Flags().Changed("fibers"))
+		return scopetree.Standalone(program), nil
+	}
+	prepared, err := prepare()
 	if err != nil {
 		return err
 	}
-	program, compiled := scopes[0].Program(), time.Now()
-	if r.start.n != 0 && ignoresStart(program) {
-		return usagef("--start has no effect here: each activation counts its own cycles from 0; to write a part of the rows, use --shard")
+	scope, err := rt.Root().Spawn("main", prepared)
+	if err != nil {
+		return err
 	}
+	if err := r.checkProgram(scope, cmd.Flags().Changed("fibers")); err != nil {
+		return err
+	}
+	program, compiled := scope.Program(), time.Now()
 	if r.stats {
 		fmt.Fprint(stderr, statsOf(program))
 	}
-	written, err := r.write(ctx, scopes, rows, cmd.OutOrStdout(), stderr)
+	written, err := r.write(ctx, scope, prepare, rows, cmd.OutOrStdout(), stderr)
 	if closeErr := r.compiler.closeFiles(err == nil, stderr); closeErr != nil {
 		return closeErr // It outranks an interrupt, whose count would be wrong.
 	}
@@ -147,8 +152,8 @@ func (r *runFlags) toFile() bool { return r.out != "-" }
 
 // rows gathers the flags that say which rows to write, and how. As in Polydat, 0 fibers or a chunk of 0 means 1.
 func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
-	r.cyclesGiven = cmd.Flags().Changed("cycles")
 	rows := actors.Rows{Start: r.start.n, Cycles: r.cycles.n, Shard: r.shard.Shard, Fibers: int(max(r.fibers.n, 1))}
+	rows.ToEnd = !cmd.Flags().Changed("cycles")
 	if cmd.Flags().Changed("chunk") {
 		rows.Chunk = int(max(r.chunk.n, 1))
 	}
@@ -164,12 +169,19 @@ func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
 }
 
 // write sends the rows to --out or to stdout, and returns how many arrived.
-func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actors.Rows, stdout io.Writer, stderr *console) (uint64, error) {
-	// Only then is the number of rows known, and can a run be continued.
-	plain := len(scopes) == 1 && len(scopes[0].Program().Traversals()) == 0
-	if packed := !emit.IsText(rows.Format); len(scopes) > 1 && (packed || rows.Shard.Count > 0) {
-		return 0, usagef("with this format, or with --shard, write one --partition at a time")
-	} else if packed && !r.toFile() && isTerminal(stdout) {
+func (r *runFlags) write(
+	ctx context.Context, scope *actors.Scope, prepare func(...kernel.Option) (*scopetree.Prepared, error), rows actors.Rows,
+	stdout io.Writer, stderr *console,
+) (uint64, error) {
+	// Only a run whose rows are known beforehand has a progress bar, and can be continued.
+	first, count, known := scope.Extent(rows)
+	if !known {
+		rows.Cycles = max(rows.Cycles, 1) // To the library's traversals, 0 means no cap.
+	}
+	if _, partitions, _ := scope.Partitions(); partitions > 0 { // checkProgram has seen its error.
+		known = false
+	}
+	if !emit.IsText(rows.Format) && !r.toFile() && isTerminal(stdout) {
 		return 0, usagef("this format is not text: give --out a file, or redirect the output")
 	}
 	out := stdout
@@ -180,16 +192,18 @@ func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actor
 		}
 		out, rows.OneHeader = file, !file.IsStream()
 	}
-	rows.Cycles = r.cyclesOf(scopes[0])
-	first, count := rows.Shard.Of(rows.Cycles)
 	rowsOnScreen := !r.toFile() && isTerminal(stdout) && !r.format.printsNothing()
 	if isTerminal(stderr.w) && !r.compiler.quiet && !rowsOnScreen {
 		var stop func()
-		rows.Progress, stop = stderr.showProgress(count, plain)
+		rows.Progress, stop = stderr.showProgress(count, known)
 		defer stop()
 	}
 
-	done, err := r.writeParts(ctx, scopes, rows, out)
+	written, err := scope.WritePartitions(ctx, out, rows, prepare)
+	if errors.Is(err, actors.ErrOnePartitionAtATime) {
+		return 0, usagef("with this format, or with --shard, write one --partition at a time")
+	}
+	done := written.Cycles
 	if err == nil && r.toFile() {
 		_, err = out.Write(nil) // A run with nothing to say leaves an empty file.
 	}
@@ -197,32 +211,9 @@ func (r *runFlags) write(ctx context.Context, scopes []*actors.Scope, rows actor
 	// Ctrl-C reaches a whole pipeline, so the closed pipe may be noticed first.
 	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || closedPipe(err)) {
 		err = interruption{}
-		if plain {
-			err = interruption{written: done, next: rows.Start + first + done, left: count - done, sharded: rows.Shard.Count > 0, toFile: r.toFile()}
+		if known {
+			err = interruption{written: done, next: first + done, left: count - done, sharded: rows.Shard.Count > 0, toFile: r.toFile()}
 		}
 	}
 	return done, err
-}
-
-// writeParts writes the rows of each scope in turn, as one document.
-func (r *runFlags) writeParts(ctx context.Context, scopes []*actors.Scope, rows actors.Rows, w io.Writer) (done uint64, err error) {
-	if len(scopes) > 1 {
-		var document io.WriteCloser
-		rows.Format, document = emit.Enclose(rows.Format, w)
-		w = document
-		defer func() {
-			if err == nil || done > 0 { // A mistake writes nothing.
-				err = errors.Join(err, document.Close())
-			}
-		}()
-	}
-	for _, scope := range scopes {
-		rows.Cycles = r.cyclesOf(scope)
-		report, err := scope.Write(ctx, w, rows)
-		if done += report.Cycles; err != nil {
-			return done, err
-		}
-		rows.Headless = done > 0 || len(scope.Program().Traversals()) == 0 // A traversal's header comes with its first row.
-	}
-	return done, nil
 }

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pdrun/pdrun/fiber"
+	"github.com/pdrun/pdrun/actors"
 )
 
 // shard is the flag value I/N.
-type shard struct{ fiber.Shard }
+type shard struct{ actors.Shard }
 
 func (*shard) Type() string { return "I/N" }
 
