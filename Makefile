@@ -28,7 +28,7 @@ API = ./testdata/api
 # each runs a command in every module, and stops at the first failure.
 each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module && $(1)); done
 
-.PHONY: build run dist dist-check api api-update test test-arm64 chaos chaos-mutants chaos-workers bench bench-docs generate vet lint
+.PHONY: build run dist dist-check api api-update test test-limits test-arm64 chaos chaos-mutants chaos-workers bench bench-docs generate vet lint
 
 # `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
 build:
@@ -91,7 +91,12 @@ test:
 	$(RACE) ./...
 	go test -tags purego $(ASSEMBLY)
 	go test -tags purego -run 'TestConformance|TestDifferential' ./kernel
+	go test -tags chaos ./cellbus/fault
 	CHAOS_TIME= CHAOS_SEED= $(CHAOS)
+
+# Reaches the limits on a program's size. That takes about 3 GiB, and the race detector would multiply it.
+test-limits:
+	go test -run Limits ./kernel -heavy
 
 # Holds arm64 to the same bytes as amd64. Run it on amd64, with qemu-user installed.
 # A fused multiply-add rounds once where amd64 rounds twice; wrapping the product in float64() prevents it.

@@ -1,17 +1,28 @@
+//go:build chaos
+
 package fault_test
 
 import (
 	"fmt"
 
+	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/cellbus/fault"
 )
 
-// A mark stands between two steps whose order matters. It does nothing until the chaos tests set a hook.
-func Example() {
-	fmt.Println("revision read")
-	fault.Pause("example: revision read")
-	fmt.Println("value read")
+// A hook runs between the steps of a write, and so can see how far the write has come. Once it is removed, the marks do
+// nothing.
+func ExampleInstall() {
+	cell := cellbus.New(cellbus.NewBus(), "old")
+	remove := fault.Install(func(point string, mayPanic bool) {
+		fmt.Printf("%s (revision %d, may panic: %v)\n", point, cell.Signal().Revision(), mayPanic)
+	})
+	cell.Store("new")
+	fault.Crash("between two cycles")
+	remove()
+	cell.Store("unseen")
 	// Output:
-	// revision read
-	// value read
+	// publish: start (revision 0, may panic: false)
+	// publish: intent set (revision 0, may panic: false)
+	// publish: revision bumped (revision 1, may panic: false)
+	// between two cycles (revision 1, may panic: true)
 }

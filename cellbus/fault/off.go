@@ -1,7 +1,7 @@
 //go:build !chaos
 
-// Package fault marks the places where the chaos tests disturb pdrun. Without the build tag chaos the marks are empty
-// functions, which the compiler removes.
+// Package fault is public only because the layers above cellbus use it, and may change freely. It marks the places where
+// the chaos tests disturb pdrun. Without the build tag chaos the marks are empty functions, which the compiler removes.
 package fault
 
 // Pause marks a place where the goroutine may be held up.

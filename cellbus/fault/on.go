@@ -1,7 +1,7 @@
 //go:build chaos
 
-// Package fault marks the places where the chaos tests disturb pdrun. Under the build tag chaos each mark calls the
-// installed hook.
+// Package fault is public only because the layers above cellbus use it, and may change freely. It marks the places where
+// the chaos tests disturb pdrun. Under the build tag chaos each mark calls the installed hook.
 package fault
 
 import "sync/atomic"
