@@ -16,10 +16,11 @@ type chunk[W any] struct {
 	sample      bool
 	sampleBytes int
 	headless    bool
-	// rows counts the rows that are ready to write, and made those that have ever been; crashed is made at the last panic.
+	// rows counts the rows that wait to be written, and made those too that have been. crashed is the value that made had
+	// at the last panic.
 	rows, made, crashed uint64
-	// careful makes the rows go one at a time, as they do after a panic, to find the one that panics.
-	careful bool
+	// rowByRow makes the rows go one at a time: after a panic, to find the row that panics, or to commit after each.
+	rowByRow bool
 	// err is the failure that follows the rows.
 	err  error
 	done bool
@@ -70,16 +71,16 @@ func (c *chunk[W]) isLarge() bool {
 
 // crash records a panic, and reports whether the one before it is known to have come at the same row.
 func (c *chunk[W]) crash() (again bool) {
-	if again = c.crashed == c.made; c.careful {
+	if again = c.crashed == c.made; c.rowByRow {
 		c.crashed = c.made
 	}
-	c.careful = true
+	c.rowByRow = true
 	return again
 }
 
 // batchRows is the number of the cycles to ask for at once.
 func (c *chunk[W]) batchRows(cycles span) int {
-	if c.careful {
+	if c.rowByRow {
 		return 1
 	}
 	return int(min(cycles.len(), maxChunkRows))

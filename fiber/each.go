@@ -31,7 +31,7 @@ type eachJob struct {
 
 func (*eachJob) Close() error { return nil }
 
-func (e *eachJob) Fibers(asked int) int { return int(min(uint64(count(asked)), e.cycles)) }
+func (e *eachJob) Fibers(asked int) int { return int(min(uint64(fiberCount(asked)), e.cycles)) }
 
 func (e *eachJob) NewFiber(lane cellbus.Lane) Fiber {
 	e.mu.Lock()
@@ -67,7 +67,7 @@ type eachFiber struct {
 	lane   cellbus.Lane
 	cycles *cellbus.Count
 	chunk  span
-	// crashed is one more than the place of the last panic.
+	// crashed is the cycle of the last panic, counted from the start of the job and from 1. It is 0 before any.
 	crashed uint64
 	state   *kernel.PolydatState
 }

@@ -1,8 +1,12 @@
-// Package fiber is the work of one fiber: claim cycles, evaluate them, and hand on the rows.
+// Package fiber is public only because package actors is built on it, and may change freely. It is the work of one fiber:
+// claim cycles, evaluate them, and hand on the rows. A host uses [Rows] and [Shard] under the names that actors gives them.
 //
-// It is the layer beneath package actors, which is what a host calls. [Each] and [Write] make jobs, as does package load.
-// A [Job] is the work of a whole run, and makes a [Fiber] for each worker. A fiber's progress lives in the Fiber, not in
-// whatever runs it, so after a panic it goes on from the cycle in hand. The package starts no goroutine.
+// A [Job] is the work of a whole run, and makes a [Fiber] for each worker. [Each] makes the job that calls a function for
+// each cycle, and [Write] the job that writes a data set. A fiber's progress lives in the Fiber, not in whatever runs it,
+// so after a panic it goes on from the cycle in hand. The package starts no goroutine.
+//
+// The fibers of a data set take chunks of consecutive rows from a window, which writes the finished chunks in order. The
+// rows of a program with traversals are cut into chunks by a planner.
 package fiber
 
 import (
@@ -45,8 +49,8 @@ func (s *span) claim(n uint64) span {
 	return taken
 }
 
-// count is the number of fibers meant by n: one per CPU unless n is positive.
-func count(n int) int {
+// fiberCount is the number of fibers meant by n: one per CPU unless n is positive.
+func fiberCount(n int) int {
 	if n <= 0 {
 		return runtime.GOMAXPROCS(0)
 	}

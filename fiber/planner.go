@@ -11,8 +11,8 @@ import (
 	"github.com/pdrun/pdrun/scopetree"
 )
 
-// patience is how long a chunk's rows wait on a search for more tuples, as under a "where" that few pass.
-const patience = 100 * time.Millisecond
+// maxSearchWait is how long a chunk's rows wait on a search for more tuples, as under a "where" that few pass.
+const maxSearchWait = 100 * time.Millisecond
 
 // body is how the activations of one traversal become rows.
 type body struct {
@@ -60,7 +60,8 @@ type planner struct {
 	bodies map[*kernel.Traversal]*body
 	// limit is the most rows of an activation, and left those that may still be planned.
 	limit, left uint64
-	// exact makes every chunk full, however long that takes.
+	// exact makes every chunk full, however long the search for its tuples takes. The blocks of a packed format must not
+	// depend on timing.
 	exact     bool
 	activator scopetree.Activator
 	// stack starts with the level of the run's own scope, which has only inner traversals.
@@ -80,7 +81,7 @@ func (p *planner) plan(ctx context.Context, work *pieces, size uint64) (planned 
 		}
 		planned = len(work.list) > 0 || work.err != nil
 	}()
-	hurried, cancel := context.WithTimeout(ctx, patience)
+	search, cancel := context.WithTimeout(ctx, maxSearchWait)
 	defer cancel()
 	// A piece takes far more memory than a short row, so their number is bounded too.
 	for size = min(size, p.left); size > 0 && len(p.stack) > 0 && work.err == nil && len(work.list) < maxChunkRows; {
@@ -97,7 +98,7 @@ func (p *planner) plan(ctx context.Context, work *pieces, size uint64) (planned 
 		case len(work.list) == 0 || p.exact:
 			work.err = p.advance(ctx, ctx, top)
 		default:
-			if work.err = p.advance(ctx, hurried, top); errors.Is(work.err, context.DeadlineExceeded) && ctx.Err() == nil && hurried.Err() != nil {
+			if work.err = p.advance(ctx, search, top); errors.Is(work.err, context.DeadlineExceeded) && ctx.Err() == nil && search.Err() != nil {
 				work.err = nil
 				return true
 			}
@@ -130,13 +131,14 @@ func (p *planner) advance(ctx, search context.Context, top *level) (err error) {
 	if top.body.columns != nil {
 		top.rest = span{0, min(activation.Cycles, p.limit)}
 	}
-	if top.inner, err = open(ctx, activation.Scope, activation.State, top.body.nested); err != nil {
+	if top.inner, err = openTraversals(ctx, activation.Scope, activation.State, top.body.nested); err != nil {
 		return activation.Blame(err)
 	}
 	return ctx.Err()
 }
 
-func open(ctx context.Context, scope *scopetree.Scope, st *kernel.PolydatState, count int) ([]*scopetree.Sweep, error) {
+// openTraversals opens the first count traversals of a scope.
+func openTraversals(ctx context.Context, scope *scopetree.Scope, st *kernel.PolydatState, count int) ([]*scopetree.Sweep, error) {
 	sweeps := make([]*scopetree.Sweep, count)
 	for i := range sweeps {
 		var err error

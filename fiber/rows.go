@@ -67,7 +67,7 @@ func Write(ctx context.Context, scope *scopetree.Scope, w io.Writer, r Rows) (Jo
 		if r.ToEnd {
 			r.Cycles = 0
 		}
-		return r.newSweepsJob(ctx, scope, w)
+		return r.newTraversalsJob(ctx, scope, w)
 	}
 	columns, wires, err := r.columns(scope.Program())
 	if err != nil {
@@ -153,7 +153,7 @@ func (f *rowsFiber) Step(ctx context.Context) (more bool, err error) {
 			return false, err
 		}
 		// A commit must be seen by the next cycle, and must not be repeated.
-		f.chunk.careful = f.job.scope.Program().WritesThrough()
+		f.chunk.rowByRow = f.job.scope.Program().WritesThrough()
 	}
 	if f.encoder == nil {
 		if err := f.open(); err != nil {
@@ -177,7 +177,7 @@ func (f *rowsFiber) fill(c *chunk[span]) {
 	rows, err := f.batch.Fill(cycle, c.batchRows(c.work))
 	data := c.encode(f.encoder)
 	fault.Crash("rows: encoded")
-	if c.careful && err == nil {
+	if c.rowByRow && err == nil {
 		if c.err = f.state.Commit(); c.err != nil {
 			return
 		}

@@ -29,19 +29,19 @@ func (s Shard) Of(rows uint64) (first, n uint64) {
 	return edge(s.Index), edge(s.Index+1) - edge(s.Index)
 }
 
-// pass walks past up to n rows without making them, and says how many there were.
-func (p *planner) pass(ctx context.Context, n uint64) (passed uint64, err error) {
+// skip walks past up to n rows without making them, and says how many there were.
+func (p *planner) skip(ctx context.Context, n uint64) (skipped uint64, err error) {
 	var work pieces
-	for passed < n && p.plan(ctx, &work, min(n-passed, maxChunkRows)) {
+	for skipped < n && p.plan(ctx, &work, min(n-skipped, maxChunkRows)) {
 		for _, piece := range work.list {
-			passed += piece.cycles.len()
+			skipped += piece.cycles.len()
 		}
 		if work.err != nil {
-			return passed, work.err
+			return skipped, work.err
 		}
 		if err := ctx.Err(); err != nil {
-			return passed, err
+			return skipped, err
 		}
 	}
-	return passed, nil
+	return skipped, nil
 }

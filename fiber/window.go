@@ -32,7 +32,8 @@ type window[W any] struct {
 	// document ends the output, whatever its format.
 	document io.Closer
 
-	// planning keeps the chunks in the order of their work. Plan fills in about size rows of it, unless none is left.
+	// plan gives a chunk the next work, of about size rows, and reports false if none is left. It is called with planning
+	// held, so that the chunks are opened in the order of their rows.
 	planning sync.Mutex
 	plan     func(ctx context.Context, work *W, size uint64) bool
 
@@ -61,7 +62,7 @@ func newWindow[W any](w io.Writer, r Rows, plan func(context.Context, *W, uint64
 }
 
 // Fibers is capped, because writing rows waits for nothing but a CPU, and each fiber holds columns and chunks.
-func (*window[W]) Fibers(asked int) int { return min(count(asked), max(count(0), 8)) }
+func (*window[W]) Fibers(asked int) int { return min(fiberCount(asked), max(fiberCount(0), 8)) }
 
 func (w *window[W]) Done() (cycles uint64, all bool) {
 	w.mu.Lock()
@@ -170,6 +171,7 @@ func (w *window[W]) makeRoom(ctx context.Context, c *chunk[W]) error {
 	return w.err
 }
 
+// write is called with the lock held, and lets go of it while the writer works.
 func (w *window[W]) write(c *chunk[W]) {
 	w.writing = true
 	total := w.written + c.rows
@@ -196,7 +198,8 @@ func (w *window[W]) write(c *chunk[W]) {
 	})
 }
 
-// send treats a panic as a failure: a restart could not know how much had been written.
+// send calls a function that writes. It turns a panic into an error, since a restart could not know how much had been
+// written.
 func send(write func() error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {

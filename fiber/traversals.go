@@ -16,14 +16,14 @@ import (
 	"github.com/pdrun/pdrun/scopetree"
 )
 
-// sweepsJob writes the rows of a program's traversals.
-type sweepsJob struct {
+// traversalsJob writes the rows of a program's traversals.
+type traversalsJob struct {
 	*window[pieces]
 	rows  Rows
 	scope *scopetree.Scope
 }
 
-func (r Rows) newSweepsJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Job, error) {
+func (r Rows) newTraversalsJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Job, error) {
 	bodies := map[*kernel.Traversal]*body{}
 	if err := r.describe(bodies, scope.Program()); err != nil {
 		return nil, err
@@ -34,12 +34,12 @@ func (r Rows) newSweepsJob(ctx context.Context, scope *scopetree.Scope, w io.Wri
 	}
 	p, err := r.newPlanner(ctx, scope, bodies)
 	if err == nil && r.Shard.Count > 1 {
-		p, err = r.narrow(ctx, scope, p)
+		p, err = r.planShard(ctx, scope, p)
 	}
 	if err != nil {
 		return nil, err
 	}
-	job := &sweepsJob{newWindow(w, r, p.plan), r, scope}
+	job := &traversalsJob{newWindow(w, r, p.plan), r, scope}
 	return job, job.begin(r.Format, columns, nil)
 }
 
@@ -49,13 +49,13 @@ func (r Rows) newPlanner(ctx context.Context, scope *scopetree.Scope, bodies map
 		return nil, err
 	}
 	st.SetInputs(r.Start)
-	sweeps, err := open(ctx, scope, st, len(scope.Program().Traversals()))
+	sweeps, err := openTraversals(ctx, scope, st, len(scope.Program().Traversals()))
 	return &planner{bodies: bodies, limit: cmp.Or(r.Cycles, math.MaxUint64), left: math.MaxUint64, exact: !emit.IsText(r.Format), stack: []*level{{inner: sweeps}}}, err
 }
 
-// narrow uses up a planner to count the rows, and gives one that starts and ends with the shard.
-func (r Rows) narrow(ctx context.Context, scope *scopetree.Scope, counter *planner) (*planner, error) {
-	total, err := counter.pass(ctx, math.MaxUint64)
+// planShard runs a planner to its end to count the rows, and then makes another that plans only those of the shard.
+func (r Rows) planShard(ctx context.Context, scope *scopetree.Scope, counter *planner) (*planner, error) {
+	total, err := counter.skip(ctx, math.MaxUint64)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (r Rows) narrow(ctx context.Context, scope *scopetree.Scope, counter *plann
 		return nil, err
 	}
 	first, n := r.Shard.Of(total)
-	_, err = p.pass(ctx, first)
+	_, err = p.skip(ctx, first)
 	p.left = n
 	return p, err
 }
@@ -107,14 +107,14 @@ func (r Rows) describe(bodies map[*kernel.Traversal]*body, program *kernel.Progr
 	return nil
 }
 
-func (j *sweepsJob) NewFiber(lane cellbus.Lane) Fiber {
-	f := &sweepsFiber{job: j, cycles: j.scope.Bus().Cycles().In(lane)}
+func (j *traversalsJob) NewFiber(lane cellbus.Lane) Fiber {
+	f := &traversalsFiber{job: j, cycles: j.scope.Bus().Cycles().In(lane)}
 	f.activator.Lane = lane
 	return f
 }
 
-type sweepsFiber struct {
-	job    *sweepsJob
+type traversalsFiber struct {
+	job    *traversalsJob
 	cycles *cellbus.Count
 	chunk  *chunk[pieces]
 	// next is the piece in hand.
@@ -129,7 +129,7 @@ type bodyWriter struct {
 	encoder emit.Encoder
 }
 
-func (f *sweepsFiber) Restart() (cycle uint64, again bool) {
+func (f *traversalsFiber) Restart() (cycle uint64, again bool) {
 	f.activator, f.writers = scopetree.Activator{Lane: f.activator.Lane}, nil
 	if f.chunk == nil {
 		return 0, true
@@ -137,7 +137,7 @@ func (f *sweepsFiber) Restart() (cycle uint64, again bool) {
 	return f.chunk.work.list[f.next].cycles.next, f.chunk.crash()
 }
 
-func (f *sweepsFiber) Step(ctx context.Context) (more bool, err error) {
+func (f *traversalsFiber) Step(ctx context.Context) (more bool, err error) {
 	if f.chunk == nil {
 		if f.chunk, err = f.job.claim(ctx, f.cycles); f.chunk == nil {
 			return false, err
@@ -157,7 +157,7 @@ func (f *sweepsFiber) Step(ctx context.Context) (more bool, err error) {
 }
 
 // write adds a piece's rows to the chunk, where it leaves any failure of the program's too.
-func (f *sweepsFiber) write(ctx context.Context, c *chunk[pieces], p *piece) error {
+func (f *traversalsFiber) write(ctx context.Context, c *chunk[pieces], p *piece) error {
 	activation, err := f.activator.Activate(p.sweep, c.work.tuples[p.tuple:][:p.body.width])
 	if c.err = err; err != nil {
 		return nil
@@ -185,7 +185,7 @@ func (f *sweepsFiber) write(ctx context.Context, c *chunk[pieces], p *piece) err
 	return nil
 }
 
-func (f *sweepsFiber) writer(b *body, st *kernel.PolydatState) (*bodyWriter, error) {
+func (f *traversalsFiber) writer(b *body, st *kernel.PolydatState) (*bodyWriter, error) {
 	if w := f.writers[b]; w != nil {
 		return w, nil
 	}
