@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/fiber/report"
 )
 
 type collector struct {
@@ -55,8 +56,8 @@ func (c *collector) Describe(descs chan<- *prometheus.Desc) {
 }
 
 func (c *collector) Collect(metrics chan<- prometheus.Metric) {
-	// This cannot panic: a scope or wire whose name is not UTF-8 is refused before it has an account, and
-	// the totals of ops mend theirs.
+	// This cannot panic: a scope or wire whose name is not UTF-8 is refused before it is counted, and the totals of
+	// ops replace the bad bytes in their names.
 	count := func(d *prometheus.Desc, n uint64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(n), labels...)
 	}
@@ -81,12 +82,29 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	gauge := func(d *prometheus.Desc, x float64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, x, labels...)
 	}
-	for _, s := range c.runtime.Running() {
-		gauge(c.targetRate, s.TargetRate, s.Workload, s.Phase)
-		gauge(c.concurrency, float64(s.Concurrency), s.Workload, s.Phase)
-		gauge(c.backlog, float64(s.Backlog), s.Workload, s.Phase)
+	for key, s := range byPhase(c.runtime.Running()) {
+		gauge(c.targetRate, s.TargetRate, key.workload, key.phase)
+		gauge(c.concurrency, float64(s.Concurrency), key.workload, key.phase)
+		gauge(c.backlog, float64(s.Backlog), key.workload, key.phase)
 	}
 	live := c.runtime.Live()
 	gauge(c.scopes, float64(live.Scopes))
 	gauge(c.fibers, float64(live.Fibers))
+}
+
+type phaseLabels struct{ workload, phase string }
+
+// byPhase adds up the phases that have the same labels, since a series that came twice would fail the whole scrape. Runs
+// of one name can go on at once beneath different scopes.
+func byPhase(running []report.Status) map[phaseLabels]report.Status {
+	sums := map[phaseLabels]report.Status{}
+	for _, s := range running {
+		key := phaseLabels{s.Workload, s.Phase}
+		sum := sums[key]
+		sum.TargetRate += s.TargetRate
+		sum.Concurrency += s.Concurrency
+		sum.Backlog += s.Backlog
+		sums[key] = sum
+	}
+	return sums
 }

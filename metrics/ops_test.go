@@ -70,6 +70,32 @@ func opsAddUp(t *testing.T) {
 	assert.Empty(t, problems)
 }
 
+func TestRunsOfOneNameAddUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rt, registry := start(t)
+		const source = "phases: {browse: {adapter: timed, rate: 10, duration: 3s, concurrency: 2, ops: {get: {fails: '{cycle * 0}'}}}}"
+		w, err := workload.Load("w.yaml", []byte(source), workload.Options{})
+		require.NoError(t, err)
+		var runs []*actors.Run
+		for _, tenant := range []string{"a", "b"} {
+			scope, err := rt.Root().Child(tenant, "")
+			require.NoError(t, err)
+			run, err := scope.StartWorkload(t.Context(), "shop", actors.Load{Workload: w, Drivers: map[string]driver.Driver{"timed": timed{}}})
+			require.NoError(t, err)
+			runs = append(runs, run)
+		}
+		time.Sleep(1500 * time.Millisecond)
+		assert.Equal(t, 20.0, scrape(t, registry)["phase_target_rate browse shop"])
+		for _, run := range runs {
+			_, err := run.Wait()
+			require.NoError(t, err)
+		}
+		series := scrape(t, registry)
+		assert.Equal(t, 60.0, series["ops get browse shop"])
+		assert.Equal(t, 30.0, series["cycles /a/shop/browse"])
+	})
+}
+
 // busy is a driver whose ops always fail, and can be retried.
 type busy struct{ timed }
 
