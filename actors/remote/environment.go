@@ -12,7 +12,6 @@ import (
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/stdout"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -68,11 +67,12 @@ func (s *environment) run(ctx context.Context, c WorkerConfig, data []byte, fibe
 }
 
 func (s *environment) open(c WorkerConfig, from *setup) (err error) {
-	// A workload may have phases that print, though they stay with the coordinator.
-	known := map[string]driver.Driver{"stdout": stdout.New(io.Discard)}
-	maps.Copy(known, s.drivers)
+	// Phases that stay with the coordinator may use adapters for which a worker has no driver.
+	known := map[string]workload.Declaration{}
+	maps.Copy(known, from.Declarations)
+	maps.Copy(known, driver.Declarations(s.drivers))
 	s.workload, err = workload.Load(from.File, from.Source, workload.Options{
-		Overrides: from.Overrides, Adapters: driver.Adapters(known), Secrets: driver.Secrets(known), Getenv: s.bundle.LookupEnv,
+		Overrides: from.Overrides, Declarations: known, Getenv: s.bundle.LookupEnv,
 	})
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/actors/internal/load"
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 const (
@@ -86,6 +87,8 @@ type setup struct {
 	Overrides map[string]string
 	Libs      []string
 	Strict    bool
+	// Declarations are the coordinator's, without their functions.
+	Declarations map[string]workload.Declaration
 }
 
 // peer is one side's record of the other.

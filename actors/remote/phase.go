@@ -84,7 +84,7 @@ func (pool *Pool) wrap(a delegation.Assignment) ([]byte, error) {
 	}
 	if pool.bundleSize == 0 {
 		source, overrides := pool.workload.Origin()
-		p.Setup = &setup{pool.workload.File, source, overrides, pool.config.Libs, pool.config.Strict}
+		p.Setup = &setup{pool.workload.File, source, overrides, pool.config.Libs, pool.config.Strict, pool.workload.Declarations}
 	}
 	if len(bundle) != pool.bundleSize {
 		p.Bundle = bundle

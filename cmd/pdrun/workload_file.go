@@ -85,7 +85,7 @@ func (c *compileFlags) loadWorkload(
 		return nil, err
 	}
 	f.Workload, err = workload.Load(f.src.name, []byte(f.src.text), workload.Options{
-		Overrides: f.overrides, Adapters: driver.Adapters(f.Drivers), Secrets: driver.Secrets(f.Drivers), Getenv: bundle.LookupEnv,
+		Overrides: f.overrides, Declarations: driver.Declarations(f.Drivers), Getenv: bundle.LookupEnv,
 	})
 	if err != nil {
 		return nil, err

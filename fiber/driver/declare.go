@@ -42,18 +42,6 @@ func Adapters(drivers map[string]Driver) map[string][]string {
 	return adapters
 }
 
-// Secrets asks each driver for those in a setting's value, for [workload.Options].
-func Secrets(drivers map[string]Driver) func(setting, value string) []string {
-	return func(setting, value string) (secrets []string) {
-		for _, d := range drivers {
-			if find := DeclarationOf(d).Secrets; find != nil {
-				secrets = append(secrets, find(setting, value)...)
-			}
-		}
-		return secrets
-	}
-}
-
 // RunStarter is a driver with something that lasts for one run, such as a file that all its phases write.
 type RunStarter interface {
 	// StartRun gives the driver that one run uses in its place. The run calls end when its last session has closed, and

@@ -10,12 +10,12 @@ import (
 func (l *loader) settingsOf(adapters []string) []string {
 	var names []string
 	for _, adapter := range adapters {
-		names = append(names, l.Adapters[adapter]...)
+		names = append(names, l.Declarations[adapter].Settings...)
 	}
 	return names
 }
 
-func (l *loader) allSettings() []string { return l.settingsOf(sortedKeys(l.Adapters)) }
+func (l *loader) allSettings() []string { return l.settingsOf(sortedKeys(l.Declarations)) }
 
 func isAdapterKey(key string) bool { return key == "adapter" || key == "driver" }
 
@@ -39,7 +39,7 @@ func (l *loader) adaptersNamed(root *yaml.Node) []string {
 		}
 	}
 	if names == nil {
-		return []string{"stdout"}
+		return []string{defaultAdapter}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
@@ -59,9 +59,9 @@ func (l *loader) idleSettings(es entries, adapters []string) entries {
 }
 
 func (l *loader) idleSetting(name, what string, adapters []string) string {
-	owners := slices.DeleteFunc(sortedKeys(l.Adapters), func(adapter string) bool { return !slices.Contains(l.Adapters[adapter], name) })
+	owners := slices.DeleteFunc(sortedKeys(l.Declarations), func(adapter string) bool { return !slices.Contains(l.Declarations[adapter].Settings, name) })
 	text := "'" + name + "' is a setting of the " + strings.Join(owners, " or ") + " adapter, which " + what + " does not use"
-	if name == "header" && slices.Contains(adapters, "http") {
+	if name == "header" && slices.ContainsFunc(l.fieldsOf(adapters), func(f FieldDeclaration) bool { return f.Name == "headers" }) {
 		return text + headersAdvice
 	}
 	return text + l.listSettings(adapters)
@@ -71,7 +71,7 @@ func (l *loader) idleSetting(name, what string, adapters []string) string {
 func (l *loader) listSettings(adapters []string) string {
 	var text strings.Builder
 	for _, adapter := range adapters {
-		if settings := l.Adapters[adapter]; len(settings) > 0 {
+		if settings := l.Declarations[adapter].Settings; len(settings) > 0 {
 			text.WriteString("; the " + adapter + " adapter takes: " + strings.Join(settings, ", "))
 		}
 	}

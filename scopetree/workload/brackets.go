@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/pdrun/pdrun/kernel/stanza/outline"
+	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
 
 // bracket is [column] or [column as wire], at text[from:to].
@@ -17,57 +18,43 @@ type bracket struct {
 	from, to     int
 }
 
-var (
-	bracketed = regexp.MustCompile(`^\[\s*([A-Za-z_]\w*)(?:\s+(?i:as)\s+([A-Za-z_]\w*))?\s*\]`)
-	// opaque is SQL in which a bracket is only text: a string, a quoted name or a comment.
-	opaque    = regexp.MustCompile(`(?s)^(?:[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/)`)
-	dollarTag = regexp.MustCompile(`^\$(?:[A-Za-z_]\w*)?\$`)
-)
+var bracketed = regexp.MustCompile(`^\[\s*([A-Za-z_]\w*)(?:\s+(?i:as)\s+([A-Za-z_]\w*))?\s*\]`)
+
+// maxUnclosed is how many quotes that nothing closes are read as plain text, as the one in "it's" is. Each costs a scan to
+// the end, so without a limit the time would be quadratic.
+const maxUnclosed = 4
 
 // brackets finds those of a statement that may be captures. Subscripts and arrays are not.
-func brackets(text string) []bracket {
-	if !strings.Contains(text, "[") {
-		return nil
-	}
-	var found []bracket
-	depth, unclosed := 0, map[string]bool{}
-	for i := 0; i < len(text); i++ {
-		c, joined := text[i], i > 0 && isSubscripted(text[i-1])
+func brackets(dialect *sqllex.Dialect, text string) (found []bracket) {
+	// Previous is the token before this one, and afterArray says that the last one that is not blank is the word ARRAY.
+	var previous sqllex.Token
+	depth, unclosed, afterArray := 0, 0, false
+	for at := 0; at < len(text) && unclosed <= maxUnclosed; at += len(previous.Text) {
+		t, err := dialect.Scan(text[at:])
 		switch {
-		case c == '[':
-			before := strings.TrimRight(text[:i], " \t\n")
-			m := bracketed.FindStringSubmatch(text[i:])
-			if m != nil && depth == 0 && !joined && !strings.EqualFold(before[max(len(before)-len("array"), 0):], "array") {
-				found = append(found, bracket{m[1], cmp.Or(m[2], m[1]), i, i + len(m[0])})
+		case err != nil:
+			unclosed++
+		case t.Text == "[":
+			subscript := previous.Kind == sqllex.Word || previous.Kind == sqllex.Name || previous.Kind == sqllex.Placeholder ||
+				previous.Text == "]" || previous.Text == ")"
+			if m := bracketed.FindStringSubmatch(text[at:]); m != nil && depth == 0 && !subscript && !afterArray {
+				found = append(found, bracket{m[1], cmp.Or(m[2], m[1]), at, at + len(m[0])})
 			}
 			depth++
-		case c == ']':
+		case t.Text == "]":
 			depth = max(depth-1, 0)
-		case c == '$' && !joined:
-			if tag := dollarTag.FindString(text[i:]); tag != "" {
-				body, _, _ := strings.Cut(text[i+len(tag):], tag)
-				i += len(body) + 2*len(tag) - 1
-			}
-		case strings.IndexByte(`'"-/`, c) >= 0 || c|0x20 == 'e' && !joined:
-			// An opening that nothing closes is looked at once, or many of them would take quadratic time.
-			if opening := text[i:min(i+2, len(text))]; !unclosed[opening] {
-				size := len(opaque.FindString(text[i:]))
-				i, unclosed[opening] = i+max(size-1, 0), size == 0
-			}
+		}
+		if previous = t; t.Kind != sqllex.Blank && t.Kind != sqllex.Comment {
+			afterArray = strings.EqualFold(t.Text, "array")
 		}
 	}
 	return found
 }
 
-func isSubscripted(before byte) bool {
-	return before == ']' || before == ')' || before == '"' || before == '_' || before >= '0' && before <= '9' ||
-		before|0x20 >= 'a' && before|0x20 <= 'z' || before >= 0x80
-}
-
 // captureBrackets turns each [name] in a phase's statements into a capture, if the name is read and a reply may write it.
 // Sweeps are the variables of the phase's own sweep.
 func (l *loader) captureBrackets(p *Phase, sweeps []string) {
-	if !slices.ContainsFunc(p.Ops, func(op *Op) bool { return statementOf(op) != nil }) {
+	if !slices.ContainsFunc(p.Ops, func(op *Op) bool { return l.statementOf(op) != nil }) {
 		return
 	}
 	read, fixed := map[string]bool{}, map[string]bool{"cycle": true, "body": true, "count": true, "ok": true}
@@ -78,9 +65,9 @@ func (l *loader) captureBrackets(p *Phase, sweeps []string) {
 		fixed[name] = true
 	}
 	for _, op := range p.Ops {
-		if stmt := statementOf(op); stmt != nil {
+		if stmt := l.statementOf(op); stmt != nil {
 			own := l.outlineOf(op.bindings.Value).Names()
-			op.Captures = append(op.Captures, takeBrackets(stmt, func(wire string) bool {
+			op.Captures = append(op.Captures, takeBrackets(l.dialectOf(op, stmt.Name), stmt, func(wire string) bool {
 				if l.writable[wire] { // A later phase may read it.
 					return true
 				}
@@ -90,14 +77,18 @@ func (l *loader) captureBrackets(p *Phase, sweeps []string) {
 	}
 }
 
-// statementOf gives the op's field stmt, if that has a bracket.
-func statementOf(op *Op) *Field {
+// statementOf gives the op's field of SQL that has a bracket, if there is one.
+func (l *loader) statementOf(op *Op) *Field {
 	for i, f := range op.Fields {
-		if f.Name == "stmt" && slices.ContainsFunc(f.Template, func(s Segment) bool { return strings.Contains(s.Literal, "[") }) {
+		if l.dialectOf(op, f.Name) != nil && slices.ContainsFunc(f.Template, func(s Segment) bool { return strings.Contains(s.Literal, "[") }) {
 			return &op.Fields[i]
 		}
 	}
 	return nil
+}
+
+func (l *loader) dialectOf(op *Op, field string) *sqllex.Dialect {
+	return l.declarationOf(op.Adapter).Field(field).SQL
 }
 
 func (l *loader) readsOf(p *Phase) []string {
@@ -112,7 +103,7 @@ func (l *loader) readsOf(p *Phase) []string {
 }
 
 // takeBrackets replaces each bracket that is a capture with its column.
-func takeBrackets(f *Field, isCapture func(wire string) bool) []Capture {
+func takeBrackets(dialect *sqllex.Dialect, f *Field, isCapture func(wire string) bool) []Capture {
 	var text strings.Builder
 	for _, s := range f.Template {
 		if s.Hole >= 0 || s.escaped {
@@ -122,7 +113,7 @@ func takeBrackets(f *Field, isCapture func(wire string) bool) []Capture {
 		}
 	}
 	var captures []Capture
-	found, start := brackets(text.String()), 0
+	found, start := brackets(dialect, text.String()), 0
 	for i, s := range f.Template {
 		if s.Hole >= 0 || s.escaped {
 			start++

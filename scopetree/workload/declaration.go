@@ -1,9 +1,17 @@
 package workload
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
+)
+
+const (
+	// defaultAdapter is that of an op that names none.
+	defaultAdapter = "stdout"
+	// textField is the field that an op has when it is written as bare text.
+	textField = "stmt"
 )
 
 // Declaration is what a driver says about itself, so that its ops can be read and run with no knowledge of its name.
@@ -13,15 +21,15 @@ type Declaration struct {
 	// Aliases gives, for each of the Settings that is another name for one, the setting that wins if both are given.
 	Aliases map[string]string
 	// Secrets, if set, finds those within a setting's value, as a DSN has its password. They are masked in all output.
-	Secrets func(setting, value string) []string `json:"-"`
+	Secrets func(setting, value string) []string
 	// Files, if set, names the files that the driver reads for an op, so that no output replaces one.
-	Files func(op *Op) []string `json:"-"`
+	Files func(op *Op) []string
 
 	// Fields are those that an op may have. If there are any, an op with another field is refused.
 	Fields []FieldDeclaration
 	// OtherFields, if set, lets an op have fields of any name. It says why the driver ignores such a field in this op, or
 	// gives "" if it is used. A name that looks like a misspelt key of the op itself is still refused.
-	OtherFields func(op *Op) (whyIgnored string) `json:"-"`
+	OtherFields func(op *Op) (whyIgnored string)
 
 	// BorrowsArgs promises that a session keeps no argument, and no text or bytes taken from one, after Do returns. Their
 	// memory is then used again, so an op need allocate nothing.
@@ -55,9 +63,37 @@ func (d Declaration) Field(name string) FieldDeclaration {
 // commonFields are how the fields of a driver that declares none are read.
 func commonFields() []FieldDeclaration {
 	return []FieldDeclaration{
-		{Name: "stmt", Alone: true, SQL: sqllex.Postgres()},
+		{Name: textField, Alone: true, SQL: sqllex.Postgres()},
 		{Name: "raw", Alone: true}, {Name: "prepared", Alone: true}, {Name: "transaction", Alone: true},
 		{Name: "uri", Alone: true}, {Name: "url", Alone: true},
 		{Name: "copy", Batch: true}, {Name: "columns", Columns: true},
 	}
+}
+
+// declarations has an entry for each adapter that the options name in either way.
+func (o Options) declarations() map[string]Declaration {
+	all := map[string]Declaration{}
+	for name, settings := range o.Adapters {
+		all[name] = Declaration{Settings: settings}
+	}
+	maps.Copy(all, o.Declarations)
+	return all
+}
+
+// declarationOf says how to read an adapter's ops, even if the adapter is unknown.
+func (l *loader) declarationOf(adapter string) Declaration {
+	d := l.Declarations[adapter]
+	if d.Fields == nil {
+		d.Fields = commonFields()
+	}
+	return d
+}
+
+// fieldsOf gives the common fields and those that the adapters declare, for text whose own adapter is not known yet.
+func (l *loader) fieldsOf(adapters []string) []FieldDeclaration {
+	fields := commonFields()
+	for _, adapter := range adapters {
+		fields = append(fields, l.Declarations[adapter].Fields...)
+	}
+	return fields
 }

@@ -15,12 +15,12 @@ import (
 type Options struct {
 	// Overrides are the NAME=VALUE arguments.
 	Overrides map[string]string
-	// Adapters has the names of each adapter's settings.
+	// Declarations says what each adapter takes. Package driver gives them.
+	Declarations map[string]Declaration
+	// Adapters has the names of the settings of adapters that declare nothing else.
 	Adapters map[string][]string
 	// Getenv reads a variable for env:NAME. If nil, it is os.LookupEnv.
 	Getenv func(string) (string, bool)
-	// Secrets, if set, finds those in the value of an adapter's setting, such as the password of a DSN.
-	Secrets func(setting, value string) []string
 	// Wires names those that the host's runtime gives the workload. Braces around any other unknown name are text.
 	Wires []string
 }
@@ -67,6 +67,7 @@ func Load(file string, source []byte, opts Options) (*Workload, error) {
 	if len(source) > maxSource {
 		return nil, fmt.Errorf("%s: a workload may have at most %d MiB", file, maxSource>>20)
 	}
+	opts.Declarations = opts.declarations()
 	if opts.Getenv == nil {
 		opts.Getenv = os.LookupEnv
 	}
@@ -91,7 +92,7 @@ func Load(file string, source []byte, opts Options) (*Workload, error) {
 func readFile(file, source string, opts Options, unpinned []string) *loader {
 	w := &Workload{
 		File: file, params: map[string]any{}, Pins: map[string]string{}, given: source, overrides: maps.Clone(opts.Overrides),
-		numerals: map[string]string{}, sweptNumerals: map[string]string{}, secrets: &secrets{},
+		numerals: map[string]string{}, sweptNumerals: map[string]string{}, secrets: &secrets{}, Declarations: opts.Declarations,
 	}
 	l := &loader{
 		Options: opts, w: w, unpinned: unpinned, run: map[string]Text{}, declared: map[string]*yaml.Node{},

@@ -17,8 +17,11 @@ func tryLoad(src string, args ...string) (*Workload, error) {
 	}
 	return Load("w.yaml", []byte(src), Options{
 		Overrides: overrides,
-		Adapters:  map[string][]string{"stdout": {"format", "header"}, "http": {"base_url", "host", "timeout"}, "postgres": {"dsn", "timeout"}},
-		Getenv:    func(name string) (string, bool) { return "12345", name == "SET" },
+		Adapters:  map[string][]string{"stdout": {"format", "header"}, "postgres": {"dsn", "timeout"}},
+		Declarations: map[string]Declaration{"http": {
+			Settings: []string{"base_url", "host", "timeout"}, Aliases: map[string]string{"host": "base_url"}, Fields: []FieldDeclaration{{Name: "headers"}},
+		}},
+		Getenv: func(name string) (string, bool) { return "12345", name == "SET" },
 	})
 }
 

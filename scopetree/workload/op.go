@@ -37,12 +37,12 @@ func (l *loader) op(s opSource, phase layers, defaultPolicy string) (op *Op, rat
 			l.fail(e.key, "the key '%s' is not supported in an op", e.name)
 		case e.name == "name" && strings.Contains(e.value.Value, "{"):
 			fields = append(fields, e)
-		case slices.Contains(engineKeys(), e.name), e.name == "batch" && s.keys.get("copy") != nil:
+		case slices.Contains(engineKeys(), e.name):
 			engine = append(engine, e)
 		case e.name == "op" && is(e.value, yaml.MappingNode):
 			fields = append(fields, l.members(e.value, "an op")...)
 		case e.name == "op":
-			fields = append(fields, entry{"stmt", e.key, e.value})
+			fields = append(fields, entry{textField, e.key, e.value})
 		default:
 			fields, loose = append(fields, e), append(loose, e)
 		}
@@ -50,9 +50,16 @@ func (l *loader) op(s opSource, phase layers, defaultPolicy string) (op *Op, rat
 	params := l.opParams(engine.get("params"))
 	ls := phase.under(engine, params, s.params)
 	op = &Op{
-		Name: s.name, Offset: s.offset, secrets: l.w.secrets, Adapter: cmp.Or(l.value(ls, "adapter", "driver").Value, "stdout"),
+		Name: s.name, Offset: s.offset, secrets: l.w.secrets, Adapter: cmp.Or(l.value(ls, "adapter", "driver").Value, defaultAdapter),
 		bindings:  joined(s.bindings, l.bindings(engine.get("bindings"))),
 		condition: l.condition(engine.get("if")), delay: l.condition(engine.get("delay")), Verify: l.condition(engine.get("verify")),
+	}
+	declared := l.declarationOf(op.Adapter)
+	takesBatches := slices.ContainsFunc(fields, func(e entry) bool { return declared.Field(e.name).Batch })
+	if at := slices.IndexFunc(loose, func(e entry) bool { return e.name == "batch" }); takesBatches && at >= 0 {
+		size := loose[at]
+		ls, loose = phase.under(append(engine, size), params, s.params), slices.Delete(loose, at, at+1)
+		fields = slices.DeleteFunc(fields, func(e entry) bool { return e == size })
 	}
 	l.settings(op, ls)
 	for _, e := range l.idleSettings(params, []string{op.Adapter}) {
@@ -61,11 +68,11 @@ func (l *loader) op(s opSource, phase layers, defaultPolicy string) (op *Op, rat
 	errors := l.value(ls, "errors")
 	op.policy, op.Tries = l.policy(Text{cmp.Or(errors.Value, defaultPolicy), errors.Offset})
 	op.setTries(l.count(ls, "tries", 0, 1, maxTries))
-	l.checkLooseFields(op, loose, fields)
-	l.fields(op, fields)
-	if fields.get("copy") != nil {
+	if takesBatches {
 		op.Batch = l.count(ls, "batch", defaultBatch, 1, maxBatch)
 	}
+	l.fields(op, fields)
+	l.checkLooseFields(op, loose)
 	l.captures(op, engine.get("capture"))
 	l.result(op, engine.get("result"))
 
@@ -102,18 +109,20 @@ func (l *loader) count(ls layers, key string, absent int, least, most uint64) in
 
 func (l *loader) settings(op *Op, ls layers) {
 	op.Settings, l.inUse[op.Adapter] = map[string]string{}, true
-	names, known := l.Adapters[op.Adapter]
-	if !known && len(l.Adapters) > 0 {
-		l.failAt(l.value(ls, "adapter", "driver").Offset, "unknown adapter '%s'%s", op.Adapter, hint(op.Adapter, sortedKeys(l.Adapters)))
+	declared, known := l.Declarations[op.Adapter]
+	if !known && len(l.Declarations) > 0 {
+		l.failAt(l.value(ls, "adapter", "driver").Offset, "unknown adapter '%s'%s", op.Adapter, hint(op.Adapter, sortedKeys(l.Declarations)))
 	}
-	for _, name := range names {
+	for _, name := range declared.Settings {
 		if _, given := l.lookup(ls, true, name); given {
 			op.Settings[name] = l.value(ls, name).Value
 			l.noteSecrets(name, op.Settings[name])
 		}
 	}
-	if op.Settings["base_url"] != "" { // It beats its alias.
-		delete(l.taken, use{ls.phase, "host"})
+	for alias, setting := range declared.Aliases {
+		if op.Settings[setting] != "" { // It beats its alias.
+			delete(l.taken, use{ls.phase, alias})
+		}
 	}
 }
 
@@ -127,19 +136,13 @@ func (l *loader) fields(op *Op, fields entries) {
 			l.fail(e.key, "the op has the field '%s' twice", e.name)
 		}
 		seen[e.name] = true
-		if e.name == "columns" && fields.get("copy") != nil {
+		if op.Batch > 0 && l.declarationOf(op.Adapter).Field(e.name).Columns {
 			op.Fields = append(op.Fields, l.columns(op, e))
-			continue
-		}
-		if e.name == "body" && op.Adapter == "http" && isBlank(e.value) {
 			continue
 		}
 		op.Fields = append(op.Fields, l.field(op, e))
 	}
 }
-
-// isBlank spots a key with nothing after it, which unlike a null that is written out is not meant to send the word.
-func isBlank(n *yaml.Node) bool { return isNull(n) && n.Value == "" }
 
 func (l *loader) field(op *Op, e entry) Field {
 	f := Field{Name: e.name, Offset: l.offset(e.key)}
@@ -147,9 +150,6 @@ func (l *loader) field(op *Op, e entry) Field {
 	case n.Kind == yaml.MappingNode && !isBareHole(n):
 		f.Kind = Map
 		for _, member := range l.members(n, "'"+e.name+"'") {
-			if e.name == "headers" && isBlank(member.value) {
-				member.value = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Line: member.key.Line, Column: member.key.Column}
-			}
 			f.Fields = append(f.Fields, l.field(op, member))
 		}
 	case n.Kind == yaml.SequenceNode:
@@ -190,7 +190,7 @@ func plain(n *yaml.Node) (string, bool) {
 	return "", false
 }
 
-// columns reads those of a copy: a list of wires, or a map from a column to its template.
+// columns reads those of an op that takes batches: a list of wires, or a map from a column to its template.
 func (l *loader) columns(op *Op, e entry) Field {
 	if is(e.value, yaml.MappingNode) {
 		f := l.field(op, e)

@@ -25,6 +25,8 @@ type Workload struct {
 	Pins map[string]string
 	// Captures names every wire that some op captures, or binds in its result.
 	Captures []string
+	// Declarations are those that the file was read with.
+	Declarations map[string]Declaration
 	// Root holds the top-level bindings, and the scenario as its children.
 	Root *Node
 

@@ -56,7 +56,7 @@ func (l *loader) opSources(n *yaml.Node, block opSource) []opSource {
 	} else {
 		for i, item := range items(n) {
 			e := entry{"stmt" + strconv.Itoa(i+1), item, item}
-			if is(item, yaml.MappingNode) && len(item.Content) == 2 && !isFieldKey(item.Content[0].Value) {
+			if is(item, yaml.MappingNode) && len(item.Content) == 2 && !l.isFieldKey(item.Content[0].Value) {
 				e = l.members(item, "an op")[0]
 			}
 			named = append(named, e)
@@ -72,7 +72,7 @@ func (l *loader) opSources(n *yaml.Node, block opSource) []opSource {
 			if l.text(e.value).Value == "" {
 				l.fail(e.key, "the op '%s' is empty", e.name)
 			}
-			s.keys = entries{{"stmt", e.key, e.value}}
+			s.keys = entries{{textField, e.key, e.value}}
 		}
 		// An op that has its name already may have a column called "name".
 		if name := s.keys.get("name"); name != nil && !strings.Contains(name.Value, "{") {
@@ -89,8 +89,8 @@ func (l *loader) opSources(n *yaml.Node, block opSource) []opSource {
 }
 
 // isFieldKey tells "- stmt: text" from "- name_of_op: text".
-func isFieldKey(key string) bool {
-	return slices.Contains([]string{"<<", "stmt", "op", "raw", "prepared", "uri", "url", "transaction"}, key)
+func (l *loader) isFieldKey(key string) bool {
+	return key == "<<" || key == "op" || slices.ContainsFunc(l.fieldsOf(l.named), func(f FieldDeclaration) bool { return f.Alone && f.Name == key })
 }
 
 func (l *loader) tags(inherited map[string]string, n *yaml.Node) map[string]string {

@@ -81,8 +81,11 @@ func (l *loader) secretsIn(name, value string) []string {
 	if IsSecretName(name) && !isWeakSecret(name, value) {
 		found = append(found, value)
 	}
-	if _, setting := splitOverride(name); l.Secrets != nil && value != "" {
-		found = append(found, l.Secrets(setting, value)...)
+	_, setting := splitOverride(name)
+	for _, d := range l.Declarations {
+		if d.Secrets != nil && value != "" && slices.Contains(d.Settings, setting) {
+			found = append(found, d.Secrets(setting, value)...)
+		}
 	}
 	for _, place := range secretMembers(value) {
 		if secret := value[place[0]:place[1]]; value[place[0]-1] != '=' { // Outside a request, "a_key=b" may be SQL.

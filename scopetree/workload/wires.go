@@ -105,19 +105,29 @@ func (l *loader) surveyMember(key, value *yaml.Node) {
 		l.rebound[value.Value] = true
 	case "for_each", "for":
 		note(outline.OfSweep(l.clauses(value).Value))
-	case "ops", "stmt", "op":
-		l.surveyBrackets(value)
+	case "ops", "op":
+		l.surveyBrackets(textField, value)
+	default:
+		l.surveyBrackets(key.Value, value)
 	}
 }
 
-// surveyBrackets takes each [name] in an op's text for a wire, since an op that reads the name makes it one.
-func (l *loader) surveyBrackets(n *yaml.Node) {
+// surveyBrackets takes each [name] in a field that may be SQL for a wire, since an op that reads the name makes it one.
+func (l *loader) surveyBrackets(field string, n *yaml.Node) {
 	for _, text := range append([]*yaml.Node{n}, n.Content...) {
 		if text != n && text.Kind == yaml.MappingNode && len(text.Content) == 2 { // It is "- name: text".
 			text = text.Content[1]
 		}
-		for _, b := range brackets(text.Value) {
-			l.anywhere[b.wire] = true
+		if !strings.Contains(text.Value, "[") {
+			continue
+		}
+		for _, f := range l.fieldsOf(sortedKeys(l.Declarations)) {
+			if f.Name != field || f.SQL == nil {
+				continue
+			}
+			for _, b := range brackets(f.SQL, text.Value) {
+				l.anywhere[b.wire] = true
+			}
 		}
 	}
 }
