@@ -10,6 +10,7 @@ import (
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 func TestMisuseIsAnError(t *testing.T) {
@@ -20,7 +21,7 @@ func TestMisuseIsAnError(t *testing.T) {
 	assert.ErrorContains(t, err, "no workload")
 	_, err = r.Root().Child("a", "x := k", nil)
 	assert.ErrorContains(t, err, "an option is nil")
-	_, err = r.Root().Child("a", "x := k", kernel.WithOuter(nil))
+	_, err = r.Root().Child("a", "x := k", link.WithOuter(nil))
 	assert.ErrorContains(t, err, "has an outer scope already")
 
 	s, err := r.Root().Child("a", "shared n := 1\nx := k")
@@ -35,8 +36,8 @@ func TestMisuseIsAnError(t *testing.T) {
 }
 
 func TestWithOuterKeepsTheProgramsOwnOptions(t *testing.T) {
-	consts := func(k int) kernel.Option { return kernel.WithConsts(map[string]any{"k": k}) }
-	k, err := kernel.Eval[int]("k", consts(7), kernel.WithOuter(nil, consts(8)))
+	consts := func(k int) kernel.Option { return link.WithConsts(map[string]any{"k": k}) }
+	k, err := kernel.Eval[int]("k", consts(7), link.WithOuter(nil, consts(8)))
 	require.NoError(t, err)
 	assert.Equal(t, 7, k)
 }

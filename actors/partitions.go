@@ -9,6 +9,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -19,7 +20,7 @@ var ErrOnePartitionAtATime = errors.New("with this format, or with a shard, writ
 // Partitions finds a cursor of the scope that has several partitions, and that [kernel.WithPartition] has not narrowed to
 // one. The count is 0 if there is none.
 func (s *Scope) Partitions() (cursor string, count uint64, err error) {
-	for _, cursor := range s.Program().Cursors() {
+	for _, cursor := range link.Cursors(s.Program()) {
 		narrowed, err := s.Pull(cursor + ".cursor")
 		if err != nil {
 			return "", 0, err

@@ -26,8 +26,8 @@ type mutant struct {
 
 func mutants() []mutant {
 	const (
-		cell, link    = "cellbus/cell.go", "kernel/link.go"
-		walker, state = "kernel/internal/cone/walker.go", "kernel/state.go"
+		cell, link    = "cellbus/cell.go", "kernel/internal/core/sync.go"
+		walker, state = "kernel/internal/cone/walker.go", "kernel/internal/core/state.go"
 		bump          = "\tc.signal.revision.Add(1)\n"
 		start         = "\tfault.Pause(\"publish: start\")\n"
 		accept        = "\tl.watch.Accept()\n"

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // blocks are the blocks of one chunk of a packed format. Most chunks have one. Where rows are much longer than those of
@@ -35,11 +36,11 @@ func (s *blocks) open() pack.Block {
 // add takes the rows of a batch. After a failure, the block in hand is not fit to write and is dropped.
 func (s *blocks) add(b *kernel.Batch) error {
 	for first, end := 0, b.Len(); first < b.Len(); first, end = end, b.Len() {
-		room, size := s.limit-s.bytes, b.SpanBytes(first, end)
+		room, size := s.limit-s.bytes, link.SpanBytes(b, first, end)
 		if size >= room {
-			end = first + sort.Search(end-first, func(rows int) bool { return b.SpanBytes(first, first+rows) >= room })
+			end = first + sort.Search(end-first, func(rows int) bool { return link.SpanBytes(b, first, first+rows) >= room })
 		}
-		if err := b.Within(first, end, s.open().Add); err != nil {
+		if err := link.Within(b, first, end, s.open().Add); err != nil {
 			s.current, s.rows, s.bytes = nil, 0, 0
 			return err
 		}

@@ -4,16 +4,17 @@ import (
 	"math"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
 // Extent gives the first cycle that [Write] would write, and the number of rows. Neither is known for a program with
 // traversals.
 func Extent(scope *scopetree.Scope, r Rows) (first, rows uint64, known bool) {
-	if len(scope.Program().Traversals()) > 0 {
+	if len(link.Traversals(scope.Program())) > 0 {
 		return 0, 0, false
 	}
-	if r.ToEnd && len(scope.Program().Cursors()) > 0 {
+	if r.ToEnd && len(link.Cursors(scope.Program())) > 0 {
 		length := shortestCursor(scope)
 		r.Cycles = length - min(length, r.Start)
 	}
@@ -29,7 +30,7 @@ func shortestCursor(scope *scopetree.Scope) uint64 {
 		return n
 	}
 	shortest := uint64(math.MaxUint64)
-	for _, cursor := range scope.Program().Cursors() {
+	for _, cursor := range link.Cursors(scope.Program()) {
 		shortest = min(shortest, ordinal(cursor+".cursor.end_ordinal")-ordinal(cursor+".cursor.start_ordinal"))
 	}
 	return shortest

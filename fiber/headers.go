@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // headers lists the different headers that the rows of a program's traversals have, in source order.
 func (r Rows) headers(seen [][]byte, program *kernel.Program) [][]byte {
-	for _, t := range program.Traversals() {
+	for _, t := range link.Traversals(program) {
 		if _, wires, err := r.columns(t.Body()); err == nil { // Other bodies give no rows, or are refused later.
 			header := r.Format.Header(wires)
 			if !slices.ContainsFunc(seen, func(other []byte) bool { return bytes.Equal(header, other) }) {

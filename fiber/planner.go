@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -57,7 +58,7 @@ type level struct {
 // planner walks the traversals depth first, and cuts them into chunks: many short activations to a chunk, or many
 // chunks to a long one.
 type planner struct {
-	bodies map[*kernel.Traversal]*body
+	bodies map[link.Traversal]*body
 	// limit is the most rows of an activation, and left those that may still be planned.
 	limit, left uint64
 	// exact makes every chunk full, however long the search for its tuples takes. The blocks of a packed format must not

@@ -11,6 +11,7 @@ import (
 	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -57,7 +58,7 @@ func Write(ctx context.Context, scope *scopetree.Scope, w io.Writer, r Rows) (Jo
 	if r.Format == nil {
 		r.Format = emit.CSV()
 	}
-	if len(scope.Program().Traversals()) > 0 {
+	if len(link.Traversals(scope.Program())) > 0 {
 		if headers := r.headers(nil, scope.Program()); len(headers) > 1 {
 			if r.OneHeader {
 				return nil, mixedHeaders(headers[0], headers[1])
@@ -153,7 +154,7 @@ func (f *rowsFiber) Step(ctx context.Context) (more bool, err error) {
 			return false, err
 		}
 		// A commit must be seen by the next cycle, and must not be repeated.
-		f.chunk.rowByRow = f.job.scope.Program().WritesThrough()
+		f.chunk.rowByRow = link.WritesThrough(f.job.scope.Program())
 	}
 	if f.encoder == nil {
 		if err := f.open(); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -24,7 +25,7 @@ type traversalsJob struct {
 }
 
 func (r Rows) newTraversalsJob(ctx context.Context, scope *scopetree.Scope, w io.Writer) (Job, error) {
-	bodies := map[*kernel.Traversal]*body{}
+	bodies := map[link.Traversal]*body{}
 	if err := r.describe(bodies, scope.Program()); err != nil {
 		return nil, err
 	}
@@ -43,13 +44,13 @@ func (r Rows) newTraversalsJob(ctx context.Context, scope *scopetree.Scope, w io
 	return job, job.begin(r.Format, columns, nil)
 }
 
-func (r Rows) newPlanner(ctx context.Context, scope *scopetree.Scope, bodies map[*kernel.Traversal]*body) (*planner, error) {
+func (r Rows) newPlanner(ctx context.Context, scope *scopetree.Scope, bodies map[link.Traversal]*body) (*planner, error) {
 	st, err := scope.NewState()
 	if err != nil {
 		return nil, err
 	}
 	st.SetInputs(r.Start)
-	sweeps, err := openTraversals(ctx, scope, st, len(scope.Program().Traversals()))
+	sweeps, err := openTraversals(ctx, scope, st, len(link.Traversals(scope.Program())))
 	return &planner{bodies: bodies, limit: cmp.Or(r.Cycles, math.MaxUint64), left: math.MaxUint64, exact: !emit.IsText(r.Format), stack: []*level{{inner: sweeps}}}, err
 }
 
@@ -70,7 +71,7 @@ func (r Rows) planShard(ctx context.Context, scope *scopetree.Scope, counter *pl
 }
 
 // schema gives the columns of a packed format that has the same ones throughout.
-func (r Rows) schema(bodies map[*kernel.Traversal]*body) (columns []kernel.Wire, err error) {
+func (r Rows) schema(bodies map[link.Traversal]*body) (columns []kernel.Wire, err error) {
 	if packed, ok := r.Format.(pack.Format); !ok || !packed.HasSchema() {
 		return nil, nil
 	}
@@ -86,13 +87,13 @@ func (r Rows) schema(bodies map[*kernel.Traversal]*body) (columns []kernel.Wire,
 }
 
 // describe checks the columns of every body. One that holds traversals may lack them, and then gives no rows itself.
-func (r Rows) describe(bodies map[*kernel.Traversal]*body, program *kernel.Program) error {
-	for _, t := range program.Traversals() {
+func (r Rows) describe(bodies map[link.Traversal]*body, program *kernel.Program) error {
+	for _, t := range link.Traversals(program) {
 		if cursor, _ := t.ReadsInputs(); cursor != "" {
 			return fmt.Errorf("%s: it reads the ordinal of cursor '%s', which stands still there; declare the cursor in its body", t, cursor)
 		}
-		b := &body{width: len(t.Elements()), nested: len(t.Body().Traversals())}
-		b.simple = b.nested == 0 && len(t.Body().Cursors()) == 0
+		b := &body{width: len(t.Elements()), nested: len(link.Traversals(t.Body()))}
+		b.simple = b.nested == 0 && len(link.Cursors(t.Body())) == 0
 		switch columns, wires, err := r.columns(t.Body()); {
 		case err == nil:
 			b.columns, b.wires, b.header = columns, wires, r.Format.Header(wires)

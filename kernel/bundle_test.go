@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 func TestSealedBundleAnswersOnlyFromItsContents(t *testing.T) {
@@ -23,11 +24,11 @@ func TestSealedBundleAnswersOnlyFromItsContents(t *testing.T) {
 	}
 	t.Setenv("SENT", "first")
 	t.Setenv("TMPDIR", "/first")
-	eval := func(b *kernel.Bundle, expr string) (string, error) {
-		return kernel.Eval[string](expr, kernel.WithLib("lib"), kernel.WithBundle(b))
+	eval := func(b *link.Bundle, expr string) (string, error) {
+		return kernel.Eval[string](expr, kernel.WithLib("lib"), link.WithBundle(b))
 	}
 	const expr = `printf("{} {} {} {}", file_line_at(twice(1), "sent.txt"), env("SENT"), env_or("OWN", "unset"), tmp_dir())`
-	recording := kernel.NewBundle()
+	recording := link.NewBundle()
 	got, err := eval(recording, expr)
 	require.NoError(t, err)
 	require.Equal(t, "c first unset /first", got)
@@ -39,7 +40,7 @@ func TestSealedBundleAnswersOnlyFromItsContents(t *testing.T) {
 	for _, name := range []string{"SENT", "OWN", "TMPDIR"} {
 		t.Setenv(name, "private")
 	}
-	sealed, err := kernel.UnmarshalBundle(data)
+	sealed, err := link.UnmarshalBundle(data)
 	require.NoError(t, err)
 	again, err := eval(sealed, expr)
 	require.NoError(t, err)
@@ -53,8 +54,8 @@ func TestSealedBundleAnswersOnlyFromItsContents(t *testing.T) {
 	}
 	_, err = sealed.ReadFile(filepath.Join(dir, "own.txt"))
 	require.ErrorIs(t, err, fs.ErrNotExist)
-	_, err = kernel.Compile("", kernel.WithLib(dir), kernel.WithBundle(sealed))
+	_, err = kernel.Compile("", kernel.WithLib(dir), link.WithBundle(sealed))
 	require.ErrorIs(t, err, fs.ErrNotExist)
-	_, err = kernel.UnmarshalBundle(data[:len(data)/2])
+	_, err = link.UnmarshalBundle(data[:len(data)/2])
 	require.ErrorContains(t, err, "not a bundle")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 const aroundComprehension = `input cycle: u64
@@ -28,17 +29,17 @@ odd := for grid where {a} != 2
 backward := for grid order reverse_lex
 `
 
-func openComprehension(ctx context.Context, text string) (*kernel.Traversal, *kernel.Sweep, error) {
+func openComprehension(ctx context.Context, text string) (link.Traversal, link.Sweep, error) {
 	p, err := kernel.Compile(aroundComprehension + "for " + text + " { x := 1 }")
 	if err != nil {
-		return nil, nil, err
+		return link.Traversal{}, link.Sweep{}, err
 	}
 	st, err := p.NewState()
 	if err != nil {
-		return nil, nil, err
+		return link.Traversal{}, link.Sweep{}, err
 	}
-	sweep, err := st.Open(ctx, p.Traversals()[0])
-	return p.Traversals()[0], sweep, err
+	sweep, err := link.Traversals(p)[0].Open(ctx, st)
+	return link.Traversals(p)[0], sweep, err
 }
 
 // firstTuples shows at most 20 tuples.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 var (
@@ -33,7 +34,7 @@ type callable struct {
 // callables lists the deterministic functions by the type of their result, and under "" all of them.
 func callables() (all, words map[string][]callable) {
 	all, words = map[string][]callable{}, map[string][]callable{}
-	for _, f := range kernel.Functions() {
+	for _, f := range link.Functions() {
 		if f.Traits != 0 || touchesHost.MatchString(f.Name) {
 			continue
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // TestDifferential holds every engine, by rows and by columns, to the interpreter on random programs.
@@ -86,7 +87,7 @@ type subject struct {
 	*kernel.PolydatState
 	program   *kernel.Program
 	batch     *kernel.Batch
-	csv, json *kernel.Encoder
+	csv, json *link.Encoder
 }
 
 func (c *comparison) run(source string) {
@@ -115,7 +116,7 @@ func (c *comparison) run(source string) {
 		s.batch, err = s.NewBatch(columns...)
 		c.must(err)
 		before := strings.Split(strings.Repeat("|", len(columns)), "")
-		s.csv, s.json = s.batch.NewEncoder(kernel.CSVForm, before, "\n"), s.batch.NewEncoder(kernel.JSONForm, before, "\n")
+		s.csv, s.json = link.NewEncoder(s.batch, link.CSVForm, before, "\n"), link.NewEncoder(s.batch, link.JSONForm, before, "\n")
 		c.subjects = append(c.subjects, s)
 	}
 	for range 40 {

@@ -1,15 +1,41 @@
-// Package kernel compiles Polydat source and evaluates it.
+// Package kernel compiles Polydat source and evaluates it, in the caller's goroutines.
 //
-// [Compile] turns source into a [Program], which is immutable and shared. A [PolydatState] is one goroutine's view of
-// it: set the coordinates with SetInputs, then Pull wires. A pull evaluates only the stale nodes beneath its wire, and
-// a write marks stale only the nodes above it. [OutputOf] and [InputOf] resolve a name once, for the fast path.
+// # Programs and states
 //
-// A [Batch] evaluates hundreds of cycles at a time into typed columns, and an [Encoder] turns those into text. [Eval]
-// evaluates one constant expression.
+// A program is a set of wires, each a named value that is computed from the coordinates and from other wires:
 //
-// The rest is for the layers above, and a host that uses package actors never meets it. [Instance], [Outer] and [Source]
-// are how package scopetree nests programs, and [Traversal], [Sweep] and [Activator] how it runs a "for". [WithStanza]
-// compiles the scopes of a workload, and a [Bundle] carries what they read to a worker.
+//	input cycle: u64
+//	extern users: u64 = 1000
+//	id := hash(cycle) % users
 //
-// The package starts no goroutine and prints nothing.
+// [Compile] checks such source and gives a [Program], which never changes and which any number of goroutines share. Each
+// of them makes its own [PolydatState], which holds the coordinates and remembers what has been computed from them:
+//
+//	st, err := program.NewState()
+//	st.SetInputs(42)
+//	id, err := st.Pull("id")
+//
+// Nothing is evaluated until it is pulled, and a pull evaluates only what has changed beneath its wire. [Eval] is the
+// short way for one constant expression.
+//
+// # Values
+//
+// Pull gives a [Value], which holds any [Type] of the language, or None where there is no value. [As] converts it to a Go
+// type, and [ValueOf] converts the other way. In a loop, use [OutputOf] and [InputOf]: they look a name up once, and then
+// read or write a Go type with no allocation. For many cycles at a time, a [Batch] fills typed columns, and is the
+// fastest way.
+//
+// # Writing
+//
+// [PolydatState.SetWire] writes an extern, for one state, or a shared wire, for all the states of a scope. A binding
+// whose name is a shared wire of an outer scope is a write-through, which [PolydatState.Commit] performs. Packages
+// scopetree and actors nest programs as scopes.
+//
+// # Options
+//
+// An [Option] changes how a program is compiled. [WithFunc] adds a Go function to the language, [WithLib] a directory
+// of modules, and [WithEngine] chooses among the engines, which all give the same values.
+//
+// The package starts no goroutine and prints nothing. An error in source names its file, line and column. Test other
+// errors with [errors.Is], against [ErrUnknownWire] and the rest.
 package kernel

@@ -1,30 +1,21 @@
 package kernel
 
 import (
-	"errors"
-
-	"github.com/pdrun/pdrun/kernel/internal/check"
-	"github.com/pdrun/pdrun/kernel/internal/diag"
-	"github.com/pdrun/pdrun/kernel/internal/host"
-	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/internal/core"
 )
 
 // Errors for errors.Is.
 var (
 	// ErrUnknownWire marks a name that nothing binds.
-	ErrUnknownWire = check.ErrUnknownWire
-	// ErrTypeMismatch marks a value or a wire that no adapter can bring to the type required.
-	ErrTypeMismatch = value.ErrTypeMismatch
+	ErrUnknownWire = core.ErrUnknownWire
+	// ErrTypeMismatch marks a value or a wire that cannot become the type required.
+	ErrTypeMismatch = core.ErrTypeMismatch
 	// ErrReadOnly marks a write to a wire that is neither shared nor an extern of the writer's own scope.
-	ErrReadOnly = errors.New("read-only wire")
+	ErrReadOnly = core.ErrReadOnly
 	// ErrNone marks None where a Go value is needed.
-	ErrNone = host.ErrNone
+	ErrNone = core.ErrNone
 	// ErrStrictNone marks a const that is None in strict mode, where it may not fall through to the outer scope.
-	ErrStrictNone = errors.New("const is None in strict mode")
+	ErrStrictNone = core.ErrStrictNone
 	// ErrEnded marks the use of a scope that has ended.
-	ErrEnded = errors.New("the scope has ended")
+	ErrEnded = core.ErrEnded
 )
-
-func unknownWire(name string, known []string) error {
-	return diag.Pos{}.Errorf("%w: '%s'", ErrUnknownWire, name).WithHint(diag.Suggest(name, known))
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 const explained = `input cycle: u64
@@ -69,7 +70,7 @@ func TestExplainFollowsTheEngine(t *testing.T) {
 
 	p, err := kernel.Compile(explained, kernel.WithEngine(kernel.Closure))
 	require.NoError(t, err)
-	assert.Equal(t, kernel.Stats{Nodes: 9, ColumnNodes: 3, RowNodes: 4}, p.Stats())
+	assert.Equal(t, link.Stats{Nodes: 9, ColumnNodes: 3, RowNodes: 4}, link.StatsOf(p))
 }
 
 func TestExplainTakesPolydatsPhases(t *testing.T) {

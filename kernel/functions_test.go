@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 var updateReference = flag.Bool("update-reference", false, "rewrite docs/functions.md")
@@ -77,7 +78,7 @@ func TestFunctionReference(t *testing.T) {
 func referencePage(t *testing.T) string {
 	var contents []string
 	var body strings.Builder
-	all, family := kernel.Functions(), ""
+	all, family := link.Functions(), ""
 	for _, f := range all {
 		if f.Family != family {
 			family = f.Family
@@ -96,11 +97,11 @@ func referencePage(t *testing.T) string {
 	return strings.ReplaceAll(referenceIntro, "~", "`") + "\n" + strings.Join(contents, "") + body.String()
 }
 
-func familyExample(t *testing.T, all []kernel.Function, family string) string {
+func familyExample(t *testing.T, all []link.Function, family string) string {
 	for _, src := range familyExamples() {
 		_, call, _ := strings.Cut(src, ":= ")
 		name, _, _ := strings.Cut(call, "(")
-		if !slices.ContainsFunc(all, func(f kernel.Function) bool { return f.Name == name && f.Family == family }) {
+		if !slices.ContainsFunc(all, func(f link.Function) bool { return f.Name == name && f.Family == family }) {
 			continue
 		}
 		src = "input cycle: u64\n" + src + "\n"
@@ -135,25 +136,25 @@ func exampleRows(t *testing.T, src string) (rows string) {
 }
 
 func TestEveryFunctionIsDescribed(t *testing.T) {
-	for _, f := range kernel.Functions() {
+	for _, f := range link.Functions() {
 		assert.NotEmpty(t, f.Doc, f.Name)
 		assert.Contains(t, f.Signature, ") -> ", f.Name)
 	}
 }
 
 func TestLookupFunction(t *testing.T) {
-	f, err := kernel.LookupFunction("hex_id")
+	f, err := link.LookupFunction("hex_id")
 	require.NoError(t, err)
 	assert.Equal(t, "Standard modules", f.Family)
 	assert.Contains(t, f.Signature, "(input: u64, bound: u64) -> (")
 	assert.Contains(t, f.Doc, "hex")
 
-	f, err = kernel.LookupFunction("log_info")
+	f, err = link.LookupFunction("log_info")
 	require.NoError(t, err)
 	assert.Equal(t, kernel.SideEffect, f.Traits)
 
-	_, err = kernel.LookupFunction("hash_rnage")
+	_, err = link.LookupFunction("hash_rnage")
 	assert.ErrorContains(t, err, "did you mean 'hash_range'?")
-	_, err = kernel.LookupFunction("vector_at")
+	_, err = link.LookupFunction("vector_at")
 	assert.ErrorContains(t, err, "not supported")
 }

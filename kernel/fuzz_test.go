@@ -13,7 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
 
 var (
@@ -71,7 +72,7 @@ func FuzzCompile(f *testing.F) {
 
 // asPart writes the source into a document, after other text and with the given line breaks.
 func asPart(before, src, lineBreak string) kernel.Option {
-	return kernel.WithStanza(stanza.Program{
+	return link.WithStanza(stanza.Program{
 		Document: stanza.Document{Text: before + strings.ReplaceAll(src, "\n", lineBreak)},
 		Parts:    []stanza.Part{{Text: src, Offset: len(before)}},
 	})

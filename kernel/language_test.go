@@ -10,6 +10,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 const withCycle = "input cycle: u64\n"
@@ -124,8 +125,8 @@ func TestLibraryFiles(t *testing.T) {
 		"loop.polydat":   "ping(x: u64) -> (o: u64) := { o := pong(x) }\npong(x: u64) -> (o: u64) := { o := ping(x) }",
 		"peek.polydat":   "peek(x: u64) -> (o: u64) := { o := x + cycle }\nmute(x: u64) -> (o: u64) := { p := x }",
 	}))
-	assertAt3(t, "37", "a := woven(cycle, 7)", lib)
-	assertAt3(t, "73", "a := woven(z: cycle, y: 7)", lib)
+	assertAt3(t, "37", "a := planBody(cycle, 7)", lib)
+	assertAt3(t, "73", "a := planBody(z: cycle, y: 7)", lib)
 	assertAt3(t, "3", "(b, a) := split(n: 8, x: cycle)", lib)
 	for call, want := range map[string]string{
 		"broken(cycle)":         "broken.polydat:2:",
@@ -164,7 +165,7 @@ func TestIntegersOfAnyTwoTypesCompareExactly(t *testing.T) {
 
 func TestParametersFillConstantPositions(t *testing.T) {
 	assertAt3(t, "1", "extern n: u64 = 9\na := mod(cycle, n)", kernel.WithAssignment("n", "2"))
-	assertAt3(t, "1", "a := mod(cycle, n - 1)", kernel.WithConsts(map[string]any{"n": 3}))
+	assertAt3(t, "1", "a := mod(cycle, n - 1)", link.WithConsts(map[string]any{"n": 3}))
 	assertAt3(t, "1", "extern n: u8 = 2\nm(x: u64, k: u64) -> (o: u64) := { o := mod(x, k) }\na := m(cycle, n)")
 
 	_, st := started(t, withCycle+"extern n: u64 = 2\na := mod(cycle, n)")

@@ -39,7 +39,7 @@ func needNative(t testing.TB) {
 }
 
 func withMapper(m native.Mapper) Option {
-	return func(c *config) error { c.mapper = m; return nil }
+	return func(c *config) error { c.Config.Mapper = m; return nil }
 }
 
 func mustCompile(t testing.TB, src string, opts ...Option) *Program {
@@ -100,7 +100,7 @@ func TestNativeFallsBackWhenMemoryIsRefused(t *testing.T) {
 	p := mustCompile(t, hybrid, WithEngine(Native), withMapper(refuse))
 	assert.Equal(t, Closure, p.Engine())
 	assert.Equal(t, firstRows(t, mustCompile(t, hybrid, WithEngine(Interpreter)), "out"), firstRows(t, p, "out"))
-	text, err := p.view(refuse).Text("engines")
+	text, err := p.core().View(refuse).Text("engines")
 	require.NoError(t, err)
 	assert.Contains(t, text, "the native engine falls back to closures here: ")
 	if native.Probe(native.Map) == nil {

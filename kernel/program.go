@@ -1,126 +1,80 @@
 package kernel
 
 import (
-	"log/slog"
-	"slices"
-	"strings"
+	"github.com/pdrun/pdrun/kernel/internal/core"
+	"github.com/pdrun/pdrun/kernel/internal/native"
+)
 
-	"github.com/pdrun/pdrun/kernel/internal/cone"
-	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/graph"
-	"github.com/pdrun/pdrun/kernel/internal/outside"
+//go:generate go test -run TestFunctionReference -update-reference
+
+// The public types are defined over these, so that passing one to package core costs nothing.
+type (
+	program core.Program
+	state   core.State
+	batch   core.Batch
 )
 
 // Program is compiled source. It is immutable and safe for concurrent use.
-type Program struct {
-	graph    *graph.Graph
-	plan     *cone.Plan
-	engine   Engine
-	warnings []error
-	strict   bool
-	resolve  func(name string) (any, bool)
-	events   slog.Handler
-	// direct is the way to files of a program that no option gave one.
-	direct *outside.Record
+type Program program
 
-	traversals []*Traversal
+func (p *Program) core() *core.Program { return (*core.Program)(p) }
 
-	ports  []port
-	byName map[string]*port
-	// starts are the nodes that take a value or a body when a scope starts, and coordinates the slots of SetInputs.
-	starts      []*graph.Node
-	coordinates []fn.Slot
-	volatile    bool
-}
-
-// port is a wire, with what a pull needs at hand.
-type port struct {
-	Wire
-	program *Program
-	ref     graph.Ref
-	bit     cone.Bit
-	step    *cone.Step
-	slot    fn.Slot
-	index   int
-}
-
-func isVolatile(ref graph.Ref) bool { return ref.Node.Reaches&fn.Volatile != 0 }
-
-func (p *Program) index() {
-	p.ports, p.byName = make([]port, len(p.graph.Wires)), make(map[string]*port, len(p.graph.Wires))
-	for i, w := range p.graph.Wires {
-		p.ports[i] = port{
-			Wire:    Wire{Name: w.Name, Type: w.Ref.Type(), Kind: Kind(w.Role), Volatile: isVolatile(w.Ref)},
-			program: p, ref: w.Ref, bit: cone.BitOf(w.Ref.Node), step: p.plan.StepOf(w.Ref.Node), slot: w.Ref.Slot(), index: i,
-		}
-		p.byName[w.Name] = &p.ports[i]
-	}
-	for _, n := range p.graph.Nodes {
-		p.volatile = p.volatile || n.Traits&fn.Volatile != 0
-		if n.IsInput() || n.Kind == graph.Captured || n.Late != nil {
-			p.starts = append(p.starts, n)
-		}
-	}
-	for _, n := range p.graph.Coordinates {
-		p.coordinates = append(p.coordinates, n.Slot)
-	}
-}
-
-// port finds a wire, or gives nil. As in source, a.b names the wire a__b.
-func (p *Program) port(name string) *port {
-	if port := p.byName[name]; port != nil {
-		return port
-	}
-	return p.byName[strings.ReplaceAll(name, ".", "__")]
-}
-
-func namesOf(programs ...*Program) (names []string) {
-	for _, p := range programs {
-		for i := range p.ports {
-			names = append(names, p.ports[i].Name)
-		}
-	}
-	return names
-}
-
-// Wires describes the program's wires, in the order of their declarations.
-func (p *Program) Wires() []Wire {
-	wires := make([]Wire, len(p.ports))
-	for i := range p.ports {
-		wires[i] = p.ports[i].Wire
-	}
-	return wires
-}
-
-// Wire describes one wire.
-func (p *Program) Wire(name string) (Wire, bool) {
-	if port := p.port(name); port != nil {
-		return port.Wire, true
-	}
-	return Wire{}, false
-}
-
-// Columns names the wires that a row shows by default: the targets of the bindings, in order.
-func (p *Program) Columns() []string { return slices.Clone(p.graph.Columns) }
-
-// WritesThrough reports whether the program binds an outer shared wire, so that Commit has work to do.
-func (p *Program) WritesThrough() bool { return len(p.graph.Writes) > 0 }
-
-// Cursors names the program's cursors. Cursor c has the wires c.ordinal, c.extent, c.partitions (their number) and
-// c.cursor (the partition that it is narrowed to, or None), with its fields.
-func (p *Program) Cursors() []string { return slices.Clone(p.graph.Cursors) }
-
-// Warnings lists what is allowed but probably not meant.
-func (p *Program) Warnings() []error { return slices.Clone(p.warnings) }
-
-// Engine is the engine that runs the program.
-func (p *Program) Engine() Engine { return p.engine }
-
-// NewState starts the program by itself, with cells of its own, and evaluates its consts.
-func (p *Program) NewState() (*PolydatState, error) {
-	in, err := p.start(nil, nil)
+// Compile checks a program and makes it ready to run. The error joins all the faults found, each with its place.
+func Compile(src string, opts ...Option) (*Program, error) {
+	c, err := core.Configure(opts)
 	if err != nil {
 		return nil, err
 	}
-	return in.owner, nil
+	p, err := c.Compile(src)
+	return (*Program)(p), err
 }
+
+// Eval evaluates a constant expression, and converts it to a Go type as [As] does.
+func Eval[T any](expr string, opts ...Option) (x T, err error) {
+	c, err := core.Configure(opts)
+	if err != nil {
+		return x, err
+	}
+	v, err := c.Eval(expr)
+	if err != nil {
+		return x, err
+	}
+	return toGo[T](v)
+}
+
+// NewState starts the program by itself, with cells of its own, and evaluates its consts.
+func (p *Program) NewState() (*PolydatState, error) {
+	s, err := p.core().NewState()
+	return (*PolydatState)(s), err
+}
+
+// Wires describes the program's wires, in the order of their declarations.
+func (p *Program) Wires() []Wire { return wiresOf(p.core().Wires()) }
+
+// Wire describes one of [Program.Wires].
+func (p *Program) Wire(name string) (Wire, bool) {
+	w, ok := p.core().Wire(name)
+	return wireOf(w), ok
+}
+
+// Columns names the wires that a row shows by default: the targets of the bindings, in order.
+func (p *Program) Columns() []string { return p.core().Columns() }
+
+// Warnings lists what is allowed but probably not meant.
+func (p *Program) Warnings() []error { return p.core().Warnings() }
+
+// Engine is the engine that runs the program.
+func (p *Program) Engine() Engine { return Engine(p.core().Engine()) }
+
+// Explain describes the program to a person, without running it. The wording may change between versions.
+//
+// With no names it gives the sections inputs, wires, constants, fusion, engines, outputs and nodes, and then the
+// same for the body of each traversal. The sections provenance, traversals, tiles and the names of Polydat's other
+// phases may be asked for too; any other name is an error. An auto-extern is taken to be read once per batch,
+// unless the program writes through to it.
+func (p *Program) Explain(sections ...string) (string, error) {
+	return p.core().View(native.Map).Text(sections...)
+}
+
+// Draw gives the program's dataflow as the text of a diagram, in the format "dot" or "mermaid".
+func (p *Program) Draw(format string) (string, error) { return p.core().View(native.Map).Draw(format) }

@@ -3,143 +3,55 @@ package kernel
 import (
 	"fmt"
 
-	"github.com/pdrun/pdrun/kernel/internal/cone"
-	"github.com/pdrun/pdrun/kernel/internal/graph"
-	"github.com/pdrun/pdrun/kernel/internal/host"
+	"github.com/pdrun/pdrun/kernel/internal/core"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // PolydatState is the coordinates and cached values of one reader of a program. It is for one goroutine at a time.
-type PolydatState struct {
-	program *Program
-	walker  cone.Walker
-	// probes has each port's check for changes from outside, made at its first pull. It is nil if there can be none.
-	probes []*probe
+type PolydatState state
 
-	wiring *wiring
-	links  map[*graph.Node]*link
-	// private marks the externs that this state may write, and no other state sees.
-	private map[*graph.Node]bool
-	// unread has the wiring of the outer wires that the host has asked for, although the program does not name them.
-	unread map[string]Source
-	commit *commit
-	// generation moves when an activation gives the state other cells or bodies, so that its batches plan again.
-	generation int
-}
-
-func newState(w *wiring) *PolydatState {
-	s := &PolydatState{program: w.program, walker: w.program.plan.NewWalker(), wiring: w}
-	s.walker.Events, s.walker.Late = w.program.events, &w.late
-	if w.program.volatile {
-		s.probes = make([]*probe, len(w.program.ports))
-	}
-	return s
-}
-
-// reset readies the state for the next activation.
-func (s *PolydatState) reset(outer Outer) {
-	s.wiring.outer, s.wiring.inputs = outer, s.wiring.inputs[:0]
-	s.links, s.unread = nil, nil
-	clear(s.private)
-	clear(s.probes)
-	s.SetCycle(0)
-	s.walker.Forget()
-}
+func (s *PolydatState) core() *core.State { return (*core.State)(s) }
 
 // SetInputs sets the coordinates, in the order of their declarations. Surplus values are ignored.
-func (s *PolydatState) SetInputs(coords ...uint64) {
-	slots := s.program.coordinates
-	for i := range min(len(slots), len(coords)) {
-		*element(s.walker.Words, int(slots[i])) = coords[i]
-	}
-	if len(coords) > 0 {
-		s.walker.Cycle = coords[0]
-	}
-	s.walker.Advance()
-}
+func (s *PolydatState) SetInputs(coords ...uint64) { s.core().SetInputs(coords...) }
 
 // SetCycle sets every coordinate to the cycle.
-func (s *PolydatState) SetCycle(cycle uint64) {
-	for _, slot := range s.program.coordinates {
-		s.walker.Words[slot] = cycle
-	}
-	s.walker.Cycle = cycle
-	s.walker.Advance()
-}
+func (s *PolydatState) SetCycle(cycle uint64) { s.core().SetCycle(cycle) }
 
-// Pull reads a wire, evaluating what is stale beneath it.
+// Pull reads a wire of the program, or of a scope around it. It evaluates only what has changed since the last read.
 func (s *PolydatState) Pull(name string) (Value, error) {
-	if p := s.program.port(name); p != nil {
-		return s.pull(p)
-	}
-	source, err := s.outerSource(name)
+	v, err := s.core().Pull(name)
+	return wrap(v), err
+}
+
+// SetWire writes a shared cell, for all to see, or an extern, for this state alone. A value of another type is
+// converted through the adapter catalog; if that fails, nothing changes. A nil value is None.
+func (s *PolydatState) SetWire(name string, v any) error {
+	x, err := valueToWrite(name, v)
 	if err != nil {
-		return Value{}, err
+		return err
 	}
-	v, err := source.read()
-	return host.Wrap(v), err
+	return s.core().SetWire(name, x)
 }
 
-func (s *PolydatState) pull(p *port) (Value, error) {
-	if err := s.refresh(p); err != nil {
-		return Value{}, err
+// Update writes f of a wire's value, as SetWire does. On a shared cell no other write comes between the read and the
+// write, so f must be quick and must not call pdrun.
+func (s *PolydatState) Update(name string, f func(old Value) any) error {
+	if f == nil {
+		return fmt.Errorf("updating '%s': the function is nil", name)
 	}
-	return host.Wrap(s.walker.Keep(p.slot)), nil
+	return s.core().Update(name, func(old value.Value) (value.Value, error) { return valueToWrite(name, f(wrap(old))) })
 }
 
-// refresh brings a port's slot up to date.
-func (s *PolydatState) refresh(p *port) error {
-	if s.probes != nil {
-		probe := s.probes[p.index]
-		if probe == nil {
-			probe = s.newProbe(p.ref)
-			s.probes[p.index] = probe
-		}
-		if err := s.sync(probe); err != nil {
-			return err
-		}
-	}
-	return s.eval(p.ref)
-}
+// Commit performs the write-throughs: the bindings whose names are outer shared cells. It evaluates them all from the
+// old values and then writes them all or, on failure, none. No other write to those cells comes between. A value
+// that comes out as None is the failure [ErrNone], since all that is computed from the cell would be None from then on.
+func (s *PolydatState) Commit() error { return s.core().Commit() }
 
-// evaluate reads a result that has no port.
-func (s *PolydatState) evaluate(ref graph.Ref) (value.Value, error) {
-	var err error
-	if s.probes != nil {
-		err = s.sync(s.newProbe(ref))
-	}
-	if err == nil {
-		err = s.walker.Eval(ref.Node)
-	}
-	return s.walker.Keep(ref.Slot()), err
-}
-
-func (s *PolydatState) eval(ref graph.Ref) error {
-	if err := s.walker.Eval(ref.Node); err != nil {
-		return s.atCycle(err)
-	}
-	return nil
-}
-
-func (s *PolydatState) atCycle(err error) error {
-	return fmt.Errorf("cycle %d: %w", s.walker.Cycle, err)
-}
-
-func (s *PolydatState) outerSource(name string) (Source, error) {
-	if source, ok := s.unread[name]; ok {
-		return source, nil
-	}
-	source, err := s.wiring.materialize(name)
+func valueToWrite(wire string, x any) (value.Value, error) {
+	v, err := fromGo(x)
 	if err != nil {
-		return source, err
+		return v, fmt.Errorf("writing '%s': %w", wire, err)
 	}
-	if !source.bound {
-		known := namesOf(s.program)
-		if s.wiring.outer != nil {
-			known = append(known, namesOf(s.wiring.outer.Programs()...)...)
-		}
-		return source, unknownWire(name, known)
-	}
-	set(&s.unread, name, source)
-	return source, nil
+	return v, nil
 }

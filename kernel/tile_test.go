@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 const tileWires = "input cycle: u64\nn := cycle + 255\nf := to_f64(cycle) + 1.5\ns := \"é,\\\"{cycle}\"\nextern unset: u64\n"
@@ -144,7 +145,7 @@ func TestTileIsAColumnOnlyAtTopLevel(t *testing.T) {
 	p, err := kernel.Compile("input cycle: u64\ntile a := \"x\"\nfor k in 1..3 {\n b := k\n tile c := \"${a}${k}\"\n}")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a"}, p.Columns())
-	assert.Equal(t, []string{"b"}, p.Traversals()[0].Body().Columns())
+	assert.Equal(t, []string{"b"}, link.Traversals(p)[0].Body().Columns())
 }
 
 func TestTileAllocatesNothing(t *testing.T) {

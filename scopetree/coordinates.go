@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // Coordinate is an iteration value: what one of a scope's externs holds for this turn of a loop.
@@ -39,13 +40,13 @@ func (s *Scope) Coordinates() []Coordinate {
 	return path
 }
 
-func iterationValue(coords []Coordinate, name string) (kernel.Source, bool) {
+func iterationValue(coords []Coordinate, name string) (link.Source, bool) {
 	for _, c := range coords {
 		if c.Name == name {
-			return kernel.Copy(c.Value), true
+			return link.Copy(c.Value), true
 		}
 	}
-	return kernel.Source{}, false
+	return link.Source{}, false
 }
 
 // Blame puts the scope's iteration values, outermost first, before an error.

@@ -2,6 +2,7 @@ package scopetree
 
 import (
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // view is what a child of the scope sees.
@@ -38,22 +39,22 @@ func (v view) Programs() (programs []*kernel.Program) {
 }
 
 // Materialize is the one door between scopes. It applies the gradient, whose form follows from the wire alone.
-func (v view) Materialize(name string) (kernel.Source, error) {
+func (v view) Materialize(name string) (link.Source, error) {
 	if source, ok := iterationValue(v.coords, name); ok {
 		return source, nil
 	}
 	owner, w, ok := v.closest(name)
 	switch {
 	case v.scope.hasEnded(): // An ended scope no longer shadows, so the search may have gone too far.
-		return kernel.Source{}, ErrEnded
+		return link.Source{}, ErrEnded
 	case !ok: // Form 5: the kernel asks the resolver.
-		return kernel.Source{}, nil
+		return link.Source{}, nil
 	case w.Kind == kernel.Shared: // Form 1: the shared cell itself.
 		return owner.instance.Cell(name)
 	case w.Kind != kernel.Const && !owner.instance.Frozen(name): // Form 3: an extern's cell, or a broadcast.
 		return owner.instance.Cell(name)
 	default: // Forms 2 and 4: a copy of a const, or of any other wire that cannot change.
 		x, err := owner.Pull(name)
-		return kernel.Copy(x), err
+		return link.Copy(x), err
 	}
 }

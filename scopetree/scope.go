@@ -17,6 +17,7 @@ import (
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 var (
@@ -38,7 +39,7 @@ type Scope struct {
 	// sweep is set for an activation, which its parent does not list.
 	sweep    *Sweep
 	bus      *cellbus.Bus
-	instance *kernel.Instance
+	instance link.Instance
 
 	mu       sync.Mutex
 	children map[string]*Scope
@@ -48,12 +49,12 @@ type Scope struct {
 
 // NewRoot makes the parameter scope, with a const for each parameter. The options hold for all scopes beneath it.
 func NewRoot(params map[string]any, opts ...kernel.Option) (*Scope, error) {
-	p, err := kernel.Compile("", kernel.WithOuter(nil, opts...), kernel.WithConsts(params))
+	p, err := kernel.Compile("", link.WithOuter(nil, opts...), link.WithConsts(params))
 	if err != nil {
 		return nil, err
 	}
 	s := &Scope{program: p, options: slices.Clone(opts), bus: cellbus.NewBus()}
-	if s.instance, err = p.Start(s.bus, nil); err != nil {
+	if s.instance, err = link.Start(p, s.bus, nil); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -95,7 +96,7 @@ func (s *Scope) Twin() *Scope {
 
 // Prepare compiles a child against the wires that this scope sees. The options hold for all scopes beneath it too.
 func (s *Scope) Prepare(src string, opts ...kernel.Option) (*Prepared, error) {
-	options := append([]kernel.Option{kernel.WithOuter(view{scope: s}, s.options...)}, opts...)
+	options := append([]kernel.Option{link.WithOuter(view{scope: s}, s.options...)}, opts...)
 	p, err := kernel.Compile(src, options...)
 	if s.hasEnded() {
 		return nil, ErrEnded
@@ -124,9 +125,9 @@ func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
 	}
 	err := p.checkCoordinates()
 	if err == nil && p.snapshot != nil {
-		child.instance, err = p.program.Restore(child.bus, view{s, p.coords}, p.snapshot)
+		child.instance, err = link.Restore(p.program, child.bus, view{s, p.coords}, p.snapshot)
 	} else if err == nil {
-		child.instance, err = p.program.Start(child.bus, view{s, p.coords})
+		child.instance, err = link.Start(p.program, child.bus, view{s, p.coords})
 	}
 	if err == nil {
 		fault.Pause("spawn: started")

@@ -7,14 +7,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
 // stanzaChain nests a scope for each source, under WithStanza, and gives the innermost.
 func stanzaChain(t *testing.T, captures []string, sources ...string) *scopetree.Scope {
 	t.Helper()
-	root, err := scopetree.NewRoot(map[string]any{"users": 10}, kernel.WithStanza(stanza.Program{Captures: captures}))
+	root, err := scopetree.NewRoot(map[string]any{"users": 10}, link.WithStanza(stanza.Program{Captures: captures}))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, root.End()) })
 	s := root
@@ -84,11 +85,11 @@ func TestAnOpCommitsItsPhasesWritesAndItsResults(t *testing.T) {
 		{Kind: stanza.Verdict, Name: "verdict", Text: "seen == 8 && oops", Offset: 63},
 	}
 	program := stanza.Program{Document: stanza.Document{File: "w.yaml", Text: document}, Parts: parts, InheritsWrites: true}
-	_, err := phase.Child("op", "", kernel.WithStanza(program))
+	_, err := phase.Child("op", "", link.WithStanza(program))
 	require.ErrorContains(t, err, "w.yaml:4:22: unknown wire: 'oops'")
 
 	parts[2].Text = "seen == 8"
-	op, err := phase.Child("op", "", kernel.WithStanza(program))
+	op, err := phase.Child("op", "", link.WithStanza(program))
 	require.NoError(t, err)
 	st, err := op.NewState()
 	require.NoError(t, err)

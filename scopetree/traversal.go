@@ -7,12 +7,13 @@ import (
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // Sweep is an opened traversal of a scope.
 type Sweep struct {
-	*kernel.Sweep
-	Traversal *kernel.Traversal
+	link.Sweep
+	Traversal link.Traversal
 	scope     *Scope
 	name      string
 	elements  []kernel.Wire
@@ -21,11 +22,11 @@ type Sweep struct {
 // Open opens traversal i of the scope's program, at the coordinates of st, which is one of the scope's states. Its
 // activations see the outer wires as they are now.
 func (s *Scope) Open(ctx context.Context, st *kernel.PolydatState, i int) (*Sweep, error) {
-	all := s.program.Traversals()
+	all := link.Traversals(s.program)
 	if i < 0 || i >= len(all) {
 		return nil, fmt.Errorf("scope %s has no traversal %d", s.Path(), i)
 	}
-	sweep, err := st.Open(ctx, all[i])
+	sweep, err := all[i].Open(ctx, st)
 	if err != nil {
 		return nil, err
 	}
@@ -44,15 +45,15 @@ type Activation struct {
 type Activator struct {
 	// Lane is the fiber's lane, or 0.
 	Lane   cellbus.Lane
-	bodies map[*kernel.Traversal]*kernel.Activator
+	bodies map[link.Traversal]link.Activator
 }
 
 // Activate builds the scope for one of the sweep's tuples. Any tuple may be activated, by any activator, in any order.
 func (a *Activator) Activate(w *Sweep, tuple []kernel.Value) (Activation, error) {
-	body := a.bodies[w.Traversal]
-	if body == nil {
+	body, ok := a.bodies[w.Traversal]
+	if !ok {
 		if body = w.Traversal.NewActivator(a.Lane); a.bodies == nil {
-			a.bodies = map[*kernel.Traversal]*kernel.Activator{}
+			a.bodies = map[link.Traversal]link.Activator{}
 		}
 		a.bodies[w.Traversal] = body
 	}
@@ -77,12 +78,12 @@ type snapshot struct{ scope *Scope }
 func (v snapshot) Programs() []*kernel.Program                  { return nil }
 func (v snapshot) Lookup(string) (kernel.Wire, *kernel.Program) { return kernel.Wire{}, nil }
 
-func (v snapshot) Materialize(name string) (kernel.Source, error) {
+func (v snapshot) Materialize(name string) (link.Source, error) {
 	if source, ok := iterationValue(v.scope.coords, name); ok {
 		return source, nil
 	}
 	if x, ok := v.scope.sweep.Captured(name); ok {
-		return kernel.Copy(x), nil
+		return link.Copy(x), nil
 	}
-	return kernel.Source{}, nil
+	return link.Source{}, nil
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
 
 // Wiring says how a scope gets one of its wires.

@@ -11,6 +11,7 @@ import (
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // TLS names the PEM files for mutual TLS. Its zero value means none, which is allowed only on loopback. Each side both
@@ -27,7 +28,7 @@ type WorkerConfig struct {
 	// Runtime makes the runtime of each session, which the worker closes. If nil, it is [actors.Start].
 	Runtime func(opts ...kernel.Option) (*actors.Runtime, error)
 	// Drivers makes the drivers of each session. They must read files and variables only through the bundle.
-	Drivers func(b *kernel.Bundle) map[string]driver.Driver
+	Drivers func(b *link.Bundle) map[string]driver.Driver
 	// Log, if set, gets a line for each event.
 	Log io.Writer
 }
@@ -47,7 +48,7 @@ type Config struct {
 	Libs   []string
 	Strict bool
 	// Bundle records all that the workload reads.
-	Bundle *kernel.Bundle
+	Bundle *link.Bundle
 	// Log, if set, gets a line for each worker that is lost.
 	Log io.Writer
 }

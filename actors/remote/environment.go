@@ -13,12 +13,13 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 // environment is what a session's phases run on. It reads nothing but what the coordinator sent.
 type environment struct {
-	bundle   *kernel.Bundle
+	bundle   *link.Bundle
 	drivers  map[string]driver.Driver
 	workload *workload.Workload
 	runtime  *actors.Runtime
@@ -35,7 +36,7 @@ func (s *environment) run(ctx context.Context, c WorkerConfig, data []byte, fibe
 		return fmt.Errorf("reading the assignment: %w", err)
 	}
 	if p.Bundle != nil {
-		if s.bundle, err = kernel.UnmarshalBundle(p.Bundle); err != nil {
+		if s.bundle, err = link.UnmarshalBundle(p.Bundle); err != nil {
 			return err
 		}
 		s.closeDrivers()
@@ -56,7 +57,7 @@ func (s *environment) run(ctx context.Context, c WorkerConfig, data []byte, fibe
 	}
 	role := delegation.Worker(delegation.Share{
 		Assignment: p.Assignment, Units: share, Made: share.measure, Warn: share.warn,
-		Options: []kernel.Option{kernel.WithBundle(s.bundle)},
+		Options: []kernel.Option{link.WithBundle(s.bundle)},
 	})
 	run, err := s.runtime.Root().StartWorkload(ctx, p.Assignment.Name,
 		actors.Load{Workload: s.workload, Drivers: s.drivers, Drain: share.drain, Workers: actors.Workers(role)})
@@ -77,7 +78,7 @@ func (s *environment) open(c WorkerConfig, from *setup) (err error) {
 	if err != nil {
 		return err
 	}
-	opts := []kernel.Option{kernel.WithBundle(s.bundle)}
+	opts := []kernel.Option{link.WithBundle(s.bundle)}
 	for _, dir := range from.Libs {
 		opts = append(opts, kernel.WithLib(dir))
 	}

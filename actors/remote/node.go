@@ -58,11 +58,11 @@ type node struct {
 	running  sync.WaitGroup
 
 	mu    sync.Mutex
-	links map[string]*link
+	links map[string]*outbox
 }
 
-// link is what waits to be sent to one address. The node's lock guards the queue.
-type link struct {
+// outbox is what waits to be sent to one address. The node's lock guards the queue.
+type outbox struct {
 	queue  [][]byte
 	queued chan struct{}
 }
@@ -82,7 +82,7 @@ func (n *node) start(address string, server, client *tls.Config, s side) (err er
 	if n.listener, err = net.Listen("tcp", address); err != nil {
 		return err
 	}
-	n.client, n.links = transport(client), map[string]*link{}
+	n.client, n.links = transport(client), map[string]*outbox{}
 	n.life, n.cancel = context.WithCancel(context.Background())
 	n.system = quiet.NewSystem()
 	n.self = n.system.Root.Spawn(actor.PropsFromFunc(func(c actor.Context) {
@@ -142,7 +142,7 @@ func (n *node) send(address string, m message) {
 	}
 	l := n.links[address]
 	if l == nil {
-		l = &link{queued: make(chan struct{}, 1)}
+		l = &outbox{queued: make(chan struct{}, 1)}
 		n.links[address] = l
 		n.running.Go(func() {
 			n.carry(address, l)
@@ -158,8 +158,8 @@ func (n *node) send(address string, m message) {
 	nudge(l.queued)
 }
 
-// carry dials once, and sends a link's messages until the connection or the node ends.
-func (n *node) carry(address string, l *link) {
+// carry dials once, and sends an outbox's messages until the connection or the node ends.
+func (n *node) carry(address string, l *outbox) {
 	// Without a scheme, gRPC would take a host such as "unix" for one.
 	target := url.URL{Scheme: "passthrough", Path: "/" + address}
 	conn, err := grpc.NewClient(target.String(), grpc.WithTransportCredentials(n.client), grpc.WithNoProxy(),

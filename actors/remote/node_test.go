@@ -22,7 +22,7 @@ import (
 
 	"github.com/pdrun/pdrun/actors/internal/load"
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // hostLog counts the errors that reach a host's own gRPC logger, which must be set before gRPC is used.
@@ -80,7 +80,7 @@ func TestAHostKeepsItsGRPCLogger(t *testing.T) {
 
 func TestPoolsAndWorkersShareAProcess(t *testing.T) {
 	for range 3 {
-		w, err := Listen(WorkerConfig{Drivers: func(*kernel.Bundle) map[string]driver.Driver { return nil }})
+		w, err := Listen(WorkerConfig{Drivers: func(*link.Bundle) map[string]driver.Driver { return nil }})
 		require.NoError(t, err)
 		defer w.Close()
 		for range 3 {
@@ -161,7 +161,7 @@ func TestAddresses(t *testing.T) {
 }
 
 func TestAWorkerOutlivesStrangers(t *testing.T) {
-	w, err := Listen(WorkerConfig{Drivers: func(*kernel.Bundle) map[string]driver.Driver { return nil }})
+	w, err := Listen(WorkerConfig{Drivers: func(*link.Bundle) map[string]driver.Driver { return nil }})
 	require.NoError(t, err)
 	defer w.Close()
 	conn, err := grpc.NewClient(w.Addr(), grpc.WithTransportCredentials(transport(nil)), grpc.WithNoProxy())

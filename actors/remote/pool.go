@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -72,7 +72,7 @@ func Dial(ctx context.Context, c Config) (*Pool, error) {
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	c.Bundle = cmp.Or(c.Bundle, kernel.NewBundle())
+	c.Bundle = cmp.Or(c.Bundle, link.NewBundle())
 	pool := &Pool{config: c, log: newLog(c.Log), changed: make(chan struct{}, 1), stop: make(chan struct{})}
 	if err := pool.node.start(cmp.Or(c.Listen, net.JoinHostPort(local, "0")), secure, secure, pool); err != nil {
 		return nil, err

@@ -14,7 +14,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/runfiles"
+	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/kernel/link/runfiles"
 )
 
 // compileFlags are the flags of every command that compiles a program.
@@ -107,7 +108,7 @@ func (c *compileFlags) scopeOptions(stderr io.Writer) []kernel.Option {
 	if !c.quiet {
 		events = logEvents(stderr)
 	}
-	opts := append(c.language.options(), kernel.WithEvents(events), kernel.WithFiles(&c.files))
+	opts := append(c.language.options(), kernel.WithEvents(events), link.WithFiles(&c.files))
 
 	switch c.engine.word {
 	case "interpreter":

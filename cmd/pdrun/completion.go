@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // addCompletionCommand adds cobra's, which holds on to the stdout that root has now. Left alone it would answer an
@@ -104,7 +105,7 @@ func completeExplain(cmd *cobra.Command, args []string, typed string) ([]cobra.C
 func completeFunction(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var names []string
 	if len(args) == 0 {
-		for _, f := range kernel.Functions() {
+		for _, f := range link.Functions() {
 			names = append(names, cobra.CompletionWithDesc(f.Name, f.Doc))
 		}
 	}

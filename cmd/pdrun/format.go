@@ -10,7 +10,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/fiber/emit/parquet"
-	"github.com/pdrun/pdrun/kernel/runfiles"
+	"github.com/pdrun/pdrun/kernel/link/runfiles"
 )
 
 // formatFlags say what a row looks like.

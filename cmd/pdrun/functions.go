@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 func newFunctionsCommand() *cobra.Command {
@@ -21,7 +22,7 @@ func newFunctionsCommand() *cobra.Command {
 				_, err := io.WriteString(cmd.OutOrStdout(), listFunctions())
 				return err
 			}
-			f, err := kernel.LookupFunction(args[0])
+			f, err := link.LookupFunction(args[0])
 			if err == nil {
 				_, err = io.WriteString(cmd.OutOrStdout(), describeFunction(f))
 			}
@@ -33,7 +34,7 @@ func newFunctionsCommand() *cobra.Command {
 func listFunctions() string {
 	var text strings.Builder
 	family := ""
-	for _, f := range kernel.Functions() {
+	for _, f := range link.Functions() {
 		if f.Family != family {
 			family = f.Family
 			fmt.Fprintf(&text, "\n%s\n", family)
@@ -43,7 +44,7 @@ func listFunctions() string {
 	return strings.TrimPrefix(text.String(), "\n")
 }
 
-func describeFunction(f kernel.Function) string {
+func describeFunction(f link.Function) string {
 	text := fmt.Sprintf("%s%s\n  %s\n  Family: %s.", f.Name, f.Signature, f.Doc, f.Family)
 	if f.Traits&kernel.Volatile != 0 {
 		text += " Volatile."

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/report"
-	"github.com/pdrun/pdrun/kernel/runfiles"
+	"github.com/pdrun/pdrun/kernel/link/runfiles"
 )
 
 // reportFiles is the flag --report.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // checkProgram refuses the flags that do not suit the program.
@@ -24,8 +25,8 @@ func (r *runFlags) checkProgram(scope *actors.Scope, fibersGiven bool) error {
 
 // ignoresStart reports whether a program's rows come from traversals that read nothing which depends on its own cycle.
 func ignoresStart(program *kernel.Program) bool {
-	traversals := program.Traversals()
-	return len(traversals) > 0 && !slices.ContainsFunc(traversals, func(t *kernel.Traversal) bool {
+	traversals := link.Traversals(program)
+	return len(traversals) > 0 && !slices.ContainsFunc(traversals, func(t link.Traversal) bool {
 		_, reads := t.ReadsInputs()
 		return reads
 	})

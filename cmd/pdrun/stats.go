@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // stats is the report of --stats. Where Polydat has the same count, the JSON name is Polydat's.
@@ -19,7 +20,7 @@ type stats struct {
 }
 
 func statsOf(p *kernel.Program) stats {
-	nodes, wires := p.Stats(), p.Wires()
+	nodes, wires := link.StatsOf(p), p.Wires()
 	s := stats{
 		Nodes: nodes.Nodes, ColumnNodes: nodes.ColumnNodes, RowNodes: nodes.RowNodes,
 		Wires: len(wires), Outputs: len(p.Columns()), Engine: p.Engine().String(), Warnings: len(p.Warnings()),

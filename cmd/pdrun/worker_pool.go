@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pdrun/pdrun/actors/remote"
-	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // tlsFlags name the files for mutual TLS between a coordinator and its workers.
@@ -56,11 +56,11 @@ func checkPoolFlags(cmd *cobra.Command, args []string) error {
 }
 
 // bundle records what a run reads, if it has workers to send that to.
-func (l *loadFlags) bundle() *kernel.Bundle {
+func (l *loadFlags) bundle() *link.Bundle {
 	if len(l.pool.workers) == 0 || l.dryRun {
 		return nil
 	}
-	return kernel.NewBundle()
+	return link.NewBundle()
 }
 
 // dialWorkers gives the workload its pool, if it needs one, until closePool is called.

@@ -23,7 +23,7 @@ import (
 
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/actors/remote"
-	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -197,7 +197,7 @@ phases:
 	require.NoError(t, err)
 	defer rt.Close()
 	pool, err := remote.Dial(t.Context(), remote.Config{
-		Workers: []string{startWorker(t).addr}, Version: buildVersion(), Bundle: kernel.NewBundle(),
+		Workers: []string{startWorker(t).addr}, Version: buildVersion(), Bundle: link.NewBundle(),
 	})
 	require.NoError(t, err)
 	defer pool.Close()

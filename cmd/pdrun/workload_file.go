@@ -18,6 +18,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver/postgres"
 	"github.com/pdrun/pdrun/fiber/driver/stdout"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -48,17 +49,17 @@ type workloadFile struct {
 	overrides map[string]string
 	options   []kernel.Option
 	// bundle records what the workload reads. It is nil without workers.
-	bundle *kernel.Bundle
+	bundle *link.Bundle
 }
 
 // networkDrivers are all but stdout, which writes files and so has no place on a worker.
-func networkDrivers(b *kernel.Bundle) map[string]driver.Driver {
+func networkDrivers(b *link.Bundle) map[string]driver.Driver {
 	return map[string]driver.Driver{"http": httpdriver.New(httpdriver.WithBundle(b)), "postgres": postgres.New(postgres.WithBundle(b))}
 }
 
 // loadWorkload reads the workload at path. Its stdout adapter writes to out, and its log events go to stderr.
 func (c *compileFlags) loadWorkload(
-	cmd *cobra.Command, path string, assignments []string, bundle *kernel.Bundle, out, stderr io.Writer,
+	cmd *cobra.Command, path string, assignments []string, bundle *link.Bundle, out, stderr io.Writer,
 ) (*workloadFile, error) {
 	err := cmp.Or(
 		refuseFlags(cmd, "is for programs; a workload's phases set cycles, start, warmup and concurrency",
@@ -93,7 +94,7 @@ func (c *compileFlags) loadWorkload(
 	for _, warning := range f.Workload.Warnings() {
 		fmt.Fprintln(c.notes(stderr), "warning:", f.redact(warning))
 	}
-	f.options = append(c.scopeOptions(redactor{stderr, f.Workload}), kernel.WithBundle(bundle))
+	f.options = append(c.scopeOptions(redactor{stderr, f.Workload}), link.WithBundle(bundle))
 	return f, nil
 }
 

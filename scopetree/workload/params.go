@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/pdrun/pdrun/kernel/stanza/outline"
+	"github.com/pdrun/pdrun/kernel/link/stanza/outline"
 )
 
 const envPrefix = "env:"

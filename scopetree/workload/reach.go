@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pdrun/pdrun/kernel/stanza/outline"
+	"github.com/pdrun/pdrun/kernel/link/stanza/outline"
 )
 
 // reach records where names are read, so that one that nothing reads does not pass in silence.

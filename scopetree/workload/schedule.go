@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/kernel/link/numeral"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -66,11 +67,11 @@ func (w *Workload) Schedule(p *Phase, scope *scopetree.Scope) (Schedule, error) 
 // cursors takes the extent of a phase from the cursors that it declares.
 func (r *renderer) cursors(s *Schedule) {
 	program := r.scope.Program()
-	if _, ok := program.Wire(stanza.CyclesWire); !ok || len(program.Cursors()) == 0 {
+	if _, ok := program.Wire(stanza.CyclesWire); !ok || len(link.Cursors(program)) == 0 {
 		return
 	}
 	s.Ops, s.Counted = whole(r.pull(stanza.CyclesWire))
-	for _, cursor := range program.Cursors() {
+	for _, cursor := range link.Cursors(program) {
 		if _, ok := program.Wire(cursor + "__until_millis"); ok && s.Duration == 0 {
 			s.Duration, _ = span(r.pull(cursor+"__until_millis") + "ms") // One that is out of range sets no limit.
 		}

@@ -5,7 +5,8 @@ import (
 	"strconv"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -21,11 +22,11 @@ func HoleWire(i int) string { return "__hole" + strconv.Itoa(i) }
 
 // Options holds for all the scopes of the workload. It makes the outermost, which has the params.
 func (w *Workload) Options() []kernel.Option {
-	return []kernel.Option{kernel.WithFile(w.File), kernel.WithConsts(w.params), w.program(nil, w.numerals, false)}
+	return []kernel.Option{kernel.WithFile(w.File), link.WithConsts(w.params), w.program(nil, w.numerals, false)}
 }
 
 func (w *Workload) program(p parts, numerals map[string]string, inheritsWrites bool) kernel.Option {
-	return kernel.WithStanza(stanza.Program{
+	return link.WithStanza(stanza.Program{
 		Document: w.document(), Parts: p, Captures: w.Captures, InheritsWrites: inheritsWrites, Numerals: numerals, Hide: w.secrets.add,
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pdrun/pdrun/kernel/stanza/outline"
+	"github.com/pdrun/pdrun/kernel/link/stanza/outline"
 )
 
 // checkSources refuses "x in {name}" if no scope around it has the name. Polydat would take that source to be empty, and

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/stanza/outline"
+	"github.com/pdrun/pdrun/kernel/link/stanza/outline"
 )
 
 // maxHole is the longest text between braces that is looked at as an expression.

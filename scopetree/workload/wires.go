@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/pdrun/pdrun/kernel/stanza/outline"
+	"github.com/pdrun/pdrun/kernel/link/stanza/outline"
 )
 
 // wires is what is known of the file's wires before any of it is compiled. It covers the whole file, and not one scope, so

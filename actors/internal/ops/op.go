@@ -12,7 +12,8 @@ import (
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -79,12 +80,12 @@ func (op *Program) ReadsCaptures() bool { return len(op.reads) > 0 }
 
 // WritesShared reports whether a success of the op writes a shared wire.
 func (op *Program) WritesShared() bool {
-	return len(op.shared) > 0 || op.Scope.Program().WritesThrough()
+	return len(op.shared) > 0 || link.WritesThrough(op.Scope.Program())
 }
 
 // SharesReply reports whether the op may put part of its reply in a shared wire, as a login does.
 func (op *Program) SharesReply() bool {
-	return len(op.shared) > 0 || op.Plan.Result.Value != "" && op.Scope.Program().WritesThrough()
+	return len(op.shared) > 0 || op.Plan.Result.Value != "" && link.WritesThrough(op.Scope.Program())
 }
 
 // Feeds reports whether the op captures something that the other reads.
@@ -212,7 +213,7 @@ func (b *State) accept(reply driver.Reply, captures *Captures) (*driver.Error, e
 	if err := b.read(reply); err != nil {
 		return &driver.Error{Name: "CaptureError", Err: err}, nil
 	}
-	if b.verify != nil && b.Scope.Program().WritesThrough() {
+	if b.verify != nil && link.WritesThrough(b.Scope.Program()) {
 		b.judging.Lock()
 		defer b.judging.Unlock()
 	}

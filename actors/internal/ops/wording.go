@@ -9,7 +9,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 

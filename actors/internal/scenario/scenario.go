@@ -12,6 +12,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -125,7 +126,7 @@ func (l *Level) enter(n *workload.Node) (*Level, error) {
 	}
 	child, err := l.spawn(&Level{node: n, name: n.Name}, p)
 	switch {
-	case child == nil || n.Phase != nil || !child.Scope.Program().WritesThrough():
+	case child == nil || n.Phase != nil || !link.WritesThrough(child.Scope.Program()):
 		return child, err
 	case l.walk.checks:
 		l.walk.written = true

@@ -25,6 +25,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -41,9 +42,9 @@ func New(opts ...Option) driver.Driver {
 type Option func(*httpDriver)
 
 // WithBundle reads ca_file, cert_file and key_file through b, so that workers get the same files.
-func WithBundle(b *kernel.Bundle) Option { return func(d *httpDriver) { d.bundle = b } }
+func WithBundle(b *link.Bundle) Option { return func(d *httpDriver) { d.bundle = b } }
 
-type httpDriver struct{ bundle *kernel.Bundle }
+type httpDriver struct{ bundle *link.Bundle }
 
 func declaration() workload.Declaration {
 	return workload.Declaration{

@@ -17,7 +17,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/httpdriver"
 	"github.com/pdrun/pdrun/fiber/driver/internal/optest"
-	"github.com/pdrun/pdrun/kernel/reply"
+	"github.com/pdrun/pdrun/kernel/link/reply"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -53,7 +53,7 @@ func parseBase(at int, text string) (string, error) {
 	return strings.TrimRight(base, "/"), nil
 }
 
-func (l connectOptions) tlsConfig(files *kernel.Bundle, at int) (*tls.Config, error) {
+func (l connectOptions) tlsConfig(files *link.Bundle, at int) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: l.insecure}
 	if l.caFile != "" {
 		pem, err := files.ReadFile(l.caFile)

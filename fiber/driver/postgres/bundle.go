@@ -14,7 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // Option is an argument of [New].
@@ -23,7 +23,7 @@ type Option func(*postgres)
 // WithBundle takes the PG* variables, and the files of sslrootcert, sslcert and sslkey, from b alone. What cannot come
 // through a bundle is refused if it is named (a password file, a service, an encrypted key, a Unix socket), and has no
 // default: so a host and a user must be given, and nothing in the home directory is read.
-func WithBundle(b *kernel.Bundle) Option { return func(p *postgres) { p.bundle = b } }
+func WithBundle(b *link.Bundle) Option { return func(p *postgres) { p.bundle = b } }
 
 // variables has each key that pgconn would take from the process's environment, with its variable and its default.
 func variables() map[string][2]string {
@@ -40,7 +40,7 @@ func variables() map[string][2]string {
 }
 
 // bundledConfig gives pgconn a value for every key, which is the only way to keep it from using this machine's.
-func bundledConfig(b *kernel.Bundle, dsn string) (*pgconn.Config, error) {
+func bundledConfig(b *link.Bundle, dsn string) (*pgconn.Config, error) {
 	keys, ok := splitDSN(dsn)
 	if !ok {
 		return nil, errDSN
@@ -103,7 +103,7 @@ func refuseLocal(keys map[string]string) error {
 }
 
 // takeTLSFiles reads the files that the keys name, and clears those keys.
-func takeTLSFiles(b *kernel.Bundle, keys map[string]string) (*tls.Config, error) {
+func takeTLSFiles(b *link.Bundle, keys map[string]string) (*tls.Config, error) {
 	pem := map[string][]byte{}
 	for _, key := range []string{"sslrootcert", "sslcert", "sslkey"} {
 		if path := keys[key]; path != "" && (key != "sslrootcert" || path != "system") {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 func essentials(c *pgconn.Config) []any {
@@ -31,7 +31,7 @@ func TestBundledConfigReadsADSNAsPgconnDoes(t *testing.T) {
 	} {
 		want, err := pgconn.ParseConfig(dsn)
 		require.NoError(t, err, dsn)
-		got, err := bundledConfig(kernel.NewBundle(), dsn)
+		got, err := bundledConfig(link.NewBundle(), dsn)
 		require.NoError(t, err, dsn)
 		assert.Equal(t, essentials(want), essentials(got), dsn)
 	}
@@ -42,13 +42,13 @@ func TestSealedBundleKeepsThisMachineOut(t *testing.T) {
 	server.Close()
 	root := filepath.Join(home, "root.pem")
 	require.NoError(t, os.WriteFile(root, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
-	dsn, recording := "host=db sslmode=require sslrootcert="+root, kernel.NewBundle()
+	dsn, recording := "host=db sslmode=require sslrootcert="+root, link.NewBundle()
 	t.Setenv("PGUSER", "sent")
 	want, err := bundledConfig(recording, dsn)
 	require.NoError(t, err)
 	data, err := recording.MarshalBinary()
 	require.NoError(t, err)
-	sealed, err := kernel.UnmarshalBundle(data)
+	sealed, err := link.UnmarshalBundle(data)
 	require.NoError(t, err)
 
 	require.NoError(t, os.Rename(root, root+".own"))

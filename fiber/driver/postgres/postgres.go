@@ -26,6 +26,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
@@ -46,7 +47,7 @@ func New(opts ...Option) driver.Driver {
 	return d
 }
 
-type postgres struct{ bundle *kernel.Bundle }
+type postgres struct{ bundle *link.Bundle }
 
 func (d postgres) Declare() workload.Declaration {
 	return workload.Declaration{

@@ -15,7 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
-	"github.com/pdrun/pdrun/kernel/reply"
+	"github.com/pdrun/pdrun/kernel/link/reply"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 

@@ -21,7 +21,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/runfiles"
+	"github.com/pdrun/pdrun/kernel/link/runfiles"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 

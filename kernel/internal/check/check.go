@@ -20,10 +20,10 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/external"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/lambda"
-	"github.com/pdrun/pdrun/kernel/internal/outside"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -58,8 +58,8 @@ type Config struct {
 	// File names the program, and Dir is its directory, if it has one. Modules are looked for there, and then in Libs.
 	File, Dir string
 	Libs      []string
-	// Outside is the way to files and the environment. It may be nil.
-	Outside *outside.Record
+	// External is the way to files and the environment. It may be nil.
+	External *external.Record
 	// Partition, if set, is the one that a cursor of the program takes when it has several.
 	Partition *uint64
 	// Strict refuses what is implicit.

@@ -12,7 +12,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/partition"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
 
 // openEnded names the arguments of the cursors that a host may extend. A last one, the step, is optional.

@@ -54,7 +54,7 @@ func (c *checker) findModule(x *syntax.Call) (m *syntax.Module, u *unit, failed 
 func (c *checker) listing(dir string) []string {
 	paths, ok := c.listings[dir]
 	if !ok {
-		names, _ := c.Outside.Sources(dir) // The library directories were checked when they were named.
+		names, _ := c.External.Sources(dir) // The library directories were checked when they were named.
 		for _, name := range names {
 			paths = append(paths, filepath.Join(dir, name))
 		}
@@ -82,7 +82,7 @@ func (c *checker) libraryFile(path string) *libraryFile {
 
 // readSource reads just enough for the parser to see that a file is too large.
 func (c *checker) readSource(path string) (string, error) {
-	file, err := c.Outside.Open(path)
+	file, err := c.External.Open(path)
 	if err != nil {
 		return "", err
 	}

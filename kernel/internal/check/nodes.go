@@ -52,7 +52,7 @@ func (c *checker) node(decl *fn.Decl, at diag.Pos, wires, consts []graph.Ref, re
 	if c.volatile {
 		n.Traits |= fn.Volatile
 	}
-	n.Call.Dir, n.Call.Outside, n.Call.Wire = c.Dir, c.Outside, c.wire
+	n.Call.Dir, n.Call.External, n.Call.Wire = c.Dir, c.External, c.wire
 	for _, w := range wires {
 		n.Call.Wires = append(n.Call.Wires, w.Type())
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
-	"github.com/pdrun/pdrun/kernel/internal/host"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 	"github.com/pdrun/pdrun/kernel/link/numeral"
 )
@@ -76,7 +75,15 @@ func readNumeral(text value.Value, t value.Type) (value.Value, error) {
 	} else if err != nil {
 		return value.Value{}, fmt.Errorf("%w: the text %q is not a number", value.ErrTypeMismatch, text.Span)
 	}
-	v, _ := host.FromGo(number) // A number always converts.
+	var v value.Value
+	switch x := number.(type) {
+	case uint64:
+		v = value.OfU64(x)
+	case int64:
+		v = value.OfI64(x)
+	case float64:
+		v = value.OfF64(x)
+	}
 	return fit(v, t)
 }
 

@@ -4,7 +4,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
 
 // declareAfterReply puts a statement in an env of its own, so that an op can read a name before its reply and bind the

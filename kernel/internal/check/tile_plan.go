@@ -9,13 +9,13 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/textplan"
 	"github.com/pdrun/pdrun/kernel/internal/tile"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
 
-// loom turns the pieces of a template into one flat plan.
-type loom struct {
+// tileBuilder turns the pieces of a template into one flat plan.
+type tileBuilder struct {
 	c    *checker
 	e    *env
 	tile *syntax.Tile
@@ -26,7 +26,7 @@ type loom struct {
 	guards     []bool
 	quotes
 
-	plan []weave.Piece
+	plan []textplan.Piece
 	args []graph.Ref
 	// shape is the template with what is known at compile time carried out, and raw says that it has a raw hole or separator.
 	shape       []tile.Piece
@@ -44,11 +44,11 @@ func (q *quotes) read(text string) {
 }
 
 // fork starts another plan at the same place.
-func (l *loom) fork() *loom {
-	return &loom{c: l.c, e: l.e, tile: l.tile, budget: l.budget, conditions: l.conditions, guards: l.guards, quotes: l.quotes}
+func (l *tileBuilder) fork() *tileBuilder {
+	return &tileBuilder{c: l.c, e: l.e, tile: l.tile, budget: l.budget, conditions: l.conditions, guards: l.guards, quotes: l.quotes}
 }
 
-func (l *loom) add(pieces []tile.Piece) {
+func (l *tileBuilder) add(pieces []tile.Piece) {
 	for _, p := range pieces {
 		switch p := p.(type) {
 		case tile.Text:
@@ -67,20 +67,20 @@ func (l *loom) add(pieces []tile.Piece) {
 	}
 }
 
-func (l *loom) literal(text string) {
+func (l *tileBuilder) literal(text string) {
 	if text != "" {
-		l.plan = append(l.plan, weave.Piece{Literal: text})
+		l.plan = append(l.plan, textplan.Piece{Literal: text})
 	}
 }
 
 // write adds a value to the plan. A constant is rendered now.
-func (l *loom) write(ref graph.Ref, piece weave.Piece) {
+func (l *tileBuilder) write(ref graph.Ref, piece textplan.Piece) {
 	if !ref.OK() {
 		l.failed = true
 		return
 	}
 	if _, known := ref.Literal(); known {
-		if ref = l.c.text(tile.Weave([]weave.Piece{piece}), l.tile.Pos, ref); !ref.OK() {
+		if ref = l.c.text(tile.Render([]textplan.Piece{piece}), l.tile.Pos, ref); !ref.OK() {
 			l.failed = true
 			return
 		}
@@ -88,26 +88,26 @@ func (l *loom) write(ref graph.Ref, piece weave.Piece) {
 			l.literal(text.Span)
 			return
 		}
-		piece = weave.Piece{Form: weave.Display}
+		piece = textplan.Piece{Form: textplan.Display}
 	}
 	piece.Arg = len(l.args)
 	l.plan, l.args = append(l.plan, piece), append(l.args, ref)
 }
 
 // insert adds the finished text of a directive.
-func (l *loom) insert(text graph.Ref, shape tile.Piece, parts ...*loom) {
-	l.write(text, weave.Piece{Form: weave.Display})
-	l.shape, l.raw = append(l.shape, shape), l.raw || slices.ContainsFunc(parts, func(part *loom) bool { return part.raw })
+func (l *tileBuilder) insert(text graph.Ref, shape tile.Piece, parts ...*tileBuilder) {
+	l.write(text, textplan.Piece{Form: textplan.Display})
+	l.shape, l.raw = append(l.shape, shape), l.raw || slices.ContainsFunc(parts, func(part *tileBuilder) bool { return part.raw })
 }
 
-func (l *loom) finish() graph.Ref {
+func (l *tileBuilder) finish() graph.Ref {
 	switch {
 	case l.failed:
 		return graph.Ref{}
-	case len(l.plan) == 1 && l.plan[0].Form == weave.Display:
+	case len(l.plan) == 1 && l.plan[0].Form == textplan.Display:
 		return l.args[0]
 	default:
-		return l.c.text(tile.Weave(l.plan), l.tile.Pos, l.args...)
+		return l.c.text(tile.Render(l.plan), l.tile.Pos, l.args...)
 	}
 }
 
@@ -119,22 +119,22 @@ func (c *checker) text(decl *fn.Decl, at diag.Pos, args ...graph.Ref) graph.Ref 
 	return c.node(decl, at, args, nil, []value.Type{value.Str})
 }
 
-func (l *loom) hole(h *tile.Hole) {
-	form := weave.HoleValue
+func (l *tileBuilder) hole(h *tile.Hole) {
+	form := textplan.HoleValue
 	switch {
 	case h.Raw || l.tile.Encoding == "text":
-		form = weave.HoleText
+		form = textplan.HoleText
 	case l.tile.Encoding == "csv":
-		form = weave.HoleCSV
+		form = textplan.HoleCSV
 	case l.inString:
-		form = weave.HoleString
+		form = textplan.HoleString
 	}
-	l.write(l.declared(h, l.c.expr(l.e, h.Expr).ref), weave.Piece{Form: form, Format: h.Format})
+	l.write(l.declared(h, l.c.expr(l.e, h.Expr).ref), textplan.Piece{Form: form, Format: h.Format})
 	l.shape, l.raw, l.escaped = append(l.shape, &tile.Hole{InString: l.inString}), l.raw || h.Raw, false
 }
 
 // declared brings a hole's value to the type that it declares.
-func (l *loom) declared(h *tile.Hole, ref graph.Ref) graph.Ref {
+func (l *tileBuilder) declared(h *tile.Hole, ref graph.Ref) graph.Ref {
 	if ref = l.c.numberFor(ref, h.Type); !ref.OK() || h.Type == value.None || h.Type == ref.Type() {
 		return ref
 	}
@@ -149,13 +149,13 @@ func (l *loom) declared(h *tile.Hole, ref graph.Ref) graph.Ref {
 	return l.c.heal(ref, h.Type, h.Expr.Position())
 }
 
-func (l *loom) branch(b *tile.Branch) {
+func (l *tileBuilder) branch(b *tile.Branch) {
 	condition := l.c.asNumber(l.c.condition(l.e, b.Condition).ref)
 	if !condition.OK() {
 		l.failed = true
 		return
 	}
-	arm := func(pieces []tile.Piece, guard bool) *loom {
+	arm := func(pieces []tile.Piece, guard bool) *tileBuilder {
 		arm := l.fork()
 		arm.conditions, arm.guards = append(slices.Clip(l.conditions), condition), append(slices.Clip(l.guards), guard)
 		arm.add(pieces)
@@ -176,7 +176,7 @@ func (l *loom) branch(b *tile.Branch) {
 	l.insert(text, &tile.Branch{Then: then.shape, Else: otherwise.shape}, then, otherwise)
 }
 
-func (l *loom) members(pieces tile.Members) {
+func (l *tileBuilder) members(pieces tile.Members) {
 	before, shape := len(l.plan), l.shape
 	l.shape = nil
 	l.add(pieces)
@@ -185,17 +185,17 @@ func (l *loom) members(pieces tile.Members) {
 	if len(l.plan) == before {
 		return
 	}
-	if last := &l.plan[len(l.plan)-1]; last.Form == weave.Literal {
+	if last := &l.plan[len(l.plan)-1]; last.Form == textplan.Literal {
 		last.Literal = strings.TrimSuffix(last.Literal, ",")
 		return
 	}
 	inner := l.fork()
 	for _, piece := range l.plan[before:] {
-		if piece.Form != weave.Literal {
+		if piece.Form != textplan.Literal {
 			inner.args, piece.Arg = append(inner.args, l.args[piece.Arg]), len(inner.args)
 		}
 		inner.plan = append(inner.plan, piece)
 	}
 	l.plan, l.args = l.plan[:before], l.args[:len(l.args)-len(inner.args)]
-	l.write(l.c.text(tile.DropComma(), l.tile.Pos, inner.finish()), weave.Piece{Form: weave.Display})
+	l.write(l.c.text(tile.DropComma(), l.tile.Pos, inner.finish()), textplan.Piece{Form: textplan.Display})
 }

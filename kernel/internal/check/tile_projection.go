@@ -24,7 +24,7 @@ type space struct {
 	reads []graph.Ref
 }
 
-func (l *loom) projection(p *tile.Projection) {
+func (l *tileBuilder) projection(p *tile.Projection) {
 	s := &space{}
 	if s.plan, s.reads = l.c.comprehension(l.e, p.Space); s.plan == nil {
 		l.failed = true
@@ -79,7 +79,7 @@ func (s *space) few(limit int) (list [][]value.Value, known bool) {
 	return nil, false
 }
 
-func (l *loom) unroll(p *tile.Projection, elements []lambda.Param, tuples [][]value.Value) {
+func (l *tileBuilder) unroll(p *tile.Projection, elements []lambda.Param, tuples [][]value.Value) {
 	around, budget := l.e, l.budget
 	l.budget /= len(tuples)
 	for i, tuple := range tuples {
@@ -97,8 +97,8 @@ func (l *loom) unroll(p *tile.Projection, elements []lambda.Param, tuples [][]va
 	l.e, l.budget = around, budget
 }
 
-func (l *loom) repeat(p *tile.Projection, s *space) {
-	body := &loom{tile: l.tile, budget: l.budget, quotes: l.quotes}
+func (l *tileBuilder) repeat(p *tile.Projection, s *space) {
+	body := &tileBuilder{tile: l.tile, budget: l.budget, quotes: l.quotes}
 	f := l.c.lambda(l.e, s.plan.Elements, p.Space.Pos, func(inner *checker) graph.Ref {
 		body.c, body.e = inner, inner.top
 		body.add(p.Body)

@@ -55,7 +55,7 @@ func (c *checker) tile(e *env, t *template) graph.Ref {
 			return c.fail(t.Body.Errorf("with 0 in each hole, the body is %w", err))
 		}
 	}
-	l := &loom{c: c, e: e, tile: t.Tile, budget: maxUnrolled, quotes: quotes{inString: t.InString}}
+	l := &tileBuilder{c: c, e: e, tile: t.Tile, budget: maxUnrolled, quotes: quotes{inString: t.InString}}
 	l.add(t.pieces)
 	ref := l.finish()
 	if !checked || l.raw || !ref.OK() {

@@ -44,7 +44,7 @@ func Split(text string) (clauses []Clause, rest []string) {
 // unionMembers gives what follows each "for" between a union's brackets, or nil if they do not start with one.
 func unionMembers(f syntax.Fragment) []syntax.Fragment {
 	var starts []int
-	for i := range outside(f.Text) {
+	for i := range unnested(f.Text) {
 		if startsWord(f.Text[i:], "for") && (i == 0 || isBlank(f.Text[i-1]) || f.Text[i-1] == ',') {
 			starts = append(starts, i)
 		}

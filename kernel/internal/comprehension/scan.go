@@ -20,8 +20,8 @@ func cut(f syntax.Fragment, from, to int) syntax.Fragment {
 
 func after(f syntax.Fragment, from int) syntax.Fragment { return cut(f, from, len(f.Text)) }
 
-// outside yields the offsets that are in no brackets and no string. Opening marks count as outside.
-func outside(s string) iter.Seq[int] {
+// unnested yields the offsets that are in no brackets and no string. Opening marks count as outside.
+func unnested(s string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i, depth := 0, 0; i < len(s); i++ {
 			if depth == 0 && !yield(i) {
@@ -67,7 +67,7 @@ func (c *compiler) balance(f syntax.Fragment) {
 
 // find gives the first offset outside brackets and strings at which mark stands, or -1.
 func find(s, mark string) int {
-	for i := range outside(s) {
+	for i := range unnested(s) {
 		if strings.HasPrefix(s[i:], mark) {
 			return i
 		}
@@ -83,7 +83,7 @@ func startsWord(s, word string) bool {
 
 // keyword cuts the fragment around a word, unless that stands where an element or a value does.
 func keyword(f syntax.Fragment, word string) (before, rest syntax.Fragment, found bool) {
-	for i := range outside(f.Text) {
+	for i := range unnested(f.Text) {
 		if i == 0 || !startsWord(f.Text[i:], word) || strings.IndexByte(blanks+")]", f.Text[i-1]) < 0 {
 			continue
 		}
@@ -98,7 +98,7 @@ func keyword(f syntax.Fragment, word string) (before, rest syntax.Fragment, foun
 // commas splits the fragment at each outer comma. A test, if given, must accept the text after the comma.
 func commas(f syntax.Fragment, test func(string) bool) (parts []syntax.Fragment) {
 	from := 0
-	for i := range outside(f.Text) {
+	for i := range unnested(f.Text) {
 		if f.Text[i] == ',' && (test == nil || test(f.Text[i+1:])) {
 			parts, from = append(parts, cut(f, from, i)), i+1
 		}
@@ -114,7 +114,7 @@ func enclosed(f syntax.Fragment, mark byte) (syntax.Fragment, bool) {
 	if len(f.Text) < 2 || f.Text[0] != mark {
 		return f, false
 	}
-	for i := range outside(f.Text) {
+	for i := range unnested(f.Text) {
 		if i > 0 {
 			return f, false
 		}

@@ -126,7 +126,7 @@ func isTemplate(s string) bool {
 	if !isWord(s, "-.:/") || !strings.Contains(s, "{") || isReference(s) {
 		return false
 	}
-	for i := range outside(s) { // {n}-1 and {a}/{b} are arithmetic.
+	for i := range unnested(s) { // {n}-1 and {a}/{b} are arithmetic.
 		if s[i] != '{' && strings.IndexByte("0123456789-/", s[i]) < 0 {
 			return true
 		}

@@ -6,7 +6,7 @@
 package fn
 
 import (
-	"github.com/pdrun/pdrun/kernel/internal/outside"
+	"github.com/pdrun/pdrun/kernel/internal/external"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -79,8 +79,8 @@ type Call struct {
 	Wires []value.Type
 	// Dir is the program's directory, or empty.
 	Dir string
-	// Outside is the way to files and the environment. It may be nil.
-	Outside *outside.Record
+	// External is the way to files and the environment. It may be nil.
+	External *external.Record
 	// Wire names the binding that the call is part of.
 	Wire string
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/stanza"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
 
 // AfterReply is a statement that sees the names of a reply, which the rest of the program does not.

@@ -38,7 +38,7 @@ func (r *reader) directive(f syntax.Fragment) (Piece, syntax.Fragment) {
 func (r *reader) header(f syntax.Fragment, keyword string) (header, rest syntax.Fragment) {
 	rest = from(f, len(r.sigil+keyword))
 	s := rest.Text
-	end := outside(s, func(i int) bool {
+	end := indexUnnested(s, func(i int) bool {
 		const longestEnding = 32
 		if s[i] != '{' {
 			return false

@@ -6,14 +6,14 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/textplan"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
 
 // hole reads the hole that f starts with.
 func (r *reader) hole(f syntax.Fragment) (h *Hole, rest syntax.Fragment) {
 	inner := from(f, len(r.open))
-	end := outside(inner.Text, func(i int) bool { return strings.HasPrefix(inner.Text[i:], r.close) })
+	end := indexUnnested(inner.Text, func(i int) bool { return strings.HasPrefix(inner.Text[i:], r.close) })
 	if end < 0 {
 		r.fail(f.Errorf("unterminated hole: no '%s' ends it", r.close).WithHint("for the text itself, write '" + r.open + r.open + "'"))
 		return nil, f
@@ -43,7 +43,7 @@ func (r *reader) hole(f syntax.Fragment) (h *Hole, rest syntax.Fragment) {
 // last finds the last mark that stands alone outside brackets and quotes, or gives -1.
 func last(s string, mark byte) int {
 	at := -1
-	outside(s, func(i int) bool {
+	indexUnnested(s, func(i int) bool {
 		if s[i] == mark && (i == 0 || s[i-1] != mark) && (i == len(s)-1 || s[i+1] != mark) {
 			at = i
 		}
@@ -53,8 +53,8 @@ func last(s string, mark byte) int {
 }
 
 // format reads a hole's format. A lone b or o is no radix here, since it could as well be a wire in a bitwise or.
-func (r *reader) format(spec syntax.Fragment) weave.Format {
-	format, err := weave.ParseFormat(spec.Text)
+func (r *reader) format(spec syntax.Fragment) textplan.Format {
+	format, err := textplan.ParseFormat(spec.Text)
 	if err == nil && (spec.Text == "b" || spec.Text == "o") {
 		err = errors.New("this radix needs a width")
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/textplan"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
 
 // declare declares a node that renders a tile, or a part of one.
@@ -16,10 +16,10 @@ func declare(name, sig string, traits fn.Traits, body fn.Body) *fn.Decl {
 	return &fn.Decl{Name: name, Sig: sig, Traits: traits, Origin: fn.Tile, Body: body}
 }
 
-// Weave declares the node that renders a flat plan.
-func Weave(pieces []weave.Piece) *fn.Decl {
+// Render declares the node that renders a flat plan.
+func Render(pieces []textplan.Piece) *fn.Decl {
 	decl := declare("tile", "(holes: any...) -> str", fn.SeesNone, fn.Body{})
-	decl.Build = func(c *fn.Call) (fn.Body, error) { return weave.New(pieces, c.Wires).Body(), nil }
+	decl.Build = func(c *fn.Call) (fn.Body, error) { return textplan.New(pieces, c.Wires).Body(), nil }
 	return decl
 }
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/textplan"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
 
 // Piece is a part of a template: Text, *Hole, *Branch, *Projection or Members.
@@ -28,7 +28,7 @@ type Text string
 type Hole struct {
 	Expr   syntax.Expr
 	Type   value.Type
-	Format weave.Format
+	Format textplan.Format
 	Raw    bool
 	// Bare says that it has no type, format or "!", and so may be a splice.
 	Bare bool
@@ -143,8 +143,8 @@ func (r *reader) expr(f syntax.Fragment) syntax.Expr {
 	return x
 }
 
-// outside calls found at each offset of s that lies outside brackets and quotes, and gives the first that it accepts, or -1.
-func outside(s string, found func(i int) bool) int {
+// indexUnnested calls found at each offset of s that lies outside brackets and quotes, and gives the first that it accepts, or -1.
+func indexUnnested(s string, found func(i int) bool) int {
 	depth := 0
 	for i := 0; i < len(s); i++ {
 		if depth <= 0 && found(i) {

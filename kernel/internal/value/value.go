@@ -68,3 +68,13 @@ func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // Raw reads s as bytes without copying. They must not be changed.
 func Raw(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// Opaque is a Value whose fields are hidden. kernel.Value is defined as one, so that package link can convert to and
+// from it while hosts cannot.
+type Opaque struct{ v Value }
+
+// Hide makes the opaque form of v, whose span must not change afterwards.
+func Hide(v Value) Opaque { return Opaque{v} }
+
+// Reveal is the inverse of Hide.
+func Reveal(o Opaque) Value { return o.v }

@@ -14,7 +14,7 @@ func environment() []fn.Decl {
 		Name: "env", Sig: "(const name: str) -> str",
 		Doc: "An environment variable as it was when the program was compiled; it must be set.",
 		Build: func(c *fn.Call) (fn.Body, error) {
-			text, ok := c.Outside.LookupEnv(c.Str(0))
+			text, ok := c.External.LookupEnv(c.Str(0))
 			if !ok {
 				return fn.Body{}, fmt.Errorf("the environment variable %q is not set; set it, or use env_or", c.Str(0))
 			}
@@ -24,7 +24,7 @@ func environment() []fn.Decl {
 		Name: "env_or", Sig: "(const name: str, const default: str) -> str",
 		Doc: "An environment variable as it was when the program was compiled, or the default if it was not set.",
 		Build: func(c *fn.Call) (fn.Body, error) {
-			if text, ok := c.Outside.LookupEnv(c.Str(0)); ok {
+			if text, ok := c.External.LookupEnv(c.Str(0)); ok {
 				return constant(c.Str(0), text)
 			}
 			return fn.Constant(value.OfStr(c.Str(1))), nil
@@ -33,7 +33,7 @@ func environment() []fn.Decl {
 		Name: "tmp_dir", Sig: "() -> str",
 		Doc: "The directory for temporary files, as it was when the program was compiled.",
 		Build: func(c *fn.Call) (fn.Body, error) {
-			dir, err := c.Outside.TempDir()
+			dir, err := c.External.TempDir()
 			if err != nil {
 				return fn.Body{}, err
 			}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
+	"github.com/pdrun/pdrun/kernel/internal/textplan"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
 
 func recorders() []fn.Decl {
@@ -23,7 +23,7 @@ func recorders() []fn.Decl {
 }
 
 func emitRow(c *fn.Call) (fn.Body, error) {
-	row, wire := weave.New(rowPieces(c.Str(0), strings.Split(c.Str(1), ","), len(c.Wires)), c.Wires).Body(), c.Wire
+	row, wire := textplan.New(rowPieces(c.Str(0), strings.Split(c.Str(1), ","), len(c.Wires)), c.Wires).Body(), c.Wire
 	emit := fn.General(func(r *fn.Row) error {
 		if listens(r, slog.LevelInfo) {
 			send(r, slog.LevelInfo, "emit_row", wire, slog.String("row", strings.Clone(r.Arg(0).Span)))
@@ -47,19 +47,19 @@ func emitRow(c *fn.Call) (fn.Body, error) {
 
 // rowPieces lays out a row. As in Polydat, an unknown format means map, and a format with names leaves out the values
 // that have none.
-func rowPieces(format string, names []string, values int) []weave.Piece {
-	opening, separator, closing, form := "", " ", "", weave.Display
+func rowPieces(format string, names []string, values int) []textplan.Piece {
+	opening, separator, closing, form := "", " ", "", textplan.Display
 	label := func(i int) string { return strings.TrimSpace(names[i]) + "=" }
 	switch format {
 	case "csv":
-		separator, form, label = ",", weave.CSV, func(int) string { return "" }
+		separator, form, label = ",", textplan.CSV, func(int) string { return "" }
 	case "text":
 		separator, label = "\n", func(int) string { return "" }
 	case "jsonl":
-		opening, separator, closing, form, values = "{", ",", "}", weave.JSON, min(values, len(names))
+		opening, separator, closing, form, values = "{", ",", "}", textplan.JSON, min(values, len(names))
 		label = func(i int) string { return jsontext.Quote(strings.TrimSpace(names[i])) + ":" }
 	default:
 		values = min(values, len(names))
 	}
-	return weave.List(opening, separator, closing, form, values, label)
+	return textplan.List(opening, separator, closing, form, values, label)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/libm"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/runfiles"
+	"github.com/pdrun/pdrun/kernel/link/runfiles"
 )
 
 // maxWindow limits a window, whose transform takes time in the square of its size.
@@ -28,14 +28,14 @@ type analyzer struct {
 }
 
 func analyze(c *fn.Call) (fn.Body, error) {
-	if c.Outside.Sealed() {
+	if c.External.Sealed() {
 		return fn.Body{}, errors.New("it writes a file, which a program sent from another process may not do")
 	}
 	if c.U64(1) > maxWindow {
 		return fn.Body{}, fmt.Errorf("the window size %d is past the limit of %d", c.U64(1), maxWindow)
 	}
 	a := &analyzer{path: c.Str(0), samples: make([]float64, 0, max(c.U64(1), 2))}
-	if files := c.Outside.Files(); files != nil {
+	if files := c.External.Files(); files != nil {
 		var err error
 		if a.file, err = files.Output(fmt.Sprintf("the fft_analyze of '%s' to", c.Wire), a.path); err != nil {
 			return fn.Body{}, err

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pdrun/pdrun/kernel/internal/external"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/outside"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -49,11 +49,11 @@ func TestAFileIsParsedAndCountedOnce(t *testing.T) {
 	for _, name := range []string{"csv", "jsonl"} { // A fresh file is parsed once more when it has aged.
 		require.NoError(t, os.Chtimes(filepath.Join(dir, name), time.Time{}, time.Unix(1e9, 0)))
 	}
-	for _, record := range []*outside.Record{outside.Direct(), {}} {
+	for _, record := range []*external.Record{external.Direct(), {}} {
 		for file, field := range map[string]func(*call) (fn.Body, error){"csv": csvField, "jsonl": jsonlField} {
 			size := func(column string) int {
 				consts := []value.Value{value.OfStr(file), value.OfStr(column), value.OfStr(""), value.OfStr("")}
-				body, err := build(field)(&fn.Call{Consts: consts, Dir: dir, Outside: record})
+				body, err := build(field)(&fn.Call{Consts: consts, Dir: dir, External: record})
 				require.NoError(t, err)
 				return body.Size
 			}

@@ -12,20 +12,20 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/pdrun/pdrun/kernel/internal/outside"
+	"github.com/pdrun/pdrun/kernel/internal/external"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // load is the package's only way to the file system. A relative name is tried beside the program, then in the working
-// directory. For form, see [outside.Parse].
-func load[T outside.Table](c *call, form string, parse func(text string) (T, error)) (table T, err error) {
+// directory. For form, see [external.Parse].
+func load[T external.Table](c *call, form string, parse func(text string) (T, error)) (table T, err error) {
 	name := c.Str(0)
 	paths := []string{name}
 	if beside := filepath.Join(c.Dir, name); !filepath.IsAbs(name) && beside != filepath.Clean(name) {
 		paths = []string{beside, name}
 	}
 	for _, path := range paths {
-		found, made, err := outside.Parse(c.Outside, path, form, func(file io.Reader) (T, error) {
+		found, made, err := external.Parse(c.External, path, form, func(file io.Reader) (T, error) {
 			text, err := readText(file)
 			if err != nil {
 				return table, err
@@ -53,7 +53,7 @@ func readText(file io.Reader) (string, error) {
 		return "", err
 	}
 	if n > value.MaxSize {
-		return "", outside.ErrTooLarge
+		return "", external.ErrTooLarge
 	}
 	text := strings.ReplaceAll(decoded.String(), "\r\n", "\n")
 	if !strings.Contains(text, "\n") {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
+	"github.com/pdrun/pdrun/kernel/internal/textplan"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
 
 // Object declares the function that json_object(json_with(keys[0], a), json_with(keys[1], b), ...) fuses into. It
@@ -31,12 +31,14 @@ func array(c *fn.Call) (fn.Body, error) {
 
 // container lists the wires between brackets, each after its label.
 func container(opening, closing string, wires []value.Type, label func(i int) string) fn.Body {
-	return weave.New(weave.List(opening, ",", closing, weave.JSONValue, len(wires), label), wires).Body()
+	return textplan.New(textplan.List(opening, ",", closing, textplan.JSONValue, len(wires), label), wires).Body()
 }
 
 // written builds a function that writes its one wire in the given form.
-func written(form weave.Form) func(*fn.Call) (fn.Body, error) {
-	return func(c *fn.Call) (fn.Body, error) { return weave.New([]weave.Piece{{Form: form}}, c.Wires).Body(), nil }
+func written(form textplan.Form) func(*fn.Call) (fn.Body, error) {
+	return func(c *fn.Call) (fn.Body, error) {
+		return textplan.New([]textplan.Piece{{Form: form}}, c.Wires).Body(), nil
+	}
 }
 
 func mergeTwo(dst []byte, left, right string) ([]byte, error) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/weave"
+	"github.com/pdrun/pdrun/kernel/internal/textplan"
 )
 
 // Family declares the functions.
@@ -18,7 +18,7 @@ func builders() []fn.Decl {
 		{
 			Name: "to_json", Sig: "(input: any) -> json", Traits: fn.SeesNone,
 			Doc:   "Converts any value to JSON: bytes become base64, and None and non-finite floats become null.",
-			Build: written(weave.JSONValue),
+			Build: written(textplan.JSONValue),
 		},
 		{
 			Name: "json_with", Sig: "(const key: str, value: any) -> json", Traits: fn.SeesNone,

@@ -10,8 +10,8 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
+	"github.com/pdrun/pdrun/kernel/internal/textplan"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/internal/weave"
 )
 
 func readers() []fn.Decl {
@@ -21,7 +21,7 @@ func readers() []fn.Decl {
 			Doc: "Parses JSON text, and gives null for text that is not JSON.",
 		},
 		{
-			Name: "json_to_str", Sig: "(input: json) -> str", Build: written(weave.Display),
+			Name: "json_to_str", Sig: "(input: json) -> str", Build: written(textplan.Display),
 			Doc: "Writes JSON on one line without spaces, with members in the order they were added.",
 		},
 		{
@@ -29,7 +29,7 @@ func readers() []fn.Decl {
 			Doc: "Writes JSON with a line for each member or element, indented by two spaces a level.",
 		},
 		{
-			Name: "escape_json", Sig: "(input: str) -> str", Build: written(weave.Escaped),
+			Name: "escape_json", Sig: "(input: str) -> str", Build: written(textplan.Escaped),
 			Doc: "Escapes text so that it can stand between the quotes of a JSON string.",
 		},
 		{
@@ -67,7 +67,7 @@ func field(c *fn.Call) (fn.Body, error) {
 
 func text(c *fn.Call) (fn.Body, error) {
 	if t := c.Wires[0]; t != value.JSON && t != value.Dyn {
-		return written(weave.Display)(c)
+		return written(textplan.Display)(c)
 	}
 	return fn.General(func(r *fn.Row) error {
 		v := r.Arg(0)

@@ -1,0 +1,192 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/columns"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// maxBatch is the bytes past which a batch takes no more rows.
+const maxBatch = 512 << 10
+
+// Batch is kernel.Batch.
+type Batch struct {
+	state *State
+	ports []*port
+	// columns are where the last Fill put each wire: in the runner, or in rowColumns.
+	columns, rowColumns []*value.Column
+	rows                int
+
+	generation int
+	planned    bool
+	runner     *columns.Runner
+	uniforms   *probe
+	// limit is the most rows to ask of the runner, which falls when they turn out large.
+	limit int
+	// impure are the wires that the runner cannot evaluate.
+	all, impure rowSet
+}
+
+// rowSet is some of a batch's wires, read together for each cycle.
+type rowSet struct {
+	indexes []int
+	refs    []graph.Ref
+	probe   *probe
+}
+
+// NewBatch makes a batch with a column for each of the named wires.
+func (s *State) NewBatch(names ...string) (*Batch, error) {
+	b := &Batch{state: s, limit: columns.MaxRows}
+	for i, name := range names {
+		p := s.program.port(name)
+		if p == nil {
+			return nil, unknownWire(name, namesOf(s.program))
+		}
+		b.ports, b.rowColumns = append(b.ports, p), append(b.rowColumns, value.NewColumn(p.Type, 1))
+		b.all.indexes, b.all.refs = append(b.all.indexes, i), append(b.all.refs, p.ref)
+	}
+	b.columns = slices.Clone(b.rowColumns)
+	b.rewire()
+	return b, nil
+}
+
+func (b *Batch) rewire() {
+	b.generation, b.all.probe = b.state.generation, b.state.newProbe(b.all.refs...)
+	b.runner, b.planned = nil, b.state.program.engine == Interpreter
+}
+
+// plan sorts the wires into those for the runner and the rest. It waits until several rows are asked for at once.
+func (b *Batch) plan() {
+	s := b.state
+	obstacles := columns.Obstacles(s.program.graph, func(n *graph.Node) bool { return s.links[n] != nil && s.links[n].feed.perRow })
+	var pure []graph.Ref
+	b.planned, b.impure = true, rowSet{}
+	for i, p := range b.ports {
+		if obstacles[p.ref.Node.ID] == nil {
+			pure = append(pure, p.ref)
+		} else {
+			b.impure.indexes, b.impure.refs = append(b.impure.indexes, i), append(b.impure.refs, p.ref)
+		}
+	}
+	if len(pure) > 0 {
+		b.runner = columns.New(pure, s.wiring.late.Body)
+		b.limit, b.uniforms, b.impure.probe = b.runner.Rows, s.newProbe(b.runner.Uniforms...), s.newProbe(b.impure.refs...)
+	}
+}
+
+// Fill evaluates in columns the wires that allow it, and then the others row by row.
+func (b *Batch) Fill(start uint64, rows int) (int, error) {
+	b.rows = 0
+	copy(b.columns, b.rowColumns)
+	if b.generation != b.state.generation {
+		b.rewire()
+	}
+	if rows > 1 && !b.planned {
+		b.plan()
+	}
+	rows = max(min(rows, b.limit), 0)
+	set := &b.all
+	if b.runner != nil && rows > 1 && b.fillColumns(start, rows) {
+		set, rows = &b.impure, b.fitting(rows)
+	}
+	err := b.fillRows(set, start, rows)
+	return b.rows, err
+}
+
+// fillColumns reports whether it worked. If not, going row by row finds the cycle at fault, if there is one.
+func (b *Batch) fillColumns(start uint64, rows int) bool {
+	s := b.state
+	if s.sync(b.uniforms) != nil {
+		return false
+	}
+	if err := b.runner.Fill(&s.walker, start, rows); err != nil {
+		if errors.Is(err, value.ErrArenaFull) {
+			b.limit = max(rows/4, 1)
+		}
+		return false
+	}
+	for i, p := range b.ports {
+		b.columns[i] = cmp.Or(b.runner.Column(p.ref), b.columns[i])
+	}
+	return true
+}
+
+// fitting is how many of the runner's rows stay within maxBatch. A constant or a dictionary takes no room in a column,
+// but does in the text that is made from it.
+func (b *Batch) fitting(rows int) int {
+	size := 0
+	for _, c := range b.columns {
+		size += c.Size()
+	}
+	if size > maxBatch {
+		b.limit = max(rows*maxBatch/size, 1)
+	}
+	return min(rows, b.limit)
+}
+
+func (b *Batch) fillRows(set *rowSet, start uint64, rows int) error {
+	if len(set.indexes) == 0 {
+		if b.rows = rows; rows > 0 { // The state ends where going row by row would leave it.
+			b.state.SetCycle(start + uint64(rows-1))
+		}
+		return nil
+	}
+	for _, i := range set.indexes {
+		b.columns[i].Reset()
+	}
+	s := b.state
+	for size := 0; b.rows < rows && size < maxBatch; b.rows++ {
+		s.SetCycle(start + uint64(b.rows))
+		if err := s.sync(set.probe); err != nil {
+			return err
+		}
+		for _, i := range set.indexes {
+			if err := s.eval(b.ports[i].ref); err != nil {
+				return err
+			}
+			v := s.walker.Get(b.ports[i].slot)
+			b.columns[i].Push(v)
+			size += 8 + len(v.Span)
+		}
+	}
+	return nil
+}
+
+// Len is the number of rows that the last Fill gave.
+func (b *Batch) Len() int { return b.rows }
+
+// Wires describes the columns.
+func (b *Batch) Wires() []Wire {
+	wires := make([]Wire, len(b.ports))
+	for i, p := range b.ports {
+		wires[i] = p.Wire
+	}
+	return wires
+}
+
+// Columns has the values of the last Fill. Only the first Len rows of each count.
+func (b *Batch) Columns() []*value.Column { return b.columns }
+
+// Within calls f while the batch holds only the rows from first up to end. F must not call Fill.
+func (b *Batch) Within(first, end int, f func() error) error {
+	whole, rows := b.columns, b.rows
+	defer func() { b.columns, b.rows = whole, rows }()
+	if b.rows = end - first; first > 0 {
+		b.columns = make([]*value.Column, len(whole))
+		for i, c := range whole {
+			part := *c
+			// The words are copied, since vector code reads whole strides.
+			part.Words = value.NewColumn(c.Type, b.rows).Words[:b.rows]
+			copy(part.Words, c.Words[first:end])
+			if len(c.None) > 0 {
+				part.None = c.None[first:end]
+			}
+			b.columns[i] = &part
+		}
+	}
+	return f()
+}

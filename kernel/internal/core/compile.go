@@ -1,0 +1,169 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/check"
+	"github.com/pdrun/pdrun/kernel/internal/closure"
+	"github.com/pdrun/pdrun/kernel/internal/cone"
+	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/external"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/interpreter"
+	"github.com/pdrun/pdrun/kernel/internal/native"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Compile checks a program and makes it ready to run. The error joins all the faults found, each with its place.
+func (c *Config) Compile(src string) (*Program, error) {
+	stmts, errs := syntax.Parse(&diag.File{Name: c.File, Text: src})
+	document := &diag.File{Name: c.Workload.Document.File, Text: c.Workload.Document.Text}
+	for _, part := range c.Workload.Parts {
+		more, moreErrs := syntax.ParsePart(document, part)
+		stmts, errs = append(stmts, more...), append(errs, moreErrs...)
+	}
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	return c.compile(stmts)
+}
+
+// Eval evaluates a constant expression.
+func (c *Config) Eval(expr string) (value.Value, error) {
+	x, err := syntax.ParseExpr(&diag.File{Name: c.File, Text: expr})
+	if err != nil {
+		return value.Value{}, err
+	}
+	result := syntax.Slot{Name: syntax.Name{Pos: x.Position(), Text: "(expression)"}}
+	// An empty input statement keeps free names from becoming coordinates.
+	p, err := c.compile([]syntax.Stmt{&syntax.Input{}, &syntax.Binding{Slot: result, Const: true, Value: x}})
+	if err != nil {
+		return value.Value{}, err
+	}
+	in, err := p.start(nil, c.Scopes)
+	if err != nil {
+		return value.Value{}, err
+	}
+	return in.Pull(result.Text)
+}
+
+func (c *Config) compile(stmts []syntax.Stmt) (*Program, error) {
+	if c.Scopes != nil {
+		c.Outer = outerTypes{c.Scopes}
+		if around := c.Scopes.Programs(); c.Workload.InheritsWrites && len(around) > 0 {
+			c.WritesOf = around[0].graph
+		}
+	}
+	c.Resolve = func(name string) (value.Type, bool) {
+		v, ok, _ := c.Resolver.resolve(name) // A bad value fails when the scope starts.
+		return cmp.Or(v.Type, value.Dyn), ok
+	}
+	if c.External == nil {
+		c.direct = c.inheritedDirect()
+		c.External = c.direct
+	}
+	c.noteNumerals()
+	checked, warnings, errs := check.Program(stmts, c.Config)
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	if err := keepOutputs(checked.Graph, c.Outputs); err != nil {
+		return nil, err
+	}
+	p, err := c.lower(checked)
+	if err == nil {
+		p.warnings = warnings
+	}
+	return p, err
+}
+
+// inheritedDirect lets the programs of nested scopes parse a data file once between them.
+func (c *Config) inheritedDirect() *external.Record {
+	if c.Scopes != nil {
+		for _, p := range c.Scopes.Programs() {
+			if p.direct != nil {
+				return p.direct
+			}
+		}
+	}
+	return external.Direct()
+}
+
+func (c *Config) lower(checked *check.Checked) (*Program, error) {
+	g := checked.Graph
+	p := &Program{graph: g, strict: c.Strict, resolver: c.Resolver, events: c.Events, direct: c.direct}
+	if c.Engine != Interpreter {
+		if err := g.Fuse(); err != nil {
+			return nil, err
+		}
+	}
+	g.Prune()
+	g.Seal()
+	p.plan, p.engine = c.plan(g)
+	p.index()
+	for _, t := range checked.Traversals {
+		body, err := c.lower(t.Body)
+		if err != nil {
+			return nil, err
+		}
+		p.traversals = append(p.traversals, &Traversal{t, p, body})
+	}
+	return p, nil
+}
+
+// plan lowers a sealed graph for the chosen engine, or for closures where machine code cannot run.
+func (c *Config) plan(g *graph.Graph) (*cone.Plan, Engine) {
+	switch c.Engine {
+	case Interpreter:
+		return interpreter.Lower(g), Interpreter
+	case Native:
+		if plan, err := native.Lower(g, c.Mapper); err == nil {
+			return plan, Native
+		}
+	}
+	return closure.Lower(g), Closure
+}
+
+func keepOutputs(g *graph.Graph, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	kept := map[string]bool{}
+	for _, w := range g.Wires {
+		kept[w.Name] = w.Role != graph.ComputedWire || isVolatile(w.Ref)
+	}
+	for _, name := range names {
+		if _, ok := kept[name]; !ok {
+			return unknownWire(name, g.Columns)
+		}
+		kept[name] = true
+	}
+	g.Wires = slices.DeleteFunc(g.Wires, func(w graph.Wire) bool { return !kept[w.Name] })
+	g.Columns = slices.DeleteFunc(g.Columns, func(name string) bool { return !kept[name] })
+	return nil
+}
+
+// outerTypes is an Outer as the checker sees it.
+type outerTypes struct{ Outer }
+
+func (o outerTypes) Lookup(name string) (t value.Type, shared, ok bool) {
+	w, owner := o.Outer.Lookup(name)
+	return w.Type, owner != nil && w.Kind == Shared, owner != nil
+}
+
+func (o outerTypes) Names() []string { return namesOf(o.Programs()...) }
+
+func (o outerTypes) Volatile(name string) bool {
+	w, _ := o.Outer.Lookup(name)
+	return w.Volatile
+}
+
+func (o outerTypes) Definition(name string) graph.Ref {
+	if _, p := o.Outer.Lookup(name); p != nil && p.port(name) != nil {
+		return p.port(name).ref
+	}
+	return graph.Ref{}
+}

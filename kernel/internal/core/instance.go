@@ -1,0 +1,208 @@
+package core
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/fault"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Instance is the live wires of one scope: its cells, its captured consts, and the owner's state, from which computed
+// wires are broadcast. It is safe for concurrent use. After Release its calls return [ErrEnded].
+//
+// Locks are taken in this order: the writer locks of cells, instances from inner to outer, the value mutex of a cell.
+type Instance struct {
+	bus *cellbus.Bus
+	// alone marks the instance behind Program.NewState, whose only state is the owner's.
+	alone bool
+	// restores marks one that starts from a snapshot.
+	restores bool
+
+	mu         sync.Mutex
+	wiring     *wiring
+	owner      *State
+	feeds      []*feed
+	broadcasts map[*port]*feed
+	// advances moves with the owner's coordinates, once a broadcast depends on them.
+	advances *cellbus.Cell[struct{}]
+}
+
+// locked runs f on the owner's state.
+func locked[T any](in *Instance, f func(owner *State) (T, error)) (T, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.owner == nil {
+		var zero T
+		return zero, ErrEnded
+	}
+	return f(in.owner)
+}
+
+// NewState makes a state with the scope's cells and consts, and coordinates of its own. The lane is the number that
+// the fiber has from [cellbus.Bus.TakeLane], or 0.
+func (in *Instance) NewState(lane cellbus.Lane) (*State, error) {
+	w, err := locked(in, func(owner *State) (*wiring, error) { return owner.wiring, nil })
+	if err != nil {
+		return nil, err
+	}
+	s := newState(w)
+	s.walker.Fiber = uint64(lane)
+	for _, slot := range w.inputs {
+		s.attach(slot)
+	}
+	return s, nil
+}
+
+// SetInputs sets the scope's own coordinates, which inner scopes see through its computed wires.
+func (in *Instance) SetInputs(coords ...uint64) error {
+	_, err := locked(in, func(owner *State) (struct{}, error) {
+		if owner.SetInputs(coords...); in.advances != nil {
+			in.advances.Store(struct{}{})
+		}
+		return struct{}{}, nil
+	})
+	return err
+}
+
+// Pull reads a wire at the scope's own coordinates.
+func (in *Instance) Pull(name string) (value.Value, error) {
+	return locked(in, func(owner *State) (value.Value, error) { return owner.Pull(name) })
+}
+
+// SetWire writes a visible shared cell, or an extern of the scope. Every reader sees it at its next read.
+func (in *Instance) SetWire(name string, v value.Value) error {
+	t, err := locked(in, func(owner *State) (target, error) { return owner.target(name) })
+	if err != nil {
+		return err
+	}
+	x, err := t.convert(v)
+	if err != nil {
+		return err
+	}
+	if t.feed == nil { // No other state shares this extern.
+		_, err = locked(in, func(owner *State) (struct{}, error) { return struct{}{}, owner.write(t, x) })
+		return err
+	}
+	return t.feed.store(x)
+}
+
+// Commit performs the scope's write-throughs, at its own coordinates.
+func (in *Instance) Commit() error {
+	c, err := locked(in, (*State).newCommit)
+	if err != nil {
+		return err
+	}
+	return c.group.Commit(func(values []value.Value) error {
+		_, err := locked(in, func(owner *State) (struct{}, error) { return struct{}{}, c.compute(owner, values) })
+		return err
+	})
+}
+
+// Lookup describes a wire as an inner scope sees it. So an extern that is attached to a shared cell is Shared.
+func (in *Instance) Lookup(name string) (Wire, bool) {
+	w, err := locked(in, func(owner *State) (Wire, error) {
+		p := owner.program.port(name)
+		if p == nil {
+			return Wire{}, ErrUnknownWire
+		}
+		w := p.Wire
+		if f := owner.feedOf(p); f != nil && f.kind == sharedFeed {
+			w.Kind, w.Type = Shared, f.typ
+		}
+		return w, nil
+	})
+	return w, err == nil
+}
+
+// Frozen reports whether a wire keeps one value for the life of the scope, so that inner scopes may copy it.
+func (in *Instance) Frozen(name string) bool {
+	frozen, _ := locked(in, func(owner *State) (bool, error) {
+		p := owner.program.port(name)
+		return p != nil && !p.ref.Node.Varies && p.ref.Node.Reaches&fn.Impure == 0 && len(owner.linksOf(p.ref)) == 0, nil
+	})
+	return frozen
+}
+
+// Cell gives the cell that carries a wire to inner scopes: the shared or extern cell behind it, or else a broadcast
+// cell, which is made on first use.
+func (in *Instance) Cell(name string) (Source, error) {
+	return locked(in, func(owner *State) (Source, error) {
+		p := owner.program.port(name)
+		if p == nil {
+			return Source{}, unknownWire(name, namesOf(owner.program))
+		}
+		f := owner.feedOf(p)
+		if f == nil || f.kind != sharedFeed && (f.typ != p.Type || hasDefault(p.ref.Node) && !owner.links[p.ref.Node].own) {
+			f = in.broadcast(p)
+		}
+		return Source{bound: true, feed: f}, nil
+	})
+}
+
+func hasDefault(n *graph.Node) bool { return n.Kind == graph.Extern && !n.Values[0].IsNone() }
+
+func (in *Instance) broadcast(p *port) *feed {
+	if f := in.broadcasts[p]; f != nil {
+		return f
+	}
+	f := in.newFeed(p.Name, p.Type, broadcastFeed, value.Value{})
+	f.volatile, f.perRow = p.Volatile, p.ref.Node.Reaches&fn.Impure != 0
+	for _, l := range in.owner.linksOf(p.ref) {
+		f.volatile, f.perRow = f.volatile || l.feed.volatile, f.perRow || l.feed.perRow
+		f.beneath = append(f.beneath, l.feed.beneath...)
+	}
+	seen := map[*cellbus.Signal]bool{}
+	f.beneath = slices.DeleteFunc(f.beneath, func(s *cellbus.Signal) bool {
+		defer func() { seen[s] = true }()
+		return seen[s]
+	})
+	if p.ref.Node.Varies {
+		if in.advances == nil {
+			in.advances = cellbus.New(in.bus, struct{}{})
+		}
+		f.beneath = append(f.beneath, in.advances.Signal())
+	}
+	f.refresh = func() (value.Value, error) {
+		return locked(in, func(owner *State) (value.Value, error) {
+			v, err := owner.pull(p)
+			fault.Pause("broadcast: pulled")
+			if old, _ := f.cell.Load(); err == nil && old != v {
+				f.cell.Store(v)
+			}
+			return v, err
+		})
+	}
+	if in.broadcasts == nil {
+		in.broadcasts = map[*port]*feed{}
+	}
+	in.broadcasts[p] = f
+	return f
+}
+
+// Release drops the scope's wires. Its inner scopes and fibers should have ended first.
+func (in *Instance) Release() {
+	in.mu.Lock()
+	feeds := in.feeds
+	if in.advances != nil { // This sends the readers of broadcasts to the owner, where they learn that it has ended.
+		in.advances.Store(struct{}{})
+	}
+	in.wiring, in.owner, in.feeds, in.broadcasts = nil, nil, nil, nil
+	in.mu.Unlock()
+	for _, f := range feeds { // This takes a cell's writer lock, which comes before the instance's.
+		f.seal()
+	}
+	in.bus.Close()
+	for _, f := range feeds {
+		f.end()
+	}
+}
+
+func (in *Instance) released() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.owner == nil
+}

@@ -1,0 +1,116 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+var errOtherProgram = errors.New("the state belongs to another program than the one the wire was resolved in")
+
+// Output is a wire resolved once, to be read as a T from any state of its program.
+type Output[T any] struct {
+	port *port
+	// word is the type of the slots whose word is a T as it stands, or NoWord.
+	word value.Type
+	toGo func(value.Value) (T, error)
+}
+
+// NoWord is a type that no slot holds at run time.
+const NoWord = value.Dyn
+
+// OutputOf resolves a wire for reading. A value of the type word is a T as it stands, and toGo converts any other.
+func OutputOf[T any](p *Program, name string, word value.Type, toGo func(value.Value) (T, error)) (Output[T], error) {
+	port := p.port(name)
+	if port == nil {
+		return Output[T]{}, unknownWire(name, namesOf(p))
+	}
+	return Output[T]{port, word, toGo}, nil
+}
+
+// Wire describes the wire.
+func (o Output[T]) Wire() Wire { return o.port.Wire }
+
+// Pull reads the wire.
+func (o Output[T]) Pull(s *State) (T, error) {
+	// This is compiled in the caller's package, where calls into other packages are not inlined. So a cached word is
+	// read without any.
+	p := o.port
+	if p == nil || p.program != s.program {
+		return o.refresh(s)
+	}
+	if s.probes != nil {
+		if q := *element(s.probes, p.index); q == nil || q.revision == nil || q.revision.Load() != *q.lastSeen {
+			if q == nil || !q.settled || q.poll.Moved() {
+				return o.refresh(s)
+			}
+		}
+	}
+	if *element(s.walker.Bits, p.bit.Word)&p.bit.Mask == 0 {
+		if err := s.walker.Walk(p.step); err != nil {
+			var zero T
+			return zero, s.atCycle(err)
+		}
+	}
+	if *element(s.walker.Types, int(p.slot)) != o.word {
+		return o.convert(s)
+	}
+	return *(*T)(unsafe.Pointer(element(s.walker.Words, int(p.slot)))), nil
+}
+
+// element has no bounds check. A port's places are within any state of its program.
+func element[E any](list []E, i int) *E {
+	var e E
+	return (*E)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(list)), uintptr(i)*unsafe.Sizeof(e)))
+}
+
+func (o Output[T]) refresh(s *State) (x T, err error) {
+	if o.port == nil || o.port.program != s.program {
+		return x, errOtherProgram
+	}
+	if err := s.refresh(o.port); err != nil {
+		return x, err
+	}
+	return o.convert(s)
+}
+
+func (o Output[T]) convert(s *State) (T, error) {
+	x, err := o.toGo(s.walker.Keep(o.port.slot))
+	if err != nil {
+		return x, fmt.Errorf("wire '%s': %w", o.port.Name, err)
+	}
+	return x, nil
+}
+
+// Input is a wire resolved once, to be written in any state of its program.
+type Input struct{ port *port }
+
+// InputOf resolves an extern or a shared wire for writing.
+func InputOf(p *Program, name string) (Input, error) {
+	port := p.port(name)
+	if port == nil {
+		return Input{}, unknownWire(name, namesOf(p))
+	}
+	if port.Kind != Extern && port.Kind != AutoExtern && port.Kind != Shared {
+		_, err := sharedTarget(name, nil, port.Kind)
+		return Input{}, err
+	}
+	return Input{port}, nil
+}
+
+// Wire describes the wire.
+func (in Input) Wire() Wire { return in.port.Wire }
+
+// Set writes the wire, as SetWire does.
+func (in Input) Set(s *State, v value.Value) error {
+	if in.port == nil || in.port.program != s.program {
+		return errOtherProgram
+	}
+	t, err := s.targetOf(in.port)
+	if err != nil {
+		return err
+	}
+	return s.write(t, v)
+}

@@ -1,0 +1,71 @@
+package core
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"fmt"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+var errSnapshot = errors.New("the snapshot is not of this program")
+
+// Snapshot has the values that the scope holds now and does not compute: its consts, externs and shared wires. It is
+// for [Program.Restore] in another process of the same version.
+func (in *Instance) Snapshot() ([]byte, error) {
+	w, err := locked(in, func(owner *State) (*wiring, error) { return owner.wiring, nil })
+	if err != nil {
+		return nil, err
+	}
+	values := make([]value.Value, len(w.inputs))
+	for i, slot := range w.inputs {
+		if values[i], err = slot.read(); err == nil && values[i].Type == value.Handle {
+			err = errors.New("a handle cannot leave its process")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("wire '%s': %w", slot.node.Wire, err)
+		}
+	}
+	var data bytes.Buffer
+	err = gob.NewEncoder(&data).Encode(values)
+	return data.Bytes(), err
+}
+
+// Restore is Start, with the values of a snapshot in place of those that the scope would work out for itself.
+func (p *Program) Restore(bus *cellbus.Bus, outer Outer, snapshot []byte) (*Instance, error) {
+	w := &wiring{program: p, outer: outer, restored: []value.Value{}}
+	if err := gob.NewDecoder(bytes.NewReader(snapshot)).Decode(&w.restored); err != nil {
+		return nil, fmt.Errorf("%w: %w", errSnapshot, err)
+	}
+	in := &Instance{bus: bus, wiring: w, owner: newState(w), restores: true}
+	if err := in.start(); err != nil {
+		return nil, err
+	}
+	return in, nil
+}
+
+// restore gives the next input its value from the snapshot. What an outer scope feeds is wired as usual.
+func (in *Instance) restore(n *graph.Node) (input, error) {
+	w := in.wiring
+	if len(w.inputs) == len(w.restored) {
+		return input{}, errSnapshot
+	}
+	v, t := w.restored[len(w.inputs)], n.Types[0]
+	if v.Type >= value.Handle || !v.IsNone() && v.Type != t && t != value.Dyn {
+		return input{}, errSnapshot
+	}
+	switch n.Kind {
+	case graph.Shared:
+		return input{Source: Source{feed: in.newFeed(n.Wire, t, sharedFeed, v)}}, nil
+	case graph.Captured:
+		return input{Source: Source{value: v}}, nil
+	}
+	slot, err := in.inherit(n)
+	if err == nil && !n.Private && (slot.own || slot.feed == nil) {
+		slot = input{Source: Source{value: v}}
+	}
+	return slot, err
+}

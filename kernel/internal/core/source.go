@@ -1,0 +1,97 @@
+package core
+
+import (
+	"sync/atomic"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Outer is link.Outer, the scopes around a program.
+type Outer interface {
+	Programs() []*Program
+	Lookup(name string) (Wire, *Program)
+	Materialize(name string) (Source, error)
+}
+
+// Source is the wiring behind one wire of an inner scope: a copied value, or a cell. It is chosen while that scope is
+// built, and never changes.
+type Source struct {
+	bound bool
+	value value.Value
+	feed  *feed
+}
+
+// Copy makes the source for a value that will not change.
+func Copy(v value.Value) Source { return Source{bound: true, value: v} }
+
+func (s Source) read() (value.Value, error) {
+	if s.feed == nil {
+		return s.value, nil
+	}
+	v, _, err := s.feed.read()
+	return v, err
+}
+
+type feedKind string
+
+const (
+	sharedFeed    feedKind = "shared"
+	externFeed    feedKind = "extern"
+	broadcastFeed feedKind = "broadcast"
+)
+
+// feed is a cell, with what its readers need to know of it.
+type feed struct {
+	cell *cellbus.Cell[value.Value]
+	name string
+	typ  value.Type
+	kind feedKind
+	// invalidations counts the times that a reader found the revision moved.
+	invalidations *cellbus.Counter
+	// beneath is what a reader polls: the cell itself or, for a broadcast, every written cell below it at any depth.
+	beneath []*cellbus.Signal
+	// volatile says that the value is always stale, and perRow that a batch must read it again for each cycle.
+	volatile, perRow bool
+	// refresh pulls a broadcast from its owner and publishes it. Readers call it, so that writers never evaluate.
+	refresh func() (value.Value, error)
+	ended   atomic.Bool
+}
+
+func newFeed(bus *cellbus.Bus, name string, t value.Type, kind feedKind, v value.Value) *feed {
+	f := &feed{cell: cellbus.New(bus, v), name: name, typ: t, kind: kind, perRow: kind == sharedFeed}
+	f.invalidations = bus.Track(f.cell.Signal(), name, string(kind))
+	if kind != broadcastFeed {
+		f.beneath = []*cellbus.Signal{f.cell.Signal()}
+	}
+	return f
+}
+
+func (f *feed) read() (v value.Value, revision uint64, err error) {
+	if f.refresh != nil {
+		v, err = f.refresh()
+		return v, f.cell.Signal().Revision(), err
+	}
+	if v, revision = f.cell.Load(); f.ended.Load() {
+		return value.Value{}, 0, ErrEnded
+	}
+	return v, revision, nil
+}
+
+func (f *feed) store(v value.Value) error {
+	return f.cell.Update(func(value.Value) (value.Value, error) {
+		if f.ended.Load() {
+			return v, ErrEnded
+		}
+		return v, nil
+	})
+}
+
+// seal refuses all later writes, and waits for one under way, so that the count of revisions is final.
+func (f *feed) seal() {
+	f.ended.Store(true)
+	_ = f.store(value.Value{}) // It fails, once it has had the writer lock.
+}
+
+// end drops the value. The write sends any reader that is left to read, where it learns why.
+func (f *feed) end() { f.cell.Store(value.Value{}) }

@@ -1,0 +1,179 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/cone"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// wiring is what all the states of one scope have in common. It is fixed once the scope has started.
+type wiring struct {
+	program *Program
+	outer   Outer
+	// inputs fill the slots that are not computed, in the order of program.starts.
+	inputs []input
+	late   cone.Late
+	// restored has a value for each input, if the scope starts from a snapshot.
+	restored []value.Value
+}
+
+type input struct {
+	node *graph.Node
+	Source
+	// own marks an extern that no outer scope binds, so that it may be written.
+	own bool
+}
+
+// Start makes the live wires of a scope that runs the program: it asks outer for the wiring of each input, makes the
+// scope's cells on bus, and then pulls each const once. Outer may be nil.
+func (p *Program) Start(bus *cellbus.Bus, outer Outer) (*Instance, error) {
+	return p.start(bus, outer)
+}
+
+// start takes a nil bus for a state that stands alone, whose externs need no cells.
+func (p *Program) start(bus *cellbus.Bus, outer Outer) (*Instance, error) {
+	w := &wiring{program: p, outer: outer}
+	in := &Instance{bus: bus, alone: bus == nil, wiring: w, owner: newState(w)}
+	if in.alone {
+		in.bus = cellbus.NewBus()
+	}
+	if err := in.start(); err != nil {
+		return nil, err
+	}
+	return in, nil
+}
+
+// start releases the instance if it fails.
+func (in *Instance) start() (err error) {
+	defer func() {
+		if r := recover(); r != nil { // A host's function may panic.
+			err = fmt.Errorf("starting the scope: panic: %v", r)
+		}
+		if err != nil {
+			in.Release()
+		}
+	}()
+	p := in.wiring.program
+	var absent []error
+	for _, n := range p.starts {
+		if n.Late != nil {
+			err = in.specialise(n)
+		} else {
+			err = in.fill(n)
+		}
+		if err != nil {
+			if absent = append(absent, err); !errors.Is(err, ErrStrictNone) {
+				break
+			}
+		}
+	}
+	if absent == nil && p.WritesThrough() { // The program may have been compiled under another parent.
+		in.owner.commit, err = in.owner.newCommit()
+		return err
+	}
+	return errors.Join(absent...)
+}
+
+func (in *Instance) fill(n *graph.Node) error {
+	var slot input
+	var err error
+	switch {
+	case in.restores:
+		slot, err = in.restore(n)
+	case n.Kind == graph.Shared:
+		slot, err = in.share(n)
+	case n.Kind == graph.Captured:
+		slot, err = in.capture(n)
+	default:
+		slot, err = in.inherit(n)
+	}
+	if err == nil && slot.feed == nil {
+		slot.value, err = adapt.Convert(slot.value, n.Types[0])
+	}
+	if err != nil {
+		return n.Pos.Errorf("'%s': %w", n.Wire, err)
+	}
+	slot.node = n
+	in.wiring.inputs = append(in.wiring.inputs, slot)
+	in.owner.attach(slot)
+	return nil
+}
+
+func (in *Instance) newFeed(name string, t value.Type, kind feedKind, v value.Value) *feed {
+	f := newFeed(in.bus, name, t, kind, v)
+	in.feeds = append(in.feeds, f)
+	return f
+}
+
+func (in *Instance) share(n *graph.Node) (input, error) {
+	v, err := in.owner.evaluate(n.Init)
+	return input{Source: Source{feed: in.newFeed(n.Wire, n.Types[0], sharedFeed, v)}}, err
+}
+
+func (in *Instance) capture(n *graph.Node) (input, error) {
+	v, err := cone.Capture(n, in.owner.evaluate)
+	if err != nil || !v.IsNone() || !n.FallsThrough {
+		return input{Source: Source{value: v}}, err
+	}
+	if in.wiring.program.strict {
+		return input{}, fmt.Errorf("%w; give it a value, or declare it extern to take the outer one", ErrStrictNone)
+	}
+	source, err := in.wiring.materialize(n.Wire)
+	if err == nil {
+		v, err = source.read()
+	}
+	return input{Source: Source{value: v}}, err
+}
+
+func (w *wiring) materialize(name string) (Source, error) {
+	if w.outer == nil {
+		return Source{}, nil
+	}
+	return w.outer.Materialize(name)
+}
+
+// inherit fills an extern from the outer scopes, else from the resolver, else with its default.
+func (in *Instance) inherit(n *graph.Node) (input, error) {
+	if n.Private {
+		return input{Source: Source{value: n.Values[0]}, own: true}, nil
+	}
+	source, err := in.wiring.materialize(n.Wire)
+	switch f := source.feed; {
+	case err != nil:
+		return input{}, err
+	case f != nil && f.typ != value.Dyn && f.typ != n.Types[0] && n.Types[0] != value.Dyn && !adapt.Boundary(f.typ, n.Types[0]):
+		return input{}, fmt.Errorf("%w: the outer wire is %s, not %s", ErrTypeMismatch, f.typ, n.Types[0])
+	case f != nil || !source.value.IsNone() || source.bound && n.Kind == graph.Outer:
+		return input{Source: source}, nil
+	}
+	v, ok, err := in.wiring.program.resolver.resolve(n.Wire)
+	switch {
+	case err != nil || ok && n.Kind == graph.Outer:
+		return input{Source: Source{value: v}}, err
+	case n.Kind == graph.Outer:
+		return input{}, ErrUnknownWire
+	case v.IsNone():
+		v = n.Values[0]
+	}
+	if v, err = adapt.Convert(v, n.Types[0]); err != nil || in.alone {
+		return input{Source: Source{value: v}, own: true}, err
+	}
+	return input{Source: Source{feed: in.newFeed(n.Wire, n.Types[0], externFeed, v)}, own: true}, nil
+}
+
+// specialise makes the body of a node from the constants that have just been captured.
+func (in *Instance) specialise(n *graph.Node) error {
+	changed, err := in.wiring.late.Specialise(n, in.owner.evaluate)
+	if err != nil {
+		return n.Pos.Errorf("%s: %w", n.Decl.Name, err)
+	}
+	if changed {
+		in.owner.generation++
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package core
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/fault"
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+)
+
+// link ties one of a state's input slots to a cell.
+type link struct {
+	input
+	watch *cellbus.Watch
+	// loaded says that the slot has been filled, and revision is the cell's at that time.
+	loaded        bool
+	revision      uint64
+	invalidations *cellbus.Count
+}
+
+// probe is the check for changes from outside that comes before a read of some cones.
+type probe struct {
+	poll  cellbus.Poll
+	links []*link
+	// expires says that the cones hold a volatile node.
+	expires bool
+	// settled says that the poll alone can tell whether the cones are current.
+	settled bool
+	// revision and lastSeen are set while the probe is settled and polls just one cell.
+	revision *atomic.Uint64
+	lastSeen *uint64
+}
+
+func (s *State) attach(slot input) {
+	if slot.own {
+		Put(&s.private, slot.node, true)
+	}
+	if slot.feed == nil {
+		// Capturing an earlier const may have run a segment that reads this slot ahead of time.
+		s.walker.Write(slot.node, slot.value)
+		return
+	}
+	if s.links == nil {
+		s.links, s.probes = map[*graph.Node]*link{}, make([]*probe, len(s.program.ports))
+	}
+	s.generation++
+	s.links[slot.node] = &link{input: slot, watch: cellbus.NewWatch(slot.feed.beneath...)}
+}
+
+// feedOf is the cell that a wire reads directly, or nil. A computed wire that is only another name for it has none.
+func (s *State) feedOf(p *port) *feed {
+	if l := s.links[p.ref.Node]; l != nil && p.Kind != Computed {
+		return l.feed
+	}
+	return nil
+}
+
+func (s *State) linksOf(refs ...graph.Ref) []*link {
+	if len(s.links) == 0 {
+		return nil
+	}
+	var links []*link
+	for _, n := range graph.Inputs(refs...) {
+		if l := s.links[n]; l != nil {
+			links = append(links, l)
+		}
+	}
+	return links
+}
+
+func (s *State) newProbe(refs ...graph.Ref) *probe {
+	p := &probe{links: s.linksOf(refs...)}
+	for _, ref := range refs {
+		p.expires = p.expires || isVolatile(ref) && !s.program.graph.Stanza
+	}
+	watches := make([]*cellbus.Watch, len(p.links))
+	for i, l := range p.links {
+		watches[i] = l.watch
+	}
+	p.poll = cellbus.NewPoll(watches...)
+	return p
+}
+
+// sync starts a read: it reloads the cells that have moved, and marks stale what depends on them or is volatile.
+func (s *State) sync(p *probe) error {
+	if p.settled && !p.poll.Moved() {
+		return nil
+	}
+	settled := !p.expires
+	for _, l := range p.links {
+		settled = settled && !l.feed.volatile
+		if l.watch.Look() || !l.loaded || l.feed.volatile {
+			if err := s.reload(l); err != nil {
+				return fmt.Errorf("wire '%s': %w", l.node.Wire, err)
+			}
+		}
+	}
+	if settled {
+		p.revision, p.lastSeen = p.poll.Only()
+	}
+	if p.settled = settled; p.expires {
+		s.walker.Expire()
+	}
+	return nil
+}
+
+func (s *State) reload(l *link) error {
+	fault.Pause("reload: revision read")
+	v, revision, err := l.feed.read()
+	fault.Pause("reload: value read")
+	if err == nil {
+		v, err = adapt.Convert(v, l.node.Types[0])
+	}
+	if err != nil {
+		return err
+	}
+	if v.IsNone() && !l.own && l.feed.kind != sharedFeed && l.node.Kind == graph.Extern {
+		v = l.node.Values[0] // None outside means "not bound here".
+	}
+	l.watch.Accept()
+	if l.loaded && revision != l.revision {
+		if l.invalidations == nil {
+			l.invalidations = l.feed.invalidations.In(cellbus.Lane(s.walker.Fiber))
+		}
+		l.invalidations.Add(1)
+	}
+	l.loaded, l.revision = true, revision
+	s.walker.Write(l.node, v)
+	return nil
+}

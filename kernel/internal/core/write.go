@@ -1,0 +1,170 @@
+package core
+
+import (
+	"fmt"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// target is a wire that may be written: a shared cell, or an extern of the writer's own scope.
+type target struct {
+	name string
+	typ  value.Type
+	// extern is nil for a shared cell, and feed is nil for the extern of a state that stands alone.
+	extern *graph.Node
+	feed   *feed
+}
+
+func (s *State) target(name string) (target, error) {
+	if p := s.program.port(name); p != nil {
+		return s.targetOf(p)
+	}
+	source, err := s.outerSource(name)
+	if err != nil {
+		return target{}, err
+	}
+	return sharedTarget(name, source.feed, AutoExtern)
+}
+
+func (s *State) targetOf(p *port) (target, error) {
+	if p.Kind == Extern && s.private[p.ref.Node] {
+		return target{name: p.Name, typ: p.Type, extern: p.ref.Node, feed: s.feedOf(p)}, nil
+	}
+	return sharedTarget(p.Name, s.feedOf(p), p.Kind)
+}
+
+func sharedTarget(name string, f *feed, kind Kind) (target, error) {
+	switch {
+	case f != nil && f.kind == sharedFeed:
+		return target{name: name, typ: f.typ, feed: f}, nil
+	case kind == Extern || kind == AutoExtern:
+		return target{}, fmt.Errorf("%w: '%s' belongs to an outer scope, and is not shared", ErrReadOnly, name)
+	default:
+		return target{}, fmt.Errorf("%w: '%s' is a %s wire", ErrReadOnly, name, kind)
+	}
+}
+
+func (t target) convert(v value.Value) (value.Value, error) {
+	v, err := adapt.Convert(v, t.typ)
+	if err != nil {
+		return v, fmt.Errorf("writing '%s': %w", t.name, err)
+	}
+	return v, nil
+}
+
+// SetWire writes a shared cell, or an extern for this state alone.
+func (s *State) SetWire(name string, v value.Value) error {
+	t, err := s.target(name)
+	if err != nil {
+		return err
+	}
+	return s.write(t, v)
+}
+
+func (s *State) write(t target, v value.Value) error {
+	v, err := t.convert(v)
+	if err != nil {
+		return err
+	}
+	if t.extern == nil {
+		return t.feed.store(v)
+	}
+	if l := s.links[t.extern]; l != nil { // The private value stands until the scope writes again.
+		l.watch.Look()
+		l.watch.Accept()
+		l.loaded = true
+	}
+	s.walker.Write(t.extern, v)
+	return nil
+}
+
+// Update writes f of a wire's value. On a shared cell f runs under the writer lock.
+func (s *State) Update(name string, f func(old value.Value) (value.Value, error)) error {
+	t, err := s.target(name)
+	if err != nil {
+		return err
+	}
+	if t.extern != nil {
+		old, err := s.Pull(name)
+		if err != nil {
+			return err
+		}
+		v, err := f(old)
+		if err != nil {
+			return err
+		}
+		return s.write(t, v)
+	}
+	return t.feed.cell.Update(func(old value.Value) (value.Value, error) {
+		if t.feed.ended.Load() {
+			return old, ErrEnded
+		}
+		v, err := f(old)
+		if err != nil {
+			return old, err
+		}
+		return t.convert(v)
+	})
+}
+
+// commit is one state's write-throughs.
+type commit struct {
+	group   *cellbus.Group[value.Value]
+	targets []target
+	probe   *probe
+}
+
+func (s *State) newCommit() (*commit, error) {
+	c := &commit{}
+	var cells []*cellbus.Cell[value.Value]
+	var refs []graph.Ref
+	for _, w := range s.program.graph.Writes {
+		var f *feed
+		if l := s.links[w.Target]; l != nil {
+			f = l.feed
+		}
+		t, err := sharedTarget(w.Name, f, AutoExtern)
+		if err != nil {
+			return nil, err
+		}
+		c.targets, cells, refs = append(c.targets, t), append(cells, t.feed.cell), append(refs, w.Value)
+	}
+	c.group, c.probe = cellbus.NewGroup(cells...), s.newProbe(refs...)
+	return c, nil
+}
+
+func (c *commit) compute(s *State, values []value.Value) error {
+	err := s.sync(c.probe)
+	for i, w := range s.program.graph.Writes {
+		if err == nil && c.targets[i].feed.ended.Load() {
+			err = ErrEnded
+		}
+		if err == nil {
+			err = s.eval(w.Value)
+		}
+		if err == nil {
+			values[i], err = c.targets[i].convert(s.walker.Keep(w.Value.Slot()))
+		}
+		if err == nil && values[i].IsNone() {
+			err = fmt.Errorf("shared '%s' keeps its value, since it cannot take the new one: %w", w.Name, ErrNone)
+		}
+	}
+	return err
+}
+
+// Commit performs all the write-throughs, or none.
+func (s *State) Commit() error {
+	if !s.program.WritesThrough() {
+		return nil
+	}
+	if s.commit == nil {
+		var err error
+		if s.commit, err = s.newCommit(); err != nil {
+			return err
+		}
+	}
+	return s.commit.group.Commit(func(values []value.Value) error { return s.commit.compute(s, values) })
+}

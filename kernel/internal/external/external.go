@@ -1,0 +1,199 @@
+// Package external is a program's only way to read files and the environment.
+package external
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/link/runfiles"
+)
+
+// ErrTooLarge is the error of a file past [value.MaxSize].
+var ErrTooLarge = fmt.Errorf("the file is too large: %w", value.ErrTooLarge)
+
+// Record keeps the answers to reads. A nil one reads the real thing and keeps nothing.
+type Record struct {
+	sealed, direct bool
+	// files is set in a record that only passes reads on to watched.
+	files   *runfiles.Set
+	watched *Record
+
+	mu      sync.Mutex
+	answers map[question]answer
+
+	tables tables
+}
+
+// Direct makes a record that asks the real thing every time, and keeps only the tables of [Parse].
+func Direct() *Record { return &Record{direct: true} }
+
+type kind uint8
+
+const (
+	file kind = iota
+	listing
+	variable
+	tempDir
+)
+
+type question struct {
+	Kind kind
+	Name string
+}
+
+// answer has neither Found nor Fault for what does not exist.
+type answer struct {
+	To          question
+	Found       bool
+	Text, Fault string
+}
+
+// Sealed reports whether the record answers only from its contents.
+func (r *Record) Sealed() bool { return r != nil && r.sealed }
+
+// ask repeats the first good answer, so that all who share a record see the same thing.
+func (r *Record) ask(q question, read func() (string, error)) (string, error) {
+	if r.Files() != nil {
+		return r.watched.ask(q, read)
+	}
+	if r == nil || r.direct {
+		return read()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch a := r.answers[q]; {
+	case a.Found:
+		return a.Text, nil
+	case r.sealed && a.Fault != "":
+		return "", errors.New(a.Fault)
+	case r.sealed:
+		return "", fmt.Errorf("%s: %w in the bundle", q.Name, fs.ErrNotExist)
+	}
+	text, err := read()
+	a := answer{To: q, Found: err == nil, Text: text}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		a.Fault = err.Error()
+	}
+	if r.answers == nil {
+		r.answers = map[question]answer{}
+	}
+	r.answers[q] = a
+	return text, err
+}
+
+// Open opens a regular file of at most [value.MaxSize].
+func (r *Record) Open(path string) (io.ReadCloser, error) {
+	if r.Files() != nil {
+		if err := r.files.Reads(path); err != nil {
+			return nil, err
+		}
+		return r.watched.Open(path)
+	}
+	if r == nil || r.direct {
+		return open(path)
+	}
+	text, err := r.ask(question{file, path}, func() (string, error) {
+		f, err := open(path)
+		if err != nil {
+			return "", err
+		}
+		defer f.Close()
+		var all strings.Builder
+		if n, err := io.Copy(&all, io.LimitReader(f, value.MaxSize+1)); err != nil || n > value.MaxSize {
+			return "", cmp.Or(err, ErrTooLarge)
+		}
+		return all.String(), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return io.NopCloser(strings.NewReader(text)), nil
+}
+
+func open(path string) (io.ReadCloser, error) {
+	// Opening a pipe would wait for its writer, so look first.
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > value.MaxSize:
+		return nil, ErrTooLarge
+	default:
+		return os.Open(path)
+	}
+}
+
+// Sources names the .polydat files of a directory, in order.
+func (r *Record) Sources(dir string) ([]string, error) {
+	const end = "\x00" // which no name holds
+	text, err := r.ask(question{listing, dir}, func() (string, error) {
+		entries, err := os.ReadDir(dir)
+		var names strings.Builder
+		for _, e := range entries {
+			if strings.HasSuffix(e.Name(), ".polydat") && (e.Type().IsRegular() || e.Type() == os.ModeSymlink) {
+				names.WriteString(e.Name() + end)
+			}
+		}
+		return names.String(), err
+	})
+	names := strings.Split(text, end)
+	return names[:len(names)-1], err
+}
+
+// LookupEnv is like [os.LookupEnv].
+func (r *Record) LookupEnv(name string) (string, bool) {
+	text, err := r.ask(question{variable, name}, func() (string, error) {
+		if text, ok := os.LookupEnv(name); ok {
+			return text, nil
+		}
+		return "", fs.ErrNotExist
+	})
+	return text, err == nil
+}
+
+// TempDir is like [os.TempDir]. Only a sealed record can fail.
+func (r *Record) TempDir() (string, error) {
+	return r.ask(question{tempDir, "the directory for temporary files"}, func() (string, error) { return os.TempDir(), nil })
+}
+
+// Marshal gives the same bytes for the same answers.
+func (r *Record) Marshal() ([]byte, error) {
+	var all []answer
+	if r != nil {
+		r.mu.Lock()
+		for _, a := range r.answers {
+			all = append(all, a)
+		}
+		r.mu.Unlock()
+	}
+	slices.SortFunc(all, func(a, b answer) int {
+		return cmp.Or(cmp.Compare(a.To.Kind, b.To.Kind), cmp.Compare(a.To.Name, b.To.Name))
+	})
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(all)
+	return data.Bytes(), err
+}
+
+// Unmarshal gives a sealed record.
+func Unmarshal(data []byte) (*Record, error) {
+	var all []answer
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&all); err != nil {
+		return nil, fmt.Errorf("not a bundle: %w", err)
+	}
+	r := &Record{sealed: true, answers: map[question]answer{}}
+	for _, a := range all {
+		r.answers[a.To] = a
+	}
+	return r, nil
+}
