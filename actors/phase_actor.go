@@ -15,9 +15,9 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/load"
 	"github.com/pdrun/pdrun/actors/internal/ops"
 	"github.com/pdrun/pdrun/actors/internal/pace"
+	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree"
-	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 // The messages that steer a phase while it runs.
@@ -152,11 +152,13 @@ func whyLocal(p load.Phase) string {
 		return "it is being shown, traced or replayed"
 	case slices.ContainsFunc(p.Ops, (*ops.Program).WritesShared):
 		return "it writes a shared wire"
-	case slices.ContainsFunc(p.Plan.Ops, func(op *workload.Op) bool { return op.Adapter == "stdout" }):
-		return "it prints"
-	default:
-		return ""
 	}
+	for _, op := range p.Plan.Ops {
+		if why := driver.DeclarationOf(p.Drivers[op.Adapter]).WhyLocal; why != "" {
+			return why
+		}
+	}
+	return ""
 }
 
 // delegate has workers run the phase. That takes as long as the phase, so it has a goroutine of its own.

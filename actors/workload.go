@@ -12,6 +12,7 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/contain"
 	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/actors/internal/scenario"
+	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree"
 )
@@ -21,7 +22,7 @@ import (
 // cancels the run.
 func (s *Scope) StartWorkload(ctx context.Context, name string, l Load) (*Run, error) {
 	if delegation.Role(l.Workers).Share() == nil { // A worker's share has been checked by its coordinator.
-		if err := s.check(ctx, name, l, func(*scopetree.Scope) {}); err != nil {
+		if err := s.check(ctx, name, l, func(*scopetree.Scope) {}, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -58,13 +59,15 @@ type Outline struct {
 }
 
 // CheckWorkload builds each scope of a workload once, as if it ran beneath s, and sends nothing. It gives each scope before
-// those beneath it, with one turn of each loop and sweep.
+// those beneath it, with one turn of each loop and sweep. If [Load.Note] is set, an op that lacks only a setting such as its
+// server is told to it, and is no error.
 func (s *Scope) CheckWorkload(ctx context.Context, name string, l Load) (scopes []Outline, _ error) {
-	err := s.check(ctx, name, l, func(scope *scopetree.Scope) { scopes = append(scopes, Outline{scope.Path(), scope.Wirings()}) })
+	visit := func(scope *scopetree.Scope) { scopes = append(scopes, Outline{scope.Path(), scope.Wirings()}) }
+	err := s.check(ctx, name, l, visit, l.Note)
 	return scopes, err
 }
 
-func (s *Scope) check(ctx context.Context, name string, l Load, visit func(*scopetree.Scope)) error {
+func (s *Scope) check(ctx context.Context, name string, l Load, visit func(*scopetree.Scope), missingSetting func(warning string)) error {
 	if l.Workload == nil || l.Workload.Root == nil {
 		return errors.New("there is no workload: make one with workload.Load")
 	}
@@ -80,7 +83,13 @@ func (s *Scope) check(ctx context.Context, name string, l Load, visit func(*scop
 	if s.life.Err() != nil {
 		return scopetree.ErrEnded
 	}
-	return l.Workload.RedactError(contain.Call(func() error { return l.walk(name).Check(ctx, s.tree, visit) }))
+	return l.Workload.RedactError(contain.Call(func() (err error) {
+		w := l.walk(name)
+		drivers, endDrivers := driver.StartRun(l.Drivers)
+		defer func() { err = errors.Join(err, endDrivers(false)) }()
+		w.Drivers, w.MissingSetting = drivers, missingSetting
+		return w.Check(ctx, s.tree, visit)
+	}))
 }
 
 func (l Load) walk(name string) *scenario.Walk {

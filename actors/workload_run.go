@@ -9,6 +9,7 @@ import (
 
 	"github.com/pdrun/pdrun/actors/internal/contain"
 	"github.com/pdrun/pdrun/actors/internal/scenario"
+	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/report"
 )
 
@@ -17,6 +18,8 @@ type Run struct {
 	load Load
 	walk *scenario.Walk
 	top  *Scope
+	// endDrivers tells the drivers that keep something for this run that it has ended.
+	endDrivers func(completed bool) error
 	// ctx ends when the run fails, or the host cancels it, and draining when no more ops are to start.
 	ctx, draining context.Context
 	fail          context.CancelCauseFunc
@@ -38,9 +41,12 @@ type Run struct {
 
 func (s *Scope) start(ctx context.Context, name string, l Load) (*Run, error) {
 	r := &Run{load: l, walk: l.walk(name), report: &report.Report{}, entered: make(chan struct{}), done: make(chan struct{})}
+	if err := contain.Call(r.startDrivers); err != nil {
+		return nil, err
+	}
 	params, err := r.walk.Start(s.tree)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, r.endDrivers(false))
 	}
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	r.draining, r.drain = context.WithCancel(context.WithoutCancel(ctx))
@@ -48,7 +54,7 @@ func (s *Scope) start(ctx context.Context, name string, l Load) (*Run, error) {
 	outermost.duty = &nodeActor{step: step{run: r, scope: outermost, level: params}}
 	if err := s.adopt(outermost); err != nil {
 		r.fail(err)
-		return nil, err
+		return nil, errors.Join(err, r.endDrivers(false))
 	}
 	go r.conclude(ctx, outermost.stopped)
 	select {
@@ -59,6 +65,13 @@ func (s *Scope) start(ctx context.Context, name string, l Load) (*Run, error) {
 		}
 	}
 	return r, nil
+}
+
+func (r *Run) startDrivers() error {
+	drivers, end := driver.StartRun(r.load.Drivers)
+	r.walk.Drivers = drivers
+	r.endDrivers = func(completed bool) error { return contain.Call(func() error { return end(completed) }) }
+	return nil
 }
 
 // Scope is the workload's top scope, which has its bindings. It ends with the run.
@@ -141,6 +154,9 @@ func (r *Run) conclude(ctx context.Context, stopped <-chan struct{}) {
 	r.drain()
 	if empty := r.walk.EmptySweep(); r.err == nil && !r.report.Interrupted && len(r.report.Phases) == 0 && empty != nil {
 		r.err = r.load.Workload.Errorf(empty.Offset, "no phase ran, since this sweep has no steps")
+	}
+	if err := r.endDrivers(r.err == nil && !r.report.Interrupted); err != nil {
+		r.err = errors.Join(r.err, err)
 	}
 	for _, name := range scenario.PhaseNames(r.load.Workload.Root) {
 		if !slices.ContainsFunc(r.report.Phases, func(p *report.Phase) bool { return p.Name == name }) {

@@ -3,26 +3,26 @@ package fiber
 import (
 	"sort"
 
-	"github.com/pdrun/pdrun/fiber/internal/pack"
+	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 )
 
-// blocks are the blocks of one chunk of a packed format. Most chunks have one. Where rows are much longer than those of
+// blocks are the blocks of one chunk of a block format. Most chunks have one. Where rows are much longer than those of
 // the sample, a block ends with the row that brings it to the limit, wherever in a batch that row lies.
 type blocks struct {
-	file  pack.File
+	file  emit.BlockFile
 	limit int
 
 	// current is the block being filled, if there is one, with its rows and their size.
-	current     pack.Block
+	current     emit.Block
 	rows, bytes int
 	// ended are the blocks that wait to be written, and spare those that have been.
-	ended, spare []pack.Block
+	ended, spare []emit.Block
 	endedRows    uint64
 }
 
-func (s *blocks) open() pack.Block {
+func (s *blocks) open() emit.Block {
 	switch last := len(s.spare) - 1; {
 	case s.current != nil:
 	case last >= 0:

@@ -9,10 +9,10 @@ import (
 // chunk is consecutive rows on their way to the writer, and the work of making them.
 type chunk[W any] struct {
 	work W
-	// data is the text of the rows. For a packed format they go to blocks instead.
+	// data is the text of the rows. For a block format they go to blocks instead.
 	data   []byte
 	blocks *blocks
-	// sample marks the first chunk of a packed format, and sampleBytes is the size of its rows as text.
+	// sample marks the first chunk of a block format, and sampleBytes is the size of its rows as text.
 	sample      bool
 	sampleBytes int
 	headless    bool
@@ -56,7 +56,7 @@ func (c *chunk[W]) addHeader(header []byte) {
 	case c.blocks == nil:
 		c.data = append(c.data, header...)
 	default:
-		c.blocks.open().Text(header)
+		c.blocks.open().AddHeader(header)
 		c.sampleBytes += len(header)
 	}
 }

@@ -61,7 +61,7 @@ type planner struct {
 	bodies map[link.Traversal]*body
 	// limit is the most rows of an activation, and left those that may still be planned.
 	limit, left uint64
-	// exact makes every chunk full, however long the search for its tuples takes. The blocks of a packed format must not
+	// exact makes every chunk full, however long the search for its tuples takes. The blocks of a block format must not
 	// depend on timing.
 	exact     bool
 	activator scopetree.Activator

@@ -11,7 +11,6 @@ import (
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/fiber/emit"
-	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
@@ -70,9 +69,9 @@ func (r Rows) planShard(ctx context.Context, scope *scopetree.Scope, counter *pl
 	return p, err
 }
 
-// schema gives the columns of a packed format that has the same ones throughout.
+// schema gives the columns of a block format that has the same ones throughout.
 func (r Rows) schema(bodies map[link.Traversal]*body) (columns []kernel.Wire, err error) {
-	if packed, ok := r.Format.(pack.Format); !ok || !packed.HasSchema() {
+	if blocked, ok := r.Format.(emit.BlockFormat); !ok || !blocked.HasSchema() {
 		return nil, nil
 	}
 	for _, b := range bodies {

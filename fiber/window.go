@@ -24,11 +24,11 @@ var errWriterExited = errors.New("writing rows: the goroutine exited")
 // window hands out chunks and writes them in order. A fiber needs a free chunk before it may claim work, so a slow
 // writer holds the fibers back, and the oldest rows always have somewhere to go.
 type window[W any] struct {
-	w        io.Writer
-	progress func(rows uint64)
-	free     chan *chunk[W]
-	packing  *packing
-	headless bool
+	w           io.Writer
+	progress    func(rows uint64)
+	free        chan *chunk[W]
+	blockOutput *blockOutput
+	headless    bool
 	// document ends the output, whatever its format.
 	document io.Closer
 
@@ -81,13 +81,13 @@ func (w *window[W]) claim(ctx context.Context, cycles *cellbus.Count) (*chunk[W]
 	w.planning.Lock()
 	defer w.planning.Unlock()
 	*c = chunk[W]{work: c.work, data: c.data[:0], blocks: c.blocks, headless: w.headless, crashed: ^uint64(0), cycles: cycles}
-	if w.packing != nil {
+	if w.blockOutput != nil {
 		var err error
-		if c.sample, err = w.packing.awaitSample(ctx); err != nil {
+		if c.sample, err = w.blockOutput.awaitSample(ctx); err != nil {
 			return nil, err
 		}
 		if c.blocks == nil {
-			c.blocks = &blocks{file: w.packing.file, limit: blockSlack * int(w.packing.blockBytes)}
+			c.blocks = &blocks{file: w.blockOutput.file, limit: blockSlack * int(w.blockOutput.blockBytes)}
 		}
 	}
 	w.mu.Lock()
@@ -99,7 +99,7 @@ func (w *window[W]) claim(ctx context.Context, cycles *cellbus.Count) (*chunk[W]
 	defer w.mu.Unlock()
 	if !planned {
 		if w.exhausted = true; c.sample {
-			close(w.packing.sampled)
+			close(w.blockOutput.sampled)
 		}
 		w.free <- c
 		return nil, nil
@@ -120,8 +120,8 @@ func (w *window[W]) finish(c *chunk[W]) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if c.sample {
-		w.size = min(max(w.packing.blockBytes*c.made/uint64(c.sampleBytes+1), 1), 16*maxChunkRows)
-		close(w.packing.sampled)
+		w.size = min(max(w.blockOutput.blockBytes*c.made/uint64(c.sampleBytes+1), 1), 16*maxChunkRows)
+		close(w.blockOutput.sampled)
 	}
 	if c.done = true; !w.fixed && c.rows > 0 {
 		w.size = min(max(chunkBytes*c.rows/uint64(len(c.data)+1), 1), maxChunkRows)

@@ -186,10 +186,5 @@ func (r *runFlags) drive(interrupt context.Context, rt *actors.Runtime, f *workl
 		return nil, nil, err
 	}
 	figures, err := run.Wait()
-	for _, d := range l.Drivers {
-		if closer, ok := d.(io.Closer); ok {
-			err = errors.Join(err, closer.Close())
-		}
-	}
 	return run, figures, err
 }

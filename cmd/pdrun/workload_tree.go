@@ -4,18 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"text/tabwriter"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pdrun/pdrun/actors"
-	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 // scopeTree has the scopes of a workload, each before those beneath it. A loop or a sweep shows its first turn.
@@ -38,37 +34,18 @@ func (c *compileFlags) loadTree(cmd *cobra.Command, path string, assignments []s
 	if err != nil {
 		return nil, err
 	}
-	http := f.Drivers["http"]
-	checker, _ := http.(driver.Checker) // The http driver is one.
-	f.Drivers["http"] = anyBase{http, checker, sync.OnceFunc(func() {
-		fmt.Fprintln(c.notes(cmd.ErrOrStderr()), "warning: there is no base URL; a run needs one, as in base_url=http://localhost:8080")
-	})}
+	warned := map[string]bool{}
+	f.Note = func(warning string) {
+		if !warned[warning] {
+			fmt.Fprintln(c.notes(cmd.ErrOrStderr()), "warning:", warning)
+		}
+		warned[warning] = true
+	}
 	tree, err := f.tree(cmd.Context())
 	if cmd.Context().Err() != nil {
 		return nil, interruption{}
 	}
 	return tree, err
-}
-
-// anyBase vets an HTTP op that lacks only its base URL as if it had one, for the commands that send nothing.
-type anyBase struct {
-	driver.Driver
-	driver.Checker
-	warn func()
-}
-
-func (d anyBase) Check(op *workload.Op) error {
-	err := d.Checker.Check(op)
-	if err == nil || op.Settings["base_url"] != "" || op.Settings["host"] != "" {
-		return err
-	}
-	based := *op
-	based.Settings = maps.Clone(op.Settings)
-	based.Settings["base_url"] = "http://base.invalid"
-	if err = d.Checker.Check(&based); err == nil {
-		d.warn()
-	}
-	return err
 }
 
 // tree checks the workload.

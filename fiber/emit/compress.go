@@ -9,29 +9,30 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 )
 
-// compressor is what the writers of gzip and zstd have in common.
-type compressor interface {
+// Compressor is a compressing writer that can be used again, as those of gzip and zstd can.
+type Compressor interface {
 	io.WriteCloser
 	Reset(w io.Writer)
 }
 
 // Gzip compresses a text format, or CSV if nil, in the fibers. Each block is a gzip member, so files can be concatenated.
 func Gzip(text Format) Format {
-	return compress(text, func() (compressor, error) { return gzip.NewWriterLevel(nil, gzip.DefaultCompression) })
+	return Compress(text, func() (Compressor, error) { return gzip.NewWriterLevel(nil, gzip.DefaultCompression) })
 }
 
 // Zstd compresses a text format, or CSV if nil, in the fibers. Each block is a Zstandard frame, so files can be concatenated.
 func Zstd(text Format) Format {
-	return compress(text, func() (compressor, error) {
+	return Compress(text, func() (Compressor, error) {
 		return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(frameBytes), zstd.WithZeroFrames(true))
 	})
 }
 
-func compress(text Format, newCompressor func() (compressor, error)) Format {
+// Compress compresses a text format, or CSV if nil, in the fibers. Each block is a stream of its own, so the reader must take
+// streams that follow one another. NewCompressor is called from many goroutines.
+func Compress(text Format, newCompressor func() (Compressor, error)) Format {
 	if text == nil {
 		text = CSV()
 	}
@@ -43,13 +44,13 @@ const frameBytes = 1 << 20
 
 type compressed struct {
 	Format
-	newCompressor func() (compressor, error)
+	newCompressor func() (Compressor, error)
 }
 
 func (c compressed) HasSchema() bool { return false }
 func (c compressed) BlockBytes() int { return frameBytes }
 
-func (c compressed) Create(w io.Writer, _ []kernel.Wire) (pack.File, error) {
+func (c compressed) Create(w io.Writer, _ []kernel.Wire) (BlockFile, error) {
 	if !IsText(c.Format) {
 		return nil, errors.New("only a text format can be compressed")
 	}
@@ -64,7 +65,7 @@ type frames struct {
 	encoders sync.Map
 }
 
-func (f *frames) NewBlock() pack.Block { return &frame{file: f} }
+func (f *frames) NewBlock() Block { return &frame{file: f} }
 
 func (f *frames) isArray() bool {
 	_, ok := f.Format.(array)
@@ -82,18 +83,18 @@ func (f *frames) Close() error {
 	if err := last.Seal(); err != nil {
 		return err
 	}
-	_, err := last.packed.WriteTo(f.w)
+	_, err := last.out.WriteTo(f.w)
 	return err
 }
 
 type frame struct {
 	file       *frames
 	text       []byte
-	packed     bytes.Buffer
-	compressor compressor
+	out        bytes.Buffer
+	compressor Compressor
 }
 
-func (f *frame) Text(header []byte) { f.text = append(f.text, header...) }
+func (f *frame) AddHeader(header []byte) { f.text = append(f.text, header...) }
 
 func (f *frame) Add(b *kernel.Batch) error {
 	encoder, ok := f.file.encoders.Load(b)
@@ -111,8 +112,8 @@ func (f *frame) Seal() (err error) {
 			return err
 		}
 	}
-	f.packed.Reset()
-	f.compressor.Reset(&f.packed)
+	f.out.Reset()
+	f.compressor.Reset(&f.out)
 	if _, err := f.compressor.Write(f.text); err != nil {
 		return err
 	}
@@ -127,6 +128,6 @@ func (f *frame) Commit() error {
 		}
 	}
 	f.text, f.file.started = f.text[:0], true
-	_, err := f.packed.WriteTo(f.file.w)
+	_, err := f.out.WriteTo(f.file.w)
 	return err
 }

@@ -1,13 +1,13 @@
 // Package emit has the formats in which a data set is written.
 //
 // A [Format] goes in actors.Rows. Each fiber gets an [Encoder] of its own for its batch, and the bytes are put in cycle
-// order afterwards. [Gzip] and [Zstd] wrap any text format, and package parquet has Parquet.
+// order afterwards. [Gzip] and [Zstd] wrap any text format, and package parquet has Parquet. Those are each a
+// [BlockFormat], as yours can be; docs/drivers.md has an example.
 package emit
 
 import (
 	"strings"
 
-	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 )
@@ -27,8 +27,8 @@ type Encoder interface {
 
 // IsText reports whether a format writes plain text, unlike Parquet and the compressed formats.
 func IsText(f Format) bool {
-	_, packed := f.(pack.Format)
-	return !packed
+	_, blocked := f.(BlockFormat)
+	return !blocked
 }
 
 // lines is a format with a line for each row.

@@ -41,10 +41,12 @@ func (l *Level) compileOp(op *workload.Op) (*ops.Program, error) {
 		return nil, w.Workload.Errorf(op.Offset, "unknown adapter '%s'; there are: %s",
 			op.Adapter, strings.Join(slices.Sorted(maps.Keys(w.Drivers)), ", "))
 	}
-	if checker, ok := d.(driver.Checker); ok {
-		if err := checker.Check(op); err != nil {
+	if err := driver.Check(d, op); err != nil {
+		missing, ok := errors.AsType[*driver.MissingSettingError](err)
+		if !ok || w.MissingSetting == nil {
 			return nil, w.place(op, err)
 		}
+		w.MissingSetting(missing.Warning)
 	}
 	prepared, err := l.Scope.Prepare("", w.Workload.OpProgram(op))
 	if err != nil {

@@ -33,6 +33,8 @@ type Walk struct {
 	Layers []Layer
 	// Options hold for all the scopes.
 	Options []kernel.Option
+	// MissingSetting, if set, is warned of an op that lacks only a setting such as its server. Otherwise that is an error.
+	MissingSetting func(warning string)
 
 	// checks marks a walk that only builds the scopes. It takes one turn of each loop and sweep, and writes nothing.
 	checks bool

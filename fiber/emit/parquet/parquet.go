@@ -14,25 +14,24 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/pdrun/pdrun/fiber/emit"
-	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 )
 
 const magic = "PAR1"
 
 // Format is Parquet, compressed with Snappy. Every column is optional, and None is null.
-func Format() emit.Format { return packed{emit.CSV()} }
+func Format() emit.Format { return parquetFormat{emit.CSV()} }
 
-// packed has CSV's encoder, by which blocks are sized.
-type packed struct{ emit.Format }
+// parquetFormat has CSV's encoder, by which blocks are sized.
+type parquetFormat struct{ emit.Format }
 
-func (packed) Header([]kernel.Wire) []byte { return nil }
+func (parquetFormat) Header([]kernel.Wire) []byte { return nil }
 
-func (packed) HasSchema() bool { return true }
+func (parquetFormat) HasSchema() bool { return true }
 
-func (packed) BlockBytes() int { return 8 << 20 }
+func (parquetFormat) BlockBytes() int { return 8 << 20 }
 
-func (packed) Create(w io.Writer, columns []kernel.Wire) (pack.File, error) {
+func (parquetFormat) Create(w io.Writer, columns []kernel.Wire) (emit.BlockFile, error) {
 	if len(columns) == 0 {
 		return nil, errors.New("a Parquet file needs at least one column")
 	}
@@ -69,7 +68,7 @@ func (f *file) Write(p []byte) (int, error) {
 	return n, err
 }
 
-func (f *file) NewBlock() pack.Block {
+func (f *file) NewBlock() emit.Block {
 	b := &block{file: f}
 	for _, c := range f.columns {
 		b.chunks = append(b.chunks, &chunk{wire: c})
@@ -92,7 +91,7 @@ type block struct {
 	rows   int64
 }
 
-func (*block) Text([]byte) {}
+func (*block) AddHeader([]byte) {}
 
 func (b *block) Add(batch *kernel.Batch) error {
 	if batch.Len() == 0 {

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/pdrun/pdrun/fiber/internal/pack"
+	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -48,14 +48,14 @@ func mixedBatch(t *testing.T) *kernel.Batch {
 	return b
 }
 
-func create(t *testing.T, w io.Writer, b *kernel.Batch) pack.File {
+func create(t *testing.T, w io.Writer, b *kernel.Batch) emit.BlockFile {
 	t.Helper()
-	f, err := packed{}.Create(w, b.Wires())
+	f, err := parquetFormat{}.Create(w, b.Wires())
 	require.NoError(t, err)
 	return f
 }
 
-func fill(t *testing.T, block pack.Block, b *kernel.Batch, from, to, step int) {
+func fill(t *testing.T, block emit.Block, b *kernel.Batch, from, to, step int) {
 	for from < to {
 		n, err := b.Fill(uint64(from), min(step, to-from))
 		if !assert.NoError(t, err) || !assert.NoError(t, block.Add(b)) {
@@ -166,7 +166,7 @@ func TestBytesDependOnlyOnRows(t *testing.T) {
 		var out bytes.Buffer
 		f := create(t, &out, mixedBatch(t))
 		f.(*file).footer.maxHeld = held
-		var pool []pack.Block
+		var pool []emit.Block
 		for range blocks {
 			pool = append(pool, f.NewBlock())
 		}
@@ -280,9 +280,9 @@ func TestOnlyCommittedBlocksAreWritten(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	b := mixedBatch(t)
-	_, err := packed{}.Create(io.Discard, nil)
+	_, err := parquetFormat{}.Create(io.Discard, nil)
 	require.ErrorContains(t, err, "at least one column")
-	_, err = packed{}.Create(io.Discard, append(b.Wires(), b.Wires()[1]))
+	_, err = parquetFormat{}.Create(io.Discard, append(b.Wires(), b.Wires()[1]))
 	require.ErrorContains(t, err, "column id is named twice")
 
 	r, w := io.Pipe()

@@ -2,42 +2,45 @@ package fiber
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/pdrun/pdrun/fiber/emit"
-	"github.com/pdrun/pdrun/fiber/internal/pack"
 	"github.com/pdrun/pdrun/kernel"
 )
 
 const (
-	// sampleRows is the size of a packed file's first chunk, whose bytes decide the rows in all the others. Nothing that
+	// sampleRows is the size of a block file's first chunk, whose bytes decide the rows in all the others. Nothing that
 	// depends on the fibers may, or the file would.
 	sampleRows = 256
 	// blockSlack is how many times its format's size a block may hold before it ends early.
 	blockSlack = 2
 )
 
-// packing is the part of a window that writes a packed format.
-type packing struct {
-	file       pack.File
+// blockOutput is the part of a window that writes a block format.
+type blockOutput struct {
+	file       emit.BlockFile
 	blockBytes uint64
 	// sampled is closed once the first block has set the size.
 	sampled chan struct{}
 	begun   bool
 }
 
-// begin starts the output: a packed format's file, and the header if there is one.
+// begin starts the output: a block format's file, and the header if there is one.
 func (w *window[W]) begin(format emit.Format, columns []kernel.Wire, header []byte) error {
-	packed, ok := format.(pack.Format)
+	blocked, ok := format.(emit.BlockFormat)
 	if !ok {
 		_, document := emit.Enclose(format, w.w)
 		w.w, w.document = document, document
 		return send(func() error { return writeAll(w.w, header) })
 	}
-	file, err := packed.Create(w.w, columns)
+	if blocked.BlockBytes() <= 0 {
+		return fmt.Errorf("the format's BlockBytes must be above 0, not %d", blocked.BlockBytes())
+	}
+	file, err := blocked.Create(w.w, columns)
 	if err != nil {
 		return err
 	}
-	w.packing = &packing{file: file, blockBytes: uint64(packed.BlockBytes()), sampled: make(chan struct{})}
+	w.blockOutput = &blockOutput{file: file, blockBytes: uint64(blocked.BlockBytes()), sampled: make(chan struct{})}
 	w.document, w.size, w.fixed = file, sampleRows, true
 	for len(w.free) > cap(w.free)/3+1 { // Blocks are large, so there is just one to spare.
 		<-w.free
@@ -47,7 +50,7 @@ func (w *window[W]) begin(format emit.Format, columns []kernel.Wire, header []by
 	}
 	return send(func() error {
 		block := file.NewBlock()
-		block.Text(header)
+		block.AddHeader(header)
 		if err := block.Seal(); err != nil {
 			return err
 		}
@@ -56,7 +59,7 @@ func (w *window[W]) begin(format emit.Format, columns []kernel.Wire, header []by
 }
 
 // awaitSample reports whether the chunk about to be planned is the sample, and otherwise waits for that.
-func (p *packing) awaitSample(ctx context.Context) (first bool, err error) {
+func (p *blockOutput) awaitSample(ctx context.Context) (first bool, err error) {
 	if !p.begun {
 		p.begun = true
 		return true, nil
@@ -69,5 +72,5 @@ func (p *packing) awaitSample(ctx context.Context) (first bool, err error) {
 	}
 }
 
-// Close ends a packed file or an array, so that it is readable however the run ended.
+// Close ends a block file or an array, so that it is readable however the run ended.
 func (w *window[W]) Close() error { return send(w.document.Close) }
