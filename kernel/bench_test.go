@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 )
 
 const benchRows = 512
@@ -22,12 +21,12 @@ func eachBenchProgram(tb testing.TB, visit func(name string, next func() error))
 		require.NoError(tb, err)
 		heading, _, _ := strings.Cut(string(src), "\n")
 		outputs := strings.Split(strings.TrimSpace(strings.TrimPrefix(heading, "// Run with --outputs")), ",")
-		visit(name+"/csv", batchEncoder(tb, string(src), outputs, link.CSVForm))
-		visit(name+"/json", batchEncoder(tb, string(src), outputs, link.JSONForm))
+		visit(name+"/csv", batchEncoder(tb, string(src), outputs, kernel.CSVForm))
+		visit(name+"/json", batchEncoder(tb, string(src), outputs, kernel.JSONForm))
 	}
 }
 
-func batchEncoder(tb testing.TB, src string, outputs []string, form link.Form) func() error {
+func batchEncoder(tb testing.TB, src string, outputs []string, form kernel.Form) func() error {
 	tb.Helper()
 	_, st := started(tb, src, kernel.WithOutputs(outputs...))
 	batch, err := st.NewBatch(outputs...)
@@ -36,7 +35,7 @@ func batchEncoder(tb testing.TB, src string, outputs []string, form link.Form) f
 	for i := 1; i < len(before); i++ {
 		before[i] = ","
 	}
-	encoder := link.NewEncoder(batch, form, before, "\n")
+	encoder := batch.NewEncoder(form, before, "\n")
 	var text []byte
 	var cycle uint64
 	return func() error {

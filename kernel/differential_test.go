@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // TestDifferential holds every engine, by rows and by columns, to the interpreter on random programs.
@@ -87,7 +86,7 @@ type subject struct {
 	*kernel.PolydatState
 	program   *kernel.Program
 	batch     *kernel.Batch
-	csv, json *link.Encoder
+	csv, json *kernel.Encoder
 }
 
 func (c *comparison) run(source string) {
@@ -116,7 +115,7 @@ func (c *comparison) run(source string) {
 		s.batch, err = s.NewBatch(columns...)
 		c.must(err)
 		before := strings.Split(strings.Repeat("|", len(columns)), "")
-		s.csv, s.json = link.NewEncoder(s.batch, link.CSVForm, before, "\n"), link.NewEncoder(s.batch, link.JSONForm, before, "\n")
+		s.csv, s.json = s.batch.NewEncoder(kernel.CSVForm, before, "\n"), s.batch.NewEncoder(kernel.JSONForm, before, "\n")
 		c.subjects = append(c.subjects, s)
 	}
 	for range 40 {

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // TestWriteDigests writes a digest of each conformance program's output on each engine to the file that DIGESTS
@@ -50,7 +49,7 @@ func (c conformanceCase) write(t *testing.T, w io.Writer, engine kernel.Engine) 
 	require.NoError(t, err)
 	batch, err := state.NewBatch(c.Outputs...)
 	require.NoError(t, err)
-	encoder := link.NewEncoder(batch, link.CSVForm, slices.Repeat([]string{","}, len(c.Outputs)), "\n")
+	encoder := batch.NewEncoder(kernel.CSVForm, slices.Repeat([]string{","}, len(c.Outputs)), "\n")
 	for _, start := range []uint64{0, 1<<32 - span/2, 1<<63 - span/2} {
 		for done := 0; done < span; {
 			n, failure := batch.Fill(start+uint64(done), span-done)

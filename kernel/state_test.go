@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 )
 
 func TestPullComputesOnlyWhatIsStaleAndNeeded(t *testing.T) {
@@ -141,7 +140,7 @@ func TestBatchKeepsTheRowsBeforeAFailure(t *testing.T) {
 	_, err = b.Fill(0, 100)
 	require.ErrorContains(t, err, "cycle 3: wire 'b'")
 	assert.Equal(t, []uint64{0, 2, 4}, b.Uint64s(0))
-	assert.Equal(t, "0,0\n2,1\n4,2\n", string(link.NewEncoder(b, link.CSVForm, []string{"", ","}, "\n").Append(nil)))
+	assert.Equal(t, "0,0\n2,1\n4,2\n", string(b.NewEncoder(kernel.CSVForm, []string{"", ","}, "\n").Append(nil)))
 }
 
 func TestBatchOfLargeValuesTakesFewerRows(t *testing.T) {
@@ -164,8 +163,8 @@ func TestBatchAllocatesNothing(t *testing.T) {
 	_, st := started(t, "h := hash(cycle)\nid := hashed_uuid(h)\ns := 'u{h % 100}'\nx := unit_interval(h)")
 	b, err := st.NewBatch("h", "id", "s", "x")
 	require.NoError(t, err)
-	for _, form := range []link.Form{link.DisplayForm, link.CSVForm, link.JSONForm} {
-		encoder, text := link.NewEncoder(b, form, []string{"", ",", ",", ","}, "\n"), []byte(nil)
+	for _, form := range []kernel.Form{kernel.DisplayForm, kernel.CSVForm, kernel.JSONForm} {
+		encoder, text := b.NewEncoder(form, []string{"", ",", ",", ","}, "\n"), []byte(nil)
 		assert.Zero(t, testing.AllocsPerRun(5, func() {
 			_, _ = b.Fill(0, 512)
 			text = encoder.Append(text[:0])

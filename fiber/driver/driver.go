@@ -5,7 +5,7 @@
 // fields, and may take batches. A [Checker] has its ops vetted before the run, and shown by a dry run or a trace. A
 // [RunStarter] learns when each run ends.
 //
-// [AppendText], [AppendJSON], [EscapeJSON] and [EscapeURL] render an op's fields, and [link.Form] writes the cells of CSV
+// [AppendText], [AppendJSON], [EscapeJSON] and [EscapeURL] render an op's fields, and [kernel.Form] writes the cells of CSV
 // and TSV. They are the encoders that data sets use. docs/drivers.md has a whole driver.
 package driver
 

@@ -56,7 +56,7 @@ func appendHole(dst []byte, hole workload.Template, args []kernel.Value) ([]byte
 	if v.IsNone() {
 		return dst, noValue()
 	}
-	filled := link.JSONForm.Append(dst, v)
+	filled := kernel.JSONForm.Append(dst, v)
 	if t := v.Type(); (t.IsFloat() || t.Elem().IsFloat()) && bytes.Contains(filled[len(dst):], []byte("null")) {
 		return dst, &Error{Name: "BindError", Err: errors.New("a wire in the op is NaN or infinite, which JSON cannot hold")}
 	}

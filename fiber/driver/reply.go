@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // Reply is what an op got back. All that it points to is good until the session's next call.
@@ -51,7 +50,7 @@ func (r *Rows) AppendJSON(dst []byte) []byte {
 			if column > 0 {
 				dst = append(dst, ',')
 			}
-			dst = link.JSONForm.Append(appendKey(dst, r.Columns[column]), v)
+			dst = kernel.JSONForm.Append(appendKey(dst, r.Columns[column]), v)
 		}
 		dst = append(dst, '}')
 	}

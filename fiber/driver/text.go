@@ -42,7 +42,7 @@ func AppendText(dst []byte, template workload.Template, args []kernel.Value) ([]
 		case v.Type().IsVector() && len(template) > 1:
 			return dst, &Error{Name: "BindError", Err: fmt.Errorf("a %s cannot stand within text; give it a field of its own", v.Type())}
 		default:
-			dst = link.DisplayForm.Append(dst, v)
+			dst = kernel.DisplayForm.Append(dst, v)
 		}
 	}
 	return dst, nil

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // Format is a way to write rows.
@@ -33,7 +32,7 @@ func IsText(f Format) bool {
 
 // lines is a format with a line for each row.
 type lines struct {
-	form   link.Form
+	form   kernel.Form
 	header bool
 	// label is what stands before a column's value, after open or separator.
 	label                  func(name string) string
@@ -41,29 +40,29 @@ type lines struct {
 }
 
 // CSV has a header, and quotes a cell only where it must. None is an empty cell, and the empty string is "".
-func CSV() Format { return lines{form: link.CSVForm, header: true, separator: ",", close: "\n"} }
+func CSV() Format { return lines{form: kernel.CSVForm, header: true, separator: ",", close: "\n"} }
 
 // TSV has a header, and tabs between the cells. A tab, a line break or a backslash in a cell is escaped with a
 // backslash, and None is \N, as in PostgreSQL's text format.
-func TSV() Format { return lines{form: link.TSVForm, header: true, separator: "\t", close: "\n"} }
+func TSV() Format { return lines{form: kernel.TSVForm, header: true, separator: "\t", close: "\n"} }
 
 // Spreadsheet is CSV in which text that starts like a formula stays text.
 func Spreadsheet() Format {
-	return lines{form: link.SpreadsheetForm, header: true, separator: ",", close: "\n"}
+	return lines{form: kernel.SpreadsheetForm, header: true, separator: ",", close: "\n"}
 }
 
 // JSONL has one compact object for each row.
 func JSONL() Format { return objects("{", "\n") }
 
 func objects(open, after string) Format {
-	return lines{form: link.JSONForm, open: open, separator: ",", close: "}" + after, label: func(name string) string {
+	return lines{form: kernel.JSONForm, open: open, separator: ",", close: "}" + after, label: func(name string) string {
 		return `"` + name + `":` // A wire's name is an identifier, so needs no escaping.
 	}}
 }
 
 // Map has name=value pairs with a space between them. A value that would read as more than that is a JSON string.
 func Map() Format {
-	return lines{form: link.MapForm, separator: " ", close: "\n", label: func(name string) string { return name + "=" }}
+	return lines{form: kernel.MapForm, separator: " ", close: "\n", label: func(name string) string { return name + "=" }}
 }
 
 // Text has the values alone, as they are. It suits one column that holds a whole document.
@@ -89,7 +88,7 @@ func (l lines) NewEncoder(b *kernel.Batch) Encoder {
 		}
 		before, next = append(before, next), l.separator
 	}
-	return link.NewEncoder(b, l.form, before, l.close)
+	return b.NewEncoder(l.form, before, l.close)
 }
 
 // None evaluates every column and writes nothing.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // tabs is a format of one's own: values with tabs between them, and no header.
@@ -19,7 +18,7 @@ func (tabs) NewEncoder(b *kernel.Batch) emit.Encoder {
 	for i := 1; i < len(before); i++ {
 		before[i] = "\t"
 	}
-	return link.NewEncoder(b, link.DisplayForm, before, "\n")
+	return b.NewEncoder(kernel.DisplayForm, before, "\n")
 }
 
 // A format usually goes in actors.Rows. Here each one encodes a batch directly.

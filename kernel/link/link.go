@@ -1,8 +1,7 @@
 // Package link is public only because the layers above package kernel need it. Hosts do not, and it may change freely.
 //
 // [Instance], [Outer] and [Source] are how package scopetree nests programs, and [Traversal], [Sweep] and [Activator] how
-// it runs a "for". [WithStanza] compiles the scopes of a workload, and a [Bundle] carries what they read to a worker. An
-// [Encoder] turns a batch into text.
+// it runs a "for". [WithStanza] compiles the scopes of a workload, and a [Bundle] carries what they read to a worker.
 package link
 
 import (

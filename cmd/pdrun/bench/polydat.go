@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/kernel"
 )
 
 // polydatRows time whole processes against Polydat's, both on one fiber.
@@ -94,7 +94,7 @@ func encodesInPlace(name string) error {
 		return err
 	}
 	before := strings.Split(strings.Repeat(",", len(batch.Wires())), "")
-	encoder, text := link.NewEncoder(batch, link.CSVForm, before, "\n"), []byte(nil)
+	encoder, text := batch.NewEncoder(kernel.CSVForm, before, "\n"), []byte(nil)
 	return allocatesNothing(timedBatches(func(start uint64) error {
 		_, err := batch.Fill(start, tileBatch)
 		text = encoder.Append(text[:0])

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 )
 
 const (
@@ -64,7 +63,7 @@ func jsonTile(*builder) (ours, peer sample, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	lines, text := link.NewEncoder(batch, link.DisplayForm, []string{""}, "\n"), []byte(nil)
+	lines, text := batch.NewEncoder(kernel.DisplayForm, []string{""}, "\n"), []byte(nil)
 	render := func(start uint64) error {
 		n, err := batch.Fill(start, tileBatch)
 		if err == nil && n != tileBatch {

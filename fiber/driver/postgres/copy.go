@@ -11,7 +11,6 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
@@ -85,7 +84,7 @@ func (c *copyPlan) encode(args []kernel.Value) (err error) {
 			if k == kindVector && i < len(c.types) {
 				fitVector(c.cell, c.types[i].DataTypeOID)
 			}
-			c.data = append(link.TSVForm.AppendCell(c.data, c.cell, "\t", false), '\t')
+			c.data = append(kernel.TSVForm.AppendCell(c.data, c.cell, "\t", false), '\t')
 		}
 		c.data[len(c.data)-1] = '\n'
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
@@ -50,7 +49,7 @@ type layout struct {
 	labels            []string
 	separator, header string
 	// cells is the form of a cell, if the format is CSV or TSV.
-	cells         link.Form
+	cells         kernel.Form
 	color, silent bool
 }
 
@@ -74,7 +73,7 @@ func newLayout(op *workload.Op) (*layout, error) {
 		l.columns = []workload.Field{{Kind: workload.Map, Fields: op.Fields}}
 	case "csv", "tsv", "raw":
 		l.separator = cmp.Or(op.Settings["separator"], ",")
-		l.cells = map[string]link.Form{"csv": link.CSVForm, "tsv": link.TSVForm}[format]
+		l.cells = map[string]kernel.Form{"csv": kernel.CSVForm, "tsv": kernel.TSVForm}[format]
 		if format == "tsv" {
 			l.separator = "\t"
 		}
@@ -151,7 +150,7 @@ func (l *layout) row(dst []byte, args []kernel.Value, color bool) (_ []byte, err
 
 // quote makes line[start:] one cell. The cell is built after the text, and then moved over it.
 func (l *layout) quote(line []byte, start int) []byte {
-	if l.cells == link.DisplayForm {
+	if l.cells == kernel.DisplayForm {
 		return line
 	}
 	return slices.Delete(l.cells.AppendCell(line, line[start:], l.separator, len(l.columns) == 1), start, len(line))

@@ -1,7 +1,6 @@
-package link
+package kernel
 
 import (
-	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/internal/core"
 	"github.com/pdrun/pdrun/kernel/internal/textplan"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -29,8 +28,8 @@ const (
 var forms = [...]textplan.Form{textplan.Display, textplan.CSV, textplan.Spreadsheet, textplan.JSON, textplan.TSV, textplan.Map}
 
 // Append appends one value as a data set in this form has it.
-func (f Form) Append(dst []byte, v kernel.Value) []byte {
-	return textplan.AppendValue(dst, forms[f], unwrap(v))
+func (f Form) Append(dst []byte, v Value) []byte {
+	return textplan.AppendValue(dst, forms[f], v.unwrap())
 }
 
 // AppendCell appends text as one cell of a row in [CSVForm], with any separator, or in [TSVForm]. Alone says that the
@@ -47,16 +46,15 @@ type Encoder struct {
 
 // NewEncoder makes an encoder that writes each row as before[0], the first column, before[1], the second column, and
 // so on, and then end. Before has an entry for each column.
-func NewEncoder(batch *kernel.Batch, form Form, before []string, end string) *Encoder {
-	b := (*core.Batch)(batch)
+func (b *Batch) NewEncoder(form Form, before []string, end string) *Encoder {
 	var pieces []textplan.Piece
 	var types []value.Type
 	alone := len(b.Wires()) == 1 && (form == CSVForm || form == SpreadsheetForm)
 	for i, p := range b.Wires() {
 		pieces = append(pieces, textplan.Piece{Literal: before[i]}, textplan.Piece{Arg: i, Form: forms[form], Alone: alone})
-		types = append(types, p.Type)
+		types = append(types, value.Type(p.Type))
 	}
-	return &Encoder{b, textplan.New(append(pieces, textplan.Piece{Literal: end}), types).NewWriter()}
+	return &Encoder{b.core(), textplan.New(append(pieces, textplan.Piece{Literal: end}), types).NewWriter()}
 }
 
 // Append appends the rows of the batch's last Fill to dst.
