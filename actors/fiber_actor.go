@@ -7,7 +7,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/pdrun/pdrun/actors/internal/contain"
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/fiber"
 )
 
@@ -24,7 +24,7 @@ type crash struct{ restart bool }
 type fiberActor struct {
 	group *fiberGroup
 	fiber fiber.Fiber
-	lane  cellbus.Lane
+	lane  counters.Lane
 	// panics counts the panics in a row at one cycle.
 	panics  int
 	stopped func()
@@ -48,7 +48,7 @@ func (a *fiberActor) Receive(ctx actor.Context) {
 		// The library keeps stopped actors reachable from their parent, so the state and its values are let go here.
 		scope, lane, stopped := a.group.scope, a.lane, a.stopped
 		*a = fiberActor{}
-		scope.tree.Bus().ReturnLane(lane)
+		scope.tree.Bus().Counters().ReturnLane(lane)
 		scope.runtime.fibers.Add(-1)
 		stopped()
 	}
@@ -83,7 +83,7 @@ func (a *fiberActor) crashed(reason any) *crash {
 		a.group.fail(fmt.Errorf("cycle %d: %d panics in a row, the last: %w\n%s", cycle, maxPanics, cause, debug.Stack()))
 	default:
 		a.group.restarts.Add(1)
-		a.group.scope.tree.Bus().Restarts().In(a.lane).Add(1)
+		a.group.scope.tree.Bus().Counters().Restarts().In(a.lane).Add(1)
 		return &crash{restart: true}
 	}
 	return &crash{}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/fiber"
 	"github.com/pdrun/pdrun/scopetree"
 )
@@ -48,8 +48,8 @@ func (g *fiberGroup) end() error {
 }
 
 // spawn starts a fiber as a child of the scope's actor, and calls stopped when it has stopped.
-func (g *fiberGroup) spawn(ctx actor.Context, newFiber func(cellbus.Lane) fiber.Fiber, stopped func()) {
-	lane := g.scope.tree.Bus().TakeLane()
+func (g *fiberGroup) spawn(ctx actor.Context, newFiber func(counters.Lane) fiber.Fiber, stopped func()) {
+	lane := g.scope.tree.Bus().Counters().TakeLane()
 	a := &fiberActor{group: g, fiber: newFiber(lane), lane: lane, stopped: stopped}
 	g.scope.runtime.fibers.Add(1)
 	ctx.Spawn(actor.PropsFromProducer(func() actor.Actor { return a }, actor.WithDispatcher(dispatcher{})))

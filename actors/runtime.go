@@ -20,7 +20,7 @@ import (
 
 	"github.com/pdrun/pdrun/actors/internal/load"
 	"github.com/pdrun/pdrun/actors/internal/quiet"
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
@@ -59,12 +59,12 @@ type Live struct {
 
 // Live counts the runtime's actors and cells.
 func (r *Runtime) Live() Live {
-	return Live{Scopes: int(r.scopes.Load()), Fibers: int(r.fibers.Load()), Cells: r.root.tree.Bus().Cells()}
+	return Live{Scopes: int(r.scopes.Load()), Fibers: int(r.fibers.Load()), Cells: r.root.tree.Bus().Counters().LiveCells()}
 }
 
-// Accounts lists the running totals of every scope path and cell that the runtime has had. Reading them blocks no fiber.
-func (r *Runtime) Accounts() ([]cellbus.ScopeAccount, []cellbus.CellAccount) {
-	return r.root.tree.Bus().Accounts()
+// Counters lists the running totals of every scope path and cell that the runtime has had. Reading them blocks no fiber.
+func (r *Runtime) Counters() ([]counters.ScopeTotal, []counters.CellTotal) {
+	return r.root.tree.Bus().Counters().Totals()
 }
 
 // Ops lists the running totals of the ops of all the workloads that the runtime has run.

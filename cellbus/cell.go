@@ -25,7 +25,7 @@ type subscriber struct{ wake chan<- struct{} }
 // New makes a cell on the bus, at revision 0.
 func New[T any](b *Bus, value T) *Cell[T] {
 	c := &Cell[T]{value: value}
-	b.enrol(&c.signal)
+	b.assignBit(&c.signal)
 	return c
 }
 

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -117,12 +118,12 @@ func TestCellsAreCountedUntilTheirBusCloses(t *testing.T) {
 	child := root.Child("inner")
 	cellbus.New(root, 0)
 	together(func() { cellbus.New(child, 0) }, func() { cellbus.New(child, "") })
-	assert.Equal(t, 1+2*rounds, root.Cells())
-	assert.Zero(t, cellbus.NewBus().Cells())
+	assert.Equal(t, 1+2*rounds, root.Counters().LiveCells())
+	assert.Zero(t, cellbus.NewBus().Counters().LiveCells())
 	child.Close()
-	assert.Equal(t, 1, root.Cells())
+	assert.Equal(t, 1, root.Counters().LiveCells())
 	root.Close()
-	assert.Zero(t, child.Cells())
+	assert.Zero(t, child.Counters().LiveCells())
 }
 
 func TestLanesAreDistinctAndReused(t *testing.T) {
@@ -130,17 +131,17 @@ func TestLanesAreDistinctAndReused(t *testing.T) {
 	var taken [3]atomic.Bool
 	borrow := func(b *cellbus.Bus) func() {
 		return func() {
-			lane := b.TakeLane()
-			if assert.Contains(t, []cellbus.Lane{1, 2}, lane) {
+			lane := b.Counters().TakeLane()
+			if assert.Contains(t, []counters.Lane{1, 2}, lane) {
 				assert.False(t, taken[lane].Swap(true))
 				taken[lane].Store(false)
 			}
-			b.ReturnLane(lane)
+			b.Counters().ReturnLane(lane)
 		}
 	}
 	together(borrow(root), borrow(root.Child("inner")))
-	assert.ElementsMatch(t, []cellbus.Lane{1, 2, 3}, []cellbus.Lane{root.TakeLane(), root.TakeLane(), root.TakeLane()})
-	assert.Equal(t, cellbus.Lane(1), cellbus.NewBus().TakeLane())
+	assert.ElementsMatch(t, []counters.Lane{1, 2, 3}, []counters.Lane{root.Counters().TakeLane(), root.Counters().TakeLane(), root.Counters().TakeLane()})
+	assert.Equal(t, counters.Lane(1), cellbus.NewBus().Counters().TakeLane())
 }
 
 func TestNotifyWakesEachSubscriberUntilItStops(t *testing.T) {

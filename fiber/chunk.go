@@ -1,7 +1,7 @@
 package fiber
 
 import (
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -25,7 +25,7 @@ type chunk[W any] struct {
 	err  error
 	done bool
 	// cycles is where the rows count once they are written.
-	cycles *cellbus.Count
+	cycles *counters.Count
 }
 
 // encode gives the chunk's data with a batch after it, and leaves the chunk as it is.

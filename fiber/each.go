@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
@@ -33,11 +33,11 @@ func (*eachJob) Close() error { return nil }
 
 func (e *eachJob) Fibers(asked int) int { return int(min(uint64(fiberCount(asked)), e.cycles)) }
 
-func (e *eachJob) NewFiber(lane cellbus.Lane) Fiber {
+func (e *eachJob) NewFiber(lane counters.Lane) Fiber {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.fibers++
-	return &eachFiber{job: e, lane: lane, cycles: e.scope.Bus().Cycles().In(lane)}
+	return &eachFiber{job: e, lane: lane, cycles: e.scope.Bus().Counters().Cycles().In(lane)}
 }
 
 func (e *eachJob) Done() (cycles uint64, all bool) {
@@ -64,8 +64,8 @@ func (e *eachJob) finish(cycles uint64) {
 
 type eachFiber struct {
 	job    *eachJob
-	lane   cellbus.Lane
-	cycles *cellbus.Count
+	lane   counters.Lane
+	cycles *counters.Count
 	chunk  span
 	// crashed is the cycle of the last panic, counted from the start of the job and from 1. It is 0 before any.
 	crashed uint64

@@ -13,7 +13,7 @@ import (
 	"context"
 	"runtime"
 
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 )
 
 // Job is the work that the fibers of one run share.
@@ -21,7 +21,7 @@ type Job interface {
 	// Fibers is the number of workers that the job can use, of the number asked for.
 	Fibers(asked int) int
 	// NewFiber makes one more worker.
-	NewFiber(lane cellbus.Lane) Fiber
+	NewFiber(lane counters.Lane) Fiber
 	// Done gives the number of cycles that are finished, and whether that is all of them.
 	Done() (cycles uint64, all bool)
 	// Close must follow the run, however it ends.

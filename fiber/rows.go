@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
@@ -115,14 +115,14 @@ func (j *rowsJob) Done() (cycles uint64, all bool) {
 	return cycles, cycles == j.rows.Cycles
 }
 
-func (j *rowsJob) NewFiber(lane cellbus.Lane) Fiber {
-	return &rowsFiber{job: j, lane: lane, cycles: j.scope.Bus().Cycles().In(lane)}
+func (j *rowsJob) NewFiber(lane counters.Lane) Fiber {
+	return &rowsFiber{job: j, lane: lane, cycles: j.scope.Bus().Counters().Cycles().In(lane)}
 }
 
 type rowsFiber struct {
 	job    *rowsJob
-	lane   cellbus.Lane
-	cycles *cellbus.Count
+	lane   counters.Lane
+	cycles *counters.Count
 	chunk  *chunk[span]
 
 	state   *kernel.PolydatState

@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
@@ -107,15 +107,15 @@ func (r Rows) describe(bodies map[link.Traversal]*body, program *kernel.Program)
 	return nil
 }
 
-func (j *traversalsJob) NewFiber(lane cellbus.Lane) Fiber {
-	f := &traversalsFiber{job: j, cycles: j.scope.Bus().Cycles().In(lane)}
+func (j *traversalsJob) NewFiber(lane counters.Lane) Fiber {
+	f := &traversalsFiber{job: j, cycles: j.scope.Bus().Counters().Cycles().In(lane)}
 	f.activator.Lane = lane
 	return f
 }
 
 type traversalsFiber struct {
 	job    *traversalsJob
-	cycles *cellbus.Count
+	cycles *counters.Count
 	chunk  *chunk[pieces]
 	// next is the piece in hand.
 	next int

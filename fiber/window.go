@@ -7,7 +7,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 )
 
 const (
@@ -71,7 +71,7 @@ func (w *window[W]) Done() (cycles uint64, all bool) {
 }
 
 // claim gives the next chunk, or nil when there are no more.
-func (w *window[W]) claim(ctx context.Context, cycles *cellbus.Count) (*chunk[W], error) {
+func (w *window[W]) claim(ctx context.Context, cycles *counters.Count) (*chunk[W], error) {
 	var c *chunk[W]
 	select {
 	case c = <-w.free:

@@ -61,7 +61,7 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	count := func(d *prometheus.Desc, n uint64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(n), labels...)
 	}
-	scopes, cells := c.runtime.Accounts()
+	scopes, cells := c.runtime.Counters()
 	for _, a := range scopes {
 		count(c.cycles, a.Cycles, a.Path)
 		count(c.restarts, a.Restarts, a.Path)

@@ -230,7 +230,7 @@ func TestScopesPastTheCapCountAsOther(t *testing.T) {
 	p, err := rt.Root().Prepare("shared n := 0")
 	require.NoError(t, err)
 	const maxScopes = 1_000
-	for i := range maxScopes - 1 + 5 { // The root has the first account.
+	for i := range maxScopes - 1 + 5 { // The root has the first path.
 		activate(t, rt.Root(), fmt.Sprint("s", i), p)
 	}
 	activate(t, rt.Root(), "s0", p)

@@ -54,7 +54,7 @@ func (r *rig) spy(label string, x uint64) uint64 {
 	return x
 }
 
-func (r *rig) cells() int { return r.root.Bus().Cells() }
+func (r *rig) cells() int { return r.root.Bus().Counters().LiveCells() }
 
 func (r *rig) child(parent *scopetree.Scope, name, src string, opts ...kernel.Option) *scopetree.Scope {
 	r.Helper()

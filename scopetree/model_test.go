@@ -89,7 +89,7 @@ func (w *modelWorld) run() {
 		modelPick(w.rng, actions)(modelPick(w.rng, w.handles))
 	}
 	require.NoError(w.t, root.End(), w)
-	require.Zero(w.t, root.Bus().Cells(), w)
+	require.Zero(w.t, root.Bus().Counters().LiveCells(), w)
 }
 
 func (w *modelWorld) child(h *modelHandle) {

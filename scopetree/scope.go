@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
@@ -223,7 +224,7 @@ func (s *Scope) Program() *kernel.Program { return s.program }
 func (s *Scope) NewState() (*kernel.PolydatState, error) { return s.NewLaneState(0) }
 
 // NewLaneState is NewState for the fiber that has the lane.
-func (s *Scope) NewLaneState(lane cellbus.Lane) (*kernel.PolydatState, error) {
+func (s *Scope) NewLaneState(lane counters.Lane) (*kernel.PolydatState, error) {
 	return s.instance.NewState(lane)
 }
 

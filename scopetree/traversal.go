@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 )
@@ -44,7 +44,7 @@ type Activation struct {
 // Activator makes one goroutine's activations, reusing the memory of those that have ended. The zero value is ready.
 type Activator struct {
 	// Lane is the fiber's lane, or 0.
-	Lane   cellbus.Lane
+	Lane   counters.Lane
 	bodies map[link.Traversal]link.Activator
 }
 

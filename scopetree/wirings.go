@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
@@ -100,11 +100,11 @@ func (s *Scope) formBeneath(w kernel.Wire) string {
 	}
 }
 
-// broadcasts reports whether a wire has had a broadcast cell. It adds up every account under the root, so cheaper
+// broadcasts reports whether a wire has had a broadcast cell. It adds up every counter under the root, so cheaper
 // questions come first.
 func (s *Scope) broadcasts(name string) bool {
-	_, cells := s.bus.Accounts()
-	return slices.ContainsFunc(cells, func(c cellbus.CellAccount) bool {
+	_, cells := s.bus.Counters().Totals()
+	return slices.ContainsFunc(cells, func(c counters.CellTotal) bool {
 		return c.Scope == s.Path() && c.Name == name && c.Kind == formBroadcast
 	})
 }

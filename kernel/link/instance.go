@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/internal/core"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -72,7 +73,7 @@ func Restore(p *kernel.Program, bus *cellbus.Bus, outer Outer, snapshot []byte) 
 }
 
 // NewState makes a state for the fiber that has the lane, or for lane 0.
-func (in Instance) NewState(lane cellbus.Lane) (*kernel.PolydatState, error) {
+func (in Instance) NewState(lane counters.Lane) (*kernel.PolydatState, error) {
 	s, err := in.instance.NewState(lane)
 	return (*kernel.PolydatState)(s), err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/internal/core"
 )
@@ -40,7 +41,7 @@ func (t Traversal) Open(ctx context.Context, s *kernel.PolydatState) (Sweep, err
 }
 
 // NewActivator makes an activator for the fiber that has the lane.
-func (t Traversal) NewActivator(lane cellbus.Lane) Activator {
+func (t Traversal) NewActivator(lane counters.Lane) Activator {
 	return Activator{t.traversal.NewActivator(lane)}
 }
 

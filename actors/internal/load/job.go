@@ -17,7 +17,7 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/meter"
 	"github.com/pdrun/pdrun/actors/internal/ops"
 	"github.com/pdrun/pdrun/actors/internal/pace"
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/fiber"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/scopetree"
@@ -195,10 +195,10 @@ func (j *Job) dismisses() bool {
 func (j *Job) Drain() { j.drain() }
 
 // NewFiber makes one more fiber.
-func (j *Job) NewFiber(lane cellbus.Lane) fiber.Fiber {
+func (j *Job) NewFiber(lane counters.Lane) fiber.Fiber {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	w := &worker{job: j, lane: lane, shard: j.meter.Shard(j.made), cycles: j.phase.Scope.Bus().Cycles().In(lane)}
+	w := &worker{job: j, lane: lane, shard: j.meter.Shard(j.made), cycles: j.phase.Scope.Bus().Counters().Cycles().In(lane)}
 	j.fibers[w] = true
 	j.made++
 	return w

@@ -9,7 +9,7 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/contain"
 	"github.com/pdrun/pdrun/actors/internal/meter"
 	"github.com/pdrun/pdrun/actors/internal/ops"
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -20,9 +20,9 @@ const stepOps = 1024
 // worker is one fiber of a phase. Its times are on the job's clock.
 type worker struct {
 	job    *Job
-	lane   cellbus.Lane
+	lane   counters.Lane
 	shard  *meter.Shard
-	cycles *cellbus.Count
+	cycles *counters.Count
 
 	// next and end are the claimed ops that are left, and captures the values of their stanza.
 	unit, next, end uint64

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
@@ -109,7 +109,7 @@ type State struct {
 }
 
 // NewState makes the state of one fiber.
-func (op *Program) NewState(lane cellbus.Lane) (*State, error) {
+func (op *Program) NewState(lane counters.Lane) (*State, error) {
 	st, err := op.Scope.NewLaneState(lane)
 	b := &State{Program: op, state: st, unset: make([]kernel.Value, len(op.reads))}
 	for i := 0; i < len(op.reads) && err == nil; i++ {

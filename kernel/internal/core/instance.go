@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -43,8 +44,8 @@ func locked[T any](in *Instance, f func(owner *State) (T, error)) (T, error) {
 }
 
 // NewState makes a state with the scope's cells and consts, and coordinates of its own. The lane is the number that
-// the fiber has from [cellbus.Bus.TakeLane], or 0.
-func (in *Instance) NewState(lane cellbus.Lane) (*State, error) {
+// the fiber has from [counters.Scope.TakeLane], or 0.
+func (in *Instance) NewState(lane counters.Lane) (*State, error) {
 	w, err := locked(in, func(owner *State) (*wiring, error) { return owner.wiring, nil })
 	if err != nil {
 		return nil, err

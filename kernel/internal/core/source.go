@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -48,7 +49,7 @@ type feed struct {
 	typ  value.Type
 	kind feedKind
 	// invalidations counts the times that a reader found the revision moved.
-	invalidations *cellbus.Counter
+	invalidations *counters.Counter
 	// beneath is what a reader polls: the cell itself or, for a broadcast, every written cell below it at any depth.
 	beneath []*cellbus.Signal
 	// volatile says that the value is always stale, and perRow that a batch must read it again for each cycle.
@@ -60,7 +61,7 @@ type feed struct {
 
 func newFeed(bus *cellbus.Bus, name string, t value.Type, kind feedKind, v value.Value) *feed {
 	f := &feed{cell: cellbus.New(bus, v), name: name, typ: t, kind: kind, perRow: kind == sharedFeed}
-	f.invalidations = bus.Track(f.cell.Signal(), name, string(kind))
+	f.invalidations = bus.Counters().Track(f.cell.Signal(), name, string(kind))
 	if kind != broadcastFeed {
 		f.beneath = []*cellbus.Signal{f.cell.Signal()}
 	}

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/cellbus/fault"
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -17,7 +18,7 @@ type link struct {
 	// loaded says that the slot has been filled, and revision is the cell's at that time.
 	loaded        bool
 	revision      uint64
-	invalidations *cellbus.Count
+	invalidations *counters.Count
 }
 
 // probe is the check for changes from outside that comes before a read of some cones.
@@ -122,7 +123,7 @@ func (s *State) reload(l *link) error {
 	l.watch.Accept()
 	if l.loaded && revision != l.revision {
 		if l.invalidations == nil {
-			l.invalidations = l.feed.invalidations.In(cellbus.Lane(s.walker.Fiber))
+			l.invalidations = l.feed.invalidations.In(counters.Lane(s.walker.Fiber))
 		}
 		l.invalidations.Add(1)
 	}

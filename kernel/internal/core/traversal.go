@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel/internal/check"
 	"github.com/pdrun/pdrun/kernel/internal/comprehension"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -91,7 +92,7 @@ type Activator struct {
 }
 
 // NewActivator makes an activator for the fiber that has the lane.
-func (t *Traversal) NewActivator(lane cellbus.Lane) *Activator {
+func (t *Traversal) NewActivator(lane counters.Lane) *Activator {
 	s := newState(&wiring{program: t.body})
 	s.walker.Fiber = uint64(lane)
 	return &Activator{state: s}

@@ -1,4 +1,4 @@
-package cellbus_test
+package counters_test
 
 import (
 	"fmt"
@@ -10,40 +10,41 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/cellbus/counters"
 )
 
-// The stated caps on the accounts under one root.
+// The stated caps on the totals under one root.
 const maxScopes, maxCells = 1_000, 10_000
 
 func trackedCell(b *cellbus.Bus, name, kind string) *cellbus.Cell[int] {
 	c := cellbus.New(b, 0)
-	b.Track(c.Signal(), name, kind)
+	b.Counters().Track(c.Signal(), name, kind)
 	return c
 }
 
-func firstCell(b *cellbus.Bus) cellbus.CellAccount {
-	_, cells := b.Accounts()
+func firstCell(b *cellbus.Bus) counters.CellTotal {
+	_, cells := b.Counters().Totals()
 	return cells[0]
 }
 
 func TestCounterAddsUpItsLanes(t *testing.T) {
 	root := cellbus.NewBus()
-	c := root.Cycles()
+	c := root.Counters().Cycles()
 	var adding sync.WaitGroup
 	for i := range 8 {
 		adding.Go(func() {
 			for range 1000 {
-				c.In(cellbus.Lane(i / 2)).Add(2)
+				c.In(counters.Lane(i / 2)).Add(2)
 			}
 		})
 	}
 	adding.Wait()
-	scopes, _ := root.Accounts()
-	assert.Equal(t, []cellbus.ScopeAccount{{Path: "/", Cycles: 16_000}}, scopes)
+	scopes, _ := root.Counters().Totals()
+	assert.Equal(t, []counters.ScopeTotal{{Path: "/", Cycles: 16_000}}, scopes)
 	assert.NotSame(t, c.In(1), c.In(2))
 }
 
-func TestAccountAddsUpOpenAndClosedCells(t *testing.T) {
+func TestATotalAddsUpOpenAndClosedCells(t *testing.T) {
 	root := cellbus.NewBus()
 	trackedCell(root.Child("s"), "n", "shared")
 	buses, cells := make([]*cellbus.Bus, 100), make([]*cellbus.Cell[int], 100)
@@ -92,7 +93,7 @@ func TestRevisionsNeverFallWhenAWriteRacesWithClose(t *testing.T) {
 	assert.Zero(t, falls)
 }
 
-func TestCellsPastTheCapShareAnAccountPerKind(t *testing.T) {
+func TestCellsPastTheCapShareATotalPerKind(t *testing.T) {
 	root := cellbus.NewBus()
 	b := root.Child("s")
 	for i := range maxCells + 5 {
@@ -101,9 +102,9 @@ func TestCellsPastTheCapShareAnAccountPerKind(t *testing.T) {
 	}
 	trackedCell(b, "late", "extern")
 	trackedCell(root.Child("s"), "c0", "shared").Store(1)
-	assert.Equal(t, cellbus.CellAccount{Scope: "/s", Name: "c0", Kind: "shared", Revisions: 2}, firstCell(root))
+	assert.Equal(t, counters.CellTotal{Scope: "/s", Name: "c0", Kind: "shared", Revisions: 2}, firstCell(root))
 
-	_, cells := root.Accounts()
+	_, cells := root.Counters().Totals()
 	var past []string
 	for _, a := range cells[maxCells:] {
 		past = append(past, fmt.Sprintf("%s %s %s %d", a.Scope, a.Name, a.Kind, a.Revisions))
@@ -111,28 +112,28 @@ func TestCellsPastTheCapShareAnAccountPerKind(t *testing.T) {
 	assert.Equal(t, []string{"(other) (other) shared 5", "(other) (other) extern 0"}, past)
 }
 
-func TestScopesPastTheCapShareAnAccount(t *testing.T) {
+func TestScopesPastTheCapShareATotal(t *testing.T) {
 	root := cellbus.NewBus()
 	var spawning sync.WaitGroup
 	for range 4 {
 		spawning.Go(func() {
 			for i := range maxScopes + 5 {
-				root.Child(fmt.Sprint(i)).Cycles().In(0).Add(1)
+				root.Child(fmt.Sprint(i)).Counters().Cycles().In(0).Add(1)
 			}
 		})
 	}
 	spawning.Wait()
-	root.Child("late").Child("0").Cycles().In(0).Add(1)
+	root.Child("late").Child("0").Counters().Cycles().In(0).Add(1)
 
-	scopes, _ := root.Accounts()
+	scopes, _ := root.Counters().Totals()
 	require.Len(t, scopes, maxScopes+1)
 	for _, a := range scopes[1:maxScopes] {
 		assert.Equal(t, uint64(4), a.Cycles, a.Path)
 	}
-	assert.Equal(t, cellbus.ScopeAccount{Path: "(other)", Cycles: 4*6 + 1}, scopes[maxScopes])
+	assert.Equal(t, counters.ScopeTotal{Path: "(other)", Cycles: 4*6 + 1}, scopes[maxScopes])
 }
 
-// The cost of a scope's cell must not grow with the number of others in its account.
+// The cost of a scope's cell must not grow with the number of others of its name.
 func BenchmarkTrackAndClose(b *testing.B) {
 	for _, open := range []int{1, 10_000} {
 		b.Run(fmt.Sprint(open), func(b *testing.B) {

@@ -1,4 +1,4 @@
-package cellbus
+package counters
 
 import (
 	"sync"
