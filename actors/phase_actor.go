@@ -152,6 +152,8 @@ func whyLocal(p load.Phase) string {
 		return "it is being shown, traced or replayed"
 	case slices.ContainsFunc(p.Ops, (*ops.Program).WritesShared):
 		return "it writes a shared wire"
+	case slices.ContainsFunc(p.Ops, (*ops.Program).ReadsHostCells):
+		return "it reads a wire that the host may change"
 	}
 	for _, op := range p.Plan.Ops {
 		if why := driver.DeclarationOf(p.Drivers[op.Adapter]).WhyLocal; why != "" {

@@ -36,7 +36,7 @@ func TestAFailureIsCountedAndNamesItsCauseButNoCapturedText(t *testing.T) {
 		`a: {stmt: x, capture: {id: /none}, verify: id == 8}`:          "(the reply has no id)",
 		`a: {stmt: x, capture: {id: /none}}, b: "{cycle} {id}"`:        "has no value (None): {id}; no earlier op of the stanza captured 'id'",
 		`a: {stmt: x, capture: {t: /token}}, b: "{{t + 1}}"`:           "BindError: {t + 1}: type mismatch: cannot convert text to u64",
-		`a: {stmt: x, capture: {n: /token}}`:                           "ResultError: writing 'n': type mismatch: cannot convert text to u64",
+		`a: {stmt: x, capture: {n: /token}}`:                           "wire 'n': type mismatch: cannot convert text to u64",
 	} {
 		f, err := runLoad(t, d, "bindings: 'shared n := 0'\nphases: {p: {ops: {"+ops+"}}}", actors.Load{})
 		require.ErrorContains(t, err, want, ops)

@@ -1,6 +1,7 @@
 package scopetree_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,6 +34,13 @@ func stanzaPull(t *testing.T, st *kernel.PolydatState, name string) string {
 	return v.String()
 }
 
+func setHandle(t *testing.T, state link.HandleState, h *link.Handle, x any) {
+	t.Helper()
+	v, err := kernel.ValueOf(x)
+	require.NoError(t, err)
+	require.NoError(t, state.Set(h, v))
+}
+
 func TestStanzaWiresFollowTheOpsCycleAndKeepTheirNames(t *testing.T) {
 	outer := stanzaChain(t, nil, "shared bias := 100\nid := mod(cycle, users) + bias")
 	phase, err := outer.Child("phase", "const users := 3\nconst bias := 0\ntwice := id * 2")
@@ -55,14 +63,19 @@ func TestStanzaCapturesArePrivateAndReachOuterBindings(t *testing.T) {
 	require.NoError(t, err)
 	other, err := op.NewState()
 	require.NoError(t, err)
-	require.NoError(t, st.SetWire(stanza.CapturePrefix+"id", uint64(18446744073709551614)))
+	handles := link.HandlesOf(op.Program())
+	capture := func(st *kernel.PolydatState, name string, x any) {
+		i := slices.IndexFunc(handles.Captures, func(h *link.Handle) bool { return h.Name == name })
+		setHandle(t, handles.In(st), handles.Captures[i], x)
+	}
+	capture(st, "id", uint64(18446744073709551614))
 	assert.Equal(t, "hi nobody 18446744073709551615 1", stanzaPull(t, st, "out"))
-	require.NoError(t, st.SetWire(stanza.CapturePrefix+"name", "ada"))
-	require.NoError(t, other.SetWire(stanza.CapturePrefix+"id", 1))
+	capture(st, "name", "ada")
+	capture(other, "id", 1)
 	assert.Equal(t, "hi ada 18446744073709551615 1", stanzaPull(t, st, "out"))
 	assert.Equal(t, "hi nobody 2 0", stanzaPull(t, other, "out"))
 	for id, want := range map[any]string{int64(-9007199254740995): "hi nobody -9007199254740994 0", 1.5: "hi nobody 2.5 0"} {
-		require.NoError(t, other.SetWire(stanza.CapturePrefix+"id", id))
+		capture(other, "id", id)
 		assert.Equal(t, want, stanzaPull(t, other, "out"))
 	}
 }
@@ -94,8 +107,14 @@ func TestAnOpCommitsItsPhasesWritesAndItsResults(t *testing.T) {
 	st, err := op.NewState()
 	require.NoError(t, err)
 	st.SetCycle(7)
-	require.NoError(t, st.SetWire(stanza.ReplyPrefix+"count", 4))
-	assert.Equal(t, []string{"1", "8"}, []string{stanzaPull(t, st, "verdict"), stanzaPull(t, st, stanza.ResultPrefix+"seen")})
+	handles := link.HandlesOf(op.Program())
+	state := handles.In(st)
+	setHandle(t, state, handles.Reply("count"), 4)
+	holds, err := state.Holds(handles.Verdict)
+	require.NoError(t, err)
+	seen, err := state.Pull(handles.Results[0])
+	require.NoError(t, err)
+	assert.Equal(t, []any{true, "8"}, []any{holds, seen.String()})
 	require.NoError(t, st.Commit())
 	assert.Equal(t, []string{"7", "4"}, []string{stanzaPull(t, st, "reads"), stanzaPull(t, st, "total")})
 }

@@ -2,13 +2,11 @@ package scopetree
 
 import (
 	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link/stanza"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // Wiring says how a scope gets one of its wires.
@@ -28,48 +26,61 @@ const (
 	formCapture, formInlined                    = "capture", "compiled into the op"
 )
 
-// addedWire matches the wires that stand for one of the user's: a capture, a result, or the source of an inlined cone.
-var addedWire = regexp.MustCompile(`^(` + stanza.CapturePrefix + `|` + stanza.ResultPrefix + `|` + stanza.ReplyPrefix + `|__\d+_\d+_)(.+)$`)
-
-// Wirings lists the wires that a live scope declares or uses, without those whose names start with "__".
+// Wirings lists the wires that a live scope declares or uses, and then those that it writes from a reply.
 func (s *Scope) Wirings() []Wiring {
 	var all []Wiring
+	add := func(w Wiring) {
+		if !slices.ContainsFunc(all, func(seen Wiring) bool { return seen.Name == w.Name && seen.Form == w.Form }) {
+			all = append(all, w)
+		}
+	}
+	handles := link.HandlesOf(s.program)
 	for _, w := range s.program.Wires() {
-		wiring := s.wiring(w)
-		same := func(seen Wiring) bool { return seen.Name == wiring.Name && seen.Form == wiring.Form }
-		if wiring.Form != "" && !strings.HasPrefix(wiring.Name, "__") && !slices.ContainsFunc(all, same) {
-			all = append(all, wiring)
+		if slices.ContainsFunc(handles.Captures, func(h *link.Handle) bool { return h.Name == w.Name }) {
+			add(Wiring{w.Name, w.Type, formCapture, s.Path()})
+		} else {
+			add(s.wiring(w))
+		}
+	}
+	for _, h := range slices.Concat(handles.Taken, handles.Results, handles.Captures) {
+		if !slices.Contains(handles.Writes, h.Name) {
+			add(Wiring{h.Name, h.Type, formCapture, s.Path()})
+		}
+	}
+	for _, name := range handles.Writes {
+		if owner, w := s.declaration(name); owner != nil {
+			add(Wiring{name, w.Type, formWrite, owner.Path()})
 		}
 	}
 	return all
 }
 
 func (s *Scope) wiring(w kernel.Wire) Wiring {
-	name, prefix := w.Name, ""
-	if parts := addedWire.FindStringSubmatch(name); parts != nil {
-		prefix, name = parts[1], parts[2]
-	}
-	owner, outer := s.parent.declaration(name)
-	_, declared := s.program.Wire(name)
-	_, captured := s.program.Wire(stanza.CapturePrefix + name)
-	_, iterated := iterationValue(s.coords, name)
-	shared := owner != nil && outer.Kind == kernel.Shared
+	owner, outer := s.parent.declaration(w.Name)
+	_, iterated := iterationValue(s.coords, w.Name)
 	switch {
-	case prefix == stanza.ReplyPrefix && (name == "body" || name == "count" || name == "ok"):
-		return Wiring{}
-	case shared && (prefix == stanza.ReplyPrefix || w.Kind == kernel.AutoExtern && (!declared || slices.Contains(s.program.Columns(), name))):
-		return Wiring{name, outer.Type, formWrite, owner.Path()}
-	case captured || prefix == stanza.ReplyPrefix || prefix == stanza.ResultPrefix:
-		return Wiring{name, w.Type, formCapture, s.Path()}
-	case prefix != "":
-		return Wiring{}
+	case outer.Kind == kernel.Shared && w.Kind == kernel.AutoExtern && slices.Contains(s.program.Columns(), w.Name):
+		return Wiring{w.Name, outer.Type, formWrite, owner.Path()}
 	case owner != nil && !iterated && (w.Kind == kernel.AutoExtern || w.Kind == kernel.Extern):
-		return Wiring{name, w.Type, owner.formBeneath(outer), path.Join(owner.Path(), owner.role)}
+		return Wiring{w.Name, w.Type, owner.formBeneath(outer), path.Join(owner.Path(), owner.role)}
 	case w.Kind == kernel.Shared:
-		return Wiring{name, w.Type, formShared, s.Path()}
+		return Wiring{w.Name, w.Type, formShared, s.Path()}
 	default:
-		return Wiring{name, w.Type, formOwn, s.Path()}
+		return Wiring{w.Name, w.Type, formOwn, s.Path()}
 	}
+}
+
+// ReadsHostCells reports whether the scope reads a cell that lies above its workload, directly or through other wires.
+// A workload starts at a scope that is unnamed.
+func (s *Scope) ReadsHostCells() bool {
+	above := false
+	for outer := s; outer != nil; outer = outer.parent {
+		if above && s.instance.ReadsCellOf(outer.instance) {
+			return true
+		}
+		above = above || outer.IsUnnamed()
+	}
+	return false
 }
 
 // declaration is closest, but looks past the scopes that only read the name. The scope may be nil.

@@ -104,3 +104,6 @@ func (in Instance) Cell(name string) (Source, error) {
 	s, err := in.instance.Cell(name)
 	return Source{s}, err
 }
+
+// ReadsCellOf reports whether a cell of the other scope feeds one of the instance's wires.
+func (in Instance) ReadsCellOf(owner Instance) bool { return in.instance.ReadsCellOf(owner.instance) }

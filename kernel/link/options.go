@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/internal/core"
@@ -54,6 +55,17 @@ func WithOuter(outer Outer, inherited ...kernel.Option) kernel.Option {
 
 // WithStanza compiles the program as a scope of a workload.
 func WithStanza(s stanza.Program) kernel.Option {
+	s.Parts = slices.Clone(s.Parts)
+	for i, part := range s.Parts {
+		if part.Value == nil {
+			continue
+		}
+		v, err := kernel.ValueOf(part.Value)
+		if err != nil {
+			return option(func(*core.Config) error { return s.Document.ErrorAt(part.Offset, err) })
+		}
+		s.Parts[i].Value = unwrap(v)
+	}
 	return option(func(c *core.Config) error {
 		c.Stanza, c.Captures, c.Workload = true, s.Captures, s
 		for _, name := range []string{"env", "env_or"} {

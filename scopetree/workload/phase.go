@@ -3,7 +3,6 @@ package workload
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -122,11 +121,8 @@ func (l *loader) addPhase(name string, n *Node) {
 			if l.reads(n, param) {
 				l.taken[use{name, override}] = true
 			}
-			// The value goes in as a param, so that it is never read as source.
-			wire := "__override" + strconv.Itoa(len(l.w.params))
 			_, value := l.typed(param, t)
-			l.setParam(wire, value)
-			set = append(set, binding{param, Text{wire, n.Offset}})
+			set = append(set, binding{param, Text{Offset: n.Offset}, value})
 		}
 	}
 	if set != nil {

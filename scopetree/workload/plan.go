@@ -77,9 +77,11 @@ type Node struct {
 type binding struct {
 	name string
 	expr Text
+	// value, if it is not nil, stands in place of the expression, so that it is never read as source.
+	value any
 }
 
-// Loop is do_while or do_until. Both test [ConditionWire] before the body.
+// Loop is do_while or do_until. Both test their condition before the body.
 type Loop struct {
 	Until bool
 	// Counter, if set, names a wire that counts the turns from 0.

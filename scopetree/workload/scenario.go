@@ -2,7 +2,6 @@ package workload
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -141,31 +140,31 @@ func (l *loader) wireName(t Text) string {
 func (l *loader) set(n *yaml.Node) []binding {
 	var set []binding
 	for _, e := range l.members(n, "'set'") {
-		set = append(set, binding{l.wireName(l.text(e.key)), l.setValue(e)})
+		b := binding{name: l.wireName(l.text(e.key))}
+		b.expr, b.value = l.setValue(e)
+		set = append(set, b)
 	}
 	return set
 }
 
-// setValue gives the Polydat for a member of a 'set'. A plain value goes in as a param, so that it is never read as source.
-func (l *loader) setValue(e entry) Text {
+// setValue gives the Polydat for a member of a 'set'. A plain value has only a place.
+func (l *loader) setValue(e entry) (expr Text, value any) {
 	t := l.paramText(e.value)
 	switch isWord := identifier.MatchString(t.Value); {
 	case outline.IsString(t.Value), isWord && !isQuoted(e.value):
-		return t
+		return t, nil
 	case isWord && t.Value != e.name && l.anywhere[t.Value]:
 		l.failAt(t.Offset, `'%s' is also a wire: leave out the quotes to read it, or write '"%[1]s"' for the text`, t.Value)
 	}
 	text, filled := l.polydatString(t)
 	if filled {
-		return Text{text, t.Offset}
+		return Text{text, t.Offset}, nil
 	}
-	value := valueOf(text, textKind)
+	value = valueOf(text, textKind)
 	if !isQuoted(e.value) && !hasSuffix(text) {
 		value = valueOf(text, numberKind)
 	}
-	wire := "__set" + strconv.Itoa(l.offset(e.key))
-	l.setParam(wire, value)
-	return Text{wire, t.Offset}
+	return Text{Offset: t.Offset}, value
 }
 
 // polydatString gives a Polydat string that fills in the holes of a text. If it has none, it gives the plain text.

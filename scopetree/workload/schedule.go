@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/kernel/link/numeral"
-	"github.com/pdrun/pdrun/kernel/link/stanza"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -22,14 +22,21 @@ const (
 
 // renderer reads settings in a scope, and keeps the first error.
 type renderer struct {
-	w     *Workload
-	scope *scopetree.Scope
-	err   error
+	w       *Workload
+	scope   *scopetree.Scope
+	handles *link.Handles
+	state   link.HandleState
+	err     error
 }
 
 // Schedule renders a phase's settings in its scope.
 func (w *Workload) Schedule(p *Phase, scope *scopetree.Scope) (Schedule, error) {
-	r := &renderer{w: w, scope: scope}
+	st, err := scope.NewState()
+	if err != nil {
+		return Schedule{}, err
+	}
+	handles := link.HandlesOf(scope.Program())
+	r := &renderer{w: w, scope: scope, handles: handles, state: handles.In(st)}
 	s := Schedule{Ops: uint64(len(p.Stanza)), Concurrency: 1, Grace: defaultGrace}
 	read(r, p.start, &s.Start, whole, "'start' must be a whole number")
 	read(r, p.rate, &s.Rate, func(text string) (float64, bool) { return amount(strings.TrimSuffix(text, "/s")) },
@@ -67,19 +74,18 @@ func (w *Workload) Schedule(p *Phase, scope *scopetree.Scope) (Schedule, error) 
 // cursors takes the extent of a phase from the cursors that it declares.
 func (r *renderer) cursors(s *Schedule) {
 	program := r.scope.Program()
-	if _, ok := program.Wire(stanza.CyclesWire); !ok || len(link.Cursors(program)) == 0 {
+	if r.handles.Cycles == nil {
 		return
 	}
-	s.Ops, s.Counted = whole(r.pull(stanza.CyclesWire))
+	s.Ops, s.Counted = whole(r.text(r.state.Pull(r.handles.Cycles)))
 	for _, cursor := range link.Cursors(program) {
-		if _, ok := program.Wire(cursor + "__until_millis"); ok && s.Duration == 0 {
-			s.Duration, _ = span(r.pull(cursor+"__until_millis") + "ms") // One that is out of range sets no limit.
+		if _, ok := program.Wire(cursor + ".until_millis"); ok && s.Duration == 0 {
+			s.Duration, _ = span(r.text(r.scope.Pull(cursor+".until_millis")) + "ms") // One that is out of range sets no limit.
 		}
 	}
 }
 
-func (r *renderer) pull(wire string) string {
-	v, err := r.scope.Pull(wire)
+func (r *renderer) text(v kernel.Value, err error) string {
 	r.err = cmp.Or(r.err, err)
 	return v.String()
 }
@@ -92,7 +98,7 @@ func read[T any](r *renderer, s setting, value *T, parse func(string) (T, bool),
 	var text strings.Builder
 	for _, segment := range s.template {
 		if text.WriteString(segment.Literal); segment.Hole >= 0 {
-			text.WriteString(r.pull(HoleWire(segment.Hole)))
+			text.WriteString(r.text(r.state.Pull(r.handles.Holes[segment.Hole])))
 		}
 	}
 	parsed, ok := parse(strings.TrimSpace(text.String()))

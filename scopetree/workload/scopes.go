@@ -1,24 +1,14 @@
 package workload
 
 import (
-	"regexp"
-	"strconv"
+	"slices"
 
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/kernel/link/stanza"
+	"github.com/pdrun/pdrun/kernel/link/stanza/outline"
 	"github.com/pdrun/pdrun/scopetree"
 )
-
-// The wires that a plan adds to the programs of its scopes.
-const (
-	ConditionWire = "__condition"
-	DelayWire     = "__delay"
-	VerifyWire    = "__verify"
-)
-
-// HoleWire names the wire that holds hole i of an op or a phase.
-func HoleWire(i int) string { return "__hole" + strconv.Itoa(i) }
 
 // Options holds for all the scopes of the workload. It makes the outermost, which has the params.
 func (w *Workload) Options() []kernel.Option {
@@ -42,8 +32,8 @@ func (p *parts) add(kind stanza.Kind, name string, text Text) {
 }
 
 func (p *parts) addHoles(holes []Text) {
-	for i, hole := range holes {
-		p.add(stanza.Expression, HoleWire(i), hole)
+	for _, hole := range holes {
+		p.add(stanza.Hole, "{"+hole.Value+"}", hole)
 	}
 }
 
@@ -54,10 +44,13 @@ func (w *Workload) NodeProgram(n *Node) (src string, program kernel.Option) {
 	p.add(stanza.Statements, "", n.bindings)
 	p.add(stanza.Comprehension, "", n.ForEach)
 	for _, b := range n.set {
-		p.add(stanza.Const, b.name, b.expr)
+		text, _ := b.value.(string)
+		p = append(p, stanza.Part{
+			Kind: stanza.Const, Name: b.name, Text: b.expr.Value, Offset: b.expr.Offset, Value: b.value, Numeral: numeralType([]string{text}),
+		})
 	}
 	if n.Loop != nil {
-		if p.add(stanza.Condition, ConditionWire, n.Loop.condition); n.Loop.Counter != "" {
+		if p.add(stanza.Condition, "the condition of "+n.Name, n.Loop.condition); n.Loop.Counter != "" {
 			src = "extern " + n.Loop.Counter + ": u64"
 		}
 	}
@@ -68,51 +61,45 @@ func (w *Workload) NodeProgram(n *Node) (src string, program kernel.Option) {
 	return src, w.program(p, w.sweptNumerals, false)
 }
 
-// OpProgram is the program of an op's scope, which is a child of its phase's. What it reads of a reply, it reads
-// through [stanza.Reply] parts: body, count, ok and its captures.
+// OpProgram is the program of an op's scope, which is a child of its phase's.
 func (w *Workload) OpProgram(op *Op) kernel.Option {
 	var p parts
 	p.add(stanza.Statements, "", op.bindings)
-	p.add(stanza.Condition, ConditionWire, op.condition)
-	p.add(stanza.Number, DelayWire, op.delay)
+	p.add(stanza.Condition, "if", op.condition)
+	p.add(stanza.Delay, "delay", op.delay)
 	p.addHoles(op.Holes)
-	p.add(stanza.Reply, "body", Text{"json", op.Offset})
-	p.add(stanza.Reply, "count", Text{"u64", op.Offset})
-	p.add(stanza.Reply, "ok", Text{"bool", op.Offset})
+	if op.Result.Value != "" || op.Verify.Value != "" {
+		p.add(stanza.Reply, "body", Text{"json", op.Offset})
+		p.add(stanza.Reply, "count", Text{"u64", op.Offset})
+		p.add(stanza.Reply, "ok", Text{"bool", op.Offset})
+		p.add(stanza.Detail, "status", Text{"u64", op.Offset})
+		p.add(stanza.Detail, "headers", Text{"json", op.Offset})
+	}
 	for _, c := range op.Captures {
-		p.add(stanza.Reply, c.Wire, Text{"dyn", c.Offset})
+		p.add(stanza.Capture, c.Wire, Text{"dyn", c.Offset})
 	}
 	p.add(stanza.Results, "", op.Result)
-	p.add(stanza.Verdict, VerifyWire, op.Verify)
+	p.add(stanza.Verdict, "verify", op.Verify)
 	return w.program(p, w.sweptNumerals, true)
 }
 
-var replyName = regexp.MustCompile(`\b(body|count)\b`)
+// ReadsReply reports whether the op's result or verify names a part of the reply, such as body or count.
+func (op *Op) ReadsReply(name string) bool {
+	return slices.Contains(outline.OfStatements(op.Result.Value).Reads, name) || slices.Contains(outline.OfExpression(op.Verify.Value).Reads, name)
+}
 
-// ReadsBody reports whether anything may look at the body of the op's reply.
+// ReadsBody reports whether anything may look at the body of the op's reply. It parses, so a driver asks once.
 func (op *Op) ReadsBody() bool {
-	return len(op.Captures) > 0 || replyName.MatchString(op.Result.Value) || replyName.MatchString(op.Verify.Value)
+	return len(op.Captures) > 0 || op.ReadsReply("body") || op.ReadsReply("count")
 }
 
 // LoopHolds tests the condition of a loop, in the scope of one turn.
 func (w *Workload) LoopHolds(turn *scopetree.Scope) (bool, error) {
-	v, err := turn.Pull(ConditionWire)
-	return Holds(v), err
-}
-
-// Holds reports whether the value of a condition counts as true. None, false, zero and the empty string do not.
-func Holds(v kernel.Value) bool {
-	if t := v.Type(); t == kernel.Str || t == kernel.JSON {
-		s := v.String()
-		if t == kernel.Str {
-			return s != "" && s != "false"
-		}
-		if s[0] == '-' || s[0] >= '0' && s[0] <= '9' {
-			x, err := kernel.As[float64](v)
-			return x != 0 || err != nil
-		}
-		return s != "false" && s != "null"
+	st, err := turn.NewState()
+	if err != nil {
+		return false, err
 	}
-	holds, _ := kernel.As[bool](v)
-	return holds
+	handles := link.HandlesOf(turn.Program())
+	state := handles.In(st)
+	return state.Holds(handles.Condition)
 }

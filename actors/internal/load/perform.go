@@ -40,7 +40,7 @@ func (w *worker) perform() error {
 	}
 	var delay time.Duration
 	var failure *driver.Error
-	if t.extras.Skipped, delay, failure = op.Bind(t.cycle, t.rows, &w.captures); delay > 0 {
+	if t.extras.Skipped, delay, failure = op.Bind(t.cycle, t.rows); delay > 0 {
 		if _, t.started, err = w.wait(w.next, now+delay); err != nil {
 			t.open = false
 			return err
@@ -61,9 +61,9 @@ func (w *worker) perform() error {
 	switch {
 	case failure != nil:
 	case j.phase.DryRun != nil:
-		op.Pretend(&w.captures)
+		op.Pretend()
 	default:
-		failure = op.Accept(reply, &w.captures)
+		failure = op.Accept(reply)
 	}
 	if failure != nil {
 		return w.fail(op.Explain(failure), ended)

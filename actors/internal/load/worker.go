@@ -24,9 +24,9 @@ type worker struct {
 	shard  *meter.Shard
 	cycles *counters.Count
 
-	// next and end are the claimed ops that are left, and captures the values of their stanza.
+	// next and end are the claimed ops that are left, and fiber has the captures of their stanza.
 	unit, next, end uint64
-	captures        ops.Captures
+	fiber           ops.Fiber
 	// free is when the stanza's last op would have ended, had it started on time.
 	free time.Duration
 	// turn is the op in hand, if there is one.
@@ -70,7 +70,8 @@ func (w *worker) open(ctx context.Context) error {
 	all, groups := make([]fiberOp, len(p.Ops)), map[string][]int{}
 	for i, op := range p.Ops {
 		var err error
-		if all[i].State, err = op.NewState(w.lane); err != nil {
+		lend := driver.DeclarationOf(p.Drivers[op.Plan.Adapter]).BorrowsArgs
+		if all[i].State, err = op.NewState(&w.fiber, w.lane, lend); err != nil {
 			return err
 		}
 		groups[op.Plan.Adapter] = append(groups[op.Plan.Adapter], i)
@@ -136,7 +137,7 @@ func (w *worker) performSome() (err error) {
 			if w.unit, err = w.claim(); err != nil {
 				return err
 			}
-			w.captures.Clear()
+			w.fiber.NextStanza()
 			w.next, w.end = w.job.ops(w.unit)
 			w.free = 0
 		}

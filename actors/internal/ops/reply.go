@@ -1,10 +1,11 @@
 package ops
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,154 +13,127 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/kernel/link/reply"
-	"github.com/pdrun/pdrun/kernel/link/stanza"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// read takes the op's captures from a reply, and gives the reply to the wires that verify and result read.
-func (b *State) read(got driver.Reply) error {
-	if len(b.Plan.Captures) == 0 && !b.readsReply {
-		return nil
-	}
-	var body gjson.Result
-	isJSON := json.Valid(got.Body)
-	if isJSON {
-		body = gjson.ParseBytes(got.Body)
-	}
-	b.taken = b.taken[:0]
-	for _, c := range b.Plan.Captures {
-		if !isJSON && len(got.Body) > 0 { // An error page has no items to count, which is not to say that it has 0.
-			b.taken = append(b.taken, kernel.Value{})
-			continue
-		}
-		v, err := take(body, c)
-		if err != nil {
-			return fmt.Errorf("capture '%s': %w", c.Wire, err)
-		}
-		b.taken = append(b.taken, v)
-	}
-	if !b.readsReply {
-		return nil
-	}
-	switch {
-	case got.Counted:
-	case isJSON:
-		got.Count = count(body)
-	default:
-		got.Count = 1
-	}
-	err := errors.Join(b.state.SetWire(stanza.ReplyPrefix+"count", got.Count), b.state.SetWire(stanza.ReplyPrefix+"ok", true))
-	if b.readsBody {
-		text := body.Raw
-		if !isJSON {
-			quoted, _ := json.Marshal(string(got.Body)) // A string always marshals.
-			text = string(quoted)
-		}
-		v, refused := reply.JSON(text)
-		err = errors.Join(err, refused, b.state.SetWire(stanza.ReplyPrefix+"body", v))
-	}
-	for i, c := range b.Plan.Captures {
-		err = errors.Join(err, b.state.SetWire(stanza.ReplyPrefix+c.Wire, b.taken[i]))
-	}
-	return err
+// answer is a reply, whose body is parsed when something first needs it.
+type answer struct {
+	driver.Reply
+	parsed, isJSON bool
+	tree           gjson.Result
 }
 
-// count is the length of a list, 0 for null or nothing, and otherwise 1.
-func count(r gjson.Result) uint64 {
+// parse reports whether the body is JSON.
+func (a *answer) parse() bool {
+	if a.parsed {
+		return a.isJSON
+	}
+	if a.Rows != nil {
+		a.Body = a.Rows.AppendJSON(nil)
+	}
+	if a.parsed, a.isJSON = true, json.Valid(a.Body); a.isJSON {
+		a.tree = gjson.ParseBytes(a.Body)
+	}
+	return a.isJSON
+}
+
+func (a *answer) capture(c workload.Capture) (kernel.Value, error) {
+	if v, ok := a.column(c); ok {
+		return link.Detach(v), nil // The driver may have answered with an arg that it had only borrowed.
+	}
+	if !a.parse() && len(a.Body) > 0 { // An error page has no items to count, which is not to say that it has 0.
+		return kernel.Value{}, nil
+	}
+	return take(a.tree, c)
+}
+
+// column gives the typed value that a capture names by its column: of the first row, unless a number comes before it.
+func (a *answer) column(c workload.Capture) (v kernel.Value, ok bool) {
+	if a.Rows == nil || c.Fold != "" || len(c.Path) == 0 || len(c.Path) > 2 {
+		return v, false
+	}
+	row, column := 0, slices.Index(a.Rows.Columns, c.Path[len(c.Path)-1])
+	if len(c.Path) == 2 {
+		var err error
+		if row, err = strconv.Atoi(c.Path[0]); err != nil {
+			return v, false
+		}
+	}
+	if column < 0 || row < 0 || row >= a.Rows.Len() {
+		return v, false
+	}
+	return a.Rows.Row(row)[column], true
+}
+
+func (a *answer) count() uint64 {
 	switch {
-	case r.IsArray():
-		return r.Get("#").Uint()
-	case r.Type == gjson.Null:
-		return 0
+	case a.Counted:
+		return a.Count
+	case a.Rows != nil:
+		return uint64(a.Rows.Len()) //nolint:gosec // A length is not negative.
+	case a.parse():
+		return count(a.tree)
 	default:
 		return 1
 	}
 }
 
-// find follows a path. A name applied to an array, such as a query's rows, means that member of its first item.
-func find(r gjson.Result, path []string) gjson.Result {
-	for i, step := range path {
-		if r.IsArray() && step == "*" {
-			var found []string
-			for _, item := range r.Array() {
-				if item = find(item, path[i+1:]); item.Exists() {
-					found = append(found, item.Raw)
-				}
-			}
-			return gjson.Parse("[" + strings.Join(found, ",") + "]")
-		}
-		if _, err := strconv.ParseUint(step, 10, 64); err != nil && r.IsArray() {
-			r = r.Get("0")
-		}
-		r = r.Get(gjson.Escape(step))
+// body gives text that is not JSON as a JSON string.
+func (a *answer) body() (kernel.Value, error) {
+	if a.parse() {
+		return reply.JSON(a.tree.Raw)
 	}
-	return r
+	quoted := driver.EscapeJSON(append([]byte{'"'}, bytes.ToValidUTF8(a.Body, []byte("\uFFFD"))...), 1)
+	return reply.JSON(string(quoted) + `"`)
 }
 
-func take(body gjson.Result, c workload.Capture) (kernel.Value, error) {
-	switch r := find(body, c.Path); c.Fold {
-	case "":
-		return valueOf(r)
-	case "count":
-		return kernel.ValueOf(count(r))
-	default:
-		return fold(r, c)
+// headers gives an object with the first value of each header, under its name in lower case.
+func (a *answer) headers() (kernel.Value, error) {
+	first := map[string]string{}
+	for name, values := range a.Header {
+		if len(values) > 0 {
+			first[strings.ToLower(name)] = values[0]
+		}
 	}
+	text, _ := json.Marshal(first) // Strings always marshal.
+	return reply.JSON(string(text))
 }
 
-// fold gives the exact sum, least or greatest of some numbers. It passes over nulls, and gives None if there is nothing
-// else, but for the sum of no items at all, which is 0.
-func fold(r gjson.Result, c workload.Capture) (kernel.Value, error) {
-	var sum reply.Sum
-	var best gjson.Result
-	items := r.Array()
-	for i, item := range items {
-		if c.Member != "" {
-			item = item.Get(gjson.Escape(c.Member))
-		}
-		if item.Type == gjson.Null {
-			continue
-		}
-		if item.Type == gjson.String && json.Valid([]byte(item.Str)) { // Servers often send money as text.
-			item = gjson.Parse(item.Str)
-		}
-		var err error
-		switch order := cmp.Compare(item.Num, best.Num); {
-		case item.Type != gjson.Number:
-			err = errors.New("it is not a number")
-		case c.Fold == "sum":
-			best, err = item, sum.Add(item.Raw)
-		default:
-			if order == 0 && best.Exists() && item.Raw != best.Raw { // They may differ past a float's digits.
-				order, err = reply.CompareNumbers(item.Raw, best.Raw)
-			}
-			if !best.Exists() || order != 0 && (order < 0) == (c.Fold == "min") {
-				best = item
-			}
-		}
-		if err != nil {
-			return kernel.Value{}, fmt.Errorf("the %s cannot take item %d: %w", c.Fold, i, err)
-		}
+// read takes the op's captures from a reply, and gives the program the parts of it that it reads.
+func (s *State) read(got driver.Reply) (err error) {
+	f := s.fiber
+	if f.taken = f.taken[:0]; len(s.handles.Taken)+len(s.handles.Replies) == 0 {
+		return nil
 	}
-	if c.Fold == "sum" && (best.Exists() || len(items) == 0) {
-		return sum.Value(), nil
+	a := answer{Reply: got}
+	set := func(h *link.Handle, v kernel.Value, refused error) { err = cmp.Or(err, refused, s.parts.Set(h, v)) }
+	for i, c := range s.Plan.Captures {
+		v, refused := a.capture(c)
+		if refused != nil {
+			return fmt.Errorf("capture '%s': %w", c.Wire, refused)
+		}
+		f.taken = append(f.taken, v)
+		set(s.handles.Taken[i], v, nil)
 	}
-	return valueOf(best)
-}
-
-// valueOf keeps every digit of a number, also within an object or a list.
-func valueOf(r gjson.Result) (kernel.Value, error) {
-	switch r.Type {
-	case gjson.Number:
-		return reply.Number(r.Raw), nil
-	case gjson.String:
-		return kernel.ValueOf(strings.ToValidUTF8(r.Str, "\uFFFD"))
-	case gjson.True, gjson.False:
-		return kernel.ValueOf(r.Bool())
-	case gjson.JSON:
-		return reply.JSON(r.Raw)
-	default:
-		return kernel.Value{}, nil
+	if s.count != nil {
+		set(s.count, link.U64(a.count()), nil)
 	}
+	if s.ok != nil {
+		v, refused := kernel.ValueOf(true)
+		set(s.ok, v, refused)
+	}
+	if s.status != nil {
+		set(s.status, link.U64(uint64(max(a.Status, 0))), nil)
+	}
+	if s.body != nil {
+		v, refused := a.body()
+		set(s.body, v, refused)
+	}
+	if s.headers != nil {
+		v, refused := a.headers()
+		set(s.headers, v, refused)
+	}
+	return err
 }

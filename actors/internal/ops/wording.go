@@ -1,41 +1,29 @@
 package ops
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link/stanza"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
-var (
-	identifier = regexp.MustCompile(`\w+`)
-	// innerWire finds the names that a workload gives to its expressions, and the cycle, which a failure has anyway.
-	innerWire   = regexp.MustCompile(`(?:cycle \d+: )?wire '__\w+': (?:dyn_\w+: )?`)
-	refusedText = regexp.MustCompile(`cannot convert str .* to `)
-	refusedJSON = regexp.MustCompile(`cannot convert json [\[{"].* to `)
-)
-
-// seen lists the captures that some source names. Text may be a token, and JSON may hold one, so only their length is shown.
-func (b *State) seen(source string) string {
+// seen lists the captures that a failure depends on. Text may be a token, and JSON may hold one, so only their length is shown.
+func (s *State) seen(matters func(*link.Handle) bool) string {
 	var seen []string
-	named := identifier.FindAllString(source, -1)
-	for i, c := range b.Plan.Captures {
-		switch v := b.taken[i]; {
-		case !slices.Contains(named, c.Wire):
+	for i, c := range s.handles.Taken {
+		switch v := s.fiber.taken[i]; {
+		case !matters(c):
 		case v.IsNone():
-			seen = append(seen, "no "+c.Wire)
+			seen = append(seen, "no "+c.Name)
 		case v.Type() == kernel.Str:
-			seen = append(seen, fmt.Sprintf("%s = text of length %d", c.Wire, len(v.String())))
+			seen = append(seen, fmt.Sprintf("%s = text of length %d", c.Name, len(v.String())))
 		case v.Type() == kernel.JSON && strings.ContainsAny(v.String(), "[{"):
-			seen = append(seen, fmt.Sprintf("%s = JSON of length %d", c.Wire, len(v.String())))
+			seen = append(seen, fmt.Sprintf("%s = JSON of length %d", c.Name, len(v.String())))
 		default:
-			seen = append(seen, c.Wire+" = "+v.String())
+			seen = append(seen, c.Name+" = "+v.String())
 		}
 	}
 	if seen == nil {
@@ -44,47 +32,50 @@ func (b *State) seen(source string) string {
 	return " (the reply has " + strings.Join(seen, ", ") + ")"
 }
 
-// Explain puts a failure of the op's wires in the workload's terms, and leaves out text that may be a captured token.
-func (b *State) Explain(failure *driver.Error) *driver.Error {
+// rewordedError is a cause under another message.
+type rewordedError struct {
+	message string
+	cause   error
+}
+
+func (e *rewordedError) Error() string { return e.message }
+
+func (e *rewordedError) Unwrap() error { return e.cause }
+
+// Explain leaves out of a failure of the op's wires the text that may be a captured token. If a driver has refused
+// None, it adds which hole that was, and why.
+func (s *State) Explain(failure *driver.Error) *driver.Error {
 	if !slices.Contains([]string{"BindError", "CaptureError", "ResultError", "VerifyFailed"}, failure.Name) {
 		return failure
 	}
-	text := refusedText.ReplaceAllString(failure.Err.Error(), "cannot convert text to ")
-	text = refusedJSON.ReplaceAllString(text, "cannot convert JSON to ")
-	text = innerWire.ReplaceAllStringFunc(text, func(match string) string {
-		for i, hole := range b.Plan.Holes {
-			if strings.Contains(match, "'"+workload.HoleWire(i)+"'") {
-				return "{" + hole.Value + "}: "
-			}
-		}
-		return ""
-	})
-	if i := slices.IndexFunc(b.args, kernel.Value.IsNone); i >= 0 && strings.HasSuffix(text, "(None)") {
-		i %= len(b.Plan.Holes)
-		text += ": {" + b.Plan.Holes[i].Value + "}"
-		if name := b.lacked(i); name != "" {
+	text := link.WithoutText(failure.Err)
+	if i := slices.IndexFunc(s.Args(), kernel.Value.IsNone); i >= 0 && strings.HasSuffix(text, "(None)") {
+		hole := s.handles.Holes[i%len(s.handles.Holes)]
+		text += ": " + hole.Name
+		if name := s.lacked(hole); name != "" {
 			text += "; no earlier op of the stanza captured '" + name + "': it failed or was skipped, or its path matched nothing"
 		}
 	}
-	return &driver.Error{Name: failure.Name, Err: errors.New(text)}
+	return &driver.Error{Name: failure.Name, Err: &rewordedError{text, failure.Err}}
 }
 
 // lacked finds the missing capture that leaves a hole without a value, if any does. The hole may read it through other
 // wires, so stand-ins are written for all, and then taken away one at a time. The next op writes them all afresh.
-func (b *State) lacked(hole int) string {
-	isNoneWith := func(v any, names ...string) bool {
-		for _, name := range names {
-			_ = b.state.SetWire(stanza.CapturePrefix+name, v) // One that cannot take a stand-in stays None.
+func (s *State) lacked(hole *link.Handle) string {
+	isNoneWith := func(v kernel.Value, captures ...*link.Handle) bool {
+		for _, h := range captures {
+			_ = s.parts.Set(h, v) // One that cannot take a stand-in stays None.
 		}
-		pulled, err := b.holes[hole].Pull(b.state)
+		pulled, err := s.parts.Pull(hole)
 		return err == nil && pulled.IsNone()
 	}
-	if len(b.uncaptured) == 0 || isNoneWith(1, b.uncaptured...) {
+	missing := slices.DeleteFunc(slices.Clone(s.handles.Captures), func(h *link.Handle) bool { return !s.recall(h).IsNone() })
+	if len(missing) == 0 || isNoneWith(link.U64(1), missing...) {
 		return ""
 	}
-	for _, name := range b.uncaptured {
-		if isNoneWith(nil, name) {
-			return name
+	for _, h := range missing {
+		if isNoneWith(kernel.Value{}, h) {
+			return h.Name
 		}
 	}
 	return ""

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
@@ -68,11 +67,9 @@ func compile(op *workload.Op) (*plan, error) {
 	return p, nil
 }
 
-var bodyWire = regexp.MustCompile(`\bbody\b`)
-
 // readsRows is narrower than the op's ReadsBody: rows can be counted without being kept.
 func readsRows(op *workload.Op) bool {
-	return len(op.Captures) > 0 || bodyWire.MatchString(op.Result.Value) || bodyWire.MatchString(op.Verify.Value)
+	return len(op.Captures) > 0 || op.ReadsReply("body")
 }
 
 func (p *plan) describe(args []kernel.Value) (string, error) {

@@ -3,6 +3,7 @@ package adapt
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -67,8 +68,35 @@ func convertSpan(dst []byte, v value.Value, to value.Type) ([]byte, error) {
 	}
 }
 
+// RefusalError is a value that cannot be converted.
+type RefusalError struct {
+	from, to value.Type
+	shown    string
+	cause    error
+}
+
 func mismatch(v value.Value, to value.Type, cause error) error {
-	return fmt.Errorf("%w: cannot convert %s %s to %s: %w", value.ErrTypeMismatch, v.Type, brief(v), to, cause)
+	return &RefusalError{v.Type, to, brief(v), cause}
+}
+
+func (e *RefusalError) Error() string { return e.message(e.from.String() + " " + e.shown) }
+
+func (e *RefusalError) Unwrap() []error { return []error{value.ErrTypeMismatch, e.cause} }
+
+// WithoutText is the message, without a value that is text or may hold some.
+func (e *RefusalError) WithoutText() string {
+	switch {
+	case e.from == value.Str:
+		return e.message("text")
+	case e.from == value.JSON && strings.ContainsAny(e.shown, `[{"`):
+		return e.message("JSON")
+	default:
+		return e.Error()
+	}
+}
+
+func (e *RefusalError) message(what string) string {
+	return fmt.Sprintf("%v: cannot convert %s to %s: %v", value.ErrTypeMismatch, what, e.to, e.cause)
 }
 
 // brief shows the start of a value.

@@ -12,10 +12,11 @@ import (
 // Decl declares the node that converts one wire as Convert does. From dyn, it goes by the type of each value.
 func Decl(from, to value.Type) *fn.Decl {
 	return &fn.Decl{
-		Name:   fmt.Sprintf("%s_as_%s", from, to),
-		Sig:    fmt.Sprintf("(input: %s) -> %s", from, to),
-		Origin: fn.Adapter,
-		Body:   body(from, to),
+		Name:    fmt.Sprintf("%s_as_%s", from, to),
+		Sig:     fmt.Sprintf("(input: %s) -> %s", from, to),
+		Origin:  fn.Adapter,
+		Unnamed: from == value.Dyn,
+		Body:    body(from, to),
 	}
 }
 

@@ -70,9 +70,8 @@ type Config struct {
 	Captures []string
 	Depth    int
 	WritesOf *graph.Graph
-	// Numerals is as in a stanza, and Numeric names the wires that need a number.
+	// Numerals is as in a stanza.
 	Numerals map[string]value.Type
-	Numeric  []string
 	// TileDelims and TileSigil, where set, replace the defaults of the tiles that name none of their own.
 	TileDelims [2]string
 	TileSigil  string
@@ -104,12 +103,11 @@ type checker struct {
 	captures []Capture
 	elements []lambda.Param
 
-	// copies are the inlined nodes by their originals, privates the captures, and replies the env of an op's results.
+	// copies are the inlined nodes by their originals, and privates the captures.
 	copies   map[*graph.Node]*graph.Node
 	privates []*graph.Node
-	replies  *env
-	// verdict adds to replies the new values of the shared wires that a result writes.
-	verdict *env
+	// inPart says that wire is the label of a stanza's part.
+	inPart bool
 
 	// wire names the top-level binding being checked, and volatile is its modifier.
 	wire     string
@@ -119,6 +117,7 @@ type checker struct {
 // Program checks the statements of a program. The result is nil if there are errors.
 func Program(stmts []syntax.Stmt, config Config) (program *Checked, warnings, errs []error) {
 	c := &checker{session: newSession(config), top: newEnv(newUnit(stmts)), copies: map[*graph.Node]*graph.Node{}}
+	c.graph.Stanza = c.Stanza
 	if c.run(func() { c.program(stmts) }); len(c.errs) == 0 {
 		program = c.checked()
 	}
@@ -155,6 +154,7 @@ func (c *checker) statements(stmts []syntax.Stmt) {
 	for _, element := range c.elements { // An outer element may be asked for as a column.
 		c.name(c.top, &syntax.Name{Text: element.Name})
 	}
+	results := c.parts(stmts)
 	for _, check := range c.writes {
 		check()
 	}
@@ -167,7 +167,6 @@ func (c *checker) statements(stmts []syntax.Stmt) {
 	if c.Strict {
 		c.checkVolatility()
 	}
-	var results []graph.Ref
 	for _, d := range c.top.order {
 		results = append(results, d.ref)
 	}

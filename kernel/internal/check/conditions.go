@@ -19,14 +19,14 @@ var selectAny = &fn.Decl{
 	Body:  fn.General(func(r *fn.Row) error { return r.Set(0, r.Arg(1+int(value.Bit(r.Word(0) == 0)))) }),
 }
 
-// holds tests text, or a value whose type is known only when it runs, as a tile's branch does.
+// holds tests text, JSON, or a value whose type is known only when it runs, as a tile's branch does.
 var holds = &fn.Decl{Name: "holds", Sig: "(input: any) -> u64", Truth: true, Body: fn.General(func(r *fn.Row) error {
 	r.SetWord(0, value.Bit(tile.Holds(r.Arg(0))))
 	return nil
 })}
 
 // notDynamic is "!" outside a condition, on a value whose type is known only when it runs.
-var notDynamic = &fn.Decl{Name: "dyn_not", Sig: "(input: any) -> u64", Body: fn.General(func(r *fn.Row) error {
+var notDynamic = &fn.Decl{Name: "dyn_not", Unnamed: true, Sig: "(input: any) -> u64", Body: fn.General(func(r *fn.Row) error {
 	v, err := adapt.Convert(r.Arg(0), value.U64)
 	if r.SetWord(0, ^v.Word); r.Arg(0).Type == value.Bool {
 		r.SetWord(0, v.Word^1)
@@ -57,7 +57,7 @@ func (c *checker) truth(o operand, at diag.Pos) graph.Ref {
 	switch o.ref = c.asNumber(o.ref); {
 	case !o.ref.OK() || o.ref.Node.Truth && o.ref.Type() == value.U64:
 		return o.ref
-	case o.ref.Type() == value.Str || o.ref.Type() == value.Dyn:
+	case o.ref.Type() == value.Str || o.ref.Type() == value.JSON || o.ref.Type() == value.Dyn:
 		return c.apply(holds, at, o.ref)
 	default:
 		return c.binary("!=", at, o, operand{ref: c.literal(value.OfU64(0))})

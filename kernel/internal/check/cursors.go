@@ -12,7 +12,6 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/partition"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
 
 // openEnded names the arguments of the cursors that a host may extend. A last one, the step, is optional.
@@ -88,9 +87,6 @@ func (c *checker) declareCursor(s *syntax.Cursor) {
 				}),
 			}, s.Pos, c.cursorWire(s, "cursor"))
 		})
-	}
-	if c.Stanza && len(c.cursors) == 1 {
-		c.declare(c.top, syntax.Name{Pos: s.Pos, Text: stanza.CyclesWire}, graph.ComputedWire, c.cycles)
 	}
 	ordinal := c.wrappingOrdinal
 	if c.drivesCursors() {

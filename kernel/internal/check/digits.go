@@ -19,6 +19,7 @@ import (
 // number makes a literal that, if it is a float, remembers how it was written.
 func (c *checker) number(x *syntax.Literal) graph.Ref {
 	ref := c.literal(x.Value)
+	ref.Node.Numeral = x.Numeral
 	if c.Stanza && x.Value.Type == value.F64 {
 		ref.Node.Digits = x.Value
 		if v := decimal.Read(value.OfStr(x.Text)); decimal.HasFraction(v) || decimal.IsLong(v) {
@@ -49,19 +50,19 @@ func (c *checker) asWritten(ref graph.Ref, at diag.Pos) graph.Ref {
 	return ref
 }
 
-var isLong = &fn.Decl{Name: "dyn_long", Sig: "(input: any) -> u64", Body: fn.General(func(r *fn.Row) error {
+var isLong = &fn.Decl{Name: "dyn_long", Unnamed: true, Sig: "(input: any) -> u64", Body: fn.General(func(r *fn.Row) error {
 	r.SetWord(0, value.Bit(decimal.IsLong(decimal.Read(r.Arg(0)))))
 	return nil
 })}
 
-var refuseLong = &fn.Decl{Name: "dyn_short", Sig: "(input: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
+var refuseLong = &fn.Decl{Name: "dyn_short", Unnamed: true, Sig: "(input: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
 	if decimal.IsLong(decimal.Read(r.Arg(0))) {
 		return fmt.Errorf("%w: the number has more digits than an f64 shows; write 'as f64' after it to accept the rounding", value.ErrTypeMismatch)
 	}
 	return r.Set(0, r.Arg(0))
 })}
 
-var formatLong = &fn.Decl{Name: "dyn_format", Sig: "(input: any, precision: u64 = 2) -> str", Body: fn.General(func(r *fn.Row) error {
+var formatLong = &fn.Decl{Name: "dyn_format", Unnamed: true, Sig: "(input: any, precision: u64 = 2) -> str", Body: fn.General(func(r *fn.Row) error {
 	if r.Word(1) > value.MaxSize {
 		return value.ErrTooLarge
 	}
@@ -70,7 +71,7 @@ var formatLong = &fn.Decl{Name: "dyn_format", Sig: "(input: any, precision: u64 
 
 // roundLong declares a rounding to a u64, which stays within that type's range. Up says whether the rest adds one.
 func roundLong(up func(rest, whole *big.Int) bool) *fn.Decl {
-	return &fn.Decl{Name: "dyn_round", Sig: "(input: any) -> u64", Body: fn.General(func(r *fn.Row) error {
+	return &fn.Decl{Name: "dyn_round", Unnamed: true, Sig: "(input: any) -> u64", Body: fn.General(func(r *fn.Row) error {
 		x, err := decimal.Fraction(decimal.Read(r.Arg(0)))
 		n, rest := new(big.Int).DivMod(x.Num(), x.Denom(), new(big.Int))
 		if up(rest, x.Denom()) {

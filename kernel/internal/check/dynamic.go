@@ -16,7 +16,7 @@ import (
 // exactly, and anything else by its text. Against a float wire, which has lost its further digits, a decimal counts as a float.
 func compareDynamic(op string, floats bool) *fn.Decl {
 	holds := orders[op]
-	return &fn.Decl{Name: "dyn_" + comparisons[op], Sig: "(a: any, b: any) -> u64", Truth: true, Body: fn.General(func(r *fn.Row) error {
+	return &fn.Decl{Name: "dyn_" + comparisons[op], Unnamed: true, Sig: "(a: any, b: any) -> u64", Truth: true, Body: fn.General(func(r *fn.Row) error {
 		a, b := r.Arg(0), r.Arg(1)
 		if floats {
 			a, b = decimal.Float(a), decimal.Float(b)
@@ -49,7 +49,7 @@ var exact = map[string]func(z, x, y *big.Float) *big.Float{"+": (*big.Float).Add
 // computeDynamic declares arithmetic on captures. Integers give a u64, or an i64 below zero; decimals are exact, but a
 // float wire with another float gives an f64.
 func computeDynamic(op string, floats bool) *fn.Decl {
-	return &fn.Decl{Name: "dyn_" + arithmetic[op], Sig: "(a: any, b: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
+	return &fn.Decl{Name: "dyn_" + arithmetic[op], Unnamed: true, Sig: "(a: any, b: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
 		a, errA := digits(r.Arg(0))
 		b, errB := digits(r.Arg(1))
 		if err := cmp.Or(errA, errB); err != nil {
@@ -95,7 +95,7 @@ func digits(v value.Value) (value.Value, error) {
 func isNumber(v value.Value) bool { return isWhole(v.Type) || v.Type.IsFloat() }
 
 // wholeDynamic refuses a fraction, which the conversion to a shared integer would cut off.
-var wholeDynamic = &fn.Decl{Name: "dyn_whole", Sig: "(input: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
+var wholeDynamic = &fn.Decl{Name: "dyn_whole", Unnamed: true, Sig: "(input: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
 	v := r.Arg(0)
 	if v.Type.IsFloat() && v.Float() != math.Trunc(v.Float()) {
 		return fmt.Errorf("%w: the shared wire is an integer, and cannot take %s", value.ErrTypeMismatch, v)

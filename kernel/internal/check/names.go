@@ -3,7 +3,6 @@ package check
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/comprehension"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
@@ -188,7 +187,7 @@ func (c *checker) visible(e *env) []string {
 	case e == c.top && c.parent != nil:
 		return append(names, c.parent.visible(c.around)...)
 	case e == c.top && c.Outer != nil:
-		return slices.DeleteFunc(append(names, c.Outer.Names()...), func(name string) bool { return strings.HasPrefix(name, "__") })
+		return append(names, c.Outer.Names()...)
 	default:
 		return names
 	}

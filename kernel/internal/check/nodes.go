@@ -48,7 +48,7 @@ func (c *checker) source(kind graph.Kind, name syntax.Name, t value.Type) *graph
 
 // node adds a call whose arguments have their port types, and folds it if it can.
 func (c *checker) node(decl *fn.Decl, at diag.Pos, wires, consts []graph.Ref, results []value.Type) graph.Ref {
-	n := &graph.Node{Decl: decl, Args: wires, Types: results, Traits: decl.Traits, Truth: decl.Truth, Wire: c.wire, Pos: at}
+	n := &graph.Node{Decl: decl, Args: wires, Types: results, Traits: decl.Traits, Truth: decl.Truth, Wire: c.wire, Unnamed: c.inPart, Pos: at}
 	if c.volatile {
 		n.Traits |= fn.Volatile
 	}

@@ -45,13 +45,11 @@ func (c *checker) outerNumeral(name string) value.Type {
 	return numeralOf(from)
 }
 
-// settleNumerals marks the program's own consts, and gives a number to the wires that need one.
-func (c *checker) settleNumerals() {
-	for i, w := range c.graph.Wires {
+// markNumerals marks those of the program's own consts that are numerals.
+func (c *checker) markNumerals() {
+	for _, w := range c.graph.Wires {
 		if _, own := c.Consts[w.Name]; own {
 			w.Ref.Node.Numeral = c.Numerals[w.Name]
-		} else if slices.Contains(c.Numeric, w.Name) {
-			c.graph.Wires[i].Ref = c.asNumber(w.Ref)
 		}
 	}
 }
@@ -213,7 +211,7 @@ func (c *checker) sharedNumeral(cell, start graph.Ref) graph.Ref {
 	return cell
 }
 
-var refuseJoin = &fn.Decl{Name: "dyn_join", Sig: "(a: any, b: any) -> str", Body: fn.General(func(r *fn.Row) error {
+var refuseJoin = &fn.Decl{Name: "dyn_join", Unnamed: true, Sig: "(a: any, b: any) -> str", Body: fn.General(func(r *fn.Row) error {
 	a, b := decimal.Read(r.Arg(0)), decimal.Read(r.Arg(1))
 	if (isNumber(a) || decimal.IsText(a)) && (isNumber(b) || decimal.IsText(b)) {
 		return fmt.Errorf(`%w: '+' would join two numbers as text; to add them, declare 'shared NAME: dyn := 0', and to join them, write "{a}{b}"`,

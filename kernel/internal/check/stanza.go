@@ -8,11 +8,10 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
-	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
 
 // inline copies an outer wire's cone into this graph if it differs from op to op. The sources at its foot are then read
-// from the scope that declared the wire, under names that nothing can shadow.
+// from the scope that declared the wire, by keys that nothing can shadow.
 func (c *checker) inline(n *syntax.Name) (graph.Ref, bool) {
 	if !c.Stanza || c.Outer == nil || c.parent != nil {
 		return graph.Ref{}, false
@@ -59,7 +58,7 @@ func (c *checker) copyNode(from *graph.Node) *graph.Node {
 		return c.capture(from)
 	case from.Export != "":
 		return c.graph.Add(&graph.Node{
-			Kind: graph.Outer, Types: from.Types, Wire: from.Export, Export: from.Export, Pos: from.Pos,
+			Kind: graph.Outer, Types: from.Types, Wire: from.Wire, Export: from.Export, Imported: true, Pos: from.Pos,
 			Numeral: numeralOf(from.Result()),
 		})
 	}
@@ -108,31 +107,34 @@ func (c *checker) inheritWrites() {
 	}
 	for _, w := range c.WritesOf.Writes {
 		if !slices.ContainsFunc(c.graph.Writes, func(own graph.Write) bool { return own.Name == w.Name }) {
-			c.graph.Writes = append(c.graph.Writes, graph.Write{Name: w.Name, Target: c.copyCone(w.Target.Result()).Node, Value: c.copyCone(w.Value)})
+			c.graph.Writes = append(c.graph.Writes, graph.Write{
+				Name: w.Name, Target: c.copyCone(w.Target.Result()).Node, Value: c.copyCone(w.Value), Inherited: true,
+			})
 		}
 	}
 }
 
-// exportSources gives the wires through which inner scopes read the sources of what they inline, and through which the
-// host writes the captures.
+// exportSources lets inner scopes read the sources of what they inline, and the host write the captures.
 func (c *checker) exportSources() {
 	if !c.Stanza || c.parent != nil {
 		return
 	}
-	c.graph.Stanza = true
-	c.settleNumerals()
+	c.markNumerals()
+	for _, n := range c.privates {
+		c.graph.Captures = append(c.graph.Captures, c.handle(n.Wire, n.Result()))
+	}
+	if c.WritesOf != nil { // No scope lies beneath an op.
+		return
+	}
 	for i, n := range c.graph.Nodes {
-		role := graph.OuterWire
-		switch {
-		case slices.Contains(c.privates, n):
-			c.graph.Wires = append(c.graph.Wires, graph.Wire{Name: stanza.CapturePrefix + n.Wire, Role: graph.ExternWire, Ref: n.Result()})
+		if n.Private || n.Imported || !n.IsInput() && n.Kind != graph.Captured {
 			continue
-		case n.Private || n.Export != "" || !n.IsInput() && n.Kind != graph.Captured:
-			continue
-		case n.Kind == graph.Captured:
-			role = graph.ConstWire
 		}
-		n.Export = fmt.Sprintf("__%d_%d_%s", c.Depth, i, n.Wire)
-		c.graph.Wires = append(c.graph.Wires, graph.Wire{Name: n.Export, Role: role, Ref: n.Result()})
+		export := c.handle(n.Wire, n.Result())
+		if export.Role = graph.OuterWire; n.Kind == graph.Captured {
+			export.Role = graph.ConstWire
+		}
+		n.Export = fmt.Sprintf("%s@%d/%d", n.Wire, c.Depth, i)
+		c.graph.Exports = append(c.graph.Exports, export)
 	}
 }

@@ -24,8 +24,6 @@ func (c *checker) declareTop(stmt syntax.Stmt) {
 		c.declareBinding(s)
 	case *syntax.Unpack:
 		c.declareUnpack(c.top, s)
-	case *syntax.AfterReply:
-		c.declareAfterReply(s)
 	case *syntax.Cursor:
 		c.declareCursor(s)
 	case *syntax.Tile:
@@ -198,12 +196,14 @@ func (c *checker) atStart(kind graph.Kind, name syntax.Name, init graph.Ref, wha
 
 // declareWriteThrough makes the name read the outer cell, and its expression the value that a commit writes there.
 func (c *checker) declareWriteThrough(s *syntax.Binding, cellType value.Type) *declaration {
-	target := c.writeThrough(s, cellType, func() graph.Ref { return c.computed(s) })
+	target := c.source(graph.Outer, s.Name, cellType)
+	c.writeTo(target, s.Name, func() graph.Ref { return c.computed(s) })
 	return c.define(c.top, s.Name, graph.OuterWire, target.Result())
 }
 
-func (c *checker) writeThrough(s *syntax.Binding, cellType value.Type, build func() graph.Ref) *graph.Node {
-	target := c.source(graph.Outer, s.Name, cellType)
+// writeTo has a commit write what build gives to a shared cell.
+func (c *checker) writeTo(target *graph.Node, s syntax.Name, build func() graph.Ref) {
+	cellType := target.Types[0]
 	c.writes = append(c.writes, func() {
 		c.wire = s.Text
 		switch ref := build(); {
@@ -218,10 +218,16 @@ func (c *checker) writeThrough(s *syntax.Binding, cellType value.Type, build fun
 			c.graph.Writes = append(c.graph.Writes, graph.Write{Name: s.Text, Target: target, Value: c.heal(ref, cellType, s.Pos)})
 		}
 	})
-	return target
 }
 
 func (c *checker) declareUnpack(e *env, s *syntax.Unpack) {
+	for i, build := range c.unpacked(e, s) {
+		c.declare(e, s.Targets[i], graph.ComputedWire, build).bound = true
+	}
+}
+
+// unpacked gives what checks each of the targets' values. The expression is checked once.
+func (c *checker) unpacked(e *env, s *syntax.Unpack) (builds []func() graph.Ref) {
 	var results []graph.Ref
 	all := &declaration{Name: s.Targets[0], env: e, build: func() graph.Ref {
 		results = c.results(e, s.Value)
@@ -231,11 +237,12 @@ func (c *checker) declareUnpack(e *env, s *syntax.Unpack) {
 		return graph.Ref{}
 	}}
 	for i, target := range s.Targets {
-		c.declare(e, target, graph.ComputedWire, func() graph.Ref {
+		builds = append(builds, func() graph.Ref {
 			if c.resolve(all, target.Pos); i >= len(results) {
 				return graph.Ref{}
 			}
 			return results[i]
-		}).bound = true
+		})
 	}
+	return builds
 }

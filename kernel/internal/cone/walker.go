@@ -16,7 +16,14 @@ type failure struct {
 }
 
 func (f *failure) Error() string {
-	return fmt.Sprintf("wire '%s': %s: %v", f.node.Wire, f.node.Decl.Name, f.err)
+	place := f.node.Wire
+	if !f.node.Unnamed {
+		place = "wire '" + place + "'"
+	}
+	if f.node.Decl.Unnamed {
+		return fmt.Sprintf("%s: %v", place, f.err)
+	}
+	return fmt.Sprintf("%s: %s: %v", place, f.node.Decl.Name, f.err)
 }
 
 func (f *failure) Unwrap() error { return f.err }

@@ -96,16 +96,11 @@ func Configure[O ~func(*H) error, H ~Holder](opts []O) (*Config, error) {
 	return c, nil
 }
 
-// noteNumerals tells the checker which of the stanza's texts are numbers, and which of its parts need one.
+// noteNumerals tells the checker which of the stanza's texts are numbers.
 func (c *Config) noteNumerals() {
 	for name, keyword := range c.Workload.Numerals {
 		t, _ := value.ParseType(keyword) // Any other word leaves the wire as text.
 		Put(&c.Numerals, name, t)
-	}
-	for _, part := range c.Workload.Parts {
-		if part.Kind == stanza.Condition || part.Kind == stanza.Number || part.Kind == stanza.Verdict {
-			c.Numeric = append(c.Numeric, part.Name)
-		}
 	}
 }
 

@@ -25,6 +25,7 @@ type Program struct {
 
 	traversals []*Traversal
 
+	// ports has the wires, and then the exports.
 	ports  []port
 	byName map[string]*port
 	// starts are the nodes that take a value or a body when a scope starts, and coordinates the slots of SetInputs.
@@ -47,11 +48,15 @@ type port struct {
 func isVolatile(ref graph.Ref) bool { return ref.Node.Reaches&fn.Volatile != 0 }
 
 func (p *Program) index() {
-	p.ports, p.byName = make([]port, len(p.graph.Wires)), make(map[string]*port, len(p.graph.Wires))
-	for i, w := range p.graph.Wires {
+	wires := slices.Concat(p.graph.Wires, p.graph.Exports)
+	p.ports, p.byName = make([]port, len(wires)), make(map[string]*port, len(wires))
+	for i, w := range wires {
 		p.ports[i] = port{
 			Wire:    Wire{Name: w.Name, Type: w.Ref.Type(), Kind: Kind(w.Role), Volatile: isVolatile(w.Ref)},
 			program: p, ref: w.Ref, bit: cone.BitOf(w.Ref.Node), step: p.plan.StepOf(w.Ref.Node), slot: w.Ref.Slot(), index: i,
+		}
+		if i >= len(p.graph.Wires) {
+			w.Name = w.Ref.Node.Export
 		}
 		p.byName[w.Name] = &p.ports[i]
 	}
@@ -76,7 +81,7 @@ func (p *Program) port(name string) *port {
 
 func namesOf(programs ...*Program) (names []string) {
 	for _, p := range programs {
-		for i := range p.ports {
+		for i := range p.graph.Wires {
 			names = append(names, p.ports[i].Name)
 		}
 	}
@@ -85,8 +90,8 @@ func namesOf(programs ...*Program) (names []string) {
 
 // Wires describes the program's wires, in the order of their declarations.
 func (p *Program) Wires() []Wire {
-	wires := make([]Wire, len(p.ports))
-	for i := range p.ports {
+	wires := make([]Wire, len(p.graph.Wires))
+	for i := range wires {
 		wires[i] = p.ports[i].Wire
 	}
 	return wires

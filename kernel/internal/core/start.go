@@ -142,7 +142,11 @@ func (in *Instance) inherit(n *graph.Node) (input, error) {
 	if n.Private {
 		return input{Source: Source{value: n.Values[0]}, own: true}, nil
 	}
-	source, err := in.wiring.materialize(n.Wire)
+	key := n.Wire
+	if n.Imported {
+		key = n.Export
+	}
+	source, err := in.wiring.materialize(key)
 	switch f := source.feed; {
 	case err != nil:
 		return input{}, err

@@ -50,6 +50,8 @@ type Decl struct {
 	Doc    string
 	Traits Traits
 	Origin Origin
+	// Unnamed says that source cannot call the function by its name, so that a failure leaves the name out.
+	Unnamed bool
 	// Fraction says that the first wire lies between 0 and 1, so that an integer there is a mistake.
 	Fraction bool
 	// Truth says that the result is 1 or 0 for true or false, so that "!" on it is logical.

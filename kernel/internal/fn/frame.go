@@ -70,6 +70,19 @@ func (f *Frame) Keep(s Slot) value.Value {
 	return f.Get(s)
 }
 
+// Lend is Keep, but it copies computed text to the end of an arena. The value is good until the arena is reused.
+func (f *Frame) Lend(s Slot, arena *[]byte) value.Value {
+	v := f.Get(s)
+	if v.Type != value.Str && v.Type != value.JSON && v.Type != value.Bytes {
+		return f.Keep(s)
+	}
+	if unsafe.StringData(v.Span) == unsafe.SliceData(f.scratch[s]) {
+		*arena = append(*arena, v.Span...)
+		v.Span = value.View((*arena)[len(*arena)-len(v.Span):])
+	}
+	return v
+}
+
 // Put stores a value whose span will not change.
 func (f *Frame) Put(s Slot, v value.Value) {
 	f.Types[s], f.Words[s], f.Spans[s] = v.Type, v.Word, v.Span

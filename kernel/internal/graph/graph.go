@@ -64,7 +64,9 @@ type Node struct {
 	Types []value.Type
 	// Wire is the name of a source, or of the binding that a call is part of.
 	Wire string
-	Pos  diag.Pos
+	// Unnamed says that Wire is what messages call a part of an op, such as "{id + 1}", and is no wire's name.
+	Unnamed bool
+	Pos     diag.Pos
 	// Values are a Literal's results, or an Extern's default.
 	Values []value.Value
 	// Init is the start value of a Shared or Captured node.
@@ -73,8 +75,10 @@ type Node struct {
 	FallsThrough bool
 	// Private marks an extern that each state has to itself, and that no outer scope fills.
 	Private bool
-	// Export is the wire under which inner scopes read this source, when they inline a cone above it.
-	Export string
+	// Export is the key by which inner scopes ask for this source, when they inline a cone above it. No source can spell
+	// it, so nothing shadows it. Imported marks the node that asks.
+	Export   string
+	Imported bool
 
 	Decl *fn.Decl
 	Call fn.Call
@@ -90,7 +94,7 @@ type Node struct {
 	// Varies says that a coordinate is in the node's cone, and Reaches has the traits found there.
 	Varies  bool
 	Reaches fn.Traits
-	// PerOp says that the value may differ between the ops of a workload.
+	// PerOp says that the value may differ between the ops of a workload. It is never set in a host's scope.
 	PerOp bool
 	// MayFail says that a call in the cone may fail.
 	MayFail bool
@@ -156,6 +160,18 @@ type Write struct {
 	Name   string
 	Target *Node
 	Value  Ref
+	// Inherited marks a write that an op has from its phase.
+	Inherited bool
+}
+
+// Handles are the results of a stanza's parts, which are no wires. Those that a program lacks have the zero Ref.
+type Handles struct {
+	Holes                     []Wire
+	Condition, Delay, Verdict Wire
+	// Replies are the parts of a reply that the program reads, Taken its captures, and Results what it binds from them.
+	Replies, Taken, Results []Wire
+	// Captures are the values of earlier ops that it reads.
+	Captures []Wire
 }
 
 // Graph is a checked program.
@@ -167,7 +183,10 @@ type Graph struct {
 	Writes      []Write
 	// Stanza says that a volatile node gives one reading for each cycle, and not for each read.
 	Stanza bool
-	// Kept are the results that traversals read.
+	Handles
+	// Exports are the sources that inner scopes may ask for by their nodes' Export.
+	Exports []Wire
+	// Kept are the results that no wire stands for: those of handles and exports, and those that traversals read.
 	Kept []Ref
 	// Cursors names the cursors.
 	Cursors []string
@@ -182,7 +201,7 @@ type Graph struct {
 // Add appends a node whose arguments are in the graph, and works out what its cone holds.
 func (g *Graph) Add(n *Node) *Node {
 	n.Varies, n.Reaches = n.Kind == Coordinate, n.Traits
-	n.PerOp = n.Varies || n.Private || n.Traits&fn.Volatile != 0
+	n.PerOp = g.Stanza && (n.Varies || n.Private || n.Traits&fn.Volatile != 0)
 	n.MayFail = n.Kind == Call && !n.Body.Total
 	if n.Kind == Shared || n.Private {
 		n.Written = n.Wire

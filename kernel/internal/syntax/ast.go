@@ -73,6 +73,8 @@ type Literal struct {
 	Value value.Value
 	// Text is a number as it was written.
 	Text string
+	// Numeral, if set, is the type of the number that a str stands for where one is needed.
+	Numeral value.Type
 }
 
 // Interpolation is a string literal with placeholders. Holes[i] stands between Text[i] and Text[i+1], in which

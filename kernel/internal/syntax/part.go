@@ -8,19 +8,23 @@ import (
 	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
 
-// AfterReply is a statement that sees the names of a reply, which the rest of the program does not.
-type AfterReply struct {
+// Unnamed is a statement of a stanza's part that declares no wire of the program.
+type Unnamed struct {
+	diag.Pos
 	Kind stanza.Kind
 	Stmt Stmt
 }
 
-func (*AfterReply) stmt() {}
+func (*Unnamed) stmt() {}
 
 // ParsePart reads a part that is written in f.
 func ParsePart(f *diag.File, part stanza.Part) ([]Stmt, []error) {
+	if v, ok := part.Value.(value.Value); ok {
+		return []Stmt{givenConst(f, part, v)}, nil
+	}
 	kind, text := part.Kind, part.Text
 	p := &parser{lex: lexer{file: f, src: text, within: align(text, f.Text, part.Offset)}}
-	p.bracedNames = kind == stanza.Condition || kind == stanza.Number || kind == stanza.Verdict
+	p.bracedNames = kind == stanza.Condition || kind == stanza.Delay || kind == stanza.Verdict
 	p.advance()
 	slot := Slot{Name: Name{Pos: p.pos(), Text: part.Name}}
 	var stmts []Stmt
@@ -30,24 +34,27 @@ func ParsePart(f *diag.File, part stanza.Part) ([]Stmt, []error) {
 		stmts, errs = p.statements()
 	case stanza.Comprehension:
 		stmts = []Stmt{&Traversal{Fragment: Fragment{Pos: slot.Pos, Text: text}}}
-	case stanza.Reply:
+	case stanza.Reply, stanza.Detail, stanza.Capture:
 		slot.Type, _ = value.ParseType(text)
 		stmts = []Stmt{&Extern{Slot: slot}}
-	case stanza.Condition, stanza.Verdict:
-		if err := catch(func() { stmts = []Stmt{&Binding{Slot: slot, Value: AsCondition(p.wholeExpr())}} }); err != nil {
-			errs = []error{err}
-		}
 	default:
 		if err := catch(func() { stmts = []Stmt{&Binding{Slot: slot, Const: kind == stanza.Const, Value: p.wholeExpr()}} }); err != nil {
 			errs = []error{err}
 		}
 	}
-	if kind >= stanza.Reply {
+	if kind >= stanza.Hole {
 		for i, s := range stmts {
-			stmts[i] = &AfterReply{kind, s}
+			stmts[i] = &Unnamed{slot.Pos, kind, s}
 		}
 	}
 	return stmts, errs
+}
+
+// givenConst is a part that binds its name to a value, which is never read as source.
+func givenConst(f *diag.File, part stanza.Part, v value.Value) Stmt {
+	literal := &Literal{Pos: diag.Pos{File: f, Offset: part.Offset}, Value: v}
+	literal.Numeral, _ = value.ParseType(part.Numeral) // Any other word leaves it as text.
+	return &Binding{Slot: Slot{Name: Name{Pos: literal.Pos, Text: part.Name}}, Const: true, Value: literal}
 }
 
 // align finds where each byte of text is written in the document, which may add indentation, quotes and escapes.

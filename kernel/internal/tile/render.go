@@ -23,7 +23,7 @@ func Render(pieces []textplan.Piece) *fn.Decl {
 	return decl
 }
 
-// Holds reports whether a condition takes the first arm of a branch.
+// Holds is the truth of a value, wherever a condition is tested.
 func Holds(v value.Value) bool {
 	switch t := v.Type; {
 	case t == value.Str:
@@ -32,6 +32,8 @@ func Holds(v value.Value) bool {
 		return v.Float() != 0
 	case decimal.IsText(v):
 		return decimal.Float(v).F64() != 0
+	case t == value.JSON:
+		return v.Span != "false" && v.Span != "null"
 	case t.IsWord():
 		return v.Word != 0
 	case t.IsInteger():

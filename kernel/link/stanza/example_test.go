@@ -16,7 +16,7 @@ func Example() {
 		Document: stanza.Document{File: "w.yaml", Text: text},
 		Parts: []stanza.Part{
 			{Kind: stanza.Statements, Text: "id := cycle", Offset: strings.Index(text, "id :=")},
-			{Kind: stanza.Expression, Name: "wanted", Text: "id > limit", Offset: strings.Index(text, "id >")},
+			{Kind: stanza.Condition, Name: "if", Text: "id > limit", Offset: strings.Index(text, "id >")},
 		},
 	}))
 	place, _, _ := strings.Cut(err.Error(), "\n")

@@ -30,40 +30,36 @@ type Part struct {
 	Name, Text string
 	// Offset is where the text is written in the document, in bytes. It may be indented or escaped there.
 	Offset int
+	// Value, if it is not nil, is what a Const holds in place of its text. Numeral is then as in [Program.Numerals].
+	Value   any
+	Numeral string
 }
 
-// Kind says how the text of a part is read.
+// Kind says how the text of a part is read. Only Statements and Const declare wires. What the other kinds compute has no
+// name that source could read or shadow: it is reached by a handle, and messages call it by the part's Name.
 type Kind uint8
 
 const (
 	// Statements is Polydat source.
 	Statements Kind = iota
-	// Expression is an expression, bound to Name.
-	Expression
-	// Condition is an expression that is tested for truth, bound to Name.
-	Condition
-	// Number is an expression that should give a number, bound to Name.
-	Number
 	// Const is an expression, bound to Name as a const.
 	Const
 	// Comprehension is the head of a traversal whose body is empty.
 	Comprehension
-	// Reply is a type keyword. Results and verdicts see an extern of that type as Name; the host writes it as
-	// ReplyPrefix + Name.
+	// Hole is an expression of any type.
+	Hole
+	// Condition is an expression that is tested for truth.
+	Condition
+	// Delay is an expression that should give a number.
+	Delay
+	// Reply is a type keyword. Results and the verdict read a value of that type as Name, which each state is given.
 	Reply
-	// Results is bindings that may read replies. Each is a write-through if it names a shared cell, and otherwise the
-	// wire ResultPrefix + its name.
+	// Detail is a Reply that gives way to any wire or result of the same name.
+	Detail
+	// Capture is a Reply of type dyn. It is also a write-through if it names a shared cell.
+	Capture
+	// Results is bindings that may read replies. One that names a shared cell is a write-through.
 	Results
-	// Verdict is an expression that may read replies and results, bound to Name.
+	// Verdict is a Condition that may read replies and results.
 	Verdict
 )
-
-// The starts of the names of the wires that replies, results and captures become.
-const (
-	ReplyPrefix   = "__reply_"
-	ResultPrefix  = "__result_"
-	CapturePrefix = "__capture_"
-)
-
-// CyclesWire holds the length of the shortest cursor of a scope that has any.
-const CyclesWire = "__cycles"

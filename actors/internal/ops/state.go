@@ -1,0 +1,158 @@
+package ops
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pdrun/pdrun/cellbus/counters"
+	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
+)
+
+// Fiber is what the ops of one fiber have in common: the captures of its stanza, and the memory of the op in hand. The
+// zero value is ready.
+type Fiber struct {
+	captures map[string]kernel.Value
+	// args has the values of the holes, and arena their text if the driver borrows it.
+	args  []kernel.Value
+	arena []byte
+	// taken and results have the values of the last reply's captures and results.
+	taken, results []kernel.Value
+}
+
+// NextStanza forgets the captures.
+func (f *Fiber) NextStanza() { clear(f.captures) }
+
+func (f *Fiber) keep(name string, v kernel.Value) {
+	if v.IsNone() {
+		delete(f.captures, name)
+		return
+	}
+	if f.captures == nil {
+		f.captures = map[string]kernel.Value{}
+	}
+	f.captures[name] = v
+}
+
+// State is an op in one fiber.
+type State struct {
+	*Program
+	fiber *Fiber
+	state *kernel.PolydatState
+	parts link.HandleState
+	// arena is the fiber's, or nil if the driver may keep the text of its args.
+	arena *[]byte
+}
+
+// NewState makes the op's state in one fiber. If lend is set, the text of its args is good only until the fiber's next Bind.
+func (op *Program) NewState(f *Fiber, lane counters.Lane, lend bool) (*State, error) {
+	st, err := op.Scope.NewLaneState(lane)
+	if err != nil {
+		return nil, err
+	}
+	s := &State{Program: op, fiber: f, state: st, parts: op.handles.In(st)}
+	if lend {
+		s.arena = &f.arena
+	}
+	return s, nil
+}
+
+// Args are the values of the holes, as of the fiber's last Bind.
+func (s *State) Args() []kernel.Value { return s.fiber.args }
+
+// Bind evaluates an op for some cycles: how many are skipped, its delay, and the values of its holes.
+func (s *State) Bind(cycle, rows uint64) (skipped uint64, delay time.Duration, _ *driver.Error) {
+	f := s.fiber
+	f.args, f.arena = f.args[:0], f.arena[:0]
+	var err error
+	for i := 0; i < len(s.handles.Captures) && err == nil; i++ {
+		err = s.parts.Set(s.handles.Captures[i], s.recall(s.handles.Captures[i]))
+	}
+	for row := uint64(0); row < rows && err == nil; row++ {
+		var holds bool
+		if f.args, holds, err = s.parts.AppendHoles(f.args, cycle+row, s.arena); !holds {
+			skipped++
+		}
+	}
+	if err == nil && skipped < rows && s.handles.Delay != nil {
+		delay, err = s.delay()
+	}
+	if err != nil {
+		return 0, 0, &driver.Error{Name: "BindError", Err: err}
+	}
+	return skipped, delay, nil
+}
+
+// recall gives what the stanza has captured under a name, or else that wire's default.
+func (s *State) recall(capture *link.Handle) kernel.Value {
+	if v, ok := s.fiber.captures[capture.Name]; ok {
+		return v
+	}
+	return capture.Default()
+}
+
+// delay reads an integer as nanoseconds, and a float as milliseconds.
+func (s *State) delay() (time.Duration, error) {
+	v, err := s.parts.Pull(s.handles.Delay)
+	if err != nil || v.IsNone() {
+		return 0, err
+	}
+	ns, err := kernel.As[float64](v)
+	if v.Type().IsFloat() {
+		ns *= float64(time.Millisecond)
+	}
+	if !(ns > 0) {
+		return 0, err
+	}
+	return time.Duration(min(ns, 1<<61)), err
+}
+
+var errVerify = errors.New("the reply is not what 'verify' expects")
+
+// Accept checks a reply and, if it passes, commits the op's writes, all or none, and keeps its captures and results.
+func (s *State) Accept(reply driver.Reply) *driver.Error {
+	h, f := s.handles, s.fiber
+	if err := s.read(reply); err != nil {
+		return &driver.Error{Name: "CaptureError", Err: err}
+	}
+	if h.Verdict != nil && s.WritesShared() {
+		s.judging.Lock()
+		defer s.judging.Unlock()
+	}
+	if holds, err := s.parts.Holds(h.Verdict); !holds {
+		seen := s.seen(func(h *link.Handle) bool { return h.Judged })
+		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s%s", errVerify, s.Plan.Verify.Value, seen), err)}
+	}
+	f.results = f.results[:0]
+	for _, result := range h.Results {
+		v, err := s.parts.Pull(result)
+		if err != nil {
+			return &driver.Error{Name: "CaptureError", Err: err}
+		}
+		f.results = append(f.results, v)
+	}
+	switch err := s.state.Commit(); {
+	case err == nil:
+	case errors.Is(err, kernel.ErrNone):
+		return &driver.Error{Name: "CaptureError", Err: fmt.Errorf("%w%s", err, s.seen(func(h *link.Handle) bool { return h.Written }))}
+	default:
+		return &driver.Error{Name: "ResultError", Err: err}
+	}
+	for i, result := range h.Results {
+		f.keep(result.Name, f.results[i])
+	}
+	for i, capture := range h.Taken {
+		f.keep(capture.Name, f.taken[i])
+	}
+	return nil
+}
+
+// Pretend stands in for a reply, so that the ops that read its captures can still be shown.
+func (s *State) Pretend() {
+	for _, h := range slices.Concat(s.handles.Taken, s.handles.Results) {
+		s.fiber.keep(h.Name, link.U64(0))
+	}
+}

@@ -1,0 +1,77 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/pdrun/pdrun/cellbus"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Graph is the program's sealed graph, which must not be changed.
+func (p *Program) Graph() *graph.Graph { return p.graph }
+
+// Reading is one state's way to some results that are no wires. After Sync, they all see one value of each cell.
+type Reading struct {
+	state *State
+	// probe is nil if no cell lies beneath the results.
+	probe *probe
+}
+
+// NewReading prepares to read some results of the state's program.
+func (s *State) NewReading(refs ...graph.Ref) Reading {
+	if len(s.linksOf(refs...)) == 0 {
+		return Reading{state: s}
+	}
+	return Reading{s, s.newProbe(refs...)}
+}
+
+// Sync takes in the cells that have moved.
+func (r Reading) Sync() error {
+	if r.probe == nil {
+		return nil
+	}
+	return r.state.sync(r.probe)
+}
+
+// Read evaluates one of the results. If arena is not nil, computed text is put at its end, and is good until the arena
+// is reused.
+func (r Reading) Read(ref graph.Ref, arena *[]byte) (value.Value, error) {
+	w := &r.state.walker
+	if err := w.Eval(ref.Node); err != nil {
+		return value.Value{}, err
+	}
+	if arena != nil {
+		return w.Lend(ref.Slot(), arena), nil
+	}
+	return w.Keep(ref.Slot()), nil
+}
+
+// SetPrivate writes an extern that each state has to itself.
+func (s *State) SetPrivate(n *graph.Node, v value.Value) error {
+	v, err := target{name: n.Wire, typ: n.Types[0]}.convert(v)
+	if err == nil {
+		s.walker.Write(n, v)
+	}
+	return err
+}
+
+// ReadsCellOf reports whether a cell of the other scope feeds one of the instance's wires, directly or by a broadcast.
+func (in *Instance) ReadsCellOf(owner *Instance) bool {
+	owned, _ := locked(owner, func(*State) (signals []*cellbus.Signal, _ error) {
+		for _, f := range owner.feeds {
+			signals = append(signals, f.cell.Signal())
+		}
+		if owner.advances != nil {
+			signals = append(signals, owner.advances.Signal())
+		}
+		return signals, nil
+	})
+	isOwned := func(s *cellbus.Signal) bool { return slices.Contains(owned, s) }
+	reads, _ := locked(in, func(*State) (bool, error) {
+		return slices.ContainsFunc(in.wiring.inputs, func(slot input) bool {
+			return slot.feed != nil && (isOwned(slot.feed.cell.Signal()) || slices.ContainsFunc(slot.feed.beneath, isOwned))
+		}), nil
+	})
+	return reads
+}

@@ -1,0 +1,93 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/internal/core"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+)
+
+// Handle is a value of a stanza's program that is no wire. A [HandleState] of that program reads or writes it.
+type Handle struct {
+	// Name is a capture's, a result's or a reply's name. For any other, it is what messages call the part.
+	Name string
+	Type kernel.Type
+	// Judged and Written say of a value in Taken that the verdict, or a write-through, depends on it.
+	Judged, Written bool
+
+	ref   graph.Ref
+	index int
+}
+
+// Default is the value of a capture before anything is captured.
+func (h *Handle) Default() kernel.Value { return wrap(h.ref.Node.Values[0]) }
+
+// Handles are the handles of one program. Those that it lacks are nil.
+type Handles struct {
+	Holes                     []*Handle
+	Condition, Delay, Verdict *Handle
+	// Cycles is the length of the shortest cursor.
+	Cycles *Handle
+	// Replies are the parts of a reply that the program reads, and Taken its captures from that reply. Results are what
+	// it binds from them for later ops.
+	Replies, Taken, Results []*Handle
+	// Captures are the values of earlier ops that it reads.
+	Captures []*Handle
+	// Writes names the shared wires that the program's own bindings, results and captures write.
+	Writes []string
+
+	count int
+}
+
+// HandlesOf resolves the handles of a program.
+func HandlesOf(p *kernel.Program) *Handles {
+	g, h := (*core.Program)(p).Graph(), &Handles{}
+	h.Holes, h.Replies, h.Results, h.Captures = h.addAll(g.Holes), h.addAll(g.Replies), h.addAll(g.Results), h.addAll(g.Captures)
+	h.Condition, h.Delay, h.Verdict = h.add(g.Condition), h.add(g.Delay), h.add(g.Verdict)
+	h.Taken = h.addAll(g.Taken)
+	h.Cycles = h.add(graph.Wire{Name: "cycles", Ref: g.Cycles})
+	var written []graph.Ref
+	for _, w := range g.Writes {
+		if written = append(written, w.Value); !w.Inherited {
+			h.Writes = append(h.Writes, w.Name)
+		}
+	}
+	inWrites, inVerdict := graph.Inputs(written...), graph.Inputs(refsOf(h.Verdict)...)
+	for _, r := range h.Taken {
+		r.Written, r.Judged = slices.Contains(inWrites, r.ref.Node), slices.Contains(inVerdict, r.ref.Node)
+	}
+	return h
+}
+
+func (h *Handles) add(w graph.Wire) *Handle {
+	if !w.Ref.OK() {
+		return nil
+	}
+	h.count++
+	return &Handle{Name: w.Name, Type: kernel.Type(w.Ref.Type()), ref: w.Ref, index: h.count - 1}
+}
+
+func (h *Handles) addAll(wires []graph.Wire) (handles []*Handle) {
+	for _, w := range wires {
+		handles = append(handles, h.add(w))
+	}
+	return handles
+}
+
+// Reply gives the handle of a part of the reply, or nil if the program does not read it.
+func (h *Handles) Reply(name string) *Handle {
+	if i := slices.IndexFunc(h.Replies, func(r *Handle) bool { return r.Name == name }); i >= 0 {
+		return h.Replies[i]
+	}
+	return nil
+}
+
+func refsOf(handles ...*Handle) (refs []graph.Ref) {
+	for _, h := range handles {
+		if h != nil {
+			refs = append(refs, h.ref)
+		}
+	}
+	return refs
+}
