@@ -32,8 +32,8 @@ phases:
 `
 	d := httpdriver.New()
 	w, err := workload.Load("example.yaml", []byte(source), workload.Options{
-		Overrides: map[string]string{"base_url": server.URL},
-		Adapters:  map[string][]string{"http": d.(driver.Checker).Settings()},
+		Overrides:    map[string]string{"base_url": server.URL},
+		Declarations: driver.Declarations(map[string]driver.Driver{"http": d}),
 	})
 	if err != nil {
 		panic(err)

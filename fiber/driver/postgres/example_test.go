@@ -25,7 +25,7 @@ phases:
 `
 	d := postgres.New()
 	w, err := workload.Load("example.yaml", []byte(source), workload.Options{
-		Adapters: map[string][]string{"postgres": d.(driver.Checker).Settings()},
+		Declarations: driver.Declarations(map[string]driver.Driver{"postgres": d}),
 	})
 	if err != nil {
 		panic(err)

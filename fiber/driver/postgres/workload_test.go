@@ -2,6 +2,7 @@ package postgres_test
 
 import (
 	"os"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -108,4 +109,25 @@ phases:
         transaction: ["INSERT INTO tried VALUES (nextval('attempt'))", "SELECT conflict()"]
 `))
 	assert.JSONEq(t, `[{"n":3}]`, query(t, dsn, "SELECT n FROM tried"))
+}
+
+func testSharedDriver(t *testing.T, dsn string) {
+	query(t, dsn, "CREATE TABLE shared_runs (cycle bigint)")
+	drivers := map[string]driver.Driver{"postgres": postgres.New()}
+	w, err := workload.Load("test.yaml", []byte("phases: {p: {adapter: postgres, cycles: 10, ops: {a: {copy: shared_runs, columns: [cycle]}}}}"),
+		workload.Options{Overrides: map[string]string{"dsn": dsn}, Declarations: driver.Declarations(drivers)})
+	require.NoError(t, err)
+	r, err := actors.Start(nil)
+	require.NoError(t, err)
+	defer r.Close()
+	run := func() {
+		_, err := r.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: drivers})
+		assert.NoError(t, err)
+	}
+	var runs sync.WaitGroup
+	runs.Go(run)
+	runs.Go(run)
+	runs.Wait()
+	run()
+	assert.JSONEq(t, `[{"count":30}]`, query(t, dsn, "SELECT count(*) FROM shared_runs"))
 }

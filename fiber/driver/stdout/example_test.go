@@ -21,7 +21,7 @@ phases:
 `
 	d := stdout.New(os.Stdout)
 	w, err := workload.Load("example.yaml", []byte(source), workload.Options{
-		Adapters: map[string][]string{"stdout": d.(driver.Checker).Settings()},
+		Declarations: driver.Declarations(map[string]driver.Driver{"stdout": d}),
 	})
 	if err != nil {
 		panic(err)

@@ -16,6 +16,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/internal/optest"
 	"github.com/pdrun/pdrun/fiber/driver/stdout"
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -163,4 +164,21 @@ func TestDoAllocatesNothing(t *testing.T) {
 			require.NoError(t, err)
 		}
 	}
+}
+
+func TestTwoRunsCannotWriteOneFileAtOnce(t *testing.T) {
+	path, d := filepath.Join(t.TempDir(), "out.txt"), stdout.New(io.Discard).(driver.RunStarter)
+	op := optest.Op(t, "stmt: first", "filename="+path)
+	first, endFirst := d.StartRun()
+	_, err := optest.Do(t, first, op, "")
+	require.NoError(t, err)
+
+	second, endSecond := d.StartRun()
+	_, err = second.Open(t.Context(), []*workload.Op{op})
+	require.ErrorContains(t, err, "another run is writing")
+	require.NoError(t, endSecond(false))
+	require.NoError(t, endFirst(true))
+	got, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, "first\n", string(got))
 }

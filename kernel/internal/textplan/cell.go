@@ -23,7 +23,7 @@ func (s *step) cell(dst []byte, v value.Value) []byte {
 	case s.form == Map && misleadsMap(v):
 		return value.AppendJSON(dst, value.OfStr(v.Span))
 	case s.alone && v.Span == endOfData:
-		return append(dst, `"`+endOfData+`"`...)
+		return appendQuoted(dst, endOfData)
 	}
 	return s.encode(dst, v)
 }
@@ -37,10 +37,10 @@ func AppendValue(dst []byte, form Form, v value.Value) []byte {
 // no other cell.
 func AppendCell(dst []byte, form Form, text, separator string, alone bool) []byte {
 	if form != CSV {
-		return AppendValue(dst, form, value.OfStr(text))
+		return (&step{form: form, alone: alone}).cell(dst, value.OfStr(text))
 	}
 	if text == "" || alone && text == endOfData || strings.ContainsAny(text, "\"\r\n") || strings.Contains(text, separator) {
-		return append(appendDoubled(append(dst, '"'), text), '"')
+		return appendQuoted(dst, text)
 	}
 	return append(dst, text...)
 }

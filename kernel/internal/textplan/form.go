@@ -148,6 +148,11 @@ func isFormula(s string) bool {
 	return s != "" && (uint64(starts)>>s[0]&1 != 0 || s[0] == '@')
 }
 
+// appendQuoted appends s as a quoted cell of CSV.
+func appendQuoted(dst []byte, s string) []byte {
+	return append(appendDoubled(append(dst, '"'), s), '"')
+}
+
 // appendDoubled appends s with each quote doubled.
 func appendDoubled(dst []byte, s string) []byte { return escapeQuotesGo(dst, s, '"') }
 

@@ -34,7 +34,7 @@ func (s *step) hole(dst []byte, v value.Value) []byte {
 	switch text := value.View(dst[at:]); {
 	case t.IsWord():
 	case s.form == HoleCSV && (containsGo(text, &csvSpecials) || text == endOfData):
-		dst = slices.Delete(append(appendDoubled(append(dst, '"'), text), '"'), at, len(dst))
+		dst = slices.Delete(appendQuoted(dst, text), at, len(dst))
 	case (quoted || s.form == HoleString) && containsGo(text, &jsonSpecials):
 		dst = slices.Delete(appendHoleEscaped(dst, text), at, len(dst))
 	}
