@@ -31,9 +31,9 @@ type call struct {
 	noBase error
 	// fixedURL is set if the uri has no holes.
 	fixedURL *url.URL
-	// away is where the latest request ended up, if a redirect took it from its origin.
-	away    *url.URL
-	scratch []byte
+	// otherOrigin is where the latest request ended up, if a redirect took it from its origin.
+	otherOrigin *url.URL
+	scratch     []byte
 }
 
 func methods() []string { return []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"} }
@@ -88,7 +88,7 @@ func readCall(op *workload.Op) (c *call, err error) {
 	if c.uri == nil {
 		return nil, driver.Errorf(op.Offset, "the http op '%s' needs a 'uri'", op.Name)
 	}
-	return c, c.body.encodeAs(c.headers.settle(contentType))
+	return c, c.body.encodeAs(c.headers.setContentType(contentType))
 }
 
 func (c *call) readURI(f workload.Field, holes []workload.Text) (err error) {

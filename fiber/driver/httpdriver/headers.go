@@ -84,8 +84,8 @@ func (h *headers) add(name, value workload.Template) error {
 	return nil
 }
 
-// settle adds the field content_type, which yields to a header, and gives the type as far as the op itself tells it.
-func (h *headers) settle(field string) string {
+// setContentType adds the field content_type, which yields to a header, and gives the type as far as the op itself tells it.
+func (h *headers) setContentType(field string) string {
 	if h.declared == "" && field != "" {
 		h.fixed.Set("Content-Type", field)
 	}

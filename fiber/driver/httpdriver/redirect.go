@@ -22,7 +22,7 @@ var (
 	errRefused   = errors.New("the redirect is not followed")
 )
 
-// redirect says whether to follow one, and takes from the next request what must not leave the op's origin.
+// redirect says whether to follow a redirect, and removes from the next request what must not leave the op's origin.
 func (c *call) redirect(next *http.Request, via []*http.Request) error {
 	first, last, code := via[0], via[len(via)-1], next.Response.StatusCode
 	switch {
@@ -30,9 +30,9 @@ func (c *call) redirect(next *http.Request, via []*http.Request) error {
 		return http.ErrUseLastResponse
 	case len(via) > maxRedirects:
 		return errRedirects
-	case loses(code, last):
+	case dropsRequest(code, last):
 		return refusal(next, "would turn this "+last.Method+" into a GET with no body")
-	case c.away == nil && sameOrigin(first.URL, next.URL):
+	case c.otherOrigin == nil && sameOrigin(first.URL, next.URL):
 		// net/http forgets the Host header and the URL's user if the location is absolute.
 		next.Host, next.URL.User = first.Host, cmp.Or(next.URL.User, first.URL.User)
 		if first.Header.Get("Referer") == "" {
@@ -45,13 +45,13 @@ func (c *call) redirect(next *http.Request, via []*http.Request) error {
 		return refusal(next, "would take a secret of the request to another origin, in its URL")
 	}
 	// A chain that comes back gets no headers either, or another server could choose what they are used for.
-	c.away, next.Header, next.Host = next.URL, http.Header{}, ""
+	c.otherOrigin, next.Header, next.Host = next.URL, http.Header{}, ""
 	return nil
 }
 
-// loses reports whether a redirect would replace a request, which the server may not have acted on, with a bare GET.
+// dropsRequest reports whether a redirect would replace a request, which the server may not have acted on, with a bare GET.
 // A 303, or a 302 after a POST, is how a server says that it has acted.
-func loses(code int, req *http.Request) bool {
+func dropsRequest(code int, req *http.Request) bool {
 	if req.Body == nil && (req.Method == http.MethodGet || req.Method == http.MethodHead) {
 		return false
 	}
@@ -80,7 +80,8 @@ func (c *call) repeatsSecret(req *http.Request, location *url.URL) bool {
 	return false
 }
 
-// isSecret knows a captured token only by its name and its length. A bare "key" more often names a record.
+// isSecret reports whether a value may be a credential. A captured token can be told only by its name and its length, and
+// a bare "key" more often names a record.
 func (c *call) isSecret(name, value string) bool {
 	return c.redact(value) != value || len(value) >= shortestToken && name != "key" && workload.IsSecretName(name)
 }

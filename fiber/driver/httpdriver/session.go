@@ -51,7 +51,7 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 		return driver.Reply{}, err
 	}
 	name := "RequestError"
-	c.transport.sent, c.away = false, nil
+	c.transport.sent, c.otherOrigin = false, nil
 	var reply driver.Reply
 	resp, err := c.client.Do(req)
 	if err == nil {
@@ -109,8 +109,8 @@ func (s *session) read(resp *http.Response, limit int64) error {
 
 // failure names the request without its path, query or user, which may be secret.
 func (c *call) failure(req *http.Request, name string, retryable bool, why error) error {
-	if c.away != nil {
-		why = fmt.Errorf("redirected to %s://%s, without the op's headers: %w", c.away.Scheme, c.away.Host, why)
+	if c.otherOrigin != nil {
+		why = fmt.Errorf("redirected to %s://%s, without the op's headers: %w", c.otherOrigin.Scheme, c.otherOrigin.Host, why)
 	}
 	u := req.URL
 	return &driver.Error{Name: name, Retryable: retryable,

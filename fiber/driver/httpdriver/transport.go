@@ -42,7 +42,7 @@ func newTransport(config *tls.Config, h2c bool, connectTimeout time.Duration) *t
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.send(req)
-	if err == nil || !untaken(err) {
+	if err == nil || !wasNotProcessed(err) {
 		return resp, err
 	}
 	again := req.WithContext(req.Context())
@@ -52,8 +52,8 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return t.send(again)
 }
 
-// untaken reports whether HTTP/2 promises that the server did nothing with a request. Only the error's text tells.
-func untaken(err error) bool {
+// wasNotProcessed reports whether HTTP/2 promises that the server did nothing with a request. Only the error's text tells.
+func wasNotProcessed(err error) bool {
 	text := err.Error()
 	return text == "http2: Transport received Server's graceful shutdown GOAWAY" || text == "http2: client conn not usable" ||
 		strings.HasPrefix(text, "stream error:") && strings.Contains(text, "REFUSED_STREAM")

@@ -12,7 +12,7 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 )
 
-// closeTimeout is how long a connection gets to say goodbye, or to cancel its query.
+// closeTimeout is how long a connection gets to tell the server that it is closing, or to cancel its query.
 const closeTimeout = 250 * time.Millisecond
 
 // minMessageLimit keeps a small max_body from refusing an error message or the names of the columns.
@@ -82,7 +82,7 @@ func (c *connection) do(ctx context.Context, deadline time.Time, p *plan, args [
 	if err != nil && !c.conn.IsClosed() && c.conn.TxStatus() != 'I' && c.command(ctx, "ROLLBACK") != nil {
 		_ = c.close() // That rolls back as well.
 	} else if !c.conn.IsClosed() {
-		_ = c.conn.Conn().SetDeadline(time.Time{}) // It would pass while the fiber is idle, and fail the goodbye.
+		_ = c.conn.Conn().SetDeadline(time.Time{}) // It would pass while the fiber is idle, and make Close fail.
 	}
 	return err
 }

@@ -34,7 +34,7 @@ type chunk struct {
 	sampleText             []byte
 	filled                 int
 	hasNaN                 bool
-	gate                   gate
+	pageFilter             pageFilter
 }
 
 func (c *chunk) add(from *cells) error {
@@ -92,7 +92,7 @@ func (c *chunk) endPage() error {
 			kept, encoding = &c.indexed, pq.Encoded(leafOf(c.wire.Type), &pq.RLEDictionary)
 		}
 		if *kept == nil {
-			*kept = newWriter(&c.gate, c.wire, encoding)
+			*kept = newWriter(&c.pageFilter, c.wire, encoding)
 		}
 		c.writer = *kept
 		if err := c.write(c.sample); err != nil {
@@ -128,9 +128,9 @@ func repeats(sample []pq.Value) bool {
 // commit writes the pages, and describes them where they now lie.
 func (c *chunk) commit(to *file) (format.ColumnMetaData, error) {
 	w, shift := c.writer, to.offset-int64(len(magic))
-	c.writer, c.gate = nil, gate{to: to, skip: len(magic)}
+	c.writer, c.pageFilter = nil, pageFilter{to: to, skip: len(magic)}
 	err := w.Flush()
-	c.gate = gate{}
+	c.pageFilter = pageFilter{}
 	if err == nil {
 		err = w.Close()
 	}
@@ -150,7 +150,7 @@ func (c *chunk) commit(to *file) (format.ColumnMetaData, error) {
 		meta.Statistics.MinValue, meta.Statistics.MaxValue = bounds(scalar(c.wire.Type), &m.Statistics)
 	}
 	c.hasNaN = false
-	w.Reset(&c.gate)
+	w.Reset(&c.pageFilter)
 	return meta, nil
 }
 
@@ -163,13 +163,13 @@ func newWriter(to io.Writer, wire kernel.Wire, leaf pq.Node) *pq.GenericWriter[a
 		pq.PageBufferSize(bufferBytes), pq.DictionaryMaxBytes(maxDictionary), pq.WriteBufferSize(0))
 }
 
-// gate lets a chunk's pages through, without the magic number before them or the footer after them.
-type gate struct {
+// pageFilter lets a chunk's pages through, without the magic number before them or the footer after them.
+type pageFilter struct {
 	to   io.Writer
 	skip int
 }
 
-func (g *gate) Write(p []byte) (int, error) {
+func (g *pageFilter) Write(p []byte) (int, error) {
 	if g.to == nil {
 		return len(p), nil
 	}
