@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -63,13 +62,13 @@ func writeReport(files *runfiles.Set, path string, figures *report.Report) error
 	if strings.EqualFold(filepath.Ext(path), ".html") {
 		render = figures.WriteHTML
 	}
-	var text bytes.Buffer // A report that fails halfway must not count as written.
-	if err := render(&text); err != nil {
+	// A report that fails halfway must not count as written. It may be too large to hold, so it is tried first.
+	if err := render(io.Discard); err != nil {
 		return err
 	}
 	file, err := files.Output("--report", path)
 	if err == nil {
-		_, err = text.WriteTo(file)
+		err = render(file)
 		file.Finish() // The report of an earlier run must not pass for that of one that failed.
 	}
 	return err

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"cmp"
 	_ "embed" // for the page's template
 	"fmt"
@@ -30,10 +31,12 @@ func (r *Report) WriteHTML(w io.Writer) error {
 			sections = append(sections, p.section())
 		}
 	}
-	return page.Execute(w, struct {
+	out := bufio.NewWriter(w)
+	err = page.Execute(out, struct {
 		Summary  summary
 		Sections []section
 	}{r.summary(), sections})
+	return cmp.Or(err, out.Flush())
 }
 
 func (p *Phase) section() section {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -18,14 +19,62 @@ type document struct {
 
 // WriteJSON writes the report in the form that [ReadJSON] reads.
 func (r *Report) WriteJSON(w io.Writer) error {
+	// Ops are most of a large report, and an encoder holds several copies of its text. So the report is encoded without
+	// them, and each is then encoded by itself in its place.
 	doc := document{version, *r}
-	if doc.Phases == nil {
-		doc.Phases = []*Phase{}
+	doc.Phases = make([]*Phase, len(r.Phases))
+	for i, p := range r.Phases {
+		bare := *p
+		bare.Ops = []Op{}
+		doc.Phases[i] = &bare
 	}
+	var text bytes.Buffer
+	if err := newEncoder(&text, "").Encode(doc); err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w) // It keeps its first error for Flush.
+	for i, part := range bytes.SplitAfter(text.Bytes(), []byte("\n"+phaseIndent+`"ops": [`)) {
+		_, _ = out.Write(part)
+		if i < len(r.Phases) {
+			if err := writeOps(out, r.Phases[i].Ops); err != nil {
+				return err
+			}
+		}
+	}
+	return out.Flush()
+}
+
+// phaseIndent stands before the fields of a phase, and of nothing else.
+const phaseIndent = "      "
+
+func newEncoder(w io.Writer, prefix string) *json.Encoder {
 	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent(prefix, "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(doc)
+	return encoder
+}
+
+// writeOps writes what stands between the brackets of a phase's ops.
+func writeOps(out *bufio.Writer, ops []Op) error {
+	const opIndent = phaseIndent + "  "
+	var text bytes.Buffer
+	encoder := newEncoder(&text, opIndent)
+	for i := range ops {
+		text.WriteString("\n" + opIndent)
+		if err := encoder.Encode(&ops[i]); err != nil {
+			return err
+		}
+		text.Truncate(text.Len() - len("\n"))
+		if i < len(ops)-1 {
+			text.WriteString(",")
+		} else {
+			text.WriteString("\n" + phaseIndent)
+		}
+		if _, err := text.WriteTo(out); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ReadJSON reads a report of version 1. It ignores fields that it does not know.

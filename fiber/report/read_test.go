@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -51,6 +52,21 @@ func TestReadJSONRefuses(t *testing.T) {
 		_, err := report.ReadJSON(strings.NewReader(text))
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestJSONIsWhatOneEncodingWouldGive(t *testing.T) {
+	const lookalike = "\n      \"ops\": ["
+	r := &report.Report{Phases: []*report.Phase{
+		{Name: lookalike, Coords: report.Coords{{Name: "ops", Value: "["}}, Ops: []report.Op{{Name: "a"}, {Name: lookalike}}},
+		{Name: "empty", Ops: []report.Op{}},
+		{Name: "last", Ops: []report.Op{{Name: "c", ErrorsByName: map[string]uint64{"ops": 1}}}},
+	}}
+	want, err := json.MarshalIndent(struct {
+		Version int `json:"version"`
+		*report.Report
+	}{1, r}, "", "  ")
+	require.NoError(t, err)
+	assert.Equal(t, string(want)+"\n", written(t, r.WriteJSON))
 }
 
 func TestRestartsAreShown(t *testing.T) {
