@@ -210,7 +210,7 @@ func TestEveryTypeAsAnExtern(t *testing.T) {
 func TestDynIsConvertedForEachReader(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine kernel.Option) {
 		_, st := started(t, withCycle+"extern d: dyn = 5\nsum := d + cycle\nwhole := u64_add(d, 1)\ntext := '<{d}>'", engine)
-		assert.Equal(t, "5.0", shown(t, st, "sum"))
+		assert.Equal(t, "5", shown(t, st, "sum"))
 		require.NoError(t, st.SetWire("d", "41"))
 		assert.Equal(t, "42", shown(t, st, "whole"))
 		require.NoError(t, st.SetWire("d", "many"))

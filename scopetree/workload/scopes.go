@@ -85,7 +85,7 @@ func (w *Workload) OpProgram(op *Op) kernel.Option {
 
 // ReadsReply reports whether the op's result or verify names a part of the reply, such as body or count.
 func (op *Op) ReadsReply(name string) bool {
-	return slices.Contains(outline.OfStatements(op.Result.Value).Reads, name) || slices.Contains(outline.OfExpression(op.Verify.Value).Reads, name)
+	return slices.Contains(outline.OfStatements(op.Result.Value).Reads, name) || slices.Contains(outline.OfCondition(op.Verify.Value).Reads, name)
 }
 
 // ReadsBody reports whether anything may look at the body of the op's reply. It parses, so a driver asks once.

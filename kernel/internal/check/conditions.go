@@ -124,7 +124,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 	case a == value.Str || b == value.Str:
 		c.refuseText(x.Pos, l, r)
 		return chosenNumeral(c.builtin("select_str", x.Pos, cond, l, r), l, r)
-	case c.Stanza && (a == value.Dyn || b == value.Dyn): // A capture may be negative, a fraction or text.
+	case a == value.Dyn || b == value.Dyn: // It may be negative, a fraction or text.
 		l, r = c.asWritten(l, x.Pos), c.asWritten(r, x.Pos)
 		choice := as(value.Dyn)
 		if choice.OK() {
@@ -133,7 +133,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 		return choice
 	case a == value.F64 || b == value.F64:
 		return c.builtin("select_f64", x.Pos, cond, l, r)
-	case a == b && a != value.Dyn && !fitsU64(a):
+	case a == b && !fitsU64(a):
 		return as(a)
 	case signedPair(a, b) && (a.IsSigned() || b.IsSigned()):
 		return as(signedResult(a, b))

@@ -13,14 +13,14 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// A workload's captures and numerals may have more digits than a float shows. This file keeps those digits where such a
+// A dyn, such as a capture or a numeral, may have more digits than a float shows. This file keeps those digits where such a
 // number meets a literal or a function of floats.
 
 // number makes a literal that, if it is a float, remembers how it was written.
 func (c *checker) number(x *syntax.Literal) graph.Ref {
 	ref := c.literal(x.Value)
 	ref.Node.Numeral = x.Numeral
-	if c.Stanza && x.Value.Type == value.F64 {
+	if x.Value.Type == value.F64 {
 		ref.Node.Digits = x.Value
 		if v := decimal.Read(value.OfStr(x.Text)); decimal.HasFraction(v) || decimal.IsLong(v) {
 			ref.Node.Digits = v
@@ -104,13 +104,11 @@ func longForm(name string) *fn.Decl {
 	return nil
 }
 
-func (c *checker) mayBeLong(ref graph.Ref) bool {
-	return c.Stanza && ref.OK() && ref.Type() == value.Dyn
-}
+func isDyn(ref graph.Ref) bool { return ref.OK() && ref.Type() == value.Dyn }
 
 // short fails when it runs if a float would round the result.
 func (c *checker) short(ref graph.Ref, at diag.Pos) graph.Ref {
-	if c.mayBeLong(ref) {
+	if isDyn(ref) {
 		return c.apply(refuseLong, at, ref)
 	}
 	return ref
@@ -118,7 +116,7 @@ func (c *checker) short(ref graph.Ref, at diag.Pos) graph.Ref {
 
 // invokeUnrounded is invoke, but a number that is too long for an f64 parameter gets the exact result or an error.
 func (c *checker) invokeUnrounded(decl *fn.Decl, at diag.Pos, args []argument) graph.Ref {
-	if long := longForm(decl.Name); long != nil && c.Funcs[decl.Name] == nil && len(args) > 0 && c.mayBeLong(args[0].ref) {
+	if long := longForm(decl.Name); long != nil && c.Funcs[decl.Name] == nil && len(args) > 0 && isDyn(args[0].ref) {
 		ordinary := c.invoke(decl, at, args)
 		if !ordinary.OK() {
 			return ordinary

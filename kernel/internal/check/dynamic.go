@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"math/bits"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/decimal"
@@ -46,10 +47,13 @@ func compareDynamic(op string, floats bool) *fn.Decl {
 // exact has the operators under which integers stay integers, whatever their signs.
 var exact = map[string]func(z, x, y *big.Float) *big.Float{"+": (*big.Float).Add, "-": (*big.Float).Sub, "*": (*big.Float).Mul}
 
-// computeDynamic declares arithmetic on captures. Integers give a u64, or an i64 below zero; decimals are exact, but a
+// computeDynamic declares arithmetic on a dyn. Integers give a u64, or an i64 below zero; decimals are exact, but a
 // float wire with another float gives an f64.
 func computeDynamic(op string, floats bool) *fn.Decl {
 	return &fn.Decl{Name: "dyn_" + arithmetic[op], Unnamed: true, Sig: "(a: any, b: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
+		if word, ok := computeWords(op[0], r.Arg(0), r.Arg(1)); ok {
+			return r.Set(0, value.OfU64(word))
+		}
 		a, errA := digits(r.Arg(0))
 		b, errB := digits(r.Arg(1))
 		if err := cmp.Or(errA, errB); err != nil {
@@ -82,6 +86,21 @@ func computeDynamic(op string, floats bool) *fn.Decl {
 			return fmt.Errorf("the result of '%s' does not fit in 64 bits", op)
 		}
 	})}
+}
+
+// computeWords is the usual case, which allocates nothing: two u64s whose sum, difference or product is one too.
+func computeWords(op byte, a, b value.Value) (word uint64, ok bool) {
+	overflow := uint64(1)
+	switch {
+	case a.Type != value.U64 || b.Type != value.U64:
+	case op == '+':
+		word, overflow = bits.Add64(a.Word, b.Word, 0)
+	case op == '-':
+		word, overflow = bits.Sub64(a.Word, b.Word, 0)
+	case op == '*':
+		overflow, word = bits.Mul64(a.Word, b.Word)
+	}
+	return word, overflow == 0
 }
 
 // digits reads text as a number, since servers often send money or a large id as a string.

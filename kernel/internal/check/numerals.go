@@ -205,7 +205,7 @@ func widest(a, b value.Type) value.Type {
 
 // sharedNumeral marks shared text that starts as a number. It may later be given one of any type.
 func (c *checker) sharedNumeral(cell, start graph.Ref) graph.Ref {
-	if text, _ := knownText(start); c.Stanza && cell.OK() && cell.Type() == value.Str && (isNumeral(start) || decimal.Read(text) != text) {
+	if text, _ := knownText(start); cell.OK() && cell.Type() == value.Str && (isNumeral(start) || decimal.Read(text) != text) {
 		cell.Node.Numeral = value.Dyn
 	}
 	return cell
@@ -223,7 +223,7 @@ var refuseJoin = &fn.Decl{Name: "dyn_join", Unnamed: true, Sig: "(a: any, b: any
 // joinedTerm guards one side of a "+" that is shared text, since a reply may have put a number there.
 func (c *checker) joinedTerm(r, other run, at diag.Pos) run {
 	ref, beside := r.terms[0].ref, other.terms[0].ref
-	if !c.Stanza || len(r.terms)+len(other.terms) > 2 || !isPlainText(ref) || ref.Node.Kind != graph.Outer || ref.Node.Written != ref.Node.Wire ||
+	if len(r.terms)+len(other.terms) > 2 || !isPlainText(ref) || ref.Node.Kind != graph.Outer || ref.Node.Written != ref.Node.Wire ||
 		beside.Type() == value.Str && beside.Node.Kind == graph.Literal {
 		return r
 	}

@@ -60,7 +60,7 @@ func (c *checker) unary(e *env, x *syntax.Unary) operand {
 	switch o.ref = c.asNumber(o.ref); {
 	case x.Op == "!":
 		return operand{ref: c.not(o, x)}
-	case c.Stanza && o.ref.OK() && o.ref.Type() == value.Dyn: // A capture would lose digits as a float.
+	case isDyn(o.ref): // It would lose digits as a float.
 		return operand{ref: c.binary("-", x.Pos, operand{ref: c.literal(value.OfU64(0))}, o)}
 	case o.ref.OK() && o.ref.Type().IsSigned():
 		return operand{ref: c.binary("*", x.Pos, o, operand{ref: c.literal(value.OfI64(-1))})}
@@ -82,19 +82,19 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 	}
 	l.ref, r.ref = c.numeralBeside(op, at, l.ref, r.ref), c.numeralBeside(op, at, r.ref, l.ref)
 	l, r = c.signedBeside(l, r.kind()), c.signedBeside(r, l.kind())
-	if (exact[op] != nil || comparisons[op] != "") && (c.mayBeLong(l.ref) || c.mayBeLong(r.ref)) {
+	if (exact[op] != nil || comparisons[op] != "") && (isDyn(l.ref) || isDyn(r.ref)) {
 		l.ref, r.ref = c.asWritten(l.ref, at), c.asWritten(r.ref, at)
 	}
 	a, b := l.kind(), r.kind()
-	// A capture divides as it is typed when it runs if the other side is an integer, and otherwise as a float.
+	// A dyn divides as it is typed when it runs if the other side is an integer, and otherwise as a float.
 	dynamic := exact[op] != nil || arithmetic[op] != "" && (a == value.U64 || b == value.U64)
-	if c.Stanza && dynamic && (a == value.Dyn || b == value.Dyn) && a != value.Str && b != value.Str {
+	if dynamic && (a == value.Dyn || b == value.Dyn) && a != value.Str && b != value.Str {
 		return c.apply(computeDynamic(op, a.IsFloat() || b.IsFloat()), at, l.ref, r.ref)
 	}
 	text := a == value.Str || b == value.Str
 	var name string
 	switch {
-	case c.Stanza && comparisons[op] != "" && (a == value.Dyn || b == value.Dyn):
+	case comparisons[op] != "" && (a == value.Dyn || b == value.Dyn):
 		return c.apply(compareDynamic(op, a.IsFloat() || b.IsFloat()), at, l.ref, r.ref)
 	case text && (op == "==" || op == "!="):
 		name = "str_" + comparisons[op]
