@@ -78,8 +78,8 @@ func TestTraversalRows(t *testing.T) {
 			src:  "for k in 1,2 {\nshared n := k\ncursor c = range(0, 2)\nx := n + cycle\n}",
 			rows: actors.Rows{Cycles: 2, Columns: []string{"x"}}, want: "x 1 2 2 3",
 		},
-		"a body shadows a shared wire and never writes it": {
-			src: "shared n := 5\nfor k in 1,2 { n := n + k }", want: "n 6 7",
+		"a body reads a snapshot of a shared wire": {
+			src: "shared n := 5\nfor k in 1,2 { m := n + k }", want: "m 6 7",
 		},
 	} {
 		for _, engine := range []kernel.Engine{kernel.Interpreter, kernel.Closure, kernel.Native} {

@@ -11,13 +11,16 @@ import (
 // Batch holds the values of some wires for consecutive cycles, in typed columns. It belongs to its state, whose
 // coordinates it moves to the last cycle that it fills.
 //
-// A wire that is pure in the coordinates is evaluated a column at a time, and reads externs and outer wires once for
-// each Fill. One that reaches a shared cell, a volatile node or a side effect is evaluated row by row.
+// A Fill is one read: it loads the externs, shared wires and outer wires when it starts, so all its rows and columns see
+// one value of each. Only a volatile wire is read again for each row. If that is an outer wire that is computed from
+// cells, each row is a read of its own.
+//
+// Wires are evaluated a column at a time, but for those that reach a volatile node or a side effect.
 type Batch batch
 
 func (b *Batch) core() *core.Batch { return (*core.Batch)(b) }
 
-// NewBatch makes a batch with a column for each of the named wires.
+// NewBatch makes a batch with a column for each of the named wires, which may be any that Pull reads.
 func (s *PolydatState) NewBatch(names ...string) (*Batch, error) {
 	b, err := s.core().NewBatch(names...)
 	return (*Batch)(b), err

@@ -22,7 +22,7 @@ below := hash_range(id, top)
 next := seed + 1
 seen := hash(id) + n
 tick := counter()
-logged := log_info(id)
+logged := log_info(id * 3)
 kind := type_of(id)
 `
 
@@ -48,12 +48,12 @@ func TestExplainSections(t *testing.T) {
 		"fusion":     {"in 'id' hash and u64_add became hash_add"},
 		"provenance": {"seen cycle, n, seed", "tick no input"},
 		"outputs": {
-			"id u64 columns", "next u64 once per batch", "seen u64 row by row: 'n' is a shared cell",
+			"id u64 columns", "next u64 once per batch", "seen u64 columns",
 			"tick u64 row by row: counter in 'tick' is volatile", "logged u64 row by row: log_info in 'logged' has a side effect",
 		},
 		"nodes": {
 			"hash_add(cycle, seed) columns, tuned", "type_of(id) columns, generic loop", "u64_mul(seed, 2) at start",
-			"hash(id) row by row: only wires that go row by row need it", "columns, by a loop chosen at start",
+			"u64_mul(id, 3) row by row: only wires that go row by row need it", "columns, by a loop chosen at start",
 		},
 	} {
 		text := explanation(t, kernel.Closure, section)
@@ -70,7 +70,7 @@ func TestExplainFollowsTheEngine(t *testing.T) {
 
 	p, err := kernel.Compile(explained, kernel.WithEngine(kernel.Closure))
 	require.NoError(t, err)
-	assert.Equal(t, link.Stats{Nodes: 9, ColumnNodes: 3, RowNodes: 4}, link.StatsOf(p))
+	assert.Equal(t, link.Stats{Nodes: 10, ColumnNodes: 5, RowNodes: 3}, link.StatsOf(p))
 }
 
 func TestExplainTakesPolydatsPhases(t *testing.T) {

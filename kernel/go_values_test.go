@@ -3,6 +3,7 @@ package kernel
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"math/big"
@@ -163,4 +164,25 @@ func TestBadFuncs(t *testing.T) {
 	for _, name := range []string{"", "a b", "1a", "const", "if"} {
 		assert.ErrorContains(t, errOf(declareFunc(name, math.Sqrt, 0)), "cannot call that name")
 	}
+}
+
+func TestStoreKeepsNumbersExact(t *testing.T) {
+	var row struct {
+		N     int
+		Wide  *big.Int
+		Lanes []int32
+		Any   any
+		Value Value
+	}
+	for _, dst := range []any{&row.N, &row.Wide, &row.Any, &row.Value} {
+		require.NoError(t, wrap(value.OfF64(2)).Store(dst))
+	}
+	require.NoError(t, wrap(of(t, []float32{1, 2})).Store(&row.Lanes))
+	assert.Equal(t, "{2 2 [1 2] 2 2.0}", fmt.Sprintf("{%d %s %v %v %s}", row.N, row.Wide, row.Lanes, row.Any, row.Value))
+	assert.ErrorIs(t, wrap(value.OfF64(2.5)).Store(&row.N), ErrTypeMismatch)
+	assert.ErrorIs(t, wrap(value.OfF64(2.5)).Store(&row.Wide), ErrTypeMismatch)
+	assert.ErrorIs(t, wrap(of(t, []float32{2.5})).Store(&row.Lanes), ErrTypeMismatch)
+	assert.ErrorIs(t, Value{}.Store(&row.N), ErrNone)
+	assert.NoError(t, Value{}.Store(&row.Value))
+	assert.ErrorContains(t, Value{}.Store(row), "need a pointer")
 }

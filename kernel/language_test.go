@@ -125,8 +125,8 @@ func TestLibraryFiles(t *testing.T) {
 		"loop.polydat":   "ping(x: u64) -> (o: u64) := { o := pong(x) }\npong(x: u64) -> (o: u64) := { o := ping(x) }",
 		"peek.polydat":   "peek(x: u64) -> (o: u64) := { o := x + cycle }\nmute(x: u64) -> (o: u64) := { p := x }",
 	}))
-	assertAt3(t, "37", "a := planBody(cycle, 7)", lib)
-	assertAt3(t, "73", "a := planBody(z: cycle, y: 7)", lib)
+	assertAt3(t, "37", "a := woven(cycle, 7)", lib)
+	assertAt3(t, "73", "a := woven(z: cycle, y: 7)", lib)
 	assertAt3(t, "3", "(b, a) := split(n: 8, x: cycle)", lib)
 	for call, want := range map[string]string{
 		"broken(cycle)":         "broken.polydat:2:",

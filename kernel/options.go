@@ -120,7 +120,8 @@ func WithPartition(i uint64) Option {
 	return option(func(c *core.Config) error { c.Partition = &i; return nil })
 }
 
-// WithOutputs drops the ordinary bindings that are not named, and all that only they need.
+// WithOutputs drops the ordinary bindings that are not named, and all that only they need. A binding that
+// shadows an outer wire is kept for inner scopes, though it is no column.
 func WithOutputs(names ...string) Option {
 	return option(func(c *core.Config) error { c.Outputs = names; return nil })
 }

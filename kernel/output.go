@@ -13,7 +13,8 @@ import (
 // Output is a wire resolved once, to be read as a T from any state of its program.
 type Output[T any] struct{ output core.Output[T] }
 
-// OutputOf resolves a wire for reading. It fails with [ErrTypeMismatch] if no value of the wire could become a T.
+// OutputOf resolves a wire for reading: one of the program's own, or of the scopes that it was compiled under.
+// It fails with [ErrTypeMismatch] if no value of the wire could become a T.
 func OutputOf[T any](p *Program, name string) (Output[T], error) {
 	o, err := core.OutputOf(p.core(), name, wordOf[T](), toGo[T])
 	if err != nil {

@@ -25,7 +25,8 @@ func (s *PolydatState) Pull(name string) (Value, error) {
 }
 
 // SetWire writes a shared cell, for all to see, or an extern, for this state alone. A value of another type is
-// converted through the adapter catalog; if that fails, nothing changes. A nil value is None.
+// converted if it keeps its value; if not, as for 2.5 to an integer, the write is [ErrTypeMismatch] and nothing changes.
+// A nil value is None. Once the state's scope has ended, this and every other write is [ErrEnded].
 func (s *PolydatState) SetWire(name string, v any) error {
 	x, err := valueToWrite(name, v)
 	if err != nil {

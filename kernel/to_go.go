@@ -47,6 +47,28 @@ func toGo[T any](v value.Value) (T, error) {
 	return out, err
 }
 
+// storeExactly converts v into dst, unless that would change a number.
+func storeExactly(dst reflect.Value, v value.Value) (err error) {
+	t := dst.Type()
+	switch to := wireTypeOf(t); {
+	case t.Kind() == reflect.Int:
+		v, err = adapt.Exact(v, value.I64)
+	case to.IsWord() || to.IsVector() || to == value.I128 && v.Type.IsFloat():
+		v, err = adapt.Exact(v, to)
+	}
+	if err != nil {
+		return err
+	}
+	if scalarKinds[t.Kind()] != value.None {
+		return storeScalar(dst.Addr().UnsafePointer(), t, v)
+	}
+	converted, err := toReflected(v, t)
+	if err == nil {
+		dst.Set(converted)
+	}
+	return err
+}
+
 // storeScalar converts v into the number, bool or string of type t at p.
 func storeScalar(p unsafe.Pointer, t reflect.Type, v value.Value) error {
 	to := wireTypeOf(t)

@@ -1,6 +1,9 @@
 package kernel
 
 import (
+	"fmt"
+	"reflect"
+
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -19,8 +22,18 @@ func ValueOf(x any) (Value, error) {
 	return wrap(v), err
 }
 
-// As converts a value to a Go type. None is [ErrNone], and a value that T cannot hold is [ErrTypeMismatch].
+// As converts a value to a Go type. None is [ErrNone], and a value that does not convert is [ErrTypeMismatch].
 func As[T any](v Value) (T, error) { return toGo[T](v.unwrap()) }
+
+// Store is [As] for a type that is known only at run time: it sets what dst points to. Unlike As, it gives
+// [ErrTypeMismatch] for a number that would not keep its value, such as 2.5 in an int.
+func (v Value) Store(dst any) error {
+	p := reflect.ValueOf(dst)
+	if p.Kind() != reflect.Pointer || p.IsNil() {
+		return fmt.Errorf("storing a value: need a pointer that is not nil, got %T", dst)
+	}
+	return storeExactly(p.Elem(), v.unwrap())
+}
 
 // IsNone reports whether the value is absent.
 func (v Value) IsNone() bool { return v.unwrap().IsNone() }

@@ -20,6 +20,9 @@ func (v view) closest(name string) (*Scope, kernel.Wire, bool) {
 		if w, ok := s.instance.Lookup(name); ok {
 			return s, w, true
 		}
+		if link.Dropped(s.program, name) {
+			break
+		}
 	}
 	return nil, kernel.Wire{}, false
 }

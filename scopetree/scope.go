@@ -237,6 +237,21 @@ func (s *Scope) SetInputs(coords ...uint64) error { return s.instance.SetInputs(
 // Pull reads a wire of the scope or of an ancestor.
 func (s *Scope) Pull(name string) (kernel.Value, error) { return s.instance.Pull(name) }
 
+// Sources lists the cells whose writes can change what Pull gives for a name: the shared wires, externs and coordinates
+// beneath it, in this scope and in its ancestors. A constant has none. A volatile wire also changes with no write.
+func (s *Scope) Sources(name string) ([]link.Notifier, error) { return s.instance.Sources(name) }
+
+// Names lists the names of the wires of this scope and of its ancestors, sorted.
+func (s *Scope) Names() (names []string) {
+	for _, p := range (view{scope: s}).Programs() {
+		for _, w := range p.Wires() {
+			names = append(names, w.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { _, seen := s.Lookup(name); return !seen })
+}
+
 // SetWire writes an extern of the scope, or a visible shared cell. States and children see it at their next read.
 func (s *Scope) SetWire(name string, v any) error { return s.instance.SetWire(name, v) }
 

@@ -1,7 +1,11 @@
 package scopetree_test
 
 import (
+	"encoding/json"
+	"math"
+	"math/big"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -96,5 +100,94 @@ func TestCrossedCommitsDoNotDeadlock(t *testing.T) {
 		})
 		r.reads("a", "2000", s)
 		r.reads("b", "2000", s)
+	})
+}
+
+func TestAWriteThatLosesSomethingIsRefused(t *testing.T) {
+	huge := new(big.Int).Add(new(big.Int).Lsh(big.NewInt(1), 100), big.NewInt(1))
+	onEngines(t, func(r *rig) {
+		for _, c := range []struct {
+			typ        string
+			kept, lost []any
+		}{
+			{"u64", []any{2.0, "2", true}, []any{2.5, -0.5, float32(2.5), "2.5", json.RawMessage("2.5")}},
+			{"i128", []any{-2.0}, []any{-2.5}},
+			{"bool", []any{1, 0.0}, []any{2, -1, 0.5, math.NaN(), []byte{2}, huge}},
+			{"f64", []any{1 << 53, -3, "0.1", "inf", float32(0.1)}, []any{1<<53 + 1, uint64(math.MaxUint64), huge, "9007199254740993", "1e400"}},
+			{"f32", []any{0.1, "0.1", math.NaN(), 1 << 24}, []any{0.123456789012, 1e300, 1e-300, 1<<24 + 1, "16777217"}},
+			{"vec_i32", []any{[]float32{1, 2}}, []any{[]float32{1, 2.5}}},
+			{"vec_f32", []any{[]float64{0.1}, "[0.1]"}, []any{[]float64{1e300}, "[16777217]"}},
+		} {
+			top := r.top("extern x: " + c.typ)
+			st := r.state(top)
+			update := func(name string, v any) error { return st.Update(name, func(kernel.Value) any { return v }) }
+			for _, write := range []func(string, any) error{top.SetWire, st.SetWire, update} {
+				for _, v := range c.kept {
+					assert.NoError(r, write("x", v), "%v to %s", v, c.typ)
+				}
+				before, err := st.Pull("x")
+				require.NoError(r, err)
+				for _, v := range c.lost {
+					assert.ErrorIs(r, write("x", v), kernel.ErrTypeMismatch, "%v to %s", v, c.typ)
+				}
+				r.reads("x", before.String(), st)
+			}
+			require.NoError(r, top.End())
+		}
+
+		top := r.top("shared n := 1\nshared half := 2.0")
+		st := r.state(r.nest(top, "extern half: u64"))
+		n, err := kernel.InputOf[float64](top.Program(), "n")
+		require.NoError(r, err)
+		assert.ErrorIs(r, n.Set(r.state(top), 2.5), kernel.ErrTypeMismatch)
+		assert.ErrorIs(r, st.SetWire("n", 2.5), kernel.ErrTypeMismatch)
+		assert.ErrorIs(r, st.Update("n", func(kernel.Value) any { return 2.5 }), kernel.ErrTypeMismatch)
+		r.reads("n", "1", top)
+		r.reads("half", "2", st)
+		r.set(top, "half", 2.5)
+		assert.ErrorIs(r, errOf(st.Pull("half")), kernel.ErrTypeMismatch)
+		assert.ErrorIs(r, errOf(top.Child("bad", "extern x: f64", kernel.WithAssignment("x", "9007199254740993"))), kernel.ErrTypeMismatch)
+	})
+}
+
+func TestAStateKeptAfterEndWritesNothing(t *testing.T) {
+	onEngines(t, func(r *rig) {
+		top := r.top("shared n := 1\nshared unnamed := 1")
+		s := r.nest(top, "extern own: u64 = 0\nn := n + 1")
+		used, fresh := r.state(s), r.state(s)
+		n, err := kernel.InputOf[uint64](s.Program(), "n")
+		require.NoError(r, err)
+		require.NoError(r, used.Commit())
+		r.set(used, "unnamed", 2)
+		require.NoError(r, s.End())
+		for _, st := range []*kernel.PolydatState{used, fresh} {
+			assert.ErrorIs(r, st.Commit(), kernel.ErrEnded)
+			assert.ErrorIs(r, n.Set(st, 9), kernel.ErrEnded)
+			for _, name := range []string{"n", "unnamed", "own"} {
+				assert.ErrorIs(r, st.SetWire(name, 9), kernel.ErrEnded)
+				assert.ErrorIs(r, st.Update(name, func(kernel.Value) any { return 9 }), kernel.ErrEnded)
+			}
+		}
+		r.reads("n", "2", top)
+		r.reads("unnamed", "2", top)
+	})
+}
+
+func TestNoCommitLandsAfterEndHasReturned(t *testing.T) {
+	onEngines(t, func(r *rig) {
+		top, entered := r.top("shared n := 0"), make(chan struct{})
+		slow := kernel.WithFunc("slow", func(n uint64) uint64 { close(entered); time.Sleep(10 * time.Millisecond); return n }, kernel.SideEffect)
+		s := r.child(top, "in", "n := slow(n) + 1", slow)
+		st, atEnd := r.state(s), uint64(0)
+		together(2, func(i int) {
+			if i == 0 {
+				assert.NoError(r, st.Commit())
+				return
+			}
+			<-entered
+			assert.NoError(r, s.End())
+			atEnd = r.number(top, "n")
+		})
+		assert.Equal(r, uint64(1), atEnd)
 	})
 }

@@ -107,3 +107,18 @@ func (in Instance) Cell(name string) (Source, error) {
 
 // ReadsCellOf reports whether a cell of the other scope feeds one of the instance's wires.
 func (in Instance) ReadsCellOf(owner Instance) bool { return in.instance.ReadsCellOf(owner.instance) }
+
+// Notifier is a [cellbus.Cell] of a value that only package kernel can read.
+type Notifier interface {
+	Notify(ch chan<- struct{}) (stop func())
+}
+
+// Sources lists the cells whose writes can change what Pull gives for a name.
+func (in Instance) Sources(name string) ([]Notifier, error) {
+	cells, err := in.instance.Sources(name)
+	notifiers := make([]Notifier, len(cells))
+	for i, c := range cells {
+		notifiers[i] = c
+	}
+	return notifiers, err
+}

@@ -10,6 +10,9 @@ import (
 // WritesThrough reports whether the program binds an outer shared wire, so that Commit has work to do.
 func WritesThrough(p *kernel.Program) bool { return (*core.Program)(p).WritesThrough() }
 
+// Dropped reports whether the source binds the name, but kernel.WithOutputs left the wire out.
+func Dropped(p *kernel.Program, name string) bool { return (*core.Program)(p).Dropped(name) }
+
 // Cursors names the program's cursors. Cursor c has the wires c.ordinal, c.extent, c.partitions (their number) and
 // c.cursor (the partition that it is narrowed to, or None), with its fields.
 func Cursors(p *kernel.Program) []string { return (*core.Program)(p).Cursors() }

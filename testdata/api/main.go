@@ -1,5 +1,6 @@
 // Command api prints the part of the Go API that the manual and its examples show, one fact to a line. It reads the
-// module in the working directory. "make api" compares the result with go.txt.
+// module in the working directory. "make api" compares the result with go.txt. It fails if a signature in any
+// public package names an internal type.
 //
 // It is text where apidiff's export data is binary and tied to a toolchain, so a review shows what changed.
 package main
@@ -45,6 +46,9 @@ func run() error {
 			}
 			public = append(public, pkg)
 		}
+	}
+	if leaks := internalTypesIn(public); len(leaks) > 0 {
+		return fmt.Errorf("public signatures name internal types:\n%s", strings.Join(leaks, "\n"))
 	}
 	s := newSurface()
 	if err := m.addExamples(s, compiled); err != nil {

@@ -62,6 +62,8 @@ type Config struct {
 	External *external.Record
 	// Partition, if set, is the one that a cursor of the program takes when it has several.
 	Partition *uint64
+	// Interpreted says that the program is for the interpreter, which also runs the expressions within comprehensions.
+	Interpreted bool
 	// Strict refuses what is implicit.
 	Strict bool
 	// Stanza compiles into this graph the outer wires that differ from op to op, as those that depend on Captures do.

@@ -75,7 +75,7 @@ func (c *checker) lambda(e *env, elements []lambda.Param, at diag.Pos, build fun
 	if inner.reportUnfolded(result); !result.OK() {
 		return nil
 	}
-	f, err := lambda.New(&inner.graph, result)
+	f, err := lambda.New(&inner.graph, result, c.Interpreted)
 	if err != nil {
 		c.fail(&diag.Error{Pos: at, Err: err})
 	}

@@ -25,6 +25,7 @@ func (c *checker) declareTop(stmt syntax.Stmt) {
 	case *syntax.Unpack:
 		c.declareUnpack(c.top, s)
 	case *syntax.Cursor:
+		c.refuseToHide(s.Name, "a cursor")
 		c.declareCursor(s)
 	case *syntax.Tile:
 		c.declareTile(c.top, s)
@@ -94,13 +95,13 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 
 // assigned reads an assignment's text as the type or, failing that, as a number is written in source, such as 10K.
 func assigned(text string, t value.Type) (value.Value, error) {
-	v, err := adapt.Convert(value.OfStr(text), t)
+	v, err := adapt.Exact(value.OfStr(text), t)
 	if err == nil || !t.IsInteger() && !t.IsFloat() {
 		return v, err
 	}
 	if x, _ := syntax.ParseExpr(&diag.File{Text: text}); x != nil {
 		if literal, ok := x.(*syntax.Literal); ok && (literal.Value.Type == value.U64 || t.IsFloat() && literal.Value.Type == value.F64) {
-			return fit(literal.Value, t)
+			return adapt.Exact(literal.Value, t)
 		}
 	}
 	return v, err
@@ -116,20 +117,20 @@ func fit(v value.Value, t value.Type) (value.Value, error) {
 
 func (c *checker) declareBinding(s *syntax.Binding) {
 	if x, ok := s.Value.(*syntax.Producer); ok {
+		if !s.Const {
+			c.refuseToHide(s.Name, "a producer")
+		}
 		c.declareProducer(c.top, s, x)
 		return
 	}
-	cellType, shared, _ := c.outer(s.Text)
 	var d *declaration
 	switch {
 	case s.Const:
 		d = c.declare(c.top, s.Name, graph.ConstWire, func() graph.Ref { return c.constant(s) })
 	case s.Shared:
 		d = c.declare(c.top, s.Name, graph.SharedWire, func() graph.Ref { return c.shared(s) })
-	case shared:
-		d = c.declareWriteThrough(s, cellType)
 	default:
-		d = c.declare(c.top, s.Name, graph.ComputedWire, func() graph.Ref { return c.computed(s) })
+		d = c.bind(c.top, s.Name, func() graph.Ref { return c.computed(s) })
 	}
 	d.bound = true
 }
@@ -194,13 +195,6 @@ func (c *checker) atStart(kind graph.Kind, name syntax.Name, init graph.Ref, wha
 	return n.Result()
 }
 
-// declareWriteThrough makes the name read the outer cell, and its expression the value that a commit writes there.
-func (c *checker) declareWriteThrough(s *syntax.Binding, cellType value.Type) *declaration {
-	target := c.source(graph.Outer, s.Name, cellType)
-	c.writeTo(target, s.Name, func() graph.Ref { return c.computed(s) })
-	return c.define(c.top, s.Name, graph.OuterWire, target.Result())
-}
-
 // writeTo has a commit write what build gives to a shared cell.
 func (c *checker) writeTo(target *graph.Node, s syntax.Name, build func() graph.Ref) {
 	cellType := target.Types[0]
@@ -222,7 +216,7 @@ func (c *checker) writeTo(target *graph.Node, s syntax.Name, build func() graph.
 
 func (c *checker) declareUnpack(e *env, s *syntax.Unpack) {
 	for i, build := range c.unpacked(e, s) {
-		c.declare(e, s.Targets[i], graph.ComputedWire, build).bound = true
+		c.bind(e, s.Targets[i], build).bound = true
 	}
 }
 

@@ -19,7 +19,7 @@ type template struct {
 
 func (c *checker) declareTile(e *env, s *syntax.Tile) {
 	t := &template{Tile: s}
-	d := c.declare(e, s.Name, graph.ComputedWire, func() graph.Ref {
+	d := c.bind(e, s.Name, func() graph.Ref {
 		defer c.nameTile(s, len(c.errs))
 		pieces, err := tile.Parse(s, c.TileDelims, c.TileSigil)
 		if err != nil {

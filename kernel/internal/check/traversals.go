@@ -114,6 +114,11 @@ func (c *checker) traversal(s *syntax.Traversal) {
 	if plan == nil {
 		return
 	}
+	for _, element := range plan.Elements {
+		if c.sharedIn(c.top, element.Name) {
+			c.fail(s.Errorf("'%s' is a shared wire, and the variable of a 'for' cannot write to it", element.Name).WithHint("choose another name"))
+		}
+	}
 	body := c.nested(c.top, s.Body, plan.Elements, s.Pos)
 	body.elements = slices.Concat(c.elements, plan.Elements)
 	for _, stmt := range s.Body {

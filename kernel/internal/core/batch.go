@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/pdrun/pdrun/cellbus"
+
 	"github.com/pdrun/pdrun/kernel/internal/columns"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -24,57 +26,83 @@ type Batch struct {
 	generation int
 	planned    bool
 	runner     *columns.Runner
-	uniforms   *probe
 	// limit is the most rows to ask of the runner, which falls when they turn out large.
 	limit int
-	// impure are the wires that the runner cannot evaluate.
-	all, impure rowSet
-}
-
-// rowSet is some of a batch's wires, read together for each cycle.
-type rowSet struct {
-	indexes []int
-	refs    []graph.Ref
-	probe   *probe
+	// all has the index of every column, and byRow of those that the runner cannot evaluate.
+	all, byRow []int
+	// unnamed has, by column, the link to each outer wire that the program does not name.
+	unnamed []*link
+	// eachFill reads the cells, and eachRow what is volatile.
+	eachFill, eachRow jointRead
 }
 
 // NewBatch makes a batch with a column for each of the named wires.
 func (s *State) NewBatch(names ...string) (*Batch, error) {
-	b := &Batch{state: s, limit: columns.MaxRows}
+	b := &Batch{state: s, limit: columns.MaxRows, unnamed: make([]*link, len(names))}
 	for i, name := range names {
-		p := s.program.port(name)
-		if p == nil {
-			return nil, unknownWire(name, namesOf(s.program))
+		p, err := s.program.visiblePort(s.wiring.outer, name)
+		if err == nil && p.unnamedIn != nil {
+			b.unnamed[i], err = s.linkUnnamed(p.Wire)
 		}
-		b.ports, b.rowColumns = append(b.ports, p), append(b.rowColumns, value.NewColumn(p.Type, 1))
-		b.all.indexes, b.all.refs = append(b.all.indexes, i), append(b.all.refs, p.ref)
+		if err != nil {
+			return nil, err
+		}
+		b.ports, b.rowColumns, b.all = append(b.ports, p), append(b.rowColumns, value.NewColumn(p.Type, 1)), append(b.all, i)
 	}
 	b.columns = slices.Clone(b.rowColumns)
 	b.rewire()
 	return b, nil
 }
 
+// linkUnnamed makes the link to an outer wire that the program does not name. It has no cell if the wire is constant.
+func (s *State) linkUnnamed(w Wire) (*link, error) {
+	source, err := s.outerSource(w.Name)
+	l := &link{input: input{node: &graph.Node{Kind: graph.Outer, Wire: w.Name, Types: []value.Type{w.Type}}, Source: source}, unnamed: true}
+	if source.feed != nil {
+		l.watch = cellbus.NewWatch(signalsOf(source.feed.beneath)...)
+	}
+	return l, err
+}
+
+// rewire sorts the cells into those that are read once for each Fill, and the volatile ones that each row reads.
 func (b *Batch) rewire() {
-	b.generation, b.all.probe = b.state.generation, b.state.newProbe(b.all.refs...)
-	b.runner, b.planned = nil, b.state.program.engine == Interpreter
+	s := b.state
+	b.generation, b.runner, b.planned = s.generation, nil, s.program.engine == Interpreter
+	var refs []graph.Ref
+	var links []*link
+	for i, l := range b.unnamed {
+		if l == nil {
+			refs = append(refs, b.ports[i].ref)
+		} else if l.feed != nil {
+			links = append(links, l)
+		}
+	}
+	links = append(links, s.linksOf(refs...)...)
+	steady := slices.DeleteFunc(slices.Clone(links), func(l *link) bool { return l.feed.volatile })
+	volatile := slices.DeleteFunc(slices.Clone(links), func(l *link) bool { return !l.feed.volatile })
+	if cells, _ := writtenBeneath(volatile); len(cells) > 0 {
+		// A volatile outer wire sees the newest value of these cells, and the rest of its row must agree with it.
+		steady, volatile, b.planned = nil, links, true
+	}
+	b.eachFill, b.eachRow = newJointRead(probeOf(steady, false)), newJointRead(probeOf(volatile, s.expires(refs)))
 }
 
 // plan sorts the wires into those for the runner and the rest. It waits until several rows are asked for at once.
 func (b *Batch) plan() {
 	s := b.state
-	obstacles := columns.Obstacles(s.program.graph, func(n *graph.Node) bool { return s.links[n] != nil && s.links[n].feed.perRow })
+	obstacles := columns.Obstacles(s.program.graph, func(n *graph.Node) bool { return s.links[n] != nil && s.links[n].feed.volatile })
 	var pure []graph.Ref
-	b.planned, b.impure = true, rowSet{}
+	b.planned, b.byRow = true, nil
 	for i, p := range b.ports {
-		if obstacles[p.ref.Node.ID] == nil {
+		if b.unnamed[i] == nil && obstacles[p.ref.Node.ID] == nil {
 			pure = append(pure, p.ref)
 		} else {
-			b.impure.indexes, b.impure.refs = append(b.impure.indexes, i), append(b.impure.refs, p.ref)
+			b.byRow = append(b.byRow, i)
 		}
 	}
 	if len(pure) > 0 {
 		b.runner = columns.New(pure, s.wiring.late.Body)
-		b.limit, b.uniforms, b.impure.probe = b.runner.Rows, s.newProbe(b.runner.Uniforms...), s.newProbe(b.impure.refs...)
+		b.limit = b.runner.Rows
 	}
 }
 
@@ -89,9 +117,12 @@ func (b *Batch) Fill(start uint64, rows int) (int, error) {
 		b.plan()
 	}
 	rows = max(min(rows, b.limit), 0)
-	set := &b.all
+	if err := b.state.read(b.eachFill); err != nil {
+		return 0, err
+	}
+	set := b.all
 	if b.runner != nil && rows > 1 && b.fillColumns(start, rows) {
-		set, rows = &b.impure, b.fitting(rows)
+		set, rows = b.byRow, b.fitting(rows)
 	}
 	err := b.fillRows(set, start, rows)
 	return b.rows, err
@@ -100,9 +131,6 @@ func (b *Batch) Fill(start uint64, rows int) (int, error) {
 // fillColumns reports whether it worked. If not, going row by row finds the cycle at fault, if there is one.
 func (b *Batch) fillColumns(start uint64, rows int) bool {
 	s := b.state
-	if s.sync(b.uniforms) != nil {
-		return false
-	}
 	if err := b.runner.Fill(&s.walker, start, rows); err != nil {
 		if errors.Is(err, value.ErrArenaFull) {
 			b.limit = max(rows/4, 1)
@@ -128,27 +156,32 @@ func (b *Batch) fitting(rows int) int {
 	return min(rows, b.limit)
 }
 
-func (b *Batch) fillRows(set *rowSet, start uint64, rows int) error {
-	if len(set.indexes) == 0 {
+func (b *Batch) fillRows(set []int, start uint64, rows int) error {
+	if len(set) == 0 {
 		if b.rows = rows; rows > 0 { // The state ends where going row by row would leave it.
 			b.state.SetCycle(start + uint64(rows-1))
 		}
 		return nil
 	}
-	for _, i := range set.indexes {
+	for _, i := range set {
 		b.columns[i].Reset()
 	}
 	s := b.state
 	for size := 0; b.rows < rows && size < maxBatch; b.rows++ {
 		s.SetCycle(start + uint64(b.rows))
-		if err := s.sync(set.probe); err != nil {
+		if err := s.read(b.eachRow); err != nil {
 			return err
 		}
-		for _, i := range set.indexes {
-			if err := s.eval(b.ports[i].ref); err != nil {
-				return err
+		for _, i := range set {
+			var v value.Value
+			if l := b.unnamed[i]; l != nil {
+				v = l.value
+			} else {
+				if err := s.eval(b.ports[i].ref); err != nil {
+					return err
+				}
+				v = s.walker.Get(b.ports[i].slot)
 			}
-			v := s.walker.Get(b.ports[i].slot)
 			b.columns[i].Push(v)
 			size += 8 + len(v.Span)
 		}

@@ -66,16 +66,18 @@ func (c *Config) compile(stmts []syntax.Stmt) (*Program, error) {
 		c.External = c.direct
 	}
 	c.noteNumerals()
+	c.Interpreted = c.Engine == Interpreter
 	checked, warnings, errs := check.Program(stmts, c.Config)
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
-	if err := keepOutputs(checked.Graph, c.Outputs); err != nil {
+	dropped, err := c.keepOutputs(checked.Graph)
+	if err != nil {
 		return nil, err
 	}
 	p, err := c.lower(checked)
 	if err == nil {
-		p.warnings = warnings
+		p.warnings, p.outer, p.dropped = warnings, c.Scopes, dropped
 	}
 	return p, err
 }
@@ -127,23 +129,38 @@ func (c *Config) plan(g *graph.Graph) (*cone.Plan, Engine) {
 	return closure.Lower(g), Closure
 }
 
-func keepOutputs(g *graph.Graph, names []string) error {
-	if len(names) == 0 {
-		return nil
+// keepOutputs drops the ordinary bindings that were not asked for, and gives their names. One that shadows an outer wire
+// or a name of the resolver stays a wire, since inner scopes must see it in place of that one.
+func (c *Config) keepOutputs(g *graph.Graph) (dropped map[string]bool, _ error) {
+	if len(c.Outputs) == 0 {
+		return dropped, nil
 	}
-	kept := map[string]bool{}
+	wanted := map[string]bool{}
 	for _, w := range g.Wires {
-		kept[w.Name] = w.Role != graph.ComputedWire || isVolatile(w.Ref)
+		wanted[w.Name] = w.Role != graph.ComputedWire || isVolatile(w.Ref)
 	}
-	for _, name := range names {
-		if _, ok := kept[name]; !ok {
-			return unknownWire(name, g.Columns)
+	for _, name := range c.Outputs {
+		if _, ok := wanted[name]; !ok && !c.bindsOutside(name) {
+			return nil, unknownWire(name, g.Columns)
 		}
-		kept[name] = true
+		wanted[name] = true
 	}
-	g.Wires = slices.DeleteFunc(g.Wires, func(w graph.Wire) bool { return !kept[w.Name] })
-	g.Columns = slices.DeleteFunc(g.Columns, func(name string) bool { return !kept[name] })
-	return nil
+	for _, w := range g.Wires {
+		if !wanted[w.Name] && !c.bindsOutside(w.Name) {
+			Put(&dropped, w.Name, true)
+		}
+	}
+	g.Wires = slices.DeleteFunc(g.Wires, func(w graph.Wire) bool { return dropped[w.Name] })
+	g.Columns = slices.DeleteFunc(g.Columns, func(name string) bool { return !wanted[name] })
+	return dropped, nil
+}
+
+func (c *Config) bindsOutside(name string) bool {
+	if _, ok := outerWire(c.Scopes, name); ok {
+		return true
+	}
+	_, ok := c.Resolve(name)
+	return ok
 }
 
 // outerTypes is an Outer as the checker sees it.

@@ -23,13 +23,14 @@ type Instance struct {
 	// restores marks one that starts from a snapshot.
 	restores bool
 
+	wiring *wiring
+
 	mu         sync.Mutex
-	wiring     *wiring
 	owner      *State
 	feeds      []*feed
 	broadcasts map[*port]*feed
 	// advances moves with the owner's coordinates, once a broadcast depends on them.
-	advances *cellbus.Cell[struct{}]
+	advances *feed
 }
 
 // locked runs f on the owner's state.
@@ -62,7 +63,7 @@ func (in *Instance) NewState(lane counters.Lane) (*State, error) {
 func (in *Instance) SetInputs(coords ...uint64) error {
 	_, err := locked(in, func(owner *State) (struct{}, error) {
 		if owner.SetInputs(coords...); in.advances != nil {
-			in.advances.Store(struct{}{})
+			in.advances.cell.Store(value.Value{})
 		}
 		return struct{}{}, nil
 	})
@@ -88,7 +89,7 @@ func (in *Instance) SetWire(name string, v value.Value) error {
 		_, err = locked(in, func(owner *State) (struct{}, error) { return struct{}{}, owner.write(t, x) })
 		return err
 	}
-	return t.feed.store(x)
+	return t.feed.store(in.wiring, x)
 }
 
 // Commit performs the scope's write-throughs, at its own coordinates.
@@ -146,27 +147,44 @@ func (in *Instance) Cell(name string) (Source, error) {
 
 func hasDefault(n *graph.Node) bool { return n.Kind == graph.Extern && !n.Values[0].IsNone() }
 
+// writtenBeneath lists, once each, the cells whose writes can change a wire of the scope.
+func (in *Instance) writtenBeneath(p *port) []*feed {
+	cells, _ := writtenBeneath(in.owner.linksOf(p.ref))
+	if p.ref.Node.Varies {
+		if in.advances == nil {
+			in.advances = &feed{cell: cellbus.New(in.bus, value.Value{}), kind: coordinatesFeed}
+		}
+		cells = append(cells, in.advances)
+	}
+	return cells
+}
+
+// Sources lists the cells whose writes can change what Pull gives for a name.
+func (in *Instance) Sources(name string) ([]*cellbus.Cell[value.Value], error) {
+	feeds, err := locked(in, func(owner *State) ([]*feed, error) {
+		if p := owner.program.port(name); p != nil {
+			return in.writtenBeneath(p), nil
+		}
+		source, err := owner.outerSource(name)
+		if source.feed == nil {
+			return nil, err
+		}
+		return source.feed.beneath, nil
+	})
+	cells := make([]*cellbus.Cell[value.Value], len(feeds))
+	for i, f := range feeds {
+		cells[i] = f.cell
+	}
+	return cells, err
+}
+
 func (in *Instance) broadcast(p *port) *feed {
 	if f := in.broadcasts[p]; f != nil {
 		return f
 	}
 	f := in.newFeed(p.Name, p.Type, broadcastFeed, value.Value{})
-	f.volatile, f.perRow = p.Volatile, p.ref.Node.Reaches&fn.Impure != 0
-	for _, l := range in.owner.linksOf(p.ref) {
-		f.volatile, f.perRow = f.volatile || l.feed.volatile, f.perRow || l.feed.perRow
-		f.beneath = append(f.beneath, l.feed.beneath...)
-	}
-	seen := map[*cellbus.Signal]bool{}
-	f.beneath = slices.DeleteFunc(f.beneath, func(s *cellbus.Signal) bool {
-		defer func() { seen[s] = true }()
-		return seen[s]
-	})
-	if p.ref.Node.Varies {
-		if in.advances == nil {
-			in.advances = cellbus.New(in.bus, struct{}{})
-		}
-		f.beneath = append(f.beneath, in.advances.Signal())
-	}
+	f.beneath = in.writtenBeneath(p)
+	f.volatile = p.Volatile || slices.ContainsFunc(in.owner.linksOf(p.ref), func(l *link) bool { return l.feed.volatile })
 	f.refresh = func() (value.Value, error) {
 		return locked(in, func(owner *State) (value.Value, error) {
 			v, err := owner.pull(p)
@@ -186,14 +204,15 @@ func (in *Instance) broadcast(p *port) *feed {
 
 // Release drops the scope's wires. Its inner scopes and fibers should have ended first.
 func (in *Instance) Release() {
+	in.wiring.end() // This and seal take the writer locks of cells, which come before the lock of the instance.
 	in.mu.Lock()
 	feeds := in.feeds
 	if in.advances != nil { // This sends the readers of broadcasts to the owner, where they learn that it has ended.
-		in.advances.Store(struct{}{})
+		in.advances.cell.Store(value.Value{})
 	}
-	in.wiring, in.owner, in.feeds, in.broadcasts = nil, nil, nil, nil
+	in.owner, in.feeds, in.broadcasts = nil, nil, nil
 	in.mu.Unlock()
-	for _, f := range feeds { // This takes a cell's writer lock, which comes before the instance's.
+	for _, f := range feeds {
 		f.seal()
 	}
 	in.bus.Close()

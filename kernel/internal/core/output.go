@@ -23,9 +23,9 @@ const NoWord = value.Dyn
 
 // OutputOf resolves a wire for reading. A value of the type word is a T as it stands, and toGo converts any other.
 func OutputOf[T any](p *Program, name string, word value.Type, toGo func(value.Value) (T, error)) (Output[T], error) {
-	port := p.port(name)
-	if port == nil {
-		return Output[T]{}, unknownWire(name, namesOf(p))
+	port, err := p.visiblePort(p.outer, name)
+	if err != nil {
+		return Output[T]{}, err
 	}
 	return Output[T]{port, word, toGo}, nil
 }
@@ -55,7 +55,7 @@ func (o Output[T]) Pull(s *State) (T, error) {
 		}
 	}
 	if *element(s.walker.Types, int(p.slot)) != o.word {
-		return o.convert(s)
+		return o.convert(s.walker.Keep(p.slot))
 	}
 	return *(*T)(unsafe.Pointer(element(s.walker.Words, int(p.slot)))), nil
 }
@@ -66,18 +66,25 @@ func element[E any](list []E, i int) *E {
 	return (*E)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(list)), uintptr(i)*unsafe.Sizeof(e)))
 }
 
+// refresh is the slow path of Pull, which checks the cells beneath the wire.
 func (o Output[T]) refresh(s *State) (x T, err error) {
-	if o.port == nil || o.port.program != s.program {
-		return x, errOtherProgram
+	var v value.Value
+	switch p := o.port; {
+	case p != nil && p.program == s.program:
+		v, err = s.pull(p)
+	case p != nil && p.unnamedIn == s.program:
+		v, err = s.Pull(p.Name)
+	default:
+		err = errOtherProgram
 	}
-	if err := s.refresh(o.port); err != nil {
+	if err != nil {
 		return x, err
 	}
-	return o.convert(s)
+	return o.convert(v)
 }
 
-func (o Output[T]) convert(s *State) (T, error) {
-	x, err := o.toGo(s.walker.Keep(o.port.slot))
+func (o Output[T]) convert(v value.Value) (T, error) {
+	x, err := o.toGo(v)
 	if err != nil {
 		return x, fmt.Errorf("wire '%s': %w", o.port.Name, err)
 	}
@@ -89,9 +96,9 @@ type Input struct{ port *port }
 
 // InputOf resolves an extern or a shared wire for writing.
 func InputOf(p *Program, name string) (Input, error) {
-	port := p.port(name)
-	if port == nil {
-		return Input{}, unknownWire(name, namesOf(p))
+	port, err := p.visiblePort(p.outer, name)
+	if err != nil {
+		return Input{}, err
 	}
 	if port.Kind != Extern && port.Kind != AutoExtern && port.Kind != Shared {
 		_, err := sharedTarget(name, nil, port.Kind)
@@ -105,6 +112,9 @@ func (in Input) Wire() Wire { return in.port.Wire }
 
 // Set writes the wire, as SetWire does.
 func (in Input) Set(s *State, v value.Value) error {
+	if in.port != nil && in.port.unnamedIn == s.program {
+		return s.SetWire(in.port.Name, v)
+	}
 	if in.port == nil || in.port.program != s.program {
 		return errOtherProgram
 	}

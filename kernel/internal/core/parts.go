@@ -3,7 +3,6 @@ package core
 import (
 	"slices"
 
-	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -14,8 +13,8 @@ func (p *Program) Graph() *graph.Graph { return p.graph }
 // Reading is one state's way to some results that are no wires. After Sync, they all see one value of each cell.
 type Reading struct {
 	state *State
-	// probe is nil if no cell lies beneath the results.
-	probe *probe
+	// cells has no probe if no cell lies beneath the results.
+	cells jointRead
 }
 
 // NewReading prepares to read some results of the state's program.
@@ -23,15 +22,15 @@ func (s *State) NewReading(refs ...graph.Ref) Reading {
 	if len(s.linksOf(refs...)) == 0 {
 		return Reading{state: s}
 	}
-	return Reading{s, s.newProbe(refs...)}
+	return Reading{s, newJointRead(s.newProbe(refs...))}
 }
 
 // Sync takes in the cells that have moved.
 func (r Reading) Sync() error {
-	if r.probe == nil {
+	if r.cells.probe == nil {
 		return nil
 	}
-	return r.state.sync(r.probe)
+	return r.state.read(r.cells)
 }
 
 // Read evaluates one of the results. If arena is not nil, computed text is put at its end, and is good until the arena
@@ -58,19 +57,11 @@ func (s *State) SetPrivate(n *graph.Node, v value.Value) error {
 
 // ReadsCellOf reports whether a cell of the other scope feeds one of the instance's wires, directly or by a broadcast.
 func (in *Instance) ReadsCellOf(owner *Instance) bool {
-	owned, _ := locked(owner, func(*State) (signals []*cellbus.Signal, _ error) {
-		for _, f := range owner.feeds {
-			signals = append(signals, f.cell.Signal())
-		}
-		if owner.advances != nil {
-			signals = append(signals, owner.advances.Signal())
-		}
-		return signals, nil
-	})
-	isOwned := func(s *cellbus.Signal) bool { return slices.Contains(owned, s) }
+	owned, _ := locked(owner, func(*State) ([]*feed, error) { return append(slices.Clone(owner.feeds), owner.advances), nil })
+	isOwned := func(f *feed) bool { return slices.Contains(owned, f) }
 	reads, _ := locked(in, func(*State) (bool, error) {
 		return slices.ContainsFunc(in.wiring.inputs, func(slot input) bool {
-			return slot.feed != nil && (isOwned(slot.feed.cell.Signal()) || slices.ContainsFunc(slot.feed.beneath, isOwned))
+			return slot.feed != nil && (isOwned(slot.feed) || slices.ContainsFunc(slot.feed.beneath, isOwned))
 		}), nil
 	})
 	return reads

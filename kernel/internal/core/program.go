@@ -23,6 +23,11 @@ type Program struct {
 	// direct is the way to files of a program that no option gave one.
 	direct *external.Record
 
+	// outer is the scopes that the program was compiled under, or nil.
+	outer Outer
+	// dropped has the names of the wires that WithOutputs left out.
+	dropped map[string]bool
+
 	traversals []*Traversal
 
 	// ports has the wires, and then the exports.
@@ -43,6 +48,8 @@ type port struct {
 	step    *cone.Step
 	slot    fn.Slot
 	index   int
+	// unnamedIn is set, in place of all but Wire, for a wire of an outer scope that this program does not name.
+	unnamedIn *Program
 }
 
 func isVolatile(ref graph.Ref) bool { return ref.Node.Reaches&fn.Volatile != 0 }
@@ -77,6 +84,39 @@ func (p *Program) port(name string) *port {
 		return port
 	}
 	return p.byName[strings.ReplaceAll(name, ".", "__")]
+}
+
+// Dropped reports whether the source binds the name, but WithOutputs left the wire out. The name then still hides an
+// outer wire, as it may have to where the program is started under other scopes than it was compiled under.
+func (p *Program) Dropped(name string) bool { return p.dropped[strings.ReplaceAll(name, ".", "__")] }
+
+// visiblePort finds a wire of the program, or else makes a port for one of the scopes around it.
+func (p *Program) visiblePort(outer Outer, name string) (*port, error) {
+	if port := p.port(name); port != nil {
+		return port, nil
+	}
+	if w, ok := outerWire(outer, name); ok && !p.Dropped(name) {
+		return &port{Wire: w, unnamedIn: p}, nil
+	}
+	return nil, p.unknownWire(outer, name)
+}
+
+// outerWire describes an outer wire as the auto-extern that naming it would make. Outer may be nil.
+func outerWire(outer Outer, name string) (Wire, bool) {
+	if outer == nil {
+		return Wire{}, false
+	}
+	w, owner := outer.Lookup(name)
+	w.Kind = AutoExtern
+	return w, owner != nil
+}
+
+func (p *Program) unknownWire(outer Outer, name string) error {
+	known := namesOf(p)
+	if outer != nil {
+		known = append(known, namesOf(outer.Programs()...)...)
+	}
+	return unknownWire(name, slices.DeleteFunc(known, p.Dropped))
 }
 
 func namesOf(programs ...*Program) (names []string) {

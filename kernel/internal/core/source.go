@@ -40,6 +40,8 @@ const (
 	sharedFeed    feedKind = "shared"
 	externFeed    feedKind = "extern"
 	broadcastFeed feedKind = "broadcast"
+	// coordinatesFeed holds no value. It is written whenever a scope's coordinates are set.
+	coordinatesFeed feedKind = "coordinates"
 )
 
 // feed is a cell, with what its readers need to know of it.
@@ -51,19 +53,19 @@ type feed struct {
 	// invalidations counts the times that a reader found the revision moved.
 	invalidations *counters.Counter
 	// beneath is what a reader polls: the cell itself or, for a broadcast, every written cell below it at any depth.
-	beneath []*cellbus.Signal
-	// volatile says that the value is always stale, and perRow that a batch must read it again for each cycle.
-	volatile, perRow bool
+	beneath []*feed
+	// volatile says that every read gives a new value.
+	volatile bool
 	// refresh pulls a broadcast from its owner and publishes it. Readers call it, so that writers never evaluate.
 	refresh func() (value.Value, error)
 	ended   atomic.Bool
 }
 
 func newFeed(bus *cellbus.Bus, name string, t value.Type, kind feedKind, v value.Value) *feed {
-	f := &feed{cell: cellbus.New(bus, v), name: name, typ: t, kind: kind, perRow: kind == sharedFeed}
+	f := &feed{cell: cellbus.New(bus, v), name: name, typ: t, kind: kind}
 	f.invalidations = bus.Counters().Track(f.cell.Signal(), name, string(kind))
 	if kind != broadcastFeed {
-		f.beneath = []*cellbus.Signal{f.cell.Signal()}
+		f.beneath = []*feed{f}
 	}
 	return f
 }
@@ -79,19 +81,37 @@ func (f *feed) read() (v value.Value, revision uint64, err error) {
 	return v, revision, nil
 }
 
-func (f *feed) store(v value.Value) error {
-	return f.cell.Update(func(value.Value) (value.Value, error) {
-		if f.ended.Load() {
-			return v, ErrEnded
+// update replaces the value for a state of the writer's scope, unless that scope or the cell's own has ended.
+func (f *feed) update(writer *wiring, next func(old value.Value) (value.Value, error)) error {
+	return f.cell.Update(func(old value.Value) (value.Value, error) {
+		if f.ended.Load() || writer.ended.Load() {
+			return old, ErrEnded
 		}
-		return v, nil
+		return next(old)
 	})
+}
+
+func (f *feed) store(writer *wiring, v value.Value) error {
+	return f.update(writer, func(value.Value) (value.Value, error) { return v, nil })
+}
+
+// awaitWriter returns once a write that is under way has finished.
+func (f *feed) awaitWriter() {
+	_ = f.cell.Update(func(old value.Value) (value.Value, error) { return old, ErrEnded }) // The error keeps it from writing.
 }
 
 // seal refuses all later writes, and waits for one under way, so that the count of revisions is final.
 func (f *feed) seal() {
 	f.ended.Store(true)
-	_ = f.store(value.Value{}) // It fails, once it has had the writer lock.
+	f.awaitWriter()
+}
+
+func signalsOf(feeds []*feed) []*cellbus.Signal {
+	signals := make([]*cellbus.Signal, len(feeds))
+	for i, f := range feeds {
+		signals[i] = f.cell.Signal()
+	}
+	return signals
 }
 
 // end drops the value. The write sends any reader that is left to read, where it learns why.

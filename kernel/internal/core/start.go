@@ -3,6 +3,8 @@ package core
 import (
 	"errors"
 	"fmt"
+	"sync"
+	"sync/atomic"
 
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
@@ -20,6 +22,33 @@ type wiring struct {
 	late   cone.Late
 	// restored has a value for each input, if the scope starts from a snapshot.
 	restored []value.Value
+
+	// ended is set when the scope ends, and from then on its states write nothing.
+	ended atomic.Bool
+	mu    sync.Mutex
+	// writable are the shared cells that the scope's states can reach.
+	writable map[*feed]bool
+}
+
+// mayWrite notes a cell that a state has been given, if it is a shared one. It may be nil.
+func (w *wiring) mayWrite(f *feed) {
+	if f != nil && f.kind == sharedFeed {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		Put(&w.writable, f, true)
+	}
+}
+
+// end refuses all later writes by the scope's states, and waits for those under way.
+func (w *wiring) end() {
+	w.ended.Store(true)
+	w.mu.Lock()
+	writable := w.writable
+	w.writable = nil
+	w.mu.Unlock()
+	for f := range writable {
+		f.awaitWriter()
+	}
 }
 
 type input struct {
@@ -93,12 +122,13 @@ func (in *Instance) fill(n *graph.Node) error {
 		slot, err = in.inherit(n)
 	}
 	if err == nil && slot.feed == nil {
-		slot.value, err = adapt.Convert(slot.value, n.Types[0])
+		slot.value, err = adapt.Whole(slot.value, n.Types[0])
 	}
 	if err != nil {
 		return n.Pos.Errorf("'%s': %w", n.Wire, err)
 	}
 	slot.node = n
+	in.wiring.mayWrite(slot.feed)
 	in.wiring.inputs = append(in.wiring.inputs, slot)
 	in.owner.attach(slot)
 	return nil
@@ -164,7 +194,7 @@ func (in *Instance) inherit(n *graph.Node) (input, error) {
 	case v.IsNone():
 		v = n.Values[0]
 	}
-	if v, err = adapt.Convert(v, n.Types[0]); err != nil || in.alone {
+	if v, err = adapt.Whole(v, n.Types[0]); err != nil || in.alone {
 		return input{Source: Source{value: v}, own: true}, err
 	}
 	return input{Source: Source{feed: in.newFeed(n.Wire, n.Types[0], externFeed, v)}, own: true}, nil

@@ -19,9 +19,9 @@ type State struct {
 	links  map[*graph.Node]*link
 	// private marks the externs that this state may write, and no other state sees.
 	private map[*graph.Node]bool
-	// unread has the wiring of the outer wires that the host has asked for, although the program does not name them.
-	unread map[string]Source
-	commit *commit
+	// unnamed has the wiring of the outer wires that the host has asked for, although the program does not name them.
+	unnamed map[string]Source
+	commit  *commit
 	// generation moves when an activation gives the state other cells or bodies, so that its batches plan again.
 	generation int
 }
@@ -38,7 +38,8 @@ func newState(w *wiring) *State {
 // reset readies the state for the next activation.
 func (s *State) reset(outer Outer) {
 	s.wiring.outer, s.wiring.inputs = outer, s.wiring.inputs[:0]
-	s.links, s.unread = nil, nil
+	s.wiring.ended.Store(false)
+	s.links, s.unnamed = nil, nil
 	clear(s.private)
 	clear(s.probes)
 	s.SetCycle(0)
@@ -124,21 +125,19 @@ func (s *State) atCycle(err error) error {
 	return fmt.Errorf("cycle %d: %w", s.walker.Cycle, err)
 }
 
+// outerSource gives the wiring of an outer wire that the program does not name.
 func (s *State) outerSource(name string) (Source, error) {
-	if source, ok := s.unread[name]; ok {
+	if source, ok := s.unnamed[name]; ok {
 		return source, nil
 	}
 	source, err := s.wiring.materialize(name)
 	if err != nil {
 		return source, err
 	}
-	if !source.bound {
-		known := namesOf(s.program)
-		if s.wiring.outer != nil {
-			known = append(known, namesOf(s.wiring.outer.Programs()...)...)
-		}
-		return source, unknownWire(name, known)
+	if !source.bound || s.program.Dropped(name) {
+		return Source{}, s.program.unknownWire(s.wiring.outer, name)
 	}
-	Put(&s.unread, name, source)
+	s.wiring.mayWrite(source.feed)
+	Put(&s.unnamed, name, source)
 	return source, nil
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/pdrun/pdrun/cellbus"
@@ -15,6 +16,8 @@ import (
 type link struct {
 	input
 	watch *cellbus.Watch
+	// unnamed marks a link to an outer wire that the program does not name. It has no slot, and keeps the value itself.
+	unnamed bool
 	// loaded says that the slot has been filled, and revision is the cell's at that time.
 	loaded        bool
 	revision      uint64
@@ -47,7 +50,7 @@ func (s *State) attach(slot input) {
 		s.links, s.probes = map[*graph.Node]*link{}, make([]*probe, len(s.program.ports))
 	}
 	s.generation++
-	s.links[slot.node] = &link{input: slot, watch: cellbus.NewWatch(slot.feed.beneath...)}
+	s.links[slot.node] = &link{input: slot, watch: cellbus.NewWatch(signalsOf(slot.feed.beneath)...)}
 }
 
 // feedOf is the cell that a wire reads directly, or nil. A computed wire that is only another name for it has none.
@@ -71,17 +74,38 @@ func (s *State) linksOf(refs ...graph.Ref) []*link {
 	return links
 }
 
-func (s *State) newProbe(refs ...graph.Ref) *probe {
-	p := &probe{links: s.linksOf(refs...)}
-	for _, ref := range refs {
-		p.expires = p.expires || isVolatile(ref) && !s.program.graph.Stanza
+// writtenBeneath lists, once each, the written cells that the links depend on, and those among them that more than one
+// of the links depends on.
+func writtenBeneath(links []*link) (all, repeated []*feed) {
+	seen := map[*feed]int{}
+	for _, l := range links {
+		for _, f := range l.feed.beneath {
+			switch seen[f]++; seen[f] {
+			case 1:
+				all = append(all, f)
+			case 2:
+				repeated = append(repeated, f)
+			}
+		}
 	}
-	watches := make([]*cellbus.Watch, len(p.links))
-	for i, l := range p.links {
+	return all, repeated
+}
+
+// expires reports whether each read of the results must evaluate a volatile node again.
+func (s *State) expires(refs []graph.Ref) bool {
+	return !s.program.graph.Stanza && slices.ContainsFunc(refs, isVolatile)
+}
+
+func (s *State) newProbe(refs ...graph.Ref) *probe {
+	return probeOf(s.linksOf(refs...), s.expires(refs))
+}
+
+func probeOf(links []*link, expires bool) *probe {
+	watches := make([]*cellbus.Watch, len(links))
+	for i, l := range links {
 		watches[i] = l.watch
 	}
-	p.poll = cellbus.NewPoll(watches...)
-	return p
+	return &probe{poll: cellbus.NewPoll(watches...), links: links, expires: expires}
 }
 
 // sync starts a read: it reloads the cells that have moved, and marks stale what depends on them or is volatile.
@@ -112,7 +136,7 @@ func (s *State) reload(l *link) error {
 	v, revision, err := l.feed.read()
 	fault.Pause("reload: value read")
 	if err == nil {
-		v, err = adapt.Convert(v, l.node.Types[0])
+		v, err = adapt.Whole(v, l.node.Types[0])
 	}
 	if err != nil {
 		return err
@@ -128,6 +152,10 @@ func (s *State) reload(l *link) error {
 		l.invalidations.Add(1)
 	}
 	l.loaded, l.revision = true, revision
-	s.walker.Write(l.node, v)
+	if l.unnamed {
+		l.value = v
+	} else {
+		s.walker.Write(l.node, v)
+	}
 	return nil
 }

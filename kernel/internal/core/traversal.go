@@ -51,7 +51,7 @@ func (s *State) Open(ctx context.Context, t *Traversal) (*Sweep, error) {
 		return nil, errOtherProgram
 	}
 	refs := t.outerRefs()
-	err := s.sync(s.newProbe(refs...))
+	err := s.read(newJointRead(s.newProbe(refs...)))
 	values := make([]value.Value, len(refs))
 	for i := 0; i < len(refs) && err == nil; i++ {
 		err = s.eval(refs[i])

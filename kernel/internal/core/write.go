@@ -22,6 +22,9 @@ func (s *State) target(name string) (target, error) {
 	if p := s.program.port(name); p != nil {
 		return s.targetOf(p)
 	}
+	if s.wiring.ended.Load() {
+		return target{}, ErrEnded
+	}
 	source, err := s.outerSource(name)
 	if err != nil {
 		return target{}, err
@@ -30,6 +33,9 @@ func (s *State) target(name string) (target, error) {
 }
 
 func (s *State) targetOf(p *port) (target, error) {
+	if s.wiring.ended.Load() {
+		return target{}, ErrEnded
+	}
 	if p.Kind == Extern && s.private[p.ref.Node] {
 		return target{name: p.Name, typ: p.Type, extern: p.ref.Node, feed: s.feedOf(p)}, nil
 	}
@@ -48,7 +54,7 @@ func sharedTarget(name string, f *feed, kind Kind) (target, error) {
 }
 
 func (t target) convert(v value.Value) (value.Value, error) {
-	v, err := adapt.Convert(v, t.typ)
+	v, err := adapt.Exact(v, t.typ)
 	if err != nil {
 		return v, fmt.Errorf("writing '%s': %w", t.name, err)
 	}
@@ -70,7 +76,7 @@ func (s *State) write(t target, v value.Value) error {
 		return err
 	}
 	if t.extern == nil {
-		return t.feed.store(v)
+		return t.feed.store(s.wiring, v)
 	}
 	if l := s.links[t.extern]; l != nil { // The private value stands until the scope writes again.
 		l.watch.Look()
@@ -98,10 +104,7 @@ func (s *State) Update(name string, f func(old value.Value) (value.Value, error)
 		}
 		return s.write(t, v)
 	}
-	return t.feed.cell.Update(func(old value.Value) (value.Value, error) {
-		if t.feed.ended.Load() {
-			return old, ErrEnded
-		}
+	return t.feed.update(s.wiring, func(old value.Value) (value.Value, error) {
 		v, err := f(old)
 		if err != nil {
 			return old, err
@@ -139,7 +142,7 @@ func (s *State) newCommit() (*commit, error) {
 func (c *commit) compute(s *State, values []value.Value) error {
 	err := s.sync(c.probe)
 	for i, w := range s.program.graph.Writes {
-		if err == nil && c.targets[i].feed.ended.Load() {
+		if err == nil && (s.wiring.ended.Load() || c.targets[i].feed.ended.Load()) {
 			err = ErrEnded
 		}
 		if err == nil {
@@ -157,6 +160,9 @@ func (c *commit) compute(s *State, values []value.Value) error {
 
 // Commit performs all the write-throughs, or none.
 func (s *State) Commit() error {
+	if s.wiring.ended.Load() {
+		return ErrEnded
+	}
 	if !s.program.WritesThrough() {
 		return nil
 	}

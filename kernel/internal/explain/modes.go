@@ -31,7 +31,7 @@ func (v *View) findModes() {
 	for _, w := range g.Writes {
 		all, written[w.Target] = append(all, w.Value), true
 	}
-	v.obstacles = columns.Obstacles(g, func(n *graph.Node) bool { return n.Kind == graph.Shared || written[n] })
+	v.obstacles = columns.Obstacles(g, func(n *graph.Node) bool { return written[n] })
 	for _, w := range g.Wires {
 		if all = append(all, w.Ref); v.batches && v.obstacles[w.Ref.Node.ID] == nil {
 			pure = append(pure, w.Ref)
@@ -76,7 +76,7 @@ func (v *View) whyRows(n *graph.Node) string {
 	case o == nil:
 		return "only wires that go row by row need it"
 	case columns.Obstacle(o) == "":
-		return "'" + o.Wire + "' is a shared cell"
+		return "'" + o.Wire + "' is written through"
 	case o.Kind != graph.Call:
 		return "'" + o.Wire + "' " + columns.Obstacle(o)
 	default:

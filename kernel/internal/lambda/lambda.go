@@ -10,6 +10,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/cone"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/interpreter"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -34,15 +35,19 @@ type Func struct {
 	result graph.Ref
 }
 
-// New makes the function that gives result. The graph's inputs become its parameters.
-func New(g *graph.Graph, result graph.Ref) (*Func, error) {
+// New makes the function that gives result. The graph's inputs become its parameters. It runs on the closure
+// engine unless it is to be interpreted.
+func New(g *graph.Graph, result graph.Ref, interpreted bool) (*Func, error) {
 	g.Wires = []graph.Wire{{Ref: result}}
-	if err := g.Fuse(); err != nil {
+	lower := closure.Lower
+	if interpreted {
+		lower = interpreter.Lower
+	} else if err := g.Fuse(); err != nil {
 		return nil, err
 	}
 	g.Prune()
 	g.Seal()
-	f := &Func{Result: result.Type(), Traits: result.Node.Reaches, plan: closure.Lower(g), result: result}
+	f := &Func{Result: result.Type(), Traits: result.Node.Reaches, plan: lower(g), result: result}
 	f.inputs = slices.DeleteFunc(slices.Clone(g.Nodes), func(n *graph.Node) bool { return !n.IsInput() })
 	f.late = slices.DeleteFunc(slices.Clone(g.Nodes), func(n *graph.Node) bool { return n.Kind != graph.Captured && n.Late == nil })
 	for _, n := range f.inputs {
