@@ -3,6 +3,7 @@ package actors_test
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
 
 	"github.com/pdrun/pdrun/actors"
@@ -58,4 +59,29 @@ func ExampleScope_Write() {
 	// {"id":100,"name":"user-100"}
 	// {"id":101,"name":"user-101"}
 	// {"id":102,"name":"user-102"}
+}
+
+func ExampleRowsOf() {
+	r, err := actors.Start(nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer r.Close()
+	users, err := r.Root().Child("users", `
+		user_id := cycle + 1
+		mail := "user{user_id}@example.com"
+	`)
+	if err != nil {
+		log.Fatal(err)
+	}
+	type user struct {
+		UserID uint64
+		Email  string `polydat:"mail"`
+	}
+	for u, err := range actors.RowsOf[user](context.Background(), users, actors.Rows{Cycles: 2}) {
+		fmt.Println(u.UserID, u.Email, err)
+	}
+	// Output:
+	// 1 user1@example.com <nil>
+	// 2 user2@example.com <nil>
 }

@@ -29,10 +29,15 @@ type Scope struct {
 
 	mu       sync.Mutex
 	children map[*Scope]bool
+	watchers map[*watcher]bool
 }
 
 func newScope(parent *Scope, r *Runtime, tree *scopetree.Scope) *Scope {
-	s, life := &Scope{runtime: r, tree: tree, parent: parent, stopped: make(chan struct{})}, context.Background()
+	s := &Scope{
+		runtime: r, tree: tree, parent: parent, stopped: make(chan struct{}),
+		children: map[*Scope]bool{}, watchers: map[*watcher]bool{},
+	}
+	life := context.Background()
 	if parent != nil {
 		life = parent.life
 	}

@@ -57,13 +57,8 @@ func (s *Scope) list(live bool) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch {
-	case !live:
+	if p.children[s] = true; !live {
 		delete(p.children, s)
-	case p.children == nil:
-		p.children = map[*Scope]bool{s: true}
-	default:
-		p.children[s] = true
 	}
 }
 
@@ -96,6 +91,7 @@ func (a *scopeActor) Receive(ctx actor.Context) {
 	case *actor.Stopping:
 		a.stopping = true
 	case *actor.Stopped: // This comes innermost first.
+		s.keepFinalValues()
 		_ = s.tree.End() // Only this actor ends the scope, and only once.
 		s.list(false)
 		s.runtime.scopes.Add(-1)
