@@ -189,3 +189,12 @@ func TestRowsCommitOnceEach(t *testing.T) {
 	require.NoError(t, err)
 	assertCommitted(t, outer, 2000)
 }
+
+func TestColumnsMayNameOuterWires(t *testing.T) {
+	for _, engine := range []kernel.Engine{kernel.Interpreter, kernel.Closure, kernel.Native} {
+		outer := child(t, start(t, map[string]any{"region": "eu"}).Root(), "outer", "shared n := 4\ntwice := n * 2")
+		s := child(t, outer, "s", "id := cycle", kernel.WithEngine(engine))
+		rows := actors.Rows{Cycles: 2, Columns: []string{"region", "id", "n", "twice"}}
+		assert.Equal(t, "region,id,n,twice\neu,0,4,8\neu,1,4,8\n", written(t, s, rows))
+	}
+}

@@ -5,16 +5,15 @@ import (
 	"github.com/pdrun/pdrun/kernel/link"
 )
 
-// view is what a child of the scope sees.
+// view is the wires that a child of the scope can see: those of the scope and of its ancestors.
 type view struct {
 	scope *Scope
 	// coords are the child's own iteration values.
 	coords []Coordinate
 }
 
-// closest finds the nearest declaration of a name. A cell passes through the scopes that have no slot for it (transit)
-// and stops at the first that declares the name again (transit suppression). A const that was None has already taken
-// the outer value.
+// closest finds the nearest scope that has a wire of that name, which hides any further out. A const that came out as
+// None is no exception, since it has taken the outer value by then.
 func (v view) closest(name string) (*Scope, kernel.Wire, bool) {
 	for s := v.scope; s != nil; s = s.parent {
 		if w, ok := s.instance.Lookup(name); ok {
@@ -41,7 +40,8 @@ func (v view) Programs() (programs []*kernel.Program) {
 	return programs
 }
 
-// Materialize is the one door between scopes. It applies the gradient, whose form follows from the wire alone.
+// Materialize chooses how an outer wire reaches the child: as a cell if it can change, and otherwise as a copy. Nothing
+// else connects two scopes. The forms are numbered as in docs/scopes.md.
 func (v view) Materialize(name string) (link.Source, error) {
 	if source, ok := iterationValue(v.coords, name); ok {
 		return source, nil

@@ -3,6 +3,10 @@
 // The root is the parameter scope. A child is made only by its parent, sees every wire of every ancestor, and ends no
 // later than its parent. Reading an outer wire gives what its owner would return at that moment. Only a shared wire
 // can be written from inside.
+//
+// [NewRoot] makes the root, and [Scope.Child] compiles and starts a scope beneath another. To start one program many
+// times, call [Scope.Prepare] once and then [Scope.Spawn]. Each goroutine that evaluates a scope's wires takes a state
+// of its own from [Scope.NewState]. Package actors builds on this tree, and adds the goroutines.
 package scopetree
 
 import (
@@ -35,9 +39,9 @@ type Scope struct {
 	program *kernel.Program
 	options []kernel.Option
 	coords  []Coordinate
-	// role is set for a scope that adds nothing to a path. It stands for the scope in a Wiring.
+	// role is set for an unnamed scope, which adds nothing to a path. A Wiring shows the role in place of a name.
 	role string
-	// sweep is set for an activation, which its parent does not list.
+	// sweep is set if the scope is an activation of that traversal. Its parent does not list it among its children.
 	sweep    *Sweep
 	bus      *cellbus.Bus
 	instance link.Instance
@@ -87,7 +91,8 @@ func (p *Prepared) Unnamed(role string) *Prepared {
 // IsUnnamed reports whether the scope adds nothing to a path.
 func (s *Scope) IsUnnamed() bool { return s.role != "" }
 
-// Twin gives a scope with the same wires, for trying out children that nobody else sees or counts. It must not be ended.
+// Twin gives a second handle on the same wires, with its own children and counters. It is for starting children as a
+// trial, which the real tree and its metrics should not show. Do not end it, since that would release the shared wires.
 func (s *Scope) Twin() *Scope {
 	return &Scope{
 		parent: s.parent, name: s.name, program: s.program, options: s.options, coords: s.coords, role: s.role,
@@ -108,7 +113,7 @@ func (s *Scope) Prepare(src string, opts ...kernel.Option) (*Prepared, error) {
 	return &Prepared{program: p, options: options}, nil
 }
 
-// Spawn starts a prepared child: it wires the child's inputs, then pulls its consts.
+// Spawn starts a prepared child: it connects the outer wires that the child reads, and then evaluates its consts.
 func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
 	if name == "" || strings.Contains(name, "/") || !utf8.ValidString(name) {
 		return nil, fmt.Errorf("bad scope name %q: it must be text, not empty and without a '/'", name)

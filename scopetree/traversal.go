@@ -72,7 +72,8 @@ func (a *Activator) Activate(w *Sweep, tuple []kernel.Value) (Activation, error)
 	return Activation{s, body.State(), cycles}, nil
 }
 
-// snapshot is what an activation sees: its tuple, and copies taken when the traversal was opened.
+// snapshot is the link.Outer of an activation. It gives the values of the tuple, and the copies of outer wires that
+// were taken when the traversal was opened. The body is compiled by then, so it has no wires to describe.
 type snapshot struct{ scope *Scope }
 
 func (v snapshot) Programs() []*kernel.Program                  { return nil }

@@ -150,7 +150,7 @@ func (c *checker) argument(e *env, x syntax.Expr, p fn.Param) graph.Ref {
 	}
 	from := ref.Type()
 	if from == p.Type || from == value.Dyn || from.IsInteger() && p.Type.IsWord() || from.IsFloat() && p.Type == value.F64 {
-		return c.heal(ref, p.Type, x.Position())
+		return c.coerce(ref, p.Type, x.Position())
 	}
 	return c.fail(x.Position().Errorf("%w: %s takes %s, not %s", value.ErrTypeMismatch, what, p.Type, from))
 }

@@ -118,7 +118,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 	then.ref, otherwise.ref = c.numeralArm(x.Pos, then.ref, otherwise.ref), c.numeralArm(x.Pos, otherwise.ref, then.ref)
 	l, r := c.signedBeside(then, otherwise.ref.Type()).ref, c.signedBeside(otherwise, then.ref.Type()).ref
 	as := func(t value.Type) graph.Ref {
-		return c.apply(selectAny, x.Pos, cond, c.heal(l, t, x.Pos), c.heal(r, t, x.Pos))
+		return c.apply(selectAny, x.Pos, cond, c.coerce(l, t, x.Pos), c.coerce(r, t, x.Pos))
 	}
 	switch a, b := l.Type(), r.Type(); {
 	case a == value.Str || b == value.Str:

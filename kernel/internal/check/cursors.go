@@ -177,7 +177,7 @@ func (c *checker) wrappingOrdinal(s *syntax.Cursor) graph.Ref {
 	} else if len(c.graph.Coordinates) > 0 {
 		cycle = c.graph.Coordinates[0].Result()
 	}
-	return c.builtin("mod_in", s.Pos, c.heal(cycle, value.U64, s.Pos), c.cursorWire(s, "cursor"))
+	return c.builtin("mod_in", s.Pos, c.coerce(cycle, value.U64, s.Pos), c.cursorWire(s, "cursor"))
 }
 
 // ordinal moves with the cycle, and the shortest cursor sets the number of cycles.

@@ -121,9 +121,9 @@ func (c *checker) cast(e *env, x *syntax.Cast) graph.Ref {
 		return ref
 	case ref.Type() == value.Str && (x.Type.IsInteger() || x.Type.IsFloat()):
 		c.checkRoundTrip(e, ref, x)
-		return c.heal(ref, x.Type, x.Pos)
+		return c.coerce(ref, x.Type, x.Pos)
 	case ref.Type().IsInteger() && x.Type.IsInteger():
-		return c.heal(ref, x.Type, x.Pos)
+		return c.coerce(ref, x.Type, x.Pos)
 	default:
 		return c.connect(ref, x.Type, x.Pos)
 	}

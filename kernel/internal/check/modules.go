@@ -195,7 +195,7 @@ func (c *checker) asDeclared(ref graph.Ref, t value.Type, at diag.Pos) graph.Ref
 	case !ref.OK():
 		return ref
 	case ref.Type().IsInteger() && (t == value.F64 || t == value.Str || t.IsInteger()):
-		return c.heal(ref, t, at)
+		return c.coerce(ref, t, at)
 	case ref.Type().IsFloat() && t.IsInteger():
 		return c.connect(ref, t, at)
 	default:

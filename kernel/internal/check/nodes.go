@@ -111,7 +111,7 @@ func footprint(n *graph.Node) int {
 // connect brings a result to the type of a port, through an in-graph adapter if it needs one.
 func (c *checker) connect(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
 	if ref = c.numberFor(ref, to); !ref.OK() || to == fn.Any || ref.Type() == to || ref.Type() == value.Dyn || adapt.InGraph(ref.Type(), to) {
-		return c.heal(ref, to, at)
+		return c.coerce(ref, to, at)
 	}
 	// Source has no signed or narrow literals, so a number that fits stands for one.
 	if v, ok := ref.Literal(); ok && to.IsInteger() && to != value.U64 && (v.Type == value.U64 || v.Type == value.F64) {
@@ -126,8 +126,8 @@ func (c *checker) connect(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
 	return c.fail(err)
 }
 
-// heal is connect with the boundary adapters too, which may fail when they run.
-func (c *checker) heal(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
+// coerce is connect with the boundary adapters too, which may fail when they run.
+func (c *checker) coerce(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
 	if ref = c.numberFor(ref, to); !ref.OK() || to == fn.Any || ref.Type() == to {
 		return ref
 	}

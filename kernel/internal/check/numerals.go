@@ -171,7 +171,7 @@ func (c *checker) numeralTerm(r, other run) run {
 // numeralArm reads one arm of a conditional. Beside a number or a capture, a numeral is a dyn, and so stays text.
 func (c *checker) numeralArm(at diag.Pos, arm, other graph.Ref) graph.Ref {
 	if t := other.Type(); isNumeral(arm) && (t == value.Dyn || t.IsInteger() || t.IsFloat()) {
-		return c.heal(arm, value.Dyn, at)
+		return c.coerce(arm, value.Dyn, at)
 	}
 	return c.numberFor(arm, other.Type())
 }

@@ -88,7 +88,7 @@ func (c *checker) cycle() *graph.Node {
 func (c *checker) capture(like *graph.Node) *graph.Node {
 	i := slices.IndexFunc(c.privates, func(n *graph.Node) bool { return n.Wire == like.Wire })
 	if i >= 0 {
-		return cmp.Or(c.heal(c.privates[i].Result(), like.Types[0], like.Pos).Node, c.privates[i])
+		return cmp.Or(c.coerce(c.privates[i].Result(), like.Types[0], like.Pos).Node, c.privates[i])
 	}
 	n := c.graph.Add(&graph.Node{Kind: graph.Extern, Private: true, Types: like.Types, Wire: like.Wire, Pos: like.Pos, Values: like.Values})
 	c.privates = append(c.privates, n)

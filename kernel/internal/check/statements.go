@@ -53,7 +53,7 @@ func (c *checker) coordinate(d *declaration, t value.Type) graph.Ref {
 	c.graph.Coordinates = append(c.graph.Coordinates, n)
 	wire := c.wire
 	c.wire = d.Text
-	d.state, d.ref = resolved, c.heal(n.Result(), t, d.Pos)
+	d.state, d.ref = resolved, c.coerce(n.Result(), t, d.Pos)
 	c.wire = wire
 	return d.ref
 }
@@ -62,7 +62,7 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 	var start value.Value
 	if c.parent != nil {
 		if ref, ok := c.inherit(&s.Name); ok {
-			return c.heal(ref, s.Type, s.Pos)
+			return c.coerce(ref, s.Type, s.Pos)
 		}
 	}
 	if s.Default != nil {
@@ -172,7 +172,7 @@ func (c *checker) shared(s *syntax.Binding) graph.Ref {
 		if from := ref.Type(); s.Type != value.Dyn && (!from.IsInteger() || !s.Type.IsInteger() && !s.Type.IsFloat()) {
 			return c.fail(s.Value.Position().Errorf("the start value of shared '%s': %w", s.Text, mismatch(from, s.Type)))
 		}
-		ref = c.heal(ref, s.Type, s.Pos)
+		ref = c.coerce(ref, s.Type, s.Pos)
 	}
 	if !ref.OK() {
 		return ref
@@ -209,7 +209,7 @@ func (c *checker) writeTo(target *graph.Node, s syntax.Name, build func() graph.
 			if ref.OK() && ref.Type() == value.Dyn && cellType.IsInteger() {
 				ref = c.apply(wholeDynamic, s.Pos, ref)
 			}
-			c.graph.Writes = append(c.graph.Writes, graph.Write{Name: s.Text, Target: target, Value: c.heal(ref, cellType, s.Pos)})
+			c.graph.Writes = append(c.graph.Writes, graph.Write{Name: s.Text, Target: target, Value: c.coerce(ref, cellType, s.Pos)})
 		}
 	})
 }

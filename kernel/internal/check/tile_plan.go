@@ -146,7 +146,7 @@ func (l *tileBuilder) declared(h *tile.Hole, ref graph.Ref) graph.Ref {
 	case l.tile.Strict || l.c.Strict:
 		return l.c.fail(at.Errorf("strict mode: implicit conversion from %s to the declared type %s", from, h.Type).WithHint(hint))
 	}
-	return l.c.heal(ref, h.Type, h.Expr.Position())
+	return l.c.coerce(ref, h.Type, h.Expr.Position())
 }
 
 func (l *tileBuilder) branch(b *tile.Branch) {

@@ -98,7 +98,7 @@ func (n *node) open(ctx context.Context, r *run) (stream, error) {
 	case err != nil:
 		return nil, err
 	case n.kind == filter:
-		return &sieve{inner, n.keep, r}, nil
+		return &filteredStream{inner, n.keep, r}, nil
 	case n.order.Counted:
 		return &prefix{inner, n.order.Count}, nil
 	}

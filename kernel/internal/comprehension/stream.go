@@ -13,8 +13,8 @@ type stream interface {
 	next(ctx context.Context) (bool, error)
 }
 
-// odometer walks an independent product, and writes only the elements that change.
-type odometer struct {
+// independentProduct walks an independent product, and writes only the elements that change.
+type independentProduct struct {
 	axes    []axis
 	index   []uint64
 	tuple   []value.Value
@@ -26,14 +26,14 @@ type odometer struct {
 
 func openOdometer(axes []axis, r *run) (stream, error) {
 	size, err := count(axes)
-	o := &odometer{axes: axes, tuple: r.tuple, left: size}
+	o := &independentProduct{axes: axes, tuple: r.tuple, left: size}
 	if o.index = o.few[:]; len(axes) > len(o.few) {
 		o.index = make([]uint64, len(axes))
 	}
 	return o, err
 }
 
-func (o *odometer) next(context.Context) (bool, error) {
+func (o *independentProduct) next(context.Context) (bool, error) {
 	if o.left == 0 {
 		return false, nil
 	}
@@ -52,8 +52,8 @@ func (o *odometer) next(context.Context) (bool, error) {
 	return true, nil
 }
 
-// descent walks a dependent product. A clause is opened anew for each tuple of those before it.
-type descent struct {
+// dependentProduct walks a dependent product. A clause is opened anew for each tuple of those before it.
+type dependentProduct struct {
 	clauses []*clause
 	axes    []axis
 	index   []uint64
@@ -62,13 +62,13 @@ type descent struct {
 }
 
 func openDependent(clauses []*clause, r *run) (stream, error) {
-	d := &descent{clauses: clauses, axes: make([]axis, len(clauses)), index: make([]uint64, len(clauses)), run: r}
+	d := &dependentProduct{clauses: clauses, axes: make([]axis, len(clauses)), index: make([]uint64, len(clauses)), run: r}
 	var err error
 	d.axes[0], err = clauses[0].axis(r)
 	return d, err
 }
 
-func (d *descent) next(ctx context.Context) (bool, error) {
+func (d *dependentProduct) next(ctx context.Context) (bool, error) {
 	for d.level >= 0 {
 		if err := d.run.poll(ctx); err != nil {
 			return false, err
@@ -122,14 +122,14 @@ func (c *chain) next(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// sieve is a "where".
-type sieve struct {
+// filteredStream gives the tuples that pass a "where".
+type filteredStream struct {
 	inner stream
 	keep  predicate
 	run   *run
 }
 
-func (s *sieve) next(ctx context.Context) (bool, error) {
+func (s *filteredStream) next(ctx context.Context) (bool, error) {
 	for {
 		if ok, err := s.inner.next(ctx); !ok || err != nil {
 			return false, err

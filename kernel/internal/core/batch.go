@@ -58,8 +58,8 @@ func (s *State) NewBatch(names ...string) (*Batch, error) {
 func (s *State) linkUnnamed(w Wire) (*link, error) {
 	source, err := s.outerSource(w.Name)
 	l := &link{input: input{node: &graph.Node{Kind: graph.Outer, Wire: w.Name, Types: []value.Type{w.Type}}, Source: source}, unnamed: true}
-	if source.feed != nil {
-		l.watch = cellbus.NewWatch(signalsOf(source.feed.beneath)...)
+	if source.wireCell != nil {
+		l.watch = cellbus.NewWatch(signalsOf(source.wireCell.beneath)...)
 	}
 	return l, err
 }
@@ -73,13 +73,13 @@ func (b *Batch) rewire() {
 	for i, l := range b.unnamed {
 		if l == nil {
 			refs = append(refs, b.ports[i].ref)
-		} else if l.feed != nil {
+		} else if l.wireCell != nil {
 			links = append(links, l)
 		}
 	}
 	links = append(links, s.linksOf(refs...)...)
-	steady := slices.DeleteFunc(slices.Clone(links), func(l *link) bool { return l.feed.volatile })
-	volatile := slices.DeleteFunc(slices.Clone(links), func(l *link) bool { return !l.feed.volatile })
+	steady := slices.DeleteFunc(slices.Clone(links), func(l *link) bool { return l.wireCell.volatile })
+	volatile := slices.DeleteFunc(slices.Clone(links), func(l *link) bool { return !l.wireCell.volatile })
 	if cells, _ := writtenBeneath(volatile); len(cells) > 0 {
 		// A volatile outer wire sees the newest value of these cells, and the rest of its row must agree with it.
 		steady, volatile, b.planned = nil, links, true
@@ -90,7 +90,7 @@ func (b *Batch) rewire() {
 // plan sorts the wires into those for the runner and the rest. It waits until several rows are asked for at once.
 func (b *Batch) plan() {
 	s := b.state
-	obstacles := columns.Obstacles(s.program.graph, func(n *graph.Node) bool { return s.links[n] != nil && s.links[n].feed.volatile })
+	obstacles := columns.Obstacles(s.program.graph, func(n *graph.Node) bool { return s.links[n] != nil && s.links[n].wireCell.volatile })
 	var pure []graph.Ref
 	b.planned, b.byRow = true, nil
 	for i, p := range b.ports {

@@ -27,10 +27,10 @@ type Instance struct {
 
 	mu         sync.Mutex
 	owner      *State
-	feeds      []*feed
-	broadcasts map[*port]*feed
+	wireCells  []*wireCell
+	broadcasts map[*port]*wireCell
 	// advances moves with the owner's coordinates, once a broadcast depends on them.
-	advances *feed
+	advances *wireCell
 }
 
 // locked runs f on the owner's state.
@@ -85,11 +85,11 @@ func (in *Instance) SetWire(name string, v value.Value) error {
 	if err != nil {
 		return err
 	}
-	if t.feed == nil { // No other state shares this extern.
+	if t.wireCell == nil { // No other state shares this extern.
 		_, err = locked(in, func(owner *State) (struct{}, error) { return struct{}{}, owner.write(t, x) })
 		return err
 	}
-	return t.feed.store(in.wiring, x)
+	return t.wireCell.store(in.wiring, x)
 }
 
 // Commit performs the scope's write-throughs, at its own coordinates.
@@ -112,7 +112,7 @@ func (in *Instance) Lookup(name string) (Wire, bool) {
 			return Wire{}, ErrUnknownWire
 		}
 		w := p.Wire
-		if f := owner.feedOf(p); f != nil && f.kind == sharedFeed {
+		if f := owner.cellOf(p); f != nil && f.kind == sharedCell {
 			w.Kind, w.Type = Shared, f.typ
 		}
 		return w, nil
@@ -137,22 +137,22 @@ func (in *Instance) Cell(name string) (Source, error) {
 		if p == nil {
 			return Source{}, unknownWire(name, namesOf(owner.program))
 		}
-		f := owner.feedOf(p)
-		if f == nil || f.kind != sharedFeed && (f.typ != p.Type || hasDefault(p.ref.Node) && !owner.links[p.ref.Node].own) {
+		f := owner.cellOf(p)
+		if f == nil || f.kind != sharedCell && (f.typ != p.Type || hasDefault(p.ref.Node) && !owner.links[p.ref.Node].own) {
 			f = in.broadcast(p)
 		}
-		return Source{bound: true, feed: f}, nil
+		return Source{bound: true, wireCell: f}, nil
 	})
 }
 
 func hasDefault(n *graph.Node) bool { return n.Kind == graph.Extern && !n.Values[0].IsNone() }
 
 // writtenBeneath lists, once each, the cells whose writes can change a wire of the scope.
-func (in *Instance) writtenBeneath(p *port) []*feed {
+func (in *Instance) writtenBeneath(p *port) []*wireCell {
 	cells, _ := writtenBeneath(in.owner.linksOf(p.ref))
 	if p.ref.Node.Varies {
 		if in.advances == nil {
-			in.advances = &feed{cell: cellbus.New(in.bus, value.Value{}), kind: coordinatesFeed}
+			in.advances = &wireCell{cell: cellbus.New(in.bus, value.Value{}), kind: coordinatesCell}
 		}
 		cells = append(cells, in.advances)
 	}
@@ -161,30 +161,30 @@ func (in *Instance) writtenBeneath(p *port) []*feed {
 
 // Sources lists the cells whose writes can change what Pull gives for a name.
 func (in *Instance) Sources(name string) ([]*cellbus.Cell[value.Value], error) {
-	feeds, err := locked(in, func(owner *State) ([]*feed, error) {
+	wireCells, err := locked(in, func(owner *State) ([]*wireCell, error) {
 		if p := owner.program.port(name); p != nil {
 			return in.writtenBeneath(p), nil
 		}
 		source, err := owner.outerSource(name)
-		if source.feed == nil {
+		if source.wireCell == nil {
 			return nil, err
 		}
-		return source.feed.beneath, nil
+		return source.wireCell.beneath, nil
 	})
-	cells := make([]*cellbus.Cell[value.Value], len(feeds))
-	for i, f := range feeds {
+	cells := make([]*cellbus.Cell[value.Value], len(wireCells))
+	for i, f := range wireCells {
 		cells[i] = f.cell
 	}
 	return cells, err
 }
 
-func (in *Instance) broadcast(p *port) *feed {
+func (in *Instance) broadcast(p *port) *wireCell {
 	if f := in.broadcasts[p]; f != nil {
 		return f
 	}
-	f := in.newFeed(p.Name, p.Type, broadcastFeed, value.Value{})
+	f := in.newCell(p.Name, p.Type, broadcastCell, value.Value{})
 	f.beneath = in.writtenBeneath(p)
-	f.volatile = p.Volatile || slices.ContainsFunc(in.owner.linksOf(p.ref), func(l *link) bool { return l.feed.volatile })
+	f.volatile = p.Volatile || slices.ContainsFunc(in.owner.linksOf(p.ref), func(l *link) bool { return l.wireCell.volatile })
 	f.refresh = func() (value.Value, error) {
 		return locked(in, func(owner *State) (value.Value, error) {
 			v, err := owner.pull(p)
@@ -196,7 +196,7 @@ func (in *Instance) broadcast(p *port) *feed {
 		})
 	}
 	if in.broadcasts == nil {
-		in.broadcasts = map[*port]*feed{}
+		in.broadcasts = map[*port]*wireCell{}
 	}
 	in.broadcasts[p] = f
 	return f
@@ -206,17 +206,17 @@ func (in *Instance) broadcast(p *port) *feed {
 func (in *Instance) Release() {
 	in.wiring.end() // This and seal take the writer locks of cells, which come before the lock of the instance.
 	in.mu.Lock()
-	feeds := in.feeds
+	wireCells := in.wireCells
 	if in.advances != nil { // This sends the readers of broadcasts to the owner, where they learn that it has ended.
 		in.advances.cell.Store(value.Value{})
 	}
-	in.owner, in.feeds, in.broadcasts = nil, nil, nil
+	in.owner, in.wireCells, in.broadcasts = nil, nil, nil
 	in.mu.Unlock()
-	for _, f := range feeds {
+	for _, f := range wireCells {
 		f.seal()
 	}
 	in.bus.Close()
-	for _, f := range feeds {
+	for _, f := range wireCells {
 		f.end()
 	}
 }

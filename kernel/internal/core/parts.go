@@ -57,11 +57,11 @@ func (s *State) SetPrivate(n *graph.Node, v value.Value) error {
 
 // ReadsCellOf reports whether a cell of the other scope feeds one of the instance's wires, directly or by a broadcast.
 func (in *Instance) ReadsCellOf(owner *Instance) bool {
-	owned, _ := locked(owner, func(*State) ([]*feed, error) { return append(slices.Clone(owner.feeds), owner.advances), nil })
-	isOwned := func(f *feed) bool { return slices.Contains(owned, f) }
+	owned, _ := locked(owner, func(*State) ([]*wireCell, error) { return append(slices.Clone(owner.wireCells), owner.advances), nil })
+	isOwned := func(f *wireCell) bool { return slices.Contains(owned, f) }
 	reads, _ := locked(in, func(*State) (bool, error) {
 		return slices.ContainsFunc(in.wiring.inputs, func(slot input) bool {
-			return slot.feed != nil && (isOwned(slot.feed) || slices.ContainsFunc(slot.feed.beneath, isOwned))
+			return slot.wireCell != nil && (isOwned(slot.wireCell) || slices.ContainsFunc(slot.wireCell.beneath, isOwned))
 		}), nil
 	})
 	return reads

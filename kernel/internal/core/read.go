@@ -29,7 +29,7 @@ func newJointRead(p *probe) jointRead {
 	}
 	var cells []*cellbus.Cell[value.Value]
 	for _, f := range repeated {
-		if f.kind != coordinatesFeed { // That one is written under its scope's lock, which a broadcast needs.
+		if f.kind != coordinatesCell { // That one is written under its scope's lock, which a broadcast needs.
 			cells = append(cells, f.cell)
 		}
 	}

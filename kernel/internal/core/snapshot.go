@@ -59,12 +59,12 @@ func (in *Instance) restore(n *graph.Node) (input, error) {
 	}
 	switch n.Kind {
 	case graph.Shared:
-		return input{Source: Source{feed: in.newFeed(n.Wire, t, sharedFeed, v)}}, nil
+		return input{Source: Source{wireCell: in.newCell(n.Wire, t, sharedCell, v)}}, nil
 	case graph.Captured:
 		return input{Source: Source{value: v}}, nil
 	}
 	slot, err := in.inherit(n)
-	if err == nil && !n.Private && (slot.own || slot.feed == nil) {
+	if err == nil && !n.Private && (slot.own || slot.wireCell == nil) {
 		slot = input{Source: Source{value: v}}
 	}
 	return slot, err

@@ -18,42 +18,42 @@ type Outer interface {
 // Source is the wiring behind one wire of an inner scope: a copied value, or a cell. It is chosen while that scope is
 // built, and never changes.
 type Source struct {
-	bound bool
-	value value.Value
-	feed  *feed
+	bound    bool
+	value    value.Value
+	wireCell *wireCell
 }
 
 // Copy makes the source for a value that will not change.
 func Copy(v value.Value) Source { return Source{bound: true, value: v} }
 
 func (s Source) read() (value.Value, error) {
-	if s.feed == nil {
+	if s.wireCell == nil {
 		return s.value, nil
 	}
-	v, _, err := s.feed.read()
+	v, _, err := s.wireCell.read()
 	return v, err
 }
 
-type feedKind string
+type cellKind string
 
 const (
-	sharedFeed    feedKind = "shared"
-	externFeed    feedKind = "extern"
-	broadcastFeed feedKind = "broadcast"
-	// coordinatesFeed holds no value. It is written whenever a scope's coordinates are set.
-	coordinatesFeed feedKind = "coordinates"
+	sharedCell    cellKind = "shared"
+	externCell    cellKind = "extern"
+	broadcastCell cellKind = "broadcast"
+	// coordinatesCell holds no value. It is written whenever a scope's coordinates are set.
+	coordinatesCell cellKind = "coordinates"
 )
 
-// feed is a cell, with what its readers need to know of it.
-type feed struct {
+// wireCell is a cell, with what its readers need to know of it.
+type wireCell struct {
 	cell *cellbus.Cell[value.Value]
 	name string
 	typ  value.Type
-	kind feedKind
+	kind cellKind
 	// invalidations counts the times that a reader found the revision moved.
 	invalidations *counters.Counter
 	// beneath is what a reader polls: the cell itself or, for a broadcast, every written cell below it at any depth.
-	beneath []*feed
+	beneath []*wireCell
 	// volatile says that every read gives a new value.
 	volatile bool
 	// refresh pulls a broadcast from its owner and publishes it. Readers call it, so that writers never evaluate.
@@ -61,16 +61,16 @@ type feed struct {
 	ended   atomic.Bool
 }
 
-func newFeed(bus *cellbus.Bus, name string, t value.Type, kind feedKind, v value.Value) *feed {
-	f := &feed{cell: cellbus.New(bus, v), name: name, typ: t, kind: kind}
+func newCell(bus *cellbus.Bus, name string, t value.Type, kind cellKind, v value.Value) *wireCell {
+	f := &wireCell{cell: cellbus.New(bus, v), name: name, typ: t, kind: kind}
 	f.invalidations = bus.Counters().Track(f.cell.Signal(), name, string(kind))
-	if kind != broadcastFeed {
-		f.beneath = []*feed{f}
+	if kind != broadcastCell {
+		f.beneath = []*wireCell{f}
 	}
 	return f
 }
 
-func (f *feed) read() (v value.Value, revision uint64, err error) {
+func (f *wireCell) read() (v value.Value, revision uint64, err error) {
 	if f.refresh != nil {
 		v, err = f.refresh()
 		return v, f.cell.Signal().Revision(), err
@@ -82,7 +82,7 @@ func (f *feed) read() (v value.Value, revision uint64, err error) {
 }
 
 // update replaces the value for a state of the writer's scope, unless that scope or the cell's own has ended.
-func (f *feed) update(writer *wiring, next func(old value.Value) (value.Value, error)) error {
+func (f *wireCell) update(writer *wiring, next func(old value.Value) (value.Value, error)) error {
 	return f.cell.Update(func(old value.Value) (value.Value, error) {
 		if f.ended.Load() || writer.ended.Load() {
 			return old, ErrEnded
@@ -91,28 +91,28 @@ func (f *feed) update(writer *wiring, next func(old value.Value) (value.Value, e
 	})
 }
 
-func (f *feed) store(writer *wiring, v value.Value) error {
+func (f *wireCell) store(writer *wiring, v value.Value) error {
 	return f.update(writer, func(value.Value) (value.Value, error) { return v, nil })
 }
 
 // awaitWriter returns once a write that is under way has finished.
-func (f *feed) awaitWriter() {
+func (f *wireCell) awaitWriter() {
 	_ = f.cell.Update(func(old value.Value) (value.Value, error) { return old, ErrEnded }) // The error keeps it from writing.
 }
 
 // seal refuses all later writes, and waits for one under way, so that the count of revisions is final.
-func (f *feed) seal() {
+func (f *wireCell) seal() {
 	f.ended.Store(true)
 	f.awaitWriter()
 }
 
-func signalsOf(feeds []*feed) []*cellbus.Signal {
-	signals := make([]*cellbus.Signal, len(feeds))
-	for i, f := range feeds {
+func signalsOf(wireCells []*wireCell) []*cellbus.Signal {
+	signals := make([]*cellbus.Signal, len(wireCells))
+	for i, f := range wireCells {
 		signals[i] = f.cell.Signal()
 	}
 	return signals
 }
 
 // end drops the value. The write sends any reader that is left to read, where it learns why.
-func (f *feed) end() { f.cell.Store(value.Value{}) }
+func (f *wireCell) end() { f.cell.Store(value.Value{}) }

@@ -27,12 +27,12 @@ type wiring struct {
 	ended atomic.Bool
 	mu    sync.Mutex
 	// writable are the shared cells that the scope's states can reach.
-	writable map[*feed]bool
+	writable map[*wireCell]bool
 }
 
 // mayWrite notes a cell that a state has been given, if it is a shared one. It may be nil.
-func (w *wiring) mayWrite(f *feed) {
-	if f != nil && f.kind == sharedFeed {
+func (w *wiring) mayWrite(f *wireCell) {
+	if f != nil && f.kind == sharedCell {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		Put(&w.writable, f, true)
@@ -121,28 +121,28 @@ func (in *Instance) fill(n *graph.Node) error {
 	default:
 		slot, err = in.inherit(n)
 	}
-	if err == nil && slot.feed == nil {
+	if err == nil && slot.wireCell == nil {
 		slot.value, err = adapt.Whole(slot.value, n.Types[0])
 	}
 	if err != nil {
 		return n.Pos.Errorf("'%s': %w", n.Wire, err)
 	}
 	slot.node = n
-	in.wiring.mayWrite(slot.feed)
+	in.wiring.mayWrite(slot.wireCell)
 	in.wiring.inputs = append(in.wiring.inputs, slot)
 	in.owner.attach(slot)
 	return nil
 }
 
-func (in *Instance) newFeed(name string, t value.Type, kind feedKind, v value.Value) *feed {
-	f := newFeed(in.bus, name, t, kind, v)
-	in.feeds = append(in.feeds, f)
+func (in *Instance) newCell(name string, t value.Type, kind cellKind, v value.Value) *wireCell {
+	f := newCell(in.bus, name, t, kind, v)
+	in.wireCells = append(in.wireCells, f)
 	return f
 }
 
 func (in *Instance) share(n *graph.Node) (input, error) {
 	v, err := in.owner.evaluate(n.Init)
-	return input{Source: Source{feed: in.newFeed(n.Wire, n.Types[0], sharedFeed, v)}}, err
+	return input{Source: Source{wireCell: in.newCell(n.Wire, n.Types[0], sharedCell, v)}}, err
 }
 
 func (in *Instance) capture(n *graph.Node) (input, error) {
@@ -177,7 +177,7 @@ func (in *Instance) inherit(n *graph.Node) (input, error) {
 		key = n.Export
 	}
 	source, err := in.wiring.materialize(key)
-	switch f := source.feed; {
+	switch f := source.wireCell; {
 	case err != nil:
 		return input{}, err
 	case f != nil && f.typ != value.Dyn && f.typ != n.Types[0] && n.Types[0] != value.Dyn && !adapt.Boundary(f.typ, n.Types[0]):
@@ -197,7 +197,7 @@ func (in *Instance) inherit(n *graph.Node) (input, error) {
 	if v, err = adapt.Whole(v, n.Types[0]); err != nil || in.alone {
 		return input{Source: Source{value: v}, own: true}, err
 	}
-	return input{Source: Source{feed: in.newFeed(n.Wire, n.Types[0], externFeed, v)}, own: true}, nil
+	return input{Source: Source{wireCell: in.newCell(n.Wire, n.Types[0], externCell, v)}, own: true}, nil
 }
 
 // specialise makes the body of a node from the constants that have just been captured.

@@ -137,7 +137,7 @@ func (s *State) outerSource(name string) (Source, error) {
 	if !source.bound || s.program.Dropped(name) {
 		return Source{}, s.program.unknownWire(s.wiring.outer, name)
 	}
-	s.wiring.mayWrite(source.feed)
+	s.wiring.mayWrite(source.wireCell)
 	Put(&s.unnamed, name, source)
 	return source, nil
 }

@@ -41,7 +41,7 @@ func (s *State) attach(slot input) {
 	if slot.own {
 		Put(&s.private, slot.node, true)
 	}
-	if slot.feed == nil {
+	if slot.wireCell == nil {
 		// Capturing an earlier const may have run a segment that reads this slot ahead of time.
 		s.walker.Write(slot.node, slot.value)
 		return
@@ -50,13 +50,13 @@ func (s *State) attach(slot input) {
 		s.links, s.probes = map[*graph.Node]*link{}, make([]*probe, len(s.program.ports))
 	}
 	s.generation++
-	s.links[slot.node] = &link{input: slot, watch: cellbus.NewWatch(signalsOf(slot.feed.beneath)...)}
+	s.links[slot.node] = &link{input: slot, watch: cellbus.NewWatch(signalsOf(slot.wireCell.beneath)...)}
 }
 
-// feedOf is the cell that a wire reads directly, or nil. A computed wire that is only another name for it has none.
-func (s *State) feedOf(p *port) *feed {
+// cellOf is the cell that a wire reads directly, or nil. A computed wire that is only another name for it has none.
+func (s *State) cellOf(p *port) *wireCell {
 	if l := s.links[p.ref.Node]; l != nil && p.Kind != Computed {
-		return l.feed
+		return l.wireCell
 	}
 	return nil
 }
@@ -76,10 +76,10 @@ func (s *State) linksOf(refs ...graph.Ref) []*link {
 
 // writtenBeneath lists, once each, the written cells that the links depend on, and those among them that more than one
 // of the links depends on.
-func writtenBeneath(links []*link) (all, repeated []*feed) {
-	seen := map[*feed]int{}
+func writtenBeneath(links []*link) (all, repeated []*wireCell) {
+	seen := map[*wireCell]int{}
 	for _, l := range links {
-		for _, f := range l.feed.beneath {
+		for _, f := range l.wireCell.beneath {
 			switch seen[f]++; seen[f] {
 			case 1:
 				all = append(all, f)
@@ -115,8 +115,8 @@ func (s *State) sync(p *probe) error {
 	}
 	settled := !p.expires
 	for _, l := range p.links {
-		settled = settled && !l.feed.volatile
-		if l.watch.Look() || !l.loaded || l.feed.volatile {
+		settled = settled && !l.wireCell.volatile
+		if l.watch.Look() || !l.loaded || l.wireCell.volatile {
 			if err := s.reload(l); err != nil {
 				return fmt.Errorf("wire '%s': %w", l.node.Wire, err)
 			}
@@ -133,7 +133,7 @@ func (s *State) sync(p *probe) error {
 
 func (s *State) reload(l *link) error {
 	fault.Pause("reload: revision read")
-	v, revision, err := l.feed.read()
+	v, revision, err := l.wireCell.read()
 	fault.Pause("reload: value read")
 	if err == nil {
 		v, err = adapt.Whole(v, l.node.Types[0])
@@ -141,13 +141,13 @@ func (s *State) reload(l *link) error {
 	if err != nil {
 		return err
 	}
-	if v.IsNone() && !l.own && l.feed.kind != sharedFeed && l.node.Kind == graph.Extern {
+	if v.IsNone() && !l.own && l.wireCell.kind != sharedCell && l.node.Kind == graph.Extern {
 		v = l.node.Values[0] // None outside means "not bound here".
 	}
 	l.watch.Accept()
 	if l.loaded && revision != l.revision {
 		if l.invalidations == nil {
-			l.invalidations = l.feed.invalidations.In(counters.Lane(s.walker.Fiber))
+			l.invalidations = l.wireCell.invalidations.In(counters.Lane(s.walker.Fiber))
 		}
 		l.invalidations.Add(1)
 	}

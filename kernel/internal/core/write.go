@@ -13,9 +13,9 @@ import (
 type target struct {
 	name string
 	typ  value.Type
-	// extern is nil for a shared cell, and feed is nil for the extern of a state that stands alone.
-	extern *graph.Node
-	feed   *feed
+	// extern is nil for a shared cell, and wireCell is nil for the extern of a state that stands alone.
+	extern   *graph.Node
+	wireCell *wireCell
 }
 
 func (s *State) target(name string) (target, error) {
@@ -29,7 +29,7 @@ func (s *State) target(name string) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	return sharedTarget(name, source.feed, AutoExtern)
+	return sharedTarget(name, source.wireCell, AutoExtern)
 }
 
 func (s *State) targetOf(p *port) (target, error) {
@@ -37,15 +37,15 @@ func (s *State) targetOf(p *port) (target, error) {
 		return target{}, ErrEnded
 	}
 	if p.Kind == Extern && s.private[p.ref.Node] {
-		return target{name: p.Name, typ: p.Type, extern: p.ref.Node, feed: s.feedOf(p)}, nil
+		return target{name: p.Name, typ: p.Type, extern: p.ref.Node, wireCell: s.cellOf(p)}, nil
 	}
-	return sharedTarget(p.Name, s.feedOf(p), p.Kind)
+	return sharedTarget(p.Name, s.cellOf(p), p.Kind)
 }
 
-func sharedTarget(name string, f *feed, kind Kind) (target, error) {
+func sharedTarget(name string, f *wireCell, kind Kind) (target, error) {
 	switch {
-	case f != nil && f.kind == sharedFeed:
-		return target{name: name, typ: f.typ, feed: f}, nil
+	case f != nil && f.kind == sharedCell:
+		return target{name: name, typ: f.typ, wireCell: f}, nil
 	case kind == Extern || kind == AutoExtern:
 		return target{}, fmt.Errorf("%w: '%s' belongs to an outer scope, and is not shared", ErrReadOnly, name)
 	default:
@@ -76,7 +76,7 @@ func (s *State) write(t target, v value.Value) error {
 		return err
 	}
 	if t.extern == nil {
-		return t.feed.store(s.wiring, v)
+		return t.wireCell.store(s.wiring, v)
 	}
 	if l := s.links[t.extern]; l != nil { // The private value stands until the scope writes again.
 		l.watch.Look()
@@ -104,7 +104,7 @@ func (s *State) Update(name string, f func(old value.Value) (value.Value, error)
 		}
 		return s.write(t, v)
 	}
-	return t.feed.update(s.wiring, func(old value.Value) (value.Value, error) {
+	return t.wireCell.update(s.wiring, func(old value.Value) (value.Value, error) {
 		v, err := f(old)
 		if err != nil {
 			return old, err
@@ -125,15 +125,15 @@ func (s *State) newCommit() (*commit, error) {
 	var cells []*cellbus.Cell[value.Value]
 	var refs []graph.Ref
 	for _, w := range s.program.graph.Writes {
-		var f *feed
+		var f *wireCell
 		if l := s.links[w.Target]; l != nil {
-			f = l.feed
+			f = l.wireCell
 		}
 		t, err := sharedTarget(w.Name, f, AutoExtern)
 		if err != nil {
 			return nil, err
 		}
-		c.targets, cells, refs = append(c.targets, t), append(cells, t.feed.cell), append(refs, w.Value)
+		c.targets, cells, refs = append(c.targets, t), append(cells, t.wireCell.cell), append(refs, w.Value)
 	}
 	c.group, c.probe = cellbus.NewGroup(cells...), s.newProbe(refs...)
 	return c, nil
@@ -142,7 +142,7 @@ func (s *State) newCommit() (*commit, error) {
 func (c *commit) compute(s *State, values []value.Value) error {
 	err := s.sync(c.probe)
 	for i, w := range s.program.graph.Writes {
-		if err == nil && (s.wiring.ended.Load() || c.targets[i].feed.ended.Load()) {
+		if err == nil && (s.wiring.ended.Load() || c.targets[i].wireCell.ended.Load()) {
 			err = ErrEnded
 		}
 		if err == nil {

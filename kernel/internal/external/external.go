@@ -51,7 +51,7 @@ type question struct {
 	Name string
 }
 
-// answer has neither Found nor Fault for what does not exist.
+// answer is the recorded result of one read. For what does not exist, neither Found nor Fault is set.
 type answer struct {
 	To          question
 	Found       bool
