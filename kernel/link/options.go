@@ -53,6 +53,12 @@ func WithOuter(outer Outer, inherited ...kernel.Option) kernel.Option {
 	})
 }
 
+// WithoutMachineCode runs a program on closures where it would run on the native engine, whose code takes a page of memory
+// for each program.
+func WithoutMachineCode() kernel.Option {
+	return option(func(c *core.Config) error { c.Engine = min(c.Engine, core.Closure); return nil })
+}
+
 // WithStanza compiles the program as a scope of a workload.
 func WithStanza(s stanza.Program) kernel.Option {
 	s.Parts = slices.Clone(s.Parts)

@@ -9,8 +9,14 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/load"
 	"github.com/pdrun/pdrun/actors/internal/ops"
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
+
+// maxNativeOps is the most ops of a phase that get machine code. A page for each of more would cost much memory, and
+// would not stay in the processor's caches.
+const maxNativeOps = 1000
 
 // Compile readies a phase: it compiles the ops, whose scopes end with the level's, and reads the schedule. After an
 // error, the result has the ops before the one at fault.
@@ -48,7 +54,11 @@ func (l *Level) compileOp(op *workload.Op) (*ops.Program, error) {
 		}
 		w.MissingSetting(missing.Warning)
 	}
-	prepared, err := l.Scope.Prepare("", w.Workload.OpProgram(op))
+	options := []kernel.Option{w.Workload.OpProgram(op)}
+	if len(l.Phase.Ops) > maxNativeOps {
+		options = append(options, link.WithoutMachineCode())
+	}
+	prepared, err := l.Scope.Prepare("", options...)
 	if err != nil {
 		return nil, err
 	}

@@ -186,7 +186,8 @@ func (c *checker) checked() *Checked {
 		}
 	}
 	c.exportSources()
-	return &Checked{&c.graph, c.traversals}
+	g := c.graph // A pointer into the checker would keep all of it in memory for as long as the program.
+	return &Checked{&g, c.traversals}
 }
 
 // assignment is the host's text for an extern or an input of the program itself.
