@@ -132,3 +132,16 @@ func TestAnOpReadsTheRowsTheStatusAndTheHeadersOfAReply(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"x", `0102 5 9 2 201 "/a/4"`, "y"}, d.sent)
 }
+
+func TestFibersThatShareTheWiresOfManyOpsKeepTheirCapturesApart(t *testing.T) {
+	var source strings.Builder
+	source.WriteString("phases:\n\tp:\n\t\tconcurrency: 4\n\t\tcycles: 12\n\t\tops:\n")
+	for i := range 501 {
+		fmt.Fprintf(&source, "\t\t\tget%d: {stmt: '[{cycle}, {{thread_id()}}]', capture: {last: /0, fiber: /1}}\n", i)
+		fmt.Fprintf(&source, "\t\t\tput%d: {stmt: '{last}', verify: last + 1 == cycle && fiber == thread_id()}\n", i)
+	}
+	d := &echo{}
+	_, err := runLoad(t, d, source.String(), actors.Load{})
+	require.NoError(t, err)
+	assert.Len(t, d.sent, 12*1002)
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/core"
@@ -24,6 +25,9 @@ func (h *Handles) In(s *kernel.PolydatState) HandleState {
 	state := (*core.State)(s)
 	return HandleState{state: state, handles: h, request: state.NewReading(append(refsOf(h.Holes...), refsOf(h.Condition)...)...)}
 }
+
+// SetLane hands the state to the fiber that has the lane.
+func (s *HandleState) SetLane(lane counters.Lane) { s.state.SetLane(lane) }
 
 // Pull reads a handle.
 func (s *HandleState) Pull(h *Handle) (kernel.Value, error) {

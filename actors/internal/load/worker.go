@@ -61,17 +61,19 @@ func (w *worker) close() {
 			w.job.noteCloseError(fmt.Errorf("closing a session: %w", err))
 		}
 	}
+	w.fiber.Abandon()
 	w.ops, w.sessions = nil, nil
 }
 
 // open makes a state for each op, and a session for each adapter.
 func (w *worker) open(ctx context.Context) error {
 	p := &w.job.phase
+	w.fiber.Lane = w.lane
 	all, groups := make([]fiberOp, len(p.Ops)), map[string][]int{}
 	for i, op := range p.Ops {
 		var err error
 		lend := driver.DeclarationOf(p.Drivers[op.Plan.Adapter]).BorrowsArgs
-		if all[i].State, err = op.NewState(&w.fiber, w.lane, lend); err != nil {
+		if all[i].State, err = op.NewState(&w.fiber, lend); err != nil {
 			return err
 		}
 		groups[op.Plan.Adapter] = append(groups[op.Plan.Adapter], i)

@@ -54,7 +54,7 @@ ops:
 	op.Plan.Settings = map[string]string{"stdout": "silent"}
 	session, err := stdout.New(io.Discard).Open(t.Context(), []*workload.Op{op.Plan})
 	require.NoError(t, err)
-	state, err := op.NewState(&ops.Fiber{}, 0, true)
+	state, err := op.NewState(&ops.Fiber{}, true)
 	require.NoError(t, err)
 	cycle, failed := uint64(1e6), false
 	assert.Zero(t, testing.AllocsPerRun(1000, func() {
@@ -70,7 +70,7 @@ ops:
 func TestArgsKeepTheirTextThroughABatchAndBeyondUnlessLent(t *testing.T) {
 	op := compile(t, "", `{bindings: 'name := "user-{cycle}"', ops: "{name}"}`)
 	for _, lend := range []bool{false, true} {
-		state, err := op.NewState(&ops.Fiber{}, 0, lend)
+		state, err := op.NewState(&ops.Fiber{}, lend)
 		require.NoError(t, err)
 		_, _, failure := state.Bind(0, 100)
 		require.Nil(t, failure)

@@ -104,9 +104,7 @@ func (a *answer) headers() (kernel.Value, error) {
 // read takes the op's captures from a reply, and gives the program the parts of it that it reads.
 func (s *State) read(got driver.Reply) (err error) {
 	f := s.fiber
-	if f.taken = f.taken[:0]; len(s.handles.Taken)+len(s.handles.Replies) == 0 {
-		return nil
-	}
+	f.taken = f.taken[:0]
 	a := answer{Reply: got}
 	set := func(h *link.Handle, v kernel.Value, refused error) { err = cmp.Or(err, refused, s.parts.Set(h, v)) }
 	for i, c := range s.Plan.Captures {

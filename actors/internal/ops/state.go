@@ -15,7 +15,10 @@ import (
 // Fiber is what the ops of one fiber have in common: the captures of its stanza, and the memory of the op in hand. The
 // zero value is ready.
 type Fiber struct {
+	Lane     counters.Lane
 	captures map[string]kernel.Value
+	// borrower is the op that holds wires from a pool, if one does.
+	borrower *State
 	// args has the values of the holes, and arena their text if the driver borrows it.
 	args  []kernel.Value
 	arena []byte
@@ -41,23 +44,21 @@ func (f *Fiber) keep(name string, v kernel.Value) {
 type State struct {
 	*Program
 	fiber *Fiber
-	state *kernel.PolydatState
-	parts link.HandleState
+	*wires
 	// arena is the fiber's, or nil if the driver may keep the text of its args.
 	arena *[]byte
 }
 
 // NewState makes the op's state in one fiber. If lend is set, the text of its args is good only until the fiber's next Bind.
-func (op *Program) NewState(f *Fiber, lane counters.Lane, lend bool) (*State, error) {
-	st, err := op.Scope.NewLaneState(lane)
-	if err != nil {
-		return nil, err
-	}
-	s := &State{Program: op, fiber: f, state: st, parts: op.handles.In(st)}
+func (op *Program) NewState(f *Fiber, lend bool) (s *State, err error) {
+	s = &State{Program: op, fiber: f}
 	if lend {
 		s.arena = &f.arena
 	}
-	return s, nil
+	if op.pool == nil {
+		s.wires, err = op.newWires(f.Lane)
+	}
+	return s, err
 }
 
 // Args are the values of the holes, as of the fiber's last Bind.
@@ -68,6 +69,9 @@ func (s *State) Bind(cycle, rows uint64) (skipped uint64, delay time.Duration, _
 	f := s.fiber
 	f.args, f.arena = f.args[:0], f.arena[:0]
 	var err error
+	if s.pool != nil {
+		err = s.borrow()
+	}
 	for i := 0; i < len(s.handles.Captures) && err == nil; i++ {
 		err = s.parts.Set(s.handles.Captures[i], s.recall(s.handles.Captures[i]))
 	}
@@ -114,6 +118,9 @@ var errVerify = errors.New("the reply is not what 'verify' expects")
 
 // Accept checks a reply and, if it passes, commits the op's writes, all or none, and keeps its captures and results.
 func (s *State) Accept(reply driver.Reply) *driver.Error {
+	if s.ignoresReply {
+		return nil
+	}
 	h, f := s.handles, s.fiber
 	if err := s.read(reply); err != nil {
 		return &driver.Error{Name: "CaptureError", Err: err}

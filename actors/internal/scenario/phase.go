@@ -14,9 +14,9 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// maxNativeOps is the most ops of a phase that get machine code. A page for each of more would cost much memory, and
-// would not stay in the processor's caches.
-const maxNativeOps = 1000
+// manyOps is the number of ops in a phase past which each is kept small: it gets no machine code, which takes a page, and
+// the fibers share its wires.
+const manyOps = 1000
 
 // Compile readies a phase: it compiles the ops, whose scopes end with the level's, and reads the schedule. After an
 // error, the result has the ops before the one at fault.
@@ -55,7 +55,7 @@ func (l *Level) compileOp(op *workload.Op) (*ops.Program, error) {
 		w.MissingSetting(missing.Warning)
 	}
 	options := []kernel.Option{w.Workload.OpProgram(op)}
-	if len(l.Phase.Ops) > maxNativeOps {
+	if len(l.Phase.Ops) > manyOps {
 		options = append(options, link.WithoutMachineCode())
 	}
 	prepared, err := l.Scope.Prepare("", options...)
@@ -69,6 +69,9 @@ func (l *Level) compileOp(op *workload.Op) (*ops.Program, error) {
 	program, err := ops.New(op, scope)
 	if err != nil {
 		return nil, w.place(op, err)
+	}
+	if len(l.Phase.Ops) > manyOps {
+		program.ShareWires()
 	}
 	return program, nil
 }

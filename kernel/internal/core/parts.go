@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -45,6 +46,9 @@ func (r Reading) Read(ref graph.Ref, arena *[]byte) (value.Value, error) {
 	}
 	return w.Keep(ref.Slot()), nil
 }
+
+// SetLane hands the state to the fiber that has the lane.
+func (s *State) SetLane(lane counters.Lane) { s.walker.Fiber = uint64(lane) }
 
 // SetPrivate writes an extern that each state has to itself.
 func (s *State) SetPrivate(n *graph.Node, v value.Value) error {
