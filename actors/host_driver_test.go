@@ -23,6 +23,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
 
@@ -129,7 +130,9 @@ func TestAHostsDeclarationIsHeldTo(t *testing.T) {
 
 	w, err := workload.Load("w.yaml", []byte("ops: {a: {adapter: mine, into: t}}"), workload.Options{Adapters: driver.Adapters(drivers)})
 	require.NoError(t, err)
-	assert.ErrorContains(t, driver.Check(drivers["mine"], w.Root.Children[0].Phase.Ops[0]), "loaded without driver.Declarations")
+	p, err := w.Plan(plan.Host{})
+	require.NoError(t, err)
+	assert.ErrorContains(t, driver.Check(drivers["mine"], p.Root.Children[0].Phase.Ops[0]), "loaded without driver.Declarations")
 }
 
 func TestRunsShareOurDrivers(t *testing.T) {

@@ -37,6 +37,9 @@ type Load struct {
 	Status func(report.Status)
 	// Warn, if set, is told of the first few errors of each kind whose policy says so.
 	Warn func(*OpError)
+	// Secret, if set, is told of each secret that the run comes by, so that the host can hide it in its own log. Unlike the
+	// others, it may be called while one of them runs.
+	Secret func(string)
 }
 
 // Workers are other processes that share the load. Package remote gives them.

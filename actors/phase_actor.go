@@ -152,6 +152,8 @@ func whyLocal(p load.Phase) string {
 		return "it is being shown, traced or replayed"
 	case slices.ContainsFunc(p.Ops, (*ops.Program).WritesShared):
 		return "it writes a shared wire"
+	case p.Workload.ReadsHostCell() != "":
+		return "the workload uses the host's wire '" + p.Workload.ReadsHostCell() + "', which cannot be copied"
 	case slices.ContainsFunc(p.Ops, (*ops.Program).ReadsHostCells):
 		return "it reads a wire that the host may change"
 	}
@@ -171,7 +173,10 @@ func (a *phaseActor) delegate(run delegation.Delegate) {
 		defer close(a.delegated)
 		layers, err := a.level.Layers()
 		if err == nil {
-			err = run(a.group.ctx, a.phase.Workload, delegation.Assignment{Name: a.phase.Name, Layers: layers, Schedule: a.phase.Schedule}, a.job)
+			err = run(a.group.ctx, a.phase.Workload, delegation.Assignment{
+				Name: a.phase.Name, Layers: layers, Schedule: a.phase.Schedule,
+				HostWires: a.phase.Workload.HostWires,
+			}, a.job)
 		}
 		if err != nil {
 			a.group.fail(err)

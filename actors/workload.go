@@ -15,19 +15,22 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
-// StartWorkload checks a workload and runs it beneath s, whose wires it sees. Any number may run at once, each under a name
-// that no live child of s has. It returns once the scope of the first phase is live, or the run has ended. Ending ctx
-// cancels the run.
+// StartWorkload checks a workload and runs it beneath s, whose wires it sees, and which win over the file's defaults. Any
+// number may run at once, each under a name that no live child of s has. It returns once the scope of the first phase is
+// live, or the run has ended. Ending ctx cancels the run.
 func (s *Scope) StartWorkload(ctx context.Context, name string, l Load) (*Run, error) {
-	if delegation.Role(l.Workers).Share() == nil { // A worker's share has been checked by its coordinator.
-		if err := s.check(ctx, name, l, func(*scopetree.Scope) {}, nil); err != nil {
-			return nil, err
-		}
+	p, err := s.planOf(l)
+	if err == nil && delegation.Role(l.Workers).Share() == nil { // A worker's share has been checked by its coordinator.
+		err = s.check(ctx, l.walk(name, p), l, func(*scopetree.Scope) {})
 	}
-	r, err := s.start(ctx, name, l)
-	return r, l.Workload.RedactError(err)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.start(ctx, l.walk(name, p), l)
+	return r, p.RedactError(err)
 }
 
 // RunWorkload is StartWorkload beneath the root, and then Wait. The run is named after the workload's file, with a number
@@ -48,7 +51,7 @@ func (l Load) Name() string {
 	if l.Workload == nil {
 		return "workload"
 	}
-	_, file := filepath.Split(l.Workload.File)
+	_, file := filepath.Split(l.Workload.File())
 	return cmp.Or(strings.ToValidUTF8(strings.TrimSuffix(file, filepath.Ext(file)), "_"), "workload")
 }
 
@@ -63,15 +66,34 @@ type Outline struct {
 // server is told to it, and is no error.
 func (s *Scope) CheckWorkload(ctx context.Context, name string, l Load) (scopes []Outline, _ error) {
 	visit := func(scope *scopetree.Scope) { scopes = append(scopes, Outline{scope.Path(), scope.Wirings()}) }
-	err := s.check(ctx, name, l, visit, l.Note)
+	p, err := s.planOf(l)
+	if err != nil {
+		return nil, err
+	}
+	w := l.walk(name, p)
+	w.MissingSetting = l.Note
+	err = s.check(ctx, w, l, visit)
 	return scopes, err
 }
 
-func (s *Scope) check(ctx context.Context, name string, l Load, visit func(*scopetree.Scope), missingSetting func(warning string)) error {
-	if l.Workload == nil || l.Workload.Root == nil {
-		return errors.New("there is no workload: make one with workload.Load")
+// planOf reads the workload for one run beneath s. On a worker, the coordinator's wires stand for those of s.
+func (s *Scope) planOf(l Load) (p *plan.Plan, err error) {
+	if s.life.Err() != nil {
+		return nil, scopetree.ErrEnded
 	}
-	known := scenario.PhaseNames(l.Workload.Root)
+	host := plan.Host{Scope: s.tree, OnSecret: l.Secret}
+	if share := delegation.Role(l.Workers).Share(); share != nil {
+		host = plan.Host{Wires: share.HostWires}
+	}
+	err = contain.Call(func() (err error) {
+		p, err = l.Workload.Plan(host)
+		return err
+	})
+	return p, err
+}
+
+func (s *Scope) check(ctx context.Context, w *scenario.Walk, l Load, visit func(*scopetree.Scope)) error {
+	known := scenario.PhaseNames(w.Workload.Root)
 	for _, name := range l.Phases {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("the scenario has no phase '%s'; it has: %s", name, strings.Join(known, ", "))
@@ -80,20 +102,16 @@ func (s *Scope) check(ctx context.Context, name string, l Load, visit func(*scop
 	if l.OnlyCycle != nil && len(l.Phases) == 0 && len(known) > 1 {
 		return fmt.Errorf("replaying one cycle needs its phase; the scenario has: %s", strings.Join(known, ", "))
 	}
-	if s.life.Err() != nil {
-		return scopetree.ErrEnded
-	}
-	return l.Workload.RedactError(contain.Call(func() (err error) {
-		w := l.walk(name)
+	return w.Workload.RedactError(contain.Call(func() (err error) {
 		drivers, endDrivers := driver.StartRun(l.Drivers)
 		defer func() { err = errors.Join(err, endDrivers(false)) }()
-		w.Drivers, w.MissingSetting = drivers, missingSetting
+		w.Drivers = drivers
 		return w.Check(ctx, s.tree, visit)
 	}))
 }
 
-func (l Load) walk(name string) *scenario.Walk {
-	w := &scenario.Walk{Name: name, Workload: l.Workload, Drivers: l.Drivers, Phases: l.Phases, DryRun: l.DryRun != nil}
+func (l Load) walk(name string, p *plan.Plan) *scenario.Walk {
+	w := &scenario.Walk{Name: name, Workload: p, Drivers: l.Drivers, Phases: l.Phases, DryRun: l.DryRun != nil}
 	if share := delegation.Role(l.Workers).Share(); share != nil {
 		w.Layers, w.Options = share.Layers, share.Options
 	}

@@ -39,8 +39,8 @@ type Run struct {
 	err     error
 }
 
-func (s *Scope) start(ctx context.Context, name string, l Load) (*Run, error) {
-	r := &Run{load: l, walk: l.walk(name), report: &report.Report{}, entered: make(chan struct{}), done: make(chan struct{})}
+func (s *Scope) start(ctx context.Context, w *scenario.Walk, l Load) (*Run, error) {
+	r := &Run{load: l, walk: w, report: &report.Report{}, entered: make(chan struct{}), done: make(chan struct{})}
 	if err := contain.Call(r.startDrivers); err != nil {
 		return nil, err
 	}
@@ -77,6 +77,9 @@ func (r *Run) startDrivers() error {
 // Scope is the workload's top scope, which has its bindings. It ends with the run.
 func (r *Run) Scope() *Scope { return r.top }
 
+// Warnings lists what the workload says that is allowed but has no effect, such as an override that a phase's own value beats.
+func (r *Run) Warnings() []error { return slices.Clone(r.walk.Workload.Warnings) }
+
 // Drain starts no more ops, and lets those in flight finish. The report is then Interrupted.
 func (r *Run) Drain() { r.drain() }
 
@@ -84,7 +87,7 @@ func (r *Run) Drain() { r.drain() }
 // to its end but does not pass is no error: ask [report.Report.Held]. The workload's secrets are hidden in both.
 func (r *Run) Wait() (*report.Report, error) {
 	<-r.done
-	return r.report, r.load.Workload.RedactError(r.err)
+	return r.report, r.walk.Workload.RedactError(r.err)
 }
 
 // ReplayPhases gives the [Load.Phases] with which [Load.OnlyCycle] repeats an op of a phase: those before it that have put
@@ -133,7 +136,7 @@ func (r *Run) call(name string, f func()) {
 
 func (r *Run) note(format string, args ...any) {
 	if r.load.Note != nil {
-		r.call("Note", func() { r.load.Note(fmt.Sprintf(format, args...)) })
+		r.call("Note", func() { r.load.Note(r.walk.Workload.Redact(fmt.Sprintf(format, args...))) })
 	}
 }
 
@@ -153,12 +156,12 @@ func (r *Run) conclude(ctx context.Context, stopped <-chan struct{}) {
 	r.fail(nil)
 	r.drain()
 	if empty := r.walk.EmptySweep(); r.err == nil && !r.report.Interrupted && len(r.report.Phases) == 0 && empty != nil {
-		r.err = r.load.Workload.Errorf(empty.Offset, "no phase ran, since this sweep has no steps")
+		r.err = r.walk.Workload.Errorf(empty.Offset, "no phase ran, since this sweep has no steps")
 	}
 	if err := r.endDrivers(r.err == nil && !r.report.Interrupted); err != nil {
 		r.err = errors.Join(r.err, err)
 	}
-	for _, name := range scenario.PhaseNames(r.load.Workload.Root) {
+	for _, name := range scenario.PhaseNames(r.walk.Workload.Root) {
 		if !slices.ContainsFunc(r.report.Phases, func(p *report.Phase) bool { return p.Name == name }) {
 			r.report.NotRun++
 		}

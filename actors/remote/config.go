@@ -44,7 +44,7 @@ type Config struct {
 	// Version must be the workers'.
 	Version string
 	// Libs and Strict stand for [kernel.WithLib] and [kernel.WithStrict] on the workers. The coordinator's runtime keeps its
-	// own options and parameters to itself.
+	// own options to itself, and sends only those of its consts that the workload uses.
 	Libs   []string
 	Strict bool
 	// Bundle records all that the workload reads.

@@ -7,19 +7,20 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/actors/internal/load"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // phase is the coordinator's side of one execution of a phase.
 type phase struct {
 	job       *load.Job
-	schedule  workload.Schedule
+	schedule  plan.Schedule
 	allocator *allocator
 	began     time.Time
 	// leasing holds from the start of the clock until the phase starts to end.
@@ -32,7 +33,7 @@ type phase struct {
 // Workers gives the pool in the form that [actors.Load] takes. A run fails if no worker is left.
 func (pool *Pool) Workers() actors.Workers { return actors.Workers(delegation.Coordinator(pool.run)) }
 
-func (pool *Pool) run(ctx context.Context, w *workload.Workload, a delegation.Assignment, job *load.Job) error {
+func (pool *Pool) run(ctx context.Context, w *plan.Plan, a delegation.Assignment, job *load.Job) error {
 	if pool == nil {
 		return errors.New("the pool is nil: make one with remote.Dial")
 	}
@@ -40,7 +41,8 @@ func (pool *Pool) run(ctx context.Context, w *workload.Workload, a delegation.As
 		return errors.New("the pool's workers are running another phase: each run at once needs workers of its own")
 	}
 	defer pool.running.Unlock()
-	if pool.workload = cmp.Or(pool.workload, w); pool.workload != w {
+	pool.workload = cmp.Or(pool.workload, w)
+	if first := pool.workload; first.File != w.File || first.Source != w.Source || !maps.Equal(first.Overrides, w.Overrides) {
 		return errors.New("the pool has run another workload: close it, and dial again")
 	}
 	if job.Units() == 0 {
@@ -83,8 +85,8 @@ func (pool *Pool) wrap(a delegation.Assignment) ([]byte, error) {
 		return nil, err
 	}
 	if pool.bundleSize == 0 {
-		source, overrides := pool.workload.Origin()
-		p.Setup = &setup{pool.workload.File, source, overrides, pool.config.Libs, pool.config.Strict, pool.workload.Declarations}
+		w := pool.workload
+		p.Setup = &setup{w.File, []byte(w.Source), w.Overrides, pool.config.Libs, pool.config.Strict, w.Declarations}
 	}
 	if len(bundle) != pool.bundleSize {
 		p.Bundle = bundle
@@ -100,7 +102,7 @@ func (pool *Pool) wrap(a delegation.Assignment) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-func (pool *Pool) assign(job *load.Job, schedule workload.Schedule, parcel []byte) *phase {
+func (pool *Pool) assign(job *load.Job, schedule plan.Schedule, parcel []byte) *phase {
 	var due func(uint64) time.Duration
 	if schedule.Rate > 0 {
 		due = job.Due

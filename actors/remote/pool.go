@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/kernel/link"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // Pool is a coordinator's workers. It goes in the Workers field of [actors.Load], and runs one workload, a phase at a time.
@@ -30,7 +30,7 @@ type Pool struct {
 
 	// running is held for the whole of a phase, and guards the workload and the size of the bundle as last sent.
 	running    sync.Mutex
-	workload   *workload.Workload
+	workload   *plan.Plan
 	bundleSize int
 
 	mu sync.Mutex

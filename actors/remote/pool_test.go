@@ -14,6 +14,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // hired has a runtime with a pool of one worker, and loads workloads that are aimed at the handler.
@@ -68,4 +69,22 @@ func TestAPoolRunsOneWorkload(t *testing.T) {
 	first.Workers = (*remote.Pool)(nil).Workers()
 	_, err = rt.RunWorkload(t.Context(), first)
 	assert.ErrorContains(t, err, "the pool is nil")
+}
+
+func TestAWorkerGetsTheHostsConstsAndNotItsCells(t *testing.T) {
+	paths := make(chan string, 1)
+	rt, load := hired(t, func(_ http.ResponseWriter, r *http.Request) { paths <- r.URL.Path })
+	l := load("cycles: 1")
+	base := must(l.Workload.Plan(plan.Host{})).Overrides["base_url"]
+	l.Workload = must(workload.Load("w.yaml", []byte("params: {adapter: http}\nops: {o: {uri: '/{tenant}'}}"),
+		workload.Options{Adapters: driver.Adapters(l.Drivers)}))
+	for kind, wantNotes := range map[string]int{"const": 0, "shared": 1} {
+		host := must(rt.Root().Child(kind, "const base_url := '"+base+"'\n"+kind+" tenant := '"+kind+"'"))
+		var notes []string
+		l.Note = func(text string) { notes = append(notes, text) }
+		_, err := must(host.StartWorkload(t.Context(), "w", l)).Wait()
+		require.NoError(t, err)
+		assert.Equal(t, "/"+kind, <-paths)
+		assert.Len(t, notes, wantNotes, kind)
+	}
 }

@@ -33,24 +33,23 @@ type share struct {
 	// low is the size of the queue at which an unpaced worker asks for more, or 0 once it has.
 	low uint64
 	// heard is when the worker last found its session alive.
-	heard  time.Time
-	job    *load.Job
-	redact func(string) string
-	next   progress
+	heard time.Time
+	job   *load.Job
+	next  progress
 }
 
 func newShare(phase uint64, cancel context.CancelFunc, urgent chan<- struct{}) *share {
 	return &share{
 		phase: phase, cancel: cancel, urgent: urgent, heard: time.Now(),
 		begun: make(chan struct{}), drain: make(chan struct{}), supplied: make(chan struct{}),
-		open: map[uint64]struct{}{}, redact: func(text string) string { return text },
+		open: map[uint64]struct{}{},
 	}
 }
 
-func (s *share) prepare(paced bool, redact func(string) string) {
+func (s *share) prepare(paced bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.paced, s.redact = paced, redact
+	s.paced = paced
 }
 
 func (s *share) measure(job *load.Job) {
@@ -168,7 +167,7 @@ func (s *share) conclude(ctx context.Context, err error) {
 		f.Message = clip(f.Message)
 		s.next.Failure = &f
 	} else if err != nil && ctx.Err() == nil {
-		s.next.Error = clip(s.redact(err.Error()))
+		s.next.Error = clip(err.Error())
 	}
 	s.next.Done = true
 	nudge(s.urgent)

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // closeFiles ends the run's files, and says on stderr which of them stay as they were.
@@ -30,7 +30,7 @@ func (c *compileFlags) readsSource(src source, what string) error {
 func (r *runFlags) claimFiles(f *workloadFile) error {
 	tls := r.load.pool.tls
 	err := r.compiler.readsSource(f.src, "the workload")
-	for _, path := range append(driverFiles(f, f.Workload.Root), tls.CertFile, tls.KeyFile, tls.CAFile) {
+	for _, path := range append(driverFiles(f, f.plan.Root), tls.CertFile, tls.KeyFile, tls.CAFile) {
 		err = errors.Join(err, r.compiler.files.Reads(path))
 	}
 	if err != nil {
@@ -39,7 +39,7 @@ func (r *runFlags) claimFiles(f *workloadFile) error {
 	return r.load.reports.claim(&r.compiler.files)
 }
 
-func driverFiles(f *workloadFile, n *workload.Node) (paths []string) {
+func driverFiles(f *workloadFile, n *plan.Node) (paths []string) {
 	if n.Phase != nil {
 		for _, op := range n.Phase.Ops {
 			if files := driver.DeclarationOf(f.Drivers[op.Adapter]).Files; files != nil {

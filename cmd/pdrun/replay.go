@@ -76,7 +76,7 @@ func (r *replayer) command(phase *report.Phase, cycle uint64) string {
 		words[2] = "workload=" + words[2]
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		words = append(words, name+"="+r.file.Workload.Redact(values[name]))
+		words = append(words, name+"="+r.file.plan.Redact(values[name]))
 	}
 	words = append(append(words, r.flags...),
 		"--phase", strings.Join(r.run.ReplayPhases(phase.Name), ","), "--only-cycle", strconv.FormatUint(cycle, 10))

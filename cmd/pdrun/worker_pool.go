@@ -74,7 +74,7 @@ func (r *runFlags) dialWorkers(ctx context.Context, f *workloadFile, notes io.Wr
 	}
 	pool, err := remote.Dial(ctx, remote.Config{
 		Workers: c.workers, Listen: string(c.listen), TLS: remote.TLS(c.tls), Version: buildVersion(),
-		Libs: language.libs, Strict: language.strict, Bundle: f.bundle, Log: redactor{notes, f.Workload},
+		Libs: language.libs, Strict: language.strict, Bundle: f.bundle, Log: redactor{notes, f.plan.Secrets},
 	})
 	switch {
 	case err != nil && ctx.Err() != nil:

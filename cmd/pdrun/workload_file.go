@@ -20,6 +20,8 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
+	"github.com/pdrun/pdrun/scopetree/workload/secret"
 )
 
 // workloadArgs finds the workload in a command's arguments: a first one that is a YAML file, or workload=FILE among
@@ -45,6 +47,8 @@ func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
 // workloadFile is a loaded workload, with what its command line adds.
 type workloadFile struct {
 	actors.Load
+	// plan is the file as each run of this command reads it. It learns the secrets that those come by.
+	plan      *plan.Plan
 	src       source
 	overrides map[string]string
 	options   []kernel.Option
@@ -91,21 +95,25 @@ func (c *compileFlags) loadWorkload(
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range f.Workload.Warnings() {
+	if f.plan, err = f.Workload.Plan(plan.Host{}); err != nil {
+		return nil, err
+	}
+	f.Secret = f.plan.Secrets.Add
+	for _, warning := range f.plan.Warnings {
 		fmt.Fprintln(c.notes(stderr), "warning:", f.redact(warning))
 	}
-	f.options = append(c.scopeOptions(redactor{stderr, f.Workload}), link.WithBundle(bundle))
+	f.options = append(c.scopeOptions(redactor{stderr, f.plan.Secrets}), link.WithBundle(bundle))
 	return f, nil
 }
 
 // redactor hides a workload's secrets from a writer that is given whole lines.
 type redactor struct {
-	w        io.Writer
-	workload *workload.Workload
+	w       io.Writer
+	secrets *secret.Set
 }
 
 func (r redactor) Write(p []byte) (int, error) {
-	if _, err := io.WriteString(r.w, r.workload.Redact(string(p))); err != nil {
+	if _, err := io.WriteString(r.w, r.secrets.Redact(string(p))); err != nil {
 		return 0, err
 	}
 	return len(p), nil
@@ -115,7 +123,7 @@ func (f *workloadFile) redact(err error) error {
 	if err == nil {
 		return nil
 	}
-	return f.Workload.RedactError(withEscapeHint(withEnvHint(err)))
+	return f.plan.RedactError(withEscapeHint(withEnvHint(err)))
 }
 
 var unknownVariable = regexp.MustCompile(kernel.ErrUnknownWire.Error() + `: '([A-Z][A-Z0-9_]+)'`)

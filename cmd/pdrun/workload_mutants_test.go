@@ -19,6 +19,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/stdout"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 var (
@@ -103,7 +104,11 @@ func TestNoMutantOfAWorkloadPanics(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		for _, warning := range w.Warnings() {
+		p, err := w.Plan(plan.Host{})
+		if err != nil {
+			return err
+		}
+		for _, warning := range p.Warnings {
 			assert.Contains(t, warning.Error(), "w.yaml")
 		}
 		_, err = rt.Root().CheckWorkload(ctx, "w", actors.Load{Workload: w, Drivers: drivers})

@@ -175,7 +175,7 @@ func (r *runFlags) drive(interrupt context.Context, rt *actors.Runtime, f *workl
 		case <-ctx.Done():
 		}
 	})
-	l.Note = func(text string) { fmt.Fprintln(notes, f.Workload.Redact(text)) }
+	l.Note = func(text string) { fmt.Fprintln(notes, text) }
 	l.Warn = func(e *actors.OpError) { fmt.Fprintln(notes, "warning:", e) }
 	if isTerminal(stderr.w) && !r.compiler.quiet {
 		l.Status = func(s report.Status) { stderr.showStatus(s.String()) }

@@ -9,6 +9,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // store is a driver that looks up the field key of each op.
@@ -44,7 +45,11 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	s, err := store{"user/7": "Ada"}.Open(context.Background(), w.Root.Children[0].Phase.Ops)
+	p, err := w.Plan(plan.Host{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	s, err := store{"user/7": "Ada"}.Open(context.Background(), p.Root.Children[0].Phase.Ops)
 	if err != nil {
 		log.Fatal(err)
 	}

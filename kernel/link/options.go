@@ -73,7 +73,7 @@ func WithStanza(s stanza.Program) kernel.Option {
 		s.Parts[i].Value = unwrap(v)
 	}
 	return option(func(c *core.Config) error {
-		c.Stanza, c.Captures, c.Workload = true, s.Captures, s
+		c.Stanza, c.Captures, c.Inherited, c.Workload = true, s.Captures, s.Inherited, s
 		for _, name := range []string{"env", "env_or"} {
 			if s.Hide != nil && c.Funcs[name] == nil {
 				core.Put(&c.Funcs, name, hiding(*library.Lookup(name), s.Hide))

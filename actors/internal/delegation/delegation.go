@@ -8,7 +8,7 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/load"
 	"github.com/pdrun/pdrun/actors/internal/scenario"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // Role is a run's part in a workload that is spread over processes. The zero Role runs every phase here.
@@ -19,7 +19,7 @@ type Role struct {
 
 // Delegate has workers run a phase, and merges what they measure into the job. The job itself is not run: it says what
 // the units are, and the delegate starts its clock. An op's failure that ends the run is a [load.Failure].
-type Delegate func(ctx context.Context, w *workload.Workload, a Assignment, job *load.Job) error
+type Delegate func(ctx context.Context, w *plan.Plan, a Assignment, job *load.Job) error
 
 // Coordinator is the role of a run that hands its phases to workers.
 func Coordinator(d Delegate) Role { return Role{delegate: d} }
@@ -38,7 +38,9 @@ type Assignment struct {
 	// Name is that of the coordinator's run.
 	Name     string
 	Layers   []scenario.Layer
-	Schedule workload.Schedule
+	Schedule plan.Schedule
+	// HostWires are those of the coordinator's host that the workload uses.
+	HostWires map[string]plan.HostWire
 }
 
 // Share is a worker's part in an assignment, whose schedule has the worker's own concurrency.

@@ -10,6 +10,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/secret"
 )
 
 // maxTraced is how much of a reply's body a trace shows.
@@ -71,7 +72,7 @@ func (s tracedSession) Do(ctx context.Context, op int, args []kernel.Value) (dri
 		outcome = fmt.Sprint("ok, count ", reply.Count)
 	}
 	redact := s.phase.Workload.Redact
-	body := redact(workload.HideMembers(string(reply.Body))) // It is cut afterwards, or half of a secret could stay.
+	body := redact(secret.HideMembers(string(reply.Body))) // It is cut afterwards, or half of a secret could stay.
 	if len(body) > maxTraced {
 		body = body[:maxTraced] + "..."
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pdrun/pdrun/actors/internal/meter"
 	"github.com/pdrun/pdrun/fiber/report"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // Totals adds up the ops of many phases, for metrics. The zero value is ready, and it is safe for concurrent use.
@@ -69,7 +69,7 @@ func (j *Job) CheckMeasured(p *report.Phase) error {
 const warmupAdvice = "shorten 'warmup', or raise 'cycles' or 'duration'"
 
 // CheckSchedule refuses a paced schedule whose ops all fall in the warm-up. Without a rate, only the run can tell.
-func CheckSchedule(s workload.Schedule) error {
+func CheckSchedule(s plan.Schedule) error {
 	if ops := opsOf(s); ops > 0 && ops <= meter.PacerOf(s).WarmupOps() {
 		return fmt.Errorf("nothing would be measured, since every op falls in the warm-up of %v; %s", s.Warmup, warmupAdvice)
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/pdrun/pdrun/fiber"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/scopetree"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // dryOps is the most ops that a dry run shows of a phase, unless its stanza is longer.
@@ -31,12 +31,12 @@ const dryOps = 100
 type Phase struct {
 	// Name is that of the workload's run.
 	Name     string
-	Workload *workload.Workload
-	Plan     *workload.Phase
+	Workload *plan.Plan
+	Plan     *plan.Phase
 	Scope    *scopetree.Scope
 	Ops      []*ops.Program
 	Drivers  map[string]driver.Driver
-	Schedule workload.Schedule
+	Schedule plan.Schedule
 	// Coordinates are the values of the sweeps around it, outermost first.
 	Coordinates []scopetree.Coordinate
 	// Totals gets the figures too.
@@ -110,7 +110,7 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 		if s.Counted || s.Duration == 0 {
 			shown = min(shown, s.Ops)
 		}
-		p.Schedule = workload.Schedule{Concurrency: 1, Start: s.Start, Ops: shown}
+		p.Schedule = plan.Schedule{Concurrency: 1, Start: s.Start, Ops: shown}
 	}
 	j := &Job{
 		phase: p, meter: p.newMeter(), only: only, limit: limitOf(p.Schedule), end: endOf(p.Schedule), unit: 1,
@@ -135,14 +135,14 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 	return j
 }
 
-func limitOf(s workload.Schedule) uint64 {
+func limitOf(s plan.Schedule) uint64 {
 	if s.Duration > 0 && !s.Counted {
 		return min(s.Ops, math.MaxUint64/2)
 	}
 	return s.Ops
 }
 
-func endOf(s workload.Schedule) time.Duration {
+func endOf(s plan.Schedule) time.Duration {
 	if s.Duration == 0 {
 		return pace.Never
 	}
@@ -150,7 +150,7 @@ func endOf(s workload.Schedule) time.Duration {
 }
 
 // opsOf is the number of ops in a schedule, its warm-up included. It is past counting if only time ends them.
-func opsOf(s workload.Schedule) uint64 { return scheduled(meter.PacerOf(s), limitOf(s), endOf(s)) }
+func opsOf(s plan.Schedule) uint64 { return scheduled(meter.PacerOf(s), limitOf(s), endOf(s)) }
 
 func scheduled(p pace.Pacer, limit uint64, end time.Duration) uint64 {
 	if end == pace.Never {

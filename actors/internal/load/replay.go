@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/actors/internal/ops"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // Reaches reports whether the phase's schedule has the cycle in it.
@@ -15,10 +15,10 @@ func (p *Phase) Reaches(cycle uint64) bool {
 // replay gives what it takes to run a cycle again. For a batch, that is a schedule of the whole batch, since any of its
 // rows may have failed it. For another op it is a list: the cycles of its stanza whose captures it reads, directly or not,
 // and then the cycle itself.
-func (p *Phase) replay(cycle uint64) (workload.Schedule, []uint64) {
+func (p *Phase) replay(cycle uint64) (plan.Schedule, []uint64) {
 	if size := uint64(p.Plan.Ops[0].Batch); size > 0 && p.Reaches(cycle) {
 		before := (cycle - p.Schedule.Start) / size * size
-		return workload.Schedule{Concurrency: 1, Start: p.Schedule.Start + before, Ops: min(size, opsOf(p.Schedule)-before)}, nil
+		return plan.Schedule{Concurrency: 1, Start: p.Schedule.Start + before, Ops: min(size, opsOf(p.Schedule)-before)}, nil
 	}
 	length := uint64(len(p.Plan.Stanza))
 	opAt := func(c uint64) *ops.Program { return p.Ops[p.Plan.Stanza[c%length]] }
@@ -29,5 +29,5 @@ func (p *Phase) replay(cycle uint64) (workload.Schedule, []uint64) {
 		}
 	}
 	slices.Reverse(cycles)
-	return workload.Schedule{Concurrency: 1}, cycles
+	return plan.Schedule{Concurrency: 1}, cycles
 }

@@ -4,11 +4,11 @@ import (
 	"fmt"
 
 	"github.com/pdrun/pdrun/fiber/report"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // faults says why a phase that ran to its end does not pass, whatever its thresholds measured.
-func faults(plan *workload.Phase, p *report.Phase) (why []string) {
+func faults(plan *plan.Phase, p *report.Phase) (why []string) {
 	var missed, cancelled, heeded uint64
 	for i, op := range plan.Ops {
 		counts := p.Ops[i].ErrorsByName

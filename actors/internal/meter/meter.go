@@ -14,7 +14,7 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/pace"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // maxShards bounds the memory on a large machine: a shard takes about 200 bytes for each op, and more for a busy one.
@@ -24,10 +24,10 @@ const maxShards = 16
 type Spec struct {
 	// Workload is the name of the run.
 	Workload string
-	Phase    *workload.Phase
+	Phase    *plan.Phase
 	// Coordinates are the values of the sweeps around it, outermost first.
 	Coordinates []scopetree.Coordinate
-	Schedule    workload.Schedule
+	Schedule    plan.Schedule
 	// Redact takes the secrets out of a text.
 	Redact func(string) string
 	// Unjudged leaves out the thresholds and the faults, as for a replay or a dry run.
@@ -171,7 +171,7 @@ func (m *Meter) due(elapsed time.Duration) uint64 {
 }
 
 // PacerOf is the pacer that a schedule starts with.
-func PacerOf(s workload.Schedule) pace.Pacer { return pace.New(cmp.Or(s.Rate, pace.Unpaced), s.Warmup) }
+func PacerOf(s plan.Schedule) pace.Pacer { return pace.New(cmp.Or(s.Rate, pace.Unpaced), s.Warmup) }
 
 // SetPacer tells the meter which rate the phase aims at.
 func (m *Meter) SetPacer(p pace.Pacer) {

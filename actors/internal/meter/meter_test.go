@@ -18,6 +18,7 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/meter"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 const ms = time.Millisecond
@@ -25,7 +26,7 @@ const ms = time.Millisecond
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func spec(ops ...string) meter.Spec {
-	s := meter.Spec{Phase: &workload.Phase{Name: "browse"}, Redact: strings.NewReplacer("hunter2", "***").Replace}
+	s := meter.Spec{Phase: &plan.Phase{Name: "browse"}, Redact: strings.NewReplacer("hunter2", "***").Replace}
 	for _, name := range ops {
 		s.Phase.Ops = append(s.Phase.Ops, &workload.Op{Name: name})
 	}
@@ -137,9 +138,9 @@ func TestRecordingTakesNoMemory(t *testing.T) {
 }
 
 func TestAchievedRate(t *testing.T) {
-	timed := workload.Schedule{Rate: 100, Duration: 2 * time.Second}
+	timed := plan.Schedule{Rate: 100, Duration: 2 * time.Second}
 	for name, c := range map[string]struct {
-		schedule         workload.Schedule
+		schedule         plan.Schedule
 		ops, missed      int
 		service, elapsed time.Duration
 		cut, behind      bool
@@ -151,7 +152,7 @@ func TestAchievedRate(t *testing.T) {
 		"late":            {schedule: timed, ops: 200, service: 20 * ms, elapsed: 4000 * ms, want: 50, behind: true},
 		"missed":          {schedule: timed, ops: 70, missed: 130, elapsed: 7000 * ms, want: 10, behind: true},
 		"interrupted":     {schedule: timed, ops: 50, elapsed: 495 * ms, cut: true, want: 100},
-		"cycles end it":   {schedule: workload.Schedule{Rate: 100, Duration: time.Hour, Counted: true, Ops: 10}, ops: 10, elapsed: 91 * ms, want: 100},
+		"cycles end it":   {schedule: plan.Schedule{Rate: 100, Duration: time.Hour, Counted: true, Ops: 10}, ops: 10, elapsed: 91 * ms, want: 100},
 		"never started":   {schedule: timed, cut: true},
 	} {
 		s := spec("get")
@@ -166,7 +167,7 @@ func TestAchievedRate(t *testing.T) {
 }
 
 func TestThresholds(t *testing.T) {
-	type rule = workload.Threshold
+	type rule = plan.Threshold
 	judge := func(s meter.Spec, r rule) *report.Report {
 		s.Phase.Thresholds = []rule{r}
 		m := meter.New(s, nil)
@@ -183,20 +184,20 @@ func TestThresholds(t *testing.T) {
 		{rule{Percentile: 99, Limit: 50}, false, 80}, // The rare op fails it, although the mix would pass.
 		{rule{Percentile: 50, Limit: 0.5, Above: true}, true, 1},
 		{rule{Op: "fast", Percentile: 99.9, Limit: 50}, true, 1},
-		{rule{Metric: workload.ServiceTime, Percentile: 100, Limit: 3}, true, 2},
+		{rule{Metric: plan.ServiceTime, Percentile: 100, Limit: 3}, true, 2},
 		{rule{Percentile: 100, Limit: 80}, false, 80},
-		{rule{Metric: workload.ErrorCount, Limit: 11}, true, 10},
-		{rule{Metric: workload.ErrorPercent, Limit: 1}, false, 1},
-		{rule{Op: "rare", Metric: workload.ErrorPercent, Limit: 50}, false, 100},
-		{rule{Metric: workload.AchievedRate, Limit: 990, Above: true}, true, 991},
-		{rule{Op: "fast", Metric: workload.AchievedRate, Limit: 990, Above: true}, false, 990},
+		{rule{Metric: plan.ErrorCount, Limit: 11}, true, 10},
+		{rule{Metric: plan.ErrorPercent, Limit: 1}, false, 1},
+		{rule{Op: "rare", Metric: plan.ErrorPercent, Limit: 50}, false, 100},
+		{rule{Metric: plan.AchievedRate, Limit: 990, Above: true}, true, 991},
+		{rule{Op: "fast", Metric: plan.AchievedRate, Limit: 990, Above: true}, false, 990},
 	} {
 		r := judge(spec("fast", "rare"), c.rule)
 		assert.Equal(t, c.held, r.Phases[0].Thresholds[0].Held, "%+v", c.rule)
 		assert.Equal(t, &c.measured, r.Phases[0].Thresholds[0].Measured, "%+v", c.rule)
 	}
 	s := spec("fast", "rare", "idle")
-	for _, r := range []rule{{Percentile: 99}, {Op: "idle", Metric: workload.ErrorCount}, {Op: "idle", Metric: workload.AchievedRate}} {
+	for _, r := range []rule{{Percentile: 99}, {Op: "idle", Metric: plan.ErrorCount}, {Op: "idle", Metric: plan.AchievedRate}} {
 		r.Limit = 1e6
 		assert.False(t, judge(s, r).Phases[0].Thresholds[0].Held, "no samples is a miss: %+v", r)
 	}
@@ -206,7 +207,7 @@ func TestThresholds(t *testing.T) {
 
 func TestTimelineAndStatus(t *testing.T) {
 	s := spec("get")
-	s.Schedule = workload.Schedule{Rate: 10, Duration: 2 * time.Second}
+	s.Schedule = plan.Schedule{Rate: 10, Duration: 2 * time.Second}
 	m := meter.New(s, nil)
 	assert.Equal(t, "browse  warming up, 1s left", m.Tick(-999*ms).String())
 	assert.Equal(t, "browse  starting", m.Tick(ms).String())

@@ -2,7 +2,7 @@ package meter
 
 import (
 	"github.com/pdrun/pdrun/fiber/report"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // subject is what a threshold is held against: an op, or the whole phase, which has no name and no tally.
@@ -25,7 +25,7 @@ func (m *Meter) judge(p *report.Phase) []report.Verdict {
 		subjects := []subject{{Figures: &p.Figures}}
 		if rule.Op != "" {
 			subjects = named[rule.Op]
-		} else if rule.Metric == workload.ResponseTime || rule.Metric == workload.ServiceTime {
+		} else if rule.Metric == plan.ResponseTime || rule.Metric == plan.ServiceTime {
 			subjects = ops
 		}
 		verdicts[i] = judgeWorst(rule, subjects, &m.scratch.response)
@@ -34,7 +34,7 @@ func (m *Meter) judge(p *report.Phase) []report.Verdict {
 }
 
 // judgeWorst gives the verdict on the subject that did worst. One without samples is the worst of all.
-func judgeWorst(rule workload.Threshold, subjects []subject, scratch *histogram) report.Verdict {
+func judgeWorst(rule plan.Threshold, subjects []subject, scratch *histogram) report.Verdict {
 	v := report.Verdict{Rule: rule.Rule}
 	for _, s := range subjects {
 		value, unit, sampled := s.measure(rule, scratch)
@@ -53,16 +53,16 @@ func judgeWorst(rule workload.Threshold, subjects []subject, scratch *histogram)
 	return v
 }
 
-func (s subject) measure(rule workload.Threshold, scratch *histogram) (value float64, unit string, sampled bool) {
+func (s subject) measure(rule plan.Threshold, scratch *histogram) (value float64, unit string, sampled bool) {
 	scheduled := s.Count + s.Missed
 	switch rule.Metric {
-	case workload.AchievedRate:
+	case plan.AchievedRate:
 		return s.AchievedRate, "ops/s", s.Count > 0
-	case workload.ErrorPercent:
+	case plan.ErrorPercent:
 		return 100 * float64(s.Errors) / float64(scheduled), "%", scheduled > 0
-	case workload.ErrorCount:
+	case plan.ErrorCount:
 		return float64(s.Errors), "errors", scheduled > 0
-	case workload.ServiceTime:
+	case plan.ServiceTime:
 		return s.tally.service.samples(scratch).at(rule.Percentile), "ms", s.Count > 0
 	default:
 		return s.tally.response.samples(scratch).at(rule.Percentile), "ms", s.Count > 0

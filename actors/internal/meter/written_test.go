@@ -16,7 +16,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 func written(t *testing.T, write func(io.Writer) error) string {
@@ -32,8 +32,8 @@ func sweep(t *testing.T, text string) *report.Report {
 	r, random := &report.Report{}, rand.New(rand.NewPCG(3, 4))
 	for _, rate := range []int{100, 200, 400} {
 		s := spec("profile", text)
-		s.Schedule = workload.Schedule{Rate: float64(rate), Duration: 6 * time.Second, Concurrency: 8}
-		s.Phase.Thresholds = []workload.Threshold{{Rule: "p99 < 50ms", Percentile: 99, Limit: 50}}
+		s.Schedule = plan.Schedule{Rate: float64(rate), Duration: 6 * time.Second, Concurrency: 8}
+		s.Phase.Thresholds = []plan.Threshold{{Rule: "p99 < 50ms", Percentile: 99, Limit: 50}}
 		for i, x := range []any{rate, text} {
 			value, err := kernel.ValueOf(x)
 			require.NoError(t, err)

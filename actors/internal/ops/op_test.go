@@ -13,12 +13,15 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver/stdout"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // compile starts the first op of a workload beneath a host's scope.
 func compile(t *testing.T, hostSource, source string) *ops.Program {
 	t.Helper()
-	w, err := workload.Load("w.yaml", []byte(source), workload.Options{})
+	loaded, err := workload.Load("w.yaml", []byte(source), workload.Options{})
+	require.NoError(t, err)
+	w, err := loaded.Plan(plan.Host{})
 	require.NoError(t, err)
 	root, err := scopetree.NewRoot(nil)
 	require.NoError(t, err)
@@ -30,7 +33,7 @@ func compile(t *testing.T, hostSource, source string) *ops.Program {
 	scope, err := host.Spawn("w", params.Unnamed("params"))
 	require.NoError(t, err)
 	phase := w.Root.Children[0]
-	for _, n := range []*workload.Node{w.Root, phase} {
+	for _, n := range []*plan.Node{w.Root, phase} {
 		src, program := w.NodeProgram(n)
 		scope, err = scope.Child("node", src, program)
 		require.NoError(t, err)

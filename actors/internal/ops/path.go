@@ -12,7 +12,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link/reply"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // count is the length of a list, 0 for null or nothing, and otherwise 1.
@@ -47,7 +47,7 @@ func find(r gjson.Result, path []string) gjson.Result {
 	return r
 }
 
-func take(body gjson.Result, c workload.Capture) (kernel.Value, error) {
+func take(body gjson.Result, c plan.Capture) (kernel.Value, error) {
 	switch r := find(body, c.Path); c.Fold {
 	case "":
 		return valueOf(r)
@@ -60,7 +60,7 @@ func take(body gjson.Result, c workload.Capture) (kernel.Value, error) {
 
 // fold gives the exact sum, least or greatest of some numbers. It passes over nulls, and gives None if there is nothing
 // else, but for the sum of no items at all, which is 0.
-func fold(r gjson.Result, c workload.Capture) (kernel.Value, error) {
+func fold(r gjson.Result, c plan.Capture) (kernel.Value, error) {
 	var sum reply.Sum
 	var best gjson.Result
 	items := r.Array()

@@ -15,7 +15,7 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/kernel/link/reply"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // answer is a reply, whose body is parsed when something first needs it.
@@ -39,7 +39,7 @@ func (a *answer) parse() bool {
 	return a.isJSON
 }
 
-func (a *answer) capture(c workload.Capture) (kernel.Value, error) {
+func (a *answer) capture(c plan.Capture) (kernel.Value, error) {
 	if v, ok := a.column(c); ok {
 		return link.Detach(v), nil // The driver may have answered with an arg that it had only borrowed.
 	}
@@ -50,7 +50,7 @@ func (a *answer) capture(c workload.Capture) (kernel.Value, error) {
 }
 
 // column gives the typed value that a capture names by its column: of the first row, unless a number comes before it.
-func (a *answer) column(c workload.Capture) (v kernel.Value, ok bool) {
+func (a *answer) column(c plan.Capture) (v kernel.Value, ok bool) {
 	if a.Rows == nil || c.Fold != "" || len(c.Path) == 0 || len(c.Path) > 2 {
 		return v, false
 	}

@@ -20,7 +20,7 @@ type Layer struct {
 
 // Layers gives the scopes beneath the params, down to the level's own.
 func (l *Level) Layers() (layers []Layer, _ error) {
-	for all := nodes(l.walk.Workload.Root); l.parent != nil; l = l.parent {
+	for all := l.walk.Workload.Root.All(); l.parent != nil; l = l.parent {
 		values, err := l.Scope.Snapshot()
 		if err != nil {
 			return nil, err
@@ -42,7 +42,7 @@ func (l *Level) nextLayer() (_ *Level, err error) {
 	if len(layers) == 0 {
 		return nil, errors.New("the assignment names no phase")
 	}
-	layer, all := layers[0], nodes(l.walk.Workload.Root)
+	layer, all := layers[0], l.walk.Workload.Root.All()
 	child := &Level{name: layer.Name}
 	var p *scopetree.Prepared
 	if layer.Node >= 0 && layer.Node < len(all) {

@@ -14,7 +14,8 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
+	"github.com/pdrun/pdrun/scopetree/workload/secret"
 )
 
 // dryTurns bounds a loop in a dry run, which writes no shared wire and so may never meet the loop's condition.
@@ -24,7 +25,7 @@ const dryTurns = 10
 type Walk struct {
 	// Name is that of the workload's top scope.
 	Name     string
-	Workload *workload.Workload
+	Workload *plan.Plan
 	Drivers  map[string]driver.Driver
 	// Phases, if set, names the only phases to run.
 	Phases []string
@@ -41,22 +42,22 @@ type Walk struct {
 	// written says that an earlier step would have written a shared wire, whose value a check cannot know.
 	written bool
 	// empty is a sweep that had no step, if there was one.
-	empty atomic.Pointer[workload.Node]
+	empty atomic.Pointer[plan.Node]
 }
 
 // Level is a live scope of a scenario.
 type Level struct {
 	Scope *scopetree.Scope
 	// Phase is set for a phase, which has no levels beneath it.
-	Phase *workload.Phase
+	Phase *plan.Phase
 
 	walk   *Walk
 	parent *Level
 	// node is nil for the params, and for a step of a sweep, whose program is source.
-	node         *workload.Node
+	node         *plan.Node
 	name, source string
 	// rest are the nodes that are still to run beneath it. If the first is a loop, turn counts its turns so far.
-	rest  []*workload.Node
+	rest  []*plan.Node
 	turn  uint64
 	loop  *scopetree.Prepared
 	sweep *sweep
@@ -69,11 +70,11 @@ func (w *Walk) Start(host *scopetree.Scope) (*Level, error) {
 		return nil, err
 	}
 	scope, err := host.Spawn(w.Name, p.Unnamed("params"))
-	return &Level{Scope: scope, walk: w, rest: []*workload.Node{w.Workload.Root}}, err
+	return &Level{Scope: scope, walk: w, rest: []*plan.Node{w.Workload.Root}}, err
 }
 
 // EmptySweep gives a sweep that had no step, or nil.
-func (w *Walk) EmptySweep() *workload.Node { return w.empty.Load() }
+func (w *Walk) EmptySweep() *plan.Node { return w.empty.Load() }
 
 // Next starts the next level beneath l, once the last has ended. It gives nil when there are no more.
 func (l *Level) Next(ctx context.Context) (*Level, error) {
@@ -97,11 +98,11 @@ func (l *Level) Next(ctx context.Context) (*Level, error) {
 	return nil, ctx.Err()
 }
 
-func (w *Walk) runs(n *workload.Node) bool {
+func (w *Walk) runs(n *plan.Node) bool {
 	return len(w.Phases) == 0 || slices.ContainsFunc(PhaseNames(n), func(name string) bool { return slices.Contains(w.Phases, name) })
 }
 
-func (l *Level) prepare(n *workload.Node) (*scopetree.Prepared, error) {
+func (l *Level) prepare(n *plan.Node) (*scopetree.Prepared, error) {
 	src, program := l.walk.Workload.NodeProgram(n)
 	return l.Scope.Prepare(src, program)
 }
@@ -120,7 +121,7 @@ func (l *Level) spawn(child *Level, p *scopetree.Prepared) (_ *Level, err error)
 }
 
 // enter starts a node that runs once. The write-throughs of its bindings happen here; those of a phase are its ops'.
-func (l *Level) enter(n *workload.Node) (*Level, error) {
+func (l *Level) enter(n *plan.Node) (*Level, error) {
 	l.rest = l.rest[1:]
 	p, err := l.prepare(n)
 	if err != nil {
@@ -141,7 +142,7 @@ func (l *Level) enter(n *workload.Node) (*Level, error) {
 }
 
 // enterTurn starts the next turn of a loop. It gives nil for a turn that does not run.
-func (l *Level) enterTurn(n *workload.Node) (child *Level, err error) {
+func (l *Level) enterTurn(n *plan.Node) (child *Level, err error) {
 	w, more := l.walk, false
 	defer func() {
 		if l.turn++; !more {
@@ -229,7 +230,9 @@ func (l *Level) nextStep(ctx context.Context) (_ *Level, err error) {
 		coords := make([]scopetree.Coordinate, len(tuple))
 		for i, element := range s.Traversal.Elements() {
 			coords[i] = scopetree.Coordinate{Name: element.Name, Value: tuple[i]}
-			w.Workload.HideCoordinate(element.Name, tuple[i].String())
+			if text := tuple[i].String(); secret.IsName(element.Name) && !secret.IsTrivial(text) {
+				w.Workload.Secrets.Add(text)
+			}
 		}
 		if w.chosen(coords) {
 			s.taken = true
@@ -248,17 +251,9 @@ func (l *Level) Coordinates() []scopetree.Coordinate {
 	return append(l.parent.Coordinates(), own[:len(own)-len(l.parent.Scope.Coordinates())]...)
 }
 
-func nodes(n *workload.Node) []*workload.Node {
-	all := []*workload.Node{n}
-	for _, child := range n.Children {
-		all = append(all, nodes(child)...)
-	}
-	return all
-}
-
 // PhaseNames lists the phases in and beneath a node, sorted and once each.
-func PhaseNames(root *workload.Node) (names []string) {
-	for _, n := range nodes(root) {
+func PhaseNames(root *plan.Node) (names []string) {
+	for _, n := range root.All() {
 		if n.Phase != nil {
 			names = append(names, n.Phase.Name)
 		}

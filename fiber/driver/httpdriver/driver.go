@@ -27,6 +27,7 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/secret"
 )
 
 // New returns the driver, which is also a [driver.Declarer] and a [driver.Checker]. It holds nothing open, so runs may share it.
@@ -97,10 +98,10 @@ func (httpDriver) Describe(op *workload.Op, args []kernel.Value) (string, error)
 		header.Set("Host", req.Host)
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s %s", req.Method, workload.HideMembers(shown.String()))
+	fmt.Fprintf(&text, "%s %s", req.Method, secret.HideMembers(shown.String()))
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {
-			if workload.IsSecretName(name) {
+			if secret.IsName(name) {
 				value = hidden
 			}
 			fmt.Fprintf(&text, "\n  %s: %s", name, value)
@@ -109,7 +110,7 @@ func (httpDriver) Describe(op *workload.Op, args []kernel.Value) (string, error)
 	if req.Body != nil {
 		var body []byte
 		body, err = io.ReadAll(req.Body)
-		text.WriteString("\n  " + workload.HideMembers(string(body)))
+		text.WriteString("\n  " + secret.HideMembers(string(body)))
 	}
 	return text.String(), err
 }

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/secret"
 )
 
 const (
@@ -83,7 +83,7 @@ func (c *call) repeatsSecret(req *http.Request, location *url.URL) bool {
 // isSecret reports whether a value may be a credential. A captured token can be told only by its name and its length, and
 // a bare "key" more often names a record.
 func (c *call) isSecret(name, value string) bool {
-	return c.redact(value) != value || len(value) >= shortestToken && name != "key" && workload.IsSecretName(name)
+	return c.redact(value) != value || len(value) >= shortestToken && name != "key" && secret.IsName(name)
 }
 
 func refusal(next *http.Request, why string) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver/postgres"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -37,7 +38,7 @@ func text(name, s string) workload.Field {
 
 func newOp(fields ...workload.Field) *workload.Op {
 	holes := []workload.Text{{Value: "a"}, {Value: "b"}, {Value: "c"}, {Value: "d"}}
-	return &workload.Op{Fields: fields, Holes: holes, Captures: []workload.Capture{{Wire: "x"}}}
+	return &workload.Op{Fields: fields, Holes: holes, Captures: []plan.Capture{{Wire: "x"}}}
 }
 
 func stmt(sql string) *workload.Op { return newOp(text("stmt", sql)) }

@@ -72,6 +72,8 @@ type Config struct {
 	Captures []string
 	Depth    int
 	WritesOf *graph.Graph
+	// Inherited is as in a stanza.
+	Inherited []string
 	// Numerals is as in a stanza.
 	Numerals map[string]value.Type
 	// TileDelims and TileSigil, where set, replace the defaults of the tiles that name none of their own.

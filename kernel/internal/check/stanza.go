@@ -138,3 +138,23 @@ func (c *checker) exportSources() {
 		c.graph.Exports = append(c.graph.Exports, export)
 	}
 }
+
+func (c *checker) isInherited(name string) bool {
+	return c.parent == nil && slices.Contains(c.Inherited, name)
+}
+
+// outerStart gives the outer wire that takes the place of a shared wire's start value, as the type of its cell.
+func (c *checker) outerStart(s *syntax.Binding, cellType value.Type) graph.Ref {
+	ref, ok := c.inherit(&s.Name)
+	if !ok {
+		return c.fail(s.Errorf("%w: '%s'", ErrUnknownWire, s.Text))
+	}
+	switch ref = c.numberFor(ref, cellType); {
+	case !ref.OK() || cellType == value.Dyn:
+		return ref
+	case ref.Type().IsFloat() && cellType.IsInteger():
+		return c.fail(s.Errorf("the value given for shared '%s': %w", s.Text, mismatch(ref.Type(), cellType)))
+	default:
+		return c.coerce(ref, cellType, s.Pos)
+	}
+}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -124,9 +125,11 @@ func (c *checker) declareBinding(s *syntax.Binding) {
 		return
 	}
 	var d *declaration
-	switch {
+	switch _, sharedOutside, _ := c.outer(s.Text); {
 	case s.Const:
 		d = c.declare(c.top, s.Name, graph.ConstWire, func() graph.Ref { return c.constant(s) })
+	case s.Shared && sharedOutside && c.isInherited(s.Text):
+		return
 	case s.Shared:
 		d = c.declare(c.top, s.Name, graph.SharedWire, func() graph.Ref { return c.shared(s) })
 	default:
@@ -165,6 +168,9 @@ func (c *checker) constant(s *syntax.Binding) graph.Ref {
 
 func (c *checker) shared(s *syntax.Binding) graph.Ref {
 	ref := c.numberFor(c.value(c.top, s.Value), s.Type)
+	if ref.OK() && c.isInherited(s.Text) {
+		ref = c.outerStart(s, cmp.Or(s.Type, ref.Type()))
+	}
 	if s.Type == value.Dyn && !isSwitch(ref) {
 		ref = c.asWritten(c.asNumber(ref), s.Pos)
 	}

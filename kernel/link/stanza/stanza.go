@@ -15,9 +15,12 @@ type Program struct {
 	// Captures names the externs that each state has to itself, here and in all scopes beneath. They are of type dyn
 	// unless they are declared.
 	Captures []string
+	// Inherited names shared wires of the program that give way to an outer wire of the same name. If that is shared, the
+	// program has no cell of its own. Any other gives the cell its first value.
+	Inherited []string
 	// InheritsWrites adds the write-throughs of the parent scope to the program's own.
 	InheritsWrites bool
-	// Numerals names wires that are text, but spell a number of the given type, and stand for it where one is needed. They
+	// Numerals names wires that are text, but spell a number or a bool of the given type, and stand for it where one is needed. They
 	// are the program's own consts or, if it has none, the externs of outer scopes.
 	Numerals map[string]string
 	// Hide, if set, is given each value that the program reads from the environment.

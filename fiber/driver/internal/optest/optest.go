@@ -10,6 +10,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // Op loads an op from one line of YAML, whose holes may be {v} and {n}. Each setting is "name=value".
@@ -18,11 +19,9 @@ func Op(t testing.TB, fields string, settings ...string) *workload.Op {
 	source := "bindings: |\n  v := cycle\n  n := cycle\nops:\n  only: {" + fields + "}\n"
 	w, err := workload.Load("test.yaml", []byte(source), workload.Options{Adapters: map[string][]string{"stdout": nil}})
 	require.NoError(t, err)
-	node := w.Root
-	for node.Phase == nil {
-		node = node.Children[0]
-	}
-	op := node.Phase.Ops[0]
+	p, err := w.Plan(plan.Host{})
+	require.NoError(t, err)
+	op := p.Root.Children[0].Phase.Ops[0]
 	op.Settings = map[string]string{}
 	for _, s := range settings {
 		name, value, _ := strings.Cut(s, "=")

@@ -1,0 +1,140 @@
+package plan
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"strings"
+	"time"
+
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/kernel/link/numeral"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+const (
+	maxConcurrency = 100_000
+	defaultGrace   = 5 * time.Second
+	// maxTime keeps the sum of a phase's times within a time.Duration.
+	maxTime = 10 * 365 * 24 * time.Hour
+)
+
+// Schedule is a phase's Settings as numbers.
+type Schedule struct {
+	// Ops is the number of cycles to run, from Start. It is unlimited if the phase gives a duration and no cycles.
+	Start, Ops  uint64
+	Concurrency int
+	// Rate is ops a second in all, or 0 for no pacing.
+	Rate                    float64
+	Duration, Warmup, Grace time.Duration
+	// Counted says that the phase gives its cycles.
+	Counted bool
+}
+
+// renderer reads Settings in a scope, and keeps the first error.
+type renderer struct {
+	plan    *Plan
+	scope   *scopetree.Scope
+	handles *link.Handles
+	state   link.HandleState
+	err     error
+}
+
+// Schedule renders a phase's Settings in its scope.
+func (p *Plan) Schedule(phase *Phase, scope *scopetree.Scope) (Schedule, error) {
+	st, err := scope.NewState()
+	if err != nil {
+		return Schedule{}, err
+	}
+	handles := link.HandlesOf(scope.Program())
+	r := &renderer{plan: p, scope: scope, handles: handles, state: handles.In(st)}
+	s := Schedule{Ops: uint64(len(phase.Stanza)), Concurrency: 1, Grace: defaultGrace}
+	read(r, phase.Start, &s.Start, whole, "'start' must be a whole number")
+	read(r, phase.Rate, &s.Rate, func(text string) (float64, bool) { return amount(strings.TrimSuffix(text, "/s")) },
+		"'rate' must be a number of ops a second")
+	read(r, phase.Concurrency, &s.Concurrency, func(text string) (int, bool) {
+		n, ok := whole(text)
+		return int(min(n, maxConcurrency)), ok && n >= 1 && n <= maxConcurrency
+	}, "'concurrency' must be a whole number from 1 to 100,000")
+	read(r, phase.Duration, &s.Duration, func(text string) (time.Duration, bool) {
+		d, ok := span(text)
+		return d, ok && d > 0
+	}, "'duration' must be a time above 0, such as 30s or 5m")
+	read(r, phase.Warmup, &s.Warmup, span, "'warmup' must be a time such as 30s or 5m")
+	read(r, phase.Grace, &s.Grace, span, "'grace' must be a time such as 30s or 5m")
+	read(r, phase.Cycles, &s.Ops, func(text string) (uint64, bool) {
+		n, ok := whole(text)
+		if phase.CountsOps {
+			return n, ok
+		}
+		high, ops := bits.Mul64(n, uint64(len(phase.Stanza)))
+		return ops, ok && high == 0
+	}, "'cycles' must be a whole number that makes fewer than 2^64 ops")
+	if s.Counted = phase.Cycles.Template != nil; !s.Counted {
+		r.cursors(&s)
+	}
+	if s.Start > math.MaxUint64-s.Ops && r.err == nil {
+		r.err = p.Errorf(phase.Start.Offset, "the cycles from 'start' on go past the largest u64")
+	}
+	if !s.Counted && s.Duration > 0 {
+		s.Ops = math.MaxUint64 - s.Start
+	}
+	return s, r.err
+}
+
+// cursors takes the extent of a phase from the cursors that it declares.
+func (r *renderer) cursors(s *Schedule) {
+	program := r.scope.Program()
+	if r.handles.Cycles == nil {
+		return
+	}
+	s.Ops, s.Counted = whole(r.text(r.state.Pull(r.handles.Cycles)))
+	for _, cursor := range link.Cursors(program) {
+		if _, ok := program.Wire(cursor + ".until_millis"); ok && s.Duration == 0 {
+			s.Duration, _ = span(r.text(r.scope.Pull(cursor+".until_millis")) + "ms") // One that is out of range sets no limit.
+		}
+	}
+}
+
+func (r *renderer) text(v kernel.Value, err error) string {
+	r.err = cmp.Or(r.err, err)
+	return v.String()
+}
+
+// read leaves the value alone if the setting is absent.
+func read[T any](r *renderer, s Setting, value *T, parse func(string) (T, bool), want string) {
+	if s.Template == nil {
+		return
+	}
+	var text strings.Builder
+	for _, segment := range s.Template {
+		if text.WriteString(segment.Literal); segment.Hole >= 0 {
+			text.WriteString(r.text(r.state.Pull(r.handles.Holes[segment.Hole])))
+		}
+	}
+	parsed, ok := parse(strings.TrimSpace(text.String()))
+	if ok {
+		*value = parsed
+	} else if r.err == nil {
+		r.err = r.plan.Errorf(s.Offset, "%s, not '%s'%s", want, r.plan.Redact(text.String()), r.plan.Redact(s.Hint))
+	}
+}
+
+func whole(text string) (uint64, bool) {
+	n, err := numeral.ParseCount(text)
+	return n, err == nil
+}
+
+func amount(text string) (float64, bool) {
+	n, err := numeral.ParseAmount(text)
+	return n, err == nil
+}
+
+func span(text string) (time.Duration, bool) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < 0 || d > maxTime {
+		return 0, false
+	}
+	return d, true
+}

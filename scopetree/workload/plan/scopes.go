@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
+	"github.com/pdrun/pdrun/kernel/link/stanza/outline"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+// Options holds for all the scopes of the workload. It makes the outermost, which has the params.
+func (p *Plan) Options() []kernel.Option {
+	return []kernel.Option{kernel.WithFile(p.File), link.WithConsts(p.Params), p.program(stanza.Program{Numerals: p.Numerals})}
+}
+
+// program adds to a scope's own program what all the scopes have in common.
+func (p *Plan) program(own stanza.Program) kernel.Option {
+	own.Document, own.Captures, own.Hide = p.document(), p.Captures, p.Secrets.Add
+	return link.WithStanza(own)
+}
+
+func (p *Plan) document() stanza.Document { return stanza.Document{File: p.File, Text: p.MaskedSource} }
+
+type parts []stanza.Part
+
+func (ps *parts) add(kind stanza.Kind, name string, text Text) {
+	if text.Value != "" {
+		*ps = append(*ps, stanza.Part{Kind: kind, Name: name, Text: text.Value, Offset: text.Offset})
+	}
+}
+
+func (ps *parts) addHoles(holes []Text) {
+	for _, hole := range holes {
+		ps.add(stanza.Hole, "{"+hole.Value+"}", hole)
+	}
+}
+
+// NodeProgram is the program of a node's scope. That of a ForEach has the one traversal, and that of a Loop is for one
+// turn, with its counter as an extern.
+func (p *Plan) NodeProgram(n *Node) (src string, program kernel.Option) {
+	var own parts
+	own.add(stanza.Statements, "", n.Bindings)
+	own.add(stanza.Comprehension, "", n.ForEach)
+	for _, b := range n.Set {
+		own = append(own, stanza.Part{
+			Kind: stanza.Const, Name: b.Name, Text: b.Expr.Value, Offset: b.Expr.Offset, Value: b.Value, Numeral: b.Numeral,
+		})
+	}
+	if n.Loop != nil {
+		if own.add(stanza.Condition, "the condition of "+n.Name, n.Loop.Condition); n.Loop.Counter != "" {
+			src = "extern " + n.Loop.Counter + ": u64"
+		}
+	}
+	if n.Phase != nil {
+		own.add(stanza.Statements, "", n.Phase.Bindings)
+		own.addHoles(n.Phase.Holes)
+	}
+	scope := stanza.Program{Parts: own, Numerals: p.SweptNumerals}
+	if n == p.Root {
+		scope.Inherited = p.Inherited
+		for _, name := range p.Shadowed {
+			src += "extern " + name + ": dyn\n"
+		}
+	}
+	return src, p.program(scope)
+}
+
+// OpProgram is the program of an op's scope, which is a child of its phase's.
+func (p *Plan) OpProgram(op *Op) kernel.Option {
+	var own parts
+	own.add(stanza.Statements, "", op.Bindings)
+	own.add(stanza.Condition, "if", op.Condition)
+	own.add(stanza.Delay, "delay", op.Delay)
+	own.addHoles(op.Holes)
+	if op.Result.Value != "" || op.Verify.Value != "" {
+		own.add(stanza.Reply, "body", Text{"json", op.Offset})
+		own.add(stanza.Reply, "count", Text{"u64", op.Offset})
+		own.add(stanza.Reply, "ok", Text{"bool", op.Offset})
+		own.add(stanza.Detail, "status", Text{"u64", op.Offset})
+		own.add(stanza.Detail, "headers", Text{"json", op.Offset})
+	}
+	for _, c := range op.Captures {
+		own.add(stanza.Capture, c.Wire, Text{"dyn", c.Offset})
+	}
+	own.add(stanza.Results, "", op.Result)
+	own.add(stanza.Verdict, "verify", op.Verify)
+	return p.program(stanza.Program{Parts: own, Numerals: p.SweptNumerals, InheritsWrites: true})
+}
+
+// ReadsReply reports whether the op's result or verify names a part of the reply, such as body or count.
+func (op *Op) ReadsReply(name string) bool {
+	return slices.Contains(outline.OfStatements(op.Result.Value).Reads, name) || slices.Contains(outline.OfCondition(op.Verify.Value).Reads, name)
+}
+
+// ReadsBody reports whether anything may look at the body of the op's reply. It parses, so a driver asks once.
+func (op *Op) ReadsBody() bool {
+	return len(op.Captures) > 0 || op.ReadsReply("body") || op.ReadsReply("count")
+}
+
+// LoopHolds tests the condition of a loop, in the scope of one turn.
+func (p *Plan) LoopHolds(turn *scopetree.Scope) (bool, error) {
+	st, err := turn.NewState()
+	if err != nil {
+		return false, err
+	}
+	handles := link.HandlesOf(turn.Program())
+	state := handles.In(st)
+	return state.Holds(handles.Condition)
+}

@@ -1,0 +1,36 @@
+package plan
+
+import "slices"
+
+// Threshold is a rule such as "profile.p99 < 50ms".
+type Threshold struct {
+	// Rule is the text, with its params filled in.
+	Rule string
+	// Op is empty for a rule on the whole phase.
+	Op     string
+	Metric Metric
+	// Percentile goes with the two times. It is above 0, and 100 is the maximum.
+	Percentile float64
+	// The metric must be below the limit, or above it if Above is set. OrEqual lets it equal the limit too.
+	Above, OrEqual bool
+	Limit          float64
+}
+
+// Metric is what a threshold measures.
+type Metric uint8
+
+// The metrics. The times are in milliseconds, and AchievedRate is in ops a second.
+const (
+	ResponseTime Metric = iota
+	ServiceTime
+	ErrorCount
+	ErrorPercent
+	AchievedRate
+)
+
+// JudgesErrors reports whether one of the phase's thresholds is on the errors of the op with that name.
+func (p *Phase) JudgesErrors(op string) bool {
+	return slices.ContainsFunc(p.Thresholds, func(t Threshold) bool {
+		return (t.Metric == ErrorCount || t.Metric == ErrorPercent) && (t.Op == "" || t.Op == op)
+	})
+}
