@@ -10,17 +10,18 @@ import (
 // PolydatState is the coordinates and cached values of one reader of a program. It is for one goroutine at a time.
 type PolydatState state
 
+// core is written out in SetInputs and Pull, which would otherwise be just too large for the compiler to inline.
 func (s *PolydatState) core() *core.State { return (*core.State)(s) }
 
 // SetInputs sets the coordinates, in the order of their declarations. Surplus values are ignored.
-func (s *PolydatState) SetInputs(coords ...uint64) { s.core().SetInputs(coords...) }
+func (s *PolydatState) SetInputs(coords ...uint64) { (*core.State)(s).SetInputs(coords...) }
 
 // SetCycle sets every coordinate to the cycle.
 func (s *PolydatState) SetCycle(cycle uint64) { s.core().SetCycle(cycle) }
 
 // Pull reads a wire of the program, or of a scope around it. It evaluates only what has changed since the last read.
 func (s *PolydatState) Pull(name string) (Value, error) {
-	v, err := s.core().Pull(name)
+	v, err := (*core.State)(s).Pull(name)
 	return wrap(v), err
 }
 

@@ -48,9 +48,8 @@ func (s *State) reset(outer Outer) {
 
 // SetInputs sets the coordinates, in the order of their declarations. Surplus values are ignored.
 func (s *State) SetInputs(coords ...uint64) {
-	slots := s.program.coordinates
-	for i := range min(len(slots), len(coords)) {
-		*element(s.walker.Words, int(slots[i])) = coords[i]
+	for i := range min(len(s.program.coordinates), len(coords)) {
+		*element(s.walker.Words, int(s.program.coordinates[i])) = coords[i]
 	}
 	if len(coords) > 0 {
 		s.walker.Cycle = coords[0]
