@@ -11,6 +11,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/link/numeral"
 )
 
 func (c *checker) declareTop(stmt syntax.Stmt) {
@@ -94,11 +95,14 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 	return n.Result()
 }
 
-// assigned reads an assignment's text as the type or, failing that, as a number is written in source, such as 10K.
+// assigned reads an assignment's text as the type or, failing that, as a count such as 10k, or as a number is written in source.
 func assigned(text string, t value.Type) (value.Value, error) {
 	v, err := adapt.Exact(value.OfStr(text), t)
 	if err == nil || !t.IsInteger() && !t.IsFloat() {
 		return v, err
+	}
+	if n, notCount := numeral.ParseCount(text); notCount == nil {
+		return adapt.Exact(value.OfU64(n), t)
 	}
 	if x, _ := syntax.ParseExpr(&diag.File{Text: text}); x != nil {
 		if literal, ok := x.(*syntax.Literal); ok && (literal.Value.Type == value.U64 || t.IsFloat() && literal.Value.Type == value.F64) {
