@@ -3,7 +3,6 @@ package actors_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 
 	"github.com/pdrun/pdrun/actors"
@@ -64,7 +63,7 @@ func ExampleScope_Write() {
 func ExampleRowsOf() {
 	r, err := actors.Start(nil)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer r.Close()
 	users, err := r.Root().Child("users", `
@@ -72,7 +71,7 @@ func ExampleRowsOf() {
 		mail := "user{user_id}@example.com"
 	`)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	type user struct {
 		UserID uint64

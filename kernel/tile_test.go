@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -181,7 +182,7 @@ func randomTileHole(r *rand.Rand) string {
 	values := []string{"s", "x", "h", "h: bool", "x: str", "to_json(s)", "json_array(s, x)", "hash_vec(h, 2)", "u64_to_bytes(h)", "h as i128"}
 	v := values[r.IntN(len(values))]
 	numeric := map[string][]string{"h": {"|x", "|.0", "|.3"}, "x": {"|.0", "|.3", "|.12"}, "x: str": {"|.3"}, "h as i128": {"|.12"}}
-	formats := append(numeric[v], "", "", "", "|07", "|030", "|9", "|<9")
+	formats := slices.Concat(numeric[v], []string{"", "", "", "|07", "|030", "|9", "|<9"})
 	return "${" + v + formats[r.IntN(len(formats))] + "}"
 }
 

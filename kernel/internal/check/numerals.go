@@ -66,11 +66,12 @@ func readNumeral(text value.Value, t value.Type) (value.Value, error) {
 		return v, err
 	}
 	number, err := numeral.Parse(text.Span)
-	if err != nil && t == value.Dyn { // Shared text may have become a word, which only arithmetic refuses.
+	switch {
+	case err != nil && t == value.Dyn: // Shared text may have become a word, which only arithmetic refuses.
 		return text, nil
-	} else if errors.Is(err, numeral.ErrAmbiguous) {
+	case errors.Is(err, numeral.ErrAmbiguous):
 		return value.Value{}, fmt.Errorf("%w: %w", value.ErrTypeMismatch, err)
-	} else if err != nil {
+	case err != nil:
 		return value.Value{}, fmt.Errorf("%w: the text %q is not a number", value.ErrTypeMismatch, text.Span)
 	}
 	var v value.Value

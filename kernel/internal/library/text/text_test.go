@@ -35,7 +35,7 @@ func TestPrintf(t *testing.T) {
 		"{} {} {} {}":               "27 -1.5 é true",
 		"{:04X}|{:08.2}|{:03}|{:7}": "001B|-0001.50|  é|true",
 		"{{{:b}}} a}b{}{}{:}":       "{11011} a}b-1.5étrue",
-		"{:.2} {:.1} {:<2}|{}":       "27 -1.5 é |true",
+		"{:.2} {:.1} {:<2}|{}":      "27 -1.5 é |true",
 	} {
 		assert.Equal(t, want, call("printf", str(format)).Text(t, args...), format)
 	}
