@@ -1,6 +1,7 @@
 package stdout
 
 import (
+	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -69,8 +70,14 @@ type serialWriter struct {
 	w  io.Writer
 }
 
-func (s *serialWriter) Write(p []byte) (int, error) {
+// Write makes an error of a panic in the host's writer. On the goroutine of a sink's timer, that would end the process.
+func (s *serialWriter) Write(p []byte) (_ int, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer func() {
+		if reason := recover(); reason != nil {
+			err = fmt.Errorf("the writer panicked: %v", reason)
+		}
+	}()
 	return s.w.Write(p)
 }
