@@ -105,6 +105,9 @@ func (a *answer) headers() (kernel.Value, error) {
 func (s *State) read(got driver.Reply) (err error) {
 	f := s.fiber
 	f.taken = f.taken[:0]
+	if rows := got.Rows; rows != nil && rows.Len()*len(rows.Columns) != len(rows.Values) {
+		return fmt.Errorf("the driver gave %d values, which do not fill rows of %d columns", len(rows.Values), len(rows.Columns))
+	}
 	a := answer{Reply: got}
 	set := func(h *link.Handle, v kernel.Value, refused error) { err = cmp.Or(err, refused, s.parts.Set(h, v)) }
 	for i, c := range s.Plan.Captures {
