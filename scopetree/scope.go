@@ -12,10 +12,12 @@ package scopetree
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/cellbus"
@@ -45,6 +47,8 @@ type Scope struct {
 	sweep    *Sweep
 	bus      *cellbus.Bus
 	instance link.Instance
+	// params are those of the root, as the host gave them.
+	params map[string]any
 
 	mu       sync.Mutex
 	children map[string]*Scope
@@ -58,7 +62,7 @@ func NewRoot(params map[string]any, opts ...kernel.Option) (*Scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scope{program: p, options: slices.Clone(opts), bus: cellbus.NewBus()}
+	s := &Scope{program: p, options: slices.Clone(opts), bus: cellbus.NewBus(), params: maps.Clone(params)}
 	if s.instance, err = link.Start(p, s.bus, nil); err != nil {
 		return nil, err
 	}
@@ -96,7 +100,7 @@ func (s *Scope) IsUnnamed() bool { return s.role != "" }
 func (s *Scope) Twin() *Scope {
 	return &Scope{
 		parent: s.parent, name: s.name, program: s.program, options: s.options, coords: s.coords, role: s.role,
-		bus: cellbus.NewBus(), instance: s.instance,
+		bus: cellbus.NewBus(), instance: s.instance, params: s.params,
 	}
 }
 
@@ -220,6 +224,21 @@ func (s *Scope) Path() string {
 func (s *Scope) Lookup(name string) (kernel.Wire, bool) {
 	_, w, ok := view{scope: s}.closest(name)
 	return w, ok
+}
+
+// IsConst reports whether a wire is a const where it is declared, whichever scopes read it on the way.
+func (s *Scope) IsConst(name string) bool {
+	owner, w := s.declaration(name)
+	return owner != nil && w.Kind == kernel.Const
+}
+
+// Duration gives a parameter that the host gave as a [time.Duration], unless a nearer scope has the name. Its wire holds
+// nanoseconds, and so has lost the unit.
+func (s *Scope) Duration(name string) (d time.Duration, ok bool) {
+	if owner, _ := s.declaration(name); owner != nil {
+		d, ok = owner.params[name].(time.Duration)
+	}
+	return d, ok
 }
 
 // Program is the scope's compiled program.

@@ -37,7 +37,8 @@ func (r *reader) hostWire(name string, isParam bool) (plan.HostWire, bool) {
 		return plan.HostWire{}, false
 	}
 	wire := plan.HostWire{Shared: declared.Kind == kernel.Shared}
-	if declared.Kind != kernel.Const && secret.IsName(name) {
+	isConst := scope.IsConst(name)
+	if !isConst && secret.IsName(name) {
 		r.plan.Secrets.Follow(func() string {
 			if v, err := scope.Pull(name); err == nil && !v.IsNone() && secret.Is(name, v.String()) {
 				return v.String()
@@ -52,8 +53,11 @@ func (r *reader) hostWire(name string, isParam bool) (plan.HostWire, bool) {
 	if err != nil || v.IsNone() { // As for an extern, None outside leaves the default in place.
 		return wire, err != nil || wire.Shared || !isParam && !r.shared[name]
 	}
-	if wire.Text, wire.HasText = v.String(), true; declared.Kind == kernel.Const {
+	if wire.Text, wire.HasText = v.String(), true; isConst {
 		wire.Const = scalarOf(v)
+	}
+	if d, ok := scope.Duration(name); ok && r.timed[name] { // A timeout would read the nanoseconds as milliseconds.
+		wire.Text, wire.Const = d.String(), d.String()
 	}
 	return wire, true
 }
