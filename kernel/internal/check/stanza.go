@@ -30,16 +30,24 @@ func (c *checker) inline(n *syntax.Name) (graph.Ref, bool) {
 // noteConstant gives an outer wire its value if that is a literal, as a workload's params are, so that a sweep over one
 // can spell the names of others.
 func (c *checker) noteConstant(n *graph.Node) {
-	if !c.Stanza || c.Outer == nil {
-		return
+	if v, ok := c.outerConstant(n.Wire); ok {
+		n.Values = []value.Value{v}
 	}
-	from := c.Outer.Definition(n.Wire)
+}
+
+// outerConstant gives the value of an outer wire that is a literal.
+func (c *checker) outerConstant(name string) (value.Value, bool) {
+	if !c.Stanza || c.Outer == nil {
+		return value.Value{}, false
+	}
+	from := c.Outer.Definition(name)
 	if from.OK() && from.Node.Kind == graph.Captured && from.Node.Init.Node.Kind == graph.Outer { // A const that only names another.
 		from = from.Node.Init
 	}
 	if from.OK() && (from.Node.Kind == graph.Literal || from.Node.Kind == graph.Outer) && len(from.Node.Values) > from.Port {
-		n.Values = []value.Value{from.Node.Values[from.Port]}
+		return from.Node.Values[from.Port], true
 	}
+	return value.Value{}, false
 }
 
 func (c *checker) copyCone(ref graph.Ref) graph.Ref {

@@ -88,6 +88,13 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 		}
 	}
 	if c.isCapture(s.Text) {
+		// An extern of type dyn with no default is there to hide the outer wire.
+		if v, ok := c.outerConstant(s.Text); ok && (s.Default != nil || s.Type != value.Dyn) {
+			var err error
+			if start, err = adapt.Exact(v, s.Type); err != nil {
+				return c.fail(s.Errorf("the value given for extern '%s': %w", s.Text, err))
+			}
+		}
 		return c.capture(&graph.Node{Wire: s.Text, Pos: s.Pos, Types: []value.Type{s.Type}, Values: []value.Value{start}}).Result()
 	}
 	n := c.source(graph.Extern, s.Name, s.Type)

@@ -17,7 +17,7 @@ func (p *Plan) Options() []kernel.Option {
 
 // program adds to a scope's own program what all the scopes have in common.
 func (p *Plan) program(own stanza.Program) kernel.Option {
-	own.Document, own.Captures, own.Hide = p.document(), p.Captures, p.Secrets.Add
+	own.Document, own.Hide = p.document(), p.Secrets.Add
 	return link.WithStanza(own)
 }
 
@@ -58,6 +58,9 @@ func (p *Plan) NodeProgram(n *Node) (src string, program kernel.Option) {
 		own.addHoles(n.Phase.Holes)
 	}
 	scope := stanza.Program{Parts: own, Numerals: p.SweptNumerals}
+	if n.ForEach.Value == "" && n.Loop == nil { // The externs of these are their variables, whatever another phase captures.
+		scope.Captures = p.Captures
+	}
 	if n == p.Root {
 		scope.Inherited = p.Inherited
 		for _, name := range p.Shadowed {
@@ -86,7 +89,7 @@ func (p *Plan) OpProgram(op *Op) kernel.Option {
 	}
 	own.add(stanza.Results, "", op.Result)
 	own.add(stanza.Verdict, "verify", op.Verify)
-	return p.program(stanza.Program{Parts: own, Numerals: p.SweptNumerals, InheritsWrites: true})
+	return p.program(stanza.Program{Parts: own, Captures: p.Captures, Numerals: p.SweptNumerals, InheritsWrites: true})
 }
 
 // ReadsReply reports whether the op's result or verify names a part of the reply, such as body or count.

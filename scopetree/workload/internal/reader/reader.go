@@ -171,6 +171,7 @@ func (r *reader) load(root *yaml.Node) {
 	r.checkSources(r.plan.Root, slices.Concat(sortedKeys(r.plan.Params), sortedKeys(r.hostWires)))
 	r.checkParamsUsed(len(phases) > 0, used)
 	r.checkAmbiguousParams()
+	r.checkReplyWrites(r.plan.Root, r.outerOrigin)
 	if !runs(r.plan.Root) {
 		if filter, ok := r.run["tags"]; ok {
 			r.failAt(filter.Offset, "the tags '%s' matched no ops", filter.Value)
