@@ -64,7 +64,7 @@ func (d *hostDriver) Do(_ context.Context, i int, args []kernel.Value) (_ driver
 		id, _ := kernel.ValueOf(uint64(1<<64 - 1))
 		name, _ := kernel.ValueOf("Ada")
 		rows := &driver.Rows{Columns: []string{"id", "name"}, Values: []kernel.Value{id, name, {}, name}}
-		return driver.Reply{Rows: rows, Status: 201, Header: driver.Header{"Shard": {"7"}}}, err
+		return driver.Reply{Rows: rows, Status: 201, Header: map[string][]string{"Shard": {"7"}}}, err
 	}
 	cells, _ := driver.Field(d.ops[i], "cells")
 	for row := range slices.Chunk(args, len(d.ops[i].Holes)) {

@@ -65,8 +65,6 @@ func TestShardsConcatenateToTheWhole(t *testing.T) {
 		_, err := s.Write(t.Context(), io.Discard, actors.Rows{Shard: fiber.Shard{Index: 2, Count: 2}})
 		require.ErrorContains(t, err, "no shard 2 of 2")
 	}
-	first, n := fiber.Shard{Index: 2, Count: 3}.Of(1<<64 - 1)
-	assert.Equal(t, [2]uint64{(1<<64 - 1) / 3 * 2, (1<<64 - 1) / 3}, [2]uint64{first, n})
 }
 
 func TestCompressedBytesDoNotDependOnTheFibers(t *testing.T) {

@@ -111,7 +111,7 @@ func (s tabularSession) Do(ctx context.Context, op int, args []kernel.Value) (dr
 		v, _ := kernel.ValueOf(x)
 		rows.Values = append(rows.Values, v)
 	}
-	return driver.Reply{Rows: rows, Status: 201, Header: driver.Header{"Location": {"/a/4"}}}, err
+	return driver.Reply{Rows: rows, Status: 201, Header: map[string][]string{"Location": {"/a/4"}}}, err
 }
 
 func TestAnOpReadsTheRowsTheStatusAndTheHeadersOfAReply(t *testing.T) {

@@ -18,7 +18,7 @@ func Extent(scope *scopetree.Scope, r Rows) (first, rows uint64, known bool) {
 		length := shortestCursor(scope)
 		r.Cycles = length - min(length, r.Start)
 	}
-	first, rows = r.Shard.Of(r.Cycles)
+	first, rows = r.Shard.of(r.Cycles)
 	return r.Start + first, rows, true
 }
 

@@ -16,8 +16,8 @@ func (s Shard) check() error {
 	return nil
 }
 
-// Of gives the shard's part of so many rows: the number of its first, and how many. Parts differ by at most one row.
-func (s Shard) Of(rows uint64) (first, n uint64) {
+// of gives the shard's part of so many rows: the number of its first, and how many. Parts differ by at most one row.
+func (s Shard) of(rows uint64) (first, n uint64) {
 	edge := func(i uint64) uint64 {
 		high, low := bits.Mul64(rows, i)
 		at, _ := bits.Div64(high, low, s.Count)

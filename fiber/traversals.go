@@ -63,7 +63,7 @@ func (r Rows) planShard(ctx context.Context, scope *scopetree.Scope, counter *pl
 	if err != nil {
 		return nil, err
 	}
-	first, n := r.Shard.Of(total)
+	first, n := r.Shard.of(total)
 	_, err = p.skip(ctx, first)
 	p.left = n
 	return p, err

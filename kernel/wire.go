@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"github.com/pdrun/pdrun/kernel/internal/core"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
 )
 
 // Kind is how a wire gets its value.
@@ -9,21 +10,21 @@ type Kind uint8
 
 const (
 	// Coordinate is an input, written by SetInputs.
-	Coordinate = Kind(core.Coordinate)
+	Coordinate = Kind(graph.CoordinateWire)
 	// Extern is a declared extern.
-	Extern = Kind(core.Extern)
+	Extern = Kind(graph.ExternWire)
 	// AutoExtern is a wire of an outer scope, or of the resolver, that the program reads without declaring it.
-	AutoExtern = Kind(core.AutoExtern)
+	AutoExtern = Kind(graph.OuterWire)
 	// Const is fixed when its scope starts.
-	Const = Kind(core.Const)
+	Const = Kind(graph.ConstWire)
 	// Shared is a cell that inner scopes may write.
-	Shared = Kind(core.Shared)
+	Shared = Kind(graph.SharedWire)
 	// Computed is an ordinary binding.
-	Computed = Kind(core.Computed)
+	Computed = Kind(graph.ComputedWire)
 )
 
 // String is the kind as a word, such as "shared".
-func (k Kind) String() string { return core.Kind(k).String() }
+func (k Kind) String() string { return graph.Role(k).String() }
 
 // Wire describes a named value of a program.
 type Wire struct {

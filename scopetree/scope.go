@@ -63,7 +63,7 @@ func NewRoot(params map[string]any, opts ...kernel.Option) (*Scope, error) {
 		return nil, err
 	}
 	s := &Scope{program: p, options: slices.Clone(opts), bus: cellbus.NewBus(), params: maps.Clone(params)}
-	if s.instance, err = link.Start(p, s.bus, nil); err != nil {
+	if s.instance, err = link.Start(p, s.bus, nil, nil); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -80,9 +80,6 @@ type Prepared struct {
 
 // Standalone prepares a program that was compiled by itself. Only its declared externs read the outer scopes.
 func Standalone(p *kernel.Program) *Prepared { return &Prepared{program: p} }
-
-// Program is the compiled program.
-func (p *Prepared) Program() *kernel.Program { return p.program }
 
 // Unnamed gives the same child as a layer that adds nothing to a path, and has the given role. It still takes its name
 // among its parent's children, and so keeps that name for a scope beneath it.
@@ -134,10 +131,8 @@ func (s *Scope) Spawn(name string, p *Prepared) (*Scope, error) {
 		child.options = s.options
 	}
 	err := p.checkCoordinates()
-	if err == nil && p.snapshot != nil {
-		child.instance, err = link.Restore(p.program, child.bus, view{s, p.coords}, p.snapshot)
-	} else if err == nil {
-		child.instance, err = link.Start(p.program, child.bus, view{s, p.coords})
+	if err == nil {
+		child.instance, err = link.Start(p.program, child.bus, view{s, p.coords}, p.snapshot)
 	}
 	if err == nil {
 		fault.Pause("spawn: started")

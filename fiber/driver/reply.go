@@ -1,8 +1,6 @@
 package driver
 
 import (
-	"strings"
-
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -17,7 +15,8 @@ type Reply struct {
 	Counted bool
 	// Status is the server's code, such as HTTP's 200. It is 0 if the protocol has none.
 	Status int
-	Header Header
+	// Header has the values of each of the reply's headers, as an http.Header does.
+	Header map[string][]string
 }
 
 // Rows is a table of typed values. A NULL is the zero [kernel.Value].
@@ -55,20 +54,4 @@ func (r *Rows) AppendJSON(dst []byte) []byte {
 		dst = append(dst, '}')
 	}
 	return append(dst, ']')
-}
-
-// Header has the values of each of a reply's headers. An http.Header converts to it.
-type Header map[string][]string
-
-// Get gives the first value of a header, whatever the letter case of its name.
-func (h Header) Get(name string) (value string, ok bool) {
-	if values := h[name]; len(values) > 0 {
-		return values[0], true
-	}
-	for key, values := range h {
-		if len(values) > 0 && strings.EqualFold(key, name) {
-			return values[0], true
-		}
-	}
-	return "", false
 }

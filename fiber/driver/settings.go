@@ -43,11 +43,8 @@ func MaxBody(op *workload.Op) (int64, error) {
 
 // ParseBool reads a setting or a field that is true or false. It is false when empty.
 func ParseBool(offset int, name, text string) (bool, error) {
-	switch strings.ToLower(text) {
-	case "true", "on", "yes", "1":
-		return true, nil
-	case "", "false", "off", "no", "0":
-		return false, nil
+	if on, ok := numeral.ParseSwitch(text); ok || text == "" || text == "0" || text == "1" {
+		return on || text == "1", nil
 	}
 	return false, Errorf(offset, "'%s' must be true or false, not '%s'", name, text)
 }

@@ -29,21 +29,22 @@ type Handles struct {
 	Condition, Delay, Verdict *Handle
 	// Cycles is the length of the shortest cursor.
 	Cycles *Handle
-	// Replies are the parts of a reply that the program reads, and Taken its captures from that reply. Results are what
-	// it binds from them for later ops.
-	Replies, Taken, Results []*Handle
+	// Taken are the program's captures from a reply. Results are what it binds from the reply for later ops.
+	Taken, Results []*Handle
 	// Captures are the values of earlier ops that it reads.
 	Captures []*Handle
 	// Writes names the shared wires that the program's own bindings, results and captures write.
 	Writes []string
 
-	count int
+	// replies are the parts of a reply that it reads.
+	replies []*Handle
+	count   int
 }
 
 // HandlesOf resolves the handles of a program.
 func HandlesOf(p *kernel.Program) *Handles {
 	g, h := (*core.Program)(p).Graph(), &Handles{}
-	h.Holes, h.Replies, h.Results, h.Captures = h.addAll(g.Holes), h.addAll(g.Replies), h.addAll(g.Results), h.addAll(g.Captures)
+	h.Holes, h.replies, h.Results, h.Captures = h.addAll(g.Holes), h.addAll(g.Replies), h.addAll(g.Results), h.addAll(g.Captures)
 	h.Condition, h.Delay, h.Verdict = h.add(g.Condition), h.add(g.Delay), h.add(g.Verdict)
 	h.Taken = h.addAll(g.Taken)
 	h.Cycles = h.add(graph.Wire{Name: "cycles", Ref: g.Cycles})
@@ -77,8 +78,8 @@ func (h *Handles) addAll(wires []graph.Wire) (handles []*Handle) {
 
 // Reply gives the handle of a part of the reply, or nil if the program does not read it.
 func (h *Handles) Reply(name string) *Handle {
-	if i := slices.IndexFunc(h.Replies, func(r *Handle) bool { return r.Name == name }); i >= 0 {
-		return h.Replies[i]
+	if i := slices.IndexFunc(h.replies, func(r *Handle) bool { return r.Name == name }); i >= 0 {
+		return h.replies[i]
 	}
 	return nil
 }

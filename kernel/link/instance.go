@@ -7,6 +7,7 @@ import (
 	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/internal/core"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -46,7 +47,7 @@ func (o outerAdapter) Programs() (programs []*core.Program) {
 
 func (o outerAdapter) Lookup(name string) (core.Wire, *core.Program) {
 	w, p := o.outer.Lookup(name)
-	return core.Wire{Name: w.Name, Type: value.Type(w.Type), Kind: core.Kind(w.Kind), Volatile: w.Volatile}, (*core.Program)(p)
+	return core.Wire{Name: w.Name, Type: value.Type(w.Type), Kind: graph.Role(w.Kind), Volatile: w.Volatile}, (*core.Program)(p)
 }
 
 func (o outerAdapter) Materialize(name string) (core.Source, error) {
@@ -60,15 +61,10 @@ type Instance struct{ *instance }
 
 type instance = core.Instance
 
-// Start makes the live wires of a scope that runs p. Outer may be nil.
-func Start(p *kernel.Program, bus *cellbus.Bus, outer Outer) (Instance, error) {
-	in, err := (*core.Program)(p).Start(bus, coreOuter(outer))
-	return Instance{in}, err
-}
-
-// Restore is Start, with the values of a snapshot in place of those that the scope would work out for itself.
-func Restore(p *kernel.Program, bus *cellbus.Bus, outer Outer, snapshot []byte) (Instance, error) {
-	in, err := (*core.Program)(p).Restore(bus, coreOuter(outer), snapshot)
+// Start makes the live wires of a scope that runs p. Outer may be nil. So may the snapshot, whose values take the place
+// of those that the scope would work out for itself.
+func Start(p *kernel.Program, bus *cellbus.Bus, outer Outer, snapshot []byte) (Instance, error) {
+	in, err := (*core.Program)(p).Start(bus, coreOuter(outer), snapshot)
 	return Instance{in}, err
 }
 

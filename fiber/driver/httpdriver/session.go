@@ -57,7 +57,7 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 	if err == nil {
 		// Even an error's body is read, or the connection could not be used again.
 		name, err = "BodyReadError", s.read(resp, c.maxBody)
-		reply = driver.Reply{Body: s.body.Bytes(), Status: resp.StatusCode, Header: driver.Header(resp.Header)}
+		reply = driver.Reply{Body: s.body.Bytes(), Status: resp.StatusCode, Header: resp.Header}
 		if code := resp.StatusCode; !c.ok.has(code) {
 			why := errors.New(strings.TrimSpace(strconv.Itoa(code) + " " + http.StatusText(code)))
 			return reply, c.failure(req, "HttpStatus"+strconv.Itoa(code), code/100 == 5, why)

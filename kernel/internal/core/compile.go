@@ -43,7 +43,7 @@ func (c *Config) Eval(expr string) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	in, err := p.start(nil, c.Scopes)
+	in, err := p.Start(nil, c.Scopes, nil)
 	if err != nil {
 		return value.Value{}, err
 	}
@@ -168,7 +168,7 @@ type outerTypes struct{ Outer }
 
 func (o outerTypes) Lookup(name string) (t value.Type, shared, ok bool) {
 	w, owner := o.Outer.Lookup(name)
-	return w.Type, owner != nil && w.Kind == Shared, owner != nil
+	return w.Type, owner != nil && w.Kind == graph.SharedWire, owner != nil
 }
 
 func (o outerTypes) Names() []string { return namesOf(o.Programs()...) }

@@ -1,8 +1,6 @@
 package core
 
 import (
-	"slices"
-
 	"github.com/pdrun/pdrun/kernel/internal/explain"
 	"github.com/pdrun/pdrun/kernel/internal/native"
 )
@@ -17,11 +15,7 @@ func (p *Program) View(mapper native.Mapper) *explain.View {
 		v.NoNative = native.Probe(mapper)
 	}
 	for _, t := range p.traversals {
-		reads := slices.Clone(t.checked.Reads)
-		for _, c := range t.checked.Captures {
-			reads = append(reads, c.From)
-		}
-		v.Traversals = append(v.Traversals, explain.Traversal{Head: t.String(), Reads: reads, Body: t.body.View(mapper)})
+		v.Traversals = append(v.Traversals, explain.Traversal{Head: t.String(), Reads: t.outerRefs(), Body: t.body.View(mapper)})
 	}
 	return v
 }

@@ -113,7 +113,7 @@ func (in *Instance) Lookup(name string) (Wire, bool) {
 		}
 		w := p.Wire
 		if f := owner.cellOf(p); f != nil && f.kind == sharedCell {
-			w.Kind, w.Type = Shared, f.typ
+			w.Kind, w.Type = graph.SharedWire, f.typ
 		}
 		return w, nil
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -100,7 +101,7 @@ func InputOf(p *Program, name string) (Input, error) {
 	if err != nil {
 		return Input{}, err
 	}
-	if port.Kind != Extern && port.Kind != AutoExtern && port.Kind != Shared {
+	if port.Kind != graph.ExternWire && port.Kind != graph.OuterWire && port.Kind != graph.SharedWire {
 		_, err := sharedTarget(name, nil, port.Kind)
 		return Input{}, err
 	}

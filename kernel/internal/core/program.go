@@ -59,7 +59,7 @@ func (p *Program) index() {
 	p.ports, p.byName = make([]port, len(wires)), make(map[string]*port, len(wires))
 	for i, w := range wires {
 		p.ports[i] = port{
-			Wire:    Wire{Name: w.Name, Type: w.Ref.Type(), Kind: Kind(w.Role), Volatile: isVolatile(w.Ref)},
+			Wire:    Wire{Name: w.Name, Type: w.Ref.Type(), Kind: w.Role, Volatile: isVolatile(w.Ref)},
 			program: p, ref: w.Ref, bit: cone.BitOf(w.Ref.Node), step: p.plan.StepOf(w.Ref.Node), slot: w.Ref.Slot(), index: i,
 		}
 		if i >= len(p.graph.Wires) {
@@ -107,7 +107,7 @@ func outerWire(outer Outer, name string) (Wire, bool) {
 		return Wire{}, false
 	}
 	w, owner := outer.Lookup(name)
-	w.Kind = AutoExtern
+	w.Kind = graph.OuterWire
 	return w, owner != nil
 }
 
@@ -162,7 +162,7 @@ func (p *Program) Engine() Engine { return p.engine }
 
 // NewState starts the program by itself, with cells of its own, and evaluates its consts.
 func (p *Program) NewState() (*State, error) {
-	in, err := p.start(nil, nil)
+	in, err := p.Start(nil, nil, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -14,7 +13,7 @@ import (
 var errSnapshot = errors.New("the snapshot is not of this program")
 
 // Snapshot has the values that the scope holds now and does not compute: its consts, externs and shared wires. It is
-// for [Program.Restore] in another process of the same version.
+// for [Program.Start] in another process of the same version.
 func (in *Instance) Snapshot() ([]byte, error) {
 	w, err := locked(in, func(owner *State) (*wiring, error) { return owner.wiring, nil })
 	if err != nil {
@@ -32,19 +31,6 @@ func (in *Instance) Snapshot() ([]byte, error) {
 	var data bytes.Buffer
 	err = gob.NewEncoder(&data).Encode(values)
 	return data.Bytes(), err
-}
-
-// Restore is Start, with the values of a snapshot in place of those that the scope would work out for itself.
-func (p *Program) Restore(bus *cellbus.Bus, outer Outer, snapshot []byte) (*Instance, error) {
-	w := &wiring{program: p, outer: outer, restored: []value.Value{}}
-	if err := gob.NewDecoder(bytes.NewReader(snapshot)).Decode(&w.restored); err != nil {
-		return nil, fmt.Errorf("%w: %w", errSnapshot, err)
-	}
-	in := &Instance{bus: bus, wiring: w, owner: newState(w), restores: true}
-	if err := in.start(); err != nil {
-		return nil, err
-	}
-	return in, nil
 }
 
 // restore gives the next input its value from the snapshot. What an outer scope feeds is wired as usual.

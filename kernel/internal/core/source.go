@@ -47,7 +47,6 @@ const (
 // wireCell is a cell, with what its readers need to know of it.
 type wireCell struct {
 	cell *cellbus.Cell[value.Value]
-	name string
 	typ  value.Type
 	kind cellKind
 	// invalidations counts the times that a reader found the revision moved.
@@ -59,15 +58,6 @@ type wireCell struct {
 	// refresh pulls a broadcast from its owner and publishes it. Readers call it, so that writers never evaluate.
 	refresh func() (value.Value, error)
 	ended   atomic.Bool
-}
-
-func newCell(bus *cellbus.Bus, name string, t value.Type, kind cellKind, v value.Value) *wireCell {
-	f := &wireCell{cell: cellbus.New(bus, v), name: name, typ: t, kind: kind}
-	f.invalidations = bus.Counters().Track(f.cell.Signal(), name, string(kind))
-	if kind != broadcastCell {
-		f.beneath = []*wireCell{f}
-	}
-	return f
 }
 
 func (f *wireCell) read() (v value.Value, revision uint64, err error) {

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"bytes"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"sync"
@@ -60,14 +62,16 @@ type input struct {
 
 // Start makes the live wires of a scope that runs the program: it asks outer for the wiring of each input, makes the
 // scope's cells on bus, and then pulls each const once. Outer may be nil.
-func (p *Program) Start(bus *cellbus.Bus, outer Outer) (*Instance, error) {
-	return p.start(bus, outer)
-}
-
-// start takes a nil bus for a state that stands alone, whose externs need no cells.
-func (p *Program) start(bus *cellbus.Bus, outer Outer) (*Instance, error) {
+// The values of a snapshot, if that is not nil, take the place of those that the scope would work out for itself.
+// The bus is nil for a state that stands alone, whose externs need no cells.
+func (p *Program) Start(bus *cellbus.Bus, outer Outer, snapshot []byte) (*Instance, error) {
 	w := &wiring{program: p, outer: outer}
-	in := &Instance{bus: bus, alone: bus == nil, wiring: w, owner: newState(w)}
+	if snapshot != nil {
+		if err := gob.NewDecoder(bytes.NewReader(snapshot)).Decode(&w.restored); err != nil {
+			return nil, fmt.Errorf("%w: %w", errSnapshot, err)
+		}
+	}
+	in := &Instance{bus: bus, alone: bus == nil, restores: snapshot != nil, wiring: w, owner: newState(w)}
 	if in.alone {
 		in.bus = cellbus.NewBus()
 	}
@@ -135,7 +139,11 @@ func (in *Instance) fill(n *graph.Node) error {
 }
 
 func (in *Instance) newCell(name string, t value.Type, kind cellKind, v value.Value) *wireCell {
-	f := newCell(in.bus, name, t, kind, v)
+	f := &wireCell{cell: cellbus.New(in.bus, v), typ: t, kind: kind}
+	f.invalidations = in.bus.Counters().Track(f.cell.Signal(), name, string(kind))
+	if kind != broadcastCell {
+		f.beneath = []*wireCell{f}
+	}
 	in.wireCells = append(in.wireCells, f)
 	return f
 }

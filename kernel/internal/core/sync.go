@@ -55,7 +55,7 @@ func (s *State) attach(slot input) {
 
 // cellOf is the cell that a wire reads directly, or nil. A computed wire that is only another name for it has none.
 func (s *State) cellOf(p *port) *wireCell {
-	if l := s.links[p.ref.Node]; l != nil && p.Kind != Computed {
+	if l := s.links[p.ref.Node]; l != nil && p.Kind != graph.ComputedWire {
 		return l.wireCell
 	}
 	return nil

@@ -21,7 +21,7 @@ type Traversal struct {
 }
 
 // Traversals lists the program's own traversals, in source order.
-func (p *Program) Traversals() []*Traversal { return append([]*Traversal(nil), p.traversals...) }
+func (p *Program) Traversals() []*Traversal { return slices.Clone(p.traversals) }
 
 // String is the statement's head, in its normal form.
 func (t *Traversal) String() string { return "for " + t.checked.Plan.Text }
@@ -33,7 +33,7 @@ func (t *Traversal) Body() *Program { return t.body }
 func (t *Traversal) Elements() []Wire {
 	wires := make([]Wire, len(t.checked.Plan.Elements))
 	for i, e := range t.checked.Plan.Elements {
-		wires[i] = Wire{Name: e.Name, Type: e.Type, Kind: Extern}
+		wires[i] = Wire{Name: e.Name, Type: e.Type, Kind: graph.ExternWire}
 	}
 	return wires
 }
@@ -125,7 +125,7 @@ func (a *Activator) Start(bus *cellbus.Bus, outer Outer) (in *Instance, cycles u
 
 // outerRefs are what the comprehension reads of the enclosing program, and then what the body does.
 func (t *Traversal) outerRefs() []graph.Ref {
-	refs := append([]graph.Ref(nil), t.checked.Reads...)
+	refs := slices.Clone(t.checked.Reads)
 	for _, c := range t.checked.Captures {
 		refs = append(refs, c.From)
 	}

@@ -29,24 +29,24 @@ func (s *State) target(name string) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	return sharedTarget(name, source.wireCell, AutoExtern)
+	return sharedTarget(name, source.wireCell, graph.OuterWire)
 }
 
 func (s *State) targetOf(p *port) (target, error) {
 	if s.wiring.ended.Load() {
 		return target{}, ErrEnded
 	}
-	if p.Kind == Extern && s.private[p.ref.Node] {
+	if p.Kind == graph.ExternWire && s.private[p.ref.Node] {
 		return target{name: p.Name, typ: p.Type, extern: p.ref.Node, wireCell: s.cellOf(p)}, nil
 	}
 	return sharedTarget(p.Name, s.cellOf(p), p.Kind)
 }
 
-func sharedTarget(name string, f *wireCell, kind Kind) (target, error) {
+func sharedTarget(name string, f *wireCell, kind graph.Role) (target, error) {
 	switch {
 	case f != nil && f.kind == sharedCell:
 		return target{name: name, typ: f.typ, wireCell: f}, nil
-	case kind == Extern || kind == AutoExtern:
+	case kind == graph.ExternWire || kind == graph.OuterWire:
 		return target{}, fmt.Errorf("%w: '%s' belongs to an outer scope, and is not shared", ErrReadOnly, name)
 	default:
 		return target{}, fmt.Errorf("%w: '%s' is a %s wire", ErrReadOnly, name, kind)
@@ -129,7 +129,7 @@ func (s *State) newCommit() (*commit, error) {
 		if l := s.links[w.Target]; l != nil {
 			f = l.wireCell
 		}
-		t, err := sharedTarget(w.Name, f, AutoExtern)
+		t, err := sharedTarget(w.Name, f, graph.OuterWire)
 		if err != nil {
 			return nil, err
 		}

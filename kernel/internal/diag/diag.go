@@ -22,8 +22,8 @@ type Pos struct {
 // Position lets a syntax node that embeds a Pos report it.
 func (p Pos) Position() Pos { return p }
 
-// Place gives the line and the column in characters, both from 1, and the text of the line.
-func (p Pos) Place() (line, col int, text string) {
+// place gives the line and the column in characters, both from 1, and the text of the line.
+func (p Pos) place() (line, col int, text string) {
 	before := p.File.Text[:min(p.Offset, len(p.File.Text))]
 	start := strings.LastIndexByte(before, '\n') + 1
 	if start == 0 && strings.HasPrefix(before, byteOrderMark) {
@@ -34,7 +34,7 @@ func (p Pos) Place() (line, col int, text string) {
 }
 
 func (p Pos) String() string {
-	line, col, _ := p.Place()
+	line, col, _ := p.place()
 	return fmt.Sprintf("%s:%d:%d", p.File.Name, line, col)
 }
 
@@ -72,7 +72,7 @@ func (e *Error) Error() string {
 
 func (p Pos) excerpt() string {
 	const reach = 80 // characters shown on each side of the caret
-	_, col, text := p.Place()
+	_, col, text := p.place()
 	line := []rune(text)
 	at := min(col-1, len(line))
 	from := max(at-reach, 0)

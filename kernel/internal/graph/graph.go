@@ -9,6 +9,7 @@ package graph
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
@@ -147,6 +148,14 @@ const (
 	SharedWire
 	ComputedWire
 )
+
+// String is the role as a word, such as "shared".
+func (r Role) String() string {
+	if r > ComputedWire {
+		return fmt.Sprintf("kind %d", r)
+	}
+	return [...]string{"coordinate", "extern", "auto-extern", "const", "shared", "computed"}[r]
+}
 
 // Wire is a named result.
 type Wire struct {

@@ -19,7 +19,7 @@ func (v Value) Shown() float64 {
 	}
 	var room [64]byte
 	if v.Type == F32 {
-		x, _ = strconv.ParseFloat(View(AppendShortest(room[:0], x, 32)), 64)
+		x, _ = strconv.ParseFloat(View(appendShortest(room[:0], x, 32)), 64)
 		return x
 	}
 	for decimals := 0; ; decimals++ { // Five digits identify any f16.
@@ -63,7 +63,7 @@ func AppendFixed(dst []byte, x float64, decimals int) []byte {
 	case math.IsInf(x, -1):
 		return append(dst, "-inf"...)
 	case decimals < 0:
-		return AppendShortest(dst, x, 64)
+		return appendShortest(dst, x, 64)
 	}
 	at := len(dst)
 	dst = strconv.AppendFloat(dst, x, 'f', decimals, 64)
@@ -79,7 +79,7 @@ func appendFinite(dst []byte, x float64, bits int, small float64, json bool) []b
 		if json {
 			dst = strconv.AppendFloat(dst, x, 'f', -1, bits)
 		} else {
-			dst = AppendShortest(dst, x, bits)
+			dst = appendShortest(dst, x, bits)
 		}
 		if x == math.Trunc(x) {
 			dst = append(dst, ".0"...)
@@ -100,9 +100,9 @@ func appendFinite(dst []byte, x float64, bits int, small float64, json bool) []b
 	return append(append(append(append(dst, digits...), 'e'), sign...), bytes.TrimLeft(exponent[1:], "0")...)
 }
 
-// AppendShortest appends a finite x without an exponent, in the fewest digits that identify it among floats of the
+// appendShortest appends a finite x without an exponent, in the fewest digits that identify it among floats of the
 // given size in bits. Of two such numbers that are equally near it takes, as Polydat does, the one further from zero.
-func AppendShortest(dst []byte, x float64, size int) []byte {
+func appendShortest(dst []byte, x float64, size int) []byte {
 	start := len(dst)
 	dst = strconv.AppendFloat(dst, x, 'f', -1, size)
 	if point := len(dst) - exactDecimals(x); point > start && point < len(dst) && dst[point] == '.' {

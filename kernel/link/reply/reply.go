@@ -1,5 +1,5 @@
-// Package reply makes values of the JSON that servers send, with every digit of its numbers. It is for the packages that
-// run a workload; a host never meets it.
+// Package reply is public only because the packages that run a workload need it. It makes values of the JSON that servers
+// send, with every digit of its numbers.
 package reply
 
 import (

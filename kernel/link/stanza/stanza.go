@@ -1,5 +1,5 @@
-// Package stanza describes a program that is written piece by piece inside a workload file, for link.WithStanza.
-// Package workload makes these descriptions; a host that runs workloads never meets them.
+// Package stanza is public only because package workload needs it. It describes a program that is written piece by piece
+// inside a workload file, for link.WithStanza.
 //
 // Under a stanza, 'cycle' means the same in a scope and in all beneath it. An outer wire that depends on the cycle, on a
 // volatile node or on a capture is compiled into the scope that reads it, with its other names resolved where it was

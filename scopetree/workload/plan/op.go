@@ -19,8 +19,6 @@ type Op struct {
 	// Result is Polydat source and Verify an expression. They read the reply, as Captures do; drivers ignore all three.
 	Result, Verify Text
 	Captures       []Capture
-	// Tries counts all the attempts that a retryable error may get. It is at least 1.
-	Tries int
 
 	// The rest is for package actors.
 	Bindings, Condition, Delay Text

@@ -1,5 +1,5 @@
-// Package outline tells which names a piece of Polydat declares and reads, without compiling it. Package workload needs
-// to know that before any scope exists, to tell the wires in a template from its text.
+// Package outline is public only because package workload needs it, to tell the wires in a template from its text before
+// any scope exists. It tells which names a piece of Polydat declares and reads, without compiling it.
 package outline
 
 import (

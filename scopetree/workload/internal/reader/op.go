@@ -69,7 +69,7 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 		r.warnAt(r.offset(e.key), "%s", r.idleSetting(e.name, "the op '"+op.Name+"'", []string{op.Adapter}))
 	}
 	errors := r.value(ls, "errors")
-	op.Rules, op.Tries = r.policy(plan.Text{Value: cmp.Or(errors.Value, fallbackPolicy), Offset: errors.Offset})
+	op.Rules = r.policy(plan.Text{Value: cmp.Or(errors.Value, fallbackPolicy), Offset: errors.Offset})
 	setTries(op, r.count(ls, "tries", 0, 1, maxTries))
 	if takesBatches {
 		op.Batch = r.count(ls, "batch", defaultBatch, 1, maxBatch)

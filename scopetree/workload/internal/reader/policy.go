@@ -19,7 +19,7 @@ func setTries(op *plan.Op, tries int) {
 	if tries == 0 {
 		return
 	}
-	op.Tries, op.Rules = tries, append(op.Rules, plan.Rule{Pattern: regexp.MustCompile(""), Stop: true})
+	op.Rules = append(op.Rules, plan.Rule{Pattern: regexp.MustCompile(""), Stop: true})
 	for i := range op.Rules {
 		op.Rules[i].Tries = tries
 	}
@@ -38,10 +38,9 @@ func defaultPolicy(p *plan.Phase, name string) string {
 
 var retryVerb = regexp.MustCompile(`^retry(?:\((\d{1,6})\))?$`)
 
-// policy reads "pattern,pattern:verb,verb;...", and the tries that its retry verbs ask for.
-func (r *reader) policy(t plan.Text) ([]plan.Rule, int) {
+// policy reads "pattern,pattern:verb,verb;...".
+func (r *reader) policy(t plan.Text) []plan.Rule {
 	var rules []plan.Rule
-	tries := 1
 	for text := range strings.SplitSeq(t.Value, ";") {
 		if strings.TrimSpace(text) == "" {
 			continue
@@ -68,7 +67,6 @@ func (r *reader) policy(t plan.Text) ([]plan.Rule, int) {
 					retries = defaultRetries
 				}
 				rule.Tries = max(rule.Tries, retries+1)
-				tries = max(tries, rule.Tries)
 			}
 		}
 		for source := range strings.SplitSeq(text[:max(colon, 0)], ",") {
@@ -80,5 +78,5 @@ func (r *reader) policy(t plan.Text) ([]plan.Rule, int) {
 			rules = append(rules, rule)
 		}
 	}
-	return rules, tries
+	return rules
 }

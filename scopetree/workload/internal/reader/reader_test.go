@@ -170,7 +170,7 @@ phases:
 
 func TestPolicies(t *testing.T) {
 	op := firstPhase(load(t, "ops: x", "errors=Timeout,HttpStatus5..:retry(2),warn;Verify:ignore")).Ops[0]
-	assert.Equal(t, 3, op.Tries)
+	assert.Equal(t, 3, op.TriesFor("Timeout"))
 	assert.Equal(t, "warn", verbs(op, "HttpStatus503"))
 	assert.Empty(t, verbs(op, "VerifyFailed"))
 	assert.Equal(t, "stop", verbs(op, "HttpStatus404"))
