@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
+	"sync"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -15,19 +15,19 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/load"
 	"github.com/pdrun/pdrun/actors/internal/ops"
 	"github.com/pdrun/pdrun/actors/internal/pace"
+	"github.com/pdrun/pdrun/actors/internal/scenario"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // The messages that steer a phase while it runs.
 type (
-	// setRate paces it anew, in ops a second. It may be pace.Unpaced, or 0 for a pause.
-	setRate float64
+	// setRate paces it anew, from now on. It is nil for no pacing.
+	setRate plan.Profile
 	// resize gives it so many fibers.
 	resize int
-	// drainPhase lets its ops in flight finish, and starts no more.
-	drainPhase struct{}
 )
 
 // workDone says that one of the phase's fibers has stopped, or that the workers have.
@@ -43,8 +43,15 @@ type phaseActor struct {
 	// live counts the fibers, and delegated is closed when the workers that run the phase in their place have stopped.
 	live      int
 	delegated chan struct{}
-	// cutShort says that the phase has been drained, and concluded that it is in the report.
-	cutShort, concluded bool
+	// place is the phase's in the report, and concluded says that it has been filled.
+	place     int
+	concluded bool
+	// stopped is why the phase ends early, if it does. Detach lets go of the step's ending.
+	stopped stopPhase
+	detach  func() bool
+
+	mu       sync.Mutex
+	warnings []string
 }
 
 func (a *phaseActor) Receive(ctx actor.Context) {
@@ -66,14 +73,17 @@ func (a *phaseActor) Receive(ctx actor.Context) {
 func (a *phaseActor) steer(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case setRate:
-		oldest, next := a.job.Progress()
-		a.pacer = a.pacer.WithRate(a.job.Now(), float64(msg), oldest, next)
-		a.job.SetPacer(a.pacer)
+		if a.isSteerable() {
+			oldest, next := a.job.Progress()
+			a.pacer = a.pacer.WithRates(a.job.Now(), plan.Profile(msg), oldest, next)
+			a.job.SetPacer(a.pacer)
+		}
 	case resize:
-		a.resize(ctx, int(msg))
-	case drainPhase:
-		a.cutShort = true
-		a.job.Drain()
+		if a.isSteerable() {
+			a.resize(ctx, int(msg))
+		}
+	case stopPhase:
+		a.stop(msg)
 	case workDone:
 		a.live--
 	}
@@ -84,7 +94,7 @@ func (a *phaseActor) steer(ctx actor.Context) {
 
 func (a *phaseActor) start(ctx actor.Context) {
 	r := a.run
-	r.enterOnce.Do(func() { close(r.entered) })
+	r.started()
 	if err := contain.Call(a.compile); err != nil {
 		a.finish(ctx, err)
 		return
@@ -96,9 +106,22 @@ func (a *phaseActor) start(ctx actor.Context) {
 	if share := role.Share(); share != nil {
 		share.Made(a.job)
 	} else {
-		r.tickers.Go(a.tick)
+		r.helpers.Go(a.tick)
 	}
-	switch why := whyLocal(a.phase); {
+	a.detach = context.AfterFunc(a.ending, func() {
+		if cause := context.Cause(a.ending); r.ctx.Err() == nil {
+			a.scope.send(stopPhase{why: cause.Error(), passes: errors.Is(cause, errSiblingsEnded)})
+		}
+	})
+	if role.Share() == nil && a.phase.OnlyCycle == nil && a.phase.DryRun == nil {
+		if err := a.startFollower(); err != nil {
+			a.group.fail(err)
+		}
+		if s := a.phase.Schedule; s.StageEnds == nil && a.pacer.Rate(0) == 0 {
+			r.note("phase '%s' is paused until its rate and its concurrency are above 0", a.phase.Plan.Name)
+		}
+	}
+	switch why := whyLocal(a.phase, a.level); {
 	case role.Delegate() != nil && why == "":
 		a.delegate(role.Delegate())
 	case role.Share() != nil && why != "":
@@ -135,10 +158,29 @@ func (a *phaseActor) compile() (err error) {
 	return nil
 }
 
-func (a *phaseActor) resize(ctx actor.Context, fibers int) {
+func (a *phaseActor) isSteerable() bool {
 	if a.delegated != nil {
-		return
+		a.warn("it kept its rate and concurrency, since it runs on workers")
 	}
+	return a.delegated == nil
+}
+
+// warn tells the host now, and the report, of something that was asked of the phase and not done.
+func (a *phaseActor) warn(text string) {
+	const most = 10
+	text = a.phase.Workload.Redact(text)
+	a.mu.Lock()
+	fresh := len(a.warnings) < most && !slices.Contains(a.warnings, text)
+	if fresh {
+		a.warnings = append(a.warnings, text)
+	}
+	a.mu.Unlock()
+	if fresh {
+		a.run.note("phase '%s': %s", a.phase.Plan.Name, text)
+	}
+}
+
+func (a *phaseActor) resize(ctx actor.Context, fibers int) {
 	for range a.job.Resize(min(max(fibers, 1), MaxFibers)) {
 		a.live++
 		a.group.spawn(ctx, a.job.NewFiber, func() { a.scope.send(workDone{}) })
@@ -146,10 +188,14 @@ func (a *phaseActor) resize(ctx actor.Context, fibers int) {
 }
 
 // whyLocal says why a phase cannot go to workers, or is empty if it can.
-func whyLocal(p load.Phase) string {
+func whyLocal(p load.Phase, level *scenario.Level) string {
 	switch {
 	case p.OnlyCycle != nil || p.DryRun != nil || p.Trace != nil:
 		return "it is being shown, traced or replayed"
+	case level.Overlaps:
+		return "it runs beside other phases"
+	case p.Schedule.FiberProfile != nil || p.Schedule.Concurrency == 0 || slices.Equal(p.Schedule.Rates(), plan.Paused()):
+		return "its concurrency changes, or it starts paused"
 	case slices.ContainsFunc(p.Ops, (*ops.Program).WritesShared):
 		return "it writes a shared wire"
 	case p.Workload.ReadsHostCell() != "":
@@ -184,42 +230,17 @@ func (a *phaseActor) delegate(run delegation.Delegate) {
 	}()
 }
 
-// tick closes an interval of the meter each second. It has a goroutine of its own, so that the host's Status cannot hold
-// up the actor, and may itself call the phase's scope.
-func (a *phaseActor) tick() {
-	over := a.scope.stopped
-	select {
-	case <-a.job.Started():
-	case <-over:
-		return
-	}
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			if status, running := a.job.Tick(); running && a.run.load.Status != nil {
-				a.run.call("Status", func() { a.run.load.Status(status) })
-			}
-		case <-over:
-			return
-		}
-	}
-}
-
 // conclude closes the sessions, and adds the phase to the report however it has ended.
 func (a *phaseActor) conclude() error {
 	if a.concluded = true; a.delegated != nil {
 		<-a.delegated
 	}
-	r, p := a.run, a.phase
+	a.detach()
+	p := a.phase
 	err := a.group.end()
 	closeErr := a.job.Close()
-	figures := a.job.Report(err == nil && !a.cutShort && !r.isDraining())
-	if unmeasured := a.job.CheckMeasured(figures); unmeasured != nil {
-		figures.Complete, err = false, unmeasured
-	}
-	r.add(figures, slices.ContainsFunc(p.Ops, (*ops.Program).SharesReply))
+	figures, err := a.report(err)
+	a.run.addPhase(a.place, figures, slices.ContainsFunc(p.Ops, (*ops.Program).SharesReply))
 	if f, ok := errors.AsType[load.Failure](err); ok {
 		return errors.Join(a.describe(f), closeErr)
 	}
@@ -232,12 +253,35 @@ func (a *phaseActor) conclude() error {
 	return err
 }
 
-func (r *Run) add(figures *report.Phase, feeds bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.report.Phases = append(r.report.Phases, figures); feeds && !slices.Contains(r.feeders, figures.Name) {
-		r.feeders = append(r.feeders, figures.Name)
+// report gives the figures of a phase whose work has ended with an error or without, and then the phase's error.
+func (a *phaseActor) report(err error) (*report.Phase, error) {
+	whole := err == nil && !a.run.isDraining()
+	if whole && (a.stopped.why == "" || a.stopped.passes) { // A rule may have come true since the last second.
+		var last stopPhase
+		if last, err = a.trippedRule(); last.fails {
+			a.stopped.why = ""
+			a.stop(last)
+		}
 	}
+	stop, isStep := a.stopped, a.level.SearchRate > 0
+	judged := whole && err == nil && (stop.why == "" || stop.passes || stop.fails && isStep)
+	figures := a.job.Report(judged)
+	if figures.Stopped, figures.SearchStep = a.phase.Workload.Redact(stop.why), isStep; stop.fails {
+		figures.Faults = append([]string{"stopped: " + figures.Stopped}, figures.Faults...)
+	}
+	if unmeasured := a.job.CheckMeasured(figures); unmeasured != nil && stop.why == "" {
+		figures.Complete, err = false, unmeasured
+	}
+	if isStep && figures.Complete {
+		if figures.Behind && figures.Held() {
+			figures.Faults = append(figures.Faults, "the rate was not reached")
+		}
+		a.level.EndSearchStep(figures.Held(), a.job.Scheduled())
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	figures.Warnings = slices.Clone(a.warnings)
+	return figures, err
 }
 
 func (a *phaseActor) describe(f load.Failure) *OpError {

@@ -111,7 +111,7 @@ func (s *Scope) check(ctx context.Context, w *scenario.Walk, l Load, visit func(
 }
 
 func (l Load) walk(name string, p *plan.Plan) *scenario.Walk {
-	w := &scenario.Walk{Name: name, Workload: p, Drivers: l.Drivers, Phases: l.Phases, DryRun: l.DryRun != nil}
+	w := &scenario.Walk{Name: name, Workload: p, Drivers: l.Drivers, Phases: l.Phases, Replays: l.OnlyCycle != nil, DryRun: l.DryRun != nil}
 	if share := delegation.Role(l.Workers).Share(); share != nil {
 		w.Layers, w.Options = share.Layers, share.Options
 	}

@@ -100,17 +100,17 @@ func TestWorkloadsRunAtOnceBeneathAHostsScope(t *testing.T) {
 	})
 }
 
-func TestAPhaseIsPacedAnewAndDrainedByMessage(t *testing.T) {
+func TestAPhaseIsPacedAnewByItsTarget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := &echo{}
 		run := startLoad(t, start(t, nil).Root(), "w", loadOf(t, d, `phases: {p: {rate: 10, concurrency: 4, duration: 1h, ops: {o: "{cycle}"}}}`))
 		phase := find(t, run.Scope(), "p")
 		assert.Len(t, d.sentAfter(950*time.Millisecond), 10)
-		phase.SetRate(0)
+		require.NoError(t, phase.SetWire("target_rate", 0))
 		assert.Len(t, d.sentAfter(time.Minute), 10)
-		phase.SetRate(100)
+		require.NoError(t, phase.SetWire("target_rate", 100))
 		assert.Len(t, d.sentAfter(time.Second), 110)
-		phase.DrainPhase()
+		run.Drain()
 		figures, err := run.Wait()
 		require.NoError(t, err)
 		assert.False(t, figures.Phases[0].Complete)
@@ -118,7 +118,7 @@ func TestAPhaseIsPacedAnewAndDrainedByMessage(t *testing.T) {
 	})
 }
 
-func TestAPhaseIsResizedByMessage(t *testing.T) {
+func TestAPhaseIsResizedByItsTarget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var busy atomic.Int64
 		d := &echo{answer: func(context.Context, string) (string, error) {
@@ -130,7 +130,7 @@ func TestAPhaseIsResizedByMessage(t *testing.T) {
 		rt := start(t, nil)
 		run := startLoad(t, rt.Root(), "w", loadOf(t, d, `phases: {p: {concurrency: 2, cycles: 100, ops: {o: "{cycle}"}}}`))
 		for _, fibers := range []int{8, 1, 3} {
-			find(t, run.Scope(), "p").Resize(fibers)
+			require.NoError(t, find(t, run.Scope(), "p").SetWire("target_concurrency", fibers))
 			d.sentAfter(2100 * time.Millisecond)
 			assert.Equal(t, []int{fibers, fibers}, []int{int(busy.Load()), rt.Live().Fibers})
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pdrun/pdrun/actors/internal/contain"
 	"github.com/pdrun/pdrun/actors/internal/scenario"
@@ -20,19 +21,21 @@ type Run struct {
 	top  *Scope
 	// endDrivers tells the drivers that keep something for this run that it has ended.
 	endDrivers func(completed bool) error
-	// ctx ends when the run fails, or the host cancels it, and draining when no more ops are to start.
-	ctx, draining context.Context
-	fail          context.CancelCauseFunc
-	drain         context.CancelFunc
-
-	// entered is closed once the first phase has its scope, and done once the report is whole.
+	// ctx is the host's. Draining ends when the host wants no more ops to start, and halting when the run itself does.
+	ctx, draining, halting context.Context
+	drain                  context.CancelFunc
+	halt                   context.CancelCauseFunc
+	// starting counts the steps that have yet to start theirs. Entered is closed when it first falls to 0.
+	starting  atomic.Int64
+	enterOnce sync.Once
+	// done is closed once the report is whole.
 	entered, done chan struct{}
-	enterOnce     sync.Once
-	// tickers are the goroutines that call Load.Status, and calling lets one of the host's functions run at a time.
-	tickers sync.WaitGroup
+	// helpers are the goroutines beside the phases' actors, and calling lets one of the host's functions run at a time.
+	helpers sync.WaitGroup
 	calling sync.Mutex
 
-	mu     sync.Mutex
+	mu sync.Mutex
+	// report has a place for each phase from its start, which is nil until it has figures.
 	report *report.Report
 	// feeders names the phases that have put part of a reply in a shared wire, as a login does.
 	feeders []string
@@ -48,23 +51,33 @@ func (s *Scope) start(ctx context.Context, w *scenario.Walk, l Load) (*Run, erro
 	if err != nil {
 		return nil, errors.Join(err, r.endDrivers(false))
 	}
-	r.ctx, r.fail = context.WithCancelCause(ctx)
+	r.ctx = ctx
+	r.halting, r.halt = context.WithCancelCause(ctx)
+	r.starting.Store(1)
 	r.draining, r.drain = context.WithCancel(context.WithoutCancel(ctx))
 	outermost := newScope(s, s.runtime, params.Scope)
-	outermost.duty = &nodeActor{step: step{run: r, scope: outermost, level: params}}
+	outermost.duty = &nodeActor{step: step{run: r, scope: outermost, level: params, ending: r.halting}}
 	if err := s.adopt(outermost); err != nil {
-		r.fail(err)
+		r.halt(err)
 		return nil, errors.Join(err, r.endDrivers(false))
 	}
-	go r.conclude(ctx, outermost.stopped)
+	go r.conclude(outermost.stopped)
 	select {
 	case <-r.entered:
 	case <-r.done:
-		if r.top == nil {
-			return nil, errors.Join(r.err, errors.New("the workload's top scope did not start"))
-		}
+	}
+	if r.top == nil {
+		<-r.done
+		return nil, errors.Join(r.err, errors.New("the workload's top scope did not start"))
 	}
 	return r, nil
+}
+
+// started is called by each step's actor, once it has started the first steps beneath it.
+func (r *Run) started() {
+	if r.starting.Add(-1) == 0 {
+		r.enterOnce.Do(func() { close(r.entered) })
+	}
 }
 
 func (r *Run) startDrivers() error {
@@ -96,10 +109,10 @@ func (r *Run) ReplayPhases(phase string) (phases []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, p := range r.report.Phases {
-		if p.Name == phase {
+		if p != nil && p.Name == phase {
 			break
 		}
-		if slices.Contains(r.feeders, p.Name) && !slices.Contains(phases, p.Name) {
+		if p != nil && slices.Contains(r.feeders, p.Name) && !slices.Contains(phases, p.Name) {
 			phases = append(phases, p.Name)
 		}
 	}
@@ -115,14 +128,14 @@ func (r *Run) isDraining() bool {
 	return r.draining.Err() != nil
 }
 
-// stop ends the run with an error. The first is kept: those after it mostly say that it has been stopped.
+// stop ends the run with an error, of which the first is kept. Phases that are running let their ops in flight finish.
 func (r *Run) stop(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.err == nil {
 		r.err = err
 	}
-	r.fail(err)
+	r.halt(errHalted)
 }
 
 // call runs one of the host's functions.
@@ -141,7 +154,7 @@ func (r *Run) note(format string, args ...any) {
 }
 
 // conclude finishes the report once the run's scopes have ended.
-func (r *Run) conclude(ctx context.Context, stopped <-chan struct{}) {
+func (r *Run) conclude(stopped <-chan struct{}) {
 	defer close(r.done)
 	select {
 	case <-r.load.Drain:
@@ -149,16 +162,18 @@ func (r *Run) conclude(ctx context.Context, stopped <-chan struct{}) {
 		<-stopped
 	case <-stopped:
 	}
-	r.tickers.Wait()
+	r.helpers.Wait()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.report.Interrupted = ctx.Err() != nil || r.isDraining()
-	r.fail(nil)
+	r.report.Interrupted = r.ctx.Err() != nil || r.isDraining()
+	r.report.Phases = slices.DeleteFunc(r.report.Phases, func(p *report.Phase) bool { return p == nil })
+	halted := r.halting.Err() != nil
+	r.halt(nil)
 	r.drain()
 	if empty := r.walk.EmptySweep(); r.err == nil && !r.report.Interrupted && len(r.report.Phases) == 0 && empty != nil {
 		r.err = r.walk.Workload.Errorf(empty.Offset, "no phase ran, since this sweep has no steps")
 	}
-	if err := r.endDrivers(r.err == nil && !r.report.Interrupted); err != nil {
+	if err := r.endDrivers(r.err == nil && !r.report.Interrupted && !halted); err != nil {
 		r.err = errors.Join(r.err, err)
 	}
 	for _, name := range scenario.PhaseNames(r.walk.Workload.Root) {
@@ -166,4 +181,26 @@ func (r *Run) conclude(ctx context.Context, stopped <-chan struct{}) {
 			r.report.NotRun++
 		}
 	}
+}
+
+// reserve keeps a phase's place in the report, so that phases that run at once stand in the order of their starts.
+func (r *Run) reserve() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.report.Phases = append(r.report.Phases, nil)
+	return len(r.report.Phases) - 1
+}
+
+func (r *Run) addPhase(place int, figures *report.Phase, feeds bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.report.Phases[place] = figures; feeds && !slices.Contains(r.feeders, figures.Name) {
+		r.feeders = append(r.feeders, figures.Name)
+	}
+}
+
+func (r *Run) addSearch(s report.Search) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.report.Searches = append(r.report.Searches, s)
 }

@@ -260,6 +260,9 @@ func (s *Scope) Pull(name string) (kernel.Value, error) { return s.instance.Pull
 // beneath it, in this scope and in its ancestors. A constant has none. A volatile wire also changes with no write.
 func (s *Scope) Sources(name string) ([]link.Notifier, error) { return s.instance.Sources(name) }
 
+// SourcesOf is Sources for a handle of the scope's program.
+func (s *Scope) SourcesOf(h *link.Handle) ([]link.Notifier, error) { return s.instance.SourcesOf(h) }
+
 // Names lists the names of the wires of this scope and of its ancestors, sorted.
 func (s *Scope) Names() (names []string) {
 	for _, p := range (view{scope: s}).Programs() {

@@ -122,7 +122,7 @@ func (b *allocator) deal(now time.Duration) {
 		return
 	}
 	// A worker that keeps up holds about a third of its supply.
-	supply := 3 * min(b.dueBy(ahead)/uint64(len(working))+1, maxHeld)
+	supply := 3 * min(max(b.dueBy(now+ahead)-b.dueBy(now), b.dueBy(ahead))/uint64(len(working))+1, maxHeld)
 	share := b.orphans.size/uint64(len(working)) + 1
 	var able []*holding
 	var room uint64

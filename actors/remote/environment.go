@@ -50,7 +50,7 @@ func (s *environment) run(ctx context.Context, c WorkerConfig, data []byte, fibe
 	if s.runtime == nil {
 		return errors.New("the session has no workload")
 	}
-	share.prepare(p.Assignment.Schedule.Rate > 0)
+	share.prepare(p.Assignment.Schedule.Rates() != nil)
 	p.Assignment.Schedule.Concurrency = fibers
 	if fibers < 1 || fibers > actors.MaxFibers {
 		return fmt.Errorf("the assignment has %d fibers", fibers)

@@ -104,7 +104,7 @@ func (pool *Pool) wrap(a delegation.Assignment) ([]byte, error) {
 
 func (pool *Pool) assign(job *load.Job, schedule plan.Schedule, parcel []byte) *phase {
 	var due func(uint64) time.Duration
-	if schedule.Rate > 0 {
+	if schedule.Rates() != nil {
 		due = job.Due
 	}
 	pool.phases++
@@ -138,7 +138,7 @@ func (pool *Pool) lease(ctx context.Context) {
 	pool.deal()
 	if s := p.schedule; s.Duration > 0 {
 		limit := s.Warmup + s.Duration
-		if s.Rate > 0 {
+		if s.Rates() != nil {
 			limit += s.Grace
 		}
 		var cancel context.CancelFunc
@@ -172,7 +172,7 @@ func (pool *Pool) conclude(ctx context.Context, stopped bool) error {
 		return err
 	case len(pool.members) == 0:
 		return fmt.Errorf("no worker is left: %w", errors.Join(pool.lost...))
-	case !stopped && p.schedule.Rate > 0:
+	case !stopped && p.schedule.Rates() != nil:
 		p.allocator.unclaimed(p.job.MissUnits) // The workers have counted what was left of the units that they claimed.
 	}
 	return nil

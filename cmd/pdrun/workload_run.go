@@ -24,15 +24,20 @@ type faultError struct{ phase, why string }
 func (e faultError) Error() string      { return fmt.Sprintf("phase '%s' failed: %s", e.phase, e.why) }
 func (faultError) Is(target error) bool { return target == errMissed }
 
-// judge says why the first complete phase that did not pass failed to. It is nil if they all passed.
+// judge says why the run did not pass, by the first phase that is at fault. It is nil if it passed.
 func judge(figures *report.Report) error {
 	for _, p := range figures.Phases {
 		switch {
-		case !p.Complete || p.Held():
+		case p.SearchStep:
 		case len(p.Faults) > 0:
 			return faultError{p.Name, p.Faults[0]}
-		default:
+		case p.Complete && !p.Held():
 			return errMissed
+		}
+	}
+	for _, s := range figures.Searches {
+		if s.Complete && s.Rate == 0 {
+			return faultError{s.Phase, "its thresholds held at no rate that the search tried"}
 		}
 	}
 	return nil

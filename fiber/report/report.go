@@ -7,6 +7,8 @@ package report
 import (
 	"slices"
 	"strings"
+
+	"github.com/pdrun/pdrun/scopetree"
 )
 
 // Report is a run's figures.
@@ -15,11 +17,26 @@ type Report struct {
 	Phases      []*Phase `json:"phases"`
 	// NotRun counts the phases that the run did not reach.
 	NotRun int `json:"not_run"`
+	// Searches has the result of each search, whose steps are among the phases.
+	Searches []Search `json:"searches,omitempty"`
 }
 
-// Held says whether every phase that ran held. A gate must also check that the run gave no error, and was not interrupted.
+// Search is what a search for a phase's capacity has found.
+type Search struct {
+	Phase  string `json:"phase"`
+	Coords Coords `json:"coords"`
+	// Rate is the highest that held, and MissedRate the lowest that did not. Each is 0 if there was none.
+	Rate       float64 `json:"rate"`
+	MissedRate float64 `json:"missed_rate"`
+	// Complete says that the search was not cut short.
+	Complete bool `json:"complete"`
+}
+
+// Held says whether every phase that ran held, and every search found a rate. The steps of a search may miss. A gate must
+// also check that the run gave no error, and was not interrupted.
 func (r *Report) Held() bool {
-	return !slices.ContainsFunc(r.Phases, func(p *Phase) bool { return !p.Held() })
+	return !slices.ContainsFunc(r.Phases, func(p *Phase) bool { return !p.SearchStep && !p.Held() }) &&
+		!slices.ContainsFunc(r.Searches, func(s Search) bool { return s.Complete && s.Rate == 0 })
 }
 
 // Phase is one execution of a phase, without its warm-up.
@@ -29,7 +46,13 @@ type Phase struct {
 	Concurrency int    `json:"concurrency"`
 	// Complete says that the phase was not cut short by an error or an interrupt.
 	Complete bool `json:"complete"`
-	// TargetRate is 0 without pacing. Behind says that it was not reached.
+	// Stopped says why the phase ended early, if a rule, its timeout or the phases beside it ended it.
+	Stopped string `json:"stopped,omitempty"`
+	// SearchStep marks a step of a search, which may miss without failing the run.
+	SearchStep bool `json:"search_step,omitempty"`
+	// Warnings lists what was asked of the phase while it ran, and was not done.
+	Warnings []string `json:"warnings,omitempty"`
+	// TargetRate is the mean of the rates that were aimed at, or 0 without pacing. Behind says that it was not reached.
 	TargetRate float64 `json:"target_rate"`
 	Behind     bool    `json:"behind"`
 	// Seconds is what the rates are taken over: the scheduled time if a paced phase kept up, or else the time it took.
@@ -43,7 +66,8 @@ type Phase struct {
 	// Figures are those of all the ops together.
 	Figures
 	Thresholds []Verdict `json:"thresholds"`
-	// Faults says why a complete phase does not pass, besides its thresholds: ops were missed or cancelled, or none succeeded.
+	// Faults says why the phase does not pass, besides its thresholds: it was stopped, ops were missed or cancelled, or
+	// none succeeded.
 	Faults   []string   `json:"faults,omitempty"`
 	Ops      []Op       `json:"ops"`
 	Timeline []Interval `json:"timeline"`
@@ -121,6 +145,19 @@ type Coords []Coord
 
 // Coord is a sweep's variable, and its value in display form.
 type Coord struct{ Name, Value string }
+
+// CoordsOf gives iteration values, outermost first, as text that has been through redact.
+func CoordsOf(values []scopetree.Coordinate, redact func(string) string) (c Coords) {
+	for _, v := range values {
+		c = c.With(v.Name, redact(v.Value.String()))
+	}
+	return c
+}
+
+// With adds an innermost coordinate, which hides any of the same name.
+func (c Coords) With(name, value string) Coords {
+	return append(slices.DeleteFunc(slices.Clone(c), func(outer Coord) bool { return outer.Name == name }), Coord{name, value})
+}
 
 // String gives the pairs as "a=1, b=2".
 func (c Coords) String() string {

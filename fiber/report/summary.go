@@ -180,10 +180,16 @@ func (op Op) describe(name string) string {
 }
 
 func (v Verdict) describe(p *Phase) note {
-	outcome, measured := "MISSED", "no samples"
+	outcome := "MISSED"
 	if v.Held {
 		outcome = "held  "
 	}
+	return note{fmt.Sprintf("%s  %s: %s (%s)", outcome, p.title(), v.Rule, v.Measurement()), !v.Held}
+}
+
+// Measurement says what was measured, in words.
+func (v Verdict) Measurement() string {
+	measured := "no samples"
 	switch {
 	case v.Measured == nil:
 	case v.Unit == "ms":
@@ -196,7 +202,7 @@ func (v Verdict) describe(p *Phase) note {
 	if v.Op != "" {
 		measured += " for " + v.Op
 	}
-	return note{fmt.Sprintf("%s  %s: %s (%s)", outcome, p.title(), v.Rule, measured), !v.Held}
+	return measured
 }
 
 func (p *Phase) shortfall() string {

@@ -111,7 +111,15 @@ type Notifier interface {
 
 // Sources lists the cells whose writes can change what Pull gives for a name.
 func (in Instance) Sources(name string) ([]Notifier, error) {
-	cells, err := in.instance.Sources(name)
+	return notifiers(in.instance.Sources(name))
+}
+
+// SourcesOf is Sources for a handle of the instance's program.
+func (in Instance) SourcesOf(h *Handle) ([]Notifier, error) {
+	return notifiers(in.instance.SourcesOf(h.ref))
+}
+
+func notifiers[C Notifier](cells []C, err error) ([]Notifier, error) {
 	notifiers := make([]Notifier, len(cells))
 	for i, c := range cells {
 		notifiers[i] = c

@@ -3,9 +3,11 @@ package load
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"sync"
 
 	"github.com/pdrun/pdrun/actors/internal/meter"
+	"github.com/pdrun/pdrun/actors/internal/pace"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
@@ -28,8 +30,12 @@ func (t *Totals) Running() (phases []report.Status) {
 }
 
 func (p *Phase) newMeter() *meter.Meter {
+	coords := report.CoordsOf(p.Coordinates, p.Workload.Redact)
+	if p.SearchRate > 0 {
+		coords = coords.With("rate", strconv.FormatFloat(p.SearchRate, 'f', -1, 64))
+	}
 	return meter.New(meter.Spec{
-		Workload: p.Name, Phase: p.Plan, Coordinates: p.Coordinates, Schedule: p.Schedule, Redact: p.Workload.Redact,
+		Workload: p.Name, Phase: p.Plan, Coords: coords, Schedule: p.Schedule, Redact: p.Workload.Redact,
 		Unjudged: p.OnlyCycle != nil || p.DryRun != nil,
 	}, &p.Totals.ops)
 }
@@ -70,7 +76,7 @@ const warmupAdvice = "shorten 'warmup', or raise 'cycles' or 'duration'"
 
 // CheckSchedule refuses a paced schedule whose ops all fall in the warm-up. Without a rate, only the run can tell.
 func CheckSchedule(s plan.Schedule) error {
-	if ops := opsOf(s); ops > 0 && ops <= meter.PacerOf(s).WarmupOps() {
+	if ops := opsOf(s); ops > 0 && ops <= pace.New(s).WarmupOps() {
 		return fmt.Errorf("nothing would be measured, since every op falls in the warm-up of %v; %s", s.Warmup, warmupAdvice)
 	}
 	return nil

@@ -39,6 +39,10 @@ type Phase struct {
 	Schedule plan.Schedule
 	// Coordinates are the values of the sweeps around it, outermost first.
 	Coordinates []scopetree.Coordinate
+	// Conditions has the scope of each stop rule that is a condition, and nil for the others.
+	Conditions []*scopetree.Scope
+	// SearchRate is set for a step of a search.
+	SearchRate float64
 	// Totals gets the figures too.
 	Totals *Totals
 	// Drain is the host's channel. It is looked at before each op, so that none starts once it has been closed.
@@ -83,7 +87,10 @@ type Job struct {
 	draining, cutoff, starting context.Context
 	drain, cut                 context.CancelFunc
 	timer                      *time.Timer
-	expired                    atomic.Bool
+	// stopTimer is set by Stop, and judging lets one goroutine at a time test the stop rules.
+	stopTimer *time.Timer
+	judging   sync.Mutex
+	expired   atomic.Bool
 
 	_       [64]byte
 	claimed atomic.Uint64
@@ -131,12 +138,16 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 	if only != nil {
 		j.limit, j.unit, j.tied = uint64(len(only)), uint64(len(only)), true
 	}
-	j.SetPacer(meter.PacerOf(p.Schedule))
+	pacer := pace.New(p.Schedule)
+	if p.Schedule.Fibers(0) == 0 {
+		pacer = pacer.WithRates(0, plan.Paused(), 0, 0)
+	}
+	j.SetPacer(pacer)
 	return j
 }
 
 func limitOf(s plan.Schedule) uint64 {
-	if s.Duration > 0 && !s.Counted {
+	if !s.Counted {
 		return min(s.Ops, math.MaxUint64/2)
 	}
 	return s.Ops
@@ -150,7 +161,7 @@ func endOf(s plan.Schedule) time.Duration {
 }
 
 // opsOf is the number of ops in a schedule, its warm-up included. It is past counting if only time ends them.
-func opsOf(s plan.Schedule) uint64 { return scheduled(meter.PacerOf(s), limitOf(s), endOf(s)) }
+func opsOf(s plan.Schedule) uint64 { return scheduled(pace.New(s), limitOf(s), endOf(s)) }
 
 func scheduled(p pace.Pacer, limit uint64, end time.Duration) uint64 {
 	if end == pace.Never {
@@ -160,7 +171,7 @@ func scheduled(p pace.Pacer, limit uint64, end time.Duration) uint64 {
 }
 
 // Concurrency is the number of fibers that the job starts with.
-func (j *Job) Concurrency() int { return j.phase.Schedule.Concurrency }
+func (j *Job) Concurrency() int { return max(j.phase.Schedule.Fibers(0), 1) }
 
 // Resize asks for so many fibers, at least one, and says how many more must be started. Those that are too many leave
 // once their units are done. It is for one goroutine at a time.
@@ -238,13 +249,15 @@ func isClosed(c <-chan struct{}) bool {
 // StartClock starts the phase's clock at the given time. The fibers of a job that is run do so themselves.
 func (j *Job) StartClock(at time.Time) {
 	if j.end != pace.Never {
-		j.timer = time.AfterFunc(time.Until(at)+j.end+j.phase.Schedule.Grace, func() {
-			j.expired.Store(true)
-			j.cut()
-		})
+		j.timer = time.AfterFunc(time.Until(at)+j.end+j.phase.Schedule.Grace, j.expire)
 	}
 	j.began = at
 	close(j.ready)
+}
+
+func (j *Job) expire() {
+	j.expired.Store(true)
+	j.cut()
 }
 
 // await holds a fiber until the clock starts.
@@ -281,10 +294,13 @@ func (j *Job) slot(cycle uint64) int {
 // grace ran out, it counts the ops that were never sent as missed.
 func (j *Job) Close() error {
 	j.took.Store(new(j.Now()))
-	overran := j.expired.Load() && j.Pacer().Rate(j.end) != pace.Unpaced && j.made > 0
+	overran := j.expired.Load() && j.stopTimer == nil && j.Pacer().Rate(j.end) != pace.Unpaced && j.made > 0
 	j.drain()
 	if j.cut(); j.timer != nil {
 		j.timer.Stop()
+	}
+	if j.stopTimer != nil {
+		j.stopTimer.Stop()
 	}
 	for w := range j.fibers {
 		if w.close(); overran {

@@ -17,6 +17,19 @@ const lateShare, lateSeconds = 0.01, 0.02
 func (m *Meter) Finish(elapsed time.Duration, complete bool) *report.Phase {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	p := m.figures(elapsed)
+	p.Complete, p.Timeline = complete, m.timeline.finish(max(elapsed.Seconds(), p.Seconds))
+	if !m.spec.Unjudged {
+		p.Thresholds = m.judge(p)
+		if complete {
+			p.Faults = faults(m.spec.Phase, p)
+		}
+	}
+	return p
+}
+
+// figures gives the counts, the times and the rates so far.
+func (m *Meter) figures(elapsed time.Duration) *report.Phase {
 	m.collect()
 	elapsed = max(elapsed, 0)
 	var all histograms
@@ -27,21 +40,14 @@ func (m *Meter) Finish(elapsed time.Duration, complete bool) *report.Phase {
 	}
 	response, service := all.response.samples(), all.service.samples()
 	p := &report.Phase{
-		Name: m.spec.Phase.Name, Coords: m.coords, Concurrency: m.mostFibers, Complete: complete,
+		Name: m.spec.Phase.Name, Coords: m.spec.Coords, Concurrency: m.mostFibers,
 		Restarts: m.sum.Restarts, Thresholds: []report.Verdict{}, Ops: make([]report.Op, len(m.ops)),
 		Workers: m.workers, MayHaveRunTwice: m.twice,
 	}
 	p.Seconds, p.TargetRate, p.Behind = m.span(elapsed, service.at(99)/1000)
 	p.Figures = m.sum.figures(response, service, p.Seconds)
-	p.Timeline = m.timeline.finish(max(elapsed.Seconds(), p.Seconds))
 	for i := range m.ops {
 		p.Ops[i] = m.ops[i].read(&m.scratch).op(m.spec.Phase.Ops[i].Name, p.Seconds)
-	}
-	if !m.spec.Unjudged {
-		p.Thresholds = m.judge(p)
-		if complete {
-			p.Faults = faults(m.spec.Phase, p)
-		}
 	}
 	return p
 }
@@ -59,6 +65,10 @@ func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float
 		}
 		due := float64(m.due(took))
 		behind = all.Missed > 0 || s.Duration > 0 && elapsed > s.Duration.Seconds() || float64(all.cycles()) < (1-lateShare)*due-float64(m.mostFibers)
+		if last := m.pacer.WarmupOps() + all.cycles(); last == s.Ops { // It ran out of cycles, so it should have ended with the last.
+			meant := (m.pacer.Due(last-1) - s.Warmup).Seconds()
+			behind = behind || meant > 0 && elapsed-lastReply-meant > float64(lateShare*meant)+lateSeconds
+		}
 		return elapsed, due / max(min(elapsed, cmp.Or(s.Duration.Seconds(), elapsed)), time.Millisecond.Seconds()), behind
 	}
 	// Each op stands for the time until the next is due, so one op at a rate of 0.1 is ten seconds, whatever the duration.

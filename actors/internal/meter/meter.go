@@ -5,15 +5,12 @@
 package meter
 
 import (
-	"cmp"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/pace"
 	"github.com/pdrun/pdrun/fiber/report"
-	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
@@ -25,9 +22,8 @@ type Spec struct {
 	// Workload is the name of the run.
 	Workload string
 	Phase    *plan.Phase
-	// Coordinates are the values of the sweeps around it, outermost first.
-	Coordinates []scopetree.Coordinate
-	Schedule    plan.Schedule
+	Coords   report.Coords
+	Schedule plan.Schedule
 	// Redact takes the secrets out of a text.
 	Redact func(string) string
 	// Unjudged leaves out the thresholds and the faults, as for a replay or a dry run.
@@ -37,7 +33,6 @@ type Spec struct {
 // Meter measures one execution of a phase. Ops are given by their index in the phase. It is safe for concurrent use.
 type Meter struct {
 	spec   Spec
-	coords report.Coords
 	totals *Totals
 
 	mu    sync.Mutex
@@ -71,12 +66,8 @@ func New(spec Spec, totals *Totals) *Meter {
 	n := len(spec.Phase.Ops)
 	m := &Meter{
 		spec: spec, totals: totals, shards: make([]*Shard, min(runtime.GOMAXPROCS(0), maxShards)),
-		pacer: PacerOf(spec.Schedule), fibers: spec.Schedule.Concurrency, mostFibers: spec.Schedule.Concurrency,
+		pacer: pace.New(spec.Schedule), fibers: spec.Schedule.Concurrency, mostFibers: spec.Schedule.Concurrency,
 		ops: make([]tally, n), timeline: newTimeline(),
-	}
-	for _, c := range spec.Coordinates {
-		m.coords = slices.DeleteFunc(m.coords, func(outer report.Coord) bool { return outer.Name == c.Name })
-		m.coords = append(m.coords, report.Coord{Name: c.Name, Value: spec.Redact(c.Value.String())})
 	}
 	for op := range n {
 		m.add(op, delta{}) // A series that starts at 0 shows its first increase.
@@ -144,7 +135,7 @@ func (m *Meter) Tick(elapsed time.Duration) report.Status {
 	defer m.mu.Unlock()
 	m.collect()
 	s := report.Status{
-		Workload: m.spec.Workload, Phase: m.spec.Phase.Name, Coords: m.coords, Elapsed: elapsed, Duration: m.spec.Schedule.Duration,
+		Workload: m.spec.Workload, Phase: m.spec.Phase.Name, Coords: m.spec.Coords, Elapsed: elapsed, Duration: m.spec.Schedule.Duration,
 		Concurrency: m.fibers, Response: m.timeline.open.response.samples().latency(),
 		Count: m.sum.count, Errors: m.sum.failed + m.sum.Missed,
 	}
@@ -169,9 +160,6 @@ func (m *Meter) due(elapsed time.Duration) uint64 {
 	}
 	return max(min(m.pacer.OpsBefore(s.Warmup+elapsed), s.Ops), warm) - warm
 }
-
-// PacerOf is the pacer that a schedule starts with.
-func PacerOf(s plan.Schedule) pace.Pacer { return pace.New(cmp.Or(s.Rate, pace.Unpaced), s.Warmup) }
 
 // SetPacer tells the meter which rate the phase aims at.
 func (m *Meter) SetPacer(p pace.Pacer) {

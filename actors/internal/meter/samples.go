@@ -30,6 +30,12 @@ func (s samples) count() (n uint64) {
 	return n
 }
 
+// above counts the times that are known to be longer than a limit.
+func (s samples) above(limit time.Duration) uint64 {
+	first, _ := slices.BinarySearch(s.Micros, limit.Microseconds()+1)
+	return samples{Counts: s.Counts[first:]}.count()
+}
+
 // at gives a percentile in milliseconds: the least time that at least that share of the samples stayed within.
 func (s samples) at(percent float64) float64 {
 	rank := int64(pace.RoundUp(percent * float64(s.count()) / 100))

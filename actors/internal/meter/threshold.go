@@ -12,23 +12,31 @@ type subject struct {
 	tally *tally
 }
 
-// judge gives a verdict on each of the phase's thresholds.
-func (m *Meter) judge(p *report.Phase) []report.Verdict {
+// subjects gives a function that lists what a rule is held against.
+func (m *Meter) subjects(p *report.Phase) func(plan.Threshold) []subject {
 	ops, named := make([]subject, len(p.Ops)), map[string][]subject{}
 	for i := range p.Ops {
 		op := &p.Ops[i]
 		ops[i] = subject{op.Name, &op.Figures, &m.ops[i]}
 		named[op.Name] = append(named[op.Name], ops[i])
 	}
-	verdicts := make([]report.Verdict, len(m.spec.Phase.Thresholds))
-	for i, rule := range m.spec.Phase.Thresholds {
-		subjects := []subject{{Figures: &p.Figures}}
-		if rule.Op != "" {
-			subjects = named[rule.Op]
-		} else if rule.Metric == plan.ResponseTime || rule.Metric == plan.ServiceTime {
-			subjects = ops
+	return func(rule plan.Threshold) []subject {
+		switch {
+		case rule.Op != "":
+			return named[rule.Op]
+		case rule.Metric == plan.ResponseTime || rule.Metric == plan.ServiceTime:
+			return ops
+		default:
+			return []subject{{Figures: &p.Figures}}
 		}
-		verdicts[i] = judgeWorst(rule, subjects, &m.scratch.response)
+	}
+}
+
+// judge gives a verdict on each of the phase's thresholds.
+func (m *Meter) judge(p *report.Phase) []report.Verdict {
+	verdicts, subjectsOf := make([]report.Verdict, len(m.spec.Phase.Thresholds)), m.subjects(p)
+	for i, rule := range m.spec.Phase.Thresholds {
+		verdicts[i] = judgeWorst(rule, subjectsOf(rule), &m.scratch.response)
 	}
 	return verdicts
 }

@@ -37,7 +37,7 @@ func sweep(t *testing.T, text string) *report.Report {
 		for i, x := range []any{rate, text} {
 			value, err := kernel.ValueOf(x)
 			require.NoError(t, err)
-			s.Coordinates = append(s.Coordinates, scopetree.Coordinate{Name: []string{"rate", "kind"}[i], Value: value})
+			s.Coords = append(s.Coords, report.CoordsOf([]scopetree.Coordinate{{Name: []string{"rate", "kind"}[i], Value: value}}, s.Redact)...)
 		}
 		m, served := meter.New(s, nil), min(rate, 300)
 		for second := range 6 {

@@ -3,6 +3,7 @@ package scenario
 import (
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,7 +12,9 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // manyOps is the number of ops in a phase past which each is kept small: it gets no machine code, which takes a page, and
@@ -30,13 +33,48 @@ func (l *Level) Compile() (load.Phase, error) {
 		}
 		p.Ops = append(p.Ops, program)
 	}
+	for _, rule := range l.Phase.StopRules {
+		scope, err := l.startCondition(rule)
+		if err != nil {
+			return p, err
+		}
+		p.Conditions = append(p.Conditions, scope)
+	}
 	var err error
 	if p.Schedule, err = w.Workload.Schedule(l.Phase, l.Scope); err == nil {
+		l.adapt(&p)
 		if err = load.CheckSchedule(p.Schedule); err != nil {
 			err = w.Workload.Errorf(l.node.Offset, "phase '%s': %w", l.Phase.Name, err)
 		}
 	}
 	return p, w.unlessUnknowable(err)
+}
+
+// adapt gives a daemon that has no length of its own no end, and a step of a search its rate and its cycles.
+func (l *Level) adapt(p *load.Phase) {
+	s := &p.Schedule
+	if l.SearchRate > 0 {
+		s.Rate, s.RateProfile, s.Poisson = l.SearchRate, nil, l.Phase.Poisson
+		s.Start += l.parent.search.cycles
+		p.SearchRate = l.SearchRate
+	}
+	if !s.Counted && (l.endless || s.Duration > 0) {
+		s.Ops = math.MaxUint64 - s.Start
+	}
+}
+
+// startCondition starts the scope in which a rule's condition is tested. It gives nil for a rule that has none.
+func (l *Level) startCondition(rule plan.StopRule) (*scopetree.Scope, error) {
+	if rule.When.Value == "" {
+		return nil, nil
+	}
+	src, program := l.walk.Workload.StopProgram(rule)
+	p, err := l.Scope.Prepare(src, program)
+	if err != nil {
+		return nil, err
+	}
+	scope, _, err := spawnNumbered(l.Scope, "stop_when", p)
+	return scope, l.walk.unlessUnknowable(err)
 }
 
 // compileOp gives nil without an error if a check cannot tell whether the op's scope would start.

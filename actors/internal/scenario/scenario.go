@@ -29,7 +29,8 @@ type Walk struct {
 	Drivers  map[string]driver.Driver
 	// Phases, if set, names the only phases to run.
 	Phases []string
-	DryRun bool
+	// Replays and DryRun make one phase run at a time, and a search take one step.
+	Replays, DryRun bool
 	// Layers, if set, are the only scopes to start: those around one phase of another process's run.
 	Layers []Layer
 	// Options hold for all the scopes.
@@ -50,6 +51,11 @@ type Level struct {
 	Scope *scopetree.Scope
 	// Phase is set for a phase, which has no levels beneath it.
 	Phase *plan.Phase
+	// Parallel says that the levels beneath it run at once. Daemon says that its parent does not wait for it, and ends it
+	// with its other levels. Overlaps says that phases outside it may run meanwhile.
+	Parallel, Daemon, Overlaps bool
+	// SearchRate is set for a phase that is a step of a search.
+	SearchRate float64
 
 	walk   *Walk
 	parent *Level
@@ -57,10 +63,13 @@ type Level struct {
 	node         *plan.Node
 	name, source string
 	// rest are the nodes that are still to run beneath it. If the first is a loop, turn counts its turns so far.
-	rest  []*plan.Node
-	turn  uint64
-	loop  *scopetree.Prepared
-	sweep *sweep
+	rest   []*plan.Node
+	turn   uint64
+	loop   *scopetree.Prepared
+	sweep  *sweep
+	search *search
+	// endless says that it is a daemon or lies within one, and hasDaemon that one has been started just beneath it.
+	endless, hasDaemon bool
 }
 
 // Start makes the outermost level, which has the workload's params and adds nothing to a path. Beneath it is the top scope.
@@ -83,6 +92,8 @@ func (l *Level) Next(ctx context.Context) (*Level, error) {
 		return l.nextLayer()
 	case l.node != nil && l.node.ForEach.Value != "":
 		return l.nextStep(ctx)
+	case l.node != nil && l.node.Search:
+		return l.nextSearchStep()
 	}
 	for len(l.rest) > 0 && ctx.Err() == nil {
 		n, enter := l.rest[0], l.enter
@@ -102,6 +113,17 @@ func (w *Walk) runs(n *plan.Node) bool {
 	return len(w.Phases) == 0 || slices.ContainsFunc(PhaseNames(n), func(name string) bool { return slices.Contains(w.Phases, name) })
 }
 
+func (w *Walk) isSerial() bool { return w.checks || w.Replays || w.DryRun }
+
+// isDaemon reports whether a node that is about to start has siblings to run beside. Without any, it runs as others do.
+func (l *Level) isDaemon(n *plan.Node) bool {
+	siblings := l.rest
+	if l.Parallel {
+		siblings = l.node.Children
+	}
+	return n.Daemon && !l.walk.isSerial() && slices.ContainsFunc(siblings, func(s *plan.Node) bool { return !s.Daemon && l.walk.runs(s) })
+}
+
 func (l *Level) prepare(n *plan.Node) (*scopetree.Prepared, error) {
 	src, program := l.walk.Workload.NodeProgram(n)
 	return l.Scope.Prepare(src, program)
@@ -113,11 +135,23 @@ func (l *Level) spawn(child *Level, p *scopetree.Prepared) (_ *Level, err error)
 	}
 	if child.node != nil {
 		child.Phase, child.rest = child.node.Phase, child.node.Children
+		child.Parallel = child.node.Parallel && !l.walk.isSerial()
 	}
-	if child.Scope, err = l.Scope.Spawn(child.name, p); err != nil {
+	l.hasDaemon = l.hasDaemon || child.Daemon
+	child.Overlaps, child.endless = l.Overlaps || l.Parallel || l.hasDaemon, l.endless || child.Daemon
+	if child.Scope, child.name, err = spawnNumbered(l.Scope, child.name, p); err != nil {
 		return nil, l.walk.unlessUnknowable(err)
 	}
 	return child, nil
+}
+
+// spawnNumbered starts a scope under a name, to which it adds a number if a live sibling has that name.
+func spawnNumbered(parent *scopetree.Scope, name string, p *scopetree.Prepared) (*scopetree.Scope, string, error) {
+	for n, free := 2, name; ; n, free = n+1, fmt.Sprint(name, "-", n) {
+		if scope, err := parent.Spawn(free, p); !errors.Is(err, scopetree.ErrDuplicateChild) {
+			return scope, free, err
+		}
+	}
 }
 
 // enter starts a node that runs once. The write-throughs of its bindings happen here; those of a phase are its ops'.
@@ -127,7 +161,7 @@ func (l *Level) enter(n *plan.Node) (*Level, error) {
 	if err != nil {
 		return nil, err
 	}
-	child, err := l.spawn(&Level{node: n, name: n.Name}, p)
+	child, err := l.spawn(&Level{node: n, name: n.Name, Daemon: l.isDaemon(n)}, p)
 	switch {
 	case child == nil || n.Phase != nil || !link.WritesThrough(child.Scope.Program()):
 		return child, err
@@ -162,7 +196,7 @@ func (l *Level) enterTurn(n *plan.Node) (child *Level, err error) {
 	if child, err = l.spawn(&Level{node: n, name: n.Name}, l.loop.At(coords...)); child == nil {
 		return nil, err
 	}
-	holds, err := w.Workload.LoopHolds(child.Scope)
+	holds, err := w.Workload.Holds(child.Scope)
 	if err = w.unlessUnknowable(err); err == nil && w.checks {
 		return child, nil
 	}

@@ -171,11 +171,24 @@ func (in *Instance) Sources(name string) ([]*cellbus.Cell[value.Value], error) {
 		}
 		return source.wireCell.beneath, nil
 	})
+	return cellsOf(wireCells), err
+}
+
+// SourcesOf lists the cells whose writes can change a value of the scope's program, at the same coordinates.
+func (in *Instance) SourcesOf(ref graph.Ref) ([]*cellbus.Cell[value.Value], error) {
+	wireCells, err := locked(in, func(owner *State) ([]*wireCell, error) {
+		cells, _ := writtenBeneath(owner.linksOf(ref))
+		return cells, nil
+	})
+	return cellsOf(wireCells), err
+}
+
+func cellsOf(wireCells []*wireCell) []*cellbus.Cell[value.Value] {
 	cells := make([]*cellbus.Cell[value.Value], len(wireCells))
 	for i, f := range wireCells {
 		cells[i] = f.cell
 	}
-	return cells, err
+	return cells
 }
 
 func (in *Instance) broadcast(p *port) *wireCell {

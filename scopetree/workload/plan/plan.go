@@ -45,6 +45,8 @@ type Plan struct {
 	Inherited []string
 	// Shadowed names the captures that a wire of the host would hide, if Root did not declare them.
 	Shadowed []string
+	// Targets names the externs that each phase's scope has for its host to steer it.
+	Targets []string
 }
 
 // Redact hides the run's secrets in a text.
@@ -81,6 +83,10 @@ type Node struct {
 	ForEach  Text
 	Loop     *Loop
 	Children []*Node
+	// Parallel runs the children at once, and Search runs its one child, a phase, at one rate after another.
+	Parallel, Search bool
+	// Daemon runs the node beside its later siblings, and ends it with them.
+	Daemon bool
 
 	// Neither of these goes with Phase, ForEach or Loop.
 	Bindings Text
@@ -123,12 +129,22 @@ type Phase struct {
 	Stanza []int
 
 	Bindings Text
-	// The settings are rendered when the phase starts. Their holes index Holes.
-	Cycles, Start, Concurrency, Rate, Duration, Warmup, Grace Setting
-	Holes                                                     []Text
+	// The settings are rendered when the phase starts, and those of its rate and concurrency whenever their cells change.
+	// Their holes index Holes.
+	Cycles, Start, Concurrency, Rate, Duration, Warmup, Grace, Timeout Setting
+	Stages                                                             []Stage
+	Holes                                                              []Text
+	// Poisson spaces the ops at random.
+	Poisson   bool
+	StopRules []StopRule
+	// Search is nil unless the phase looks for the highest rate at which its thresholds hold.
+	Search *Search
 	// CountsOps says that Cycles counts ops, and not stanzas.
 	CountsOps bool
 }
+
+// Search is the rates that a search may try.
+type Search struct{ Lowest, Highest float64 }
 
 // Setting is a number or a time that may hold expressions. Its template is nil if it is absent.
 type Setting struct {

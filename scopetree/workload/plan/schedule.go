@@ -15,7 +15,9 @@ import (
 
 const (
 	maxConcurrency = 100_000
-	defaultGrace   = 5 * time.Second
+	// searchConcurrency is the default in a search, which with one fiber would find only the limit of that fiber.
+	searchConcurrency = 64
+	defaultGrace      = 5 * time.Second
 	// maxTime keeps the sum of a phase's times within a time.Duration.
 	maxTime = 10 * 365 * 24 * time.Hour
 )
@@ -25,44 +27,70 @@ type Schedule struct {
 	// Ops is the number of cycles to run, from Start. It is unlimited if the phase gives a duration and no cycles.
 	Start, Ops  uint64
 	Concurrency int
-	// Rate is ops a second in all, or 0 for no pacing.
-	Rate                    float64
-	Duration, Warmup, Grace time.Duration
+	// Rate is ops a second in all, or 0 for no pacing. RateProfile and FiberProfile, if set, stand for it and Concurrency.
+	Rate                             float64
+	RateProfile, FiberProfile        Profile
+	Poisson                          bool
+	Duration, Warmup, Grace, Timeout time.Duration
+	// StageEnds count from the end of the warm-up.
+	StageEnds []time.Duration
 	// Counted says that the phase gives its cycles.
 	Counted bool
+}
+
+// Rates gives the rate over time, or nil for no pacing.
+func (s Schedule) Rates() Profile {
+	if s.RateProfile == nil && s.Rate > 0 {
+		return Profile{{Value: s.Rate}}
+	}
+	return s.RateProfile
+}
+
+// Fibers is the concurrency at a time. A ramp to or from 0 has a fiber throughout.
+func (s Schedule) Fibers(t time.Duration) int {
+	if s.FiberProfile == nil {
+		return s.Concurrency
+	}
+	value, slope := s.FiberProfile.At(t)
+	if slope != 0 {
+		value = max(value, 1)
+	}
+	return int(math.Round(value))
 }
 
 // renderer reads Settings in a scope, and keeps the first error.
 type renderer struct {
 	plan    *Plan
+	phase   *Phase
 	scope   *scopetree.Scope
 	handles *link.Handles
 	state   link.HandleState
 	err     error
 }
 
+func (p *Plan) newRenderer(phase *Phase, scope *scopetree.Scope) (*renderer, error) {
+	st, err := scope.NewState()
+	if err != nil {
+		return nil, err
+	}
+	handles := link.HandlesOf(scope.Program())
+	return &renderer{plan: p, phase: phase, scope: scope, handles: handles, state: handles.In(st)}, nil
+}
+
 // Schedule renders a phase's Settings in its scope.
 func (p *Plan) Schedule(phase *Phase, scope *scopetree.Scope) (Schedule, error) {
-	st, err := scope.NewState()
+	r, err := p.newRenderer(phase, scope)
 	if err != nil {
 		return Schedule{}, err
 	}
-	handles := link.HandlesOf(scope.Program())
-	r := &renderer{plan: p, scope: scope, handles: handles, state: handles.In(st)}
-	s := Schedule{Ops: uint64(len(phase.Stanza)), Concurrency: 1, Grace: defaultGrace}
+	s := Schedule{Ops: uint64(len(phase.Stanza)), Grace: defaultGrace}
 	read(r, phase.Start, &s.Start, whole, "'start' must be a whole number")
-	read(r, phase.Rate, &s.Rate, func(text string) (float64, bool) { return amount(strings.TrimSuffix(text, "/s")) },
-		"'rate' must be a number of ops a second")
-	read(r, phase.Concurrency, &s.Concurrency, func(text string) (int, bool) {
-		n, ok := whole(text)
-		return int(min(n, maxConcurrency)), ok && n >= 1 && n <= maxConcurrency
-	}, "'concurrency' must be a whole number from 1 to 100,000")
-	read(r, phase.Duration, &s.Duration, func(text string) (time.Duration, bool) {
-		d, ok := span(text)
-		return d, ok && d > 0
-	}, "'duration' must be a time above 0, such as 30s or 5m")
+	read(r, phase.Duration, &s.Duration, positiveSpan, "'duration' must be a time above 0, such as 30s or 5m")
+	read(r, phase.Timeout, &s.Timeout, positiveSpan, "a phase's 'timeout' must be a time above 0, such as 30s or 5m")
 	read(r, phase.Warmup, &s.Warmup, span, "'warmup' must be a time such as 30s or 5m")
 	read(r, phase.Grace, &s.Grace, span, "'grace' must be a time such as 30s or 5m")
+	r.stageTimes(&s)
+	r.controls(&s)
 	read(r, phase.Cycles, &s.Ops, func(text string) (uint64, bool) {
 		n, ok := whole(text)
 		if phase.CountsOps {
@@ -81,6 +109,18 @@ func (p *Plan) Schedule(phase *Phase, scope *scopetree.Scope) (Schedule, error) 
 		s.Ops = math.MaxUint64 - s.Start
 	}
 	return s, r.err
+}
+
+func (r *renderer) stageTimes(s *Schedule) {
+	for _, stage := range r.phase.Stages {
+		var d time.Duration
+		read(r, stage.Duration, &d, span, "a stage's 'duration' must be a time such as 30s or 5m")
+		s.Duration = min(s.Duration+d, maxTime)
+		s.StageEnds = append(s.StageEnds, s.Duration)
+	}
+	if len(s.StageEnds) > 0 && s.Duration == 0 && r.err == nil {
+		r.err = r.plan.Errorf(r.phase.Stages[0].Duration.Offset, "the stages take no time at all; a jump needs a stage after it")
+	}
 }
 
 // cursors takes the extent of a phase from the cursors that it declares.
@@ -137,4 +177,9 @@ func span(text string) (time.Duration, bool) {
 		return 0, false
 	}
 	return d, true
+}
+
+func positiveSpan(text string) (time.Duration, bool) {
+	d, ok := span(text)
+	return d, ok && d > 0
 }

@@ -56,6 +56,9 @@ func (p *Plan) NodeProgram(n *Node) (src string, program kernel.Option) {
 	if n.Phase != nil {
 		own.add(stanza.Statements, "", n.Phase.Bindings)
 		own.addHoles(n.Phase.Holes)
+		for _, name := range p.Targets {
+			src += "extern " + name + map[string]string{TargetRate: ": f64\n", TargetConcurrency: ": u64\n"}[name]
+		}
 	}
 	scope := stanza.Program{Parts: own, Numerals: p.SweptNumerals}
 	if n.ForEach.Value == "" && n.Loop == nil { // The externs of these are their variables, whatever another phase captures.
@@ -102,13 +105,13 @@ func (op *Op) ReadsBody() bool {
 	return len(op.Captures) > 0 || op.ReadsReply("body") || op.ReadsReply("count")
 }
 
-// LoopHolds tests the condition of a loop, in the scope of one turn.
-func (p *Plan) LoopHolds(turn *scopetree.Scope) (bool, error) {
-	st, err := turn.NewState()
+// Holds tests the condition of a scope: that of one turn of a loop, or of a StopRule.
+func (p *Plan) Holds(scope *scopetree.Scope) (bool, error) {
+	st, err := scope.NewState()
 	if err != nil {
 		return false, err
 	}
-	handles := link.HandlesOf(turn.Program())
+	handles := link.HandlesOf(scope.Program())
 	state := handles.In(st)
 	return state.Holds(handles.Condition)
 }

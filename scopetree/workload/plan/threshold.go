@@ -28,9 +28,12 @@ const (
 	AchievedRate
 )
 
-// JudgesErrors reports whether one of the phase's thresholds is on the errors of the op with that name.
+// OnErrors reports whether the rule is about errors.
+func (t Threshold) OnErrors() bool { return t.Metric == ErrorCount || t.Metric == ErrorPercent }
+
+// JudgesErrors reports whether one of the phase's thresholds or stop rules is on the errors of the op with that name.
 func (p *Phase) JudgesErrors(op string) bool {
-	return slices.ContainsFunc(p.Thresholds, func(t Threshold) bool {
-		return (t.Metric == ErrorCount || t.Metric == ErrorPercent) && (t.Op == "" || t.Op == op)
-	})
+	judges := func(t Threshold) bool { return t.OnErrors() && (t.Op == "" || t.Op == op) }
+	return slices.ContainsFunc(p.Thresholds, judges) ||
+		slices.ContainsFunc(p.StopRules, func(rule StopRule) bool { return judges(rule.Threshold) && !rule.Passes })
 }

@@ -81,8 +81,8 @@ func (r *reader) readPhase(e entry) {
 	}
 	common := slices.Concat([]string{"adapter", "driver", "errors", "tries", "seq", "cycles", "concurrency", "rate"}, timeKeys(),
 		r.settingsOf(r.likelyAdapters(e.value)))
-	es := r.onlyOr(e.value, what, slices.Concat(common,
-		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds"}), r.allSettings())
+	es := r.onlyOr(e.value, what, slices.Concat(common, shapingKeys(),
+		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds", "timeout"}), r.allSettings())
 	ls := layers{e.name, []entries{es, r.onlyOr(es.get("params"), "the params of "+what, common, r.allSettings())}}
 	r.oneOf(es, "ops", "tags")
 	r.oneOf(es, "for_each", "for")
@@ -100,12 +100,18 @@ func (r *reader) readPhase(e entry) {
 	}
 	n := r.phaseNode(ls, r.offset(e.key), sources, es)
 	if n != nil {
+		ls.maps[0] = r.takeTimeout(n.Phase, es)
 		r.checkPhaseSettings(e.value, ls, n.Phase)
+	}
+	if n != nil && n.Phase.Search != nil {
+		n = &plan.Node{Name: "search", Offset: n.Offset, Search: true, Children: []*plan.Node{n}}
 	}
 	if sweep := r.comprehension(es); n != nil && sweep.Value != "" {
 		n = &plan.Node{Name: "for_each", Offset: n.Offset, ForEach: sweep, Children: []*plan.Node{n}}
 	}
-	r.addPhase(e.name, n)
+	if r.addPhase(e.name, n); r.isDaemon(e.name, es) && n != nil {
+		r.phases[e.name].Daemon = true
+	}
 }
 
 // mainPhase runs the ops of a file that has no phases.
@@ -154,8 +160,7 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		if t.Offset == nowhere {
 			t.Offset = offset
 		}
-		template := r.template(t, &p.Holes, anyBraces)
-		return plan.Setting{Template: template, Offset: t.Offset, Hint: settingHint(key, template)}
+		return r.setting(p, key, t)
 	}
 	p.Cycles, p.Start = read("cycles", implicit), read("start", implicit)
 	p.Concurrency, p.Rate = read("concurrency", true), read("rate", true)
@@ -164,6 +169,8 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 	for _, rule := range items(es.get("thresholds")) {
 		p.Thresholds = append(p.Thresholds, r.threshold(r.fill(ls.phase, r.text(rule)), sources))
 	}
+	r.shape(p, ls, es)
+	r.stopRules(p, es, sources)
 	var ratios []int
 	names := map[string]bool{}
 	for _, source := range sources {

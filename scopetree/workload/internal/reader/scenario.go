@@ -79,13 +79,18 @@ func (r *reader) phase(name plan.Text) []*plan.Node {
 }
 
 func (r *reader) node(n *yaml.Node, including []string) []*plan.Node {
-	es := r.only(n, "a scenario's step", "description", "scenario", "phases", "for_each", "for", "where", "order",
+	es := r.only(n, "a scenario's step", "description", "scenario", "phases", "parallel", "for_each", "for", "where", "order",
 		"set", "bindings", "do_while", "do_until", "counter")
 	var children []*plan.Node
 	if name := es.get("scenario"); name != nil {
 		children = r.scenario(r.text(name), including)
-	} else if len(items(es.get("phases"))) == 0 {
-		r.fail(n, "this step needs 'phases' or 'scenario'")
+	} else if len(items(es.get("phases", "parallel"))) == 0 {
+		r.fail(n, "this step needs 'phases', 'parallel' or 'scenario'")
+	}
+	if branches := es.get("parallel"); branches != nil {
+		r.oneOf(es, "parallel", "phases")
+		r.oneOf(es, "parallel", "scenario")
+		children = []*plan.Node{r.parallel(branches, including)}
 	}
 	children = append(children, r.nodes(es.get("phases"), including)...)
 	wrap := func(outer plan.Node) {
@@ -113,6 +118,19 @@ func (r *reader) node(n *yaml.Node, including []string) []*plan.Node {
 		r.fail(counter, "'counter' needs 'do_while' or 'do_until'")
 	}
 	return children
+}
+
+// parallel gives each item of a list a branch of its own. An item with several steps, or with turns, runs them in order.
+func (r *reader) parallel(list *yaml.Node, including []string) *plan.Node {
+	n := &plan.Node{Name: "parallel", Offset: r.offset(list), Parallel: true}
+	for _, item := range items(list) {
+		branch := r.nodes(item, including)
+		if len(branch) > 1 || len(branch) == 1 && branch[0].Loop != nil {
+			branch = []*plan.Node{{Name: "sequence", Offset: r.offset(item), Children: branch}}
+		}
+		n.Children = append(n.Children, branch...)
+	}
+	return n
 }
 
 // oneOf refuses keys that exclude each other.

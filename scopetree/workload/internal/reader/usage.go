@@ -65,6 +65,9 @@ func outlinesOf(n *plan.Node) []outline.Outline {
 	}
 	if p := n.Phase; p != nil {
 		statements, expressions = append(statements, p.Bindings), append(expressions, p.Holes...)
+		for _, rule := range p.StopRules {
+			expressions = append(expressions, rule.When)
+		}
 		for _, op := range p.Ops {
 			statements = append(statements, op.Bindings, op.Result)
 			expressions = append(append(expressions, op.Condition, op.Delay, op.Verify), op.Holes...)

@@ -74,6 +74,10 @@ func (r *reader) gatherWires(root *yaml.Node) {
 	for _, name := range sortedKeys(r.rebound) {
 		r.known[name] = true
 	}
+	r.plan.Targets = r.targets()
+	for _, name := range r.plan.Targets {
+		r.known[name] = true
+	}
 	r.names = slices.DeleteFunc(sortedKeys(r.known), func(name string) bool { return !r.known[name] })
 }
 
@@ -103,7 +107,7 @@ func (r *reader) gatherMember(key, value *yaml.Node) {
 		for _, e := range r.members(value, "") {
 			r.rebound[e.name], r.read[e.value.Value] = true, r.read[e.value.Value] || key.Value == "set"
 		}
-	case "if", "delay", "verify", "do_while", "do_until":
+	case "if", "delay", "verify", "do_while", "do_until", "when":
 		note(outline.OfCondition(r.condition(value).Value))
 	case "counter":
 		r.rebound[value.Value] = true

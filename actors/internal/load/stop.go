@@ -1,0 +1,69 @@
+package load
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/pdrun/pdrun/scopetree"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
+)
+
+// Stop starts no more ops, and cancels those that are still in flight after the grace. The rest are not counted as missed.
+func (j *Job) Stop() {
+	j.drain()
+	if j.took.Load() == nil && j.stopTimer == nil {
+		j.stopTimer = time.AfterFunc(j.phase.Schedule.Grace, j.expire)
+	}
+}
+
+// TrippedRule describes a rule of stop_when that is true of the figures so far, or gives "". One that fails the phase wins
+// over one that passes it.
+func (j *Job) TrippedRule() (why string, passes bool, _ error) {
+	if j.phase.OnlyCycle != nil || j.phase.DryRun != nil {
+		return "", false, nil
+	}
+	j.judging.Lock()
+	defer j.judging.Unlock()
+	for i, rule := range j.phase.Plan.StopRules {
+		text, trips := rule.Rule, false
+		if scope := j.phase.Conditions[i]; scope != nil {
+			var err error
+			if trips, err = j.holds(scope); err != nil {
+				return "", false, err
+			}
+		} else if verdict, tripped := j.meter.Trips(rule, j.elapsed()); tripped {
+			text, trips = fmt.Sprintf("%s (%s)", text, verdict.Measurement()), true
+		}
+		if trips && !rule.Passes {
+			return text, false, nil
+		} else if trips {
+			why = text
+		}
+	}
+	return why, why != "", nil
+}
+
+// holds gives the figures to the scope of a rule's condition, and tests that.
+func (j *Job) holds(scope *scopetree.Scope) (bool, error) {
+	f := j.meter.Counts()
+	failed := f.Errors - f.Missed
+	for name, n := range map[string]uint64{
+		plan.CyclesTotal: f.Count + f.Missed, plan.ResultFailure: f.Errors,
+		plan.AttemptTotal: f.Count + f.Retries, plan.AttemptSuccess: f.Count - failed, plan.AttemptFailure: failed + f.Retries,
+		plan.ElapsedMillis: uint64(j.Now().Milliseconds()), //nolint:gosec // The clock starts at 0.
+	} {
+		if err := scope.SetWire(name, n); err != nil {
+			return false, err
+		}
+	}
+	return j.phase.Workload.Holds(scope)
+}
+
+// Hopeless gives a threshold of a paced phase that can no longer hold, or "".
+func (j *Job) Hopeless() string {
+	p := j.pacing.Load()
+	return j.meter.Hopeless(j.elapsed(), p.total-min(p.WarmupOps(), p.total))
+}
+
+// Scheduled is the number of ops that the phase has under its pacer, its warm-up included.
+func (j *Job) Scheduled() uint64 { return j.pacing.Load().total }
