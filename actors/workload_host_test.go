@@ -208,3 +208,24 @@ func TestNoCallbackLeaksASessionOrKillsTheProcess(t *testing.T) {
 		})
 	}
 }
+
+type sessionless struct{}
+
+func (sessionless) Open(context.Context, []*workload.Op) (driver.Session, error) { return nil, nil }
+
+func TestADriversSlipsAreNamed(t *testing.T) {
+	const source = `phases: {p: {ops: {o: x}}}`
+	_, err := start(t, nil).RunWorkload(t.Context(), loadOf(t, sessionless{}, source))
+	require.ErrorContains(t, err, "neither a session nor an error")
+	nameless := &echo{answer: func(context.Context, string) (string, error) { return "", &driver.Error{Err: fs.ErrClosed} }}
+	_, err = start(t, nil).RunWorkload(t.Context(), loadOf(t, nameless, source))
+	require.ErrorContains(t, err, "DriverError: file already closed")
+}
+
+func TestASetOfOneHoleKeepsItsNumber(t *testing.T) {
+	d := &echo{}
+	runWhole(t, d, `
+scenarios: {default: [{for_each: "k in 1, 2", phases: [{set: {m: "{k}"}, phases: [p]}]}]}
+phases: {p: {ops: {o: "{{m + 1}}"}}}`)
+	assert.Equal(t, []string{"2", "3"}, d.sent)
+}

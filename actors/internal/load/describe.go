@@ -2,11 +2,13 @@ package load
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"unicode"
 
+	"github.com/pdrun/pdrun/actors/internal/contain"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -21,7 +23,13 @@ func (p *Phase) open(ctx context.Context, d driver.Driver, ops []*workload.Op) (
 	if p.DryRun != nil {
 		return drySession{describer{d, ops}, p}, nil
 	}
-	session, err := d.Open(ctx, ops)
+	var session driver.Session
+	err := contain.Call(func() (err error) {
+		if session, err = d.Open(ctx, ops); session == nil && err == nil {
+			return errors.New("the driver's Open gave neither a session nor an error")
+		}
+		return err
+	})
 	if err != nil || p.Trace == nil {
 		return session, err
 	}

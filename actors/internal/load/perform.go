@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -81,10 +82,13 @@ func (w *worker) send(op *fiberOp) (driver.Reply, *driver.Error) {
 			return reply, nil
 		}
 		failure, ok := errors.AsType[*driver.Error](err)
-		if !ok {
+		switch {
+		case !ok:
 			failure = &driver.Error{Name: "DriverError", Err: err}
-		} else if failure.Err == nil {
-			failure = &driver.Error{Name: failure.Name, Retryable: failure.Retryable, Err: errors.New("the driver gave no cause")}
+		case failure.Err == nil || failure.Name == "":
+			failure = &driver.Error{
+				Name: cmp.Or(failure.Name, "DriverError"), Retryable: failure.Retryable, Err: cmp.Or(failure.Err, errors.New("the driver gave no cause")),
+			}
 		}
 		if !failure.Retryable || try >= op.Plan.TriesFor(failure.Name) || !w.sleeper.sleep(backoff, j.starting.Done(), j.phase.Drain) {
 			return reply, failure

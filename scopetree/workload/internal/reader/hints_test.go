@@ -74,7 +74,7 @@ func TestRefusalsShowTheFormThatWorks(t *testing.T) {
 		{web + "headers: {A: b}}}", "", "HTTP headers go in each op"},
 		{web + "header: {A: b}}}", "", "which the phase 'p' does not use; HTTP headers go in each op"},
 		{web + "dsn: x}}", "", "the http adapter takes: base_url"},
-		{web + "separator: x}}", "", "there are: adapter, base_url, bindings"},
+		{web + "separator: x}}", "", "there are: adapter, arrivals, base_url, bindings"},
 		{web + "uri: x}}", "", "it belongs to an op"},
 		{web + "base_url: '${BASE}'}}", "", "env:BASE"},
 		{web + "rate: [20, 50]}}", "", `'for_each: rate in 20,50' and 'rate: "{rate}"'`},

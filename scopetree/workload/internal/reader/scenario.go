@@ -184,7 +184,8 @@ func (r *reader) setMember(name string, e entry) plan.Const {
 	return constOf(name, t.Offset, value)
 }
 
-// polydatString gives a Polydat string that fills in the holes of a text. If it has none, it gives the plain text.
+// polydatString gives a Polydat string that fills in the holes of a text. A hole that stands alone gives its expression, so
+// that a number stays one. With no holes, it gives the plain text.
 func (r *reader) polydatString(t plan.Text) (text string, filled bool) {
 	var holes []plan.Text
 	var plain, source strings.Builder
@@ -197,6 +198,9 @@ func (r *reader) polydatString(t plan.Text) (text string, filled bool) {
 	}
 	if holes == nil {
 		return plain.String(), false
+	}
+	if len(holes) == 1 && plain.Len() == 0 {
+		return holes[0].Value, true
 	}
 	return quote(source.String()), true
 }
