@@ -29,15 +29,11 @@ type Scope struct {
 
 	mu       sync.Mutex
 	children map[*Scope]bool
-	watchers map[*watcher]bool
+	watchers []*watcher
 }
 
 func newScope(parent *Scope, r *Runtime, tree *scopetree.Scope) *Scope {
-	s := &Scope{
-		runtime: r, tree: tree, parent: parent, stopped: make(chan struct{}),
-		children: map[*Scope]bool{}, watchers: map[*watcher]bool{},
-	}
-	life := context.Background()
+	s, life := &Scope{runtime: r, tree: tree, parent: parent, stopped: make(chan struct{})}, context.Background()
 	if parent != nil {
 		life = parent.life
 	}

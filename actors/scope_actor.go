@@ -43,10 +43,13 @@ type scopeActor struct {
 // spawn starts the scope's actor, as a child of its parent's.
 func (s *Scope) spawn(parent actor.SpawnerContext) {
 	s.runtime.scopes.Add(1)
-	known := make(chan struct{})
+	var known chan struct{}
+	if s.duty != nil {
+		known = make(chan struct{})
+		defer close(known)
+	}
 	s.pid = parent.Spawn(actor.PropsFromProducer(func() actor.Actor { return &scopeActor{scope: s, known: known} }))
 	s.list(true)
-	close(known)
 }
 
 // list enters the scope among its parent's children, or takes it out.
@@ -57,8 +60,13 @@ func (s *Scope) list(live bool) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.children[s] = true; !live {
+	switch {
+	case !live:
 		delete(p.children, s)
+	case p.children == nil: // Most scopes have none, so they are spared the map.
+		p.children = map[*Scope]bool{s: true}
+	default:
+		p.children[s] = true
 	}
 }
 

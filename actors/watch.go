@@ -3,7 +3,6 @@ package actors
 import (
 	"context"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/pdrun/pdrun/actors/internal/contain"
@@ -69,15 +68,17 @@ func (s *Scope) Watch(ctx context.Context, name string) iter.Seq2[kernel.Value, 
 func (s *Scope) setWatcher(w *watcher, watching bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.watchers[w] = true; !watching {
-		delete(s.watchers, w)
+	if watching {
+		s.watchers = append(s.watchers, w)
+	} else {
+		s.watchers = slices.DeleteFunc(s.watchers, func(other *watcher) bool { return other == w })
 	}
 }
 
 // keepFinalValues reads the watched wires once more, so that no watcher misses a write that came just before the end.
 func (s *Scope) keepFinalValues() {
 	s.mu.Lock()
-	watchers := slices.Collect(maps.Keys(s.watchers))
+	watchers := slices.Clone(s.watchers)
 	s.mu.Unlock()
 	for _, w := range watchers {
 		w.err = contain.Call(func() (err error) {

@@ -11,7 +11,7 @@ import (
 )
 
 // Output is a wire resolved once, to be read as a T from any state of its program.
-type Output[T any] struct{ output core.Output[T] }
+type Output[T any] struct{ output *core.Output[T] }
 
 // OutputOf resolves a wire for reading: one of the program's own, or of the scopes that it was compiled under.
 // It fails with [ErrTypeMismatch] if no value of the wire could become a T.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/pdrun/pdrun/kernel/internal/cone"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -12,8 +13,13 @@ import (
 var errOtherProgram = errors.New("the state belongs to another program than the one the wire was resolved in")
 
 // Output is a wire resolved once, to be read as a T from any state of its program.
+// It is used through a pointer, so that a call of Pull passes one word.
 type Output[T any] struct {
 	port *port
+	// These are copies of the port's, which saves Pull a load.
+	program *Program
+	bit     cone.Bit
+	slot    int
 	// word is the type of the slots whose word is a T as it stands, or NoWord.
 	word value.Type
 	toGo func(value.Value) (T, error)
@@ -23,42 +29,41 @@ type Output[T any] struct {
 const NoWord = value.Dyn
 
 // OutputOf resolves a wire for reading. A value of the type word is a T as it stands, and toGo converts any other.
-func OutputOf[T any](p *Program, name string, word value.Type, toGo func(value.Value) (T, error)) (Output[T], error) {
+func OutputOf[T any](p *Program, name string, word value.Type, toGo func(value.Value) (T, error)) (*Output[T], error) {
 	port, err := p.visiblePort(p.outer, name)
 	if err != nil {
-		return Output[T]{}, err
+		return nil, err
 	}
-	return Output[T]{port, word, toGo}, nil
+	return &Output[T]{port, port.program, port.bit, int(port.slot), word, toGo}, nil
 }
 
 // Wire describes the wire.
-func (o Output[T]) Wire() Wire { return o.port.Wire }
+func (o *Output[T]) Wire() Wire { return o.port.Wire }
 
 // Pull reads the wire.
-func (o Output[T]) Pull(s *State) (T, error) {
+func (o *Output[T]) Pull(s *State) (T, error) {
 	// This is compiled in the caller's package, where calls into other packages are not inlined. So a cached word is
 	// read without any.
-	p := o.port
-	if p == nil || p.program != s.program {
+	if o == nil || o.program != s.program {
 		return o.refresh(s)
 	}
 	if s.probes != nil {
-		if q := *element(s.probes, p.index); q == nil || q.revision == nil || q.revision.Load() != *q.lastSeen {
+		if q := *element(s.probes, o.port.index); q == nil || q.revision == nil || q.revision.Load() != *q.lastSeen {
 			if q == nil || !q.settled || q.poll.Moved() {
 				return o.refresh(s)
 			}
 		}
 	}
-	if *element(s.walker.Bits, p.bit.Word)&p.bit.Mask == 0 {
-		if err := s.walker.Walk(p.step); err != nil {
+	if *element(s.walker.Bits, o.bit.Word)&o.bit.Mask == 0 {
+		if err := s.walker.Walk(o.port.step); err != nil {
 			var zero T
 			return zero, s.atCycle(err)
 		}
 	}
-	if *element(s.walker.Types, int(p.slot)) != o.word {
-		return o.convert(s.walker.Keep(p.slot))
+	if *element(s.walker.Types, o.slot) != o.word {
+		return o.convert(s.walker.Keep(o.port.slot))
 	}
-	return *(*T)(unsafe.Pointer(element(s.walker.Words, int(p.slot)))), nil
+	return *(*T)(unsafe.Pointer(element(s.walker.Words, o.slot))), nil
 }
 
 // element has no bounds check. A port's places are within any state of its program.
@@ -68,13 +73,13 @@ func element[E any](list []E, i int) *E {
 }
 
 // refresh is the slow path of Pull, which checks the cells beneath the wire.
-func (o Output[T]) refresh(s *State) (x T, err error) {
+func (o *Output[T]) refresh(s *State) (x T, err error) {
 	var v value.Value
-	switch p := o.port; {
-	case p != nil && p.program == s.program:
-		v, err = s.pull(p)
-	case p != nil && p.unnamedIn == s.program:
-		v, err = s.Pull(p.Name)
+	switch {
+	case o != nil && o.program == s.program:
+		v, err = s.pull(o.port)
+	case o != nil && o.port.unnamedIn == s.program:
+		v, err = s.Pull(o.port.Name)
 	default:
 		err = errOtherProgram
 	}
@@ -84,7 +89,7 @@ func (o Output[T]) refresh(s *State) (x T, err error) {
 	return o.convert(v)
 }
 
-func (o Output[T]) convert(v value.Value) (T, error) {
+func (o *Output[T]) convert(v value.Value) (T, error) {
 	x, err := o.toGo(v)
 	if err != nil {
 		return x, fmt.Errorf("wire '%s': %w", o.port.Name, err)

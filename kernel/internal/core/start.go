@@ -28,7 +28,7 @@ type wiring struct {
 	// ended is set when the scope ends, and from then on its states write nothing.
 	ended atomic.Bool
 	mu    sync.Mutex
-	// writable are the shared cells that the scope's states can reach.
+	// writable are the shared cells that the scope's states have reached by name, besides those among the inputs.
 	writable map[*wireCell]bool
 }
 
@@ -48,6 +48,11 @@ func (w *wiring) end() {
 	writable := w.writable
 	w.writable = nil
 	w.mu.Unlock()
+	for _, in := range w.inputs {
+		if in.wireCell != nil && in.wireCell.kind == sharedCell {
+			in.wireCell.awaitWriter()
+		}
+	}
 	for f := range writable {
 		f.awaitWriter()
 	}
@@ -132,7 +137,6 @@ func (in *Instance) fill(n *graph.Node) error {
 		return n.Pos.Errorf("'%s': %w", n.Wire, err)
 	}
 	slot.node = n
-	in.wiring.mayWrite(slot.wireCell)
 	in.wiring.inputs = append(in.wiring.inputs, slot)
 	in.owner.attach(slot)
 	return nil
