@@ -45,9 +45,10 @@ dist:
 	for platform in $(PLATFORMS); do \
 		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
 		name=pdrun_$(VERSION)_$${GOOS}_$$GOARCH; dir=$$tmp/$$name; echo $$name; \
-		mkdir -p $$dir/testdata $$dir/licenses; \
+		mkdir -p $$dir/testdata $$dir/metrics $$dir/licenses; \
 		go build -ldflags '-s -w -X main.version=$(VERSION)' -o $$dir/ ./cmd/pdrun; \
 		cp -R README.md CHANGELOG.md docs $$dir; \
+		cp metrics/dashboard.json metrics/alerts.yml $$dir/metrics; \
 		cp -R testdata/examples $$dir/testdata; \
 		cp kernel/internal/library/realdata/lists/LICENSE $$dir/licenses/gofakeit.txt; \
 		go doc ./kernel/internal/libm | sed -n '/Copyright/,/preserved/p' >$$dir/licenses/fdlibm.txt; \
@@ -70,7 +71,7 @@ dist-check:
 	$(MAKE) dist DIST=$$tmp VERSION=check PLATFORMS=linux/$$(go env GOHOSTARCH); \
 	cd $$tmp; sha256sum -c SHA256SUMS; \
 	tar -xzf pdrun_check_linux_*.tar.gz; cd pdrun_check_linux_*/; \
-	test -z "$$(find licenses -empty)"; test -s CHANGELOG.md; \
+	test -z "$$(find licenses -empty)"; test -s CHANGELOG.md; test -s metrics/dashboard.json; test -s metrics/alerts.yml; \
 	test "$$(./pdrun --version)" = 'pdrun check'; \
 	./pdrun run testdata/examples/users.polydat --cycles 1000 --out users.csv; test $$(wc -l <users.csv) = 1001; \
 	./pdrun run testdata/examples/users.polydat --cycles 1000 --out users.parquet; test "$$(tail -c 4 users.parquet)" = PAR1; \

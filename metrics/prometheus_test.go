@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -141,6 +142,10 @@ func TestPrometheusScrapesALiveRun(t *testing.T) {
 	queries := documented(t, "promql")
 	require.Len(t, queries, 5)
 	for _, query := range queries {
+		await(t, addr, query, func(got float64) bool { return got > 0 })
+	}
+	overload(t, rt)
+	for _, query := range slices.Concat(dashboardQueries(t), alertQueries(t)) {
 		await(t, addr, query, func(got float64) bool { return got > 0 })
 	}
 }
