@@ -4,14 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/contain"
 	"github.com/pdrun/pdrun/actors/internal/scenario"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/report"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
+	"github.com/pdrun/pdrun/scopetree/workload/secret"
 )
 
 // Run is a workload that has been started. It is safe for concurrent use.
@@ -43,7 +49,8 @@ type Run struct {
 }
 
 func (s *Scope) start(ctx context.Context, w *scenario.Walk, l Load) (*Run, error) {
-	r := &Run{load: l, walk: w, report: &report.Report{}, entered: make(chan struct{}), done: make(chan struct{})}
+	r := &Run{load: l, walk: w, entered: make(chan struct{}), done: make(chan struct{})}
+	r.report = &report.Report{Workload: w.Name, Started: time.Now().UTC().Truncate(time.Millisecond)}
 	if err := contain.Call(r.startDrivers); err != nil {
 		return nil, err
 	}
@@ -176,11 +183,35 @@ func (r *Run) conclude(stopped <-chan struct{}) {
 	if err := r.endDrivers(r.err == nil && !r.report.Interrupted && !halted); err != nil {
 		r.err = errors.Join(r.err, err)
 	}
+	r.report.Params = maskedParams(r.walk.Workload) // Some secrets are known only now.
+	if interrupt := r.report.Interrupted && errors.Is(r.err, context.Canceled); r.err != nil && !interrupt {
+		r.report.Error, _, _ = strings.Cut(r.walk.Workload.Redact(r.err.Error()), "\n")
+	}
 	for _, name := range scenario.PhaseNames(r.walk.Workload.Root) {
 		if !slices.ContainsFunc(r.report.Phases, func(p *report.Phase) bool { return p.Name == name }) {
 			r.report.NotRun++
 		}
 	}
+}
+
+// maskedParams lists a workload's params, and the overrides that name something else, in the order of their names.
+func maskedParams(p *plan.Plan) (params report.Coords) {
+	texts := map[string]string{}
+	maps.Copy(texts, p.Overrides)
+	for name, value := range p.Params {
+		if v, err := kernel.ValueOf(value); err == nil {
+			texts[name] = v.String()
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		masked := p.Redact(texts[name])
+		var own secret.Set // The run may not know of a secret that nothing reads.
+		for _, found := range secret.Find(name, masked) {
+			own.Add(found)
+		}
+		params = append(params, report.Coord{Name: name, Value: own.Redact(masked)})
+	}
+	return params
 }
 
 // reserve keeps a phase's place in the report, so that phases that run at once stand in the order of their starts.

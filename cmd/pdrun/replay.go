@@ -41,13 +41,17 @@ func newReplayer(cmd *cobra.Command, f *workloadFile, run *actors.Run, figures *
 	return r
 }
 
-// listFirstErrors shows the first error that each op counted, but not for the op that stopped the run.
+// listFirstErrors shows the first error that each op counted, but not for the op that stopped the run, nor
+// for the steps of a search, which overloads them on purpose.
 func (r *replayer) listFirstErrors(w io.Writer, stopped *actors.OpError) {
 	seen := map[[2]string]bool{}
 	if stopped != nil {
 		seen[[2]string{stopped.Phase, stopped.Op}] = true
 	}
 	for _, p := range r.figures.Phases {
+		if p.SearchStep {
+			continue
+		}
 		for _, op := range p.Ops {
 			// An op that the end of its phase cut short had no fault of its own to repeat.
 			i := slices.IndexFunc(op.Failures, func(f report.Failure) bool { return f.Name != "Cancelled" })
@@ -55,7 +59,7 @@ func (r *replayer) listFirstErrors(w io.Writer, stopped *actors.OpError) {
 				seen[key] = true
 				first := op.Failures[i]
 				fmt.Fprintf(w, "phase '%s', op '%s' first failed at cycle %d: %s\n  replay: %s\n",
-					p.Name, op.Name, first.Cycle, first.Name, r.command(p, first.Cycle))
+					p.Name, op.Name, first.Cycle, first.Name, r.command(p.Name, p.Coords, first.Cycle))
 			}
 		}
 	}
@@ -63,12 +67,12 @@ func (r *replayer) listFirstErrors(w io.Writer, stopped *actors.OpError) {
 
 // last gives the command for the op that stopped the run.
 func (r *replayer) last(stopped *actors.OpError) string {
-	return r.command(r.figures.Phases[len(r.figures.Phases)-1], stopped.Cycle)
+	return r.command(stopped.Phase, report.CoordsOf(stopped.Coordinates, r.file.plan.Redact), stopped.Cycle)
 }
 
-func (r *replayer) command(phase *report.Phase, cycle uint64) string {
+func (r *replayer) command(phase string, coords report.Coords, cycle uint64) string {
 	values := maps.Clone(r.file.overrides)
-	for _, c := range phase.Coords {
+	for _, c := range coords {
 		values[c.Name] = c.Value
 	}
 	words := []string{"pdrun", "run", r.file.src.name}
@@ -79,7 +83,7 @@ func (r *replayer) command(phase *report.Phase, cycle uint64) string {
 		words = append(words, name+"="+r.file.plan.Redact(values[name]))
 	}
 	words = append(append(words, r.flags...),
-		"--phase", strings.Join(r.run.ReplayPhases(phase.Name), ","), "--only-cycle", strconv.FormatUint(cycle, 10))
+		"--phase", strings.Join(r.run.ReplayPhases(phase), ","), "--only-cycle", strconv.FormatUint(cycle, 10))
 	for i, word := range words {
 		words[i] = shellQuote(word)
 	}

@@ -39,6 +39,10 @@ func duration(ms float64) string {
 	return number(v) + unit
 }
 
+func perSecond(rate float64) string { return number(rate) + "/s" }
+
+func percent(share float64) string { return number(100*share) + "%" }
+
 func plural(n uint64, noun string) string {
 	if n != 1 {
 		noun += "s"

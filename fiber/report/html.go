@@ -19,23 +19,30 @@ type section struct {
 	Charts        []chart
 }
 
-// WriteHTML writes one page with the summary and charts. It has no script, and loads nothing.
+// WriteHTML writes one page with the verdict, the summary and charts. It has no script, and loads nothing.
 func (r *Report) WriteHTML(w io.Writer) error {
 	page, err := template.New("page").Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
-	sections := r.sweeps()
+	var sections []section
+	decisive := map[*Phase]bool{} // Of a search's steps, only those on either side of its answer get charts of their own.
+	for _, run := range r.searchRuns() {
+		sections = append(sections, run.section())
+		decisive[run.stepAt(run.Rate)], decisive[run.stepAt(run.MissedRate)] = true, true
+	}
+	sections = append(sections, r.sweeps()...)
 	for _, p := range r.Phases {
-		if p.Count > 0 {
+		if p.Count > 0 && (!p.SearchStep || decisive[p]) {
 			sections = append(sections, p.section())
 		}
 	}
 	out := bufio.NewWriter(w)
 	err = page.Execute(out, struct {
+		Overview overview
 		Summary  summary
 		Sections []section
-	}{r.summary(), sections})
+	}{r.overview(), r.summary(), sections})
 	return cmp.Or(err, out.Flush())
 }
 
@@ -43,6 +50,9 @@ func (p *Phase) section() section {
 	s := section{
 		Title:  p.title(),
 		Detail: fmt.Sprintf("%s in %s, concurrency %d", plural(p.Count, "op"), duration(1000*p.Seconds), p.Concurrency),
+	}
+	if !p.Started.IsZero() {
+		s.Detail += ", from " + timestamp(p.Started)
 	}
 	if len(p.Timeline) > 0 {
 		s.Charts = p.overTime()
@@ -98,10 +108,14 @@ func (p *Phase) overTime() []chart {
 	rates := []line{{Name: "achieved", Style: "c0"}, {Name: "errors", Style: "c3"}, {Name: "target", Style: "guide dashed"}}
 	latencies := []line{{Name: "p50", Style: "c0"}, {Name: "p99", Style: "c1"}, {Name: "max", Style: "c4 dashed"}}
 	var end float64
+	hasTargets := slices.ContainsFunc(p.Timeline, func(i Interval) bool { return i.TargetRate > 0 })
 	for _, i := range p.Timeline {
 		end = i.Start + i.Seconds
 		middle := i.Start + i.Seconds/2
 		rates[0].add(middle, i.Rate)
+		if hasTargets {
+			rates[2].add(middle, i.TargetRate)
+		}
 		if p.Errors > p.Missed && i.Seconds > 0 {
 			rates[1].add(middle, float64(i.Errors)/i.Seconds)
 		}
@@ -111,7 +125,7 @@ func (p *Phase) overTime() []chart {
 			latencies[2].add(middle, i.Response.Max)
 		}
 	}
-	if p.TargetRate > 0 {
+	if p.TargetRate > 0 && (!hasTargets || len(p.Timeline) == 1) { // One point makes no line.
 		rates[2].data = []point{{0, p.TargetRate}, {end, p.TargetRate}}
 	}
 	x := linear(end, number)
@@ -139,7 +153,7 @@ func (r *Report) sweeps() (sections []section) {
 	var titles []string
 	steps := map[string][]*Phase{}
 	for _, p := range r.Phases {
-		if len(p.Coords) > 0 && p.Count > 0 {
+		if len(p.Coords) > 0 && p.Count > 0 && !p.SearchStep {
 			axis := r.sweepAxis(p)
 			rest := Phase{Name: p.Name, Coords: slices.Delete(slices.Clone(p.Coords), axis, axis+1)}
 			title := rest.title() + " over " + p.Coords[axis].Name
@@ -151,7 +165,7 @@ func (r *Report) sweeps() (sections []section) {
 	}
 	for _, title := range titles {
 		if n := len(steps[title]); n > 1 {
-			sections = append(sections, section{title, plural(uint64(n), "step"), sweepCharts(steps[title])})
+			sections = append(sections, section{title, plural(uint64(n), "step"), sweepCharts(steps[title], 0)})
 		}
 	}
 	return sections
@@ -170,7 +184,8 @@ func (r *Report) sweepAxis(p *Phase) int {
 	return len(p.Coords) - 1
 }
 
-func sweepCharts(steps []*Phase) []chart {
+// sweepCharts marks the rate that a search found, unless that is 0.
+func sweepCharts(steps []*Phase, found float64) []chart {
 	paced := !slices.ContainsFunc(steps, func(p *Phase) bool { return p.TargetRate == 0 })
 	rate, label := func(p *Phase) float64 { return p.AchievedRate }, "achieved ops a second"
 	if paced {
@@ -186,8 +201,12 @@ func sweepCharts(steps []*Phase) []chart {
 		rates[0].add(p.TargetRate, p.AchievedRate)
 		rates[1].add(p.TargetRate, p.TargetRate)
 	}
-	x := linear(extent(latencies).X, abbreviated)
-	charts := []chart{plot("Response time against rate", label, x, times(latencies), latencies)}
+	x, y := linear(extent(latencies).X, abbreviated), times(latencies)
+	if found > 0 {
+		upright := []point{{found, 0}, {found, math.Inf(1)}}
+		latencies = append(latencies, line{Name: "found: " + perSecond(found), Style: "guide dashed", data: upright})
+	}
+	charts := []chart{plot("Response time against rate", label, x, y, latencies)}
 	if paced {
 		charts = append(charts, plot("Achieved rate against target", label, x, linear(extent(rates).Y, abbreviated), rates))
 	}

@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const version = 1
@@ -79,12 +82,15 @@ func writeOps(out *bufio.Writer, ops []Op) error {
 
 // ReadJSON reads a report of version 1. It ignores fields that it does not know.
 func ReadJSON(r io.Reader) (*Report, error) {
-	data, err := io.ReadAll(r)
+	data, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, err
 	}
 	var doc document
-	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &doc)
+	err = json.Unmarshal(data, &doc)
+	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:bad.Offset], []byte("\n")), err)
+	}
 	switch {
 	case doc.Version != 0 && doc.Version != version:
 		return nil, fmt.Errorf("the report has version %d, and this pdrun reads version %d", doc.Version, version)
@@ -92,6 +98,8 @@ func ReadJSON(r io.Reader) (*Report, error) {
 		return nil, fmt.Errorf("not a pdrun report: %w", err)
 	case doc.Version == 0:
 		return nil, errors.New("not a pdrun report: it has no version")
+	case doc.Phases == nil:
+		return nil, errors.New("not a pdrun report: it has no list of phases")
 	case slices.Contains(doc.Phases, nil):
 		return nil, errors.New("not a pdrun report: a phase is null")
 	}

@@ -46,7 +46,7 @@ phases:  1 completed, 0 failed, 1 not run (of 2 total)
 
 func TestReadJSONRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		"<html>": "not a pdrun report", "{}": "no version", `{"version":2,"phases":7}`: "has version 2",
+		"\n<html>": "not a pdrun report: line 2", "{}": "no version", `{"version":2,"phases":7}`: "has version 2",
 		`{"version":1,"phases":[null]}`: "a phase is null", `{"version":1,"phases":[{"coords":[1]}]}`: "must be an object",
 	} {
 		_, err := report.ReadJSON(strings.NewReader(text))

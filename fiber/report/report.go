@@ -1,35 +1,31 @@
 // Package report has the figures of a workload's run, and writes them as a summary, as JSON or as a page.
 //
 // A [Report] is what a run gives at its end, and what [ReadJSON] reads back from any release. A [Status] is a phase so
-// far, and a [Total] is an op over all its phases' executions, for metrics.
+// far, and a [Total] is an op over all its phases' executions, for metrics. [Compare] holds one report against another.
 package report
 
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pdrun/pdrun/scopetree"
 )
 
 // Report is a run's figures.
 type Report struct {
+	// Workload is the name of the run. Params has the workload's params and overrides by name, with secrets masked.
+	Workload string    `json:"workload,omitempty"`
+	Started  time.Time `json:"started,omitzero"`
+	Params   Coords    `json:"params,omitempty"`
+	// Error is the first line of the error that ended the run, if one did.
+	Error       string   `json:"error,omitempty"`
 	Interrupted bool     `json:"interrupted"`
 	Phases      []*Phase `json:"phases"`
 	// NotRun counts the phases that the run did not reach.
 	NotRun int `json:"not_run"`
 	// Searches has the result of each search, whose steps are among the phases.
 	Searches []Search `json:"searches,omitempty"`
-}
-
-// Search is what a search for a phase's capacity has found.
-type Search struct {
-	Phase  string `json:"phase"`
-	Coords Coords `json:"coords"`
-	// Rate is the highest that held, and MissedRate the lowest that did not. Each is 0 if there was none.
-	Rate       float64 `json:"rate"`
-	MissedRate float64 `json:"missed_rate"`
-	// Complete says that the search was not cut short.
-	Complete bool `json:"complete"`
 }
 
 // Held says whether every phase that ran held, and every search found a rate. The steps of a search may miss. A gate must
@@ -44,6 +40,8 @@ type Phase struct {
 	Name        string `json:"name"`
 	Coords      Coords `json:"coords"`
 	Concurrency int    `json:"concurrency"`
+	// Started is when the warm-up ended, which the timeline counts from.
+	Started time.Time `json:"started,omitzero"`
 	// Complete says that the phase was not cut short by an error or an interrupt.
 	Complete bool `json:"complete"`
 	// Stopped says why the phase ended early, if a rule, its timeout or the phases beside it ended it.
@@ -78,11 +76,13 @@ func (p *Phase) Held() bool {
 	return len(p.Faults) == 0 && !slices.ContainsFunc(p.Thresholds, func(v Verdict) bool { return !v.Held })
 }
 
-func (p *Phase) title() string {
-	if len(p.Coords) == 0 {
-		return p.Name
+func (p *Phase) title() string { return titleOf(p.Name, p.Coords) }
+
+func titleOf(name string, coords Coords) string {
+	if len(coords) == 0 {
+		return name
 	}
-	return p.Name + " [" + p.Coords.String() + "]"
+	return name + " [" + coords.String() + "]"
 }
 
 // Figures are the counts and times of an op, or of a whole phase.
@@ -188,6 +188,8 @@ type Interval struct {
 	Count   uint64  `json:"count"`
 	Errors  uint64  `json:"errors"`
 	// Rate counts as [Figures.AchievedRate] does.
-	Rate     float64 `json:"rate"`
-	Response Latency `json:"response_ms"`
+	Rate float64 `json:"rate"`
+	// TargetRate is the mean rate that was aimed at. It is 0 without pacing, and once the phase's duration is over.
+	TargetRate float64 `json:"target_rate"`
+	Response   Latency `json:"response_ms"`
 }

@@ -23,7 +23,7 @@ type Status struct {
 
 // String gives one line, without a line break.
 func (s Status) String() string {
-	line := plain((&Phase{Name: s.Phase, Coords: s.Coords}).title())
+	line := plain(titleOf(s.Phase, s.Coords))
 	elapsed := s.Elapsed.Round(time.Second)
 	switch {
 	case elapsed < 0:

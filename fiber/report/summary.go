@@ -12,10 +12,10 @@ import (
 
 // summary is the report in words, as both the terminal and the page show it.
 type summary struct {
-	Header                               []string
-	Rows                                 []row
-	Errors, Thresholds, Warnings, Faults []note
-	Outcome                              string
+	Header                                                []string
+	Rows                                                  []row
+	Errors, Thresholds, Searches, Stops, Warnings, Faults []note
+	Outcome                                               string
 }
 
 // row is a phase, or one of its ops if Nested.
@@ -30,19 +30,26 @@ type note struct {
 	Bad  bool
 }
 
-// WriteSummary writes a table of the phases and their ops, then errors, thresholds, warnings, faults and a count of phases.
+// WriteSummary writes a table of the phases and their ops, then errors, thresholds, what searches found, stops,
+// warnings, faults and a count of phases.
 func (r *Report) WriteSummary(w io.Writer) error {
 	s := r.summary()
 	var out strings.Builder
 	if len(s.Rows) > 0 {
-		s.writeTable(&out)
+		writeTable(&out, append([]string{"phase"}, s.Header...), s.Rows)
 	}
-	for i, notes := range [][]note{s.Errors, s.Thresholds, s.Warnings, s.Faults} {
-		if len(notes) > 0 {
-			out.WriteString([]string{"errors:\n", "thresholds:\n", "", ""}[i])
+	for _, part := range []struct {
+		heading, prefix string
+		notes           []note
+	}{
+		{"errors:\n", "  ", s.Errors}, {"thresholds:\n", "  ", s.Thresholds}, {"", "search: ", s.Searches},
+		{"", "stopped: ", s.Stops}, {"", "warning: ", s.Warnings}, {"", "FAILED: ", s.Faults},
+	} {
+		if len(part.notes) > 0 {
+			out.WriteString(part.heading)
 		}
-		for _, n := range notes {
-			out.WriteString([]string{"  ", "  ", "warning: ", "FAILED: "}[i] + plain(n.Text) + "\n")
+		for _, n := range part.notes {
+			out.WriteString(part.prefix + plain(n.Text) + "\n")
 		}
 	}
 	_, err := io.WriteString(w, out.String()+"phases:  "+s.Outcome+"\n")
@@ -50,9 +57,9 @@ func (r *Report) WriteSummary(w io.Writer) error {
 }
 
 // writeTable sets names to the left and figures to the right, which text/tabwriter cannot mix.
-func (s summary) writeTable(out *strings.Builder) {
-	lines := [][]string{append([]string{"phase"}, s.Header...)}
-	for _, r := range s.Rows {
+func writeTable(out *strings.Builder, header []string, rows []row) {
+	lines := [][]string{header}
+	for _, r := range rows {
 		if r.Nested {
 			r.Name = "  " + r.Name
 		}
@@ -65,11 +72,11 @@ func (s summary) writeTable(out *strings.Builder) {
 		}
 	}
 	for _, line := range lines {
-		fmt.Fprintf(out, "%-*s", widths[0], line[0])
+		text := fmt.Appendf(nil, "%-*s", widths[0], line[0])
 		for i, cell := range line[1:] {
-			fmt.Fprintf(out, "  %*s", widths[i+1], cell)
+			text = fmt.Appendf(text, "  %*s", widths[i+1], cell)
 		}
-		out.WriteByte('\n')
+		out.WriteString(strings.TrimRight(string(text), " ") + "\n")
 	}
 }
 
@@ -132,43 +139,97 @@ func (r *Report) summary() (s summary) {
 		}
 		s.Rows = append(s.Rows, next)
 	}
-	completed := 0
 	for _, p := range r.Phases {
-		add(p.title(), false, p.Figures, p.TargetRate, p.Workers)
-		for _, op := range p.Ops {
-			if len(p.Ops) > 1 {
+		add(p.title()+p.stepOutcome(), false, p.Figures, p.TargetRate, p.Workers)
+		if len(p.Ops) > 1 && !p.SearchStep {
+			for _, op := range p.Ops {
 				add(op.Name, true, op.Figures, 0, 0)
 			}
-			for _, name := range slices.Sorted(maps.Keys(op.ErrorsByName)) {
-				s.Errors = append(s.Errors, note{Text: p.title() + ", " + op.describe(name)})
-			}
 		}
+		s.addNotes(p)
+	}
+	for _, run := range r.searchRuns() {
+		failed := run.Complete && run.Rate == 0
+		s.Searches = append(s.Searches, note{run.title() + ": " + run.result(), failed})
+		if lowest := run.stepAt(run.MissedRate); failed && lowest != nil {
+			s.addErrors(lowest)
+		}
+	}
+	if r.Interrupted {
+		s.Warnings = append(s.Warnings, note{"the run was interrupted", true})
+	}
+	s.Outcome = r.outcome()
+	return s
+}
+
+// stepOutcome follows the title of a search's step.
+func (p *Phase) stepOutcome() string {
+	switch {
+	case !p.SearchStep || !p.Complete:
+		return ""
+	case p.Held():
+		return " held"
+	}
+	return " missed"
+}
+
+func (s *summary) addErrors(p *Phase) {
+	for _, op := range p.Ops {
+		for _, name := range slices.Sorted(maps.Keys(op.ErrorsByName)) {
+			s.Errors = append(s.Errors, note{Text: p.title() + ", " + op.describe(name)})
+		}
+	}
+}
+
+// addNotes says what a phase's row does not. A search overloads some of its steps on purpose, so their misses are no news.
+func (s *summary) addNotes(p *Phase) {
+	warn := func(text string) { s.Warnings = append(s.Warnings, note{p.title() + ": " + text, true}) }
+	if !p.SearchStep || !p.Complete {
+		s.addErrors(p)
+	}
+	if !p.SearchStep {
 		for _, v := range p.Thresholds {
 			s.Thresholds = append(s.Thresholds, v.describe(p))
 		}
 		for _, why := range p.Faults {
 			s.Faults = append(s.Faults, note{p.title() + ": " + why, true})
 		}
+		if p.Stopped != "" && !slices.Contains(p.Faults, "stopped: "+p.Stopped) {
+			s.Stops = append(s.Stops, note{Text: p.title() + ": " + p.Stopped})
+		}
 		if p.Behind {
-			s.Warnings = append(s.Warnings, note{p.shortfall(), true})
+			warn(p.shortfall())
 		}
-		if p.Restarts > 0 {
-			s.Warnings = append(s.Warnings, note{fmt.Sprintf("%s: %s after a panic", p.title(), plural(p.Restarts, "fiber restart")), true})
-		}
-		if p.MayHaveRunTwice > 0 {
-			text := fmt.Sprintf("%s: a worker was lost, so %s may have run twice", p.title(), plural(p.MayHaveRunTwice, "op"))
-			s.Warnings = append(s.Warnings, note{text, true})
-		}
-		if p.Complete {
+	}
+	for _, text := range p.Warnings {
+		warn(text)
+	}
+	if p.Restarts > 0 {
+		warn(plural(p.Restarts, "fiber restart") + " after a panic")
+	}
+	if p.MayHaveRunTwice > 0 {
+		warn("a worker was lost, so " + plural(p.MayHaveRunTwice, "op") + " may have run twice")
+	}
+}
+
+// outcome counts the phases by how they ended.
+func (r *Report) outcome() string {
+	var completed, failed, stopped int
+	for _, p := range r.Phases {
+		switch {
+		case p.Complete:
 			completed++
+		case p.isBystander():
+			stopped++
+		default:
+			failed++
 		}
 	}
-	if r.Interrupted {
-		s.Warnings = append(s.Warnings, note{"the run was interrupted", true})
+	text := fmt.Sprintf("%d completed, %d failed, ", completed, failed)
+	if stopped > 0 {
+		text += fmt.Sprintf("%d stopped, ", stopped)
 	}
-	s.Outcome = fmt.Sprintf("%d completed, %d failed, %d not run (of %d total)",
-		completed, len(r.Phases)-completed, r.NotRun, len(r.Phases)+r.NotRun)
-	return s
+	return text + fmt.Sprintf("%d not run (of %d total)", r.NotRun, len(r.Phases)+r.NotRun)
 }
 
 func (op Op) describe(name string) string {
@@ -206,7 +267,7 @@ func (v Verdict) Measurement() string {
 }
 
 func (p *Phase) shortfall() string {
-	text := fmt.Sprintf("%s: the rate was not reached: %s of %s ops/s", p.title(), number(p.AchievedRate), number(p.TargetRate))
+	text := fmt.Sprintf("the rate was not reached: %s of %s ops/s", number(p.AchievedRate), number(p.TargetRate))
 	if p.Missed > 0 {
 		text += ", " + plural(p.Missed, "op") + " never sent"
 	}

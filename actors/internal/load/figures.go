@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/meter"
 	"github.com/pdrun/pdrun/actors/internal/pace"
@@ -58,7 +59,11 @@ func (j *Job) Report(complete bool) *report.Phase {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.phase.Totals.running.Delete(j)
-	return j.meter.Finish(j.elapsed(), complete)
+	p := j.meter.Finish(j.elapsed(), complete)
+	if isClosed(j.ready) {
+		p.Started = j.began.Add(min(j.phase.Schedule.Warmup, j.Now())).UTC().Truncate(time.Millisecond)
+	}
+	return p
 }
 
 // CheckMeasured refuses the figures of a job that had ops to run, ran to its end, and measured none.

@@ -18,6 +18,7 @@ func (m *Meter) Finish(elapsed time.Duration, complete bool) *report.Phase {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	p := m.figures(elapsed)
+	m.readTarget(elapsed)
 	p.Complete, p.Timeline = complete, m.timeline.finish(max(elapsed.Seconds(), p.Seconds))
 	if !m.spec.Unjudged {
 		p.Thresholds = m.judge(p)

@@ -48,6 +48,7 @@ type Meter struct {
 	// sum has the counts of all the ops together.
 	sum      sum
 	timeline timeline
+	target   target
 	// last is the latest tick that gave a rate, and the cycles that had run by then.
 	last struct {
 		elapsed time.Duration
@@ -69,6 +70,7 @@ func New(spec Spec, totals *Totals) *Meter {
 		pacer: pace.New(spec.Schedule), fibers: spec.Schedule.Concurrency, mostFibers: spec.Schedule.Concurrency,
 		ops: make([]tally, n), timeline: newTimeline(),
 	}
+	m.readTarget(-spec.Schedule.Warmup)
 	for op := range n {
 		m.add(op, delta{}) // A series that starts at 0 shows its first increase.
 	}
@@ -148,6 +150,7 @@ func (m *Meter) Tick(elapsed time.Duration) report.Status {
 		s.Rate = float64(cycles-m.last.cycles) / span.Seconds()
 		m.last.elapsed, m.last.cycles = elapsed, cycles
 	}
+	m.readTarget(elapsed)
 	m.timeline.tick(elapsed)
 	return s
 }

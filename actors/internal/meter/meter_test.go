@@ -218,8 +218,8 @@ func TestTimelineAndStatus(t *testing.T) {
 	assert.Equal(t, "browse  2s/2s  19 ops  9/s of 10  p50 40ms  p99 40ms  1 error", m.Tick(2*time.Second).String())
 	record(m, 0, 1, 40*ms, ms)
 	assert.Equal(t, []report.Interval{
-		{Start: 0, Seconds: 1, Count: 10, Rate: 10, Response: report.Latency{P50: 1, P90: 1, P99: 1, P999: 1, Max: 1}},
-		{Start: 1, Seconds: 1.25, Count: 10, Errors: 1, Rate: 8, Response: report.Latency{P50: 40, P90: 40, P99: 40, P999: 40, Max: 40}},
+		{Start: 0, Seconds: 1, Count: 10, Rate: 10, TargetRate: 10, Response: report.Latency{P50: 1, P90: 1, P99: 1, P999: 1, Max: 1}},
+		{Start: 1, Seconds: 1.25, Count: 10, Errors: 1, Rate: 8, TargetRate: 10, Response: report.Latency{P50: 40, P90: 40, P99: 40, P999: 40, Max: 40}},
 	}, m.Finish(2250*ms, true).Timeline)
 }
 

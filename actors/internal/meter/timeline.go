@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -19,6 +20,8 @@ type window struct {
 	start          float64
 	cycles, failed uint64
 	response       histogram
+	// meant is the ops that the rate asked for, in the seconds of the window that were paced.
+	meant, paced float64
 }
 
 func (w *window) interval(end float64) report.Interval {
@@ -26,6 +29,9 @@ func (w *window) interval(end float64) report.Interval {
 	i := report.Interval{Start: w.start, Seconds: end - w.start, Count: times.count(), Errors: w.failed, Response: times.latency()}
 	if i.Seconds > 0 {
 		i.Rate = float64(w.cycles) / i.Seconds
+	}
+	if w.paced > 0 {
+		i.TargetRate = math.Round(1e9*w.meant/w.paced) / 1e9 // A difference of areas has noise in its last digits.
 	}
 	return i
 }
@@ -44,6 +50,11 @@ func (t *timeline) add(d delta) {
 	t.open.response.add(d.Response)
 	t.open.failed += d.failed()
 	t.open.cycles += d.Rows + d.failed()
+}
+
+func (t *timeline) aim(ops, seconds float64) {
+	t.open.meant += ops
+	t.open.paced += seconds
 }
 
 func (t *timeline) tick(elapsed time.Duration) {
@@ -68,7 +79,8 @@ func join(a, b report.Interval) report.Interval {
 	x, y, seconds := a.Response, b.Response, a.Seconds+b.Seconds
 	return report.Interval{
 		Start: a.Start, Seconds: seconds, Count: a.Count + b.Count, Errors: a.Errors + b.Errors,
-		Rate: (float64(a.Rate*a.Seconds) + float64(b.Rate*b.Seconds)) / seconds,
+		Rate:       (float64(a.Rate*a.Seconds) + float64(b.Rate*b.Seconds)) / seconds,
+		TargetRate: (float64(a.TargetRate*a.Seconds) + float64(b.TargetRate*b.Seconds)) / seconds,
 		Response: report.Latency{
 			P50: max(x.P50, y.P50), P90: max(x.P90, y.P90), P99: max(x.P99, y.P99), P999: max(x.P999, y.P999), Max: max(x.Max, y.Max),
 		},
@@ -84,6 +96,7 @@ func (t *timeline) finish(end float64) []report.Interval {
 		return append(closed, t.last.interval(t.open.start), t.open.interval(end))
 	}
 	both := window{start: t.last.start, cycles: t.last.cycles + t.open.cycles, failed: t.last.failed + t.open.failed}
+	both.meant, both.paced = t.last.meant+t.open.meant, t.last.paced+t.open.paced
 	both.response.add(t.last.response.samples())
 	both.response.add(t.open.response.samples())
 	return append(closed, both.interval(max(end, t.open.start)))
