@@ -86,9 +86,11 @@ func (f *follower) read() {
 
 func (f *follower) steer() {
 	a, rates, fibers := f.phase, f.schedule.Rates(), f.schedule.Fibers(f.phase.job.Now())
+	asked := f.schedule.Asked
 	if a.level.SearchRate > 0 { // The search's result would be wrong if a step did not run at its own rate.
-		rates = a.phase.Schedule.Rates()
+		rates, asked.Rates = a.phase.Schedule.Rates(), a.phase.Schedule.Rates()
 	}
+	a.level.Asked.Set(asked)
 	if fibers == 0 { // One fiber stays, to wait for the end of the phase.
 		rates, fibers = plan.Paused(), 1
 	}

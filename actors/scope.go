@@ -125,9 +125,6 @@ func (s *Scope) Path() string { return s.tree.Path() }
 // Coordinates is the scope's coordinate path: its own iteration values, and then those of its ancestors, outwards.
 func (s *Scope) Coordinates() []scopetree.Coordinate { return s.tree.Coordinates() }
 
-// Wirings lists the wires that the scope declares or uses, with the form that each takes.
-func (s *Scope) Wirings() []scopetree.Wiring { return s.tree.Wirings() }
-
 // Program is the scope's compiled program.
 func (s *Scope) Program() *kernel.Program { return s.tree.Program() }
 

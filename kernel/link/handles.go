@@ -35,6 +35,8 @@ type Handles struct {
 	Captures []*Handle
 	// Writes names the shared wires that the program's own bindings, results and captures write.
 	Writes []string
+	// WritesShared and SetsControl say what a commit writes, the write-throughs that an op has from its phase included.
+	WritesShared, SetsControl bool
 
 	// replies are the parts of a reply that it reads.
 	replies []*Handle
@@ -50,6 +52,7 @@ func HandlesOf(p *kernel.Program) *Handles {
 	h.Cycles = h.add(graph.Wire{Name: "cycles", Ref: g.Cycles})
 	var written []graph.Ref
 	for _, w := range g.Writes {
+		h.WritesShared, h.SetsControl = h.WritesShared || !w.Control, h.SetsControl || w.Control
 		if written = append(written, w.Value); !w.Inherited {
 			h.Writes = append(h.Writes, w.Name)
 		}

@@ -37,6 +37,8 @@ type Phase struct {
 	Ops      []*ops.Program
 	Drivers  map[string]driver.Driver
 	Schedule plan.Schedule
+	// Asked, if set, is given the job's clock.
+	Asked *plan.Asked
 	// Coordinates are the values of the sweeps around it, outermost first.
 	Coordinates []scopetree.Coordinate
 	// Conditions has the scope of each stop rule that is a condition, and nil for the others.
@@ -122,6 +124,9 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 	j := &Job{
 		phase: p, meter: p.newMeter(), only: only, limit: limitOf(p.Schedule), end: endOf(p.Schedule), unit: 1,
 		turn: make(chan struct{}, 1), ready: make(chan struct{}), fibers: map[*worker]bool{},
+	}
+	if p.Asked != nil {
+		p.Asked.SetClock(j.Now)
 	}
 	j.cutoff, j.cut = context.WithCancel(ctx)
 	j.draining, j.drain = context.WithCancel(drain)

@@ -51,13 +51,16 @@ func (op *Program) ReadsCaptures() bool { return len(op.handles.Captures) > 0 }
 // ReadsHostCells reports whether the op reads a wire that the host may change, which another process cannot follow.
 func (op *Program) ReadsHostCells() bool { return op.Scope.ReadsHostCells() }
 
-// WritesShared reports whether a success of the op writes a shared wire.
+// WritesShared reports whether a success of the op writes a cell that other fibers see: a shared wire, or a control.
 func (op *Program) WritesShared() bool { return link.WritesThrough(op.Scope.Program()) }
+
+// SetsControl reports whether a success of the op writes its phase's rate or concurrency.
+func (op *Program) SetsControl() bool { return op.handles.SetsControl }
 
 // SharesReply reports whether the op may put part of its reply in a shared wire, as a login does.
 func (op *Program) SharesReply() bool {
-	return op.Plan.Result.Value != "" && op.WritesShared() ||
-		slices.ContainsFunc(op.handles.Taken, func(h *link.Handle) bool { return h.Written })
+	return op.handles.WritesShared &&
+		(op.Plan.Result.Value != "" || slices.ContainsFunc(op.handles.Taken, func(h *link.Handle) bool { return h.Written }))
 }
 
 // Feeds reports whether the op captures something that the other reads.

@@ -34,11 +34,11 @@ func compile(t *testing.T, hostSource, source string) *ops.Program {
 	require.NoError(t, err)
 	phase := w.Root.Children[0]
 	for _, n := range []*plan.Node{w.Root, phase} {
-		src, program := w.NodeProgram(n)
+		src, program := w.NodeProgram(n, &plan.Asked{})
 		scope, err = scope.Child("node", src, program)
 		require.NoError(t, err)
 	}
-	scope, err = scope.Child("op", "", w.OpProgram(phase.Phase.Ops[0]))
+	scope, err = scope.Child("op", "", w.OpProgram(phase.Phase, phase.Phase.Ops[0], &plan.Asked{}))
 	require.NoError(t, err)
 	op, err := ops.New(phase.Phase.Ops[0], scope)
 	require.NoError(t, err)

@@ -47,7 +47,7 @@ func (l *Level) nextLayer() (_ *Level, err error) {
 	var p *scopetree.Prepared
 	if layer.Node >= 0 && layer.Node < len(all) {
 		child.node = all[layer.Node]
-		p, err = l.prepare(child.node)
+		p, err = l.prepare(child)
 	} else {
 		p, err = l.Scope.Prepare(layer.Source)
 	}

@@ -25,7 +25,9 @@ const manyOps = 1000
 // error, the result has the ops before the one at fault.
 func (l *Level) Compile() (load.Phase, error) {
 	w := l.walk
-	p := load.Phase{Name: w.Name, Workload: w.Workload, Plan: l.Phase, Scope: l.Scope, Drivers: w.Drivers, Coordinates: l.Coordinates()}
+	p := load.Phase{
+		Name: w.Name, Workload: w.Workload, Plan: l.Phase, Scope: l.Scope, Drivers: w.Drivers, Coordinates: l.Coordinates(), Asked: &l.Asked,
+	}
 	for _, op := range l.Phase.Ops {
 		program, err := l.compileOp(op)
 		if program == nil {
@@ -43,6 +45,7 @@ func (l *Level) Compile() (load.Phase, error) {
 	var err error
 	if p.Schedule, err = w.Workload.Schedule(l.Phase, l.Scope); err == nil {
 		l.adapt(&p)
+		l.Asked.Set(p.Schedule.Asked)
 		if err = load.CheckSchedule(p.Schedule); err != nil {
 			err = w.Workload.Errorf(l.node.Offset, "phase '%s': %w", l.Phase.Name, err)
 		}
@@ -55,6 +58,7 @@ func (l *Level) adapt(p *load.Phase) {
 	s := &p.Schedule
 	if l.SearchRate > 0 {
 		s.Rate, s.RateProfile, s.Poisson = l.SearchRate, nil, l.Phase.Poisson
+		s.Asked.Rates = s.Rates()
 		s.Start += l.parent.search.cycles
 		p.SearchRate = l.SearchRate
 	}
@@ -92,7 +96,7 @@ func (l *Level) compileOp(op *workload.Op) (*ops.Program, error) {
 		}
 		w.MissingSetting(missing.Warning)
 	}
-	options := []kernel.Option{w.Workload.OpProgram(op)}
+	options := []kernel.Option{w.Workload.OpProgram(l.Phase, op, &l.Asked)}
 	if len(l.Phase.Ops) > manyOps {
 		options = append(options, link.WithoutMachineCode())
 	}

@@ -56,6 +56,8 @@ type Level struct {
 	Parallel, Daemon, Overlaps bool
 	// SearchRate is set for a phase that is a step of a search.
 	SearchRate float64
+	// Asked is what the bindings of a phase read by 'control'.
+	Asked plan.Asked
 
 	walk   *Walk
 	parent *Level
@@ -124,8 +126,8 @@ func (l *Level) isDaemon(n *plan.Node) bool {
 	return n.Daemon && !l.walk.isSerial() && slices.ContainsFunc(siblings, func(s *plan.Node) bool { return !s.Daemon && l.walk.runs(s) })
 }
 
-func (l *Level) prepare(n *plan.Node) (*scopetree.Prepared, error) {
-	src, program := l.walk.Workload.NodeProgram(n)
+func (l *Level) prepare(child *Level) (*scopetree.Prepared, error) {
+	src, program := l.walk.Workload.NodeProgram(child.node, &child.Asked)
 	return l.Scope.Prepare(src, program)
 }
 
@@ -157,11 +159,12 @@ func spawnNumbered(parent *scopetree.Scope, name string, p *scopetree.Prepared) 
 // enter starts a node that runs once. The write-throughs of its bindings happen here; those of a phase are its ops'.
 func (l *Level) enter(n *plan.Node) (*Level, error) {
 	l.rest = l.rest[1:]
-	p, err := l.prepare(n)
+	child := &Level{node: n, name: n.Name, Daemon: l.isDaemon(n)}
+	p, err := l.prepare(child)
 	if err != nil {
 		return nil, err
 	}
-	child, err := l.spawn(&Level{node: n, name: n.Name, Daemon: l.isDaemon(n)}, p)
+	child, err = l.spawn(child, p)
 	switch {
 	case child == nil || n.Phase != nil || !link.WritesThrough(child.Scope.Program()):
 		return child, err
@@ -183,8 +186,9 @@ func (l *Level) enterTurn(n *plan.Node) (child *Level, err error) {
 			l.rest, l.turn, l.loop = l.rest[1:], 0, nil
 		}
 	}()
+	turn := &Level{node: n, name: n.Name}
 	if l.loop == nil {
-		if l.loop, err = l.prepare(n); err != nil {
+		if l.loop, err = l.prepare(turn); err != nil {
 			return nil, err
 		}
 	}
@@ -193,7 +197,7 @@ func (l *Level) enterTurn(n *plan.Node) (child *Level, err error) {
 		count, _ := kernel.ValueOf(l.turn) // A u64 always converts.
 		coords = []scopetree.Coordinate{{Name: n.Loop.Counter, Value: count}}
 	}
-	if child, err = l.spawn(&Level{node: n, name: n.Name}, l.loop.At(coords...)); child == nil {
+	if child, err = l.spawn(turn, l.loop.At(coords...)); child == nil {
 		return nil, err
 	}
 	holds, err := w.Workload.Holds(child.Scope)

@@ -49,6 +49,9 @@ func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed boo
 			return c.expand(e, x, m, u), true
 		}
 	}
+	if controlSignatures[x.Text] != "" {
+		return valid(c.controlCall(e, x)), false
+	}
 	if why := library.Unsupported(x.Text); why != "" {
 		c.fail(x.Errorf("'%s' is not supported: %s", x.Text, why))
 		return nil, false
@@ -61,6 +64,9 @@ func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed boo
 	}
 	known := slices.Concat(library.Names(), slices.Sorted(maps.Keys(e.unit.modules)),
 		slices.Sorted(maps.Keys(c.Funcs)), slices.Sorted(maps.Keys(c.standard.modules)))
+	if c.Controls != nil {
+		known = append(known, slices.Sorted(maps.Keys(controlSignatures))...)
+	}
 	c.fail(x.Errorf("unknown function: '%s'", x.Text).WithHint(diag.Suggest(x.Text, known)))
 	return nil, false
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/lambda"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
 
 // ErrUnknownWire marks a name that nothing binds.
@@ -76,6 +77,8 @@ type Config struct {
 	Inherited []string
 	// Numerals is as in a stanza.
 	Numerals map[string]value.Type
+	// Controls is as in a stanza.
+	Controls []stanza.Control
 	// TileDelims and TileSigil, where set, replace the defaults of the tiles that name none of their own.
 	TileDelims [2]string
 	TileSigil  string
@@ -112,6 +115,8 @@ type checker struct {
 	privates []*graph.Node
 	// inPart says that wire is the label of a stanza's part.
 	inPart bool
+	// bound is the expression of the binding whose check began last.
+	bound syntax.Expr
 
 	// wire names the top-level binding being checked, and volatile is its modifier.
 	wire     string

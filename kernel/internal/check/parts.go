@@ -74,7 +74,11 @@ func (c *checker) expressionPart(kind stanza.Kind, s *syntax.Binding, verdict *e
 	case stanza.Delay:
 		g.Delay = c.handle(s.Text, c.asNumber(c.value(c.top, s.Value)))
 	default:
-		g.Holes = append(g.Holes, c.handle(s.Text, c.value(c.top, s.Value)))
+		ref := c.value(c.top, s.Value)
+		if c.WritesOf == nil { // It is in a setting of a phase.
+			c.refuseControl(ref, s.Pos, s.Text)
+		}
+		g.Holes = append(g.Holes, c.handle(s.Text, ref))
 	}
 	c.inPart = false
 }
@@ -97,7 +101,7 @@ func (c *checker) declareAfterReply(after *afterReply, s *syntax.Unnamed) {
 		if s.Kind != stanza.Results {
 			return
 		}
-		build := func() graph.Ref { return c.value(e, stmt.Value) }
+		build := func() graph.Ref { return c.boundValue(e, stmt.Value) }
 		if c.isShared(stmt.Text) {
 			c.writeIfShared(c.declare(after.verdict, stmt.Name, graph.ComputedWire, build))
 		} else {

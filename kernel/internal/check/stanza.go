@@ -116,7 +116,7 @@ func (c *checker) inheritWrites() {
 	for _, w := range c.WritesOf.Writes {
 		if !slices.ContainsFunc(c.graph.Writes, func(own graph.Write) bool { return own.Name == w.Name }) {
 			c.graph.Writes = append(c.graph.Writes, graph.Write{
-				Name: w.Name, Target: c.copyCone(w.Target.Result()).Node, Value: c.copyCone(w.Value), Inherited: true,
+				Name: w.Name, Target: c.copyCone(w.Target.Result()).Node, Value: c.copyCone(w.Value), Inherited: true, Control: w.Control,
 			})
 		}
 	}

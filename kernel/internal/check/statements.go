@@ -151,7 +151,7 @@ func (c *checker) declareBinding(s *syntax.Binding) {
 
 func (c *checker) computed(s *syntax.Binding) graph.Ref {
 	c.volatile = s.Volatile
-	ref := c.value(c.top, s.Value)
+	ref := c.boundValue(c.top, s.Value)
 	if s.Volatile && ref.OK() && ref.Node.Reaches&fn.Volatile == 0 {
 		ref = c.apply(passOn, s.Pos, ref)
 	}
@@ -207,6 +207,7 @@ func (c *checker) atStart(kind graph.Kind, name syntax.Name, init graph.Ref, wha
 		}
 		return c.fail(name.Errorf("%s is fixed when the scope starts, so it cannot read the coordinate '%s'", what, below.Wire))
 	}
+	c.refuseControl(init, name.Pos, what)
 	n := c.source(kind, name, init.Type())
 	n.Init, n.Truth = init, init.Node.Truth && kind == graph.Captured
 	return n.Result()

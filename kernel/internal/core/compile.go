@@ -66,7 +66,7 @@ func (c *Config) compile(stmts []syntax.Stmt) (*Program, error) {
 		c.External = c.direct
 	}
 	c.noteNumerals()
-	c.Interpreted = c.Engine == Interpreter
+	c.Interpreted, c.Controls = c.Engine == Interpreter, c.Workload.Controls
 	checked, warnings, errs := check.Program(stmts, c.Config)
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)

@@ -130,6 +130,9 @@ func (s *State) newCommit() (*commit, error) {
 			f = l.wireCell
 		}
 		t, err := sharedTarget(w.Name, f, graph.OuterWire)
+		if w.Control && f != nil && f.kind == externCell {
+			t, err = target{name: w.Name, typ: f.typ, wireCell: f}, nil
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -152,7 +155,7 @@ func (c *commit) compute(s *State, values []value.Value) error {
 			values[i], err = c.targets[i].convert(s.walker.Keep(w.Value.Slot()))
 		}
 		if err == nil && values[i].IsNone() {
-			err = fmt.Errorf("shared '%s' keeps its value, since it cannot take the new one: %w", w.Name, ErrNone)
+			err = fmt.Errorf("%s '%s' keeps its value, since it cannot take the new one: %w", c.targets[i].wireCell.kind, w.Name, ErrNone)
 		}
 	}
 	return err

@@ -22,6 +22,8 @@ const (
 	SeesNone
 	// GivesNone marks a function that may give None although no argument is.
 	GivesNone
+	// ReadsControl marks a reading of a running phase's rate or concurrency.
+	ReadsControl
 )
 
 // Impure are the traits that make a call more than a function of its arguments.

@@ -171,6 +171,8 @@ type Write struct {
 	Value  Ref
 	// Inherited marks a write that an op has from its phase.
 	Inherited bool
+	// Control marks a write by control_set, whose Target is an extern of the phase.
+	Control bool
 }
 
 // Handles are the results of a stanza's parts, which are no wires. Those that a program lacks have the zero Ref.

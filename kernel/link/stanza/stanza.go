@@ -25,6 +25,18 @@ type Program struct {
 	Numerals map[string]string
 	// Hide, if set, is given each value that the program reads from the environment.
 	Hide func(secret string)
+	// Controls are what control and control_set can name. Only a phase and its ops have any.
+	Controls []Control
+}
+
+// Control is a setting of a running phase.
+type Control struct {
+	// Wire is the extern of the phase's scope that holds the setting, once it has been written.
+	Name, Wire string
+	// Asked gives the setting while that extern is None. Many fibers call it at once.
+	Asked func() float64
+	// WhyFixed, if set, is the reason that control_set is refused.
+	WhyFixed string
 }
 
 // Part is a piece of a program.

@@ -18,6 +18,14 @@ const (
 	TargetConcurrency = "target_concurrency"
 )
 
+// targetWire is the name of a target's extern. It steps aside if the file or the host has a wire of the target's own name.
+func (p *Plan) targetWire(target string) string {
+	if slices.Contains(p.Targets, target) {
+		return target
+	}
+	return "__" + target
+}
+
 // Stage is a time in which the rate or the concurrency moves in a straight line. One that it leaves out stays level.
 type Stage struct{ Duration, Rate, Concurrency Setting }
 
@@ -50,8 +58,8 @@ func (p *Plan) ControlSources(phase *Phase, scope *scopetree.Scope) ([]link.Noti
 	for _, stage := range phase.Stages {
 		cells = append(cells, r.sources(stage.Rate, stage.Concurrency)...)
 	}
-	for _, name := range p.Targets {
-		target, err := scope.Sources(name)
+	for _, name := range []string{TargetRate, TargetConcurrency} {
+		target, err := scope.Sources(p.targetWire(name))
 		cells, r.err = append(cells, target...), cmp.Or(r.err, err)
 	}
 	return cells, r.err
@@ -93,6 +101,9 @@ func (r *renderer) controls(s *Schedule) {
 		read(r, phase.Concurrency, &fibers, fibersFrom(1), "'concurrency' must be a whole number from 1 to 100,000")
 	}
 	s.Concurrency, s.FiberProfile = int(fibers), r.profile(s, fibers, r.fibers, func(stage Stage) Setting { return stage.Concurrency })
+	if s.Asked = (Profiles{s.Rates(), s.FiberProfile}); s.FiberProfile == nil {
+		s.Asked.Fibers = Profile{{Value: fibers}}
+	}
 
 	if rate, set := r.target(TargetRate); set {
 		s.Rate, s.RateProfile = rate, Profile{{Value: rate}}
@@ -131,10 +142,7 @@ func (r *renderer) profile(s *Schedule, value float64, read func(Setting, *float
 }
 
 func (r *renderer) target(name string) (value float64, set bool) {
-	if !slices.Contains(r.plan.Targets, name) {
-		return 0, false
-	}
-	v, err := r.scope.Pull(name)
+	v, err := r.scope.Pull(r.plan.targetWire(name))
 	if err == nil && !v.IsNone() {
 		if value, err = kernel.As[float64](v); err == nil {
 			err = CheckTarget(name, value)

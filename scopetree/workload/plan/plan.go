@@ -45,7 +45,7 @@ type Plan struct {
 	Inherited []string
 	// Shadowed names the captures that a wire of the host would hide, if Root did not declare them.
 	Shadowed []string
-	// Targets names the externs that each phase's scope has for its host to steer it.
+	// Targets has TargetRate and TargetConcurrency, unless the file or its host has a wire of that name.
 	Targets []string
 }
 

@@ -32,6 +32,8 @@ type Schedule struct {
 	RateProfile, FiberProfile        Profile
 	Poisson                          bool
 	Duration, Warmup, Grace, Timeout time.Duration
+	// Asked is the rate and the concurrency by the file alone, whatever the targets hold.
+	Asked Profiles
 	// StageEnds count from the end of the warm-up.
 	StageEnds []time.Duration
 	// Counted says that the phase gives its cycles.

@@ -38,9 +38,10 @@ func (ps *parts) addHoles(holes []Text) {
 }
 
 // NodeProgram is the program of a node's scope. That of a ForEach has the one traversal, and that of a Loop is for one
-// turn, with its counter as an extern.
-func (p *Plan) NodeProgram(n *Node) (src string, program kernel.Option) {
+// turn, with its counter as an extern. Only a phase uses asked.
+func (p *Plan) NodeProgram(n *Node, asked *Asked) (src string, program kernel.Option) {
 	var own parts
+	var controls []stanza.Control
 	own.add(stanza.Statements, "", n.Bindings)
 	own.add(stanza.Comprehension, "", n.ForEach)
 	for _, b := range n.Set {
@@ -56,11 +57,10 @@ func (p *Plan) NodeProgram(n *Node) (src string, program kernel.Option) {
 	if n.Phase != nil {
 		own.add(stanza.Statements, "", n.Phase.Bindings)
 		own.addHoles(n.Phase.Holes)
-		for _, name := range p.Targets {
-			src += "extern " + name + map[string]string{TargetRate: ": f64\n", TargetConcurrency: ": u64\n"}[name]
-		}
+		src += "extern " + p.targetWire(TargetRate) + ": f64\nextern " + p.targetWire(TargetConcurrency) + ": u64\n"
+		controls = p.controlsOf(n.Phase, asked)
 	}
-	scope := stanza.Program{Parts: own, Numerals: p.SweptNumerals}
+	scope := stanza.Program{Parts: own, Numerals: p.SweptNumerals, Controls: controls}
 	if n.ForEach.Value == "" && n.Loop == nil { // The externs of these are their variables, whatever another phase captures.
 		scope.Captures = p.Captures
 	}
@@ -74,7 +74,7 @@ func (p *Plan) NodeProgram(n *Node) (src string, program kernel.Option) {
 }
 
 // OpProgram is the program of an op's scope, which is a child of its phase's.
-func (p *Plan) OpProgram(op *Op) kernel.Option {
+func (p *Plan) OpProgram(phase *Phase, op *Op, asked *Asked) kernel.Option {
 	var own parts
 	own.add(stanza.Statements, "", op.Bindings)
 	own.add(stanza.Condition, "if", op.Condition)
@@ -92,7 +92,9 @@ func (p *Plan) OpProgram(op *Op) kernel.Option {
 	}
 	own.add(stanza.Results, "", op.Result)
 	own.add(stanza.Verdict, "verify", op.Verify)
-	return p.program(stanza.Program{Parts: own, Captures: p.Captures, Numerals: p.SweptNumerals, InheritsWrites: true})
+	return p.program(stanza.Program{
+		Parts: own, Captures: p.Captures, Numerals: p.SweptNumerals, InheritsWrites: true, Controls: p.controlsOf(phase, asked),
+	})
 }
 
 // ReadsReply reports whether the op's result or verify names a part of the reply, such as body or count.

@@ -79,7 +79,7 @@ func schedule(t *testing.T, keys string, args ...string) (plan.Schedule, error) 
 	scope, err := root.Child("params", "", w.Options()...)
 	require.NoError(t, err)
 	for n := w.Root; ; n = n.Children[0] {
-		src, program := w.NodeProgram(n)
+		src, program := w.NodeProgram(n, &plan.Asked{})
 		scope, err = scope.Child(n.Name, src, program)
 		require.NoError(t, err)
 		if n.Phase != nil {
@@ -104,6 +104,7 @@ func TestSchedule(t *testing.T) {
 		got, err := schedule(t, c.keys, strings.Fields(c.args)...)
 		require.NoError(t, err)
 		c.want.Grace = 5 * time.Second
+		c.want.Asked = plan.Profiles{Rates: c.want.Rates(), Fibers: plan.Profile{{Value: float64(c.want.Concurrency)}}}
 		assert.Equal(t, c.want, got, c.keys)
 	}
 	for _, keys := range []string{"cycles: many", "cycles: 18446744073709551615", "concurrency: 0", "concurrency: 1M", "rate: -1", "duration: 30"} {
