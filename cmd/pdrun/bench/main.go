@@ -16,8 +16,8 @@ import (
 // groups lists every row. A new group is a file, and a line here.
 func groups() []group {
 	return []group{
-		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), tileRows(), loadRows(), httpRows(), postgresRows(), startupRows(),
-		fiberRows(), memoryRows(), parquetRows(), metricsRows(), scopeRows(), compileRows(), workerRows(),
+		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), tileRows(), loadRows(), httpRows(), shapingRows(), postgresRows(),
+		startupRows(), fiberRows(), memoryRows(), parquetRows(), metricsRows(), scopeRows(), compileRows(), workerRows(),
 	}
 }
 
