@@ -133,16 +133,16 @@ func TestShopExample(t *testing.T) {
 	assert.Empty(t, s.take())
 }
 
-func TestRateSweepExample(t *testing.T) {
+func TestCapacityExample(t *testing.T) {
 	s := newShop(t, func(http.ResponseWriter, *http.Request) bool { return true })
 	data := tempFile(t, "r.json", "")
-	got := pdrun(t, "", "run", examples+"rate-sweep.yaml", "base_url="+s.URL, "settle=10ms", "length=50ms", "--report", data)
+	got := pdrun(t, "", "run", examples+"capacity.yaml", "base_url="+s.URL, "rates=1..1", "slowest=1h", "length=50ms", "--report", data)
 	require.Equal(t, statusOK, got.status, got.stderr)
 	var steps []string
 	for _, p := range readReport(t, data).Phases {
-		steps = append(steps, fmt.Sprint(p.TargetRate, p.Ops[0].Count, p.Ops[0].Errors))
+		steps = append(steps, fmt.Sprintf("%s %.0f %d %d", p.Name, p.TargetRate, p.Ops[0].Count, p.Ops[0].Errors))
 	}
-	assert.Equal(t, []string{"100 5 0", "200 10 0", "400 20 0", "800 40 0"}, steps)
+	assert.Equal(t, []string{"ramp 400 20 0", "limit 1 1 0"}, steps)
 }
 
 func TestDeadServerGivesCountedErrorsAndAMissedThreshold(t *testing.T) {
