@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -49,6 +50,9 @@ type phaseActor struct {
 	// stopped is why the phase ends early, if it does. Detach lets go of the step's ending.
 	stopped stopPhase
 	detach  func() bool
+
+	// steering is set once the phase knows where it runs. Other goroutines read it.
+	steering atomic.Pointer[steering]
 
 	mu       sync.Mutex
 	warnings []string
@@ -121,8 +125,12 @@ func (a *phaseActor) start(ctx actor.Context) {
 			r.note("phase '%s' is paused until its rate and its concurrency are above 0", a.phase.Plan.Name)
 		}
 	}
-	switch why := whyLocal(a.phase, a.level); {
-	case role.Delegate() != nil && why == "":
+	a.scope.runtime.replies.follow(a.scope, a.phase.Ops)
+	why := whyLocal(a.phase, a.level)
+	onWorkers := role.Delegate() != nil && why == ""
+	a.steering.Store(&steering{phase: a.phase, onWorkers: onWorkers})
+	switch {
+	case onWorkers:
 		a.delegate(role.Delegate())
 	case role.Share() != nil && why != "":
 		a.group.fail(errors.New("it cannot run on a worker: " + why))

@@ -14,6 +14,7 @@
 package actors
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -31,6 +32,10 @@ type Runtime struct {
 	system *actor.ActorSystem
 	root   *Scope
 	ops    load.Totals
+	// replies says where text from a reply may be, which the runtime does not show.
+	replies replyTrail
+	// steering is held through a call of Steer.
+	steering sync.Mutex
 	// scopes and fibers count the live actors.
 	scopes, fibers atomic.Int64
 }

@@ -20,6 +20,8 @@ type Scope struct {
 	pid     *actor.PID
 	// duty, if set, is what the scope's actor does for a workload, besides supervising.
 	duty duty
+	// afterReplies says that the scope started when shared wires could hold text from a reply, so its consts may too.
+	afterReplies bool
 	// life ends when this scope or an ancestor starts to end. A running Receive cannot be interrupted otherwise.
 	life   context.Context
 	cancel context.CancelCauseFunc
@@ -33,7 +35,7 @@ type Scope struct {
 }
 
 func newScope(parent *Scope, r *Runtime, tree *scopetree.Scope) *Scope {
-	s, life := &Scope{runtime: r, tree: tree, parent: parent, stopped: make(chan struct{})}, context.Background()
+	s, life := &Scope{runtime: r, tree: tree, parent: parent, stopped: make(chan struct{}), afterReplies: r.replies.shared.Load()}, context.Background()
 	if parent != nil {
 		life = parent.life
 	}

@@ -277,5 +277,8 @@ func (s *Scope) Names() (names []string) {
 // SetWire writes an extern of the scope, or a visible shared cell. States and children see it at their next read.
 func (s *Scope) SetWire(name string, v any) error { return s.instance.SetWire(name, v) }
 
+// WritableType gives the type that SetWire takes for a name, or the error with which it would refuse any value.
+func (s *Scope) WritableType(name string) (kernel.Type, error) { return s.instance.WritableType(name) }
+
 // Commit performs the scope's write-throughs once, at its own coordinates.
 func (s *Scope) Commit() error { return s.instance.Commit() }

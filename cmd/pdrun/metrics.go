@@ -7,8 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -20,28 +18,6 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/metrics"
 )
-
-// listenAddress is a flag that takes HOST:PORT. Without a host it means loopback, so nothing is exposed by accident.
-type listenAddress string
-
-func (a *listenAddress) String() string { return string(*a) }
-
-func (a *listenAddress) Type() string { return "HOST:PORT" }
-
-func (a *listenAddress) Set(text string) error {
-	if !strings.Contains(text, ":") {
-		text = ":" + text
-	}
-	host, port, splitErr := net.SplitHostPort(text)
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil || splitErr != nil {
-		return errors.New("want PORT or HOST:PORT, with a port from 0 to 65535")
-	}
-	if host == "" {
-		host = "127.0.0.1"
-	}
-	*a = listenAddress(net.JoinHostPort(host, port))
-	return nil
-}
 
 // metricsFlags say where to serve metrics, and for how long.
 type metricsFlags struct {
@@ -82,21 +58,7 @@ func (m *metricsFlags) serve(rt *actors.Runtime, notes io.Writer) (stop func() e
 	}
 	fmt.Fprintf(notes, "metrics at http://%s/metrics\n", listener.Addr())
 
-	server := newMetricsServer(rt)
-	served := make(chan error, 1)
-	go func() { served <- server.Serve(listener) }()
-	return func() error {
-		// A scrape in hand may finish, but a stalled client does not hold up the exit.
-		ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
-		defer cancel()
-		if server.Shutdown(ctx) != nil {
-			_ = server.Close() // It can only fail on the listener, which is closed already.
-		}
-		if err := <-served; !errors.Is(err, http.ErrServerClosed) {
-			return fmt.Errorf("serving metrics: %w", err)
-		}
-		return nil
-	}, nil
+	return serveUntilStopped(newMetricsServer(rt), listener, "metrics"), nil
 }
 
 // maxScrapes is the most scrapes served at once. Each holds every series in memory, in a process that measures latency.
@@ -108,12 +70,7 @@ func newMetricsServer(rt *actors.Runtime) *http.Server {
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}))
-	return &http.Server{
-		Handler:      mux,
-		ReadTimeout:  10 * time.Second,
-		WriteTimeout: 30 * time.Second,
-		IdleTimeout:  2 * time.Minute, // longer than Prometheus's default interval, so that it keeps its connection
-	}
+	return newServer(mux)
 }
 
 // awaitLastScrape waits for --metrics-linger, or until an interrupt.

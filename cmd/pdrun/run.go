@@ -23,6 +23,7 @@ type runFlags struct {
 	compiler                     compileFlags
 	format                       formatFlags
 	metrics                      metricsFlags
+	ui                           uiAddress
 	load                         loadFlags
 	cycles, start, fibers, chunk count
 	shard                        shard
@@ -70,6 +71,7 @@ See 'pdrun help language' and 'pdrun help workloads' for how to write them.`,
 	flags.VarPF(&r.timing, "timing", "", "report times on stderr").NoOptDefVal = "text"
 	flags.BoolVar(&r.stats, "stats", false, "describe the compiled program on stderr")
 	r.load.register(flags)
+	flags.Var(&r.ui, "ui", "serve a page to watch and steer the run, on loopback; its token is $PDRUN_TOKEN, or else printed")
 	r.metrics.register(flags)
 	r.compiler.register(flags)
 	ignore(flags, "warmup", &count{limit: math.MaxUint64})
@@ -100,6 +102,11 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, stop()) }()
+	ctx, stopUI, err := r.ui.serve(ctx, rt, stderr)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopUI()) }()
 
 	src, err := readSource(ctx, args[0], cmd.InOrStdin())
 	if err != nil {

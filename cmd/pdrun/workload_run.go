@@ -118,6 +118,12 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 		return err
 	}
 	defer func() { err = errors.Join(err, stop()) }()
+	interrupt, stopUI, err := r.ui.serve(interrupt, rt, stderr)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopUI()) }()
+	defer context.AfterFunc(interrupt, func() { drain(nil) })()
 
 	closePool, err := r.dialWorkers(interrupt, f, notes)
 	if err != nil {

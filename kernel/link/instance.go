@@ -6,6 +6,7 @@ import (
 	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/internal/check"
 	"github.com/pdrun/pdrun/kernel/internal/core"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -87,6 +88,18 @@ func (in Instance) SetWire(name string, x any) error {
 		return fmt.Errorf("writing '%s': %w", name, err)
 	}
 	return in.instance.SetWire(name, unwrap(v))
+}
+
+// WritableType gives the type that SetWire takes for a name, or the error with which it would refuse any value.
+func (in Instance) WritableType(name string) (kernel.Type, error) {
+	t, err := in.instance.WritableType(name)
+	return kernel.Type(t), err
+}
+
+// ParseValue reads a value of a type as [kernel.WithAssignment] does.
+func ParseValue(text string, t kernel.Type) (kernel.Value, error) {
+	v, err := check.Assigned(text, value.Type(t))
+	return wrap(v), err
 }
 
 // Lookup describes a wire as an inner scope sees it.

@@ -73,7 +73,7 @@ func WithStanza(s stanza.Program) kernel.Option {
 		s.Parts[i].Value = unwrap(v)
 	}
 	return option(func(c *core.Config) error {
-		c.Stanza, c.Captures, c.Inherited, c.Workload = true, s.Captures, s.Inherited, s
+		c.Stanza, c.Captures, c.Inherited, c.Seeded, c.Workload = true, s.Captures, s.Inherited, s.Seeded, s
 		for _, name := range []string{"env", "env_or"} {
 			if s.Hide != nil && c.Funcs[name] == nil {
 				core.Put(&c.Funcs, name, hiding(*library.Lookup(name), s.Hide))

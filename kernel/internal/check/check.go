@@ -73,8 +73,8 @@ type Config struct {
 	Captures []string
 	Depth    int
 	WritesOf *graph.Graph
-	// Inherited is as in a stanza.
-	Inherited []string
+	// Inherited and Seeded are as in a stanza.
+	Inherited, Seeded []string
 	// Numerals is as in a stanza.
 	Numerals map[string]value.Type
 	// Controls is as in a stanza.

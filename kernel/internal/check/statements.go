@@ -83,7 +83,7 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 	}
 	if text, ok := c.assignment(s.Text); ok {
 		var err error
-		if start, err = assigned(text, s.Type); err != nil {
+		if start, err = Assigned(text, s.Type); err != nil {
 			return c.fail(s.Errorf("cannot assign '%s': %w", s.Text, err))
 		}
 	}
@@ -98,12 +98,12 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 		return c.capture(&graph.Node{Wire: s.Text, Pos: s.Pos, Types: []value.Type{s.Type}, Values: []value.Value{start}}).Result()
 	}
 	n := c.source(graph.Extern, s.Name, s.Type)
-	n.Values = []value.Value{start}
+	n.Values, n.Seeded = []value.Value{start}, c.parent == nil && slices.Contains(c.Seeded, s.Text)
 	return n.Result()
 }
 
-// assigned reads an assignment's text as the type or, failing that, as a count such as 10k, or as a number is written in source.
-func assigned(text string, t value.Type) (value.Value, error) {
+// Assigned reads an assignment's text as the type or, failing that, as a count such as 10k, or as a number is written in source.
+func Assigned(text string, t value.Type) (value.Value, error) {
 	v, err := adapt.Exact(value.OfStr(text), t)
 	if err == nil || !t.IsInteger() && !t.IsFloat() {
 		return v, err

@@ -92,6 +92,12 @@ func (in *Instance) SetWire(name string, v value.Value) error {
 	return t.wireCell.store(in.wiring, x)
 }
 
+// WritableType gives the type that SetWire takes for a name, or the error with which it would refuse any value.
+func (in *Instance) WritableType(name string) (value.Type, error) {
+	t, err := locked(in, func(owner *State) (target, error) { return owner.target(name) })
+	return t.typ, err
+}
+
 // Commit performs the scope's write-throughs, at its own coordinates.
 func (in *Instance) Commit() error {
 	c, err := locked(in, (*State).newCommit)

@@ -50,8 +50,12 @@ func (in *Instance) restore(n *graph.Node) (input, error) {
 		return input{Source: Source{value: v}}, nil
 	}
 	slot, err := in.inherit(n)
-	if err == nil && !n.Private && (slot.own || slot.wireCell == nil) {
+	switch {
+	case err != nil || n.Private:
+	case slot.wireCell == nil:
 		slot = input{Source: Source{value: v}}
+	case slot.own: // An extern keeps its cell, so that it can be written as in the scope that the snapshot is of.
+		slot.wireCell.cell.Store(v)
 	}
 	return slot, err
 }

@@ -194,6 +194,8 @@ func (in *Instance) inherit(n *graph.Node) (input, error) {
 		return input{}, err
 	case f != nil && f.typ != value.Dyn && f.typ != n.Types[0] && n.Types[0] != value.Dyn && !adapt.Boundary(f.typ, n.Types[0]):
 		return input{}, fmt.Errorf("%w: the outer wire is %s, not %s", ErrTypeMismatch, f.typ, n.Types[0])
+	case f == nil && n.Seeded && !source.value.IsNone():
+		return in.ownExtern(n, source.value)
 	case f != nil || !source.value.IsNone() || source.bound && n.Kind == graph.Outer:
 		return input{Source: source}, nil
 	}
@@ -206,6 +208,11 @@ func (in *Instance) inherit(n *graph.Node) (input, error) {
 	case v.IsNone():
 		v = n.Values[0]
 	}
+	return in.ownExtern(n, v)
+}
+
+// ownExtern starts an extern that the scope may write.
+func (in *Instance) ownExtern(n *graph.Node, v value.Value) (_ input, err error) {
 	if v, err = adapt.Whole(v, n.Types[0]); err != nil || in.alone {
 		return input{Source: Source{value: v}, own: true}, err
 	}

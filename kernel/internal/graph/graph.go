@@ -76,6 +76,8 @@ type Node struct {
 	FallsThrough bool
 	// Private marks an extern that each state has to itself, and that no outer scope fills.
 	Private bool
+	// Seeded marks an extern that takes only its first value from an outer const, and so stays writable.
+	Seeded bool
 	// Export is the key by which inner scopes ask for this source, when they inline a cone above it. No source can spell
 	// it, so nothing shadows it. Imported marks the node that asks.
 	Export   string

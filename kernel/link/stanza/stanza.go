@@ -18,6 +18,8 @@ type Program struct {
 	// Inherited names shared wires of the program that give way to an outer wire of the same name. If that is shared, the
 	// program has no cell of its own. Any other gives the cell its first value.
 	Inherited []string
+	// Seeded names externs that keep a cell of their own if an outer const has the name, which gives only their first value.
+	Seeded []string
 	// InheritsWrites adds the write-throughs of the parent scope to the program's own.
 	InheritsWrites bool
 	// Numerals names wires that are text, but spell a number or a bool of the given type, and stand for it where one is needed. They

@@ -25,6 +25,8 @@ type Plan struct {
 	MaskedSource string
 	// Secrets grow during the run, since bindings and sweeps come by some only then.
 	Secrets *secret.Set
+	// Seeded names the externs whose first value an override gives.
+	Seeded []string
 	// Warnings lists what is allowed but has no effect, such as an override that a phase's own value beats.
 	Warnings []error
 

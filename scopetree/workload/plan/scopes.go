@@ -62,7 +62,7 @@ func (p *Plan) NodeProgram(n *Node, asked *Asked) (src string, program kernel.Op
 	}
 	scope := stanza.Program{Parts: own, Numerals: p.SweptNumerals, Controls: controls}
 	if n.ForEach.Value == "" && n.Loop == nil { // The externs of these are their variables, whatever another phase captures.
-		scope.Captures = p.Captures
+		scope.Captures, scope.Seeded = p.Captures, p.Seeded
 	}
 	if n == p.Root {
 		scope.Inherited = p.Inherited

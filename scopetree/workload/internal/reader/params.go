@@ -122,6 +122,9 @@ func (r *reader) readParams(params entries, variables []string, used words) {
 			if r.run[name] = text; declared || used.holes[name] || r.externs[name] != "" || r.hasOuterValue(name) {
 				r.setParam(name, value)
 			}
+			if !declared && r.externs[name] != "" {
+				r.plan.Seeded = append(r.plan.Seeded, name)
+			}
 		}
 	}
 }
