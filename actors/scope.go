@@ -20,12 +20,12 @@ type Scope struct {
 	pid     *actor.PID
 	// duty, if set, is what the scope's actor does for a workload, besides supervising.
 	duty duty
-	// afterReplies says that the scope started when shared wires could hold text from a reply, so its consts may too.
-	afterReplies bool
 	// life ends when this scope or an ancestor starts to end. A running Receive cannot be interrupted otherwise.
 	life   context.Context
 	cancel context.CancelCauseFunc
 	ending atomic.Bool
+	// afterReplies says that the scope started when shared wires could hold text from a reply, so its consts may too.
+	afterReplies bool
 	// stopped is closed once all actors beneath have stopped and the wires are released.
 	stopped chan struct{}
 
