@@ -77,9 +77,9 @@ func (a *phaseActor) Receive(ctx actor.Context) {
 func (a *phaseActor) steer(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case setRate:
-		if a.isSteerable() {
+		if now := a.job.Now(); a.isSteerable() && now < a.job.End() { // After the end, a pause would hold the fibers for the grace.
 			oldest, next := a.job.Progress()
-			a.pacer = a.pacer.WithRates(a.job.Now(), plan.Profile(msg), oldest, next)
+			a.pacer = a.pacer.WithRates(now, plan.Profile(msg), oldest, next)
 			a.job.SetPacer(a.pacer)
 		}
 	case resize:

@@ -134,6 +134,24 @@ phases:
 		assert.InEpsilon(t, 7500, sent, 0.02)
 		assertEachCycleOnce(t, d.sent)
 	})
+	for _, rest := range []string{"", ", {duration: 1s}"} {
+		onFakeClock(t, "of concurrency down to 0, amid a stanza"+rest, func(t *testing.T) {
+			began, d := time.Now(), &echo{answer: func(context.Context, string) (string, error) {
+				time.Sleep(70 * time.Millisecond)
+				return `{"id": 1}`, nil
+			}}
+			p := runWhole(t, d, `
+phases:
+	p:
+		concurrency: 4
+		warmup: 1s
+		stages: [{duration: 1s, concurrency: 0}`+rest+`]
+		ops: {a: {stmt: x, capture: {id: /id}}, b: "{id}"}`).Phases[0]
+			assert.Less(t, time.Since(began), 3100*time.Millisecond, "it does not wait for the grace")
+			assert.Zero(t, p.TargetRate)
+			assert.False(t, p.Behind)
+		})
+	}
 	onFakeClock(t, "poisson", func(t *testing.T) {
 		var runs [2][]time.Duration
 		for i := range runs {
@@ -178,6 +196,13 @@ phases:
 		assert.Equal(t, []string{"3", "3"}, d.sent[5:])
 		assert.True(t, figures.Phases[0].Complete && figures.Held() && !figures.Interrupted)
 	})
+	onFakeClock(t, "a daemon may have a warm-up", func(t *testing.T) {
+		figures := runWhole(t, &echo{}, `
+phases:
+	refresh: {daemon: true, rate: 1, warmup: 2s, ops: {o: x}}
+	use: {rate: 2, duration: 4500ms, ops: {o: x}}`)
+		assert.EqualValues(t, 3, figures.Phases[0].Count)
+	})
 	onFakeClock(t, "a daemon alone is an ordinary phase", func(t *testing.T) {
 		assert.EqualValues(t, 1, runWhole(t, &echo{}, `phases: {refresh: {daemon: true, ops: {o: x}}}`).Phases[0].Count)
 	})
@@ -211,6 +236,8 @@ func TestStopRules(t *testing.T) {
 		{keys: `errors: counter, stop_when: "p50 > 10ms"`, ops: 70, stopped: "p50 > 10ms"},
 		{keys: `cycles: 35, stop_when: ["errors > 5%"]`, ops: 35, stopped: "errors > 5%"},
 		{keys: `error_rate_max: 0.1`, ops: 50, stopped: "error_rate_max: 0.1"},
+		{keys: `cycles: 40, error_rate_max: 0.1`, ops: 40, stopped: "error_rate_max: 0.1"},
+		{keys: `stop_when: [{when: "result_failure > 15", effect: stop}]`, ops: 50, stopped: "result_failure", passes: true},
 		{keys: `timeout: 1550ms`, ops: 16, stopped: "timeout of 1.55s"},
 		{keys: `stop_when: [{when: "(cycles_total > 25) & (result_failure > most)"}]`, ops: 50, stopped: "cycles_total"},
 		{keys: `stop_when: [{when: "elapsed_ms > 1500", effect: stop}]`, ops: 20, stopped: "elapsed_ms", passes: true},
@@ -288,6 +315,11 @@ func TestASearchFindsTheCapacity(t *testing.T) {
 		assert.InEpsilon(t, 70, figures.Searches[0].Rate, 0.05)
 		assert.Positive(t, overloads.Load())
 	})
+	onFakeClock(t, "so do those of an op that no threshold names", func(t *testing.T) {
+		figures := runWhole(t, queueing(70, new(atomic.Int64)),
+			`phases: {p: {search: {rate: 10..200}, duration: 20s, thresholds: ["a.errors < 1%"], ops: {a: x, b: y}}}`)
+		assert.InEpsilon(t, 70, figures.Searches[0].Rate, 0.05)
+	})
 }
 
 func TestShapingThatCannotWorkIsRefused(t *testing.T) {
@@ -307,6 +339,8 @@ func TestShapingThatCannotWorkIsRefused(t *testing.T) {
 		`stop_when: [{when: "errors > 1", effect: explode}]`:         "fail or stop",
 		`stop_when: ["errors < 1%"]`:                                 "is true of a phase that is well",
 		`error_rate_max: 5`:                                          "from 0 to 1",
+		`stop_when: [{when: "cycle > 5"}]`:                           "'cycles_total' counts",
+		`daemon: true, for_each: "_k in 1, 2"`:                       "never leave the first step",
 		`daemon: maybe`:                                              "true or false",
 	} {
 		l := loadOf(t, &echo{}, "ops: {o: x}")

@@ -45,7 +45,7 @@ func (pool *Pool) run(ctx context.Context, w *plan.Plan, a delegation.Assignment
 	if first := pool.workload; first.File != w.File || first.Source != w.Source || !maps.Equal(first.Overrides, w.Overrides) {
 		return errors.New("the pool has run another workload: close it, and dial again")
 	}
-	if job.Units() == 0 {
+	if job.Units() == 0 && !job.EndsByTime() {
 		return nil
 	}
 	data, err := pool.wrap(a)
@@ -147,6 +147,11 @@ func (pool *Pool) lease(ctx context.Context) {
 	}
 	pool.await(ctx, func() bool { return !p.leasing || p.allocator.finished() || len(pool.members) == 0 })
 	p.leasing = false
+	if p.allocator.finished() && p.job.EndsByTime() { // The time after the last op is part of the phase, as a closing pause is.
+		rest, cancel := context.WithDeadline(ctx, p.began.Add(p.job.End()))
+		defer cancel()
+		pool.await(rest, func() bool { return p.err != nil })
+	}
 }
 
 // conclude stops the workers, and takes in their last figures.

@@ -56,6 +56,19 @@ func TestClosingTheRuntimeStopsItsWorkers(t *testing.T) {
 	assert.ErrorIs(t, <-ended, scopetree.ErrEnded)
 }
 
+func TestAClosingPauseIsPartOfThePhase(t *testing.T) {
+	for stages, ops := range map[string]uint64{
+		"rate: 100, stages: [{duration: 10ms}, {duration: 0s, rate: 0}, {duration: 490ms}]": 1,
+		"stages: [{duration: 500ms, rate: 0}]":                                              0,
+	} {
+		rt, load := hired(t, func(http.ResponseWriter, *http.Request) {})
+		figures, err := rt.RunWorkload(t.Context(), load(stages))
+		require.NoError(t, err)
+		assert.Equal(t, ops, figures.Phases[0].Count)
+		assert.GreaterOrEqual(t, figures.Phases[0].Seconds, 0.5)
+	}
+}
+
 func TestAPoolRunsOneWorkload(t *testing.T) {
 	rt, load := hired(t, func(http.ResponseWriter, *http.Request) {})
 	first := load("cycles: 3")

@@ -25,6 +25,12 @@ func (j *Job) Units() uint64 {
 	return (total-1+j.lead())/j.unit + 1
 }
 
+// End is the time on the phase's clock at which no more ops are due.
+func (j *Job) End() time.Duration { return j.end }
+
+// EndsByTime reports whether the phase lasts until its End, since it does not run out of cycles before.
+func (j *Job) EndsByTime() bool { return j.pacing.Load().total < j.limit }
+
 // Draining is closed when the phase is told to start no more ops.
 func (j *Job) Draining() <-chan struct{} { return j.draining.Done() }
 

@@ -25,6 +25,9 @@ func (j *Job) TrippedRule() (why string, passes bool, _ error) {
 	j.judging.Lock()
 	defer j.judging.Unlock()
 	for i, rule := range j.phase.Plan.StopRules {
+		if j.took.Load() != nil { // There are no more ops to wait for.
+			rule.MinOps = 0
+		}
 		text, trips := rule.Rule, false
 		if scope := j.phase.Conditions[i]; scope != nil {
 			var err error

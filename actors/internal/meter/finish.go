@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pdrun/pdrun/actors/internal/pace"
 	"github.com/pdrun/pdrun/fiber/report"
 )
 
@@ -57,7 +56,7 @@ func (m *Meter) figures(elapsed time.Duration) *report.Phase {
 // lastReply is the seconds that the wait for the last reply may have taken.
 func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float64, behind bool) {
 	s, all, elapsed := m.spec.Schedule, &m.sum, took.Seconds()
-	if rate = m.pacer.Rate(s.Warmup + took); rate == pace.Unpaced {
+	if rate = m.pacer.Rate(s.Warmup + took); !m.pacer.PacedUntil(s.Warmup + took) {
 		return elapsed, 0, false
 	}
 	if !m.pacer.Steady() { // The aim is the mean of the rates.

@@ -35,6 +35,8 @@ type Pacer struct {
 	// random is nil if ops are evenly spaced.
 	random *arrivals
 	varies bool
+	// wasUnpaced says that some time after the warm-up, which has ended, was not paced.
+	wasUnpaced bool
 }
 
 // stretch is a time in which the rate follows a straight line.
@@ -61,6 +63,8 @@ func (p Pacer) WithRates(at time.Duration, rates plan.Profile, oldest, next uint
 	before := float64(next)
 	if now := p.stretchAt(at); now.rate != Unpaced && rates != nil {
 		before = now.area(at)
+	} else if now.rate == Unpaced && at > p.warmup {
+		p.wasUnpaced = true
 	}
 	first := max(p.indexOf(p.place(oldest)), 0)
 	p.stretches = slices.DeleteFunc(slices.Clone(p.stretches[first:]), func(old stretch) bool { return old.start > at || old.before > before })
@@ -167,6 +171,9 @@ func (p Pacer) Rate(t time.Duration) float64 {
 
 // WarmupOps counts the ops that are due in the warm-up. It is 0 without pacing.
 func (p Pacer) WarmupOps() uint64 { return p.warm }
+
+// PacedUntil reports whether there was a rate all the way from the warm-up to a time.
+func (p Pacer) PacedUntil(t time.Duration) bool { return !p.wasUnpaced && p.Rate(t) != Unpaced }
 
 // Steady reports whether all the ops have been spaced alike.
 func (p Pacer) Steady() bool { return !p.varies }

@@ -64,7 +64,13 @@ func (l *Level) adapt(p *load.Phase) {
 	}
 	if !s.Counted && (l.endless || s.Duration > 0) {
 		s.Ops = math.MaxUint64 - s.Start
+	} else if !s.Counted && l.walk.isSerial() && l.withinDaemon() {
+		s.Warmup = 0 // It runs one stanza in place of an endless time, and that would fall in the warm-up.
 	}
+}
+
+func (l *Level) withinDaemon() bool {
+	return l != nil && (l.node != nil && l.node.Daemon || l.parent.withinDaemon())
 }
 
 // startCondition starts the scope in which a rule's condition is tested. It gives nil for a rule that has none.

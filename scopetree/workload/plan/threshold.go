@@ -35,5 +35,5 @@ func (t Threshold) OnErrors() bool { return t.Metric == ErrorCount || t.Metric =
 func (p *Phase) JudgesErrors(op string) bool {
 	judges := func(t Threshold) bool { return t.OnErrors() && (t.Op == "" || t.Op == op) }
 	return slices.ContainsFunc(p.Thresholds, judges) ||
-		slices.ContainsFunc(p.StopRules, func(rule StopRule) bool { return judges(rule.Threshold) && !rule.Passes })
+		slices.ContainsFunc(p.StopRules, func(rule StopRule) bool { return judges(rule.Threshold) })
 }

@@ -111,6 +111,7 @@ func (r *reader) readPhase(e entry) {
 	}
 	if r.addPhase(e.name, n); r.isDaemon(e.name, es) && n != nil {
 		r.phases[e.name].Daemon = true
+		r.checkDaemonSweep(n)
 	}
 }
 
@@ -169,7 +170,7 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 	for _, rule := range items(es.get("thresholds")) {
 		p.Thresholds = append(p.Thresholds, r.threshold(r.fill(ls.phase, r.text(rule)), sources))
 	}
-	r.shape(p, ls, es)
+	r.shape(p, ls, es, sources)
 	r.stopRules(p, es, sources)
 	var ratios []int
 	names := map[string]bool{}

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/pdrun/pdrun/kernel/link/numeral"
+	"github.com/pdrun/pdrun/kernel/link/stanza/outline"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
@@ -24,7 +25,7 @@ func (r *reader) targets() []string {
 }
 
 // shape reads a phase's stages, arrivals and search, once it has its settings and thresholds.
-func (r *reader) shape(p *plan.Phase, ls layers, es entries) {
+func (r *reader) shape(p *plan.Phase, ls layers, es entries, ops []opSource) {
 	r.oneOf(es, "stages", "duration")
 	for _, key := range []string{"stages", "rate", "cycles", "daemon"} {
 		r.oneOf(es, "search", key)
@@ -41,7 +42,7 @@ func (r *reader) shape(p *plan.Phase, ls layers, es entries) {
 		r.failAt(p.Duration.Offset, "the phase '%s' takes its duration from its stages", p.Name)
 	}
 	if search := es.get("search"); search != nil {
-		r.search(p, ls, search)
+		r.search(p, ls, search, ops)
 	}
 	arrivals := r.fill(p.Name, r.text(es.get("arrivals")))
 	switch p.Poisson = strings.EqualFold(arrivals.Value, "poisson"); {
@@ -72,7 +73,7 @@ func (r *reader) setting(p *plan.Phase, key string, t plan.Text) plan.Setting {
 	return plan.Setting{Template: template, Offset: t.Offset, Hint: settingHint(key, template)}
 }
 
-func (r *reader) search(p *plan.Phase, ls layers, n *yaml.Node) {
+func (r *reader) search(p *plan.Phase, ls layers, n *yaml.Node, ops []opSource) {
 	t := r.fill(p.Name, r.text(r.only(n, "'search'", "rate").get("rate")))
 	from, to, _ := strings.Cut(t.Value, "..")
 	lowest, fromErr := numeral.ParseAmount(strings.TrimSpace(from))
@@ -88,10 +89,19 @@ func (r *reader) search(p *plan.Phase, ls layers, n *yaml.Node) {
 	if override, _ := r.phaseOverride(p.Name, "rate"); override != "" {
 		r.failAt(nowhere, "the override '%s' has no effect, since the phase '%s' searches for its rate", override, p.Name)
 	}
+	delete(r.applied, use{p.Name, "rate"})
 	p.Search, p.Rate = &plan.Search{Lowest: lowest, Highest: highest}, plan.Setting{}
 	// An overloaded server may fail ops. That is a step that misses, and must neither end the run nor pass.
-	if _, hasPolicy := r.lookup(ls, true, "errors"); !hasPolicy && !slices.ContainsFunc(p.Thresholds, plan.Threshold.OnErrors) {
+	if _, hasPolicy := r.lookup(ls, true, "errors"); hasPolicy {
+		return
+	}
+	if !slices.ContainsFunc(p.Thresholds, plan.Threshold.OnErrors) {
 		p.Thresholds = append(p.Thresholds, plan.Threshold{Rule: "errors < 1", Metric: plan.ErrorCount, Limit: 1})
+	}
+	for _, op := range ops {
+		if !p.JudgesErrors(op.name) {
+			p.Thresholds = append(p.Thresholds, plan.Threshold{Rule: op.name + ".errors < 1", Op: op.name, Metric: plan.ErrorCount, Limit: 1})
+		}
 	}
 }
 
@@ -103,4 +113,19 @@ func (r *reader) isDaemon(phase string, es entries) bool {
 		r.failAt(t.Offset, "'daemon' is true or false, not '%s'", t.Value)
 	}
 	return yes
+}
+
+// checkDaemonSweep refuses a daemon's sweep whose first step would never end, so that the others would not run.
+func (r *reader) checkDaemonSweep(sweep *plan.Node) {
+	if sweep.ForEach.Value == "" {
+		return
+	}
+	p := sweep.Children[0].Phase
+	if p == nil || p.Cycles.Template != nil || p.Duration.Template != nil || len(p.Stages) > 0 {
+		return
+	}
+	words, _ := outline.Mentions(p.Bindings.Value)
+	if !slices.Contains(words, "cursor") && !slices.ContainsFunc(p.StopRules, func(rule plan.StopRule) bool { return rule.Passes }) {
+		r.failAt(sweep.ForEach.Offset, "the daemon '%s' would never leave the first step of its sweep; give it 'cycles' or a 'duration'", p.Name)
+	}
 }

@@ -45,7 +45,11 @@ func (r *reader) stopRule(p *plan.Phase, n *yaml.Node, ops []opSource) (rule pla
 		if !r.isThreshold(when.Value) {
 			rule.When = r.condition(when)
 			rule.Rule = rule.When.Value
-			if reads := outline.OfCondition(rule.Rule).Reads; slices.Contains(reads, plan.ResultFailure) || slices.Contains(reads, plan.AttemptFailure) {
+			reads := outline.OfCondition(rule.Rule).Reads
+			if slices.Contains(reads, "cycle") {
+				r.fail(when, "'cycle' belongs to an op, so a rule of the phase cannot read it; '%s' counts the ops so far", plan.CyclesTotal)
+			}
+			if slices.Contains(reads, plan.ResultFailure) || slices.Contains(reads, plan.AttemptFailure) {
 				rule.Metric = plan.ErrorCount
 			}
 			return rule
