@@ -262,6 +262,20 @@ phases:
 			assert.Equal(t, []bool{c.passes, c.passes, false}, []bool{figures.Held(), figures.NotRun == 0, figures.Interrupted})
 		})
 	}
+	for fibers, keepsUp := range map[int]bool{1: false, 40: true} {
+		onFakeClock(t, fmt.Sprint("the rate of a stopped phase, with fibers: ", fibers), func(t *testing.T) {
+			p := runWhole(t, taking(1500*time.Millisecond), fmt.Sprintf(`
+phases:
+	p:
+		rate: 20
+		concurrency: %d
+		duration: 1h
+		stop_when: [{when: "elapsed_ms > 500", effect: stop}]
+		thresholds: ["rate > 15"]
+		ops: {o: x}`, fibers)).Phases[0]
+			assert.Equal(t, []bool{keepsUp, keepsUp}, []bool{p.Held(), !p.Behind})
+		})
+	}
 	onFakeClock(t, "a server that hangs", func(t *testing.T) {
 		began, d := time.Now(), &echo{answer: func(ctx context.Context, _ string) (string, error) {
 			<-ctx.Done()

@@ -12,6 +12,7 @@ import (
 func (j *Job) Stop() {
 	j.drain()
 	if j.took.Load() == nil && j.stopTimer == nil {
+		j.meter.Stop(j.elapsed())
 		j.stopTimer = time.AfterFunc(j.phase.Schedule.Grace, j.expire)
 	}
 }

@@ -78,7 +78,7 @@ func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float
 	}
 	// The wait for the last reply is no lateness.
 	late := elapsed - lastReply - scheduled
-	if all.Missed == 0 && late <= float64(lateShare*scheduled)+lateSeconds {
+	if all.Missed == 0 && !m.droppedBacklog() && late <= float64(lateShare*scheduled)+lateSeconds {
 		return scheduled, rate, false
 	}
 	return max(elapsed, scheduled), rate, true

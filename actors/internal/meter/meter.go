@@ -54,6 +54,8 @@ type Meter struct {
 		elapsed time.Duration
 		cycles  uint64
 	}
+	// stoppedAt is set by Stop.
+	stoppedAt time.Duration
 	// workers and twice are set by Spread.
 	workers int
 	twice   uint64

@@ -27,6 +27,19 @@ func (m *Meter) Trips(rule plan.StopRule, elapsed time.Duration) (_ report.Verdi
 	return v, v.Measured != nil && !v.Held
 }
 
+// Stop notes the time from which the phase starts no more ops.
+func (m *Meter) Stop(elapsed time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.stoppedAt = elapsed
+}
+
+// droppedBacklog reports whether a paced phase was stopped with ops that were overdue, and so were never sent.
+func (m *Meter) droppedBacklog() bool {
+	by := time.Duration((float64((1-lateShare)*m.stoppedAt.Seconds()) - lateSeconds) * float64(time.Second))
+	return by > 0 && m.sum.cycles() < m.due(by)
+}
+
 // Counts gives the counts so far. Their times and rates are not set.
 func (m *Meter) Counts() report.Figures {
 	m.mu.Lock()
