@@ -238,6 +238,8 @@ func TestStopRules(t *testing.T) {
 		{keys: `error_rate_max: 0.1`, ops: 50, stopped: "error_rate_max: 0.1"},
 		{keys: `cycles: 40, error_rate_max: 0.1`, ops: 40, stopped: "error_rate_max: 0.1"},
 		{keys: `stop_when: [{when: "result_failure > 15", effect: stop}]`, ops: 50, stopped: "result_failure", passes: true},
+		{keys: `bindings: "more := most + 3", stop_when: [{when: "cycles_total > more"}]`, ops: 20, stopped: "more"},
+		{keys: `bindings: "most := most + 1", stop_when: [{when: "most > 27"}]`, ops: 20, stopped: "most"},
 		{keys: `timeout: 1550ms`, ops: 16, stopped: "timeout of 1.55s"},
 		{keys: `stop_when: [{when: "(cycles_total > 25) & (result_failure > most)"}]`, ops: 50, stopped: "cycles_total"},
 		{keys: `stop_when: [{when: "elapsed_ms > 1500", effect: stop}]`, ops: 20, stopped: "elapsed_ms", passes: true},
@@ -355,6 +357,7 @@ func TestShapingThatCannotWorkIsRefused(t *testing.T) {
 		`error_rate_max: 5`:                                          "from 0 to 1",
 		`stop_when: [{when: "cycle > 5"}]`:                           "'cycles_total' counts",
 		`daemon: true, for_each: "_k in 1, 2"`:                       "never leave the first step",
+		`bindings: "id := cycle * 2", stop_when: [{when: "id > 5"}]`: "each op has its own 'id'",
 		`daemon: maybe`:                                              "true or false",
 	} {
 		l := loadOf(t, &echo{}, "ops: {o: x}")

@@ -84,7 +84,16 @@ func (l *Level) startCondition(rule plan.StopRule) (*scopetree.Scope, error) {
 		return nil, err
 	}
 	scope, _, err := spawnNumbered(l.Scope, "stop_when", p)
-	return scope, l.walk.unlessUnknowable(err)
+	if err != nil {
+		return nil, l.walk.unlessUnknowable(err)
+	}
+	for _, w := range scope.Wirings() { // The rule would see only the first value of such a wire.
+		if wire, _ := scope.Program().Wire(w.Name); w.Form == "capture" || w.Form == "compiled into the op" && !wire.Volatile {
+			return nil, l.walk.Workload.Errorf(rule.When.Offset,
+				"each op has its own '%s', so a rule of the phase cannot read it; have the op write it to a shared wire", w.Name)
+		}
+	}
+	return scope, nil
 }
 
 // compileOp gives nil without an error if a check cannot tell whether the op's scope would start.
