@@ -204,6 +204,8 @@ func whyLocal(p load.Phase, level *scenario.Level) string {
 		return "it runs beside other phases"
 	case p.Schedule.FiberProfile != nil || p.Schedule.Concurrency == 0 || slices.Equal(p.Schedule.Rates(), plan.Paused()):
 		return "its concurrency changes, or it starts paused"
+	case slices.ContainsFunc(p.Ops, (*ops.Program).SetsControl):
+		return "it sets its own rate or concurrency"
 	case slices.ContainsFunc(p.Ops, (*ops.Program).WritesShared):
 		return "it writes a shared wire"
 	case p.Workload.ReadsHostCell() != "":

@@ -85,11 +85,12 @@ func (s *Scope) parse(name, text string) (kernel.Value, error) {
 		text = strings.TrimSpace(text)
 	}
 	phase, isPhase := s.duty.(*phaseActor)
-	isTarget := isPhase && slices.Contains(phase.run.walk.Workload.Targets, name)
+	target := strings.TrimPrefix(name, "__") // A target gives way to a wire of the file's that has its name.
+	isTarget := isPhase && (target == plan.TargetRate || target == plan.TargetConcurrency) && name == phase.run.walk.Workload.TargetWire(target)
 	switch {
 	case isTarget && strings.EqualFold(text, "none"):
 		return kernel.Value{}, nil
-	case isTarget && name == plan.TargetRate && phase.level.SearchRate > 0:
+	case isTarget && target == plan.TargetRate && phase.level.SearchRate > 0:
 		return kernel.Value{}, errors.New("a step of a search keeps its own rate")
 	}
 	v, err := link.ParseValue(text, t)
@@ -100,7 +101,7 @@ func (s *Scope) parse(name, text string) (kernel.Value, error) {
 	case isTarget && notNumber != nil:
 		return v, fmt.Errorf("'%s' cannot be that large", name)
 	case isTarget:
-		return v, plan.CheckTarget(name, x)
+		return v, plan.CheckTarget(target, x)
 	default:
 		return v, nil
 	}

@@ -254,6 +254,22 @@ phases:
 	assert.Subset(t, s.values(), map[string]string{"/shop/written": "***", "/shop/p/first": "***"})
 }
 
+func TestAPhaseThatSteersItselfCanBeSteered(t *testing.T) {
+	t.Parallel()
+	s := serve(t, `
+bindings: "extern target_rate: f64 = 1"
+phases: {p: {rate: 7, duration: 1h, bindings: 'kept := control_set("rate", control("rate"))', ops: {o: {uri: "/{target_rate}"}}}}
+`, nil)
+	for body, want := range map[string]int{"-1": http.StatusBadRequest, "none": http.StatusOK} {
+		code, text := s.call("PUT", "/wires/p/__target_rate", body)
+		assert.Equal(t, want, code, text)
+	}
+	code, text := s.call("PUT", "/wires/p/__target_rate", "20")
+	require.Equal(t, http.StatusOK, code, text)
+	s.awaitTarget("p", 20)
+	assert.Equal(t, "20.0", s.values()["/shop/p/__target_rate"])
+}
+
 func TestHistory(t *testing.T) {
 	at := func(seconds time.Duration, errors uint64) report.Status {
 		return report.Status{Phase: "p", Elapsed: seconds * time.Second, Errors: errors, Response: report.Latency{P99: 250}}

@@ -144,7 +144,7 @@ function newField(cell, refusal) {
   input.setAttribute("aria-label", "New value of " + path);
   input.autocomplete = "off";
   input.placeholder = cell.type;
-  if (cell.name.startsWith("target_")) input.title = "A number, or none to follow the file again";
+  if (/^(__)?target_(rate|concurrency)$/.test(cell.name)) input.title = "A number, or none to follow the file again";
   form.onsubmit = async event => {
     event.preventDefault();
     const why = await call("PUT", "wires" + path.split("/").map(encodeURIComponent).join("/"), input.value)

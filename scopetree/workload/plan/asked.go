@@ -47,9 +47,9 @@ func (a *Asked) concurrency() float64 {
 
 // controlsOf describes the controls of a phase to its program and to those of its ops.
 func (p *Plan) controlsOf(phase *Phase, asked *Asked) []stanza.Control {
-	rate := stanza.Control{Name: "rate", Wire: p.targetWire(TargetRate), Asked: asked.rate}
+	rate := stanza.Control{Name: "rate", Wire: p.TargetWire(TargetRate), Asked: asked.rate}
 	if phase.Search != nil {
 		rate.WhyFixed = "the phase searches for its rate"
 	}
-	return []stanza.Control{rate, {Name: "concurrency", Wire: p.targetWire(TargetConcurrency), Asked: asked.concurrency}}
+	return []stanza.Control{rate, {Name: "concurrency", Wire: p.TargetWire(TargetConcurrency), Asked: asked.concurrency}}
 }

@@ -18,8 +18,8 @@ const (
 	TargetConcurrency = "target_concurrency"
 )
 
-// targetWire is the name of a target's extern. It steps aside if the file or the host has a wire of the target's own name.
-func (p *Plan) targetWire(target string) string {
+// TargetWire is the name of a target's extern. It steps aside if the file or the host has a wire of the target's own name.
+func (p *Plan) TargetWire(target string) string {
 	if slices.Contains(p.Targets, target) {
 		return target
 	}
@@ -59,7 +59,7 @@ func (p *Plan) ControlSources(phase *Phase, scope *scopetree.Scope) ([]link.Noti
 		cells = append(cells, r.sources(stage.Rate, stage.Concurrency)...)
 	}
 	for _, name := range []string{TargetRate, TargetConcurrency} {
-		target, err := scope.Sources(p.targetWire(name))
+		target, err := scope.Sources(p.TargetWire(name))
 		cells, r.err = append(cells, target...), cmp.Or(r.err, err)
 	}
 	return cells, r.err
@@ -142,7 +142,7 @@ func (r *renderer) profile(s *Schedule, value float64, read func(Setting, *float
 }
 
 func (r *renderer) target(name string) (value float64, set bool) {
-	v, err := r.scope.Pull(r.plan.targetWire(name))
+	v, err := r.scope.Pull(r.plan.TargetWire(name))
 	if err == nil && !v.IsNone() {
 		if value, err = kernel.As[float64](v); err == nil {
 			err = CheckTarget(name, value)

@@ -57,7 +57,7 @@ func (p *Plan) NodeProgram(n *Node, asked *Asked) (src string, program kernel.Op
 	if n.Phase != nil {
 		own.add(stanza.Statements, "", n.Phase.Bindings)
 		own.addHoles(n.Phase.Holes)
-		src += "extern " + p.targetWire(TargetRate) + ": f64\nextern " + p.targetWire(TargetConcurrency) + ": u64\n"
+		src += "extern " + p.TargetWire(TargetRate) + ": f64\nextern " + p.TargetWire(TargetConcurrency) + ": u64\n"
 		controls = p.controlsOf(n.Phase, asked)
 	}
 	scope := stanza.Program{Parts: own, Numerals: p.SweptNumerals, Controls: controls}
