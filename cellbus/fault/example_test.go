@@ -3,6 +3,7 @@
 package fault_test
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/pdrun/pdrun/cellbus"
@@ -13,7 +14,7 @@ import (
 // nothing.
 func ExampleInstall() {
 	cell := cellbus.New(cellbus.NewBus(), "old")
-	remove := fault.Install(func(point string, mayPanic bool) {
+	remove, _ := fault.Install(context.Background(), func(point string, mayPanic bool) {
 		fmt.Printf("%s (revision %d, may panic: %v)\n", point, cell.Signal().Revision(), mayPanic)
 	})
 	cell.Store("new")

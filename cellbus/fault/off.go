@@ -4,6 +4,14 @@
 // the chaos tests disturb pdrun. Without the build tag chaos the marks are empty functions, which the compiler removes.
 package fault
 
+import "context"
+
+// Hook is told of each mark that a goroutine passes, under the build tag chaos.
+type Hook func(point string, mayPanic bool)
+
+// Install does nothing, since there are no marks.
+func Install(context.Context, Hook) (remove func(), err error) { return func() {}, nil }
+
 // Pause marks a place where the goroutine may be held up.
 func Pause(string) {}
 

@@ -1,6 +1,4 @@
-//go:build chaos
-
-package chaos
+package history
 
 import (
 	"fmt"
@@ -8,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pdrun/pdrun/chaos/internal/round"
 
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/kernel"
@@ -52,6 +52,7 @@ type view struct {
 // node is a scope, with what it can see.
 type node struct {
 	*actors.Scope
+	round *round.Round
 	cells []cell
 	views []view
 	// doomed says that the scope or an ancestor will be ended under load.
@@ -70,24 +71,20 @@ func unspell(text string) uint64 {
 	return 1 << 63
 }
 
-func engine(rng *rand.Rand) kernel.Option {
-	return kernel.WithEngine(pick(rng, []kernel.Engine{kernel.Interpreter, kernel.Closure, kernel.Native}))
-}
-
-func (r *round) plantTop(root *actors.Scope) (*node, error) {
-	n := &node{cells: []cell{{"word", sharedWord}, {"text", sharedText}, {"knob", extern}, {"place", coordinate}}}
+func (r *play) plantTop(root *actors.Scope) (*node, error) {
+	n := &node{round: r.Round, cells: []cell{{"word", sharedWord}, {"text", sharedText}, {"knob", extern}, {"place", coordinate}}}
 	for _, c := range n.cells {
 		n.views = append(n.views, view{wire: c.name, cell: c})
 	}
 	var err error
-	n.Scope, err = root.Child("top", topSource, engine(r.rng))
+	n.Scope, err = root.Child("top", topSource, r.Engine(), kernel.WithFunc("chaos_unspell", unspell))
 	return n, err
 }
 
 // grow adds a scope with the given bindings, perhaps a cell, and pairs of sibling wires over what its parent sees.
 // Those over an ancestor's computed wires read through broadcast cells.
 func (n *node) grow(rng *rand.Rand, name, bindings string) (*node, error) {
-	child := &node{cells: slices.Clone(n.cells), views: slices.Clone(n.views), doomed: n.doomed}
+	child := &node{round: n.round, cells: slices.Clone(n.cells), views: slices.Clone(n.views), doomed: n.doomed}
 	var src strings.Builder
 	if rng.IntN(4) == 0 {
 		c := cell{name + "_cell", sharedWord}
@@ -95,12 +92,12 @@ func (n *node) grow(rng *rand.Rand, name, bindings string) (*node, error) {
 		fmt.Fprintf(&src, "shared %s := 0\n", c.name)
 	}
 	for i := range 1 + rng.IntN(3) {
-		from := pick(rng, child.views)
+		from := round.Pick(rng, child.views...)
 		operand, stem := from.wire, fmt.Sprintf("%s_%d", name, i)
 		if from.wire == "text" {
-			operand = "unspell(text)"
+			operand = "chaos_unspell(text)"
 		}
-		fmt.Fprintf(&src, "%s := %s\n", stem, fmt.Sprintf(pick(rng, []string{"%s + 1", "jolt(%s) + 1", "%s + zero + 1"}), operand))
+		fmt.Fprintf(&src, "%s := %s\n", stem, fmt.Sprintf(round.Pick(rng, "%s + 1", "chaos_jolt(%s) + 1", "%s + zero + 1"), operand))
 		for k := range uint64(2) {
 			sibling := view{fmt.Sprintf("%s_%d", stem, k), from.cell, from.offset + 1 + k + 2}
 			child.views = append(child.views, sibling)
@@ -108,6 +105,6 @@ func (n *node) grow(rng *rand.Rand, name, bindings string) (*node, error) {
 		}
 	}
 	var err error
-	child.Scope, err = n.Child(name, src.String()+bindings, engine(rng))
+	child.Scope, err = n.Child(name, src.String()+bindings, n.round.EngineOf(rng))
 	return child, err
 }

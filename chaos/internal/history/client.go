@@ -1,12 +1,12 @@
-//go:build chaos
-
-package chaos
+package history
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"time"
+
+	"github.com/pdrun/pdrun/chaos/internal/round"
 
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -19,15 +19,15 @@ type wires interface {
 
 // client makes random calls and records them. It is for one goroutine at a time, so recording orders no goroutines.
 type client struct {
-	round   *round
+	round   *play
 	node    *node
 	rng     *rand.Rand
 	ops     []op
 	updates uint64
 }
 
-func (r *round) newClient(n *node) *client {
-	c := &client{round: r, node: n, rng: rand.New(rand.NewPCG(r.rng.Uint64(), 0))}
+func (r *play) newClient(n *node) *client {
+	c := &client{round: r, node: n, rng: r.Dice()}
 	r.clients = append(r.clients, c)
 	return c
 }
@@ -63,15 +63,15 @@ func (c *client) act(w wires) error {
 	st, isState := w.(*kernel.PolydatState)
 	switch dice := c.rng.IntN(20); {
 	case dice < 3:
-		return c.write(w, pick(c.rng, c.node.cells))
+		return c.write(w, round.Pick(c.rng, c.node.cells...))
 	case dice == 3 && isState:
-		return c.swap(st, pick(c.rng, c.node.cells))
+		return c.swap(st, round.Pick(c.rng, c.node.cells...))
 	case dice == 4 && isState:
 		return c.increment(st)
 	case dice < 14: // The last views are the scope's own, which it caches.
-		return c.read(w, pick(c.rng, c.node.views[max(len(c.node.views)-6, 0):]))
+		return c.read(w, round.Pick(c.rng, c.node.views[max(len(c.node.views)-6, 0):]...))
 	default:
-		return c.read(w, pick(c.rng, c.node.views))
+		return c.read(w, round.Pick(c.rng, c.node.views...))
 	}
 }
 
@@ -116,7 +116,7 @@ func (c *client) swap(st *kernel.PolydatState, k cell) error {
 	}
 	return c.record(op{cell: k.name, via: c.node.Path(), reads: true, writes: true, put: fresh()}, func(o *op) error {
 		return st.Update(k.name, func(old kernel.Value) any {
-			c.round.inject.at("inside Update", true)
+			c.round.Disturb(true)
 			o.got, _ = number(old, k.name) // A value that is no number shows as a stale 0.
 			return k.encode(o.put)
 		})
@@ -125,7 +125,7 @@ func (c *client) swap(st *kernel.PolydatState, k cell) error {
 
 func (c *client) increment(st *kernel.PolydatState) error {
 	err := st.Update("updates", func(old kernel.Value) any {
-		c.round.inject.at("inside Update", true)
+		c.round.Disturb(true)
 		n, _ := kernel.As[uint64](old) // A value that is no number shows in the total.
 		return n + 1
 	})
@@ -137,20 +137,20 @@ func (c *client) increment(st *kernel.PolydatState) error {
 
 // build starts a child during writes. Its const is a read that is made while it starts.
 func (c *client) build(name string) error {
-	v := pick(c.rng, c.node.views)
+	v := round.Pick(c.rng, c.node.views...)
 	var child *node
 	err := c.observe(v, func() (_ kernel.Value, err error) {
 		if child, err = c.node.grow(c.rng, name, fmt.Sprintf("const born := %s\n", v.wire)); err != nil {
-			if strings.HasSuffix(err.Error(), "panic: "+errInjected.Error()) { // Child reports a panic as text.
-				err = errInjected
+			if strings.HasSuffix(err.Error(), "panic: "+round.ErrInjected.Error()) { // Child reports a panic as text.
+				err = round.ErrInjected
 			}
 			return kernel.Value{}, err
 		}
-		c.round.inject.faults.add("children built during writes", 1)
+		c.round.Injected(1)
 		return child.Pull("born")
 	})
 	for i := 0; i < 4 && err == nil; i++ {
-		err = c.read(child, pick(c.rng, child.views))
+		err = c.read(child, round.Pick(c.rng, child.views...))
 	}
 	if err != nil {
 		return err

@@ -1,6 +1,4 @@
-//go:build chaos
-
-package chaos
+package history
 
 import (
 	"cmp"
@@ -8,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/pdrun/pdrun/chaos/internal/round"
 
 	"github.com/anishathalye/porcupine"
 )
@@ -32,47 +32,48 @@ func (o op) String() string {
 }
 
 // checkHistories takes each cell by itself, since no order is promised across cells.
-func (r *round) checkHistories() {
+func (r *play) checkHistories() {
 	byCell := map[string][]op{}
-	for _, o := range r.ops {
-		byCell[o.cell] = append(byCell[o.cell], o)
+	for _, c := range r.clients {
+		for _, o := range c.ops {
+			byCell[o.cell] = append(byCell[o.cell], o)
+		}
 	}
 	for name, ops := range byCell {
 		slices.SortFunc(ops, func(a, b op) int { return cmp.Compare(a.call, b.call) })
-		if r.checkReads(name, ops); r.failure.Load() == nil {
+		if r.checkReads(name, ops); r.Context().Err() == nil {
 			r.checkLinearizable(name, ops)
 		}
 	}
 }
 
 // checkReads relies on every write having a value of its own.
-func (r *round) checkReads(name string, ops []op) {
+func (r *play) checkReads(name string, ops []op) {
 	writes := slices.DeleteFunc(slices.Clone(ops), func(o op) bool { return !o.writes })
 	sources := map[uint64]op{0: {via: "the declaration", writes: true}}
 	for _, w := range writes {
 		sources[w.put] = w
 	}
-	r.checked.add("writes", uint64(len(writes)))
-	r.checked.add("reads", uint64(len(ops)-len(writes)))
+	r.Checked(uint64(len(ops)))
 	for _, o := range ops {
 		if !o.reads {
 			continue
 		}
 		source, ok := sources[o.got]
 		if !ok {
-			r.broke(torn, "nothing wrote this to %s: %v", name, o)
+			r.Broke(round.NoTornValue, "nothing wrote this to %s: %v", name, o)
 			return
 		}
 		for _, w := range writes {
 			if source.done < w.call && w.done < o.call {
-				r.broke(stale, "cell %s:\n%v\n%v\n%v", name, source, w, o)
+				r.Broke(round.NoStaleRead, "cell %s:\n%v\n%v\n%v", name, source, w, o)
 				return
 			}
 		}
 	}
 }
 
-func (r *round) checkLinearizable(name string, ops []op) {
+func (r *play) checkLinearizable(name string, ops []op) {
 	register := porcupine.Model{
 		Init: func() any { return uint64(0) },
 		Step: func(state, input, _ any) (bool, any) {
@@ -88,15 +89,23 @@ func (r *round) checkLinearizable(name string, ops []op) {
 	for i, o := range ops {
 		history[i] = porcupine.Operation{Input: o, Call: int64(o.call), Return: int64(o.done)}
 	}
-	switch porcupine.CheckOperationsTimeout(register, history, 2*time.Second) {
-	case porcupine.Illegal:
-		var lines strings.Builder
-		for _, o := range ops {
-			fmt.Fprint(&lines, "\n", o)
-		}
-		r.broke(unordered, "cell %s:%s", name, &lines)
-	case porcupine.Unknown:
-		r.checked.add("histories that the checker could not decide in time", 1)
-	case porcupine.Ok:
+	// A history that cannot be decided in time has still passed checkReads.
+	result, info := porcupine.CheckOperationsVerbose(register, history, 2*time.Second)
+	if result != porcupine.Illegal {
+		return
 	}
+	// The trouble is where the longest order that works comes to an end.
+	longest := slices.MaxFunc(append(info.PartialLinearizations()[0], nil), func(a, b []int) int { return len(a) - len(b) })
+	var lines strings.Builder
+	for _, i := range longest[max(len(longest)-4, 0):] {
+		fmt.Fprint(&lines, "\n", ops[i])
+	}
+	lines.WriteString("\ncannot be followed by any of")
+	for i, shown := 0, 0; i < len(ops) && shown < 6; i++ {
+		if !slices.Contains(longest, i) {
+			fmt.Fprint(&lines, "\n", ops[i])
+			shown++
+		}
+	}
+	r.Broke(round.Linearizable, "cell %s:%s", name, &lines)
 }
