@@ -219,7 +219,7 @@ func (r *Report) outcome() string {
 		switch {
 		case p.Complete:
 			completed++
-		case p.isBystander():
+		case p.isBystander(), r.Interrupted && r.Error == "" && len(p.Faults) == 0:
 			stopped++
 		default:
 			failed++

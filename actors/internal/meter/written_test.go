@@ -82,7 +82,7 @@ func TestEmptyReportsAreWritten(t *testing.T) {
 	assert.JSONEq(t, `{"version":1,"interrupted":false,"phases":[],"not_run":0}`, written(t, r.WriteJSON))
 	r.Interrupted, r.Phases = true, []*report.Phase{meter.New(spec("get"), nil).Finish(-time.Second, false)}
 	assert.Contains(t, written(t, r.WriteJSON), `"coords": {}`)
-	assert.Contains(t, written(t, r.WriteSummary), "interrupted\nphases:  0 completed, 1 failed, 0 not run (of 1 total)\n")
+	assert.Contains(t, written(t, r.WriteSummary), "interrupted\nphases:  0 completed, 0 failed, 1 stopped, 0 not run (of 1 total)\n")
 	assert.NotContains(t, written(t, r.WriteHTML), "<svg")
 }
 
