@@ -65,21 +65,24 @@ func (r *Runtime) Cells() (all []CellInfo) {
 		byScope[t.Scope] = append(byScope[t.Scope], t)
 	}
 	scopes := r.root.descendants(nil)
-	hidden := hiddenCells(scopes)
+	var listed []scopeWire
 	for _, s := range scopes {
 		for _, t := range byScope[s.Path()] {
 			w, declared := s.Program().Wire(t.Name)
 			if !declared {
 				continue
 			}
-			_, refusal := s.tree.WritableType(t.Name)
-			c := CellInfo{
+			_, refusal := s.steerableType(t.Name)
+			listed = append(listed, scopeWire{w, s})
+			all = append(all, CellInfo{
 				Scope: t.Scope, Name: t.Name, Kind: t.Kind, Type: w.Type.String(), Writable: refusal == nil && t.Kind != "broadcast",
 				Revisions: t.Revisions, Invalidations: t.Invalidations,
-			}
-			c.Value, c.Masked = s.showWire(w, hidden)
-			all = append(all, c)
+			})
 		}
+	}
+	hidden := hiddenWires(scopes, listed)
+	for i, w := range listed {
+		all[i].Value, all[i].Masked = w.scope.showWire(w.Wire, hidden[w])
 	}
 	return all
 }

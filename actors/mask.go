@@ -51,22 +51,31 @@ func (t *replyTrail) reaches(name string) bool {
 	return fromSecret || written && t.shared.Load()
 }
 
-// hiddenCells finds the cells that hold a secret or text from a reply. What is computed from them is masked too.
-func hiddenCells(scopes []*Scope) map[link.Notifier]bool {
-	hidden := map[link.Notifier]bool{}
+// hiddenWires finds the wires to mask, among those listed and the scopes' externs and shared wires: those that are made from
+// a secret, and those that hold or are computed from text that may be private.
+func hiddenWires(scopes []*Scope, listed []scopeWire) map[scopeWire]bool {
+	wires, cells, holders := slices.Clone(listed), map[link.Notifier]bool{}, map[string]bool{}
 	for _, s := range scopes {
 		for _, w := range s.Program().Wires() {
 			if w.Kind != kernel.Shared && w.Kind != kernel.Extern {
 				continue
 			}
+			wires = append(wires, scopeWire{w, s})
 			v, err := s.read(w)
-			if _, hides := s.show(w.Name, v, s.mayBePrivate(w, v)); hides || err != nil {
-				cells, _ := s.tree.Sources(w.Name) // A scope that has ended has none.
-				for _, cell := range cells {
-					hidden[cell] = true
+			_, isSecret := s.show(w.Name, v, false)
+			holders[w.Name] = holders[w.Name] || isSecret
+			if isSecret || err != nil || s.mayBePrivate(w, v) {
+				sources, _ := s.tree.Sources(w.Name) // A scope that has ended has none.
+				for _, cell := range sources {
+					cells[cell] = true
 				}
 			}
 		}
+	}
+	hidden := madeFromSecrets(wires, holders)
+	for _, w := range listed {
+		sources, _ := w.scope.tree.Sources(w.Name)
+		hidden[w] = hidden[w] || slices.ContainsFunc(sources, func(c link.Notifier) bool { return cells[c] })
 	}
 	return hidden
 }
@@ -94,16 +103,16 @@ func (s *Scope) read(w kernel.Wire) (v kernel.Value, err error) {
 }
 
 // showWire gives the text of a wire, or nil for None.
-func (s *Scope) showWire(w kernel.Wire, hidden map[link.Notifier]bool) (_ *string, hides bool) {
+func (s *Scope) showWire(w kernel.Wire, hide bool) (_ *string, hides bool) {
 	v, err := s.read(w)
-	cells, sourcesErr := s.tree.Sources(w.Name)
+	_, ended := s.tree.Sources(w.Name)
 	switch {
-	case err != nil || sourcesErr != nil: // The error's text could quote a secret.
+	case err != nil || ended != nil: // The error's text could quote a secret.
 		return new("(unreadable)"), false
 	case v.IsNone():
 		return nil, false
 	}
-	text, hides := s.show(w.Name, v, s.mayBePrivate(w, v) || slices.ContainsFunc(cells, func(c link.Notifier) bool { return hidden[c] }))
+	text, hides := s.show(w.Name, v, hide || s.mayBePrivate(w, v))
 	return &text, hides
 }
 

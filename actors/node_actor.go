@@ -132,6 +132,7 @@ func (a *nodeActor) startNext(ctx actor.Context) bool {
 	if child.duty = (&nodeActor{step: s}); next.Phase != nil {
 		child.duty = &phaseActor{step: s, place: r.reserve()}
 	}
+	child.runtime.writes.follow(child, child.Program())
 	if r.top == nil {
 		r.top = child
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
+	"sync"
 
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
@@ -37,7 +39,8 @@ func (s *Scope) Partitions() (cursor string, count uint64, err error) {
 // Rows holds for each partition. For a scope without partitions, it is [Scope.Write].
 //
 // A partition is chosen when a program is compiled, so prepare must compile the scope's source again, with the options
-// that it is given added. Each partition runs in a sibling of s. All are started before the first row, and have ended on return.
+// that it is given added. Each partition runs in a sibling of s. All are started before the first row, and each
+// ends after its last. They get what [Scope.SetWire] writes to s.
 func (s *Scope) WritePartitions(
 	ctx context.Context, w io.Writer, rows Rows, prepare func(...kernel.Option) (*scopetree.Prepared, error),
 ) (Report, error) {
@@ -50,11 +53,15 @@ func (s *Scope) WritePartitions(
 	case !emit.IsText(rows.Format) || rows.Shard.Count > 0:
 		return Report{}, ErrOnePartitionAtATime
 	}
+	defer s.markTraversing()()
 	var parts []*Scope
 	defer func() {
 		for _, part := range parts {
 			_ = part.End() // Its only error says that it has ended already.
 		}
+		s.partitions.mu.Lock()
+		defer s.partitions.mu.Unlock()
+		s.partitions.live = slices.DeleteFunc(s.partitions.live, func(part *Scope) bool { return part.life.Err() != nil })
 	}()
 	for i := range count {
 		if err := s.admit(ctx, rows.Fibers); err != nil {
@@ -64,16 +71,19 @@ func (s *Scope) WritePartitions(
 		if err != nil {
 			return Report{}, err
 		}
-		part, err := s.parent.Spawn(fmt.Sprint(path.Base(s.Path()), "-partition", i), prepared)
+		part, err := s.parent.spawnPartOf(fmt.Sprint(path.Base(s.Path()), "-partition", i), prepared, s)
 		if err != nil {
 			return Report{}, err
 		}
 		parts = append(parts, part)
+		if err := s.addPartition(part); err != nil {
+			return Report{}, err
+		}
 	}
 	return writeInTurn(ctx, w, rows, parts)
 }
 
-// writeInTurn writes the rows of each scope after those of the one before, as one document.
+// writeInTurn writes the rows of each scope after those of the one before, as one document, and ends the scope.
 func writeInTurn(ctx context.Context, w io.Writer, rows Rows, scopes []*Scope) (total Report, err error) {
 	var document io.WriteCloser
 	rows.Format, document = emit.Enclose(rows.Format, w)
@@ -94,6 +104,56 @@ func writeInTurn(ctx context.Context, w io.Writer, rows Rows, scopes []*Scope) (
 		// The header of a traversal comes with its first row, and any other comes even without rows.
 		_, _, plain := scope.Extent(rows)
 		rows.Headless = rows.Headless || plain || total.Cycles > 0
+		_ = scope.End() // A write to it could change nothing more.
 	}
 	return total, nil
+}
+
+// partitionSet has the scopes that run a scope's partitions. Each is a program of its own, with its own cells.
+type partitionSet struct {
+	// possible says that the scope has a cursor.
+	possible bool
+
+	mu   sync.Mutex
+	live []*Scope
+	// written names the scope's own wires that have been set.
+	written []string
+}
+
+// addPartition gives a partition the writes that came before it, and has it get those to come.
+func (s *Scope) addPartition(part *Scope) error {
+	s.partitions.mu.Lock()
+	defer s.partitions.mu.Unlock()
+	s.partitions.live = append(s.partitions.live, part)
+	for _, name := range s.partitions.written {
+		if err := s.copyWire(name, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Scope) passToPartitions(name string) error {
+	if w, own := s.Program().Wire(name); !own || w.Kind == kernel.AutoExtern { // An outer cell is theirs already.
+		return nil
+	}
+	s.partitions.mu.Lock()
+	defer s.partitions.mu.Unlock()
+	if !slices.Contains(s.partitions.written, name) {
+		s.partitions.written = append(s.partitions.written, name)
+	}
+	for _, part := range s.partitions.live {
+		if err := s.copyWire(name, part); err != nil && !errors.Is(err, scopetree.ErrEnded) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Scope) copyWire(name string, to *Scope) error {
+	v, err := s.Pull(name)
+	if err != nil {
+		return err
+	}
+	return to.SetWire(name, v)
 }

@@ -66,3 +66,16 @@ func TestExtentIsWhatWriteWrites(t *testing.T) {
 		assert.Equal(t, c.n, report.Cycles)
 	}
 }
+
+func TestPartitionsGetEarlierWrites(t *testing.T) {
+	const src = "extern m: u64 = 1\ncursor c = range(0, 3) over '2,*'\nn := c.ordinal * m"
+	r := start(t, nil)
+	s := child(t, r.Root(), "main", src)
+	require.NoError(t, s.SetWire("m", 10))
+	var out strings.Builder
+	_, err := s.WritePartitions(t.Context(), &out, actors.Rows{ToEnd: true}, func(opts ...kernel.Option) (*scopetree.Prepared, error) {
+		return r.Root().Prepare(src, opts...)
+	})
+	require.NoError(t, err)
+	assert.Equal(t, "n\n0\n10\n20\n", out.String())
+}

@@ -126,6 +126,9 @@ func (a *phaseActor) start(ctx actor.Context) {
 		}
 	}
 	a.scope.runtime.replies.follow(a.scope, a.phase.Ops)
+	for _, op := range a.phase.Ops {
+		a.scope.runtime.writes.follow(a.scope, op.Scope.Program())
+	}
 	why := whyLocal(a.phase, a.level)
 	onWorkers := role.Delegate() != nil && why == ""
 	a.steering.Store(&steering{phase: a.phase, onWorkers: onWorkers})

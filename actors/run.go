@@ -55,6 +55,7 @@ func (s *Scope) Write(ctx context.Context, w io.Writer, rows Rows) (Report, erro
 	if err := s.admit(ctx, rows.Fibers); err != nil {
 		return Report{}, err
 	}
+	defer s.markTraversing()()
 	job, err := fiber.Write(ctx, s.tree, w, rows)
 	if err != nil {
 		return Report{}, err

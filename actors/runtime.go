@@ -34,6 +34,7 @@ type Runtime struct {
 	ops    load.Totals
 	// replies says where text from a reply may be, which the runtime does not show.
 	replies replyTrail
+	writes  writeTrail
 	// steering is held through a call of Steer.
 	steering sync.Mutex
 	// scopes and fibers count the live actors.

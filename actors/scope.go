@@ -8,6 +8,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -26,6 +27,11 @@ type Scope struct {
 	ending atomic.Bool
 	// afterReplies says that the scope started when shared wires could hold text from a reply, so its consts may too.
 	afterReplies bool
+	// whole is the scope that this one runs a partition of, if any. Partitions is the other side of that.
+	whole      *Scope
+	partitions partitionSet
+	// traversing counts the calls that are writing the rows of the scope's traversals.
+	traversing atomic.Int32
 	// stopped is closed once all actors beneath have stopped and the wires are released.
 	stopped chan struct{}
 
@@ -36,6 +42,7 @@ type Scope struct {
 
 func newScope(parent *Scope, r *Runtime, tree *scopetree.Scope) *Scope {
 	s, life := &Scope{runtime: r, tree: tree, parent: parent, stopped: make(chan struct{}), afterReplies: r.replies.shared.Load()}, context.Background()
+	s.partitions.possible = len(link.Cursors(tree.Program())) > 0
 	if parent != nil {
 		life = parent.life
 	}
@@ -71,11 +78,17 @@ func (s *Scope) Prepare(src string, opts ...kernel.Option) (*scopetree.Prepared,
 
 // Spawn starts a prepared inner scope.
 func (s *Scope) Spawn(name string, p *scopetree.Prepared) (*Scope, error) {
+	return s.spawnPartOf(name, p, nil)
+}
+
+func (s *Scope) spawnPartOf(name string, p *scopetree.Prepared, whole *Scope) (*Scope, error) {
 	tree, err := s.tree.Spawn(name, p)
 	if err != nil {
 		return nil, err
 	}
 	child := newScope(s, s.runtime, tree)
+	child.whole = whole
+	s.runtime.writes.follow(child, child.Program())
 	if err := s.adopt(child); err != nil {
 		return nil, err
 	}
@@ -140,8 +153,14 @@ func (s *Scope) SetInputs(coords ...uint64) error { return s.tree.SetInputs(coor
 // Pull reads a wire of the scope or of an ancestor.
 func (s *Scope) Pull(name string) (kernel.Value, error) { return s.tree.Pull(name) }
 
-// SetWire writes an extern of the scope, or a visible shared cell. Fibers and children see it at their next read.
-func (s *Scope) SetWire(name string, v any) error { return s.tree.SetWire(name, v) }
+// SetWire writes an extern of the scope, or a visible shared cell. Fibers and children see it at their next read, and so
+// do the partitions of [Scope.WritePartitions].
+func (s *Scope) SetWire(name string, v any) error {
+	if err := s.tree.SetWire(name, v); err != nil || !s.partitions.possible {
+		return err
+	}
+	return s.passToPartitions(name)
+}
 
 // Commit performs the scope's write-throughs once, at its own coordinates.
 func (s *Scope) Commit() error { return s.tree.Commit() }

@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -54,7 +55,7 @@ func (r *Runtime) findWire(path string) (_ *Scope, name string, _ error) {
 	at := strings.LastIndexByte(path, '/')
 	name = path[at+1:]
 	lacks := func(s *Scope) bool { _, ok := s.tree.Lookup(name); return !ok }
-	scopes := r.root.descend(nil)
+	scopes := slices.DeleteFunc(r.root.descend(nil), func(s *Scope) bool { return s.whole != nil }) // They follow their whole.
 	if at >= 0 {
 		s, err := r.root.Find(path[:at])
 		if err != nil {
@@ -75,9 +76,25 @@ func (r *Runtime) findWire(path string) (_ *Scope, name string, _ error) {
 	}
 }
 
+// markTraversing says that the scope's traversals, if it has any, are open until done is called.
+func (s *Scope) markTraversing() (done func()) {
+	n := int32(min(len(link.Traversals(s.Program())), 1))
+	s.traversing.Add(n)
+	return func() { s.traversing.Add(-n) }
+}
+
+// steerableType gives the type that a wire takes, or the reason that a write to it would not be followed.
+func (s *Scope) steerableType(name string) (kernel.Type, error) {
+	t, err := s.tree.WritableType(name)
+	if err == nil && cmp.Or(s.whole, s).traversing.Load() > 0 {
+		err = fmt.Errorf("the rows cannot follow '%s': a traversal reads the outer wires once, as it opens", name)
+	}
+	return t, err
+}
+
 // parse reads text as a value for a writable wire. Its errors do not quote the text, which may be a secret.
 func (s *Scope) parse(name, text string) (kernel.Value, error) {
-	t, err := s.tree.WritableType(name)
+	t, err := s.steerableType(name)
 	if err != nil {
 		return kernel.Value{}, err
 	}

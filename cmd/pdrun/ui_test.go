@@ -128,6 +128,34 @@ func TestUIDrainsAWorkloadAndKeepsItsToken(t *testing.T) {
 	s := startSteered(t, tempFile(t, "w.yaml", "phases: {p: {rate: 10, duration: 1h, ops: {o: x}}}"), "--report", report)
 	s.token = "open-sesame"
 	s.awaitStatus(`"name":"target_rate"`)
-	assert.NotContains(t, s.drain().stderr, "sesame")
+	stderr := s.drain().stderr
+	assert.NotContains(t, stderr, "sesame")
+	assert.Contains(t, stderr, " 0 failed, ")
 	assert.Contains(t, contents(t, report), `"interrupted": true`)
+}
+
+func TestUISteersPartitions(t *testing.T) {
+	t.Setenv("PDRUN_TOKEN", "")
+	const src = "extern m: u64 = 1\nshared k := 0\ncursor c = range(0, 1000000000000) over '2,*'\nv := m + k"
+	s := startSteered(t, tempFile(t, "p.polydat", src), "-q", "--outputs", "v", "--fibers", "2", "--chunk", "100")
+	s.awaitStatus(`main-partition1`)
+	for _, write := range [][3]string{{"m", "2", "2"}, {"main/m", "3", "3"}, {"k", "10", "13"}, {"main/k", "20", "23"}} {
+		code, text := s.call("PUT", "/wires/"+write[0], write[1])
+		require.Equal(t, http.StatusOK, code, text)
+		require.Eventually(t, func() bool { return s.stdout.lastLine() == write[2]+"\n" }, 30*time.Second, 5*time.Millisecond)
+	}
+	code, _ := s.call("PUT", "/wires/main-partition0/m", "9")
+	assert.Equal(t, http.StatusNotFound, code, "its rows are written")
+	s.drain()
+}
+
+func TestUIRefusesAWriteThatATraversalCannotFollow(t *testing.T) {
+	t.Setenv("PDRUN_TOKEN", "")
+	const src = "extern m: u64 = 1\nfor k in 1..3 {\ncursor c = range(0, 1000000000000)\nv := m + k\n}"
+	s := startSteered(t, tempFile(t, "p.polydat", src), "-q", "--fibers", "1")
+	s.awaitStatus(`"name":"m".*"writable":false`)
+	code, text := s.call("PUT", "/wires/m", "2")
+	assert.Equal(t, http.StatusBadRequest, code)
+	assert.Contains(t, text, "a traversal reads the outer wires once")
+	s.drain()
 }

@@ -254,6 +254,43 @@ phases:
 	assert.Subset(t, s.values(), map[string]string{"/shop/written": "***", "/shop/p/first": "***"})
 }
 
+func TestValuesOfAnyTypeMadeFromASecretAreMasked(t *testing.T) {
+	t.Parallel()
+	s := serve(t, `
+params: {password: 424242, users: 5}
+bindings: |
+  extern api_key: str = "first-key"
+  extern pin_secret: u64 = 777123
+  const door_secret := 555111
+  const derived := password * 3
+  shared text := str_upper(api_key)
+  shared next := pin_secret + 1
+  shared folded := door_secret + 1
+  shared by_node := 0
+  shared by_phase := 0
+  shared by_op := 0
+  shared by_result := 0
+  shared relayed := 0
+  shared count := users
+  doubled := by_phase * 2
+scenarios: {default: [{bindings: "by_node := pin_secret + 2", phases: [write]}, relay, p]}
+phases:
+  write:
+    bindings: |
+      by_phase := pin_secret * 2
+      each := cycle + derived
+    ops: {o: {uri: /, bindings: "by_op := each + 1", result: "by_result := status + password"}}
+  relay: {bindings: "relayed := by_op + 1\ncount := count + 1", ops: {o: {uri: /}}}
+  p: {bindings: "shared inner := derived + 1", rate: 7, duration: 1h, ops: {o: {uri: "/{doubled}/{inner}"}}}
+`, nil)
+	s.awaitTarget("p", 7)
+	values := s.values()
+	for _, name := range strings.Fields("text next folded by_node by_phase by_op by_result relayed doubled p/inner") {
+		assert.Equal(t, "***", values["/shop/"+name], name)
+	}
+	assert.Equal(t, "6", values["/shop/count"])
+}
+
 func TestAPhaseThatSteersItselfCanBeSteered(t *testing.T) {
 	t.Parallel()
 	s := serve(t, `

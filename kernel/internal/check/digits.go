@@ -45,7 +45,7 @@ func digitsOf(ref graph.Ref) value.Value {
 // asWritten gives a float literal or param as a dyn with the digits that were written, and any other result as it is.
 func (c *checker) asWritten(ref graph.Ref, at diag.Pos) graph.Ref {
 	if v := digitsOf(ref); !v.IsNone() {
-		return c.coerce(c.literal(v), value.Dyn, at)
+		return c.coerce(c.literalFrom(v, ref), value.Dyn, at)
 	}
 	return ref
 }

@@ -27,6 +27,13 @@ func (c *checker) literal(v value.Value) graph.Ref {
 	return c.graph.Add(&graph.Node{Kind: graph.Literal, Types: []value.Type{t}, Values: []value.Value{v}, Wire: c.wire}).Result()
 }
 
+// literalFrom is a literal that stands for another form of a known value.
+func (c *checker) literalFrom(v value.Value, from graph.Ref) graph.Ref {
+	ref := c.literal(v)
+	ref.Node.FoldedFrom = []graph.Ref{from}
+	return ref
+}
+
 func (c *checker) source(kind graph.Kind, name syntax.Name, t value.Type) *graph.Node {
 	n := &graph.Node{Kind: kind, Types: []value.Type{t}, Wire: name.Text, Pos: name.Pos}
 	if (kind == graph.Outer || kind == graph.Extern) && c.parent == nil && c.Outer != nil {
@@ -116,7 +123,7 @@ func (c *checker) connect(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
 	// Source has no signed or narrow literals, so a number that fits stands for one.
 	if v, ok := ref.Literal(); ok && to.IsInteger() && to != value.U64 && (v.Type == value.U64 || v.Type == value.F64) {
 		if v, err := fit(v, to); err == nil {
-			return c.literal(v)
+			return c.literalFrom(v, ref)
 		}
 	}
 	err := &diag.Error{Pos: at, Err: mismatch(ref.Type(), to)}

@@ -111,7 +111,7 @@ func (c *checker) numberAs(ref graph.Ref, t value.Type) graph.Ref {
 	}
 	if text, ok := knownText(ref); ok && t != value.Dyn {
 		if v, err := readNumeral(text, t); err == nil {
-			return c.literal(v)
+			return c.literalFrom(v, ref)
 		}
 	}
 	return c.apply(&fn.Decl{Name: "number", Sig: "(text: any) -> " + t.String(), Body: fn.General(func(r *fn.Row) error {
@@ -138,7 +138,7 @@ func (c *checker) sweptNumber(ref graph.Ref) graph.Ref {
 	}
 	text, known := knownText(ref)
 	if v, err := readNumeral(text, numeralOf(ref)); known && err == nil && (text.Type != value.Str || v.String() == text.Span || text.Span[len(text.Span)-1] > '9') {
-		return c.literal(v)
+		return c.literalFrom(v, ref)
 	}
 	return ref
 }

@@ -73,7 +73,7 @@ func (c *checker) copyNode(from *graph.Node) *graph.Node {
 	n := &graph.Node{
 		Kind: from.Kind, Types: from.Types, Wire: from.Wire, Pos: from.Pos, Values: from.Values,
 		Decl: from.Decl, Call: from.Call, Body: from.Body, Traits: from.Traits, Fused: from.Fused, Numeral: from.Numeral,
-		Digits: from.Digits,
+		Digits: from.Digits, FoldedFrom: from.FoldedFrom,
 	}
 	for _, a := range from.Args {
 		n.Args = append(n.Args, c.copyCone(a))

@@ -31,6 +31,6 @@ func Fold(n *Node) (err error) {
 	if err != nil {
 		return err
 	}
-	*n = Node{Kind: Literal, Types: n.Types, Wire: n.Wire, Pos: n.Pos, Values: values, Decl: n.Decl, Truth: n.Truth}
+	*n = Node{Kind: Literal, Types: n.Types, Wire: n.Wire, Pos: n.Pos, Values: values, Decl: n.Decl, Truth: n.Truth, FoldedFrom: n.Args}
 	return nil
 }

@@ -70,6 +70,8 @@ type Node struct {
 	Pos     diag.Pos
 	// Values are a Literal's results, or an Extern's default.
 	Values []value.Value
+	// FoldedFrom has the results that a Literal was worked out from. They may have left the graph.
+	FoldedFrom []Ref
 	// Init is the start value of a Shared or Captured node.
 	Init Ref
 	// FallsThrough marks a const that takes the outer scope's value when its own is None.
