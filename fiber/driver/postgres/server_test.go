@@ -36,7 +36,7 @@ func TestServer(t *testing.T) {
 		"own settings": testOwnSettings, "stale": testStale, "late error": testLateError, "timeouts": testTimeouts,
 		"goodbye": testGoodbye, "lexing": testLexing, "pasted minus": testPastedMinus, "max body": testMaxBody,
 		"unread rows": testUnreadRows, "wire types": testWireTypes, "captured digits": testCapturedDigits,
-		"shared driver": testSharedDriver,
+		"shared driver": testSharedDriver, "conformance": testConformance,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster.DSN) })
 	}

@@ -2,6 +2,7 @@
 package optest
 
 import (
+	"net"
 	"strings"
 	"testing"
 
@@ -71,4 +72,18 @@ func Failure(t testing.TB, err error, name string) *driver.Error {
 	require.ErrorAs(t, err, &failure)
 	require.Equal(t, name, failure.Name, "%v", err)
 	return failure
+}
+
+// DownServer gives the address of a server that hangs up on every client, until the test ends.
+func DownServer(t testing.TB) string {
+	t.Helper()
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = l.Close() })
+	go func() {
+		for conn, err := l.Accept(); err == nil; conn, err = l.Accept() {
+			_ = conn.Close()
+		}
+	}()
+	return l.Addr().String()
 }
