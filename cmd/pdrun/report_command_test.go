@@ -45,7 +45,7 @@ func TestReportCompareSetsTheStatus(t *testing.T) {
 		"compare OLD OLD --tolerance 0": statusOK, "compare NEW OLD": statusOK, "compare OLD NEW --tolerance 20%": statusOK,
 		"compare OLD NEW": statusMissed, "compare OLD OTHER": statusFailure, "show OLD": statusOK,
 		"compare OLD NEW --tolerance 20": statusUsage, "compare OLD NEW --tolerance NaN%": statusUsage,
-		"compare OLD": statusUsage, "comapre OLD NEW": statusUsage, "": statusUsage,
+		"compare OLD": statusUsage, "contrast OLD NEW": statusUsage, "": statusUsage,
 	} {
 		args := []string{"report"}
 		for word := range strings.FieldsSeq(line) {

@@ -183,7 +183,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	for _, call := range [][2]string{{"GET", "/status"}, {"PUT", "/wires/visits"}, {"POST", "/drain"}} {
 		for _, given := range []string{"", "Bearer", "Bearer sesam", "Bearer sesame2", "Basic sesame", token} {
 			code, _ := s.call(call[0], call[1]+"?token="+token, "1", "Authorization", given)
-			assert.Equal(t, http.StatusUnauthorized, code, call, given)
+			assert.Equal(t, http.StatusUnauthorized, code, "%v with %q", call, given)
 		}
 		code, _ := s.call(call[0], call[1], "1", "Host", "localhost.example.com")
 		assert.Equal(t, http.StatusForbidden, code, call)
