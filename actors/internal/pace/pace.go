@@ -58,9 +58,9 @@ func New(s plan.Schedule) Pacer {
 
 // WithRates gives a pacer that follows other rates from a time on, or none if they are nil. Ops that were due before then
 // stay so. Next is the first op that has not been claimed, where the count goes on after a time without pacing. Ops below
-// oldest are not asked for again.
+// oldest may be forgotten, and are then due when the earliest rate that is kept began.
 func (p Pacer) WithRates(at time.Duration, rates plan.Profile, oldest, next uint64) Pacer {
-	before := float64(next)
+	before := p.place(next)
 	if now := p.stretchAt(at); now.rate != Unpaced && rates != nil {
 		before = now.area(at)
 	} else if now.rate == Unpaced && at > p.warmup {
@@ -88,7 +88,8 @@ func (p Pacer) follow(at time.Duration, before float64, rates plan.Profile) Pace
 			before = p.stretches[len(p.stretches)-1].area(start)
 		}
 		if i > 0 && start == p.warmup {
-			p.warm, before = p.count(before), float64(RoundUp(before))
+			p.warm = p.count(before)
+			before = min(float64(RoundUp(before)), p.place(p.warm)) // Rounding must not pass over a random arrival.
 		}
 		rate, slope := rates.At(start)
 		p.stretches = append(p.stretches, stretch{start, before, rate, slope})
@@ -136,14 +137,24 @@ func (p Pacer) Due(op uint64) time.Duration {
 		return Anytime
 	}
 	area := p.place(op)
-	s := &p.stretches[max(p.indexOf(area), 0)]
+	i := max(p.indexOf(area), 0)
+	due := p.stretches[i].reaches(area)
+	if i+1 < len(p.stretches) { // A fiber may hold an op that its rate had not reached when the pacing ended.
+		return min(due, p.stretches[i+1].start)
+	}
+	return due
+}
+
+// reaches gives the time at which the area would be reached if the stretch had no end.
+func (s *stretch) reaches(area float64) time.Duration {
 	var seconds float64
 	switch more := area - s.before; {
 	case s.rate == Unpaced:
 		return Anytime
+	case more < 0:
 	case s.rate == 0 && s.slope == 0:
 		return Never
-	case more <= 0:
+	case more == 0:
 	case s.slope == 0:
 		seconds = more / s.rate
 	default: // This form of the quadratic's root loses no digits when the slope is small.
