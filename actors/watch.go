@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"github.com/pdrun/pdrun/actors/internal/contain"
 	"github.com/pdrun/pdrun/kernel"
@@ -12,9 +13,11 @@ import (
 
 // watcher is one call of Watch. The scope's actor leaves the wire's last value in it before the wires are released.
 type watcher struct {
-	name  string
-	final kernel.Value
-	err   error
+	name string
+	// ending is set before final is read. A later read may be newer than final, and so must not be given ahead of it.
+	ending atomic.Bool
+	final  kernel.Value
+	err    error
 }
 
 // Watch gives the wire's value now, and again after it changes. A slow reader skips to the newest. It does not poll, and
@@ -51,7 +54,7 @@ func (s *Scope) Watch(ctx context.Context, name string) iter.Seq2[kernel.Value, 
 			select {
 			case <-ctx.Done():
 			case <-changed:
-				if v, err := s.Pull(name); (err == nil || s.life.Err() == nil) && !give(v, err) {
+				if v, err := s.Pull(name); !w.ending.Load() && (err == nil || s.life.Err() == nil) && !give(v, err) {
 					return
 				}
 			case <-s.stopped:
@@ -81,6 +84,7 @@ func (s *Scope) keepFinalValues() {
 	watchers := slices.Clone(s.watchers)
 	s.mu.Unlock()
 	for _, w := range watchers {
+		w.ending.Store(true)
 		w.err = contain.Call(func() (err error) {
 			w.final, err = s.Pull(w.name)
 			return err
