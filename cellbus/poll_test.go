@@ -2,6 +2,9 @@ package cellbus
 
 import (
 	"math/rand/v2"
+	"runtime"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -71,5 +74,29 @@ func TestPollAgreesWithItsWatches(t *testing.T) {
 			watches[w].Accept()
 			dirty[w] = false
 		}
+	}
+}
+
+// Only a cell's first write sets its bit, so each try needs a new word, and two writers that keep in step.
+func TestFirstWritesAtOnceKeepEachOthersIntentBits(t *testing.T) {
+	for range 1000 {
+		cells := cellsOn(NewBus(), 64)
+		var arrivals atomic.Int64
+		var wg sync.WaitGroup
+		for side := range 2 {
+			wg.Go(func() {
+				for i := 0; i < len(cells); i += 2 {
+					arrivals.Add(1)
+					for spins := 0; arrivals.Load() < int64(i+2); spins++ {
+						if spins > 500 {
+							runtime.Gosched()
+						}
+					}
+					cells[i+side].Store(1)
+				}
+			})
+		}
+		wg.Wait()
+		require.Equal(t, ^uint64(0), cells[0].signal.intent.Load())
 	}
 }
