@@ -33,15 +33,19 @@ type Summary struct{ Rounds, Operations, Faults uint64 }
 // Several calls may run at once. Under the build tag chaos their rounds take turns, because the fault points that it
 // adds belong to the whole process: they also disturb any other runtime in it.
 func Check(ctx context.Context, c Config) (Summary, error) {
-	var s Summary
 	if c.Duration < 0 {
-		return s, fmt.Errorf("chaos: the duration %s is negative", c.Duration)
+		return Summary{}, fmt.Errorf("chaos: the duration %s is negative", c.Duration)
 	}
 	host, err := round.NewHost(c.Options)
 	if err != nil {
-		return s, fmt.Errorf("chaos: the options: %w", err)
+		return Summary{}, fmt.Errorf("chaos: the options: %w", err)
 	}
-	all, start := kinds(), time.Now()
+	return play(ctx, host, kinds(), c)
+}
+
+func play(ctx context.Context, host round.Host, all []round.Kind, c Config) (Summary, error) {
+	var s Summary
+	start := time.Now()
 	for seed := c.Seed; ctx.Err() == nil; seed++ {
 		operations, faults, err := host.Play(ctx, all[seed%uint64(len(all))], seed)
 		s = Summary{s.Rounds + 1, s.Operations + operations, s.Faults + faults}

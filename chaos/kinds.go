@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"github.com/pdrun/pdrun/chaos/internal/history"
+	"github.com/pdrun/pdrun/chaos/internal/online"
 	"github.com/pdrun/pdrun/chaos/internal/round"
 	"github.com/pdrun/pdrun/chaos/internal/workloads"
 )
@@ -11,5 +12,16 @@ func kinds() []round.Kind {
 	return []round.Kind{
 		{Name: "histories", Play: history.Play},
 		{Name: "workloads", Play: workloads.Play},
+		{Name: "volume", Play: online.Volume},
+		{Name: "first writes", Play: online.FirstWrites},
+		{Name: "restarts", Play: online.Restarts},
+		{Name: "watches", Play: online.Watches},
+		{Name: "endings", Play: online.Endings},
+		{Name: "data sets", Play: online.DataSets},
+		{Name: "large chunks", Play: online.LargeChunks},
+		{Name: "structs", Play: online.Structs},
+		{Name: "traversals", Play: online.Traversals},
+		{Name: "bare trees", Play: online.BareTrees},
+		{Name: "backlog", Play: online.Backlog},
 	}
 }

@@ -95,11 +95,26 @@ func (r *Round) Expect(err error, allowed ...error) bool {
 	return err == nil
 }
 
+// Await waits for something that should come at once, and reports whether it did before the round's context or a third
+// of the host's patience ran out.
+func (r *Round) Await(event <-chan struct{}) bool {
+	select {
+	case <-event:
+		return true
+	case <-r.ctx.Done():
+	case <-time.After(r.host.Patience / 3):
+	}
+	return false
+}
+
 // Checked counts operations whose result was checked.
 func (r *Round) Checked(n uint64) { r.operations.Add(n) }
 
 // Injected counts faults that the round made itself, such as a scope that it ended under load.
 func (r *Round) Injected(n uint64) { r.faults.Add(n) }
+
+// Options are the host's, for a tree that stands outside the runtime.
+func (r *Round) Options() []kernel.Option { return r.host.options }
 
 // Engine picks an engine for a scope: the host's if its options name one.
 func (r *Round) Engine() kernel.Option { return r.EngineOf(r.Rand) }
