@@ -65,11 +65,13 @@ func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float
 		}
 		due := float64(m.due(took))
 		behind = all.Missed > 0 || s.Duration > 0 && elapsed > s.Duration.Seconds() || float64(all.cycles()) < (1-lateShare)*due-float64(m.mostFibers)
-		if last := m.pacer.WarmupOps() + all.cycles(); last == s.Ops { // It ran out of cycles, so it should have ended with the last.
-			meant := (m.pacer.Due(last-1) - s.Warmup).Seconds()
-			behind = behind || meant > 0 && elapsed-lastReply-meant > float64(lateShare*meant)+lateSeconds
+		aimed := min(elapsed, cmp.Or(s.Duration.Seconds(), elapsed))
+		if m.pacer.WarmupOps()+m.due(took) == s.Ops { // It ran out of cycles, so it should have ended with the last.
+			if meant := (m.pacer.Due(s.Ops-1) - s.Warmup).Seconds(); meant > 0 && elapsed-lastReply-meant > float64(lateShare*meant)+lateSeconds {
+				aimed, behind = meant, true
+			}
 		}
-		return elapsed, due / max(min(elapsed, cmp.Or(s.Duration.Seconds(), elapsed)), time.Millisecond.Seconds()), behind
+		return elapsed, due / max(aimed, time.Millisecond.Seconds()), behind
 	}
 	// Each op stands for the time until the next is due, so one op at a rate of 0.1 is ten seconds, whatever the duration.
 	scheduled := float64(all.cycles()) / rate

@@ -35,3 +35,17 @@ func TestTheTimelineKeepsRatesThatThePacerForgets(t *testing.T) {
 	}
 	assert.Equal(t, []float64{10, 55, 100, 300, 0, 7, 0}, targets)
 }
+
+func TestACountedPhaseThatFallsBehindKeepsItsTarget(t *testing.T) {
+	for _, ran := range []int{200, 120} {
+		s := spec("get")
+		s.Schedule = plan.Schedule{Rate: 50, Concurrency: 1, Ops: 200, Counted: true}
+		m := meter.New(s, nil)
+		m.SetPacer(pace.New(s.Schedule).WithRates(time.Second, plan.Profile{{Value: 150}}, 0, 50))
+		record(m, 0, ran, ms, ms)
+		p := m.Finish(10*time.Second, ran == 200)
+		assert.True(t, p.Behind)
+		assert.InEpsilon(t, 100, p.TargetRate, 0.01, "200 ops were due in 2s")
+		assert.InDelta(t, float64(ran)/10, p.AchievedRate, 1e-9)
+	}
+}
