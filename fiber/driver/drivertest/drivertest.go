@@ -61,7 +61,11 @@ func Check(ctx context.Context, c Config) error {
 }
 
 // subjectOps are those of a Config. One that it does not give is nil.
-type subjectOps struct{ quick, slow, timed, failing, unreachable *workload.Op }
+type subjectOps struct {
+	quick, slow, timed, failing, unreachable *workload.Op
+	// hasty is Op with ever longer timeouts, so that some end between its request and its reply.
+	hasty []*workload.Op
+}
 
 func (c Config) loadOps() (ops subjectOps, err error) {
 	load := func(field, source string, settings map[string]string) (op *workload.Op) {
@@ -77,6 +81,9 @@ func (c Config) loadOps() (ops subjectOps, err error) {
 		// A timeout must not end the op in place of a context that the driver ignores.
 		ops.slow = load("SlowOp", c.SlowOp, map[string]string{"timeout": (3 * c.Patience).String()})
 		ops.timed = load("SlowOp", c.SlowOp, map[string]string{"timeout": inFlight.String()})
+		for timeout := time.Microsecond; c.Echoes && timeout < inFlight; timeout += timeout / 2 {
+			ops.hasty = append(ops.hasty, load("Op", c.Op, map[string]string{"timeout": timeout.String()}))
+		}
 	} else {
 		ops.slow = load("SlowOp", c.SlowOp, nil)
 	}

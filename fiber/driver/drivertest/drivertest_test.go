@@ -36,6 +36,8 @@ type flawedSession struct {
 	buffered [][]kernel.Value
 	last     string
 	failed   bool
+	// unread is a reply that came after its op had timed out.
+	unread string
 }
 
 func (*flawed) Declare() workload.Declaration {
@@ -78,6 +80,13 @@ func (s *flawedSession) Do(ctx context.Context, i int, args []kernel.Value) (dri
 		return driver.Reply{}, errors.New("refused")
 	}
 	reply := args[0].String()
+	if timeout, _ := driver.Timeout(op); timeout < time.Millisecond {
+		s.unread = reply
+		return driver.Reply{}, &driver.Error{Name: "Timeout", Err: errors.New("no reply yet")}
+	}
+	if s.unread != "" && s.flaw == "stays on its connection" {
+		reply = s.unread
+	}
 	if s.failed && s.flaw == "gives a late reply" {
 		reply = s.last
 	}
@@ -105,6 +114,10 @@ func (s *flawedSession) wait(ctx context.Context, op *workload.Op) error {
 		}
 	case "ignores its timeout":
 		timeout = time.Hour
+	case "has a fixed timeout":
+		timeout = 5 * time.Second
+	case "has a limit in place of its context":
+		ctx, timeout = context.WithoutCancel(ctx), min(timeout, 5*time.Second)
 	case "times out early":
 		timeout /= 2
 	case "misnames its timeout":
@@ -159,27 +172,30 @@ func (d *flawed) config() drivertest.Config {
 
 func TestEachFlawBreaksItsRule(t *testing.T) {
 	for flaw, want := range map[string]string{
-		"none":                      "",
-		"opens nothing":             "^ops: .*neither a session nor an error",
-		"panics":                    "^ops: .*panicked: bang",
-		"hides errors":              "^errors: .*gave no error",
-		"ignores its context":       "^cancellation: .*had ended, did not return",
-		"looks at its context once": "^cancellation: .*on the way, did not return",
-		"stays broken":              "^cancellation: the session must work after a failure",
-		"gives a late reply":        "^cancellation: .*but its reply is",
-		"ignores its timeout":       "^timeouts: .*did not return",
-		"times out early":           "^timeouts: .*timed out after 25ms",
-		"misnames its timeout":      "^timeouts: .*named Timeout",
-		"hangs in Close":            "^closing, .*Close did not return",
-		"fails in Close":            "^closing, .*Close failed",
-		"closes all":                "^closing: .*after another has closed",
-		"drops its buffer":          "^delivery, .* 0 times",
-		"keeps args":                "^delivery, .* 0 times",
-		"sends twice":               "^delivery, .* 2 times",
-		"leaks a goroutine":         "^leaks, .*unexpected goroutines",
-		"leaks a connection":        "^leaks, .*from 0 to 1",
-		"shares a connection":       "^many fibers: .*did not return",
-		"fails to open":             "^unreachable servers: ",
+		"none":                                "",
+		"opens nothing":                       "^ops: .*neither a session nor an error",
+		"panics":                              "^ops: .*panicked: bang",
+		"hides errors":                        "^errors: .*gave no error",
+		"ignores its context":                 "^cancellation: .*had ended, did not return",
+		"looks at its context once":           "^cancellation: .*on the way, did not return",
+		"stays broken":                        "^cancellation: the session must work after a failure",
+		"gives a late reply":                  "^cancellation: .*but its reply is",
+		"ignores its timeout":                 "^timeouts: .*did not return",
+		"times out early":                     "^timeouts: .*timed out after 25ms",
+		"misnames its timeout":                "^timeouts: .*named Timeout",
+		"hangs in Close":                      "^closing, .*Close did not return",
+		"fails in Close":                      "^closing, .*Close failed",
+		"closes all":                          "^closing: .*after another has closed",
+		"drops its buffer":                    "^delivery, .* 0 times",
+		"keeps args":                          "^delivery, .* 0 times",
+		"sends twice":                         "^delivery, .* 2 times",
+		"leaks a goroutine":                   "^leaks, .*unexpected goroutines",
+		"leaks a connection":                  "^leaks, .*from 0 to 1",
+		"shares a connection":                 "^many fibers: .*did not return",
+		"stays on its connection":             "^late replies: .*but its reply is",
+		"has a fixed timeout":                 "^giving up: ",
+		"has a limit in place of its context": "^giving up: ",
+		"fails to open":                       "^unreachable servers: ",
 	} {
 		t.Run(flaw, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -17,6 +17,8 @@ const (
 	inFlight = 50 * time.Millisecond
 	// fibers and opsPerFiber size the check of many fibers.
 	fibers, opsPerFiber = 8, 25
+	// hastyTries is how often Op is tried with each short timeout.
+	hastyTries = 2
 )
 
 // The places of the ops in a session.
@@ -34,6 +36,8 @@ func rules() []rule {
 	return []rule{
 		{"ops", checkOps}, {"errors", checkErrors}, {"cancellation", checkCancellation}, {"timeouts", checkTimeouts},
 		{"closing", checkClosing}, {"many fibers", checkFibers}, {"unreachable servers", checkUnreachable},
+		// These come last, since they need sessions that work side by side and go on after a timeout.
+		{"giving up", checkGivingUp}, {"late replies", checkLateReplies},
 	}
 }
 
@@ -70,16 +74,20 @@ func checkCancellation(ctx context.Context, t *trial) error {
 		if _, err := t.fail(ended, s, otherOp, "Do of SlowOp, whose context had ended,"); err != nil {
 			return err
 		}
-		// The context has no deadline, as that of a run has none.
-		ending, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer time.AfterFunc(inFlight, cancel).Stop()
-		failure, err := t.fail(ending, s, otherOp, "Do of SlowOp, whose context ended on the way,")
-		if err == nil && ending.Err() == nil {
-			return fmt.Errorf("SlowOp must wait, but it failed at once: %w", failure)
-		}
-		return err
+		return t.cancelOnTheWay(ctx, s)
 	})
+}
+
+func (t *trial) cancelOnTheWay(ctx context.Context, s *session) error {
+	// The context has no deadline, as that of a run has none.
+	ending, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer time.AfterFunc(inFlight, cancel).Stop()
+	failure, err := t.fail(ending, s, otherOp, "Do of SlowOp, whose context ended on the way,")
+	if err == nil && ending.Err() == nil {
+		return fmt.Errorf("SlowOp must wait, but it failed at once: %w", failure)
+	}
+	return err
 }
 
 func checkTimeouts(ctx context.Context, t *trial) error {
@@ -141,21 +149,82 @@ func checkClosing(ctx context.Context, t *trial) error {
 	return nil
 }
 
+// startSlowOp has SlowOp wait in a session of its own. Over is closed when it has ended, and stop ends it.
+func (t *trial) startSlowOp(ctx context.Context) (over <-chan struct{}, stop func(), err error) {
+	s, err := t.open(ctx, t.ops.quick, t.ops.slow)
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		// How it ends is the matter of another rule.
+		_ = contain(func() error { _, _, err := call(ctx, s, otherOp); return err })
+	}()
+	time.Sleep(inFlight)
+	return ended, func() { cancel(); <-ended }, nil
+}
+
+// checkGivingUp finds a limit of the driver's own that is within Patience, and so passes for a context or a timeout that
+// it ignores. Such a limit also ends an op that began earlier, and that nothing has given up.
+func checkGivingUp(ctx context.Context, t *trial) error {
+	if t.ops.slow == nil {
+		return nil
+	}
+	over, stop, err := t.startSlowOp(ctx)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	s, err := t.open(ctx, t.ops.quick, t.ops.slow)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(t.cancelOnTheWay(ctx, s), checkTimeouts(ctx, t)); err != nil {
+		return err
+	}
+	select {
+	case <-over:
+		return errors.New("a SlowOp ended before its context or its timeout: the driver ignores one of them, or the server does not wait")
+	default:
+		return nil
+	}
+}
+
+// checkLateReplies has ops time out that the server does answer. Such a reply must not be taken for the next op's.
+func checkLateReplies(ctx context.Context, t *trial) error {
+	for _, hasty := range t.ops.hasty {
+		s, err := t.open(ctx, t.ops.quick, hasty)
+		if err == nil {
+			err = t.succeed(ctx, s) // The timeout is not to be spent on connecting.
+		}
+		for i := 0; i < hastyTries && err == nil; i++ {
+			if _, err := t.fail(ctx, s, otherOp, "Do of Op, with a short timeout,"); errors.Is(err, errMisbehaved) {
+				return err
+			}
+			err = t.succeed(ctx, s)
+		}
+		if err != nil {
+			return fmt.Errorf("beside an op with a timeout of %s: %w", hasty.Settings["timeout"], err)
+		}
+		if err := t.close(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // checkFibers uses sessions side by side, while one more waits for its server and must hold up none of them.
 func checkFibers(ctx context.Context, t *trial) error {
-	var waiting, working sync.WaitGroup
-	defer waiting.Wait()
 	if t.ops.slow != nil {
-		s, err := t.open(ctx, t.ops.quick, t.ops.slow)
+		_, stop, err := t.startSlowOp(ctx)
 		if err != nil {
 			return err
 		}
-		slowCtx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		// How it ends is the matter of another rule.
-		waiting.Go(func() { _ = contain(func() error { _, _, err := call(slowCtx, s, otherOp); return err }) })
-		time.Sleep(inFlight)
+		defer stop()
 	}
+	var working sync.WaitGroup
 	errs := make([]error, fibers)
 	for i := range errs {
 		working.Go(func() {
