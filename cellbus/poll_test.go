@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -77,26 +78,28 @@ func TestPollAgreesWithItsWatches(t *testing.T) {
 	}
 }
 
-// Only a cell's first write sets its bit, so each try needs a new word, and two writers that keep in step.
+// Only a cell's first write sets its bit, so this takes many words, and two writers that keep in step. They wait for each
+// other by spinning, since a yield would let them share one CPU. With no second CPU to spare, they yield in the end.
 func TestFirstWritesAtOnceKeepEachOthersIntentBits(t *testing.T) {
-	for range 1000 {
-		cells := cellsOn(NewBus(), 64)
-		var arrivals atomic.Int64
-		var wg sync.WaitGroup
-		for side := range 2 {
-			wg.Go(func() {
-				for i := 0; i < len(cells); i += 2 {
-					arrivals.Add(1)
-					for spins := 0; arrivals.Load() < int64(i+2); spins++ {
-						if spins > 500 {
-							runtime.Gosched()
-						}
+	cells := cellsOn(NewBus(), 64*200)
+	deadline := time.Now().Add(time.Second)
+	var arrivals atomic.Int64
+	var wg sync.WaitGroup
+	for side := range 2 {
+		wg.Go(func() {
+			for i := 0; i < len(cells); i += 2 {
+				arrivals.Add(1)
+				for spins := 1; arrivals.Load() < int64(i+2); spins++ {
+					if spins%256 == 0 && time.Now().After(deadline) {
+						runtime.Gosched()
 					}
-					cells[i+side].Store(1)
 				}
-			})
-		}
-		wg.Wait()
-		require.Equal(t, ^uint64(0), cells[0].signal.intent.Load())
+				cells[i+side].Store(1)
+			}
+		})
+	}
+	wg.Wait()
+	for i := 0; i < len(cells); i += 64 {
+		require.Equal(t, ^uint64(0), cells[i].signal.intent.Load())
 	}
 }
