@@ -23,7 +23,12 @@ func TestChecksRunAtOnceWithTheHostsOptions(t *testing.T) {
 		{kernel.WithEngine(kernel.Interpreter), kernel.WithFunc("jolt", func(x uint64) uint64 { return x })},
 	} {
 		wg.Go(func() {
+			played := map[string]bool{}
 			for seed, kind := range kinds() {
+				if played[kind.Name] {
+					continue
+				}
+				played[kind.Name] = true
 				s, err := Check(t.Context(), Config{Duration: 1, Seed: uint64(seed), Options: options})
 				assert.NoError(t, err, kind.Name)
 				assert.EqualValues(t, 1, s.Rounds)

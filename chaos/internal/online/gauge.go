@@ -42,7 +42,9 @@ func (g *gauge) check(r *round.Round, via string, floor, got uint64) bool {
 	case got > ceiling:
 		r.Broke(round.NoTornValue, "cell %s only rises:\n%s read %d\nthe last write to begin was of %d", g.name, via, got, ceiling)
 	default:
-		g.lift(got)
+		if got > floor {
+			g.lift(got)
+		}
 		return true
 	}
 	return false
