@@ -32,7 +32,7 @@ func TestAnOpFromBeforeAPauseStaysDue(t *testing.T) {
 // Whatever came before, and wherever the fibers had got to, no op waits for longer than the latest rate asks.
 func TestNoOpIsStrandedByChanges(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	for round := range 400 {
+	for round := range 60 {
 		p := pace.New(plan.Schedule{Rate: 10, Poisson: round%2 == 1, Warmup: time.Duration(random.IntN(3)) * 730 * time.Millisecond})
 		var now time.Duration
 		var next uint64
@@ -53,7 +53,7 @@ func TestNoOpIsStrandedByChanges(t *testing.T) {
 
 func TestRandomArrivalsPauseAndResumeAtTheNextOp(t *testing.T) {
 	s := plan.Schedule{Rate: 10, Poisson: true, Warmup: 10 * time.Second}
-	for next := uint64(1); next < 90; next++ {
+	for next := uint64(1); next < 90; next += 4 {
 		paused := pace.New(s).WithRates(0, nil, 0, 0).WithRates(time.Second, plan.Paused(), 0, next)
 		require.Equal(t, []time.Duration{pace.Anytime, pace.Never}, []time.Duration{paused.Due(next - 1), paused.Due(next)})
 

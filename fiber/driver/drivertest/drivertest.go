@@ -81,8 +81,11 @@ func (c Config) loadOps() (ops subjectOps, err error) {
 		// A timeout must not end the op in place of a context that the driver ignores.
 		ops.slow = load("SlowOp", c.SlowOp, map[string]string{"timeout": (3 * c.Patience).String()})
 		ops.timed = load("SlowOp", c.SlowOp, map[string]string{"timeout": inFlight.String()})
-		for timeout := time.Microsecond; c.Echoes && timeout < inFlight; timeout += timeout / 2 {
-			ops.hasty = append(ops.hasty, load("Op", c.Op, map[string]string{"timeout": timeout.String()}))
+		for timeout := time.Microsecond; c.Echoes && err == nil && timeout < inFlight; timeout += timeout / 2 {
+			hasty := *ops.quick
+			hasty.Settings = maps.Clone(hasty.Settings)
+			hasty.Settings["timeout"] = timeout.String()
+			ops.hasty = append(ops.hasty, &hasty)
 		}
 	} else {
 		ops.slow = load("SlowOp", c.SlowOp, nil)
