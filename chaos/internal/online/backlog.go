@@ -12,10 +12,9 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-const (
-	eachCycleOnce round.Guarantee = "each cycle of a phase runs exactly once"
-	backlogCycles                 = 8192
-)
+const eachCycleOnce round.Guarantee = "each cycle of a phase runs exactly once"
+
+const backlogCycles = 8192
 
 const backlogSource = `
 params: {adapter: tally}

@@ -121,10 +121,12 @@ func (d *dataSet) play(read func(*dataSet, context.Context) error) (err error) {
 		select {
 		case <-over:
 		case <-d.due:
-			if d.mishap == scopeEnds {
+			switch d.mishap {
+			case scopeEnds:
 				d.Expect(doomed.End())
-			} else if d.mishap == cancelled {
+			case cancelled:
 				cancel()
+			default: // The rows and their reader cause the other mishaps themselves.
 			}
 		}
 	})
