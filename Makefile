@@ -124,9 +124,9 @@ chaos-workers:
 bench:
 	cd cmd/pdrun/bench && go run . -only '$(ONLY)'
 
-# Runs every row, then rewrites the table and the chart of docs/performance.md.
+# As `make bench`, and puts the figures in the table and the chart of docs/performance.md.
 bench-docs:
-	cd cmd/pdrun/bench && go run . -write
+	cd cmd/pdrun/bench && go run . -write -only '$(ONLY)'
 
 generate:
 	$(call each,go generate ./...)

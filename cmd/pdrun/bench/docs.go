@@ -6,8 +6,10 @@ import (
 	"image/color"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/klauspost/cpuid/v2"
@@ -36,38 +38,51 @@ func writeDocs(dir string, results []result) error {
 		return err
 	}
 	head, rest, _ := strings.Cut(string(page), beginFigures)
-	_, tail, ok := strings.Cut(rest, endFigures)
+	before, tail, ok := strings.Cut(rest, endFigures)
 	if !ok {
 		return errors.New(path + " lacks the markers around its figures")
 	}
-	version, err := process{"polydat", "--version"}.command().Output()
-	if err != nil {
-		return fmt.Errorf("the page needs polydat on the PATH: %w", err)
-	}
-	if err := drawChart(filepath.Join(dir, "performance.svg"), results); err != nil {
+	text, shown := table(results, before)
+	if err := drawChart(filepath.Join(dir, "performance.svg"), shown); err != nil {
 		return err
 	}
-	figures := "\n![How many times as fast pdrun is as each peer](performance.svg)\n\n" + table(results) +
-		fmt.Sprintf("\nMeasured by `make bench-docs` on %s (%d logical CPUs, %s/%s), with %s and %s.\n\n",
-			cpuid.CPU.BrandName, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version(), strings.TrimSpace(string(version)))
+	figures := "\n![How many times as fast pdrun is as each peer](performance.svg)\n\n" + text +
+		fmt.Sprintf("\nMeasured by `make bench-docs` on %s (%d logical CPUs, %s/%s), with %s.\n\n",
+			cpuid.CPU.BrandName, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 	return os.WriteFile(path, []byte(head+beginFigures+figures+endFigures+tail), 0o600)
 }
 
-func table(results []result) string {
-	var text strings.Builder
-	text.WriteString("| Row | Work / against | Measured | Against | Ratio | Target |\n| --- | --- | ---: | ---: | ---: | --- |\n")
-	for _, r := range results {
-		ratio, held := r.target.judge(r.figures)
-		shown, verdict := fmt.Sprintf("%.3g", ratio), ""
-		if r.target.timesFaster > 0 {
-			shown = fmt.Sprintf("%.3g times", ratio)
+// table has a line for each row that has figures. A row that was not run keeps its line from before, which stays true
+// because its two sides were measured together.
+func table(results []result, before string) (text string, shown []result) {
+	text = "| Row | Work / against | Measured | Against | Ratio | Target |\n| --- | --- | ---: | ---: | ---: | --- |\n"
+	for _, g := range groups() {
+		for _, r := range g.rows {
+			kept := regexp.MustCompile("(?m)^\\| `" + r.name + "` " + `\| (.*?) \| ([\d.]+) .*?\| ([\d.]+) .*\n`).FindStringSubmatch(before)
+			if i := slices.IndexFunc(results, func(run result) bool { return run.name == r.name }); i >= 0 {
+				text, shown = text+tableLine(results[i]), append(shown, results[i])
+			} else if kept != nil {
+				old := result{row: r}
+				old.work = kept[1]
+				old.Ours, _ = strconv.ParseFloat(kept[2], 64)
+				old.Peer, _ = strconv.ParseFloat(kept[3], 64)
+				text, shown = text+kept[0], append(shown, old)
+			}
 		}
-		if !held {
-			verdict = ", **missed**"
-		}
-		fmt.Fprintf(&text, "| `%s` | %s | %.1f %s | %.1f %s | %s | `%s`%s |\n", r.name, r.work, r.Ours, r.unit, r.Peer, r.unit, shown, r.target, verdict)
 	}
-	return text.String()
+	return text, shown
+}
+
+func tableLine(r result) string {
+	ratio, held := r.target.judge(r.figures)
+	shown, verdict := fmt.Sprintf("%.3g", ratio), ""
+	if r.target.timesFaster > 0 {
+		shown += " times"
+	}
+	if !held {
+		verdict = ", **missed**"
+	}
+	return fmt.Sprintf("| `%s` | %s | %.1f %s | %.1f %s | %s | `%s`%s |\n", r.name, r.work, r.Ours, r.unit, r.Peer, r.unit, shown, r.target, verdict)
 }
 
 // drawChart has a bar for each row that races another program. On a log scale, bars start at 1.

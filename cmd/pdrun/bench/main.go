@@ -4,7 +4,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -24,7 +23,7 @@ func groups() []group {
 func main() {
 	only := flag.String("only", "", "comma-separated `names` of rows or groups (default: all)")
 	raw := flag.Bool("raw", false, "print figures as JSON, measured in this very build")
-	write := flag.Bool("write", false, "run every row, then rewrite the table and the chart of docs/performance.md")
+	write := flag.Bool("write", false, "put the figures in the table and the chart of docs/performance.md")
 	flag.Parse()
 	if err := run(*only, *raw, *write); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -33,9 +32,6 @@ func main() {
 }
 
 func run(only string, raw, write bool) error {
-	if write && (only != "" || raw) {
-		return errors.New("-write needs a full run, without -only or -raw")
-	}
 	rows, err := pick(only)
 	if err != nil {
 		return err
