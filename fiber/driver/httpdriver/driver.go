@@ -2,7 +2,7 @@
 //
 // The settings are base_url (or host), timeout, max_body, h2c, ca_file, cert_file, key_file and insecure. An op has the
 // field uri (or url), and may have method, headers, body, content_type, ok_status, request_timeout_ms, connect_timeout
-// and on_timeout. A wire is encoded for its place in the URL, a header or the body. docs/adapters.md has the details.
+// and on_timeout. A wire is encoded for its place in the URL, a header or the body. docs/http.md has the details.
 //
 // Each fiber keeps one connection to each server, speaks HTTP/2 where TLS offers it, and uses no proxy. An attempt sends
 // its request once, unless an HTTP/2 server says that it did not take it. Up to 10 redirects are followed, but none
