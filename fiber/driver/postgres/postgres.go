@@ -3,7 +3,7 @@
 // The settings are dsn, a URL or keyword/value string; timeout, the limit of one attempt (30s; a bare number is
 // milliseconds); and max_body, the largest reply that an op may read (16MiB). An op has one of the fields stmt, raw,
 // transaction, and copy with columns. In stmt and transaction, a wire is a bound parameter. The reply's body is an array
-// of row objects. docs/adapters.md has the details.
+// of row objects. docs/sql.md has the details.
 //
 // Each fiber has one connection for each dsn, and makes it again when an op finds it broken. An attempt runs its
 // statements once. After a timeout the server is asked to cancel the statement, which may have committed by then.
