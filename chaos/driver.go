@@ -50,7 +50,7 @@ func (f Faults) validate() error {
 // same ops meet the same faults in every run, on any number of fibers, and a retry draws afresh. Among ops that are
 // alike, the number of faults is the same, but which fiber meets one is not.
 //
-// The result declares, checks, describes, starts runs and closes as d does. If f is not valid, it refuses to open.
+// The result declares, checks, describes, starts runs and stanzas, and closes as d does. If f is not valid, it refuses to open.
 func Driver(d driver.Driver, f Faults) driver.Driver {
 	w := &faultyDriver{inner: d, draws: newDraws(f), invalid: f.validate()}
 	if d == nil {
@@ -128,6 +128,12 @@ type faultySession struct {
 	ops   []*workload.Op
 	// identity is the buffer in which an op's name and arguments are written out.
 	identity []byte
+}
+
+func (s *faultySession) StartStanza() {
+	if starter, ok := s.Session.(driver.StanzaStarter); ok {
+		starter.StartStanza()
+	}
 }
 
 func (s *faultySession) Do(ctx context.Context, op int, args []kernel.Value) (driver.Reply, error) {

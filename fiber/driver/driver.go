@@ -3,7 +3,7 @@
 // A [Driver] opens a [Session] for each fiber, which sends one op at a time and gives its [Reply] or names its [Error].
 // Pacing, retries, captures and timing are done for it. The rest is optional. A [Declarer] declares its settings and
 // fields, and may take batches. A [Checker] has its ops vetted before the run, and shown by a dry run or a trace. A
-// [RunStarter] learns when each run ends.
+// [RunStarter] learns when each run ends, and a [StanzaStarter] when each stanza starts.
 //
 // [AppendText], [AppendJSON], [EscapeJSON] and [EscapeURL] render an op's fields, and [kernel.Form] writes the cells of CSV
 // and TSV. They are the encoders that data sets use. docs/drivers.md has a whole driver.
@@ -28,10 +28,18 @@ type Driver interface {
 // Session is one fiber's connection.
 type Session interface {
 	// Do performs ops[op] with a value for each of its holes, and returns soon after ctx ends. It must not keep the
-	// slice args. An op that takes batches gets the values of each cycle, one after another. A reply that comes with an error is only traced.
+	// slice args. An op that takes batches gets the values of each cycle, one after another. Of a reply that comes with an error, the Traffic is
+	// counted and the rest is only traced.
 	Do(ctx context.Context, op int, args []kernel.Value) (Reply, error)
 	// Close sends whatever the session has buffered. Its error fails the run.
 	Close() error
+}
+
+// StanzaStarter is a session that keeps something for the length of a stanza, as a browser keeps cookies for a visit.
+type StanzaStarter interface {
+	// StartStanza comes before the first op of each stanza that one fiber runs in order, and before every op of other
+	// phases. It does not come between the tries or the polls of one op.
+	StartStanza()
 }
 
 // Checker is a driver that can vet an op without a server. Its error may be a [*FieldError].

@@ -1,6 +1,8 @@
 package driver
 
 import (
+	"time"
+
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -17,6 +19,19 @@ type Reply struct {
 	Status int
 	// Header has the values of each of the reply's headers, as an http.Header does.
 	Header map[string][]string
+	// Traffic is counted for every attempt, even one that fails.
+	Traffic Traffic
+}
+
+// Traffic is what one attempt cost on the network. A driver that does not measure it leaves it zero.
+type Traffic struct {
+	// Sent and Received are in bytes.
+	Sent, Received uint64
+	// Connections is how many were opened, and Connecting the time that this took in all.
+	Connections uint64
+	Connecting  time.Duration
+	// FirstByte is the time from the start of the attempt to the first byte of its reply, or 0 if none came.
+	FirstByte time.Duration
 }
 
 // Rows is a table of typed values. A NULL is the zero [kernel.Value].

@@ -70,6 +70,12 @@ type tracedSession struct {
 	phase *Phase
 }
 
+func (s tracedSession) StartStanza() {
+	if starter, ok := s.Session.(driver.StanzaStarter); ok {
+		starter.StartStanza()
+	}
+}
+
 func (s tracedSession) Do(ctx context.Context, op int, args []kernel.Value) (driver.Reply, error) {
 	sent, _ := s.describe(op, args) // An op that cannot be described fails below, for the same cause.
 	reply, err := s.Session.Do(ctx, op, args)

@@ -37,6 +37,8 @@ type worker struct {
 
 	ops      []fiberOp
 	sessions []driver.Session
+	// starters are the sessions that are told of each stanza.
+	starters []driver.StanzaStarter
 	sleeper  sleeper
 }
 
@@ -62,7 +64,7 @@ func (w *worker) close() {
 		}
 	}
 	w.fiber.Abandon()
-	w.ops, w.sessions = nil, nil
+	w.ops, w.sessions, w.starters = nil, nil, nil
 }
 
 // open makes a state for each op, and a session for each adapter.
@@ -88,6 +90,9 @@ func (w *worker) open(ctx context.Context) error {
 			return err
 		}
 		w.sessions = append(w.sessions, session)
+		if starter, ok := session.(driver.StanzaStarter); ok {
+			w.starters = append(w.starters, starter)
+		}
 		for k, i := range group {
 			all[i].session, all[i].index = session, k
 		}
@@ -140,6 +145,9 @@ func (w *worker) performSome() (err error) {
 				return err
 			}
 			w.fiber.NextStanza()
+			for _, s := range w.starters {
+				s.StartStanza()
+			}
 			w.next, w.end = w.job.ops(w.unit)
 			w.free = 0
 		}
