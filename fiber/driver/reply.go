@@ -17,10 +17,19 @@ type Reply struct {
 	Counted bool
 	// Status is the server's code, such as HTTP's 200. It is 0 if the protocol has none.
 	Status int
+	// URL is where the reply came from, after any redirect. It may be left out unless the op reads url.
+	URL string
 	// Header has the values of each of the reply's headers, as an http.Header does.
 	Header map[string][]string
 	// Traffic is counted for every attempt, even one that fails.
 	Traffic Traffic
+}
+
+// Tracer is a session that has more for a trace than the op and its reply.
+type Tracer interface {
+	// Trace gives lines about the latest call of Do, and the secrets that the session has learnt and used in it, which the
+	// trace then hides.
+	Trace() (notes string, secrets []string)
 }
 
 // Traffic is what one attempt cost on the network. A driver that does not measure it leaves it zero.

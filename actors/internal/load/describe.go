@@ -85,7 +85,15 @@ func (s tracedSession) Do(ctx context.Context, op int, args []kernel.Value) (dri
 	} else if reply.Counted {
 		outcome = fmt.Sprint("ok, count ", reply.Count)
 	}
-	redact := s.phase.Workload.Redact
+	var learnt secret.Set
+	if tracer, ok := s.Session.(driver.Tracer); ok {
+		notes, secrets := tracer.Trace()
+		outcome = notes + outcome
+		for _, text := range secrets {
+			learnt.Add(text)
+		}
+	}
+	redact := func(text string) string { return learnt.Redact(s.phase.Workload.Redact(text)) }
 	body := redact(secret.HideMembers(string(reply.Body))) // It is cut afterwards, or half of a secret could stay.
 	if len(body) > maxTraced {
 		body = body[:maxTraced] + "..."

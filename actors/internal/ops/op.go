@@ -20,7 +20,7 @@ type Program struct {
 
 	handles *link.Handles
 	// These are the parts of a reply. Each is nil unless the op reads it.
-	body, count, ok, status, headers *link.Handle
+	body, count, ok, status, url, headers *link.Handle
 	// ignoresReply says that a success leaves nothing to read, test or write.
 	ignoresReply bool
 	// pool is nil if each fiber has wires of its own.
@@ -41,6 +41,7 @@ func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
 	return &Program{
 		Plan: plan, Scope: scope, handles: h,
 		body: h.Reply("body"), count: h.Reply("count"), ok: h.Reply("ok"), status: h.Reply("status"), headers: h.Reply("headers"),
+		url:          h.Reply("url"),
 		ignoresReply: len(h.Taken)+len(h.Results) == 0 && h.Verdict == nil && !link.WritesThrough(scope.Program()),
 	}, nil
 }

@@ -21,8 +21,16 @@ import (
 // answer is a reply, whose body is parsed when something first needs it.
 type answer struct {
 	driver.Reply
-	parsed, isJSON bool
-	tree           gjson.Result
+	parsed, isJSON, rendered bool
+	tree                     gjson.Result
+}
+
+// text is the body, or the rows as JSON.
+func (a *answer) text() []byte {
+	if a.Rows != nil && !a.rendered {
+		a.Body, a.rendered = a.Rows.AppendJSON(nil), true
+	}
+	return bytes.TrimPrefix(a.Body, []byte("\uFEFF"))
 }
 
 // parse reports whether the body is JSON.
@@ -30,16 +38,16 @@ func (a *answer) parse() bool {
 	if a.parsed {
 		return a.isJSON
 	}
-	if a.Rows != nil {
-		a.Body = a.Rows.AppendJSON(nil)
-	}
-	if a.parsed, a.isJSON = true, json.Valid(a.Body); a.isJSON {
-		a.tree = gjson.ParseBytes(a.Body)
+	if a.parsed, a.isJSON = true, json.Valid(a.text()); a.isJSON {
+		a.tree = gjson.ParseBytes(a.text())
 	}
 	return a.isJSON
 }
 
 func (a *answer) capture(c plan.Capture) (kernel.Value, error) {
+	if c.Header != "" || c.Regex != nil {
+		return a.captureText(c)
+	}
 	if v, ok := a.column(c); ok {
 		return link.Detach(v), nil // The driver may have answered with an arg that it had only borrowed.
 	}
@@ -80,13 +88,12 @@ func (a *answer) count() uint64 {
 	}
 }
 
-// body gives text that is not JSON as a JSON string.
+// body is JSON, or else text.
 func (a *answer) body() (kernel.Value, error) {
 	if a.parse() {
 		return reply.JSON(a.tree.Raw)
 	}
-	quoted := driver.EscapeJSON(append([]byte{'"'}, bytes.ToValidUTF8(a.Body, []byte("\uFFFD"))...), 1)
-	return reply.JSON(string(quoted) + `"`)
+	return textValue(string(a.text()))
 }
 
 // headers gives an object with the first value of each header, under its name in lower case.
@@ -127,6 +134,10 @@ func (s *State) read(got driver.Reply) (err error) {
 	}
 	if s.status != nil {
 		set(s.status, link.U64(uint64(max(a.Status, 0))), nil)
+	}
+	if s.url != nil {
+		v, refused := textValue(a.URL)
+		set(s.url, v, refused)
 	}
 	if s.body != nil {
 		v, refused := a.body()

@@ -12,16 +12,38 @@ import (
 // defaultContentType is that of a body whose op names none.
 const defaultContentType = "application/json"
 
-// body is an op's body, with its wires encoded for one content type.
+// body is an op's body, form or multipart, with its wires encoded for one content type.
 type body struct {
 	field       workload.Field
 	contentType string
 	text        text
+	multipart   *multipart
+}
+
+// read takes the field that is the body, of an op of the workload file.
+func (b *body) read(f workload.Field, file string) (err error) {
+	if b.field.Name != "" {
+		return driver.Errorf(f.Offset, "an op has one of 'body', 'form' and 'multipart', and this one has '%s' already", b.field.Name)
+	}
+	switch b.field = f; f.Name {
+	case "form":
+		b.text, err = formText(f, browserFormValue)
+	case "multipart":
+		b.multipart, err = readMultipart(f, file)
+	}
+	return err
+}
+
+func (b *body) isForm() bool { return b.field.Name == "form" || b.multipart != nil }
+
+// isBytes reports whether the whole body is one wire of bytes.
+func (b *body) isBytes(args []kernel.Value) bool {
+	return driver.IsHole(b.field.Template) && isBytes(args[b.field.Template[0].Hole])
 }
 
 // encodeAs suits the body to a content type, which a header may change from one request to the next.
 func (b *body) encodeAs(contentType string) error {
-	if contentType = cmp.Or(contentType, defaultContentType); contentType == b.contentType {
+	if contentType = cmp.Or(contentType, defaultContentType); contentType == b.contentType || b.isForm() {
 		return nil
 	}
 	t, err := bodyText(b.field, contentType)
@@ -34,22 +56,28 @@ func (b *body) encodeAs(contentType string) error {
 func bodyText(f workload.Field, contentType string) (text, error) {
 	media, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 	media = strings.TrimSpace(media)
-	form := media == "application/x-www-form-urlencoded"
+	form := media == formType
 	switch {
 	case !scalar(f) && form:
-		return formText(f)
+		return formText(f, bodyFormValue)
 	case !scalar(f):
 		return text{{fill: func(dst []byte, args []kernel.Value) ([]byte, error) { return driver.AppendJSON(dst, f, args) }}}, nil
 	case driver.IsHole(f.Template):
-		return text{{fill: func(dst []byte, args []kernel.Value) ([]byte, error) { return driver.AppendText(dst, f.Template, args) }}}, nil
+		raw := withBytes(f.Template, nil, nil)
+		return text{{fill: func(dst []byte, args []kernel.Value) ([]byte, error) {
+			if isBytes(args[f.Template[0].Hole]) {
+				return raw.append(dst, args)
+			}
+			return driver.AppendText(dst, f.Template, args)
+		}}}, nil
 	case form:
-		return encoded(f.Template, escapeComponent), nil
+		return withBytes(f.Template, escapeComponent, escapeComponent), nil
 	case strings.Contains(media, "json"):
 		return jsonText(f)
 	case strings.HasSuffix(media, "xml") || media == "text/html":
 		return encoded(f.Template, escapeMarkup), nil
 	}
-	return encoded(f.Template, nil), nil
+	return withBytes(f.Template, nil, nil), nil
 }
 
 // jsonText follows the quotes of the literal text, to tell a hole within a string from one that is a value.
@@ -72,28 +100,6 @@ func jsonText(f workload.Field) (t text, _ error) {
 			continue
 		}
 		t = append(t, segment(s, driver.EscapeJSON))
-	}
-	return t, nil
-}
-
-// formText makes a form of a map. A list repeats its name.
-func formText(body workload.Field) (t text, _ error) {
-	if body.Kind != workload.Map {
-		return nil, driver.Errorf(body.Offset, "a form is a map or text, not a list")
-	}
-	escape := func(s string) string { return string(escapeComponent([]byte(s), 0)) }
-	joint := ""
-	for _, member := range body.Fields {
-		for _, item := range items(member) {
-			if !scalar(item) {
-				return nil, driver.Errorf(item.Offset, "the form value '%s' must be text, or a list of texts", member.Name)
-			}
-			t, joint = append(t, part{literal: joint + escape(member.Name) + "="}), "&"
-			for _, s := range plainText(item) {
-				s.Literal = escape(s.Literal)
-				t = append(t, segment(s, escapeComponent))
-			}
-		}
 	}
 	return t, nil
 }

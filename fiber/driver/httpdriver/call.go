@@ -26,6 +26,14 @@ type call struct {
 	ok            statuses
 	acceptTimeout bool
 	redact        func(text string) string
+	// stays is set if the op follows no redirect.
+	stays bool
+	// readsBody and readsURL say which parts of a reply are worth making ready.
+	readsBody, readsURL bool
+	mayEndOnLogin       bool
+	// jar and replies are the session's.
+	jar     jar
+	replies *[]*http.Response
 
 	// noBase is set if the uri is relative and there is no base URL. Such a call is only for vetting.
 	noBase error
@@ -38,8 +46,12 @@ type call struct {
 
 func methods() []string { return []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"} }
 
-func newCall(op *workload.Op) (*call, error) {
+// newCall reads an op and its files. If the only fault is that there is no base URL, it gives the call too.
+func (d httpDriver) newCall(op *workload.Op) (*call, error) {
 	c, err := readCall(op)
+	if err == nil && c.body.multipart != nil {
+		err = c.body.multipart.loadFiles(d.bundle)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +59,7 @@ func newCall(op *workload.Op) (*call, error) {
 }
 
 func readCall(op *workload.Op) (c *call, err error) {
-	c = &call{method: text{{literal: http.MethodGet}}, ok: statuses{{200, 299}}, headers: headers{fixed: http.Header{}}}
-	c.redact = op.Redact
+	c = &call{headers: headers{fixed: http.Header{}}, redact: op.Redact}
 	if err := driver.CheckDeclared(declaration(), op); err != nil {
 		return nil, err
 	}
@@ -61,9 +72,9 @@ func readCall(op *workload.Op) (c *call, err error) {
 	var contentType string
 	for _, f := range op.Fields {
 		switch {
-		case driver.IsNull(f) && (f.Name == "body" || f.Name == "content_type" || f.Name == "uri" || f.Name == "url"):
-		case f.Name == "body":
-			c.body.field = f
+		case driver.IsNull(f) && slices.Contains([]string{"body", "form", "multipart", "content_type", "uri", "url"}, f.Name):
+		case f.Name == "body" || f.Name == "form" || f.Name == "multipart":
+			err = c.body.read(f, op.File)
 		case f.Name == "headers":
 			err = c.headers.read(f)
 		case !scalar(f):
@@ -88,7 +99,25 @@ func readCall(op *workload.Op) (c *call, err error) {
 	if c.uri == nil {
 		return nil, driver.Errorf(op.Offset, "the http op '%s' needs a 'uri'", op.Name)
 	}
-	return c, c.body.encodeAs(c.headers.setContentType(contentType))
+	return c, cmp.Or(c.settle(), c.body.encodeAs(c.headers.setContentType(contentType)))
+}
+
+// settle gives the defaults that depend on other fields.
+func (c *call) settle() error {
+	if c.ok == nil {
+		if c.ok = (statuses{{200, 299}}); c.stays {
+			c.ok = append(c.ok, [2]int{301, 303}, [2]int{307, 308})
+		}
+	}
+	switch method := c.method.literals(); {
+	case c.method == nil && c.body.isForm():
+		c.method = text{{literal: http.MethodPost}}
+	case c.method == nil:
+		c.method = text{{literal: http.MethodGet}}
+	case c.body.multipart != nil && (method == http.MethodGet || method == http.MethodHead):
+		return driver.Errorf(c.body.field.Offset, "a %s cannot send 'multipart'; use POST", method)
+	}
+	return nil
 }
 
 func (c *call) readURI(f workload.Field, holes []workload.Text) (err error) {
@@ -127,6 +156,10 @@ func (c *call) readOption(f workload.Field, value string) (err error) {
 		c.connect.timeout, err = driver.ParseTimeout(f.Offset, f.Name, value)
 	case "on_timeout":
 		c.acceptTimeout, err = value == "accept", driver.OneOf(f.Offset, "on_timeout", value, []string{"accept", "error"})
+	case "follow_redirects":
+		var follows bool
+		follows, err = driver.ParseBool(f.Offset, f.Name, value)
+		c.stays = !follows
 	case "expect_body": // An empty reply is never a fault, so this changes nothing.
 		_, err = driver.ParseBool(f.Offset, f.Name, value)
 	}

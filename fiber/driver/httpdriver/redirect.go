@@ -26,7 +26,7 @@ var (
 func (c *call) redirect(next *http.Request, via []*http.Request) error {
 	first, last, code := via[0], via[len(via)-1], next.Response.StatusCode
 	switch {
-	case c.ok.has(code):
+	case c.stays || c.ok.has(code):
 		return http.ErrUseLastResponse
 	case len(via) > maxRedirects:
 		return errRedirects

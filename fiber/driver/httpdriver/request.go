@@ -1,9 +1,11 @@
 package httpdriver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -39,16 +41,70 @@ func (c *call) request(ctx context.Context, args []kernel.Value) (_ *http.Reques
 			return nil, &driver.Error{Name: "BindError", Err: err}
 		}
 	}
-	body, err := c.render(c.body.text, args)
-	if body != "" {
-		if req.Header["Content-Type"] == nil {
-			req.Header = c.headers.withDefaultType(req.Header)
-		}
-		// With GetBody, a redirect can send the body again.
-		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(body)), nil }
-		req.Body, req.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
+	if c.body.multipart != nil {
+		err = c.addMultipart(&req, args)
+	} else {
+		err = c.addBody(&req, args)
 	}
 	return req.WithContext(ctx), err
+}
+
+func (c *call) addBody(req *http.Request, args []kernel.Value) error {
+	body, err := c.render(c.body.text, args)
+	switch {
+	case body == "" && !c.body.isForm():
+		return err
+	case c.body.isForm() && (req.Method == http.MethodGet || req.Method == http.MethodHead):
+		u := *req.URL
+		u.RawQuery = strings.Trim(u.RawQuery+"&"+body, "&")
+		req.URL = &u
+		return err
+	case c.body.isForm() && !strings.HasPrefix(strings.ToLower(req.Header.Get("Content-Type")), formType):
+		req.Header = withType(req.Header, formType) // Ops often share their headers, with a type that is meant for JSON.
+	case req.Header["Content-Type"] != nil:
+	case c.body.isBytes(args):
+		req.Header = withType(req.Header, bytesType)
+	default:
+		req.Header = c.headers.withDefaultType(req.Header)
+	}
+	if body != "" {
+		setBody(req, len(body), func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(body)), nil })
+	}
+	return err
+}
+
+func (c *call) addMultipart(req *http.Request, args []kernel.Value) error {
+	pieces, err := c.body.multipart.pieces(args)
+	size := 0
+	for _, piece := range pieces {
+		size += len(piece)
+	}
+	// The op may name another kind of multipart, but any boundary that it names is not this body's.
+	media, _, _ := strings.Cut(cmp.Or(req.Header.Get("Content-Type"), multipartType), ";")
+	if !strings.HasPrefix(strings.ToLower(media), "multipart/") {
+		media = multipartType
+	}
+	req.Header = withType(req.Header, media+"; boundary="+c.body.multipart.boundary)
+	setBody(req, size, func() (io.ReadCloser, error) {
+		readers := make([]io.Reader, len(pieces))
+		for i, piece := range pieces {
+			readers[i] = strings.NewReader(piece)
+		}
+		return io.NopCloser(io.MultiReader(readers...)), nil
+	})
+	return err
+}
+
+// setBody takes a function that never fails, with which a redirect can send the body again.
+func setBody(req *http.Request, size int, open func() (io.ReadCloser, error)) {
+	req.GetBody, req.ContentLength = open, int64(size)
+	req.Body, _ = open()
+}
+
+func withType(header http.Header, contentType string) http.Header {
+	header = maps.Clone(header)
+	header["Content-Type"] = []string{contentType}
+	return header
 }
 
 func (c *call) render(t text, args []kernel.Value) (_ string, err error) {

@@ -1,12 +1,10 @@
 package httpdriver
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/textproto"
@@ -30,9 +28,16 @@ type session struct {
 	calls      []*call
 	transports map[connectOptions]*transport
 	deadline   deadline
-	body       bytes.Buffer
-	limited    io.LimitedReader
+	traffic    traffic
+	content    content
+	// jars has one for each value of the setting cookies that keeps any.
+	jars map[string]jar
+	// replies are those of the latest op: of each redirect, and the last.
+	replies []*http.Response
 }
+
+// StartStanza forgets the cookies of the last one.
+func (s *session) StartStanza() { clear(s.jars["stanza"]) }
 
 func (s *session) Close() error {
 	s.deadline.release()
@@ -43,7 +48,14 @@ func (s *session) Close() error {
 }
 
 func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.Reply, error) {
-	c := s.calls[op]
+	s.replies = s.replies[:0]
+	s.traffic.start()
+	reply, err := s.attempt(ctx, s.calls[op], args)
+	reply.Traffic = s.traffic.take()
+	return reply, err
+}
+
+func (s *session) attempt(ctx context.Context, c *call, args []kernel.Value) (driver.Reply, error) {
 	timed := s.deadline.start(ctx, c.timeout)
 	defer s.deadline.stop()
 	req, err := c.request(timed, args)
@@ -55,15 +67,19 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 	var reply driver.Reply
 	resp, err := c.client.Do(req)
 	if err == nil {
-		// Even an error's body is read, or the connection could not be used again.
-		name, err = "BodyReadError", s.read(resp, c.maxBody)
-		reply = driver.Reply{Body: s.body.Bytes(), Status: resp.StatusCode, Header: resp.Header}
-		if code := resp.StatusCode; !c.ok.has(code) {
-			why := errors.New(strings.TrimSpace(strconv.Itoa(code) + " " + http.StatusText(code)))
-			return reply, c.failure(req, "HttpStatus"+strconv.Itoa(code), code/100 == 5, why)
-		}
+		name = "BodyReadError"
+		reply, err = s.read(c, resp) // Even an error's body is read, or the connection could not be used again.
+	}
+	if err != nil && timed.Err() != nil {
+		c.transport.drop(c.transport.awaited) // HTTP/2 ends only the stream, and would use a dead connection again.
+	}
+	if reply.Status != 0 && !c.ok.has(reply.Status) {
+		why := errors.New(strings.TrimSpace(strconv.Itoa(reply.Status) + " " + http.StatusText(reply.Status)))
+		return reply, c.failure(req, "HttpStatus"+strconv.Itoa(reply.Status), reply.Status/100 == 5, why)
 	}
 	switch {
+	case err == nil && c.turnedAway(req, resp.Request):
+		return reply, c.failure(req, "LoginRequired", false, errNotLoggedIn)
 	case err == nil:
 		return reply, nil
 	case ctx.Err() != nil:
@@ -89,22 +105,25 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 	return driver.Reply{}, c.failure(req, name, broken || name == "ConnectionRefused" || name == "Timeout", withoutQuotedText(err))
 }
 
-func (s *session) read(resp *http.Response, limit int64) error {
-	defer resp.Body.Close()
-	s.body.Reset()
-	// After a switch of protocols, the body is the bare connection, which no timeout covers.
-	if resp.Request.Method == http.MethodHead || resp.StatusCode == http.StatusSwitchingProtocols {
-		return nil
+// read takes in the last reply of an op, and makes ready the parts of it that the op reads.
+func (s *session) read(c *call, resp *http.Response) (driver.Reply, error) {
+	reply := driver.Reply{Status: resp.StatusCode, Header: resp.Header}
+	if redirect := resp.Request.Response; redirect != nil && resp.Header["Location"] == nil {
+		reply.Header["Location"] = redirect.Header["Location"] // It is where a POST has put what it made.
 	}
-	if resp.ContentLength > limit {
-		return errTooLarge
+	if c.readsURL {
+		u := *resp.Request.URL
+		u.User = nil
+		reply.URL = u.String()
 	}
-	s.limited = io.LimitedReader{R: resp.Body, N: limit + 1}
-	n, err := s.body.ReadFrom(&s.limited)
-	if n > limit {
-		return errTooLarge
+	err := s.content.read(resp, c.maxBody)
+	if err == nil && c.readsBody {
+		err = s.content.decode(resp.Header, c.maxBody)
 	}
-	return err
+	if err == nil && c.readsBody || resp.Header["Content-Encoding"] == nil {
+		reply.Body = s.content.body.Bytes()
+	}
+	return reply, err
 }
 
 // failure names the request without its path, query or user, which may be secret.

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,12 +19,15 @@ type settings struct {
 	base    string
 	timeout time.Duration
 	maxBody int64
+	// cookies is how long they are kept: stanza, fiber or off.
+	cookies string
 	connect connectOptions
 }
 
 // connectOptions say how to connect. Ops whose options are equal share a connection.
 type connectOptions struct {
 	caFile, certFile, keyFile string
+	proxy                     string
 	insecure, h2c             bool
 	timeout                   time.Duration
 }
@@ -31,14 +35,29 @@ type connectOptions struct {
 func readSettings(op *workload.Op) (s settings, _ error) {
 	given, at := op.Settings, op.Offset
 	s.connect = connectOptions{caFile: given["ca_file"], certFile: given["cert_file"], keyFile: given["key_file"]}
-	var errs [5]error
+	var errs [7]error
 	s.base, errs[0] = parseBase(at, cmp.Or(given["base_url"], given["host"]))
 	s.timeout, errs[1] = driver.Timeout(op)
 	s.maxBody, errs[2] = driver.MaxBody(op)
 	s.connect.insecure, errs[3] = driver.ParseBool(at, "insecure", given["insecure"])
 	s.connect.h2c, errs[4] = driver.ParseBool(at, "h2c", given["h2c"])
+	s.cookies = cmp.Or(given["cookies"], "stanza")
+	errs[5] = driver.OneOf(at, "value of 'cookies'", s.cookies, []string{"stanza", "fiber", "off"})
+	s.connect.proxy, errs[6] = given["proxy"], vetProxy(at, given["proxy"], s.connect.h2c)
 	s.connect.timeout = s.timeout
 	return s, cmp.Or(errs[:]...)
+}
+
+func vetProxy(at int, text string, h2c bool) error {
+	switch u, err := url.Parse(text); {
+	case text == "":
+	case err != nil || u.Hostname() == "" || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme):
+		// The text is not shown, as it may hold a password.
+		return driver.Errorf(at, "'proxy' must be like http://host:port, https://host:port or socks5://host:port")
+	case h2c && absolute(text):
+		return driver.Errorf(at, "'h2c' cannot pass an HTTP proxy; use a socks5 one")
+	}
+	return nil
 }
 
 func parseBase(at int, text string) (string, error) {

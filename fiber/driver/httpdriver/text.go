@@ -33,6 +33,15 @@ func (t text) append(dst []byte, args []kernel.Value) (_ []byte, err error) {
 	return dst, err
 }
 
+// literals is the text without its holes.
+func (t text) literals() string {
+	var all strings.Builder
+	for _, p := range t {
+		all.WriteString(p.literal)
+	}
+	return all.String()
+}
+
 // segment makes the part for a literal, or for a hole that stands within text.
 func segment(s workload.Segment, encode encoding) part {
 	if s.Hole < 0 {

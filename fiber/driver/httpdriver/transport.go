@@ -1,9 +1,11 @@
 package httpdriver
 
 import (
+	"context"
 	"crypto/tls"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -17,6 +19,9 @@ type transport struct {
 	conns  map[origin]*http.ClientConn
 	// sent is set when a request is given to a connection.
 	sent bool
+	// awaited is the server that was given the latest request, unless a connection is still being made.
+	awaited origin
+	traffic *traffic
 }
 
 type origin struct{ scheme, host string }
@@ -26,18 +31,28 @@ type brokenError struct{ error }
 
 func (e brokenError) Unwrap() error { return e.error }
 
-func newTransport(config *tls.Config, h2c bool, connectTimeout time.Duration) *transport {
+func newTransport(config *tls.Config, options connectOptions, counts *traffic) *transport {
 	var protocols http.Protocols
 	protocols.SetHTTP2(true)
-	protocols.SetHTTP1(!h2c)
-	protocols.SetUnencryptedHTTP2(h2c)
-	return &transport{conns: map[origin]*http.ClientConn{}, dialer: &http.Transport{
-		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-		TLSHandshakeTimeout: connectTimeout,
+	protocols.SetHTTP1(!options.h2c)
+	protocols.SetUnencryptedHTTP2(options.h2c)
+	dialer := &http.Transport{
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := (&net.Dialer{Timeout: options.timeout}).DialContext(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return countedConn{conn, counts}, nil
+		},
+		TLSHandshakeTimeout: options.timeout,
 		TLSClientConfig:     config,
 		Protocols:           &protocols,
 		DisableCompression:  true, // The server should do only the work that the op asks for.
-	}}
+	}
+	if options.proxy != "" {
+		dialer.Proxy = func(*http.Request) (*url.URL, error) { return url.Parse(options.proxy) }
+	}
+	return &transport{conns: map[origin]*http.ClientConn{}, dialer: dialer, traffic: counts}
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -47,7 +62,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	again := req.WithContext(req.Context())
 	if req.GetBody != nil {
-		again.Body, _ = req.GetBody() // It reads a string.
+		again.Body, _ = req.GetBody() // It never fails.
 	}
 	return t.send(again)
 }
@@ -71,26 +86,36 @@ func (t *transport) send(req *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	t.sent = true
+	t.sent, t.awaited = true, to
 	resp, err := conn.RoundTrip(req)
 	if err != nil {
 		return nil, brokenError{err}
 	}
+	t.traffic.attempt.FirstByte = time.Since(t.traffic.started)
 	return resp, nil
 }
 
-func (t *transport) connect(to origin, req *http.Request) (*http.ClientConn, error) {
-	if old := t.conns[to]; old != nil {
-		_ = old.Close() // It takes no more requests.
+// drop closes the connection to a server, if there is one.
+func (t *transport) drop(to origin) {
+	if conn := t.conns[to]; conn != nil {
+		_ = conn.Close() // No reply is awaited any longer.
 		delete(t.conns, to)
 	}
+}
+
+func (t *transport) connect(to origin, req *http.Request) (*http.ClientConn, error) {
+	t.drop(to)
+	t.awaited = origin{}
 	address, err := httpguts.PunycodeHostPort(net.JoinHostPort(req.URL.Hostname(), req.URL.Port()))
 	if err != nil {
 		return nil, err
 	}
+	started := time.Now()
 	conn, err := t.dialer.NewClientConn(req.Context(), to.scheme, address)
 	if err == nil {
 		t.conns[to] = conn
+		t.traffic.attempt.Connections++
+		t.traffic.attempt.Connecting += time.Since(started)
 	}
 	return conn, err
 }

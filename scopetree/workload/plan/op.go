@@ -1,11 +1,17 @@
 package plan
 
-import "github.com/pdrun/pdrun/scopetree/workload/secret"
+import (
+	"regexp"
+
+	"github.com/pdrun/pdrun/scopetree/workload/secret"
+)
 
 // Op is an operation's template.
 type Op struct {
 	Name   string
 	Offset int
+	// File is the name of the workload file, from whose folder a relative path starts.
+	File string
 	// Adapter names the driver, and Settings are those that the run gives it.
 	Adapter  string
 	Settings map[string]string
@@ -67,7 +73,10 @@ type Capture struct {
 	Path []string
 	// Fold is empty, or count, min, max or sum. The last three read the member Member of each item, if it is set.
 	Fold, Member string
-	Offset       int
+	// Header names one to take in place of the body. Regex, if set, takes the place of Path, and is matched in either.
+	Header string
+	Regex  *regexp.Regexp
+	Offset int
 }
 
 // Redact hides the secrets of the op's run in a text.

@@ -81,10 +81,11 @@ func (p *Plan) OpProgram(phase *Phase, op *Op, asked *Asked) kernel.Option {
 	own.add(stanza.Delay, "delay", op.Delay)
 	own.addHoles(op.Holes)
 	if op.Result.Value != "" || op.Verify.Value != "" {
-		own.add(stanza.Reply, "body", Text{"json", op.Offset})
+		own.add(stanza.Reply, "body", Text{"dyn", op.Offset})
 		own.add(stanza.Reply, "count", Text{"u64", op.Offset})
 		own.add(stanza.Reply, "ok", Text{"bool", op.Offset})
 		own.add(stanza.Detail, "status", Text{"u64", op.Offset})
+		own.add(stanza.Detail, "url", Text{"str", op.Offset})
 		own.add(stanza.Detail, "headers", Text{"json", op.Offset})
 	}
 	for _, c := range op.Captures {
@@ -104,7 +105,7 @@ func (op *Op) ReadsReply(name string) bool {
 
 // ReadsBody reports whether anything may look at the body of the op's reply. It parses, so a driver asks once.
 func (op *Op) ReadsBody() bool {
-	return len(op.Captures) > 0 || op.ReadsReply("body") || op.ReadsReply("count")
+	return slices.ContainsFunc(op.Captures, func(c Capture) bool { return c.Header == "" }) || op.ReadsReply("body") || op.ReadsReply("count")
 }
 
 // Holds tests the condition of a scope: that of one turn of a loop, or of a StopRule.

@@ -24,6 +24,10 @@ func (r *reader) capture(e entry) plan.Capture {
 	if isNull(e.value) {
 		r.fail(e.key, "the capture '%s' needs a path, such as /id", e.name)
 	}
+	if is(e.value, yaml.MappingNode) {
+		r.textCapture(&c, e)
+		return c
+	}
 	path := strings.TrimSpace(r.text(e.value).Value)
 	if m := foldSuffix.FindStringSubmatch(path); m != nil {
 		path, c.Fold, c.Member = strings.TrimSuffix(path, m[0]), m[1]+m[2], m[3]
@@ -39,6 +43,28 @@ func (r *reader) capture(e entry) plan.Capture {
 		c.Path = c.Path[1:]
 	}
 	return c
+}
+
+// textCapture reads a header's name, a pattern, or both.
+func (r *reader) textCapture(c *plan.Capture, capture entry) {
+	for _, e := range r.members(capture.value, "a capture") {
+		switch value := r.text(e.value).Value; {
+		case e.name != "header" && e.name != "regex":
+			r.fail(e.key, "a capture is a path, or has 'header' or 'regex', not '%s'", e.name)
+		case value == "" || isNull(e.value):
+			r.fail(e.key, "the capture '%s' has an empty '%s'", c.Wire, e.name)
+		case e.name == "header":
+			c.Header = value
+		default:
+			var err error
+			if c.Regex, err = regexp.Compile(value); err != nil {
+				r.fail(e.value, "the capture '%s': %v", c.Wire, err)
+			}
+		}
+	}
+	if len(capture.value.Content) == 0 {
+		r.fail(capture.key, "the capture '%s' needs a 'header' or a 'regex'", c.Wire)
+	}
 }
 
 func (r *reader) result(op *plan.Op, n *yaml.Node) {

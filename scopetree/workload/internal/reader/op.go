@@ -53,6 +53,7 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 	params := r.opParams(engine.get("params"))
 	ls := phase.under(engine, params, s.params)
 	op = &plan.Op{
+		File: r.plan.File,
 		Name: s.name, Offset: s.offset, Secrets: r.plan.Secrets, Adapter: cmp.Or(r.value(ls, "adapter", "driver").Value, defaultAdapter),
 		Bindings:  joined(s.bindings, r.bindings(engine.get("bindings"))),
 		Condition: r.condition(engine.get("if")), Delay: r.condition(engine.get("delay")), Verify: r.condition(engine.get("verify")),

@@ -70,10 +70,10 @@ func (r *reader) findSecrets(root *yaml.Node) {
 		for _, item := range items(value) {
 			r.noteTemplateSecrets(setting, item.Value)
 		}
-		if slices.Contains([]string{"params", "headers", "body", "set"}, key.Value) {
+		if slices.Contains([]string{"params", "headers", "body", "form", "multipart", "set"}, key.Value) {
 			walk(value, func(name, v *yaml.Node) { r.findMemberSecrets(key.Value, name.Value, v) })
 		} else if value.Kind == yaml.MappingNode && !slices.Contains([]string{"capture", "bindings", "result", "ops", "scenarios"}, key.Value) {
-			for pair := range slices.Chunk(value.Content, 2) { // The key may be one of those four, misspelt.
+			for pair := range slices.Chunk(value.Content, 2) { // The key may be one of those, misspelt.
 				for _, item := range items(pair[1]) {
 					if secret.IsName(pair[0].Value) && pair[0].Value != "key" && !secret.IsTrivial(item.Value) {
 						r.noteSuspect(item.Value)
@@ -93,7 +93,7 @@ func (r *reader) findMemberSecrets(owner, name string, value *yaml.Node) {
 	}
 	for _, item := range items(value) {
 		switch {
-		case item.Kind != yaml.ScalarNode || owner == "body" && name == "key":
+		case item.Kind != yaml.ScalarNode || name == "key" && slices.Contains([]string{"body", "form", "multipart"}, owner):
 		case owner == "params":
 			r.noteSecrets(name, item.Value)
 		case owner == "set" && outline.IsString(item.Value):
