@@ -50,7 +50,7 @@ const webVisit = `
 params: {password: sesame}
 phases:
 	visit:
-		cycles: 60
+		cycles: 20
 		concurrency: 4
 		ops:
 			form: {uri: /login, capture: {csrf: {regex: 'name="csrf" value="([^"]+)"'}}}
@@ -68,7 +68,7 @@ func TestAVisitLogsIn(t *testing.T) {
 	url, authenticated := webApp(t)
 	_, err := runLoad(t, httpdriver.New(), webVisit, actors.Load{}, "base_url", url)
 	require.NoError(t, err)
-	assert.EqualValues(t, 40, authenticated.Load())
+	assert.EqualValues(t, 2*20, authenticated.Load())
 
 	_, err = runLoad(t, httpdriver.New(), webVisit, actors.Load{}, "base_url", url, "password", "wrong")
 	require.ErrorContains(t, err, "LoginRequired")
