@@ -85,7 +85,7 @@ func TestEndingOnTheLoginPageIsAFailure(t *testing.T) {
 		}
 		_, err := optest.Open(t, httpdriver.New(), ops...).Do(t.Context(), 0, nil)
 		if assert.Equal(t, c.fails, err != nil, "%v: %v", c.ops, err) && c.fails {
-			optest.Failure(t, err, "LoginRequired")
+			_ = optest.Failure(t, err, "LoginRequired")
 		}
 	}
 }

@@ -63,11 +63,11 @@ func TestCompressedRepliesAreDecodedWhenRead(t *testing.T) {
 			require.NoError(t, err, coding)
 			assert.Equal(t, text, string(reply.Body), coding)
 			_, err = s.Do(t.Context(), 1, nil)
-			optest.Failure(t, err, "BodyTooLarge")
+			_ = optest.Failure(t, err, "BodyTooLarge")
 			_, err = s.Do(t.Context(), 2, nil)
 			require.NoError(t, err, "a body that is not read is not decoded")
 			_, err = s.Do(t.Context(), 3, nil)
-			optest.Failure(t, err, "BodyReadError")
+			_ = optest.Failure(t, err, "BodyReadError")
 			_, err = s.Do(t.Context(), 4, nil)
 			require.NoError(t, err)
 		}

@@ -25,7 +25,7 @@ func TestTrafficIsCountedOnFailuresToo(t *testing.T) {
 	s := optest.Open(t, httpdriver.New(), optest.Op(t, `uri: /, headers: {Host: h, User-Agent: u}`, "base_url="+server.URL))
 	for _, connections := range []uint64{1, 0} {
 		reply, err := s.Do(t.Context(), 0, nil)
-		optest.Failure(t, err, "HttpStatus404")
+		_ = optest.Failure(t, err, "HttpStatus404")
 		assert.EqualValues(t, len("GET / HTTP/1.1\r\nHost: h\r\nUser-Agent: u\r\n\r\n"), reply.Traffic.Sent)
 		assert.EqualValues(t, len("HTTP/1.1 404 Not Found\r\nContent-Length: 2\r\n\r\nno"), reply.Traffic.Received)
 		assert.Equal(t, connections, reply.Traffic.Connections)
@@ -52,7 +52,7 @@ func TestASilentHTTP2ConnectionIsDropped(t *testing.T) {
 	_, err := s.Do(t.Context(), 0, nil)
 	require.NoError(t, err)
 	_, err = s.Do(t.Context(), 1, nil)
-	optest.Failure(t, err, "Timeout")
+	_ = optest.Failure(t, err, "Timeout")
 	reply, err := s.Do(t.Context(), 2, nil)
 	require.NoError(t, err)
 	assert.Equal(t, "HTTP/2.0", string(reply.Body))
