@@ -141,7 +141,7 @@ func TestAPhaseThatMeasuresNothingIsAnError(t *testing.T) {
 		"cycles: 50, warmup: 1s, ops: x":                     "phase 'p': nothing was measured, since no op started after the warm-up of 1s",
 		"for_each: 'k in 1,2', where: '{k} > 2', ops: '{k}'": "no phase ran, since this sweep has no steps",
 		"duration: 100ms, warmup: 100ms, ops: slow":          "no op started after the warm-up",
-		"duration: 1s, ops: {a: {stmt: x, delay: '2000.0'}}": "no op started within the duration",
+		"duration: 1s, ops: {a: {stmt: x, delay: 2s}}":       "no op started within the duration",
 	} {
 		r, err := runOnFakeClock(t, obedient(), "phases: {p: {"+phase+"}}")
 		require.ErrorContains(t, err, want, phase)

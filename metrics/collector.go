@@ -15,6 +15,7 @@ type collector struct {
 
 	revisions, invalidations, cycles, restarts, scopes, fibers *prometheus.Desc
 	ops, opErrors, retries, response, service                  *prometheus.Desc
+	polls, sent, received, connecting, firstByte               *prometheus.Desc
 	targetRate, concurrency, backlog                           *prometheus.Desc
 }
 
@@ -40,6 +41,12 @@ func NewCollector(r *actors.Runtime) prometheus.Collector {
 		response: desc("pdrun_op_response_seconds", "Time from an op's scheduled start to its end.", "workload", "phase", "op"),
 		service:  desc("pdrun_op_service_seconds", "Time from an op's actual start to its end.", "workload", "phase", "op"),
 
+		polls:      desc("pdrun_op_polls_total", "Times that a poll repeated an op.", "workload", "phase", "op"),
+		sent:       desc("pdrun_op_sent_bytes_total", "Bytes that the op's attempts sent.", "workload", "phase", "op"),
+		received:   desc("pdrun_op_received_bytes_total", "Bytes that the op's attempts received.", "workload", "phase", "op"),
+		connecting: desc("pdrun_op_connect_seconds", "Time to open each new connection.", "workload", "phase", "op"),
+		firstByte:  desc("pdrun_op_first_byte_seconds", "Time from an attempt's start to the first byte of its reply.", "workload", "phase", "op"),
+
 		targetRate:  desc("pdrun_phase_target_rate", "Cycles a second that the running phase aims at; 0 without pacing.", "workload", "phase"),
 		concurrency: desc("pdrun_phase_concurrency", "The concurrency of the running phase.", "workload", "phase"),
 		backlog:     desc("pdrun_phase_backlog", "Cycles of the running phase that are due, and have not finished.", "workload", "phase"),
@@ -49,7 +56,7 @@ func NewCollector(r *actors.Runtime) prometheus.Collector {
 func (c *collector) Describe(descs chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{
 		c.revisions, c.invalidations, c.cycles, c.restarts, c.scopes, c.fibers, c.ops, c.opErrors, c.retries, c.response,
-		c.service, c.targetRate, c.concurrency, c.backlog,
+		c.service, c.targetRate, c.concurrency, c.backlog, c.polls, c.sent, c.received, c.connecting, c.firstByte,
 	} {
 		descs <- d
 	}
@@ -73,6 +80,15 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	for _, t := range c.runtime.Ops() {
 		count(c.ops, t.Count, t.Workload, t.Phase, t.Op)
 		count(c.retries, t.Retries, t.Workload, t.Phase, t.Op)
+		if t.Polls > 0 {
+			count(c.polls, t.Polls, t.Workload, t.Phase, t.Op)
+		}
+		if n := t.Traffic; n != (report.Traffic{}) {
+			count(c.sent, n.Sent, t.Workload, t.Phase, t.Op)
+			count(c.received, n.Received, t.Workload, t.Phase, t.Op)
+			metrics <- prometheus.MustNewConstSummary(c.connecting, n.Connections, n.ConnectSeconds, nil, t.Workload, t.Phase, t.Op)
+			metrics <- prometheus.MustNewConstSummary(c.firstByte, n.Replies, n.FirstByteSeconds, nil, t.Workload, t.Phase, t.Op)
+		}
 		for name, n := range t.Errors {
 			count(c.opErrors, n, t.Workload, t.Phase, t.Op, name)
 		}

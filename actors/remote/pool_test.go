@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,6 +21,11 @@ import (
 // hired has a runtime with a pool of one worker, and loads workloads that are aimed at the handler.
 func hired(t *testing.T, handler http.HandlerFunc) (rt *actors.Runtime, load func(phase string) actors.Load) {
 	t.Helper()
+	return hiredFor(t, "{o: {uri: /}}", handler)
+}
+
+func hiredFor(t *testing.T, ops string, handler http.HandlerFunc) (rt *actors.Runtime, load func(phase string) actors.Load) {
+	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	worker, err := remote.Listen(remote.WorkerConfig{Drivers: drivers})
@@ -33,7 +39,7 @@ func hired(t *testing.T, handler http.HandlerFunc) (rt *actors.Runtime, load fun
 	t.Cleanup(func() { assert.NoError(t, rt.Close()) })
 	return rt, func(phase string) actors.Load {
 		own := drivers(nil)
-		w, err := workload.Load("w.yaml", []byte("phases: {p: {adapter: http, ops: {o: {uri: /}}, "+phase+"}}"),
+		w, err := workload.Load("w.yaml", []byte("phases: {p: {adapter: http, ops: "+ops+", "+phase+"}}"),
 			workload.Options{Overrides: map[string]string{"base_url": server.URL}, Adapters: driver.Adapters(own)})
 		require.NoError(t, err)
 		return actors.Load{Workload: w, Drivers: own, Workers: pool.Workers()}
@@ -99,5 +105,17 @@ func TestAWorkerGetsTheHostsConstsAndNotItsCells(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "/"+kind, <-paths)
 		assert.Len(t, notes, wantNotes, kind)
+	}
+}
+
+func TestWorkersFinishTheirOrderedStanzas(t *testing.T) {
+	for _, keys := range []string{"rate: 100, duration: 100ms", "duration: 100ms"} {
+		var served atomic.Uint64
+		rt, load := hiredFor(t, `{a: {uri: /}, b: {uri: /, delay: 150ms}, c: {uri: /, poll: {until: poll_count == 2, interval: 1ms}}}`,
+			func(http.ResponseWriter, *http.Request) { served.Add(1) })
+		figures, err := rt.RunWorkload(t.Context(), load("ordered: true, concurrency: 4, "+keys))
+		require.NoError(t, err)
+		p := figures.Phases[0]
+		assert.Equal(t, []uint64{1, 4, 12, 4, 16}, []uint64{uint64(p.Workers), p.Stanza.Count, p.Count, p.Polls, served.Load()}, keys)
 	}
 }

@@ -22,8 +22,8 @@ type Comparison struct {
 	notes    []string
 }
 
-// Compare holds each op's p50, p99, rate and share of errors, and the rate that each search found, against those of an
-// older run. The tolerance is a share of the older figure, such as 0.1.
+// Compare holds the p50, p99, rate and share of errors of each op and ordered stanza, and the rate that each search
+// found, against those of an older run. The tolerance is a share of the older figure, such as 0.1.
 func Compare(older, newer *Report, tolerance float64) *Comparison {
 	c := &Comparison{tolerance: tolerance}
 	if why := older.whyPartial(); why != "" {
@@ -97,6 +97,11 @@ func (c *Comparison) comparePhase(p pair[Phase]) {
 	}
 	for _, op := range pairUp(before, pointers(p.newer.Ops), func(op *Op) string { return op.Name }) {
 		c.compareOp(title+", op "+op.either().Name+op.suffix(), op)
+	}
+	if p.older != nil && p.older.Stanza != nil && p.newer.Stanza != nil {
+		c.compareOp(title+", stanza", pair[Op]{older: &Op{Figures: *p.older.Stanza}, newer: &Op{Figures: *p.newer.Stanza}})
+	} else if p.older != nil && p.older.Stanza != p.newer.Stanza {
+		c.notes = append(c.notes, title+": it is ordered in only one of the runs")
 	}
 }
 

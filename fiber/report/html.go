@@ -64,6 +64,12 @@ func (p *Phase) section() section {
 	if len(p.Ops) > 1 {
 		s.Charts = append(s.Charts, p.eachOp())
 	}
+	if p.Stanza != nil {
+		response, service := curves(p.Stanza.Curve)
+		s.Charts = append(s.Charts, percentiles("Time of a whole stanza, without think time", []line{
+			{Name: "response", Style: "c0", data: response}, {Name: "service", Style: "c1 dashed", data: service},
+		}))
+	}
 	return s
 }
 

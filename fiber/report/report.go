@@ -63,6 +63,11 @@ type Phase struct {
 	Restarts uint64 `json:"restarts"`
 	// Figures are those of all the ops together.
 	Figures
+	// Stanza is nil unless the phase is ordered. It counts stanzas where Figures counts ops, and one fails if an op of it
+	// does. Its service time is the sum of its ops', which leaves out think time.
+	Stanza *Figures `json:"stanza,omitempty"`
+	// Thinks says that some op has a delay.
+	Thinks     bool      `json:"thinks,omitempty"`
 	Thresholds []Verdict `json:"thresholds"`
 	// Faults says why the phase does not pass, besides its thresholds: it was stopped, ops were missed or cancelled, or
 	// none succeeded.
@@ -90,14 +95,17 @@ type Figures struct {
 	// Count is the ops that ran, failed ones included. Errors is those that failed, and those that were missed.
 	Count  uint64 `json:"count"`
 	Errors uint64 `json:"errors"`
-	// Missed is the ops that were scheduled but never sent, and Skipped those whose condition did not hold. Of
-	// batches, both count rows.
+	// Missed is the ops that were scheduled but never sent, and Skipped those whose condition did not hold, or whose
+	// ordered stanza had failed. Of batches, both count rows.
 	Missed  uint64 `json:"missed"`
 	Skipped uint64 `json:"skipped"`
 	// Rows is one for each op that succeeded or, for a batch, the rows that it stored.
 	Rows uint64 `json:"rows"`
 	// Retries is the attempts after each op's first. They count neither as ops nor as errors.
 	Retries uint64 `json:"retries"`
+	// Polls is the times that an op was repeated because the condition of its poll did not hold yet. They are no ops either.
+	Polls   uint64  `json:"polls,omitempty"`
+	Traffic Traffic `json:"traffic,omitzero"`
 	// AchievedRate is the ops that ran in a second. As in the target, a batch that succeeded counts as its rows.
 	AchievedRate float64 `json:"achieved_rate"`
 	// Response runs from an op's scheduled start, and Service from its actual start. Both include failures.

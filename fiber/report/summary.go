@@ -10,12 +10,15 @@ import (
 	"unicode/utf8"
 )
 
+// stanzaTitle stands for the stanzas of an ordered phase, among the names of its ops.
+const stanzaTitle = "(stanza)"
+
 // summary is the report in words, as both the terminal and the page show it.
 type summary struct {
-	Header                                                []string
-	Rows                                                  []row
-	Errors, Thresholds, Searches, Stops, Warnings, Faults []note
-	Outcome                                               string
+	Header                                                         []string
+	Rows                                                           []row
+	Traffic, Errors, Thresholds, Searches, Stops, Warnings, Faults []note
+	Outcome                                                        string
 }
 
 // row is a phase, or one of its ops if Nested.
@@ -30,7 +33,7 @@ type note struct {
 	Bad  bool
 }
 
-// WriteSummary writes a table of the phases and their ops, then errors, thresholds, what searches found, stops,
+// WriteSummary writes a table of the phases and their ops, then traffic, errors, thresholds, what searches found, stops,
 // warnings, faults and a count of phases.
 func (r *Report) WriteSummary(w io.Writer) error {
 	s := r.summary()
@@ -42,7 +45,7 @@ func (r *Report) WriteSummary(w io.Writer) error {
 		heading, prefix string
 		notes           []note
 	}{
-		{"errors:\n", "  ", s.Errors}, {"thresholds:\n", "  ", s.Thresholds}, {"", "search: ", s.Searches},
+		{"traffic:\n", "  ", s.Traffic}, {"errors:\n", "  ", s.Errors}, {"thresholds:\n", "  ", s.Thresholds}, {"", "search: ", s.Searches},
 		{"", "stopped: ", s.Stops}, {"", "warning: ", s.Warnings}, {"", "FAILED: ", s.Faults},
 	} {
 		if len(part.notes) > 0 {
@@ -104,6 +107,7 @@ func (r *Report) columns() (columns []column) {
 	count("rows", func(f Figures) uint64 { return f.Rows }, func(f Figures) bool { return f.Rows+f.Errors > f.Count+f.Missed })
 	count("skipped", func(f Figures) uint64 { return f.Skipped }, func(f Figures) bool { return f.Skipped > 0 })
 	count("retries", func(f Figures) uint64 { return f.Retries }, func(f Figures) bool { return f.Retries > 0 })
+	count("polls", func(f Figures) uint64 { return f.Polls }, func(f Figures) bool { return f.Polls > 0 })
 	count("errors", func(f Figures) uint64 { return f.Errors }, nil)
 	if slices.ContainsFunc(r.Phases, func(p *Phase) bool { return p.TargetRate > 0 }) {
 		figure("target/s", number, func(_ Figures, target float64) float64 { return target })
@@ -145,6 +149,9 @@ func (r *Report) summary() (s summary) {
 			for _, op := range p.Ops {
 				add(op.Name, true, op.Figures, 0, 0)
 			}
+		}
+		if p.Stanza != nil && !p.SearchStep {
+			add(stanzaTitle, true, *p.Stanza, 0, 0)
 		}
 		s.addNotes(p)
 	}
@@ -188,6 +195,9 @@ func (s *summary) addNotes(p *Phase) {
 		s.addErrors(p)
 	}
 	if !p.SearchStep {
+		if p.Traffic != (Traffic{}) {
+			s.Traffic = append(s.Traffic, note{Text: p.title() + ": " + p.Traffic.describe()})
+		}
 		for _, v := range p.Thresholds {
 			s.Thresholds = append(s.Thresholds, v.describe(p))
 		}
@@ -271,5 +281,9 @@ func (p *Phase) shortfall() string {
 	if p.Missed > 0 {
 		text += ", " + plural(p.Missed, "op") + " never sent"
 	}
-	return text + fmt.Sprintf("; the server, this machine or the concurrency (%d) is the limit", p.Concurrency)
+	text += fmt.Sprintf("; the server, this machine or the concurrency (%d) is the limit", p.Concurrency)
+	if p.Thinks {
+		text += ", and a fiber sends nothing during a delay"
+	}
+	return text
 }

@@ -7,8 +7,9 @@ type Total struct {
 	Workload, Phase, Op string
 	// Count is the ops that ran, failed ones included. Errors has missed ops too.
 	Count uint64
-	// Retries is the attempts after each op's first.
-	Retries           uint64
+	// Retries is the attempts after each op's first, and Polls the times that a poll repeated one.
+	Retries, Polls    uint64
+	Traffic           Traffic
 	Errors            map[string]uint64
 	Response, Service Buckets
 }

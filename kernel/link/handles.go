@@ -13,8 +13,8 @@ type Handle struct {
 	// Name is a capture's, a result's or a reply's name. For any other, it is what messages call the part.
 	Name string
 	Type kernel.Type
-	// Judged and Written say of a value in Taken that the verdict, or a write-through, depends on it.
-	Judged, Written bool
+	// Judged, Awaited and Written say of a value in Taken that the verdict, Until, or a write-through depends on it.
+	Judged, Awaited, Written bool
 
 	ref   graph.Ref
 	index int
@@ -25,8 +25,8 @@ func (h *Handle) Default() kernel.Value { return wrap(h.ref.Node.Values[0]) }
 
 // Handles are the handles of one program. Those that it lacks are nil.
 type Handles struct {
-	Holes                     []*Handle
-	Condition, Delay, Verdict *Handle
+	Holes                            []*Handle
+	Condition, Delay, Verdict, Until *Handle
 	// Cycles is the length of the shortest cursor.
 	Cycles *Handle
 	// Taken are the program's captures from a reply. Results are what it binds from the reply for later ops.
@@ -48,7 +48,7 @@ func HandlesOf(p *kernel.Program) *Handles {
 	g, h := (*core.Program)(p).Graph(), &Handles{}
 	h.Holes, h.replies, h.Results, h.Captures = h.addAll(g.Holes), h.addAll(g.Replies), h.addAll(g.Results), h.addAll(g.Captures)
 	h.Condition, h.Delay, h.Verdict = h.add(g.Condition), h.add(g.Delay), h.add(g.Verdict)
-	h.Taken = h.addAll(g.Taken)
+	h.Taken, h.Until = h.addAll(g.Taken), h.add(g.Until)
 	h.Cycles = h.add(graph.Wire{Name: "cycles", Ref: g.Cycles})
 	var written []graph.Ref
 	for _, w := range g.Writes {
@@ -58,7 +58,9 @@ func HandlesOf(p *kernel.Program) *Handles {
 		}
 	}
 	inWrites, inVerdict := graph.Inputs(written...), graph.Inputs(refsOf(h.Verdict)...)
+	inUntil := graph.Inputs(refsOf(h.Until)...)
 	for _, r := range h.Taken {
+		r.Awaited = slices.Contains(inUntil, r.ref.Node)
 		r.Written, r.Judged = slices.Contains(inWrites, r.ref.Node), slices.Contains(inVerdict, r.ref.Node)
 	}
 	return h

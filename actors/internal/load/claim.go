@@ -29,9 +29,18 @@ func (j *Job) Pacer() pace.Pacer { return j.pacing.Load().Pacer }
 // SetPacer has the fibers follow another pacer. It is for one goroutine at a time.
 func (j *Job) SetPacer(p pace.Pacer) {
 	j.meter.SetPacer(p)
-	if old := j.pacing.Swap(&pacing{p, scheduled(p, j.limit, j.end), make(chan struct{})}); old != nil {
+	if old := j.pacing.Swap(&pacing{p, j.totalUnder(p), make(chan struct{})}); old != nil {
 		close(old.replaced)
 	}
+}
+
+// totalUnder counts the phase's ops under a pacer. An ordered stanza that is due in time has all of its ops.
+func (j *Job) totalUnder(p pace.Pacer) uint64 {
+	total := scheduled(p, j.limit, j.end)
+	if total < j.limit {
+		return min(j.phase.wholeStanzas(total), j.limit)
+	}
+	return total
 }
 
 // Progress gives the first op that no fiber has claimed, and one below which few if any are still to start.

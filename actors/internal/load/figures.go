@@ -50,6 +50,11 @@ func (j *Job) Tick() (_ report.Status, running bool) {
 		return report.Status{}, false
 	}
 	status := j.meter.Tick(j.elapsed())
+	if j.pauses && j.phase.Units == nil && j.made > 0 { // What a fiber has in hand may only be thinking.
+		_, next := j.Progress()
+		due := j.Pacer().OpsBefore(min(j.Now(), j.end))
+		status.Backlog = min(status.Backlog, due-min(next, due))
+	}
 	j.phase.Totals.running.Store(j, status)
 	return status, true
 }

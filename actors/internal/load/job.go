@@ -56,6 +56,7 @@ type Phase struct {
 	// Trace, if set, gets what each attempt sends and what comes back, in one Write. Many fibers call it at once.
 	Trace io.Writer
 	// OnlyCycle, if set, runs just that op or the batch that holds it, after the ops of its stanza whose captures it reads.
+	// In an ordered phase it runs the whole stanza.
 	OnlyCycle *uint64
 	// Units, if set, says which units are this process's to run.
 	Units UnitSource
@@ -70,9 +71,11 @@ type Job struct {
 	// limit is the number of ops that the phase's cycles allow, and end the time at which no more are due.
 	limit uint64
 	end   time.Duration
-	// unit is how many ops a fiber claims: a stanza if captures tie its ops together, a batch, or else one.
+	// unit is how many ops a fiber claims: a stanza if it is ordered or captures tie its ops together, a batch, or else one.
 	unit uint64
 	tied bool
+	// pauses says that an op or a stanza may take time that the rate does not schedule.
+	pauses bool
 
 	pacing atomic.Pointer[pacing]
 	// turn is held by the one idle fiber that sleeps until the next unit is due. The others wait for it here.
@@ -84,15 +87,14 @@ type Job struct {
 	opening atomic.Int64
 	ready   chan struct{}
 	began   time.Time
-	// Cutoff cancels the ops in flight, and expired says that the grace ran out. Starting ends with it or with draining,
-	// and no op starts after that.
+	// Cutoff cancels the ops in flight. Starting ends with it or with draining, and after that no op starts but those of
+	// an ordered stanza that has begun.
 	draining, cutoff, starting context.Context
 	drain, cut                 context.CancelFunc
-	timer                      *time.Timer
-	// stopTimer is set by Stop, and judging lets one goroutine at a time test the stop rules.
-	stopTimer *time.Timer
-	judging   sync.Mutex
-	expired   atomic.Bool
+	grace                      grace
+	// stopped is set by Stop, and judging lets one goroutine at a time test the stop rules.
+	stopped bool
+	judging sync.Mutex
 
 	_       [64]byte
 	claimed atomic.Uint64
@@ -115,7 +117,7 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 	case p.OnlyCycle != nil:
 		p.Schedule, only = p.replay(*p.OnlyCycle)
 	case p.DryRun != nil:
-		shown := max(dryOps, uint64(len(p.Plan.Stanza)))
+		shown := p.wholeStanzas(max(dryOps, uint64(len(p.Plan.Stanza))))
 		if s.Counted || s.Duration == 0 {
 			shown = min(shown, s.Ops)
 		}
@@ -123,6 +125,7 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 	}
 	j := &Job{
 		phase: p, meter: p.newMeter(), only: only, limit: limitOf(p.Schedule), end: endOf(p.Schedule), unit: 1,
+		tied: p.Plan.Ordered, pauses: meter.Pauses(p.Plan),
 		turn: make(chan struct{}, 1), ready: make(chan struct{}), fibers: map[*worker]bool{},
 	}
 	if p.Asked != nil {
@@ -254,15 +257,10 @@ func isClosed(c <-chan struct{}) bool {
 // StartClock starts the phase's clock at the given time. The fibers of a job that is run do so themselves.
 func (j *Job) StartClock(at time.Time) {
 	if j.end != pace.Never {
-		j.timer = time.AfterFunc(time.Until(at)+j.end+j.phase.Schedule.Grace, j.expire)
+		j.expireAfter(time.Until(at) + j.end + j.phase.Schedule.Grace)
 	}
 	j.began = at
 	close(j.ready)
-}
-
-func (j *Job) expire() {
-	j.expired.Store(true)
-	j.cut()
 }
 
 // await holds a fiber until the clock starts.
@@ -299,16 +297,16 @@ func (j *Job) slot(cycle uint64) int {
 // grace ran out, it counts the ops that were never sent as missed.
 func (j *Job) Close() error {
 	j.took.Store(new(j.Now()))
-	overran := j.expired.Load() && j.stopTimer == nil && j.Pacer().Rate(j.end) != pace.Unpaced && j.made > 0
+	j.grace.close()
+	expired := j.grace.expired.Load()
+	overran := j.grace.lapsed.Load() && !j.stopped && j.Pacer().Rate(j.end) != pace.Unpaced && j.made > 0
 	j.drain()
-	if j.cut(); j.timer != nil {
-		j.timer.Stop()
-	}
-	if j.stopTimer != nil {
-		j.stopTimer.Stop()
-	}
+	j.cut()
 	for w := range j.fibers {
-		if w.close(); overran {
+		switch w.close(); {
+		case expired && w.visit.open:
+			w.missVisit()
+		case overran:
 			j.miss(w.next, w.end)
 		}
 	}
@@ -332,9 +330,16 @@ func (j *Job) forget(w *worker) {
 
 func (j *Job) miss(from, to uint64) {
 	p := j.pacing.Load()
-	from, to = max(from, p.WarmupOps()), min(to, p.total)
+	from, to = max(from, j.phase.wholeStanzas(p.WarmupOps())), min(to, p.total)
+	if j.countSlots(from, to, j.meter.Miss); j.phase.Plan.Ordered && from < to {
+		j.meter.MissStanzas((to - from) / j.unit)
+	}
+}
+
+// countSlots calls count for each slot of the stanza that some of a range of ops have, with how many do.
+func (j *Job) countSlots(from, to uint64, count func(slot int, n uint64)) {
 	length := uint64(len(j.phase.Plan.Stanza))
 	for i := from; i < min(to, from+length); i++ {
-		j.meter.Miss(j.slot(j.cycle(i)), (to-i+length-1)/length)
+		count(j.slot(j.cycle(i)), (to-i+length-1)/length)
 	}
 }

@@ -23,39 +23,89 @@ type turn struct {
 	extras       meter.Extras
 }
 
+// begin opens the turn of the next op, or the next batch, once that is due. It reports whether a rate says when that is.
+func (w *worker) begin() (paced bool, err error) {
+	j, t := w.job, &w.turn
+	var due, now time.Duration
+	var measured bool
+	if j.pauses && w.fresh && j.grace.lapsed.Load() {
+		return false, errStopped
+	}
+	if j.phase.Plan.Ordered {
+		due, now, err = w.startInVisit()
+		paced, measured = w.visit.paced, w.visit.measured
+	} else {
+		due, now, err = w.wait(w.next, w.free)
+		if paced = due != pace.Anytime; paced {
+			due, measured = max(due, w.free), due >= j.phase.Schedule.Warmup
+		} else {
+			due, measured = now, now >= j.phase.Schedule.Warmup
+		}
+	}
+	if err != nil {
+		return false, err
+	}
+	cycle := j.cycle(w.next)
+	*t = turn{open: true, slot: j.slot(cycle), cycle: cycle, rows: 1, due: due, started: now, measured: measured}
+	if j.pauses && paced && measured && w.fresh {
+		w.shard.NoteStart(t.slot, now-j.phase.Schedule.Warmup)
+	}
+	if w.fresh {
+		w.fresh = false
+		for _, s := range w.starters {
+			s.StartStanza()
+		}
+	}
+	return paced, nil
+}
+
+// pause holds back the op in hand by its delay, which is no part of its times.
+func (w *worker) pause(delay time.Duration, paced bool) (err error) {
+	t := &w.turn
+	if w.visit.open {
+		return w.think(delay)
+	}
+	if paced { // Without a rate, an op whose delay outlasts the phase is not sent.
+		w.job.notePause(t.started + delay)
+	}
+	if _, t.started, err = w.wait(w.next, t.started+delay); err != nil && t.measured && !w.job.grace.expired.Load() {
+		w.shard.Add(t.slot, meter.Extras{Unstored: t.rows}) // It was on time, so it must not make the phase seem behind.
+	}
+	if t.due += delay; !paced {
+		t.due, t.measured = t.started, t.started >= w.job.phase.Schedule.Warmup
+	}
+	return err
+}
+
 // perform runs the next op, or the next batch.
 func (w *worker) perform() error {
 	j, t := w.job, &w.turn
-	scheduled, now, err := w.wait(w.next, w.free)
+	paced, err := w.begin()
 	if err != nil {
 		return err
 	}
-	cycle := j.cycle(w.next)
-	*t = turn{open: true, slot: j.slot(cycle), cycle: cycle, rows: 1, due: max(scheduled, w.free), started: now}
 	op := &w.ops[t.slot]
 	if op.Plan.Batch > 0 {
 		t.rows = max(min(w.end, j.pacing.Load().total), w.next+1) - w.next
 	}
-	if t.measured = scheduled >= j.phase.Schedule.Warmup; scheduled == pace.Anytime {
-		t.due, t.measured = now, now >= j.phase.Schedule.Warmup
-	}
 	var delay time.Duration
 	var failure *driver.Error
-	if t.extras.Skipped, delay, failure = op.Bind(t.cycle, t.rows); delay > 0 {
-		if _, t.started, err = w.wait(w.next, now+delay); err != nil {
+	if t.extras.Skipped, delay, failure = op.Bind(t.cycle, t.rows); delay > 0 && j.phase.DryRun == nil {
+		if err := w.pause(delay, paced); err != nil {
 			t.open = false
 			return err
 		}
-		if t.due += delay; scheduled == pace.Anytime {
-			t.due, t.measured = t.started, t.started >= j.phase.Schedule.Warmup
-		}
 	}
 	if t.extras.Skipped == t.rows {
-		w.advance()
+		w.advance(false)
 		return nil
 	}
 	var reply driver.Reply
-	if failure == nil {
+	switch {
+	case failure != nil:
+	case op.Polls() && j.phase.DryRun == nil:
+		reply, failure = w.poll(op)
+	default:
 		reply, failure = w.send(op)
 	}
 	ended := time.Since(j.began)
@@ -78,6 +128,9 @@ func (w *worker) send(op *fiberOp) (driver.Reply, *driver.Error) {
 	j := w.job
 	for try, backoff := 1, firstBackoff; ; try, backoff = try+1, min(2*backoff, maxBackoff) {
 		reply, err := op.session.Do(j.cutoff, op.index, op.Args())
+		if reply.Traffic != (driver.Traffic{}) && w.turn.measured {
+			w.shard.AddTraffic(w.turn.slot, reply.Traffic)
+		}
 		if err == nil {
 			return reply, nil
 		}
@@ -90,7 +143,7 @@ func (w *worker) send(op *fiberOp) (driver.Reply, *driver.Error) {
 				Name: cmp.Or(failure.Name, "DriverError"), Retryable: failure.Retryable, Err: cmp.Or(failure.Err, errors.New("the driver gave no cause")),
 			}
 		}
-		if !failure.Retryable || try >= op.Plan.TriesFor(failure.Name) || !w.sleeper.sleep(backoff, j.starting.Done(), j.phase.Drain) {
+		if !failure.Retryable || try >= op.Plan.TriesFor(failure.Name) || !w.rest(backoff) {
 			return reply, failure
 		}
 		w.turn.extras.Retries++
@@ -106,8 +159,7 @@ func (w *worker) succeed(op *fiberOp, reply driver.Reply, ended time.Duration) {
 	if t.measured {
 		w.shard.Record(t.slot, ended-t.due, ended-t.started, sent-t.extras.Unstored)
 	}
-	w.free = t.due + ended - t.started // An op that waits for its stanza is late only by as much as the stanza was.
-	w.advance()
+	w.finish(ended, false)
 }
 
 // fail records the failure of the op in hand, and gives the error that ends the fiber's work, if it does.
@@ -116,29 +168,42 @@ func (w *worker) fail(failure *driver.Error, ended time.Duration) (err error) {
 	switch plan := j.phase.Plan.Ops[t.slot]; {
 	case failure.Name == "ResultError": // It is no fault of the server's, so no policy lets it pass.
 		err = j.failure(plan, t.cycle, failure)
+	case errors.Is(failure.Err, errPollDropped):
+		t.measured, err = j.grace.expired.Load(), errStopped
 	case j.cutoff.Err() != nil && failure.Name != "Panic":
 		// Only an op that outlasted the grace is the server's failure. It counts even if it began in the warm-up.
 		failure = &driver.Error{Name: meter.CancelledName, Err: errors.New("the phase ended before the reply came")}
-		t.measured, err = j.expired.Load(), errStopped
+		t.measured, err = j.grace.expired.Load(), errStopped
 	default:
 		err = j.react(plan, t.cycle, failure)
 	}
 	if t.extras.Unstored = t.rows - t.extras.Skipped - 1; t.measured {
 		w.shard.Fail(t.slot, ended-t.due, ended-t.started, failure.Name, t.cycle, failure.Err)
 	}
-	w.free = t.due + ended - t.started
-	w.advance()
+	w.finish(ended, true)
 	return err
 }
 
+// finish closes the turn of an op that was not skipped.
+func (w *worker) finish(ended time.Duration, failed bool) {
+	t, v := &w.turn, &w.visit
+	w.free = t.due + ended - t.started // An op that waits for its stanza is late only by as much as the stanza was.
+	if v.open {
+		v.ran, v.service, v.measured = true, v.service+ended-t.started, t.measured
+	}
+	w.advance(failed)
+}
+
 // advance closes the turn.
-func (w *worker) advance() {
+func (w *worker) advance(failed bool) {
 	t := &w.turn
 	if t.measured && t.extras != (meter.Extras{}) {
 		w.shard.Add(t.slot, t.extras)
 	}
 	t.open, w.next = false, w.next+t.rows
-	w.cycles.Add(t.rows)
+	if w.cycles.Add(t.rows); w.visit.open {
+		w.advanceVisit(failed)
+	}
 	if units := w.job.phase.Units; units != nil {
 		if w.end = min(w.end, w.job.pacing.Load().total); w.next == w.end {
 			units.Finish(w.unit)

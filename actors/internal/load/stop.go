@@ -2,7 +2,6 @@ package load
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
@@ -11,9 +10,10 @@ import (
 // Stop starts no more ops, and cancels those that are still in flight after the grace. The rest are not counted as missed.
 func (j *Job) Stop() {
 	j.drain()
-	if j.took.Load() == nil && j.stopTimer == nil {
+	if j.took.Load() == nil && !j.stopped {
+		j.stopped = true
 		j.meter.Stop(j.elapsed())
-		j.stopTimer = time.AfterFunc(j.phase.Schedule.Grace, j.expire)
+		j.expireAfter(j.phase.Schedule.Grace)
 	}
 }
 
@@ -53,7 +53,7 @@ func (j *Job) holds(scope *scopetree.Scope) (bool, error) {
 	failed := f.Errors - f.Missed
 	for name, n := range map[string]uint64{
 		plan.CyclesTotal: f.Count + f.Missed, plan.ResultFailure: f.Errors,
-		plan.AttemptTotal: f.Count + f.Retries, plan.AttemptSuccess: f.Count - failed, plan.AttemptFailure: failed + f.Retries,
+		plan.AttemptTotal: f.Count + f.Retries + f.Polls, plan.AttemptSuccess: f.Count + f.Polls - failed, plan.AttemptFailure: failed + f.Retries,
 		plan.ElapsedMillis: uint64(j.Now().Milliseconds()), //nolint:gosec // The clock starts at 0.
 	} {
 		if err := scope.SetWire(name, n); err != nil {

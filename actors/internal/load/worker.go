@@ -29,8 +29,11 @@ type worker struct {
 	fiber           ops.Fiber
 	// free is when the stanza's last op would have ended, had it started on time.
 	free time.Duration
-	// turn is the op in hand, if there is one.
-	turn turn
+	// fresh says that no op of the unit has started.
+	fresh bool
+	// turn is the op in hand, and visit its ordered stanza, if there is one.
+	turn  turn
+	visit visit
 	// crashed is one more than the op at which the fiber last panicked.
 	crashed uint64
 	waited  bool
@@ -145,11 +148,8 @@ func (w *worker) performSome() (err error) {
 				return err
 			}
 			w.fiber.NextStanza()
-			for _, s := range w.starters {
-				s.StartStanza()
-			}
 			w.next, w.end = w.job.ops(w.unit)
-			w.free = 0
+			w.free, w.fresh = 0, true
 		}
 		err = w.perform()
 	}

@@ -85,6 +85,7 @@ func (m *Meter) Merge(data []byte) error {
 func (d delta) invalid() bool {
 	n := d.Response.count()
 	return d.Response.invalid() || d.Service.invalid() || d.Service.count() != n || max(d.Rows, d.Skipped, d.Retries, d.Unstored, d.Restarts) > maxCount ||
+		d.Polls > maxCount || invalidTraffic(d.Traffic) ||
 		len(d.Errors) > maxNames+1 || d.failed() > n ||
 		slices.ContainsFunc(d.Errors, func(f errorCount) bool { return f.Count == 0 || f.Count > n })
 }

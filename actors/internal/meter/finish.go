@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/report"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // A paced phase has kept up if it starts its last op no later than this share of its time, plus this many seconds.
@@ -33,7 +34,7 @@ func (m *Meter) figures(elapsed time.Duration) *report.Phase {
 	m.collect()
 	elapsed = max(elapsed, 0)
 	var all histograms
-	for i := range m.ops {
+	for i := range m.spec.Phase.Ops {
 		d := m.ops[i].read(&m.scratch)
 		all.response.add(d.Response)
 		all.service.add(d.Service)
@@ -41,14 +42,18 @@ func (m *Meter) figures(elapsed time.Duration) *report.Phase {
 	response, service := all.response.samples(), all.service.samples()
 	p := &report.Phase{
 		Name: m.spec.Phase.Name, Coords: m.spec.Coords, Concurrency: m.mostFibers,
-		Restarts: m.sum.Restarts, Thresholds: []report.Verdict{}, Ops: make([]report.Op, len(m.ops)),
+		Restarts: m.sum.Restarts, Thresholds: []report.Verdict{}, Ops: make([]report.Op, len(m.spec.Phase.Ops)),
 		Workers: m.workers, MayHaveRunTwice: m.twice,
 	}
 	p.Seconds, p.TargetRate, p.Behind = m.span(elapsed, service.at(99)/1000)
 	p.Figures = m.sum.figures(response, service, p.Seconds)
-	for i := range m.ops {
+	for i := range m.spec.Phase.Ops {
 		p.Ops[i] = m.ops[i].read(&m.scratch).op(m.spec.Phase.Ops[i].Name, p.Seconds)
 	}
+	if m.spec.Phase.Ordered {
+		p.Stanza = new(m.ops[len(p.Ops)].read(&m.scratch).op("", p.Seconds).Figures)
+	}
+	p.Thinks = slices.ContainsFunc(m.spec.Phase.Ops, func(op *plan.Op) bool { return op.Delay.Value != "" })
 	return p
 }
 
@@ -59,15 +64,24 @@ func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float
 	if rate = m.pacer.Rate(s.Warmup + took); !m.pacer.PacedUntil(s.Warmup + took) {
 		return elapsed, 0, false
 	}
+	// Neither the wait for the last reply nor think time is lateness.
+	lastStart, dueBy := elapsed-lastReply, took
+	if all.LastStart > 0 {
+		lastStart, dueBy = all.LastStart.Seconds(), min(took, cmp.Or(m.stoppedAt, all.LastStart))
+	}
 	if !m.pacer.Steady() { // The aim is the mean of the rates.
-		if s.Duration > 0 && elapsed <= float64((1+lateShare)*s.Duration.Seconds())+lastReply+lateSeconds {
+		if all.LastStart > 0 && m.stoppedAt > 0 {
+			took, elapsed = dueBy, dueBy.Seconds()
+		}
+		if s.Duration > 0 && lastStart <= float64((1+lateShare)*s.Duration.Seconds())+lateSeconds {
 			elapsed = min(elapsed, s.Duration.Seconds())
 		}
 		due := float64(m.due(took))
-		behind = all.Missed > 0 || s.Duration > 0 && elapsed > s.Duration.Seconds() || float64(all.cycles()) < (1-lateShare)*due-float64(m.mostFibers)
+		behind = all.Missed > 0 || s.Duration > 0 && elapsed > s.Duration.Seconds() ||
+			float64(all.cycles()+m.slack()) < (1-lateShare)*float64(m.due(dueBy))-float64(m.mostFibers)
 		aimed := min(elapsed, cmp.Or(s.Duration.Seconds(), elapsed))
 		if m.pacer.WarmupOps()+m.due(took) == s.Ops { // It ran out of cycles, so it should have ended with the last.
-			if meant := (m.pacer.Due(s.Ops-1) - s.Warmup).Seconds(); meant > 0 && elapsed-lastReply-meant > float64(lateShare*meant)+lateSeconds {
+			if meant := (m.pacer.Due(s.Ops-1) - s.Warmup).Seconds(); meant > 0 && lastStart-meant > float64(lateShare*meant)+lateSeconds {
 				aimed, behind = meant, true
 			}
 		}
@@ -78,8 +92,7 @@ func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float
 	if timed := s.Duration.Seconds(); math.Abs(scheduled-timed) < 1e-9*timed {
 		scheduled = timed
 	}
-	// The wait for the last reply is no lateness.
-	late := elapsed - lastReply - scheduled
+	late := lastStart - scheduled
 	if all.Missed == 0 && !m.droppedBacklog() && late <= float64(lateShare*scheduled)+lateSeconds {
 		return scheduled, rate, false
 	}
@@ -89,6 +102,7 @@ func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float
 func (s *sum) figures(response, service samples, seconds float64) report.Figures {
 	f := report.Figures{
 		Count: s.count, Errors: s.failed + s.Missed, Missed: s.Missed, Skipped: s.Skipped, Rows: s.Rows, Retries: s.Retries,
+		Polls: s.Polls, Traffic: s.Traffic,
 		Response: response.latency(), Service: service.latency(), Curve: curve(response, service),
 	}
 	if seconds > 0 {

@@ -67,6 +67,9 @@ func New(spec Spec, totals *Totals) *Meter {
 		spec.Redact = func(text string) string { return text }
 	}
 	n := len(spec.Phase.Ops)
+	if spec.Phase.Ordered {
+		n++
+	}
 	m := &Meter{
 		spec: spec, totals: totals, shards: make([]*Shard, min(runtime.GOMAXPROCS(0), maxShards)),
 		pacer: pace.New(spec.Schedule), fibers: spec.Schedule.Concurrency, mostFibers: spec.Schedule.Concurrency,
@@ -108,6 +111,9 @@ func (m *Meter) add(op int, d delta) {
 	m.ops[op].add(d, &m.scratch)
 	if m.undrained != nil {
 		m.undrained[op].add(d, &m.scratch)
+	}
+	if op == len(m.spec.Phase.Ops) { // These are stanzas.
+		return
 	}
 	m.sum.add(d)
 	m.timeline.add(d)

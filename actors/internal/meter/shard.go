@@ -64,7 +64,9 @@ func (s *Shard) message(err error) string {
 type Extras struct {
 	// Skipped is the cycles whose condition did not hold, and Retries the attempts after the first.
 	Skipped, Retries uint64
-	// Unstored is the other cycles of a batch that neither Record nor Fail counts.
+	// Polls is the times that an op was repeated because its condition did not hold yet.
+	Polls uint64
+	// Unstored is the other cycles of a batch that neither Record nor Fail counts, and those that were stopped in their delay.
 	Unstored uint64
 	// Restarts is the times that a fiber was restarted at this op.
 	Restarts uint64

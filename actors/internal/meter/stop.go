@@ -21,6 +21,9 @@ func (m *Meter) Trips(rule plan.StopRule, elapsed time.Duration) (_ report.Verdi
 		for i := range p.Ops {
 			p.Ops[i].Count++
 		}
+		if p.Stanza != nil {
+			p.Stanza.Count++
+		}
 	}
 	subjects := slices.DeleteFunc(m.subjects(p)(opposite), func(s subject) bool { return s.Count+s.Missed < max(rule.MinOps, 1) })
 	v := judgeWorst(opposite, subjects, &m.scratch.response)
@@ -37,7 +40,7 @@ func (m *Meter) Stop(elapsed time.Duration) {
 // droppedBacklog reports whether a paced phase was stopped with ops that were overdue, and so were never sent.
 func (m *Meter) droppedBacklog() bool {
 	by := time.Duration((float64((1-lateShare)*m.stoppedAt.Seconds()) - lateSeconds) * float64(time.Second))
-	return by > 0 && m.sum.cycles() < m.due(by)
+	return by > 0 && m.sum.cycles()+m.slack() < m.due(by)
 }
 
 // Counts gives the counts so far. Their times and rates are not set.
@@ -53,9 +56,10 @@ func (m *Meter) Counts() report.Figures {
 func (m *Meter) Hopeless(elapsed time.Duration, total uint64) (rule string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	// overdue counts ops that have not finished, though they were due so long ago. Of a batch, it would count the rows.
+	// overdue counts ops that have not finished, though they were due so long ago. Of a batch, it would count the rows,
+	// and in a phase that pauses, the ops that are only waiting their turn.
 	overdue := func(by time.Duration) uint64 {
-		if due := m.due(elapsed - by); elapsed > by && m.spec.Phase.Ops[0].Batch == 0 {
+		if due := m.due(elapsed - by); elapsed > by && m.spec.Phase.Ops[0].Batch == 0 && !Pauses(m.spec.Phase) {
 			return due - min(m.sum.cycles(), due)
 		}
 		return 0

@@ -1,6 +1,10 @@
 package meter
 
-import "github.com/pdrun/pdrun/fiber/report"
+import (
+	"time"
+
+	"github.com/pdrun/pdrun/fiber/report"
+)
 
 const (
 	// maxNames is how many names of errors an op keeps apart.
@@ -16,6 +20,9 @@ const (
 type Counts struct {
 	Rows, Missed uint64
 	Extras
+	Traffic report.Traffic
+	// LastStart is the latest time given to NoteStart, or 0.
+	LastStart time.Duration
 }
 
 func (c *Counts) add(more Counts) {
@@ -25,6 +32,9 @@ func (c *Counts) add(more Counts) {
 	c.Retries += more.Retries
 	c.Unstored += more.Unstored
 	c.Restarts += more.Restarts
+	c.Polls += more.Polls
+	c.LastStart = max(c.LastStart, more.LastStart)
+	addTraffic(&c.Traffic, more.Traffic)
 }
 
 // errorCount counts the errors of one name.

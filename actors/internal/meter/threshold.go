@@ -22,6 +22,8 @@ func (m *Meter) subjects(p *report.Phase) func(plan.Threshold) []subject {
 	}
 	return func(rule plan.Threshold) []subject {
 		switch {
+		case rule.OnStanza:
+			return []subject{{plan.StanzaName, p.Stanza, &m.ops[len(p.Ops)]}}
 		case rule.Op != "":
 			return named[rule.Op]
 		case rule.Metric == plan.ResponseTime || rule.Metric == plan.ServiceTime:

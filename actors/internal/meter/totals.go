@@ -38,6 +38,8 @@ func (t *Totals) add(workload, phase, op string, d delta) {
 	total := t.find([3]string{label(workload), label(phase), label(op)})
 	total.Count += d.Response.count()
 	total.Retries += d.Retries
+	total.Polls += d.Polls
+	addTraffic(&total.Traffic, d.Traffic)
 	addTimes(&total.Response, d.Response)
 	addTimes(&total.Service, d.Service)
 	for _, f := range d.Errors {

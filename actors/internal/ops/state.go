@@ -98,22 +98,6 @@ func (s *State) recall(capture *link.Handle) kernel.Value {
 	return capture.Default()
 }
 
-// delay reads an integer as nanoseconds, and a float as milliseconds.
-func (s *State) delay() (time.Duration, error) {
-	v, err := s.parts.Pull(s.handles.Delay)
-	if err != nil || v.IsNone() {
-		return 0, err
-	}
-	ns, err := kernel.As[float64](v)
-	if v.Type().IsFloat() {
-		ns *= float64(time.Millisecond)
-	}
-	if !(ns > 0) {
-		return 0, err
-	}
-	return time.Duration(min(ns, 1<<61)), err
-}
-
 var errVerify = errors.New("the reply is not what 'verify' expects")
 
 // Accept checks a reply and, if it passes, commits the op's writes, all or none, and keeps its captures and results.

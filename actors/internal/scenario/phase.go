@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"math"
@@ -46,7 +47,7 @@ func (l *Level) Compile() (load.Phase, error) {
 	if p.Schedule, err = w.Workload.Schedule(l.Phase, l.Scope); err == nil {
 		l.adapt(&p)
 		l.Asked.Set(p.Schedule.Asked)
-		if err = load.CheckSchedule(p.Schedule); err != nil {
+		if err = cmp.Or(load.CheckWhole(l.Phase, p.Schedule), load.CheckSchedule(p.Schedule)); err != nil {
 			err = w.Workload.Errorf(l.node.Offset, "phase '%s': %w", l.Phase.Name, err)
 		}
 	}

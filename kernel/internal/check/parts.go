@@ -71,6 +71,8 @@ func (c *checker) expressionPart(kind stanza.Kind, s *syntax.Binding, verdict *e
 		g.Condition = c.handle(s.Text, c.truth(c.condition(c.top, s.Value), s.Pos))
 	case stanza.Verdict:
 		g.Verdict = c.handle(s.Text, c.truth(c.condition(verdict, s.Value), s.Pos))
+	case stanza.Until:
+		g.Until = c.handle(s.Text, c.truth(c.condition(verdict, s.Value), s.Pos))
 	case stanza.Delay:
 		g.Delay = c.handle(s.Text, c.asNumber(c.value(c.top, s.Value)))
 	default:

@@ -181,8 +181,8 @@ type Write struct {
 
 // Handles are the results of a stanza's parts, which are no wires. Those that a program lacks have the zero Ref.
 type Handles struct {
-	Holes                     []Wire
-	Condition, Delay, Verdict Wire
+	Holes                            []Wire
+	Condition, Delay, Verdict, Until Wire
 	// Replies are the parts of a reply that the program reads, Taken its captures, and Results what it binds from them.
 	Replies, Taken, Results []Wire
 	// Captures are the values of earlier ops that it reads.

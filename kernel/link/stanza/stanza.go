@@ -67,7 +67,7 @@ const (
 	Hole
 	// Condition is an expression that is tested for truth.
 	Condition
-	// Delay is an expression that should give a number.
+	// Delay is an expression that should give a number, or a time as text.
 	Delay
 	// Reply is a type keyword. Results and the verdict read a value of that type as Name, which each state is given.
 	Reply
@@ -79,4 +79,6 @@ const (
 	Results
 	// Verdict is a Condition that may read replies and results.
 	Verdict
+	// Until is a second Verdict, which says whether an op has been polled enough.
+	Until
 )

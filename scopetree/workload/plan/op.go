@@ -2,6 +2,7 @@ package plan
 
 import (
 	"regexp"
+	"time"
 
 	"github.com/pdrun/pdrun/scopetree/workload/secret"
 )
@@ -30,6 +31,9 @@ type Op struct {
 	Bindings, Condition, Delay Text
 	Rules                      []Rule
 	Secrets                    *secret.Set
+	// DelayUnit is what Delay counts in, or 0 if the type of its value says.
+	DelayUnit time.Duration
+	Poll      Poll
 }
 
 // Field is a named part of an op: a scalar, a map or a list.

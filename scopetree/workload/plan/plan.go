@@ -129,6 +129,8 @@ type Phase struct {
 	Ops        []*Op
 	// Stanza has the index in Ops of each slot. Cycle c runs slot c modulo its length.
 	Stanza []int
+	// Ordered has one fiber run each stanza, in order and whole.
+	Ordered bool
 
 	Bindings Text
 	// The settings are rendered when the phase starts, and those of its rate and concurrency whenever their cells change.

@@ -80,7 +80,7 @@ func (p *Plan) OpProgram(phase *Phase, op *Op, asked *Asked) kernel.Option {
 	own.add(stanza.Condition, "if", op.Condition)
 	own.add(stanza.Delay, "delay", op.Delay)
 	own.addHoles(op.Holes)
-	if op.Result.Value != "" || op.Verify.Value != "" {
+	if op.Result.Value != "" || op.Verify.Value != "" || op.Poll.Until.Value != "" {
 		own.add(stanza.Reply, "body", Text{"dyn", op.Offset})
 		own.add(stanza.Reply, "count", Text{"u64", op.Offset})
 		own.add(stanza.Reply, "ok", Text{"bool", op.Offset})
@@ -93,14 +93,20 @@ func (p *Plan) OpProgram(phase *Phase, op *Op, asked *Asked) kernel.Option {
 	}
 	own.add(stanza.Results, "", op.Result)
 	own.add(stanza.Verdict, "verify", op.Verify)
+	if op.Poll.Until.Value != "" {
+		own.add(stanza.Reply, PollCount, Text{"u64", op.Offset})
+		own.add(stanza.Reply, PollElapsedMillis, Text{"u64", op.Offset})
+		own.add(stanza.Until, "until", op.Poll.Until)
+	}
 	return p.program(stanza.Program{
 		Parts: own, Captures: p.Captures, Numerals: p.SweptNumerals, InheritsWrites: true, Controls: p.controlsOf(phase, asked),
 	})
 }
 
-// ReadsReply reports whether the op's result or verify names a part of the reply, such as body or count.
+// ReadsReply reports whether the op's result, verify or poll names a part of the reply, such as body or count.
 func (op *Op) ReadsReply(name string) bool {
-	return slices.Contains(outline.OfStatements(op.Result.Value).Reads, name) || slices.Contains(outline.OfCondition(op.Verify.Value).Reads, name)
+	return slices.Contains(outline.OfStatements(op.Result.Value).Reads, name) || slices.Contains(outline.OfCondition(op.Verify.Value).Reads, name) ||
+		slices.Contains(outline.OfCondition(op.Poll.Until.Value).Reads, name)
 }
 
 // ReadsBody reports whether anything may look at the body of the op's reply. It parses, so a driver asks once.

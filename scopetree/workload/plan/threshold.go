@@ -2,13 +2,18 @@ package plan
 
 import "slices"
 
+// StanzaName is what rules call the stanzas of an ordered phase.
+const StanzaName = "stanza"
+
 // Threshold is a rule such as "profile.p99 < 50ms".
 type Threshold struct {
 	// Rule is the text, with its params filled in.
 	Rule string
 	// Op is empty for a rule on the whole phase.
-	Op     string
-	Metric Metric
+	Op string
+	// OnStanza says that Op is [StanzaName], and that no op has that name.
+	OnStanza bool
+	Metric   Metric
 	// Percentile goes with the two times. It is above 0, and 100 is the maximum.
 	Percentile float64
 	// The metric must be below the limit, or above it if Above is set. OrEqual lets it equal the limit too.
@@ -33,7 +38,7 @@ func (t Threshold) OnErrors() bool { return t.Metric == ErrorCount || t.Metric =
 
 // JudgesErrors reports whether one of the phase's thresholds or stop rules is on the errors of the op with that name.
 func (p *Phase) JudgesErrors(op string) bool {
-	judges := func(t Threshold) bool { return t.OnErrors() && (t.Op == "" || t.Op == op) }
+	judges := func(t Threshold) bool { return t.OnErrors() && (t.Op == "" || t.OnStanza || t.Op == op) }
 	return slices.ContainsFunc(p.Thresholds, judges) ||
 		slices.ContainsFunc(p.StopRules, func(rule StopRule) bool { return judges(rule.Threshold) })
 }

@@ -96,7 +96,7 @@ func (r *reader) readsOf(p *plan.Phase) []string {
 	names := slices.Clone(r.outlineOf(p.Bindings.Value).Reads)
 	for _, op := range p.Ops {
 		names = append(append(names, r.outlineOf(op.Bindings.Value).Reads...), r.outlineOf(op.Result.Value).Reads...)
-		for _, expr := range append([]plan.Text{op.Condition, op.Delay, op.Verify}, op.Holes...) {
+		for _, expr := range append([]plan.Text{op.Condition, op.Delay, op.Verify, op.Poll.Until}, op.Holes...) {
 			names = append(names, outline.OfCondition(expr.Value).Reads...)
 		}
 	}

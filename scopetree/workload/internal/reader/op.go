@@ -21,14 +21,14 @@ const (
 func engineKeys() []string {
 	return []string{
 		"name", "description", "tags", "bindings", "params", "ratio", "adapter", "driver",
-		"if", "delay", "verify", "result", "capture", "errors", "tries",
+		"if", "delay", "poll", "verify", "result", "capture", "errors", "tries",
 	}
 }
 
 // isUnsupported spots the keys that mean something in nmbrs, and so must not pass for a driver's fields.
 func isUnsupported(key string) bool {
 	return strings.HasPrefix(key, "result-") || slices.Contains([]string{
-		"readout", "metrics", "abstract", "memo", "gutter", "evaluations", "relevancy", "poll", "measure", "daemon", "while",
+		"readout", "metrics", "abstract", "memo", "gutter", "evaluations", "relevancy", "measure", "daemon", "while",
 	}, key)
 }
 
@@ -56,7 +56,7 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 		File: r.plan.File,
 		Name: s.name, Offset: s.offset, Secrets: r.plan.Secrets, Adapter: cmp.Or(r.value(ls, "adapter", "driver").Value, defaultAdapter),
 		Bindings:  joined(s.bindings, r.bindings(engine.get("bindings"))),
-		Condition: r.condition(engine.get("if")), Delay: r.condition(engine.get("delay")), Verify: r.condition(engine.get("verify")),
+		Condition: r.condition(engine.get("if")), Verify: r.condition(engine.get("verify")),
 	}
 	declared := r.declarationOf(op.Adapter)
 	takesBatches := slices.ContainsFunc(fields, func(e entry) bool { return declared.Field(e.name).Batch })
@@ -75,6 +75,8 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 	if takesBatches {
 		op.Batch = r.count(ls, "batch", defaultBatch, 1, maxBatch)
 	}
+	r.delay(op, ls.phase, engine.get("delay"))
+	r.poll(op, ls.phase, engine.get("poll"))
 	r.fields(op, fields)
 	r.checkLooseFields(op, loose)
 	r.captures(op, engine.get("capture"))

@@ -82,7 +82,7 @@ func (r *reader) readPhase(e entry) {
 	common := slices.Concat([]string{"adapter", "driver", "errors", "tries", "seq", "cycles", "concurrency", "rate"}, timeKeys(),
 		r.settingsOf(r.likelyAdapters(e.value)))
 	es := r.onlyOr(e.value, what, slices.Concat(common, shapingKeys(),
-		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds", "timeout"}), r.allSettings())
+		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds", "timeout", "ordered"}), r.allSettings())
 	ls := layers{e.name, []entries{es, r.onlyOr(es.get("params"), "the params of "+what, common, r.allSettings())}}
 	r.oneOf(es, "ops", "tags")
 	r.oneOf(es, "for_each", "for")
@@ -109,7 +109,7 @@ func (r *reader) readPhase(e entry) {
 	if sweep := r.comprehension(es); n != nil && sweep.Value != "" {
 		n = &plan.Node{Name: "for_each", Offset: n.Offset, ForEach: sweep, Children: []*plan.Node{n}}
 	}
-	if r.addPhase(e.name, n); r.isDaemon(e.name, es) && n != nil {
+	if r.addPhase(e.name, n); r.flag(e.name, es, "daemon") && n != nil {
 		r.phases[e.name].Daemon = true
 		r.checkDaemonSweep(n)
 	}
@@ -146,7 +146,7 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		return nil
 	}
 	implicit := ls.maps == nil
-	p := &plan.Phase{Name: ls.phase, Bindings: r.bindings(es.get("bindings")), CountsOps: implicit}
+	p := &plan.Phase{Name: ls.phase, Bindings: r.bindings(es.get("bindings")), CountsOps: implicit, Ordered: r.flag(ls.phase, es, "ordered")}
 	read := func(key string, fromRun bool) plan.Setting {
 		if list := es.get(key); is(list, yaml.SequenceNode) {
 			r.fail(list, "'%s' takes one value%s", key, sweepHint(key, r.paramText(list).Value))
@@ -196,6 +196,7 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 	if r.fault != nil {
 		return nil
 	}
+	r.checkOrdered(p, es)
 	if p.Stanza = r.stanza(ratios, r.value(ls, "seq")); len(p.Stanza) == 0 {
 		r.failAt(offset, "every op of the phase '%s' has a ratio of 0", p.Name)
 	}

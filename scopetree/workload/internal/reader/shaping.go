@@ -105,12 +105,13 @@ func (r *reader) search(p *plan.Phase, ls layers, n *yaml.Node, ops []opSource) 
 	}
 }
 
-func (r *reader) isDaemon(phase string, es entries) bool {
-	t := r.fill(phase, r.text(es.get("daemon")))
+// flag reads a key of a phase that is true or false, and is false if absent.
+func (r *reader) flag(phase string, es entries, key string) bool {
+	t := r.fill(phase, r.text(es.get(key)))
 	word := strings.ToLower(t.Value)
 	yes := slices.Contains([]string{"true", "yes", "on"}, word)
 	if !yes && !slices.Contains([]string{"", "false", "no", "off"}, word) {
-		r.failAt(t.Offset, "'daemon' is true or false, not '%s'", t.Value)
+		r.failAt(t.Offset, "'%s' is true or false, not '%s'", key, t.Value)
 	}
 	return yes
 }

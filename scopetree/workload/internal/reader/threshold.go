@@ -39,7 +39,8 @@ func (r *reader) threshold(t plan.Text, ops []opSource) plan.Threshold {
 	for _, op := range ops {
 		names = append(names, op.name)
 	}
-	if th.Op != "" && !slices.Contains(names, th.Op) {
+	th.OnStanza = th.Op == plan.StanzaName && !slices.Contains(names, th.Op)
+	if th.Op != "" && !th.OnStanza && !slices.Contains(names, th.Op) {
 		r.failAt(t.Offset, "the phase has no op '%s'%s", th.Op, hint(th.Op, names))
 	}
 	limit, want := strings.ReplaceAll(m[4], " ", ""), ""

@@ -70,7 +70,7 @@ func outlinesOf(n *plan.Node) []outline.Outline {
 		}
 		for _, op := range p.Ops {
 			statements = append(statements, op.Bindings, op.Result)
-			expressions = append(append(expressions, op.Condition, op.Delay, op.Verify), op.Holes...)
+			expressions = append(append(expressions, op.Condition, op.Delay, op.Verify, op.Poll.Until), op.Holes...)
 		}
 	}
 	outlines := []outline.Outline{outline.OfSweep(n.ForEach.Value)}

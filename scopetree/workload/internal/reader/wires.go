@@ -107,7 +107,10 @@ func (r *reader) gatherMember(key, value *yaml.Node) {
 		for _, e := range r.members(value, "") {
 			r.rebound[e.name], r.read[e.value.Value] = true, r.read[e.value.Value] || key.Value == "set"
 		}
-	case "if", "delay", "verify", "do_while", "do_until", "when":
+	case "delay":
+		expr, _ := splitDelay(r.condition(value))
+		note(outline.OfCondition(expr.Value))
+	case "if", "until", "verify", "do_while", "do_until", "when":
 		note(outline.OfCondition(r.condition(value).Value))
 	case "counter":
 		r.rebound[value.Value] = true

@@ -1,0 +1,98 @@
+package reader
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/pdrun/pdrun/kernel/link/numeral"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
+)
+
+const (
+	defaultPollInterval = time.Second
+	defaultPollTimeout  = 5 * time.Minute
+	// awaitEmpty is the one mode that nmbrs has: the op is repeated until its count lies from min_rows to max_rows.
+	awaitEmpty = "await_empty"
+)
+
+// poll reads the condition until which an op is repeated, and how often and for how long.
+func (r *reader) poll(op *plan.Op, phase string, n *yaml.Node) {
+	if isNull(n) {
+		return
+	}
+	var es entries
+	mode := n
+	if n.Kind != yaml.ScalarNode {
+		if path := r.members(n, "'poll'").get("json_path"); path != nil {
+			r.fail(path, "'json_path' is not supported in 'poll'; capture the path, as in 'capture: {n: /value:count}', and write 'until: n == 0'")
+		}
+		es = r.only(n, "'poll'", "until", "interval", "timeout", "interval_ms", "timeout_ms", "mode", "min_rows", "max_rows", "max_error_retries")
+		mode = es.get("mode")
+	}
+	if t := r.text(mode); mode != nil && t.Value != awaitEmpty {
+		r.failAt(t.Offset, "'poll' is %s, or a map such as {until: status == 200, interval: 1s}, not '%s'", awaitEmpty, t.Value)
+	}
+	if op.Batch > 0 {
+		r.fail(n, "an op with 'copy' takes no 'poll', since each poll would store its rows again")
+	}
+	r.oneOf(es, "until", "min_rows")
+	r.oneOf(es, "until", "max_rows")
+	op.Poll = plan.Poll{
+		Until:    r.condition(es.get("until")),
+		Interval: r.pollTime(es, phase, "interval", defaultPollInterval), Timeout: r.pollTime(es, phase, "timeout", defaultPollTimeout),
+	}
+	if op.Poll.Until.Value == "" {
+		op.Poll.Until = plan.Text{Value: r.rowWindow(es, phase), Offset: r.offset(n)}
+	}
+	if retries := es.get("max_error_retries"); retries != nil {
+		setTries(op, int(min(r.pollCount(es, phase, "max_error_retries"), maxTries-1))+1)
+	}
+}
+
+// rowWindow gives the condition that min_rows and max_rows stand for. With neither, the count must be 0.
+func (r *reader) rowWindow(es entries, phase string) string {
+	least, most := r.pollCount(es, phase, "min_rows"), r.pollCount(es, phase, "max_rows")
+	switch {
+	case least == most:
+		return fmt.Sprint("count == ", most)
+	case es.get("max_rows") == nil:
+		return fmt.Sprint("count >= ", least)
+	case least > most:
+		r.fail(es.get("min_rows"), "'min_rows' is above 'max_rows', so the poll could never end")
+	}
+	return fmt.Sprint("count >= ", least, " && count <= ", most)
+}
+
+// pollCount is 0 if the key is absent.
+func (r *reader) pollCount(es entries, phase, key string) uint64 {
+	if es.get(key) == nil {
+		return 0
+	}
+	t := r.fill(phase, r.text(es.get(key)))
+	n, err := numeral.ParseCount(t.Value)
+	if err != nil {
+		r.failAt(t.Offset, "'%s' must be a whole number, not '%s'", key, t.Value)
+	}
+	return n
+}
+
+// pollTime reads a key that has a unit, or nmbrs's form of it, which ends in _ms.
+func (r *reader) pollTime(es entries, phase, key string, absent time.Duration) time.Duration {
+	r.oneOf(es, key, key+"_ms")
+	unit, want := "", "a time above 0, such as 500ms"
+	if es.get(key) == nil {
+		key, unit, want = key+"_ms", "ms", "a number above 0"
+	}
+	if es.get(key) == nil {
+		return absent
+	}
+	t := r.fill(phase, r.text(es.get(key)))
+	d, err := time.ParseDuration(strings.ReplaceAll(t.Value, "_", "") + unit)
+	if err != nil || d <= 0 {
+		r.failAt(t.Offset, "the '%s' of a poll must be %s, not '%s'", key, want, t.Value)
+	}
+	return d
+}

@@ -1,0 +1,16 @@
+package plan
+
+import "time"
+
+// The wires that the condition of a poll may read, besides those of a reply.
+const (
+	PollCount         = "poll_count"
+	PollElapsedMillis = "poll_elapsed_ms"
+)
+
+// Poll has an op repeated until a condition holds of its reply. Until is empty for an op that is sent once.
+type Poll struct {
+	Until Text
+	// Interval is the pause after each reply, and Timeout the time after which no more polls start.
+	Interval, Timeout time.Duration
+}
