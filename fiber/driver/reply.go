@@ -27,9 +27,9 @@ type Reply struct {
 
 // Tracer is a session that has more for a trace than the op and its reply.
 type Tracer interface {
-	// Trace gives lines about the latest call of Do, and the secrets that the session has learnt and used in it, which the
+	// TraceNotes gives lines about the latest call of Do, and the secrets that the session has learnt and used in it, which the
 	// trace then hides.
-	Trace() (notes string, secrets []string)
+	TraceNotes() (notes string, secrets []string)
 }
 
 // Traffic is what one attempt cost on the network. A driver that does not measure it leaves it zero.

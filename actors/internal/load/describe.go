@@ -87,7 +87,7 @@ func (s tracedSession) Do(ctx context.Context, op int, args []kernel.Value) (dri
 	}
 	var learnt secret.Set
 	if tracer, ok := s.Session.(driver.Tracer); ok {
-		notes, secrets := tracer.Trace()
+		notes, secrets := tracer.TraceNotes()
 		outcome = notes + outcome
 		for _, text := range secrets {
 			learnt.Add(text)

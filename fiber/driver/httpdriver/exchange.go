@@ -19,8 +19,8 @@ func (c *call) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
-// Trace shows the redirects and the cookies of the latest op. It leaves out queries, where a redirect may carry a token.
-func (s *session) Trace() (notes string, secrets []string) {
+// TraceNotes shows the redirects and the cookies of the latest op. It leaves out queries, where a redirect may carry a token.
+func (s *session) TraceNotes() (notes string, secrets []string) {
 	var text strings.Builder
 	for i, resp := range s.replies {
 		req := resp.Request
