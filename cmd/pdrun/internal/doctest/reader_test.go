@@ -188,7 +188,7 @@ func (r *reader) succeeds(command string) error {
 
 // run gives a command to the shell. Its output has stdout and stderr together, as a terminal shows them.
 func (r *reader) run(command string) (output, status string) {
-	if tool, _, _ := strings.Cut(command, " "); slices.Contains([]string{"openssl", "prometheus", "promtool", "psql"}, tool) {
+	if tool, _, _ := strings.Cut(command, " "); slices.Contains([]string{"curl", "openssl", "prometheus", "promtool", "psql"}, tool) {
 		if _, err := exec.LookPath(tool); err != nil && os.Getenv("CI") != "true" {
 			r.t.Skip(err)
 		}
