@@ -31,6 +31,7 @@ func addCompletions(root *cobra.Command) {
 	anyFile := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	byCommand := map[string]cobra.CompletionFunc{
 		"run": completeFile, "check": completeFile, "viz": completeFile, "explain": completeExplain, "functions": completeFunction,
+		"import": cobra.FixedCompletions([]string{"har"}, cobra.ShellCompDirectiveFilterFileExt),
 	}
 	byFlag := map[string]cobra.CompletionFunc{
 		"emit":     oneOf("csv", "tsv", "jsonl", "map", "parquet", "none"),

@@ -86,7 +86,7 @@ func newRootCommand() *cobra.Command {
 	root.Flags().BoolP("version", "V", false, "print the version")
 	run := newRunCommand()
 	run.PreRunE = checkPoolFlags
-	root.AddCommand(run, newWorkerCommand(), newReportCommand(),
+	root.AddCommand(run, newWorkerCommand(), newReportCommand(), newImportCommand(),
 		newCheckCommand(), newExplainCommand(), newVizCommand(), newFunctionsCommand(), newEvalCommand())
 	root.AddCommand(helpTopics()...)
 	addCompletions(root)

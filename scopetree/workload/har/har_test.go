@@ -1,0 +1,159 @@
+package har_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/pdrun/pdrun/scopetree/workload/har"
+)
+
+// exchange is an entry that takes 10 ms. Its request is "METHOD URL", and its headers are "Name: value".
+type exchange struct {
+	at, status            int
+	request, body, page   string
+	headers, replyHeaders []string
+}
+
+func recording(t *testing.T, exchanges ...exchange) string {
+	t.Helper()
+	type object = map[string]any
+	named := func(lines []string) (fields []object) {
+		for _, line := range lines {
+			name, value, _ := strings.Cut(line, ": ")
+			fields = append(fields, object{"name": name, "value": value})
+		}
+		return fields
+	}
+	var entries []object
+	for _, e := range exchanges {
+		method, address, _ := strings.Cut(e.request, " ")
+		if address[0] == '/' {
+			address = "https://www.shop.example" + address
+		}
+		entries = append(entries, object{
+			"startedDateTime": time.UnixMilli(int64(e.at)).UTC(), "time": 10,
+			"request":  object{"method": method, "url": address, "headers": named(e.headers), "postData": object{"text": e.body}},
+			"response": object{"status": e.status, "headers": named(e.replyHeaders), "content": object{"mimeType": "text/html", "text": e.page}},
+		})
+	}
+	text, err := json.Marshal(object{"log": object{"entries": entries}})
+	require.NoError(t, err)
+	return string(text)
+}
+
+func imported(t *testing.T, opts har.Options, exchanges ...exchange) (har.Result, map[string]map[string]any) {
+	t.Helper()
+	result, err := har.Import(strings.NewReader(recording(t, exchanges...)), opts)
+	require.NoError(t, err)
+	var file struct {
+		Phases map[string]struct{ Ops map[string]map[string]any }
+	}
+	require.NoError(t, yaml.Unmarshal(result.YAML, &file))
+	return result, file.Phases["visit"].Ops
+}
+
+const form = "Content-Type: application/x-www-form-urlencoded"
+
+func TestChoiceOfRequests(t *testing.T) {
+	visit := []exchange{
+		{at: 2010, request: "POST /login", status: 303, replyHeaders: []string{"Location: next"}},
+		{at: 0, request: "GET /", status: 304},
+		{at: 5, request: "GET /a.css?v=1", status: 200},
+		{at: 6, request: "GET https://ads.example/track", status: 200},
+		{at: 7, request: "GET data:text/plain,a", status: 200},
+		{at: 8, request: "GET /blocked", status: 0},
+		{at: 2020, request: "GET /next", status: 302, replyHeaders: []string{"Location: /users/17#top"}},
+		{at: 2030, request: "GET /users/17", status: 200},
+		{at: 2540, request: "GET https://api.shop.example/users/17/cart", status: 404},
+		{at: 2550, request: "GET /pay", status: 302, replyHeaders: []string{"Location: https://bank.example/pay"}},
+		{at: 2560, request: "GET https://bank.example/pay", status: 200},
+	}
+	result, ops := imported(t, har.Options{}, visit...)
+	assert.Equal(t, []string{"get_home", "get_pay", "get_users_cart", "post_login"}, slices.Sorted(maps.Keys(ops)))
+	assert.Contains(t, ops["get_home"]["verify"], "status == 200")
+	assert.Equal(t, "2000ms", ops["post_login"]["delay"])
+	assert.Equal(t, `status == 200 && regex_match(url, "^[^/]+//[^/]+/users/[0-9]+([?#;]|$)") && users_id_2 != ""`, ops["post_login"]["verify"])
+	assert.Equal(t, "500ms", ops["get_users_cart"]["delay"])
+	assert.Equal(t, "{api_url}/users/{users_id_2}/cart", ops["get_users_cart"]["uri"])
+	assert.Equal(t, "404", ops["get_users_cart"]["ok_status"])
+	assert.Equal(t, false, ops["get_pay"]["follow_redirects"])
+	assert.Contains(t, result.Notes, "the other hosts are ads.example, bank.example")
+
+	_, ops = imported(t, har.Options{Hosts: []string{"Bank.example"}}, visit...)
+	assert.Len(t, ops, 1)
+}
+
+func TestNoSecretIsWritten(t *testing.T) {
+	const jwt = "eyJhbGciOiJub25lIn0.eyJzdWIiOiJISURERU4ifQ.HIDDEN"
+	post := func(contentType, body string) exchange {
+		return exchange{request: "POST /in", status: 200, headers: []string{contentType}, body: body}
+	}
+	result, _ := imported(t, har.Options{},
+		exchange{request: "GET /reset/HIDDEN-early?q=HIDDEN-early", status: 200, page: `<input type=password name=magic>`},
+		exchange{request: "GET https://u:HIDDEN@www.shop.example/a/" + jwt + ";jsessionid=HIDDEN0?api_key=HIDDEN1&next=%2Fb%3Ftoken%3DHIDDEN2&" + jwt, status: 200,
+			headers: []string{"cookie: a=HIDDEN", "Authorization: Basic HIDDEN3", "X-Api-Key: HIDDEN4", "Referer: https://a.example/?t=HIDDEN", "X-Who: " + jwt}},
+		post(form, "user%5Bpassword_confirmation%5D=HIDDEN5&pwd=HIDDEN-early&magic=HIDDEN6&data=%7B%22secret%22%3A%22HIDDEN7%22%7D"),
+		post(form, "a=1&a=2&otp=HIDDEN8"),
+		post("Content-Type: application/json", `{"a": [{"accessToken": "HIDDEN9"}], "pin": 987654, "query": "mutation { in(password: \"HIDDENa\") }"}`),
+		post("Content-Type: application/json", `{"credentials": {"id": "x", "value": "HIDDENe"}, "tokens": ["HIDDENf"]}`),
+		post("Content-Type: text/xml", `<in><a:Password type="x">HIDDENb</a:Password></in>`),
+		post("Content-Type: text/plain", "user=a\r\npassword=HIDDENc"),
+		post("Content-Type: multipart/form-data; boundary=b", "--b\r\nContent-Disposition: form-data; name=\"passwd\"\r\n\r\nHIDDENd\r\n"+
+			"--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"../../.ssh/id\"\r\n\r\nHIDDEN\r\n--b--\r\n"),
+	)
+	text := string(result.YAML)
+	assert.NotRegexp(t, "(?i)hidden|987654|eyJ", text)
+	assert.Contains(t, text, "pwd: env:VISIT_PWD")
+	assert.Contains(t, text, "Authorization: Basic {authorization}")
+	assert.Contains(t, text, "{file: uploads/id}")
+}
+
+func TestUploadThatWasNotRecordedComesFromTheForm(t *testing.T) {
+	_, ops := imported(t, har.Options{},
+		exchange{request: "GET /new", status: 200, page: `<form action=up enctype=multipart/form-data><input type=hidden name=csrf value=abcdefgh>
+			<input name=title><input type=checkbox name=no><input type=file name=image><input type=submit name=go></form>`},
+		exchange{request: "POST /up", status: 200, headers: []string{"Content-Type: multipart/form-data; boundary=b"}})
+	assert.Equal(t, map[string]any{"csrf": "{csrf_1}", "title": "", "image": map[string]any{"file": "uploads/image"}}, ops["post_up"]["multipart"])
+}
+
+func TestOtherSpellingsGiveTheSameWorkload(t *testing.T) {
+	text := recording(t, exchange{request: "POST /é", status: 200, headers: []string{form}, body: "a=é"})
+	want, err := har.Import(strings.NewReader(text), har.Options{})
+	require.NoError(t, err)
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	require.NoError(t, err)
+	for _, saved := range []string{"\uFEFF" + text + "\r\n", wide, strings.Replace(text, "T00:00:00Z", " 00:00:00+0000", 1),
+		strings.Replace(text, `"postData":{`, `"postData":{"params":[{"name":"a","value":{}}],`, 1), strings.Replace(text, `"Content-Type"`, `" content-type "`, 1)} {
+		got, err := har.Import(strings.NewReader(saved), har.Options{})
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestBadRecordings(t *testing.T) {
+	entry := func(members string) string { return fmt.Sprintf(`{"log": {"entries": [%s]}}`, members) }
+	for text, want := range map[string]string{
+		"":                               "line 1: this is not a HAR file",
+		"{\n\"log\": {":                  "line 2: this is not a HAR file",
+		"[]":                             "the top level cannot be a JSON array",
+		"{}":                             "no request is recorded",
+		entry("null"):                    "entry 1 has no request",
+		entry(`{"request": {"url": 5}}`): "request.url cannot be a JSON number",
+		entry(`{"request": {"method": "GET", "url": "http://a/"}}`):             "entry 1: startedDateTime",
+		recording(t, exchange{request: "GET http://a:b/?token=x", status: 200}): "entry 1: the request's url is not valid",
+		recording(t, exchange{request: "GET /a.png", status: 200}):              "no request remains; left out static assets: 1",
+	} {
+		_, err := har.Import(strings.NewReader(text), har.Options{})
+		assert.ErrorContains(t, err, want)
+	}
+}

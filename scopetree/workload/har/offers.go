@@ -1,0 +1,189 @@
+package har
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// offer is a value that a reply handed out, with the way for an op to take it from a reply like that one.
+type offer struct {
+	op   *op
+	name string
+	// An offer has one of: a JSON pointer, patterns to try on the page, a header with or without a regex, or a regex for the
+	// final URL.
+	pointer, header, regex string
+	patterns               []string
+	// page is the recorded body, and raw the value as it stands there.
+	page, raw string
+	// encoded says that the reply has the value percent-encoded.
+	encoded bool
+	// wire is set once a request has sent the value back.
+	wire string
+}
+
+var (
+	// generated matches what, with a digit in it, a server may have made up: a token or an id, and no small number.
+	generated = regexp.MustCompile(`^\S{8,}$`)
+	word      = regexp.MustCompile(`^[\w.-]+$`)
+	hasDigit  = regexp.MustCompile(`\d`)
+)
+
+// isOffered reports whether a value of a reply, if a request has it too, came from there and is not the same by chance.
+func (v *visit) isOffered(name, value string) bool {
+	if v.typed[value] {
+		return false // The reply only repeats what the user gave.
+	}
+	if v.secrets.isNamed(name, value) {
+		return len(value) >= shortestEcho
+	}
+	return generated.MatchString(value) && hasDigit.MatchString(value) && !strings.Contains(value, "://") && value[0] != '/'
+}
+
+// noteOffers remembers what a step's reply hands out. The latest offer of a value is the one that is used.
+func (v *visit) noteOffers(o *op, s step) {
+	found := map[string]*offer{}
+	add := func(value string, f offer) {
+		if f.op = o; found[value] == nil && v.isOffered(f.name, value) {
+			found[value] = &f
+		}
+	}
+	// An id in a path may be as short as 1, so it is known by the segment before it.
+	addID := func(collection, id string, f offer) {
+		if f.op, f.name = o, collection+"_id"; s.first.Request.Method != http.MethodGet && word.MatchString(collection) {
+			found[collection+"/"+id] = &f
+		}
+	}
+	response := &s.last.Response
+	if page := strings.TrimPrefix(response.Content.decoded(), "\uFEFF"); isJSON(page) {
+		collection := s.first.url.Path[strings.LastIndexByte(s.first.url.Path, '/')+1:]
+		leaves(gjson.Parse(page), "", nil, func(name string, path []string, leaf gjson.Result) {
+			for i, step := range path {
+				path[i] = strings.NewReplacer("~", "~0", "/", "~1").Replace(step)
+			}
+			f, value := offer{name: name, pointer: "/" + strings.Join(path, "/")}, leaf.Str
+			if leaf.Type == gjson.Number {
+				value = leaf.Raw
+			}
+			if name == "id" && len(path) <= 2 {
+				addID(collection, value, f)
+			}
+			if leaf.Type != gjson.JSON {
+				add(value, f)
+			}
+		})
+	} else if strings.Contains(response.Content.MimeType, "html") {
+		v.readPage(page, s.last.url, add)
+	}
+	headerOffers(response.Headers, add)
+	if s.first != s.last {
+		urlOffers(s.last.url, "", add, addID)
+	}
+	if to := s.last.location(); to != nil {
+		urlOffers(to, "location", add, addID)
+	}
+	for value, f := range found {
+		v.offers[value] = append(v.offers[value], f)
+	}
+}
+
+func headerOffers(h headers, add func(string, offer)) {
+	for _, f := range h {
+		name := strings.ToLower(f.Name)
+		if name != "set-cookie" {
+			if word.MatchString(name) {
+				add(f.Value[strings.LastIndexByte(f.Value, ' ')+1:], headerOffer(name, f.Value))
+			}
+			continue
+		}
+		// Scripts copy a CSRF cookie to a header. Firefox records all cookies as the lines of one value.
+		for line := range strings.Lines(f.Value) {
+			if c, err := http.ParseSetCookie(strings.TrimSpace(line)); err == nil && word.MatchString(c.Name) {
+				f := offer{name: c.Name, header: name, regex: `^` + regexp.QuoteMeta(c.Name) + `=([^;]+)`}
+				add(c.Value, f)
+				if plain, err := url.PathUnescape(c.Value); err == nil {
+					f.encoded = true
+					add(plain, f)
+				}
+			}
+		}
+	}
+}
+
+// headerOffer takes a header's value, without a first word such as Bearer.
+func headerOffer(name, value string) offer {
+	if strings.Contains(value, " ") {
+		return offer{name: name, header: name, regex: `[^ ]+$`}
+	}
+	return offer{name: name, header: name}
+}
+
+// urlOffers is for a URL that the server chose: that of a header, or else the one that redirects led to.
+func urlOffers(u *url.URL, header string, add func(string, offer), addID func(collection, id string, f offer)) {
+	segments := strings.Split(u.Path, "/")
+	for i := 1; i < len(segments); i++ {
+		if hasDigit.MatchString(segments[i]) {
+			addID(segments[i-1], segments[i], offer{header: header, regex: `(?:^|/)` + segments[i-1] + `/([^/?#]+)`, encoded: !word.MatchString(segments[i])})
+		}
+	}
+	for _, f := range splitQuery(u.RawQuery) {
+		if word.MatchString(f.Name) {
+			add(f.Value, offer{name: f.Name, header: header, regex: `[?&]` + f.Name + `=([^&#]+)`, encoded: true})
+		}
+	}
+}
+
+// captured gives the wire that has a value from an earlier reply, or "" if none handed it out.
+func (v *visit) captured(value string) string {
+	for offers := v.offers[value]; len(offers) > 0; offers = v.offers[value] {
+		if f := offers[len(offers)-1]; f.wire != "" || v.take(f) {
+			return f.wire
+		}
+		v.offers[value] = offers[:len(offers)-1]
+	}
+	return ""
+}
+
+// take adds a capture to the op of an offer. It reports false if no pattern finds the value in the recorded page.
+func (v *visit) take(f *offer) bool {
+	var pattern string
+	for _, p := range f.patterns {
+		if re, err := regexp.Compile(p); err == nil && pattern == "" {
+			if m := re.FindStringSubmatch(f.page); m != nil && m[1] == f.raw {
+				pattern = p
+			}
+		}
+	}
+	if pattern+f.pointer+f.header+f.regex == "" {
+		return false
+	}
+	// The op's number keeps the name apart from keywords, settings and the wires of the reply.
+	f.wire = v.wires.unique(fmt.Sprintf("%s_%d", identifier(f.name), f.op.number))
+	taken := f.wire
+	if f.encoded {
+		taken = v.wires.unique(f.wire + "_encoded")
+	}
+	switch {
+	case f.pointer != "":
+		put(f.op.captures, taken, scalar(f.pointer))
+	case pattern != "":
+		put(f.op.captures, taken, inline("regex", pattern))
+	case f.header != "":
+		capture := inline("header", f.header)
+		if f.regex != "" {
+			put(capture, "regex", scalar(f.regex))
+		}
+		put(f.op.captures, taken, capture)
+	default:
+		f.op.result += fmt.Sprintf("%s := regex_extract(url, %q)\n", taken, f.regex)
+		f.op.verify += fmt.Sprintf(` && %s != ""`, taken)
+	}
+	if f.encoded {
+		f.op.result += fmt.Sprintf("%s := url_decode(%s)\n", f.wire, taken)
+	}
+	return true
+}
