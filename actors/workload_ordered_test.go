@@ -93,7 +93,7 @@ func TestAnOrderedStanzaIsWhole(t *testing.T) {
 				want.sent, want.measured = len(d.visits), len(d.visits)
 			}
 			assert.Equal(t, map[string]int{"abc": want.sent}, d.shapes())
-			assert.EqualValues(t, []int{3 * want.measured, want.measured}, []int{int(p.Count), int(p.Stanza.Count)})
+			assert.Equal(t, []int{3 * want.measured, want.measured}, []int{int(p.Count), int(p.Stanza.Count)})
 			assert.InDelta(t, 30, p.Stanza.Response.Max, 0.01, "think time is no latency")
 			assert.InDelta(t, 10, p.Response.Max, 0.01)
 			assert.False(t, p.Behind)

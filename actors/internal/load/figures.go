@@ -51,7 +51,7 @@ func (j *Job) Tick() (_ report.Status, running bool) {
 	}
 	status := j.meter.Tick(j.elapsed())
 	if j.pauses && j.phase.Units == nil && j.made > 0 { // What a fiber has in hand may only be thinking.
-		_, next := j.Progress()
+		next, _ := j.ops(j.claimed.Load())
 		due := j.Pacer().OpsBefore(min(j.Now(), j.end))
 		status.Backlog = min(status.Backlog, due-min(next, due))
 	}

@@ -104,9 +104,9 @@ func (w *worker) perform() error {
 	switch {
 	case failure != nil:
 	case op.Polls() && j.phase.DryRun == nil:
-		reply, failure = w.poll(op)
+		failure = w.poll(op, &reply)
 	default:
-		reply, failure = w.send(op)
+		failure = w.send(op, &reply)
 	}
 	ended := time.Since(j.began)
 	switch {
@@ -119,20 +119,21 @@ func (w *worker) perform() error {
 	if failure != nil {
 		return w.fail(op.Explain(failure), ended)
 	}
-	w.succeed(op, reply, ended)
+	w.succeed(op, &reply, ended)
 	return nil
 }
 
-// send tries an op until it succeeds, fails for good, or runs out of tries.
-func (w *worker) send(op *fiberOp) (driver.Reply, *driver.Error) {
+// send tries an op until it succeeds, fails for good, or runs out of tries. A reply is large, so it is filled in place.
+func (w *worker) send(op *fiberOp, reply *driver.Reply) *driver.Error {
 	j := w.job
 	for try, backoff := 1, firstBackoff; ; try, backoff = try+1, min(2*backoff, maxBackoff) {
-		reply, err := op.session.Do(j.cutoff, op.index, op.Args())
+		var err error
+		*reply, err = op.session.Do(j.cutoff, op.index, op.Args())
 		if reply.Traffic != (driver.Traffic{}) && w.turn.measured {
 			w.shard.AddTraffic(w.turn.slot, reply.Traffic)
 		}
 		if err == nil {
-			return reply, nil
+			return nil
 		}
 		failure, ok := errors.AsType[*driver.Error](err)
 		switch {
@@ -144,13 +145,13 @@ func (w *worker) send(op *fiberOp) (driver.Reply, *driver.Error) {
 			}
 		}
 		if !failure.Retryable || try >= op.Plan.TriesFor(failure.Name) || !w.rest(backoff) {
-			return reply, failure
+			return failure
 		}
 		w.turn.extras.Retries++
 	}
 }
 
-func (w *worker) succeed(op *fiberOp, reply driver.Reply, ended time.Duration) {
+func (w *worker) succeed(op *fiberOp, reply *driver.Reply, ended time.Duration) {
 	t := &w.turn
 	sent := t.rows - t.extras.Skipped
 	if op.Plan.Batch > 0 && reply.Counted { // A trigger may drop rows.

@@ -12,25 +12,24 @@ import (
 var errPollDropped = errors.New("the phase ended before the poll's condition held")
 
 // poll repeats an op until its condition holds. Each poll has the op's tries.
-func (w *worker) poll(op *fiberOp) (driver.Reply, *driver.Error) {
+func (w *worker) poll(op *fiberOp, reply *driver.Reply) *driver.Error {
 	j, t, poll := w.job, &w.turn, op.Plan.Poll
 	for polls := uint64(1); ; polls++ {
-		reply, failure := w.send(op)
-		if failure != nil {
-			return reply, failure
+		if failure := w.send(op, reply); failure != nil {
+			return failure
 		}
 		now := time.Since(j.began)
-		if ends, failure := op.EndsPolling(reply, polls, now-t.started); ends || failure != nil {
-			return reply, failure
+		if ends, failure := op.EndsPolling(*reply, polls, now-t.started); ends || failure != nil {
+			return failure
 		}
 		left := poll.Timeout - (now - t.started)
 		if left <= 0 {
-			return reply, op.PollTimeout(polls)
+			return op.PollTimeout(polls)
 		}
 		pause := min(poll.Interval, left)
 		j.notePause(now + pause)
 		if !w.rest(pause) {
-			return reply, &driver.Error{Name: meter.CancelledName, Err: errPollDropped}
+			return &driver.Error{Name: meter.CancelledName, Err: errPollDropped}
 		}
 		t.extras.Polls++
 	}
