@@ -99,7 +99,7 @@ func TestNoMutantOfAWorkloadPanics(t *testing.T) {
 	defer rt.Close()
 	check := func(ctx context.Context, source string, overrides map[string]string) error {
 		w, err := workload.Load("w.yaml", []byte(source), workload.Options{
-			Overrides: overrides, Adapters: driver.Adapters(drivers), Getenv: func(string) (string, bool) { return shopToken, true },
+			Overrides: overrides, Declarations: driver.Declarations(drivers), Getenv: func(string) (string, bool) { return shopToken, true },
 		})
 		if err != nil {
 			return err

@@ -12,6 +12,9 @@ type Reply struct {
 	Body []byte
 	// Rows, if set, takes the place of Body. A capture of a column gets the value with its own type.
 	Rows *Rows
+	// Columns, unless it is nil, names those of a statement's rows, and a capture of any other is an error. It is empty for
+	// a statement that has no columns.
+	Columns []string
 	// Count is the rows returned or affected. If Counted is not set, it is taken from Rows or Body.
 	Count   uint64
 	Counted bool

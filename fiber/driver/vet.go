@@ -47,6 +47,9 @@ func Check(d Driver, op *workload.Op) error {
 		if err := CheckDeclared(declared, op); err != nil {
 			return err
 		}
+		if err := checkTransactions(declared, op); err != nil {
+			return err
+		}
 		for _, f := range op.Fields {
 			if declared.Field(f.Name).Batch && op.Batch == 0 {
 				return Errorf(f.Offset, "'%s' takes batches, but the workload was loaded without driver.Declarations", f.Name)

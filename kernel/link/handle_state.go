@@ -2,6 +2,7 @@ package link
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/pdrun/pdrun/cellbus/counters"
@@ -15,7 +16,7 @@ import (
 type HandleState struct {
 	state   *core.State
 	handles *Handles
-	// request reads the condition and the holes together, and readings each handle by itself, from its first pull.
+	// request reads the condition, the holes and the steps together, and readings each handle by itself, from its first pull.
 	request  core.Reading
 	readings []core.Reading
 }
@@ -23,7 +24,11 @@ type HandleState struct {
 // In gives the handles in a state of their program.
 func (h *Handles) In(s *kernel.PolydatState) HandleState {
 	state := (*core.State)(s)
-	return HandleState{state: state, handles: h, request: state.NewReading(append(refsOf(h.Holes...), refsOf(h.Condition)...)...)}
+	refs := slices.Concat(refsOf(h.Holes...), refsOf(h.Condition), refsOf(h.Steps...))
+	for _, t := range h.Loops {
+		refs = append(refs, t.OuterRefs()...)
+	}
+	return HandleState{state: state, handles: h, request: state.NewReading(refs...)}
 }
 
 // SetLane hands the state to the fiber that has the lane.

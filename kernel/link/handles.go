@@ -13,7 +13,7 @@ type Handle struct {
 	// Name is a capture's, a result's or a reply's name. For any other, it is what messages call the part.
 	Name string
 	Type kernel.Type
-	// Judged, Awaited and Written say of a value in Taken that the verdict, Until, or a write-through depends on it.
+	// Judged, Awaited and Written say of a value in Taken or Captures that the verdict, Until, or a write-through depends on it.
 	Judged, Awaited, Written bool
 
 	ref   graph.Ref
@@ -27,6 +27,9 @@ func (h *Handle) Default() kernel.Value { return wrap(h.ref.Node.Values[0]) }
 type Handles struct {
 	Holes                            []*Handle
 	Condition, Delay, Verdict, Until *Handle
+	// Steps are the holes, conditions and verdicts of a transaction's steps, and Loops its comprehensions, in the order of their parts.
+	Steps []*Handle
+	Loops []Traversal
 	// Cycles is the length of the shortest cursor.
 	Cycles *Handle
 	// Taken are the program's captures from a reply. Results are what it binds from the reply for later ops.
@@ -37,6 +40,8 @@ type Handles struct {
 	Writes []string
 	// WritesShared and SetsControl say what a commit writes, the write-throughs that an op has from its phase included.
 	WritesShared, SetsControl bool
+	// JudgesOuter says that the verdict depends on more than the cycle, the reply and captures, and so perhaps on a cell.
+	JudgesOuter bool
 
 	// replies are the parts of a reply that it reads.
 	replies []*Handle
@@ -49,6 +54,7 @@ func HandlesOf(p *kernel.Program) *Handles {
 	h.Holes, h.replies, h.Results, h.Captures = h.addAll(g.Holes), h.addAll(g.Replies), h.addAll(g.Results), h.addAll(g.Captures)
 	h.Condition, h.Delay, h.Verdict = h.add(g.Condition), h.add(g.Delay), h.add(g.Verdict)
 	h.Taken, h.Until = h.addAll(g.Taken), h.add(g.Until)
+	h.Steps, h.Loops = h.addAll(g.Steps), Traversals(p)
 	h.Cycles = h.add(graph.Wire{Name: "cycles", Ref: g.Cycles})
 	var written []graph.Ref
 	for _, w := range g.Writes {
@@ -59,10 +65,11 @@ func HandlesOf(p *kernel.Program) *Handles {
 	}
 	inWrites, inVerdict := graph.Inputs(written...), graph.Inputs(refsOf(h.Verdict)...)
 	inUntil := graph.Inputs(refsOf(h.Until)...)
-	for _, r := range h.Taken {
+	for _, r := range slices.Concat(h.Taken, h.Captures) {
 		r.Awaited = slices.Contains(inUntil, r.ref.Node)
 		r.Written, r.Judged = slices.Contains(inWrites, r.ref.Node), slices.Contains(inVerdict, r.ref.Node)
 	}
+	h.JudgesOuter = slices.ContainsFunc(inVerdict, func(n *graph.Node) bool { return !n.Private && n.Kind != graph.Coordinate })
 	return h
 }
 

@@ -18,6 +18,17 @@ type (
 	Declaration = plan.Declaration
 	// FieldDeclaration is how one field of a driver's ops is read.
 	FieldDeclaration = plan.FieldDeclaration
+	// Role says which call of a transaction an op stands for.
+	Role = plan.Role
+)
+
+// The roles of an Op. Whole is that of any op outside a transaction.
+const (
+	Whole     = plan.Whole
+	Begin     = plan.Begin
+	Statement = plan.Statement
+	Commit    = plan.Commit
+	Rollback  = plan.Rollback
 )
 
 // The kinds of a Field. A Plain scalar is a number, a bool or null, and its text is as JSON would have it.

@@ -128,7 +128,7 @@ func (w *worker) send(op *fiberOp, reply *driver.Reply) *driver.Error {
 	j := w.job
 	for try, backoff := 1, firstBackoff; ; try, backoff = try+1, min(2*backoff, maxBackoff) {
 		var err error
-		*reply, err = op.session.Do(j.cutoff, op.index, op.Args())
+		*reply, err = op.attempt(j.cutoff, j.phase.DryRun != nil)
 		if reply.Traffic != (driver.Traffic{}) && w.turn.measured {
 			w.shard.AddTraffic(w.turn.slot, reply.Traffic)
 		}

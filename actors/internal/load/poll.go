@@ -15,11 +15,12 @@ var errPollDropped = errors.New("the phase ended before the poll's condition hel
 func (w *worker) poll(op *fiberOp, reply *driver.Reply) *driver.Error {
 	j, t, poll := w.job, &w.turn, op.Plan.Poll
 	for polls := uint64(1); ; polls++ {
+		op.StartPoll(polls, j.began.Add(t.started))
 		if failure := w.send(op, reply); failure != nil {
 			return failure
 		}
 		now := time.Since(j.began)
-		if ends, failure := op.EndsPolling(*reply, polls, now-t.started); ends || failure != nil {
+		if ends, failure := op.EndsPolling(*reply); ends || failure != nil {
 			return failure
 		}
 		left := poll.Timeout - (now - t.started)

@@ -52,6 +52,14 @@ type fiberOp struct {
 	index   int
 }
 
+// attempt tries an op once, after it has been bound.
+func (op *fiberOp) attempt(ctx context.Context, dry bool) (driver.Reply, error) {
+	if op.Plan.Transaction != nil {
+		return op.Transact(ctx, op.session, op.index, dry)
+	}
+	return op.session.Do(ctx, op.index, op.Args())
+}
+
 func (w *worker) Restart() (cycle uint64, again bool) {
 	w.close()
 	cycle = w.job.cycle(w.next)
@@ -84,9 +92,9 @@ func (w *worker) open(ctx context.Context) error {
 		groups[op.Plan.Adapter] = append(groups[op.Plan.Adapter], i)
 	}
 	for adapter, group := range groups {
-		plans := make([]*workload.Op, len(group))
-		for k, i := range group {
-			plans[k] = all[i].Plan
+		var plans []*workload.Op
+		for _, i := range group {
+			all[i].index, plans = len(plans), append(plans, all[i].Plan.Calls()...)
 		}
 		session, err := p.open(ctx, p.Drivers[adapter], plans)
 		if err != nil {
@@ -96,8 +104,8 @@ func (w *worker) open(ctx context.Context) error {
 		if starter, ok := session.(driver.StanzaStarter); ok {
 			w.starters = append(w.starters, starter)
 		}
-		for k, i := range group {
-			all[i].session, all[i].index = session, k
+		for _, i := range group {
+			all[i].session = session
 		}
 	}
 	w.ops = all

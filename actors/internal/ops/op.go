@@ -23,31 +23,43 @@ type Program struct {
 	body, count, ok, status, url, headers *link.Handle
 	// ignoresReply says that a success leaves nothing to read, test or write.
 	ignoresReply bool
+	// steps are those of a transaction, and inherited are the captures that the op may need from earlier ones.
+	steps     []*step
+	inherited []*link.Handle
 	// pool is nil if each fiber has wires of its own.
 	pool *pool
 	// judging keeps another fiber from committing the op between a verdict on a shared wire and the write that it allows.
 	judging sync.Mutex
+	// judgesWrites says that the op has both.
+	judgesWrites bool
 }
 
 // New resolves the handles of an op's scope. Its error may be a [*driver.FieldError].
 func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
-	for _, c := range plan.Captures {
+	for _, c := range plan.AllCaptures() {
 		if w, ok := scope.Lookup(c.Wire); ok && (w.Kind == kernel.Const || w.Kind == kernel.Computed || w.Kind == kernel.Coordinate) {
 			return nil, &driver.FieldError{Offset: c.Offset, Err: fmt.Errorf(
 				"%w: cannot capture into '%s', which is a %s wire; use another name, or declare it shared", kernel.ErrReadOnly, c.Wire, w.Kind)}
 		}
 	}
 	h := link.HandlesOf(scope.Program())
-	return &Program{
+	op := &Program{
 		Plan: plan, Scope: scope, handles: h,
 		body: h.Reply("body"), count: h.Reply("count"), ok: h.Reply("ok"), status: h.Reply("status"), headers: h.Reply("headers"),
 		url:          h.Reply("url"),
-		ignoresReply: len(h.Taken)+len(h.Results) == 0 && h.Verdict == nil && !link.WritesThrough(scope.Program()),
-	}, nil
+		ignoresReply: len(h.Taken)+len(h.Results) == 0 && h.Verdict == nil && h.Until == nil && !link.WritesThrough(scope.Program()),
+		judgesWrites: h.JudgesOuter && link.WritesThrough(scope.Program()), inherited: h.Captures,
+	}
+	if plan.Transaction != nil {
+		if err := op.resolveSteps(); err != nil {
+			return nil, err
+		}
+	}
+	return op, nil
 }
 
 // ReadsCaptures reports whether the op needs earlier ops of its stanza.
-func (op *Program) ReadsCaptures() bool { return len(op.handles.Captures) > 0 }
+func (op *Program) ReadsCaptures() bool { return len(op.inherited) > 0 }
 
 // ReadsHostCells reports whether the op reads a wire that the host may change, which another process cannot follow.
 func (op *Program) ReadsHostCells() bool { return op.Scope.ReadsHostCells() }
@@ -66,7 +78,7 @@ func (op *Program) SharesReply() bool {
 
 // Feeds reports whether the op captures something that the other reads.
 func (op *Program) Feeds(other *Program) bool {
-	return slices.ContainsFunc(other.handles.Captures, func(read *link.Handle) bool {
+	return slices.ContainsFunc(other.inherited, func(read *link.Handle) bool {
 		same := func(h *link.Handle) bool { return h.Name == read.Name }
 		return slices.ContainsFunc(op.handles.Results, same) || slices.ContainsFunc(op.handles.Taken, same)
 	})

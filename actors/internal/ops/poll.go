@@ -13,10 +13,26 @@ import (
 // Polls reports whether the op is repeated until a condition holds.
 func (op *Program) Polls() bool { return op.handles.Until != nil }
 
+// StartPoll comes before each send of an op that polls. Polls counts them from 1, and began is the start of the first.
+func (s *State) StartPoll(polls uint64, began time.Time) {
+	s.fiber.polls, s.fiber.pollsBegan = polls, began
+}
+
 // EndsPolling reports whether a reply meets the condition of the op's poll. It writes no shared wire, and keeps no capture.
-// Polls counts the replies so far, this one included.
-func (s *State) EndsPolling(reply driver.Reply, polls uint64, elapsed time.Duration) (bool, *driver.Error) {
-	err := s.read(reply)
+// Transact has found that out for a transaction, which commits only if so.
+func (s *State) EndsPolling(reply driver.Reply) (bool, *driver.Error) {
+	if s.steps != nil {
+		return s.fiber.attempt.committed, nil
+	}
+	if failure := s.takeIn(reply); failure != nil {
+		return false, failure
+	}
+	return s.untilHolds()
+}
+
+func (s *State) untilHolds() (bool, *driver.Error) {
+	var err error
+	polls, elapsed := s.fiber.polls, time.Since(s.fiber.pollsBegan)
 	if h := s.handles.Reply(plan.PollCount); h != nil {
 		err = cmp.Or(err, s.parts.Set(h, link.U64(polls)))
 	}

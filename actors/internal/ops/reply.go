@@ -116,15 +116,20 @@ func (s *State) read(got driver.Reply) (err error) {
 		return fmt.Errorf("the driver gave %d values, which do not fill rows of %d columns", len(rows.Values), len(rows.Columns))
 	}
 	a := answer{Reply: got}
-	set := func(h *link.Handle, v kernel.Value, refused error) { err = cmp.Or(err, refused, s.parts.Set(h, v)) }
 	for i, c := range s.Plan.Captures {
 		v, refused := a.capture(c)
 		if refused != nil {
 			return fmt.Errorf("capture '%s': %w", c.Wire, refused)
 		}
 		f.taken = append(f.taken, v)
-		set(s.handles.Taken[i], v, nil)
+		err = cmp.Or(err, s.parts.Set(s.handles.Taken[i], v))
 	}
+	return cmp.Or(err, s.show(&a))
+}
+
+// show gives the program the parts of a reply that it reads.
+func (s *State) show(a *answer) (err error) {
+	set := func(h *link.Handle, v kernel.Value, refused error) { err = cmp.Or(err, refused, s.parts.Set(h, v)) }
 	if s.count != nil {
 		set(s.count, link.U64(a.count()), nil)
 	}

@@ -24,6 +24,10 @@ type Fiber struct {
 	arena []byte
 	// taken and results have the values of the last reply's captures and results.
 	taken, results []kernel.Value
+	// polls counts the sends of the op in hand, if it polls.
+	polls      uint64
+	pollsBegan time.Time
+	attempt    attempt
 }
 
 // NextStanza forgets the captures.
@@ -72,8 +76,8 @@ func (s *State) Bind(cycle, rows uint64) (skipped uint64, delay time.Duration, _
 	if s.pool != nil {
 		err = s.borrow()
 	}
-	for i := 0; i < len(s.handles.Captures) && err == nil; i++ {
-		err = s.parts.Set(s.handles.Captures[i], s.recall(s.handles.Captures[i]))
+	if err == nil {
+		err = s.recallAll()
 	}
 	for row := uint64(0); row < rows && err == nil; row++ {
 		var holds bool
@@ -90,9 +94,17 @@ func (s *State) Bind(cycle, rows uint64) (skipped uint64, delay time.Duration, _
 	return skipped, delay, nil
 }
 
+// recallAll gives the op's wires what the stanza has captured.
+func (s *State) recallAll() (err error) {
+	for i := 0; i < len(s.handles.Captures) && err == nil; i++ {
+		err = s.parts.Set(s.handles.Captures[i], s.recall(s.handles.Captures[i]))
+	}
+	return err
+}
+
 // recall gives what the stanza has captured under a name, or else that wire's default.
 func (s *State) recall(capture *link.Handle) kernel.Value {
-	if v, ok := s.fiber.captures[capture.Name]; ok {
+	if v, ok := s.fiber.captures[capture.Name]; ok && (s.steps == nil || slices.Contains(s.inherited, capture)) {
 		return v
 	}
 	return capture.Default()
@@ -100,22 +112,45 @@ func (s *State) recall(capture *link.Handle) kernel.Value {
 
 var errVerify = errors.New("the reply is not what 'verify' expects")
 
+func verifyFailed(condition string, cause error) *driver.Error {
+	return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s", errVerify, condition), cause)}
+}
+
 // Accept checks a reply and, if it passes, commits the op's writes, all or none, and keeps its captures and results.
+// Transact has done so for a transaction.
 func (s *State) Accept(reply driver.Reply) *driver.Error {
-	if s.ignoresReply {
+	if s.ignoresReply || s.steps != nil {
 		return nil
 	}
-	h, f := s.handles, s.fiber
-	if err := s.read(reply); err != nil {
-		return &driver.Error{Name: "CaptureError", Err: err}
+	if failure := s.takeIn(reply); failure != nil {
+		return failure
 	}
-	if h.Verdict != nil && s.WritesShared() {
+	if s.judgesWrites {
 		s.judging.Lock()
 		defer s.judging.Unlock()
 	}
+	if failure := s.judge(); failure != nil {
+		return failure
+	}
+	return s.publish()
+}
+
+func (s *State) takeIn(reply driver.Reply) *driver.Error {
+	err := checkColumns(reply, s.Plan.Captures)
+	if err == nil {
+		err = s.read(reply)
+	}
+	if err != nil {
+		return &driver.Error{Name: "CaptureError", Err: err}
+	}
+	return nil
+}
+
+// judge tests the verdict and evaluates the results. It changes nothing that another op can see.
+func (s *State) judge() *driver.Error {
+	h, f := s.handles, s.fiber
 	if holds, err := s.parts.Holds(h.Verdict); !holds {
-		seen := s.seen(func(h *link.Handle) bool { return h.Judged })
-		return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s%s", errVerify, s.Plan.Verify.Value, seen), err)}
+		return verifyFailed(s.Plan.Verify.Value+s.seen(func(h *link.Handle) bool { return h.Judged }), err)
 	}
 	f.results = f.results[:0]
 	for _, result := range h.Results {
@@ -125,20 +160,28 @@ func (s *State) Accept(reply driver.Reply) *driver.Error {
 		}
 		f.results = append(f.results, v)
 	}
-	switch err := s.state.Commit(); {
-	case err == nil:
-	case errors.Is(err, kernel.ErrNone):
-		return &driver.Error{Name: "CaptureError", Err: fmt.Errorf("%w%s", err, s.seen(func(h *link.Handle) bool { return h.Written }))}
-	default:
-		return &driver.Error{Name: "ResultError", Err: err}
+	return nil
+}
+
+// publish writes the shared wires, and keeps the captures and results.
+func (s *State) publish() *driver.Error {
+	if err := s.state.Commit(); err != nil {
+		return s.writeFailed(err)
 	}
-	for i, result := range h.Results {
-		f.keep(result.Name, f.results[i])
+	for i, result := range s.handles.Results {
+		s.fiber.keep(result.Name, s.fiber.results[i])
 	}
-	for i, capture := range h.Taken {
-		f.keep(capture.Name, f.taken[i])
+	for i, capture := range s.handles.Taken {
+		s.fiber.keep(capture.Name, s.fiber.taken[i])
 	}
 	return nil
+}
+
+func (s *State) writeFailed(err error) *driver.Error {
+	if errors.Is(err, kernel.ErrNone) {
+		return &driver.Error{Name: "CaptureError", Err: fmt.Errorf("%w%s", err, s.seen(func(h *link.Handle) bool { return h.Written }))}
+	}
+	return &driver.Error{Name: "ResultError", Err: err}
 }
 
 // Pretend stands in for a reply, so that the ops that read its captures can still be shown.

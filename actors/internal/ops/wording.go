@@ -50,7 +50,11 @@ func (s *State) Explain(failure *driver.Error) *driver.Error {
 	}
 	text := link.WithoutText(failure.Err)
 	if i := slices.IndexFunc(s.Args(), kernel.Value.IsNone); i >= 0 && strings.HasSuffix(text, "(None)") {
-		hole := s.handles.Holes[i%len(s.handles.Holes)]
+		holes := s.handles.Holes
+		if s.steps != nil {
+			holes = s.fiber.attempt.holes
+		}
+		hole := holes[i%len(holes)]
 		text += ": " + hole.Name
 		if name := s.lacked(hole); name != "" {
 			text += "; no earlier op of the stanza captured '" + name + "': it failed or was skipped, or its path matched nothing"
@@ -69,7 +73,7 @@ func (s *State) lacked(hole *link.Handle) string {
 		pulled, err := s.parts.Pull(hole)
 		return err == nil && pulled.IsNone()
 	}
-	missing := slices.DeleteFunc(slices.Clone(s.handles.Captures), func(h *link.Handle) bool { return !s.recall(h).IsNone() })
+	missing := slices.DeleteFunc(slices.Clone(s.inherited), func(h *link.Handle) bool { return !s.recall(h).IsNone() })
 	if len(missing) == 0 || isNoneWith(link.U64(1), missing...) {
 		return ""
 	}

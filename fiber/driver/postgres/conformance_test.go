@@ -16,14 +16,13 @@ func testConformance(t *testing.T, dsn string) {
 	query(t, dsn, `CREATE FUNCTION nap() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(600); RETURN NEW; END';
 		CREATE TRIGGER nap INSTEAD OF INSERT ON slow FOR EACH ROW EXECUTE FUNCTION nap()`)
 	for name, slow := range map[string]string{
-		"statement":   `{stmt: "SELECT pg_sleep(600), {token}::text"}`,
-		"transaction": `{transaction: ["SELECT 1", "SELECT pg_sleep(600)"]}`,
-		"copy":        `{copy: slow, columns: [token]}`,
+		"statement": `{stmt: "SELECT pg_sleep(600), {token}::text"}`,
+		"copy":      `{copy: slow, columns: [token]}`,
 	} {
 		require.NoError(t, drivertest.Check(t.Context(), drivertest.Config{
 			Driver: postgres.New(), Settings: map[string]string{"dsn": dsn + "&application_name=conformance"},
 			Op: `{stmt: "INSERT INTO tokens VALUES ({token}) RETURNING token", capture: {got: token}}`, Echoes: true,
-			SlowOp: slow, FailingOp: `{transaction: ["SELECT 1", "SELECT 1/0"]}`,
+			SlowOp: slow, FailingOp: `{stmt: "SELECT 1/0"}`,
 			Unreachable: map[string]string{"dsn": "postgres://nobody@" + optest.DownServer(t) + "/none?sslmode=disable"},
 			Received: func() (tokens []string, _ error) {
 				for _, token := range gjson.Get(query(t, dsn, "SELECT token FROM tokens"), "#.token").Array() {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"io"
 	"math"
+	"net"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 // closeTimeout is how long a connection gets to tell the server that it is closing, or to cancel its query.
@@ -24,7 +26,7 @@ type connection struct {
 
 	conn *pgconn.PgConn
 	rows *rowFilter
-	// deadline is that of the running op.
+	// deadline is that of the running op, or of the whole of its transaction.
 	deadline time.Time
 	// abandoned says that the socket was closed, which pgconn may not have noticed.
 	abandoned bool
@@ -65,44 +67,56 @@ func (c *connection) close() error {
 	}
 }
 
-func (c *connection) do(ctx context.Context, deadline time.Time, p *plan, args []kernel.Value) error {
-	if c.conn == nil || c.conn.IsClosed() || c.abandoned {
-		if err := c.connect(ctx, deadline); err != nil {
-			return err
+// do makes one call. Those of a transaction share the deadline of its first, and never get a new connection.
+func (c *connection) do(ctx context.Context, timeout time.Duration, p *plan, args []kernel.Value) error {
+	c.result.reset(p.readsBody, p.maxBody)
+	switch p.role {
+	case workload.Rollback:
+		c.rollback(ctx, timeout)
+		return nil
+	case workload.Statement, workload.Commit:
+		if !c.inTransaction() {
+			return net.ErrClosed
+		}
+	default:
+		c.rollback(ctx, timeout) // A driver that wraps this one may have kept a call from it.
+		if c.deadline = time.Now().Add(timeout); c.isBroken() {
+			if err := c.connect(ctx, c.deadline); err != nil {
+				return err
+			}
 		}
 	}
 	// A deadline on the socket costs less than a context for each op. If it cannot be set, the next write fails too.
-	_ = c.conn.Conn().SetDeadline(deadline)
-	c.deadline = deadline
-	c.result.reset(p.readsBody, p.maxBody)
+	_ = c.conn.Conn().SetDeadline(c.deadline)
 	c.rows.keep(p.readsBody, p.maxBody)
 	// What is not a row, such as an error that quotes a value, cannot be skipped.
 	c.conn.Frontend().SetMaxBodyLen(int(min(max(p.maxBody, minMessageLimit), math.MaxInt32)))
 	err := c.run(ctx, p, args)
-	if err != nil && !c.conn.IsClosed() && c.conn.TxStatus() != 'I' && c.command(ctx, "ROLLBACK") != nil {
-		_ = c.close() // That rolls back as well.
-	} else if !c.conn.IsClosed() {
+	switch {
+	case err != nil:
+	case p.role == workload.Whole && c.inTransaction():
+		err = errLeftOpen
+	case p.role == workload.Statement && !c.inTransaction():
+		err = errEnded
+	}
+	if err != nil {
+		c.rollback(ctx, timeout)
+	}
+	if !c.isBroken() && !c.inTransaction() {
 		_ = c.conn.Conn().SetDeadline(time.Time{}) // It would pass while the fiber is idle, and make Close fail.
 	}
 	return err
 }
 
 func (c *connection) run(ctx context.Context, p *plan, args []kernel.Value) error {
-	if p.copy != nil {
+	switch {
+	case p.copy != nil:
 		return c.copyRows(ctx, p.copy, args)
+	case p.statement != nil:
+		return c.execute(ctx, p.statement, args)
+	default:
+		return c.command(ctx, p.control)
 	}
-	if !p.transaction {
-		return c.execute(ctx, p.statements[0], args)
-	}
-	if err := c.command(ctx, "BEGIN"); err != nil {
-		return err
-	}
-	for _, st := range p.statements {
-		if err := c.execute(ctx, st, args); err != nil {
-			return err
-		}
-	}
-	return c.command(ctx, "COMMIT")
 }
 
 func (c *connection) command(ctx context.Context, sql string) error {
@@ -130,7 +144,7 @@ func (c *connection) execute(ctx context.Context, st *statement, args []kernel.V
 		return err
 	}
 	c.forget(ctx)
-	if c.conn.TxStatus() != 'I' {
+	if c.conn.TxStatus() != idle {
 		return err
 	}
 	// The server ran nothing, and no transaction was lost.

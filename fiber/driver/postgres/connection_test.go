@@ -43,23 +43,28 @@ func testOwnSettings(t *testing.T, dsn string) {
 
 func testStale(t *testing.T, dsn string) {
 	query(t, dsn, "CREATE TABLE altered AS SELECT 1 AS a; CREATE SEQUENCE runs")
+	calls := transaction("TABLE altered")
 	s := open(t, dsn, "10s", stmt("SELECT nextval('runs') AS run, * FROM altered"), stmt("{a}"),
-		transaction("SELECT * FROM altered", "TABLE altered"), stmt("SELECT count(*) FROM pg_prepared_statements"),
-		stmt("SELECT '2000-01-01'::date - {a} + extract(hour FROM current_date)::int"))
+		calls[3], stmt("SELECT count(*) FROM pg_prepared_statements"),
+		stmt("SELECT '2000-01-01'::date - {a} + extract(hour FROM current_date)::int"), calls[0])
+	const begin = 5
 	assert.JSONEq(t, `[{"run":1,"a":1}]`, body(t, s, 0))
 	body(t, s, 1, "ALTER TABLE altered ADD b int")
 	assert.JSONEq(t, `[{"run":2,"a":1,"b":null}]`, body(t, s, 0))
 	body(t, s, 1, "DEALLOCATE ALL")
 	assert.JSONEq(t, `[{"run":3,"a":1,"b":null}]`, body(t, s, 0))
 
+	body(t, s, begin)
 	body(t, s, 2)
 	body(t, s, 1, "ALTER TABLE altered DROP b")
+	body(t, s, begin)
 	fails(t, s, 2, "SQLState0A000", true)
+	body(t, s, begin)
 	assert.JSONEq(t, `[{"a":1}]`, body(t, s, 2))
 	for range 3 {
 		fails(t, s, 4, "SQLState0A000", false, 1)
 	}
-	assert.JSONEq(t, `[{"count":4}]`, body(t, s, 3), "the server keeps no statement that is out of use")
+	assert.JSONEq(t, `[{"count":3}]`, body(t, s, 3), "the server keeps no statement that is out of use")
 	fails(t, open(t, dsn, "10s", stmt("EXECUTE missing")), 0, "SQLState26000", false)
 }
 
@@ -67,8 +72,8 @@ func testStale(t *testing.T, dsn string) {
 func testLateError(t *testing.T, dsn string) {
 	query(t, dsn, "CREATE TABLE deferred (v int UNIQUE DEFERRABLE INITIALLY DEFERRED); INSERT INTO deferred VALUES (1)")
 	const insert = "INSERT INTO deferred VALUES ({b}) RETURNING v"
-	s := open(t, dsn, "10s", stmt(insert), newOp(text("raw", insert)), transaction(insert), copyOp("deferred"))
-	for op := range 4 {
+	s := open(t, dsn, "10s", stmt(insert), newOp(text("raw", insert)), copyOp("deferred"))
+	for op := range 3 {
 		fails(t, s, op, "SQLState23505", false, 1, 1, 1, 1)
 	}
 }
@@ -76,7 +81,9 @@ func testLateError(t *testing.T, dsn string) {
 func testTimeouts(t *testing.T, dsn string) {
 	query(t, dsn, "CREATE TABLE locked (v text)")
 	// This lock lets the driver read the table's columns, and holds up only the write.
-	body(t, open(t, dsn, "10s", stmt("BEGIN; LOCK locked IN SHARE MODE")), 0)
+	locker := open(t, dsn, "30s", transaction("LOCK locked IN SHARE MODE")...)
+	body(t, locker, 0)
+	body(t, locker, 3)
 	late, large := dsn+"&application_name=late", strings.Repeat("x", 16<<20) // more than the sockets hold
 	for _, c := range []struct {
 		op             *workload.Op

@@ -9,60 +9,68 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// plan is an op as one session runs it: statements, or a copy.
+// plan is one call as a session makes it: a statement, a copy, or a command that begins or ends a transaction.
 type plan struct {
-	statements             []*statement
-	transaction, readsBody bool
-	maxBody                int64
-	copy                   *copyPlan
+	role      workload.Role
+	statement *statement
+	copy      *copyPlan
+	control   string
+	readsBody bool
+	maxBody   int64
+}
+
+// actionOf finds the field that says what an op does, and the columns of a copy.
+func actionOf(op *workload.Op) (action, columns *workload.Field, _ error) {
+	if err := driver.CheckDeclared(postgres{}.Declare(), op); err != nil {
+		return nil, nil, err
+	}
+	for i := range op.Fields {
+		switch f := &op.Fields[i]; {
+		case f.Name == "columns":
+			columns = f
+		case action != nil:
+			return nil, nil, driver.Errorf(f.Offset, "a postgres op takes '%s' or '%s', not both", action.Name, f.Name)
+		default:
+			action = f
+		}
+	}
+	switch {
+	case action == nil:
+		return nil, nil, driver.Errorf(op.Offset, "a postgres op needs one of stmt, transaction and copy")
+	case action.Name == "copy":
+	case columns != nil:
+		return nil, nil, driver.Errorf(columns.Offset, "'columns' goes only with 'copy'")
+	case op.Batch > 0:
+		return nil, nil, driver.Errorf(op.Offset, "'batch' goes only with 'copy'")
+	}
+	return action, columns, nil
 }
 
 func compile(op *workload.Op) (*plan, error) {
-	if err := driver.CheckDeclared(postgres{}.Declare(), op); err != nil {
+	maxBody, err := driver.MaxBody(op)
+	if err != nil {
 		return nil, err
 	}
-	var action, columns *workload.Field
-	for i := range op.Fields {
-		switch f := &op.Fields[i]; f.Name {
-		case "stmt", "prepared", "raw", "transaction", "copy":
-			if action != nil {
-				return nil, driver.Errorf(f.Offset, "a postgres op takes '%s' or '%s', not both", action.Name, f.Name)
-			}
-			action = f
-		case "columns":
-			columns = f
-		}
+	p := &plan{role: op.Role, maxBody: maxBody}
+	if op.Role != workload.Whole && op.Role != workload.Statement {
+		p.control = controlSQL(op)
+		return p, nil
 	}
-	maxBody, err := driver.MaxBody(op)
-	p := &plan{readsBody: readsRows(op), maxBody: maxBody}
+	p.readsBody = readsRows(op) || op.Within != nil && readsRows(op.Within)
+	action, columns, err := actionOf(op)
 	switch {
 	case err != nil:
 		return nil, err
-	case action == nil:
-		return nil, driver.Errorf(op.Offset, "a postgres op needs one of stmt, transaction and copy")
 	case action.Name == "copy":
 		p.copy, err = compileCopy(action, columns, len(op.Holes))
 		return p, err
-	case columns != nil:
-		return nil, driver.Errorf(columns.Offset, "'columns' goes only with 'copy'")
-	case op.Batch > 0:
-		return nil, driver.Errorf(op.Offset, "'batch' goes only with 'copy'")
+	case action.Name == "transaction":
+		return nil, driver.Errorf(action.Offset, "a session takes the Calls of a 'transaction', not the op itself")
+	case action.Kind != workload.String || len(action.Template) == 0:
+		return nil, driver.Errorf(action.Offset, "a statement must be SQL text; quote it if it begins with '{' or holds ': '")
 	}
-	texts := []workload.Field{*action}
-	if p.transaction = action.Name == "transaction"; p.transaction {
-		if texts = action.Fields; action.Kind != workload.List || len(texts) == 0 {
-			return nil, driver.Errorf(action.Offset, "'transaction' must be a list of statements")
-		}
-	}
-	for _, f := range texts {
-		if f.Kind != workload.String || len(f.Template) == 0 {
-			return nil, driver.Errorf(f.Offset, "a statement must be SQL text; quote it if it begins with '{' or holds ': '")
-		}
-		st, err := parse(f.Template, op.Holes, action.Name == "raw")
-		if err != nil {
-			return nil, &driver.FieldError{Offset: f.Offset, Err: err}
-		}
-		p.statements = append(p.statements, st)
+	if p.statement, err = parse(action.Template, op.Holes, action.Name == "raw"); err != nil {
+		return nil, &driver.FieldError{Offset: action.Offset, Err: err}
 	}
 	return p, nil
 }
@@ -76,24 +84,20 @@ func (p *plan) describe(args []kernel.Value) (string, error) {
 	if p.copy != nil {
 		return p.copy.describe(args)
 	}
-	var lines []string
-	for _, st := range p.statements {
-		var b binding
-		if err := b.bind(st, args); err != nil {
-			return "", err
-		}
-		line, separator := strings.TrimSpace(string(b.sql())), " -- "
-		for i, v := range b.values {
-			text := "NULL"
-			if v != nil {
-				text = "'" + strings.ReplaceAll(string(v), "'", "''") + "'"
-			}
-			line, separator = fmt.Sprintf("%s%s$%d = %s", line, separator, i+1, text), ", "
-		}
-		lines = append(lines, line)
+	if p.statement == nil {
+		return p.control, nil
 	}
-	if p.transaction {
-		return "BEGIN\n" + strings.Join(lines, "\n") + "\nCOMMIT", nil
+	var b binding
+	if err := b.bind(p.statement, args); err != nil {
+		return "", err
 	}
-	return lines[0], nil
+	line, separator := strings.TrimSpace(string(b.sql())), " -- "
+	for i, v := range b.values {
+		text := "NULL"
+		if v != nil {
+			text = "'" + strings.ReplaceAll(string(v), "'", "''") + "'"
+		}
+		line, separator = fmt.Sprintf("%s%s$%d = %s", line, separator, i+1, text), ", "
+	}
+	return line, nil
 }

@@ -54,7 +54,8 @@ func (d postgres) Declare() workload.Declaration {
 		Settings: []string{"dsn", "timeout", "max_body"},
 		Fields: []workload.FieldDeclaration{
 			{Name: "stmt", Alone: true, SQL: sqllex.Postgres()},
-			{Name: "prepared", Alone: true}, {Name: "raw", Alone: true}, {Name: "transaction", Alone: true},
+			{Name: "prepared", Alone: true}, {Name: "raw", Alone: true},
+			{Name: "transaction", Alone: true, Steps: true, SQL: sqllex.Postgres()},
 			{Name: "copy", Batch: true}, {Name: "columns", Columns: true},
 		},
 		Secrets:     d.secrets,
@@ -87,8 +88,17 @@ func (d postgres) Check(op *workload.Op) error {
 			return err
 		}
 	}
-	_, err := compile(op)
-	return err
+	if op.Transaction != nil {
+		if _, _, err := actionOf(op); err != nil {
+			return err
+		}
+	}
+	for _, call := range op.Calls() {
+		if _, err := compile(call); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (postgres) Describe(op *workload.Op, args []kernel.Value) (string, error) {
@@ -157,12 +167,11 @@ type readyOp struct {
 
 func (s session) Do(ctx context.Context, i int, args []kernel.Value) (driver.Reply, error) {
 	op := s[i]
-	deadline := time.Now().Add(op.timeout)
-	if err := op.connection.do(ctx, deadline, op.plan, args); err != nil {
+	if err := op.connection.do(ctx, op.timeout, op.plan, args); err != nil {
 		if _, long := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); long || errors.Is(err, errTooLarge) {
 			return driver.Reply{}, &driver.Error{Name: "BodyTooLarge", Err: fmt.Errorf("%w: 'max_body' is %d bytes", errTooLarge, op.plan.maxBody)}
 		}
-		return driver.Reply{Body: detail(err)}, classify(ctx, deadline, op.connection.config.Password, err)
+		return driver.Reply{Body: detail(err)}, classify(ctx, op.connection.deadline, op.connection.config.Password, err)
 	}
 	return op.connection.result.reply(), nil
 }

@@ -43,12 +43,15 @@ func newOp(fields ...workload.Field) *workload.Op {
 
 func stmt(sql string) *workload.Op { return newOp(text("stmt", sql)) }
 
-func transaction(sqls ...string) *workload.Op {
-	list := workload.Field{Name: "transaction", Kind: workload.List}
+// transaction gives its calls, which take the place of one op in a session: begin, commit, rollback and the statements.
+func transaction(sqls ...string) []*workload.Op {
+	op := &workload.Op{Transaction: &plan.Transaction{}}
 	for _, sql := range sqls {
-		list.Fields = append(list.Fields, text("", sql))
+		s := stmt(sql)
+		s.Role, s.Within = workload.Statement, op
+		op.Transaction.Steps = append(op.Transaction.Steps, &plan.Step{Statement: s})
 	}
-	return newOp(list)
+	return op.Calls()
 }
 
 func values(t *testing.T, xs ...any) (args []kernel.Value) {
@@ -130,7 +133,6 @@ func TestCheck(t *testing.T) {
 		stmt("SELECT n FROM t GROUP BY {b}"):             "{b!}",
 		stmt(`SELECT E'\0{a}'`):                          "NUL",
 		stmt("SELECT '{a}"):                              "never closed",
-		transaction():                                    "list of statements",
 		newOp():                                          "needs one of",
 		newOp(text("uri", "/")):                          "field 'uri'; there are: stmt",
 		newOp(text("copy", "orders")):                    "needs 'columns'",

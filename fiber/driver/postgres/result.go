@@ -11,9 +11,10 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 )
 
-// result is that of an op's last statement that returns rows or, while there is none, of its last statement.
+// result is that of a call's last command that returns rows or, while there is none, of its last command.
 type result struct {
 	body                         []byte
+	columns                      []string
 	count                        uint64
 	maxBody                      int64
 	wantsBody, hasRows, tooLarge bool
@@ -22,14 +23,17 @@ type result struct {
 var errTooLarge = errors.New("the reply is too large")
 
 func (r *result) reset(wantsBody bool, maxBody int64) {
-	*r = result{body: r.body[:0], wantsBody: wantsBody, maxBody: maxBody}
+	*r = result{body: r.body[:0], columns: r.columns[:0], wantsBody: wantsBody, maxBody: maxBody}
+	if r.columns == nil {
+		r.columns = []string{} // Nil would let any capture pass.
+	}
 }
 
 func (r *result) reply() driver.Reply {
 	if r.wantsBody && !r.hasRows {
 		r.body = append(r.body, "[]"...)
 	}
-	return driver.Reply{Body: r.body, Count: r.count, Counted: true}
+	return driver.Reply{Body: r.body, Columns: r.columns, Count: r.count, Counted: true}
 }
 
 // read closes rows, unless it gives errTooLarge.
@@ -42,7 +46,10 @@ func (r *result) read(rows *pgconn.ResultReader) error {
 		}
 		return err
 	}
-	r.hasRows, r.count = true, 0
+	r.hasRows, r.count, r.columns = true, 0, r.columns[:0]
+	for _, f := range columns {
+		r.columns = append(r.columns, f.Name)
+	}
 	if r.wantsBody {
 		r.body = append(r.body[:0], '[')
 	}

@@ -36,7 +36,7 @@ func testMaxBody(t *testing.T, dsn string) {
 	ops := []*workload.Op{
 		stmt("SELECT pg_backend_pid(), count(*) FROM refused"), stmt("SELECT repeat('x', {a}) AS v"),
 		stmt(endless), stmt(huge), newOp(text("raw", endless)), stmt("SELECT repeat('x', 99); SELECT 1"),
-		transaction("INSERT INTO refused VALUES (1)", "SELECT repeat('x', 99)"),
+		stmt("BEGIN; INSERT INTO refused VALUES (1); SELECT repeat('x', 99999); SELECT pg_sleep(5); COMMIT"),
 	}
 	s := limited(t, dsn, ops...)
 	before := body(t, s, 0)

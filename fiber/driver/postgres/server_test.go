@@ -37,6 +37,7 @@ func TestServer(t *testing.T) {
 		"goodbye": testGoodbye, "lexing": testLexing, "pasted minus": testPastedMinus, "max body": testMaxBody,
 		"unread rows": testUnreadRows, "wire types": testWireTypes, "captured digits": testCapturedDigits,
 		"shared driver": testSharedDriver, "conformance": testConformance,
+		"typed literals": testTypedLiterals, "steps": testSteps, "rollbacks": testRollbacks, "clean retry": testCleanRetry, "tpcc": testTPCC,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster.DSN) })
 	}
@@ -96,17 +97,25 @@ func testNames(t *testing.T, dsn string) {
 }
 
 func testTransaction(t *testing.T, dsn string) {
+	const begin, commit, rollback, insert, pasted, clear, script = 0, 1, 2, 3, 4, 5, 6
 	query(t, dsn, "CREATE TABLE ledger (n int PRIMARY KEY)")
-	s := open(t, dsn, "10s",
-		transaction("SET TRANSACTION ISOLATION LEVEL SERIALIZABLE", "INSERT INTO ledger VALUES ({a})",
-			"SELECT repeat('x', n * {a}) AS v FROM ledger ORDER BY n", "INSERT INTO ledger VALUES ({b})"),
-		stmt("DELETE FROM ledger"), stmt("BEGIN; DELETE FROM ledger; SELECT 1/0; COMMIT"))
-	assert.JSONEq(t, `[{"v":"x"}]`, body(t, s, 0, 1, 2))
-	fails(t, s, 0, "SQLState23505", false, 3, 1)
-	fails(t, s, 2, "SQLState22012", false)
-	done, err := s.Do(t.Context(), 1, nil)
+	s := open(t, dsn, "10s", append(transaction("INSERT INTO ledger VALUES ({a})", "{a}"), stmt("DELETE FROM ledger"), stmt("{a}"))...)
+	start := func(n int) { body(t, s, begin); body(t, s, insert, n) }
+	start(1)
+	body(t, s, commit)
+	start(2)
+	body(t, s, rollback)
+	start(3)
+	fails(t, s, insert, "SQLState23505", false, 1)
+	fails(t, s, insert, "SQLState08006", true, 4) // Nothing runs outside its transaction.
+	start(5)
+	assert.Contains(t, fails(t, s, pasted, "BindError", false, "ROLLBACK"), "ended the transaction")
+	assert.Contains(t, fails(t, s, script, "BindError", false, "BEGIN; DELETE FROM ledger"), "left a transaction open")
+	fails(t, s, script, "SQLState22012", false, "BEGIN; DELETE FROM ledger; SELECT 1/0; COMMIT")
+	start(6) // The next op finds this one unfinished.
+	done, err := s.Do(t.Context(), clear, nil)
 	require.NoError(t, err)
-	assert.EqualValues(t, 2, done.Count, "the failed transactions left no trace")
+	assert.EqualValues(t, 1, done.Count, "the failed transactions left no trace")
 }
 
 func testCopy(t *testing.T, dsn string) {
@@ -150,9 +159,10 @@ func testBreaks(t *testing.T, dsn string) {
 }
 
 func testManyStatements(t *testing.T, dsn string) {
-	s := open(t, dsn, "10s", transaction("SELECT {a!} + {a} AS v"), stmt("SELECT count(*) FROM pg_prepared_statements"))
+	s := open(t, dsn, "10s", append(transaction("SELECT {a!} + {a} AS v"), stmt("SELECT count(*) FROM pg_prepared_statements"))...)
+	body(t, s, 0)
 	for i := range 520 {
-		require.Equal(t, fmt.Sprintf(`[{"v":%d}]`, 2*i), body(t, s, 0, i))
+		require.Equal(t, fmt.Sprintf(`[{"v":%d}]`, 2*i), body(t, s, 3, i))
 	}
-	assert.JSONEq(t, `[{"count":512}]`, body(t, s, 1))
+	assert.JSONEq(t, `[{"count":512}]`, body(t, s, 4))
 }

@@ -36,14 +36,7 @@ const maxParams = 65535
 
 var errNUL = errors.New("SQL cannot hold a NUL character")
 
-var (
-	// typeName finds the type of a literal such as INTERVAL '1 day', a form that takes no parameter.
-	typeName = regexp.MustCompile(`(?i)\b(?:interval|date|time(?:stamp)?(?:tz|\s+with(?:out)?\s+time\s+zone)?|uuid|jsonb?|numeric|inet)\s*$`)
-	// sortKeyStart and sortKeyEnd surround the first key of an ORDER BY or a GROUP BY.
-	sortKeyStart = regexp.MustCompile(`(?i)\b(?:order|group)\s+by\s*$`)
-	sortKeyEnd   = regexp.MustCompile(`(?i)^\s*(?:$|[,;)]|(?:asc|desc|nulls|limit|offset|fetch|for|having|order)\b)`)
-	wireName     = regexp.MustCompile(`^[\w.]+$`)
-)
+var wireName = regexp.MustCompile(`^[\w.]+$`)
 
 // parser turns a template into a statement.
 type parser struct {
@@ -55,8 +48,11 @@ type parser struct {
 	pending []byte
 	code    int
 	// defines says that the SQL defines something with $1 and the like of its own, and own is one of those.
-	defines bool
-	own     string
+	defines  bool
+	own      string
+	sortKeys sortKeys
+	// taken is how much of the text after the last token went with it.
+	taken int
 }
 
 func parse(t workload.Template, exprs []workload.Text, raw bool) (*statement, error) {
@@ -115,7 +111,8 @@ func (p *parser) read(text string) (several bool, _ error) {
 		if err := p.take(t, text); err != nil {
 			return false, err
 		}
-		if t.Kind != sqllex.Blank && t.Kind != sqllex.Comment {
+		if text, p.taken = text[p.taken:], 0; t.Kind != sqllex.Blank && t.Kind != sqllex.Comment {
+			p.sortKeys.pass(t.Text)
 			several, ended = several || ended && t.Text != ";", t.Text == ";"
 		}
 		if t.Kind == sqllex.Comment || t.Kind == sqllex.String || t.Kind == sqllex.Name || t.Kind == sqllex.Constant {
@@ -138,7 +135,7 @@ func (p *parser) take(t sqllex.Token, rest string) error {
 	case !bound || t.Kind == sqllex.Comment:
 		p.defines = p.defines || is("prepare") || is("function") || is("procedure")
 		p.paste(t.Text)
-	case sortKeyEnd.MatchString(rest) && sortKeyStart.Match(p.pending[p.code:]):
+	case p.sortKeys.isKey(rest):
 		return fmt.Errorf("{%s} would be a constant, which sorts and groups nothing: write {%[1]s!} to paste a column's name or number", wire)
 	case t.Kind == sqllex.String:
 		return p.bindString(t, wire, rest)
@@ -159,11 +156,11 @@ func (p *parser) bindString(t sqllex.Token, wire, rest string) error {
 	name, code := p.bind(t.Value, wire, true), string(p.pending[p.code:])
 	if typ := typeName.FindString(code); typ != "" {
 		p.pending = p.pending[:len(p.pending)-len(typ)]
-		name = "CAST(" + name + " AS " + strings.TrimSpace(typ) + ")"
+		name, p.taken = castOf(name, typ, rest)
 	} else if code != "" && sqllex.IsWordByte(code[len(code)-1]) || len(p.pending) == 0 && len(p.sql) > 0 {
 		name = " " + name // LIKE$1 would be one word.
 	}
-	if rest != "" && sqllex.IsWordByte(rest[0]) {
+	if rest = rest[p.taken:]; rest != "" && sqllex.IsWordByte(rest[0]) {
 		name += " " // So would $1AND.
 	}
 	p.paste(name)

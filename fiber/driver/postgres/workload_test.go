@@ -11,23 +11,31 @@ import (
 	"github.com/pdrun/pdrun/actors" //nolint:depguard // Only this external test looks upward, to run whole workloads.
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/postgres"
+	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 // run runs a workload under the default policy, so that any op's final error is returned.
 func run(t *testing.T, dsn, source string) error {
 	t.Helper()
+	_, err := runWith(t, map[string]string{"dsn": dsn}, source)
+	return err
+}
+
+func runWith(t *testing.T, overrides map[string]string, source string) (*report.Report, error) {
+	t.Helper()
 	d := postgres.New()
 	w, err := workload.Load("test.yaml", []byte(source), workload.Options{
-		Overrides: map[string]string{"dsn": dsn},
-		Adapters:  map[string][]string{"postgres": d.(driver.Checker).Settings()},
+		Overrides:    overrides,
+		Declarations: driver.Declarations(map[string]driver.Driver{"postgres": d}),
 	})
-	require.NoError(t, err)
+	if err != nil {
+		return nil, err
+	}
 	r, err := actors.Start(nil)
 	require.NoError(t, err)
 	defer r.Close()
-	_, err = r.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"postgres": d}})
-	return err
+	return r.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"postgres": d}})
 }
 
 func testBank(t *testing.T, dsn string) {

@@ -16,6 +16,8 @@ type afterReply struct {
 	// verdict has the new values of the shared wires that results write.
 	verdict *env
 	results []*declaration
+	// steps is what the next step of a transaction sees.
+	steps *env
 }
 
 // parts checks the parts of a stanza that declare no wire, once the wires are resolved. It gives what they compute.
@@ -28,14 +30,15 @@ func (c *checker) parts(stmts []syntax.Stmt) []graph.Ref {
 		e.lexical = around
 		return e
 	}
-	after := &afterReply{details: within(c.top)}
+	after := &afterReply{details: within(c.top), steps: c.top}
 	after.replies = within(after.details)
 	after.verdict = within(after.replies)
 	var parts []*syntax.Unnamed
 	for _, stmt := range stmts {
 		if s, ok := stmt.(*syntax.Unnamed); ok {
-			parts = append(parts, s)
-			c.declareAfterReply(after, s)
+			if parts = append(parts, s); s.Kind < stanza.StepHole {
+				c.declareAfterReply(after, s)
+			}
 		}
 	}
 	g, first := &c.graph, len(c.graph.Kept)
@@ -48,7 +51,9 @@ func (c *checker) parts(stmts []syntax.Stmt) []graph.Ref {
 		c.resolve(d, d.Pos)
 	}
 	for _, s := range parts {
-		if b, ok := s.Stmt.(*syntax.Binding); ok && s.Kind != stanza.Results {
+		if s.Kind >= stanza.StepHole {
+			c.stepPart(after, s)
+		} else if b, ok := s.Stmt.(*syntax.Binding); ok && s.Kind != stanza.Results {
 			c.expressionPart(s.Kind, b, after.verdict)
 		}
 	}

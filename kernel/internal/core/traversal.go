@@ -50,8 +50,15 @@ func (s *State) Open(ctx context.Context, t *Traversal) (*Sweep, error) {
 	if t.owner != s.program {
 		return nil, errOtherProgram
 	}
-	refs := t.outerRefs()
-	err := s.read(newJointRead(s.newProbe(refs...)))
+	if err := s.read(newJointRead(s.newProbe(t.OuterRefs()...))); err != nil {
+		return nil, t.checked.Pos.Errorf("%w", err)
+	}
+	return s.OpenAsSeen(ctx, t)
+}
+
+// OpenAsSeen is [State.Open] with the cells as the state last saw them.
+func (s *State) OpenAsSeen(ctx context.Context, t *Traversal) (_ *Sweep, err error) {
+	refs := t.OuterRefs()
 	values := make([]value.Value, len(refs))
 	for i := 0; i < len(refs) && err == nil; i++ {
 		err = s.eval(refs[i])
@@ -123,8 +130,8 @@ func (a *Activator) Start(bus *cellbus.Bus, outer Outer) (in *Instance, cycles u
 	return a.last, 1, nil
 }
 
-// outerRefs are what the comprehension reads of the enclosing program, and then what the body does.
-func (t *Traversal) outerRefs() []graph.Ref {
+// OuterRefs are what the comprehension reads of the enclosing program, and then what the body does.
+func (t *Traversal) OuterRefs() []graph.Ref {
 	refs := slices.Clone(t.checked.Reads)
 	for _, c := range t.checked.Captures {
 		refs = append(refs, c.From)
@@ -136,7 +143,7 @@ func (t *Traversal) outerRefs() []graph.Ref {
 // ordinal of a cursor there, it names that cursor.
 func (t *Traversal) ReadsInputs() (cursor string, reads bool) {
 	cone := map[*graph.Node]bool{}
-	for refs := t.outerRefs(); len(refs) > 0; refs = refs[1:] {
+	for refs := t.OuterRefs(); len(refs) > 0; refs = refs[1:] {
 		if n := refs[0].Node; n.Varies && !cone[n] {
 			cone[n], refs = true, append(refs, n.Args...)
 		}

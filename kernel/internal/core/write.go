@@ -1,6 +1,8 @@
 package core
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/pdrun/pdrun/cellbus"
@@ -162,7 +164,20 @@ func (c *commit) compute(s *State, values []value.Value) error {
 }
 
 // Commit performs all the write-throughs, or none.
-func (s *State) Commit() error {
+func (s *State) Commit() error { return s.commitUnless(nil) }
+
+var errOnlyTried = errors.New("the commit was only tried")
+
+// TryCommit gives the error that [State.Commit] would give now, and writes nothing.
+func (s *State) TryCommit() error {
+	if err := s.commitUnless(errOnlyTried); !errors.Is(err, errOnlyTried) {
+		return err
+	}
+	return nil
+}
+
+// commitUnless computes the writes, and publishes them if there is no veto.
+func (s *State) commitUnless(veto error) error {
 	if s.wiring.ended.Load() {
 		return ErrEnded
 	}
@@ -175,5 +190,5 @@ func (s *State) Commit() error {
 			return err
 		}
 	}
-	return s.commit.group.Commit(func(values []value.Value) error { return s.commit.compute(s, values) })
+	return s.commit.group.Commit(func(values []value.Value) error { return cmp.Or(s.commit.compute(s, values), veto) })
 }

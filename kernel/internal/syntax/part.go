@@ -24,7 +24,8 @@ func ParsePart(f *diag.File, part stanza.Part) ([]Stmt, []error) {
 	}
 	kind, text := part.Kind, part.Text
 	p := &parser{lex: lexer{file: f, src: text, within: align(text, f.Text, part.Offset)}}
-	p.bracedNames = kind == stanza.Condition || kind == stanza.Delay || kind == stanza.Verdict || kind == stanza.Until
+	p.bracedNames = kind == stanza.Condition || kind == stanza.Delay || kind == stanza.Verdict || kind == stanza.Until ||
+		kind == stanza.StepCondition || kind == stanza.StepVerdict
 	p.advance()
 	slot := Slot{Name: Name{Pos: p.pos(), Text: part.Name}}
 	var stmts []Stmt
@@ -34,7 +35,7 @@ func ParsePart(f *diag.File, part stanza.Part) ([]Stmt, []error) {
 		stmts, errs = p.statements()
 	case stanza.Comprehension:
 		stmts = []Stmt{&Traversal{Fragment: Fragment{Pos: slot.Pos, Text: text}}}
-	case stanza.Reply, stanza.Detail, stanza.Capture:
+	case stanza.Reply, stanza.Detail, stanza.Capture, stanza.StepCapture:
 		slot.Type, _ = value.ParseType(text)
 		stmts = []Stmt{&Extern{Slot: slot}}
 	default:

@@ -40,6 +40,9 @@ type FieldDeclaration struct {
 	// Columns says that, in an op that takes batches, the field is a list of wires or a map from a column to its text. The
 	// driver gets a list whose items have names.
 	Columns bool
+	// Steps says that the field lists the statements of a transaction, each of which has one of the Alone fields. A session
+	// is asked to begin, to run each statement, and to commit or roll back: see [Op.Calls].
+	Steps bool
 	// SQL, if set, makes [column] in the field's text a capture, unless this dialect has it within quotes or a comment.
 	SQL *sqllex.Dialect
 }

@@ -22,6 +22,11 @@ type Op struct {
 	Holes []Text
 	// Batch, if above 0, is the number of cycles that one call covers. The driver gets their values one after another.
 	Batch int
+	// Transaction is set for an op that has a field of steps. A session gets its Calls in its place, each with its Role,
+	// and with the op as Within.
+	Transaction *Transaction
+	Role        Role
+	Within      *Op
 
 	// Result is Polydat source and Verify an expression. They read the reply, as Captures do; drivers ignore all three.
 	Result, Verify Text

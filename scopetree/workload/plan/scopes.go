@@ -80,7 +80,8 @@ func (p *Plan) OpProgram(phase *Phase, op *Op, asked *Asked) kernel.Option {
 	own.add(stanza.Condition, "if", op.Condition)
 	own.add(stanza.Delay, "delay", op.Delay)
 	own.addHoles(op.Holes)
-	if op.Result.Value != "" || op.Verify.Value != "" || op.Poll.Until.Value != "" {
+	variables := own.addSteps(op)
+	if op.Result.Value != "" || op.Verify.Value != "" || op.Poll.Until.Value != "" || op.Transaction != nil {
 		own.add(stanza.Reply, "body", Text{"dyn", op.Offset})
 		own.add(stanza.Reply, "count", Text{"u64", op.Offset})
 		own.add(stanza.Reply, "ok", Text{"bool", op.Offset})
@@ -88,7 +89,7 @@ func (p *Plan) OpProgram(phase *Phase, op *Op, asked *Asked) kernel.Option {
 		own.add(stanza.Detail, "url", Text{"str", op.Offset})
 		own.add(stanza.Detail, "headers", Text{"json", op.Offset})
 	}
-	for _, c := range op.Captures {
+	for _, c := range op.AllCaptures() {
 		own.add(stanza.Capture, c.Wire, Text{"dyn", c.Offset})
 	}
 	own.add(stanza.Results, "", op.Result)
@@ -99,7 +100,8 @@ func (p *Plan) OpProgram(phase *Phase, op *Op, asked *Asked) kernel.Option {
 		own.add(stanza.Until, "until", op.Poll.Until)
 	}
 	return p.program(stanza.Program{
-		Parts: own, Captures: p.Captures, Numerals: p.SweptNumerals, InheritsWrites: true, Controls: p.controlsOf(phase, asked),
+		Parts: own, Captures: slices.Concat(p.Captures, variables), Numerals: p.SweptNumerals, InheritsWrites: true,
+		Controls: p.controlsOf(phase, asked),
 	})
 }
 
@@ -111,7 +113,8 @@ func (op *Op) ReadsReply(name string) bool {
 
 // ReadsBody reports whether anything may look at the body of the op's reply. It parses, so a driver asks once.
 func (op *Op) ReadsBody() bool {
-	return slices.ContainsFunc(op.Captures, func(c Capture) bool { return c.Header == "" }) || op.ReadsReply("body") || op.ReadsReply("count")
+	return slices.ContainsFunc(op.Captures, func(c Capture) bool { return c.Header == "" }) || op.ReadsReply("body") || op.ReadsReply("count") ||
+		op.Role == Statement && op.Within.ReadsBody()
 }
 
 // Holds tests the condition of a scope: that of one turn of a loop, or of a StopRule.

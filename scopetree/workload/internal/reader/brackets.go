@@ -55,7 +55,8 @@ func brackets(dialect *sqllex.Dialect, text string) (found []bracket) {
 // captureBrackets turns each [name] in a phase's statements into a capture, if the name is read and a reply may write it.
 // Sweeps are the variables of the phase's own sweep.
 func (r *reader) captureBrackets(p *plan.Phase, sweeps []string) {
-	if !slices.ContainsFunc(p.Ops, func(op *plan.Op) bool { return r.statementOf(op) != nil }) {
+	ops := withStatements(p.Ops)
+	if !slices.ContainsFunc(ops, func(op *plan.Op) bool { return r.statementOf(op) != nil }) {
 		return
 	}
 	read, fixed := map[string]bool{}, map[string]bool{"cycle": true, "body": true, "count": true, "ok": true}
@@ -65,9 +66,9 @@ func (r *reader) captureBrackets(p *plan.Phase, sweeps []string) {
 	for _, name := range slices.Concat(r.outerWires, sweeps, r.outlineOf(p.Bindings.Value).Names()) {
 		fixed[name] = true
 	}
-	for _, op := range p.Ops {
+	for _, op := range ops {
 		if stmt := r.statementOf(op); stmt != nil {
-			own := r.outlineOf(op.Bindings.Value).Names()
+			own := r.outlineOf(cmp.Or(op.Within, op).Bindings.Value).Names()
 			op.Captures = append(op.Captures, takeBrackets(r.dialectOf(op, stmt.Name), stmt, func(wire string) bool {
 				if r.writable[wire] { // A later phase may read it.
 					return true
@@ -98,6 +99,9 @@ func (r *reader) readsOf(p *plan.Phase) []string {
 		names = append(append(names, r.outlineOf(op.Bindings.Value).Reads...), r.outlineOf(op.Result.Value).Reads...)
 		for _, expr := range append([]plan.Text{op.Condition, op.Delay, op.Verify, op.Poll.Until}, op.Holes...) {
 			names = append(names, outline.OfCondition(expr.Value).Reads...)
+		}
+		for _, o := range stepOutlines(op) {
+			names = append(names, o.Reads...)
 		}
 	}
 	return names

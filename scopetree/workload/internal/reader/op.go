@@ -77,7 +77,7 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 	}
 	r.delay(op, ls.phase, engine.get("delay"))
 	r.poll(op, ls.phase, engine.get("poll"))
-	r.fields(op, fields)
+	r.fields(op, r.transaction(op, fields, phase))
 	r.checkLooseFields(op, loose)
 	r.captures(op, engine.get("capture"))
 	r.result(op, engine.get("result"))
@@ -142,6 +142,10 @@ func (r *reader) fields(op *plan.Op, fields entries) {
 			r.fail(e.key, "the op has the field '%s' twice", e.name)
 		}
 		seen[e.name] = true
+		if r.declarationOf(op.Adapter).Field(e.name).Steps { // They are in op.Transaction.
+			op.Fields = append(op.Fields, plan.Field{Name: e.name, Offset: r.offset(e.key), Kind: plan.List})
+			continue
+		}
 		if op.Batch > 0 && r.declarationOf(op.Adapter).Field(e.name).Columns {
 			op.Fields = append(op.Fields, r.columns(op, e))
 			continue

@@ -189,10 +189,11 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		p.Ops, ratios = append(p.Ops, op), append(ratios, ratio)
 	}
 	r.captureBrackets(p, clauseNames(r.clauses(es.get("for_each", "for")).Value))
-	for _, op := range p.Ops {
+	for _, op := range withStatements(p.Ops) {
 		joinLiterals(op.Fields)
 		r.noteCaptures(op)
 	}
+	r.noteCapturedBeside(p.Ops)
 	if r.fault != nil {
 		return nil
 	}

@@ -74,6 +74,7 @@ func (r *reader) checkReplyWrites(n *plan.Node, outer func(string) origin) {
 					"use another name, or a shared wire", op.Name, name, o)
 			}
 		}
+		r.checkStepCaptures(op, originOf)
 		for _, c := range op.Captures {
 			check(c.Offset, c.Wire)
 		}

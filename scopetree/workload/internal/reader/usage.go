@@ -63,17 +63,17 @@ func outlinesOf(n *plan.Node) []outline.Outline {
 	if n.Loop != nil {
 		expressions = append(expressions, n.Loop.Condition)
 	}
+	outlines := []outline.Outline{outline.OfSweep(n.ForEach.Value)}
 	if p := n.Phase; p != nil {
 		statements, expressions = append(statements, p.Bindings), append(expressions, p.Holes...)
 		for _, rule := range p.StopRules {
 			expressions = append(expressions, rule.When)
 		}
 		for _, op := range p.Ops {
-			statements = append(statements, op.Bindings, op.Result)
+			statements, outlines = append(statements, op.Bindings, op.Result), append(outlines, stepOutlines(op)...)
 			expressions = append(append(expressions, op.Condition, op.Delay, op.Verify, op.Poll.Until), op.Holes...)
 		}
 	}
-	outlines := []outline.Outline{outline.OfSweep(n.ForEach.Value)}
 	for _, t := range statements {
 		outlines = append(outlines, outline.OfStatements(t.Value))
 	}

@@ -116,7 +116,7 @@ func (r *reader) gatherMember(key, value *yaml.Node) {
 		r.rebound[value.Value] = true
 	case "for_each", "for":
 		note(outline.OfSweep(r.clauses(value).Value))
-	case "ops", "op":
+	case "ops", "op", groupKey:
 		r.gatherBrackets(textField, value)
 	default:
 		r.gatherBrackets(key.Value, value)
