@@ -86,6 +86,7 @@ func (s *Scope) planOf(l Load) (p *plan.Plan, err error) {
 		host = plan.Host{Wires: share.HostWires}
 	}
 	err = contain.Call(func() (err error) {
+		host.Declarations = driver.Declarations(l.Drivers)
 		p, err = l.Workload.Plan(host)
 		return err
 	})

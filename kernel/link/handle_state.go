@@ -26,7 +26,7 @@ func (h *Handles) In(s *kernel.PolydatState) HandleState {
 	state := (*core.State)(s)
 	refs := slices.Concat(refsOf(h.Holes...), refsOf(h.Condition), refsOf(h.Steps...))
 	for _, t := range h.Loops {
-		refs = append(refs, t.OuterRefs()...)
+		refs = append(refs, core.OuterRefs(t.traversal)...)
 	}
 	return HandleState{state: state, handles: h, request: state.NewReading(refs...)}
 }

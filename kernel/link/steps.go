@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/internal/core"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 )
 
@@ -14,7 +15,9 @@ func (h *Handles) CapturesUnder(handles ...*Handle) []*Handle {
 }
 
 // CapturesUnderLoop gives the Captures on which the tuples of one of the Loops depend.
-func (h *Handles) CapturesUnderLoop(t Traversal) []*Handle { return h.capturesUnder(t.OuterRefs()) }
+func (h *Handles) CapturesUnderLoop(t Traversal) []*Handle {
+	return h.capturesUnder(core.OuterRefs(t.traversal))
+}
 
 func (h *Handles) capturesUnder(refs []graph.Ref) []*Handle {
 	inputs := graph.Inputs(refs...)

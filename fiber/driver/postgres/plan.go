@@ -65,7 +65,7 @@ func compile(op *workload.Op) (*plan, error) {
 		p.copy, err = compileCopy(action, columns, len(op.Holes))
 		return p, err
 	case action.Name == "transaction":
-		return nil, driver.Errorf(action.Offset, "a session takes the Calls of a 'transaction', not the op itself")
+		return nil, driver.Errorf(action.Offset, "a session takes the Calls of a 'transaction'; a driver that wraps this one must pass on Declare")
 	case action.Kind != workload.String || len(action.Template) == 0:
 		return nil, driver.Errorf(action.Offset, "a statement must be SQL text; quote it if it begins with '{' or holds ': '")
 	}

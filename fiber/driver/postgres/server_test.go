@@ -97,7 +97,7 @@ func testNames(t *testing.T, dsn string) {
 }
 
 func testTransaction(t *testing.T, dsn string) {
-	const begin, commit, rollback, insert, pasted, clear, script = 0, 1, 2, 3, 4, 5, 6
+	const begin, commit, rollback, insert, pasted, empty, script = 0, 1, 2, 3, 4, 5, 6
 	query(t, dsn, "CREATE TABLE ledger (n int PRIMARY KEY)")
 	s := open(t, dsn, "10s", append(transaction("INSERT INTO ledger VALUES ({a})", "{a}"), stmt("DELETE FROM ledger"), stmt("{a}"))...)
 	start := func(n int) { body(t, s, begin); body(t, s, insert, n) }
@@ -113,7 +113,7 @@ func testTransaction(t *testing.T, dsn string) {
 	assert.Contains(t, fails(t, s, script, "BindError", false, "BEGIN; DELETE FROM ledger"), "left a transaction open")
 	fails(t, s, script, "SQLState22012", false, "BEGIN; DELETE FROM ledger; SELECT 1/0; COMMIT")
 	start(6) // The next op finds this one unfinished.
-	done, err := s.Do(t.Context(), clear, nil)
+	done, err := s.Do(t.Context(), empty, nil)
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, done.Count, "the failed transactions left no trace")
 }

@@ -132,7 +132,7 @@ func testTPCC(t *testing.T, dsn string) {
 	source, err := os.ReadFile("../../../testdata/examples/tpcc.yaml")
 	require.NoError(t, err)
 	dsn += "&deadlock_timeout=20ms"
-	params := map[string]string{"dsn": dsn, "warehouses": "8", "items": "500", "customers": "30", "transactions": "400", "clients": "16", "tries": "4"}
+	params := map[string]string{"dsn": dsn, "warehouses": "8", "items": "500", "customers": "30", "transactions": "400", "clients": "16", "tries": "3"}
 	report, err := runWith(t, params, string(source))
 	require.NoError(t, err)
 	mix, done, retries := report.Phases[len(report.Phases)-2], map[string]uint64{}, uint64(0)

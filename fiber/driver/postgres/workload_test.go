@@ -26,8 +26,8 @@ func runWith(t *testing.T, overrides map[string]string, source string) (*report.
 	t.Helper()
 	d := postgres.New()
 	w, err := workload.Load("test.yaml", []byte(source), workload.Options{
-		Overrides:    overrides,
-		Declarations: driver.Declarations(map[string]driver.Driver{"postgres": d}),
+		Overrides: overrides,
+		Adapters:  driver.Adapters(map[string]driver.Driver{"postgres": d}),
 	})
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ func (p *Program) View(mapper native.Mapper) *explain.View {
 		v.NoNative = native.Probe(mapper)
 	}
 	for _, t := range p.traversals {
-		v.Traversals = append(v.Traversals, explain.Traversal{Head: t.String(), Reads: t.OuterRefs(), Body: t.body.View(mapper)})
+		v.Traversals = append(v.Traversals, explain.Traversal{Head: t.String(), Reads: OuterRefs(t), Body: t.body.View(mapper)})
 	}
 	return v
 }

@@ -50,7 +50,7 @@ func (s *State) Open(ctx context.Context, t *Traversal) (*Sweep, error) {
 	if t.owner != s.program {
 		return nil, errOtherProgram
 	}
-	if err := s.read(newJointRead(s.newProbe(t.OuterRefs()...))); err != nil {
+	if err := s.read(newJointRead(s.newProbe(OuterRefs(t)...))); err != nil {
 		return nil, t.checked.Pos.Errorf("%w", err)
 	}
 	return s.OpenAsSeen(ctx, t)
@@ -58,7 +58,7 @@ func (s *State) Open(ctx context.Context, t *Traversal) (*Sweep, error) {
 
 // OpenAsSeen is [State.Open] with the cells as the state last saw them.
 func (s *State) OpenAsSeen(ctx context.Context, t *Traversal) (_ *Sweep, err error) {
-	refs := t.OuterRefs()
+	refs := OuterRefs(t)
 	values := make([]value.Value, len(refs))
 	for i := 0; i < len(refs) && err == nil; i++ {
 		err = s.eval(refs[i])
@@ -131,7 +131,7 @@ func (a *Activator) Start(bus *cellbus.Bus, outer Outer) (in *Instance, cycles u
 }
 
 // OuterRefs are what the comprehension reads of the enclosing program, and then what the body does.
-func (t *Traversal) OuterRefs() []graph.Ref {
+func OuterRefs(t *Traversal) []graph.Ref {
 	refs := slices.Clone(t.checked.Reads)
 	for _, c := range t.checked.Captures {
 		refs = append(refs, c.From)
@@ -143,7 +143,7 @@ func (t *Traversal) OuterRefs() []graph.Ref {
 // ordinal of a cursor there, it names that cursor.
 func (t *Traversal) ReadsInputs() (cursor string, reads bool) {
 	cone := map[*graph.Node]bool{}
-	for refs := t.OuterRefs(); len(refs) > 0; refs = refs[1:] {
+	for refs := OuterRefs(t); len(refs) > 0; refs = refs[1:] {
 		if n := refs[0].Node; n.Varies && !cone[n] {
 			cone[n], refs = true, append(refs, n.Args...)
 		}

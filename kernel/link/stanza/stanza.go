@@ -81,8 +81,9 @@ const (
 	Verdict
 	// Until is a second Verdict, which says whether an op has been polled enough.
 	Until
-	// StepHole and StepCondition are a Hole and a Condition of one step of a transaction, which is evaluated in its turn.
+	// StepHole is a Hole of one step of a transaction, which is evaluated in its turn.
 	StepHole
+	// StepCondition is a Condition of one step.
 	StepCondition
 	// StepCapture marks the step at which a Capture is taken. Later steps read it in place of a shared cell of its name.
 	StepCapture

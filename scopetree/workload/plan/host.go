@@ -12,6 +12,8 @@ type Host struct {
 	// Scope is the one that the run is beneath. If it is nil, Wires stands for it, as on a worker.
 	Scope *scopetree.Scope
 	Wires map[string]HostWire
+	// Declarations are those of the drivers that the run has.
+	Declarations map[string]Declaration
 	// OnSecret, if set, is told of each secret that the run comes by.
 	OnSecret func(secret string)
 }

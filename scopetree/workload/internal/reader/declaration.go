@@ -2,6 +2,7 @@ package reader
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
@@ -25,10 +26,14 @@ func commonFields() []plan.FieldDeclaration {
 }
 
 // declarations has an entry for each adapter that the options name in either way.
-func (o Options) declarations() map[string]plan.Declaration {
+func (o Options) declarations(host plan.Host) map[string]plan.Declaration {
 	all := map[string]plan.Declaration{}
 	for name, settings := range o.Adapters {
-		all[name] = plan.Declaration{Settings: settings}
+		d, fields := plan.Declaration{Settings: settings}, host.Declarations[name].Fields
+		if slices.ContainsFunc(fields, func(f plan.FieldDeclaration) bool { return f.Steps }) { // No common field has steps.
+			d.Fields = fields
+		}
+		all[name] = d
 	}
 	maps.Copy(all, o.Declarations)
 	return all

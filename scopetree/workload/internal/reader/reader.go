@@ -80,7 +80,7 @@ func Read(file, source string, opts Options, host plan.Host) (*plan.Plan, error)
 	if len(source) > maxSource {
 		return nil, fmt.Errorf("%s: a workload may have at most %d MiB", file, maxSource>>20)
 	}
-	opts.Declarations = opts.declarations()
+	opts.Declarations = opts.declarations(host)
 	for _, name := range sortedKeys(opts.Overrides) {
 		if !utf8.ValidString(name + "=" + opts.Overrides[name]) {
 			return nil, fmt.Errorf("%s: the override %q is not UTF-8", file, name)
