@@ -145,15 +145,20 @@ func (w *worker) send(op *fiberOp, reply *driver.Reply) *driver.Error {
 				Name: cmp.Or(failure.Name, "DriverError"), Retryable: failure.Retryable, Err: cmp.Or(failure.Err, errors.New("the driver gave no cause")),
 			}
 		}
-		if !failure.Retryable || try >= op.Plan.TriesFor(failure.Name) || !w.rest(spread(backoff)) {
+		if !failure.Retryable || try >= op.Plan.TriesFor(failure.Name) || !w.rest(op.spread(backoff)) {
 			return failure
 		}
 		w.turn.extras.Retries++
 	}
 }
 
-// spread lengthens a wait by up to a half, so that ops that have collided do not all try again at once, and collide again.
-func spread(wait time.Duration) time.Duration { return wait + rand.N(wait/2) } //nolint:gosec // It is no secret.
+// spread lengthens a transaction's wait by up to a half, so that those that have conflicted do not wake together and conflict again.
+func (op *fiberOp) spread(wait time.Duration) time.Duration {
+	if op.Plan.Transaction == nil {
+		return wait
+	}
+	return wait + rand.N(wait/2) //nolint:gosec // It is no secret.
+}
 
 func (w *worker) succeed(op *fiberOp, reply *driver.Reply, ended time.Duration) {
 	t := &w.turn
