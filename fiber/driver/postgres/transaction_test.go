@@ -142,12 +142,19 @@ func testTPCC(t *testing.T, dsn string) {
 	}
 	assert.Equal(t, 16, mix.Concurrency)
 	assert.Positive(t, retries)
-	assert.Positive(t, mix.Ops[0].ErrorsByName["VerifyFailed"], "some orders name an item that does not exist")
 	added := gjson.Parse(query(t, dsn, "SELECT (SELECT count(*) FROM tpcc_order) - 2400 AS o, (SELECT count(*) FROM tpcc_history) - 2400 AS h"))
 	assert.Equal(t, done["new_order"], added.Get("0.o").Uint())
 	assert.Equal(t, done["payment"], added.Get("0.h").Uint())
 
-	params["transactions"], params["scenario"] = "0", "again"
+	// On one fiber, no conflict can end an order before it reaches the item that does not exist.
+	params["transactions"], params["clients"], params["scenario"] = "200", "1", "again"
+	report, err = runWith(t, params, string(source))
+	require.NoError(t, err)
+	orders := report.Phases[0].Ops[0]
+	assert.Positive(t, orders.ErrorsByName["VerifyFailed"])
+	assert.Equal(t, done["new_order"]+orders.Count-orders.Errors, gjson.Get(query(t, dsn, "SELECT count(*) - 2400 AS o FROM tpcc_order"), "0.o").Uint())
+
+	params["transactions"] = "0"
 	for _, c := range [][2]string{
 		{"line_counts", "DELETE FROM tpcc_order_line WHERE o = 1 AND line = 1"},
 		{"unbroken_new_orders", "INSERT INTO tpcc_new_order VALUES (1, 1, 1)"},
