@@ -14,13 +14,20 @@ import (
 // success, a run whose login had failed would measure that page, and report no error.
 
 var (
-	loginPath    = regexp.MustCompile(`(?i)[/_-](?:log|sign)[_-]?(?:in|on)(?:\.\w+)?(?:;[^/]*)?/?$`)
-	logoutPath   = regexp.MustCompile(`(?i)(?:log|sign)[_-]?(?:out|off)`)
+	loginPath = regexp.MustCompile(`(?i)[/_-](?:log|sign)[_-]?(?:in|on)(?:\.\w+)?(?:;[^/]*)?/?$`)
+	// aboutLogin is a page that only speaks of logging in, such as /first-login or /help/how-to-sign-in.
+	aboutLogin = regexp.MustCompile(`(?i)[/_-](?:first|last|after|post|to|single)[_-](?:log|sign)[_-]?(?:in|on)[^/]*/?$`)
+	// logoutPath takes a whole word, so /doLogout has one and /catalog-offers has none.
+	logoutPath   = regexp.MustCompile(`(?:(?i:(?:^|[^a-z])(?:log|sign))|[a-z](?:Log|Sign))[_-]?(?i:out|off)(?:[^a-z]|$)`)
 	passwordName = regexp.MustCompile(`(?i)passw(?:or)?d|^pass$|^pwd$`)
 
 	errNotLoggedIn = errors.New("a redirect ended on the login page: the login failed, or its cookie was not kept, which takes " +
 		"'ordered: true' on the phase or 'cookies: fiber'; if the op is meant to end there, give it a 'verify' that reads 'url'")
 )
+
+func isLoginPage(path string) bool {
+	return loginPath.MatchString(path) && !aboutLogin.MatchString(path)
+}
 
 // logsIn reports whether an op sends something to a login page, or a password anywhere.
 func (c *call) logsIn() bool {
@@ -30,7 +37,7 @@ func (c *call) logsIn() bool {
 
 func (c *call) toLoginPage() bool {
 	path, _, _ := strings.Cut(c.uri.text.literals(), "?")
-	return loginPath.MatchString("/" + path)
+	return isLoginPage("/" + path)
 }
 
 // excuseOpsBeforeLogin lets the ops that lead up to a phase's login end on its page. Other ops may send a password too,
@@ -50,6 +57,6 @@ func (c *call) turnedAway(first, last *http.Request) bool {
 	if last.Response == nil || c.mayEndOnLogin || last.Method != http.MethodGet && last.Method != http.MethodHead {
 		return false
 	}
-	askedFor := first.Body == nil && loginPath.MatchString(first.URL.Path)
-	return loginPath.MatchString(last.URL.Path) && !askedFor && !logoutPath.MatchString(first.URL.RequestURI())
+	askedFor := first.Body == nil && isLoginPage(first.URL.Path)
+	return isLoginPage(last.URL.Path) && !askedFor && !logoutPath.MatchString(first.URL.RequestURI())
 }

@@ -2,10 +2,12 @@ package httpdriver_test
 
 import (
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -72,4 +74,33 @@ func TestRequestsGoThroughTheProxy(t *testing.T) {
 		require.ErrorContains(t, err, "Forbidden")
 		assert.Equal(t, want+" Basic dTpw", <-asked)
 	}
+}
+
+func TestATunnelIsKeptAndHidesTheProxysPassword(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, "hello"+r.Header.Get("Proxy-Authorization"))
+	}))
+	t.Cleanup(server.Close)
+	var tunnels atomic.Int64
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		tunnels.Add(1)
+		far, err := net.Dial("tcp", server.Listener.Addr().String())
+		if !assert.NoError(t, err) {
+			return
+		}
+		near, _, _ := http.NewResponseController(w).Hijack()
+		_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
+		go func() { _, _ = io.Copy(far, near); _ = far.Close() }()
+		_, _ = io.Copy(near, far)
+		_ = near.Close()
+	}))
+	t.Cleanup(proxy.Close)
+	s := optest.Open(t, httpdriver.New(), optest.Op(t, `uri: /`, "base_url="+server.URL, "insecure=true", "proxy=http://u:p@"+proxy.Listener.Addr().String()))
+	for _, connections := range []int{1, 0} {
+		reply, err := s.Do(t.Context(), 0, nil)
+		require.NoError(t, err)
+		assert.Equal(t, "hello", string(reply.Body))
+		assert.EqualValues(t, connections, reply.Traffic.Connections)
+	}
+	assert.EqualValues(t, 1, tunnels.Load())
 }
