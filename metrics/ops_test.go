@@ -117,6 +117,39 @@ func TestRetriesAreCountedApartFromOps(t *testing.T) {
 	})
 }
 
+// chatty is a driver whose ops always fail after some traffic, and can be retried.
+type chatty struct{ busy }
+
+func (chatty) Open(context.Context, []*workload.Op) (driver.Session, error) { return chatty{}, nil }
+
+func (c chatty) Do(ctx context.Context, op int, args []kernel.Value) (driver.Reply, error) {
+	reply, err := c.busy.Do(ctx, op, args)
+	reply.Traffic = driver.Traffic{Sent: 7, Received: 90, Connections: 2, Connecting: 250 * time.Millisecond, FirstByte: 500 * time.Millisecond}
+	return reply, err
+}
+
+func TestTrafficIsSummedOverAllAttempts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rt, registry := start(t)
+		w, err := workload.Load("w.yaml", []byte("phases: {p: {cycles: 5, concurrency: 2, tries: 2, errors: counter, ops: {o: x}}}"), workload.Options{})
+		require.NoError(t, err)
+		_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"stdout": chatty{}}})
+		require.NoError(t, err)
+		got := scrape(t, registry)
+		assert.Equal(t, []float64{70, 900}, []float64{got["op_sent_bytes o p w"], got["op_received_bytes o p w"]})
+		families, err := registry.Gather()
+		require.NoError(t, err)
+		sums := map[string][2]float64{}
+		for _, f := range families {
+			if s := f.GetMetric()[0].GetSummary(); s != nil {
+				sums[f.GetName()] = [2]float64{float64(s.GetSampleCount()), s.GetSampleSum()}
+			}
+		}
+		assert.Equal(t, [2]float64{20, 2.5}, sums["pdrun_op_connect_seconds"])
+		assert.Equal(t, [2]float64{10, 5}, sums["pdrun_op_first_byte_seconds"])
+	})
+}
+
 // garbled is a driver whose errors have names that differ only in bytes that are not UTF-8. It calls during in each op.
 type garbled struct{ during func() }
 
