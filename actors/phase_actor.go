@@ -158,8 +158,17 @@ func (a *phaseActor) compile() (err error) {
 	if l.Warn != nil {
 		p.Warn = func(f load.Failure) { r.call("Warn", func() { l.Warn(a.describe(f)) }) }
 	}
-	if share := delegation.Role(l.Workers).Share(); share != nil {
+	share := delegation.Role(l.Workers).Share()
+	if share != nil {
 		p.Schedule, p.Units, p.Warn = share.Schedule, share.Units, share.Warn
+	}
+	p.Fail = func(f load.Failure) {
+		if share != nil {
+			share.Fail(f)
+		}
+		if p.Plan.Ordered { // Its stanzas may take long to end. This starts their grace, and stops the phases beside it.
+			r.halt(errHalted)
+		}
 	}
 	if l.OnlyCycle != nil && (len(l.Phases) == 0 || p.Plan.Name == l.Phases[len(l.Phases)-1]) {
 		if p.OnlyCycle = l.OnlyCycle; !p.Reaches(*l.OnlyCycle) {
@@ -251,6 +260,11 @@ func (a *phaseActor) conclude() error {
 	a.detach()
 	p := a.phase
 	err := a.group.end()
+	if failed := a.job.Failed(); failed != nil {
+		if err = failed; !a.stopped.fails {
+			a.stopped = stopPhase{} // It has failed, and has not been stopped by another.
+		}
+	}
 	closeErr := a.job.Close()
 	figures, err := a.report(err)
 	a.run.addPhase(a.place, figures, slices.ContainsFunc(p.Ops, (*ops.Program).SharesReply))

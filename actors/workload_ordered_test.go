@@ -116,6 +116,31 @@ func TestAnOrderedStanzaIsWhole(t *testing.T) {
 	})
 }
 
+func TestAnErrorThatStopsTheRunLetsOtherStanzasEnd(t *testing.T) {
+	for src, want := range map[string]map[string]int{
+		visitOf("duration: 1h, concurrency: 3"):            {"a": 1, "abc": 2},
+		visitOf("cycles: 99, rate: 30, concurrency: 9"):    {"a": 1, "abc": 3},
+		visitOf("duration: 1h, concurrency: 3, grace: 1s"): {"a": 3},
+	} {
+		onFakeClock(t, src, func(t *testing.T) {
+			d := &visitor{echo: &echo{answer: func(_ context.Context, stmt string) (string, error) {
+				if stmt == "a 3" {
+					time.Sleep(250 * time.Millisecond)
+					return "", errors.New("no")
+				}
+				return "", nil
+			}}}
+			figures, err := start(t, nil).RunWorkload(t.Context(), loadOf(t, d, src))
+			require.ErrorContains(t, err, "op 'a', cycle 3")
+			assert.Equal(t, want, d.shapes())
+			p := figures.Phases[0]
+			assert.EqualValues(t, len(d.visits), p.Stanza.Count)
+			assert.False(t, p.Complete)
+			assert.Empty(t, p.Stopped)
+		})
+	}
+}
+
 func TestWhatTheGraceCutsIsCounted(t *testing.T) {
 	onFakeClock(t, "a grace that is given", func(t *testing.T) {
 		_, figures := runVisits(t, &echo{}, visitOf("duration: 1s, grace: 1s, concurrency: 2"))

@@ -56,7 +56,7 @@ func (s *environment) run(ctx context.Context, c WorkerConfig, data []byte, fibe
 		return fmt.Errorf("the assignment has %d fibers", fibers)
 	}
 	role := delegation.Worker(delegation.Share{
-		Assignment: p.Assignment, Units: share, Made: share.measure, Warn: share.warn,
+		Assignment: p.Assignment, Units: share, Made: share.measure, Warn: share.warn, Fail: share.fail,
 		Options: []kernel.Option{link.WithBundle(s.bundle)},
 	})
 	run, err := s.runtime.Root().StartWorkload(ctx, p.Assignment.Name,

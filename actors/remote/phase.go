@@ -162,13 +162,16 @@ func (pool *Pool) conclude(ctx context.Context, stopped bool) error {
 		pool.broadcast(kindEnd) // Every figure is in, so there is nothing to wait for.
 		return nil
 	}
-	if stopped {
+	if stopped || p.err != nil {
 		pool.broadcast(kindDrain)
 	} else {
 		pool.broadcast(kindEnd)
 	}
-	pool.await(ctx, func() bool { return p.err != nil || allDone() })
-	switch err := cmp.Or(ctx.Err(), p.err); {
+	pool.await(ctx, func() bool {
+		_, opFailed := errors.AsType[load.Failure](p.err)
+		return p.err != nil && (!opFailed || !p.job.Ordered()) || allDone()
+	})
+	switch err := cmp.Or(p.err, ctx.Err()); {
 	case err != nil:
 		pool.broadcast(kindCancel)
 		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWords)
@@ -224,12 +227,12 @@ func (pool *Pool) settle(m *member, r progress) {
 		p.err = fmt.Errorf("worker %s: %s", m.address, r.Error)
 	}
 	// A worker stops unasked only for an error, or because the time is up.
-	p.leasing = p.leasing && !r.Done
+	p.leasing = p.leasing && !r.Done && p.err == nil
 	if p.leasing && p.allocator.due == nil {
 		p.allocator.refill(m.holding)
 		pool.flush(m)
 	}
-	if r.Ready != m.ready || r.Done || p.allocator.finished() {
+	if r.Ready != m.ready || r.Done || p.err != nil || p.allocator.finished() {
 		nudge(pool.changed)
 	}
 	m.ready, m.done = r.Ready, r.Done

@@ -119,3 +119,43 @@ func TestWorkersFinishTheirOrderedStanzas(t *testing.T) {
 		assert.Equal(t, []uint64{1, 4, 12, 4, 16}, []uint64{uint64(p.Workers), p.Stanza.Count, p.Count, p.Polls, served.Load()}, keys)
 	}
 }
+
+func TestAnErrorOnAWorkerLetsItsOtherStanzasEnd(t *testing.T) {
+	var begun, ended atomic.Uint64
+	rt, load := hiredFor(t, `{a: {uri: /a}, b: {uri: /b, delay: 300ms}}`, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/b" {
+			ended.Add(1)
+		} else if begun.Add(1) == 4 {
+			w.WriteHeader(http.StatusConflict)
+		}
+	})
+	figures, err := rt.RunWorkload(t.Context(), load("ordered: true, concurrency: 4, duration: 1h"))
+	require.ErrorContains(t, err, "HttpStatus409")
+	p := figures.Phases[0]
+	assert.Equal(t, []uint64{begun.Load(), 1, begun.Load() - 1}, []uint64{p.Stanza.Count, p.Stanza.Errors, ended.Load()})
+}
+
+func TestAnErrorInAWorkersLastOpStopsTheRun(t *testing.T) {
+	for _, keys := range []string{"cycles: 1", "cycles: 1, ordered: true"} {
+		rt, load := hiredFor(t, `{a: {uri: /}, b: {uri: /, verify: status == 201}}`, func(http.ResponseWriter, *http.Request) {})
+		for l, i := load(keys), 0; i < 10; i++ {
+			figures, err := rt.RunWorkload(t.Context(), l)
+			require.ErrorContains(t, err, "VerifyFailed", keys)
+			assert.Equal(t, []uint64{2, 1}, []uint64{figures.Phases[0].Count, figures.Phases[0].Errors})
+		}
+	}
+}
+
+func TestTrafficComesBackFromAWorker(t *testing.T) {
+	rt, load := hired(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 1000)) })
+	l := load("cycles: 50")
+	there := must(rt.RunWorkload(t.Context(), l)).Phases[0]
+	l.Workers = actors.Load{}.Workers
+	here := must(rt.RunWorkload(t.Context(), l)).Phases[0]
+	assert.Equal(t, []int{1, 0}, []int{there.Workers, here.Workers})
+	got, want := there.Traffic, here.Traffic
+	assert.Greater(t, got.Received, uint64(50*1000))
+	assert.Equal(t, []uint64{want.Sent, want.Received, 1, 50}, []uint64{got.Sent, got.Received, got.Connections, got.Replies})
+	assert.Positive(t, got.ConnectSeconds)
+	assert.Greater(t, got.FirstByteSeconds, got.ConnectSeconds)
+}

@@ -2,7 +2,6 @@ package remote
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -159,14 +158,20 @@ func (s *share) warn(f load.Failure) {
 	}
 }
 
+// fail passes on a failure ahead of the end of its unit, or the coordinator might find all the work done and pass the phase.
+func (s *share) fail(f load.Failure) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f.Message = clip(f.Message)
+	s.next.Failure = &f
+	nudge(s.urgent)
+}
+
 // conclude notes how the fibers stopped.
 func (s *share) conclude(ctx context.Context, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if f, ok := errors.AsType[load.Failure](err); ok {
-		f.Message = clip(f.Message)
-		s.next.Failure = &f
-	} else if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && s.next.Failure == nil {
 		s.next.Error = clip(err.Error())
 	}
 	s.next.Done = true

@@ -52,4 +52,6 @@ type Share struct {
 	// Made is told of the job before its fibers start, so that the worker can take its figures.
 	Made func(*load.Job)
 	Warn func(load.Failure)
+	// Fail gets the failure that stops the run, before its unit is finished.
+	Fail func(load.Failure)
 }

@@ -10,7 +10,7 @@ import (
 var (
 	// errStopped ends a fiber's work without a failure: there are no more ops, or the phase is draining.
 	errStopped = errors.New("stopped")
-	// errDismissed ends the work of a fiber that is one too many.
+	// errDismissed ends the work of a fiber that leaves while the others go on.
 	errDismissed = errors.New("dismissed")
 )
 

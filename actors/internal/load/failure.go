@@ -37,13 +37,37 @@ func (f Failure) Unwrap() error { return f.cause }
 func (j *Job) react(op *workload.Op, cycle uint64, err *driver.Error) error {
 	stop, warn := op.Policy(err.Name)
 	if stop {
-		return j.failure(op, cycle, err)
+		return j.stopFor(j.failure(op, cycle, err))
 	}
 	if warn {
 		j.warn(op.Name, err.Name, func() Failure { return j.failure(op, cycle, err) })
 	}
 	return nil
 }
+
+// stopFor starts no more ops, and gives the error that ends the work of the fiber that failed. A fiber's Failure cancels the
+// ops of all others, so in an ordered phase it only leaves, and they finish their stanzas.
+func (j *Job) stopFor(f Failure) error {
+	first := j.failed.CompareAndSwap(nil, &f)
+	if j.drain(); first && j.phase.Fail != nil {
+		j.phase.Fail(f)
+	}
+	if j.phase.Plan.Ordered {
+		return errDismissed
+	}
+	return f
+}
+
+// Failed gives the first [Failure] of the job's fibers that stopped the run, or nil.
+func (j *Job) Failed() error {
+	if f := j.failed.Load(); f != nil {
+		return *f
+	}
+	return nil
+}
+
+// Ordered reports whether a stanza that has started must be allowed to end.
+func (j *Job) Ordered() bool { return j.phase.Plan.Ordered }
 
 // Warn passes on a worker's warning, as if the op had failed here.
 func (j *Job) Warn(f Failure) { j.warn(f.Op, f.Name, func() Failure { return f }) }

@@ -51,6 +51,8 @@ type Phase struct {
 	Drain <-chan struct{}
 	// Warn, if set, is told of the first few errors of each op and name whose policy says so, one at a time.
 	Warn func(Failure)
+	// Fail, if set, is told of the first failure that stops the run, before its op is recorded.
+	Fail func(Failure)
 	// DryRun, if set, gets a description of the first ops in place of their drivers.
 	DryRun io.Writer
 	// Trace, if set, gets what each attempt sends and what comes back, in one Write. Many fibers call it at once.
@@ -95,6 +97,8 @@ type Job struct {
 	// stopped is set by Stop, and judging lets one goroutine at a time test the stop rules.
 	stopped bool
 	judging sync.Mutex
+	// failed is the first failure that stops the run.
+	failed atomic.Pointer[Failure]
 
 	_       [64]byte
 	claimed atomic.Uint64

@@ -177,7 +177,7 @@ func (w *worker) fail(failure *driver.Error, ended time.Duration) (err error) {
 	j, t := w.job, &w.turn
 	switch plan := j.phase.Plan.Ops[t.slot]; {
 	case failure.Name == "ResultError": // It is no fault of the server's, so no policy lets it pass.
-		err = j.failure(plan, t.cycle, failure)
+		err = j.stopFor(j.failure(plan, t.cycle, failure))
 	case errors.Is(failure.Err, errPollDropped):
 		t.measured, err = j.grace.expired.Load(), errStopped
 	case j.cutoff.Err() != nil && failure.Name != "Panic":
