@@ -56,7 +56,9 @@ type Error struct {
 	// Name is what the error counts under, and what a policy matches. It must come from a small set.
 	Name      string
 	Retryable bool
-	Err       error
+	// Conflict says that the op lost to another, and that the server is well. Its retry comes almost at once.
+	Conflict bool
+	Err      error
 }
 
 // Error gives the name, and then the cause.

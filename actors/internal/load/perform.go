@@ -3,15 +3,12 @@ package load
 import (
 	"cmp"
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/meter"
 	"github.com/pdrun/pdrun/actors/internal/pace"
 	"github.com/pdrun/pdrun/fiber/driver"
 )
-
-const firstBackoff, maxBackoff = 100 * time.Millisecond, 10 * time.Second
 
 // turn is one op, or one batch, from its start until it has been recorded.
 type turn struct {
@@ -127,7 +124,8 @@ func (w *worker) perform() error {
 // send tries an op until it succeeds, fails for good, or runs out of tries. A reply is large, so it is filled in place.
 func (w *worker) send(op *fiberOp, reply *driver.Reply) *driver.Error {
 	j := w.job
-	for try, backoff := 1, firstBackoff; ; try, backoff = try+1, min(2*backoff, maxBackoff) {
+	var waits backoff
+	for try := 1; ; try++ {
 		var err error
 		*reply, err = op.attempt(j.cutoff, j.phase.DryRun != nil)
 		if reply.Traffic != (driver.Traffic{}) && w.turn.measured {
@@ -145,19 +143,11 @@ func (w *worker) send(op *fiberOp, reply *driver.Reply) *driver.Error {
 				Name: cmp.Or(failure.Name, "DriverError"), Retryable: failure.Retryable, Err: cmp.Or(failure.Err, errors.New("the driver gave no cause")),
 			}
 		}
-		if !failure.Retryable || try >= op.Plan.TriesFor(failure.Name) || !w.rest(op.spread(backoff)) {
+		if !failure.Retryable || try >= op.Plan.TriesFor(failure.Name) || !w.rest(waits.next(failure)) {
 			return failure
 		}
 		w.turn.extras.Retries++
 	}
-}
-
-// spread lengthens a transaction's wait by up to a half, so that those that have conflicted do not wake together and conflict again.
-func (op *fiberOp) spread(wait time.Duration) time.Duration {
-	if op.Plan.Transaction == nil {
-		return wait
-	}
-	return wait + rand.N(wait/2) //nolint:gosec // It is no secret.
 }
 
 func (w *worker) succeed(op *fiberOp, reply *driver.Reply, ended time.Duration) {

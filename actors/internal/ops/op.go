@@ -26,6 +26,8 @@ type Program struct {
 	// steps are those of a transaction, and inherited are the captures that the op may need from earlier ones.
 	steps     []*step
 	inherited []*link.Handle
+	// skips has the skip of each capture of a statement.
+	skips []*link.Handle
 	// pool is nil if each fiber has wires of its own.
 	pool *pool
 	// judging keeps another fiber from committing the op between a verdict on a shared wire and the write that it allows.

@@ -1,11 +1,13 @@
 package ops
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
@@ -21,13 +23,18 @@ type step struct {
 	number int
 	// captures has where each of the statement's goes.
 	captures []target
-	members  []*step
+	// needs has, for each hole, the statements' captures that it reads. taken has the captures of the step and its members.
+	needs   [][]target
+	taken   []target
+	members []*step
 }
 
 // target is where a statement's capture goes: taken indexes the program's Taken, and wire is nil unless something reads it.
 type target struct {
 	taken int
 	wire  *link.Handle
+	// skip is nil unless the capture is of a shared wire, which keeps its value while this is 1.
+	skip *link.Handle
 }
 
 // stepResolver takes a program's handles in the order in which the plan made their parts.
@@ -39,7 +46,9 @@ type stepResolver struct {
 	// variables has the loops' variables, and inherited the captures that may be read before a statement has taken them.
 	variables, inherited map[string]bool
 	// own has the names that an earlier statement may have captured, and that no other op of the phase does.
-	own         map[string]bool
+	own map[string]bool
+	// targets has the statements' captures by name.
+	targets     map[string]target
 	transaction *plan.Transaction
 	err         error
 }
@@ -49,7 +58,12 @@ func (op *Program) resolveSteps() error {
 	h := op.handles
 	r := stepResolver{
 		all: h, handles: h.Steps, loops: h.Loops, transaction: op.Plan.Transaction,
-		variables: map[string]bool{}, inherited: map[string]bool{}, own: map[string]bool{},
+		variables: map[string]bool{}, inherited: map[string]bool{}, own: map[string]bool{}, targets: map[string]target{},
+	}
+	for i := len(op.Plan.Captures); i < len(h.Taken); i++ {
+		name := h.Taken[i].Name
+		r.targets[name] = target{i, r.wire(name), h.Reply(stanza.SkipOf(name))}
+		op.skips = append(op.skips, r.targets[name].skip)
 	}
 	for _, s := range op.Plan.Steps() {
 		for _, name := range s.Variables() {
@@ -85,6 +99,12 @@ func (r *stepResolver) steps(list []*plan.Step, known map[string]bool) (steps []
 			r.statement(s, within)
 		}
 		s.members, steps = r.steps(p.Steps, within), append(steps, s)
+		s.taken = slices.Clone(s.captures)
+		for _, member := range s.members {
+			s.taken = append(s.taken, member.taken...)
+		}
+		slices.SortFunc(s.taken, func(a, b target) int { return a.taken - b.taken })
+		s.taken = slices.Compact(s.taken)
 	}
 	return steps
 }
@@ -104,10 +124,17 @@ func (r *stepResolver) statement(s *step, known map[string]bool) {
 	r.statements++
 	s.number = r.statements
 	for _, hole := range s.Statement.Holes {
-		s.holes = append(s.holes, r.next(hole, known))
+		h := r.next(hole, known)
+		var needs []target
+		for _, c := range r.all.CapturesUnder(h) {
+			if to, ok := r.targets[c.Name]; ok {
+				needs = append(needs, to)
+			}
+		}
+		s.holes, s.needs = append(s.holes, h), append(s.needs, needs)
 	}
 	for _, c := range s.Statement.Captures {
-		s.captures, known[c.Wire] = append(s.captures, target{slices.IndexFunc(r.all.Taken, named(c.Wire)), r.wire(c.Wire)}), true
+		s.captures, known[c.Wire] = append(s.captures, r.targets[c.Wire]), true
 		r.own[c.Wire] = !slices.Contains(r.transaction.CapturedBeside, c.Wire)
 	}
 	if s.Statement.Verify.Value != "" {
@@ -125,12 +152,20 @@ func (r *stepResolver) read(captures []*link.Handle, known map[string]bool, offs
 	for _, c := range captures {
 		switch {
 		case known[c.Name], r.own[c.Name]:
+		case r.isEarly(c):
+			r.err = cmp.Or(r.err, driver.Errorf(offset, "this needs '%s' before any statement has captured it", c.Name))
 		case !r.variables[c.Name]:
 			r.inherited[c.Name] = true
 		case r.err == nil:
 			r.err = driver.Errorf(offset, "this needs '%s', which has a value only within its 'for_each'", c.Name)
 		}
 	}
+}
+
+// isEarly reports whether only a statement yet to come can give a capture a value.
+func (r *stepResolver) isEarly(c *link.Handle) bool {
+	_, ok := r.targets[c.Name]
+	return ok && !r.transaction.Implied && c.Default().IsNone() && !slices.Contains(r.transaction.CapturedBeside, c.Name)
 }
 
 func (r *stepResolver) wire(name string) *link.Handle {

@@ -26,9 +26,8 @@ type attempt struct {
 	// first is the place of the op's first call among those of the session.
 	first              int
 	pretend, committed bool
-	// captured has a value for each of the program's Taken, and caught says which of them a statement has taken.
-	captured []kernel.Value
-	caught   []bool
+	// captured has an entry for each of the program's Taken.
+	captured []captured
 	// last is a copy of the reply that is the op's own.
 	last driver.Reply
 	// holes are those of the statement in hand.
@@ -42,12 +41,15 @@ func (s *State) Transact(ctx context.Context, session driver.Session, first int,
 	a, n := &s.fiber.attempt, len(s.handles.Taken)
 	*a = attempt{
 		State: s, session: session, first: first, pretend: pretend,
-		captured: append(a.captured[:0], make([]kernel.Value, n)...), caught: append(a.caught[:0], make([]bool, n)...),
-		last: driver.Reply{Body: a.last.Body[:0], Columns: a.last.Columns[:0], Counted: true},
+		captured: append(a.captured[:0], make([]captured, n)...),
+		last:     driver.Reply{Body: a.last.Body[:0], Columns: a.last.Columns[:0], Counted: true},
 	}
 	err := s.recallAll()
 	for _, h := range s.handles.Taken {
 		err = cmp.Or(err, s.parts.Set(h, kernel.Value{}))
+	}
+	for _, h := range s.skips {
+		err = cmp.Or(err, a.set(h, link.U64(1)))
 	}
 	if err != nil {
 		return driver.Reply{}, &driver.Error{Name: "BindError", Err: err}
@@ -88,6 +90,8 @@ func (a *attempt) run(ctx context.Context, steps []*step) (err error) {
 func (a *attempt) repeat(ctx context.Context, s *step) error {
 	sweep, err := a.parts.OpenLoop(ctx, *s.loop)
 	var tuple []kernel.Value
+	var room [8]turnCapture
+	fresh := a.unset(s.taken, room[:0])
 	for err == nil {
 		var more bool
 		if tuple, more, err = sweep.Next(ctx, tuple[:0]); !more {
@@ -102,8 +106,9 @@ func (a *attempt) repeat(ctx context.Context, s *step) error {
 		if failure := a.once(ctx, s); failure != nil {
 			return failure
 		}
+		err = a.endTurn(fresh)
 	}
-	if err != nil {
+	if err = cmp.Or(err, a.endLoop(fresh)); err != nil {
 		return &driver.Error{Name: "BindError", Err: err}
 	}
 	return nil
@@ -127,8 +132,10 @@ func (a *attempt) once(ctx context.Context, s *step) error {
 		return a.run(ctx, s.members)
 	}
 	err := a.statement(ctx, s)
-	if failure, ok := errors.AsType[*driver.Error](err); ok && failure.Err != nil {
-		return &driver.Error{Name: failure.Name, Retryable: failure.Retryable, Err: fmt.Errorf("statement %d: %w", s.number, failure.Err)}
+	if failure, ok := errors.AsType[*driver.Error](err); ok && failure.Err != nil && !a.Plan.Transaction.Implied {
+		numbered := *failure
+		numbered.Err = fmt.Errorf("statement %d: %w", s.number, failure.Err)
+		return &numbered
 	}
 	return err
 }
@@ -136,8 +143,11 @@ func (a *attempt) once(ctx context.Context, s *step) error {
 func (a *attempt) statement(ctx context.Context, s *step) error {
 	f := a.fiber
 	f.args, f.arena, a.holes = f.args[:0], f.arena[:0], s.holes
-	for _, h := range s.holes {
+	for i, h := range s.holes {
 		v, err := a.parts.ReadStep(h, a.arena)
+		if err == nil && v.IsNone() && !a.pretend && !a.Plan.Transaction.Implied {
+			err = a.refuseMissing(h, s.needs[i])
+		}
 		if err != nil {
 			return &driver.Error{Name: "BindError", Err: err}
 		}
@@ -154,9 +164,9 @@ func (a *attempt) statement(ctx context.Context, s *step) error {
 		return nil
 	}
 	if holds, err := a.parts.StepHolds(s.verdict); !holds {
-		f.taken = append(f.taken[:0], a.captured...)
+		f.taken = appendValues(f.taken[:0], a.captured)
 		return verifyFailed(s.Statement.Verify.Value+a.seen(func(h *link.Handle) bool {
-			return slices.ContainsFunc(a.handles.CapturesUnder(s.verdict), named(h.Name)) && a.caught[slices.Index(a.handles.Taken, h)]
+			return slices.ContainsFunc(a.handles.CapturesUnder(s.verdict), named(h.Name)) && a.captured[slices.Index(a.handles.Taken, h)].taken
 		}), err)
 	}
 	a.remember(reply)
@@ -174,11 +184,10 @@ func (a *attempt) take(s *step, reply driver.Reply) error {
 		if !a.pretend {
 			v, err = got.capture(c)
 		}
-		to := s.captures[i]
-		if err = cmp.Or(err, a.set(to.wire, v), a.set(a.handles.Taken[to.taken], v)); err != nil {
+		entry := captured{value: v, taken: true, noRow: v.IsNone() && lacksRow(c, got.count())}
+		if err = cmp.Or(err, a.store(s.captures[i], entry)); err != nil {
 			return fmt.Errorf("capture '%s': %w", c.Wire, err)
 		}
-		a.captured[to.taken], a.caught[to.taken] = v, true
 	}
 	if s.verdict == nil || a.pretend {
 		return nil
@@ -211,7 +220,7 @@ func (a *attempt) finish(ctx context.Context) error {
 	if failure := a.takeIn(a.last); failure != nil {
 		return failure
 	}
-	a.fiber.taken = append(a.fiber.taken, a.captured[len(a.Plan.Captures):]...)
+	a.fiber.taken = appendValues(a.fiber.taken, a.captured[len(a.Plan.Captures):])
 	if a.Polls() {
 		if ends, failure := a.untilHolds(); failure != nil {
 			return failure
@@ -232,8 +241,8 @@ func (a *attempt) finish(ctx context.Context) error {
 	if err := a.commit(ctx); err != nil {
 		return err
 	}
-	for i := len(a.Plan.Captures); i < len(a.caught); i++ {
-		if !a.caught[i] { // A statement that was skipped leaves what an earlier op captured.
+	for i := len(a.Plan.Captures); i < len(a.captured); i++ {
+		if !a.captured[i].taken { // A statement that was skipped leaves what an earlier op captured.
 			a.fiber.taken[i] = a.fiber.captures[a.handles.Taken[i].Name]
 		}
 	}

@@ -30,6 +30,8 @@ type connection struct {
 	deadline time.Time
 	// abandoned says that the socket was closed, which pgconn may not have noticed.
 	abandoned bool
+	// onlyBegun is the command that began the transaction, until a statement has run in it.
+	onlyBegun string
 	// prepared has the connection's statements by a binding's key, and named counts the names given out.
 	prepared map[string]*pgconn.StatementDescription
 	named    int
@@ -72,6 +74,7 @@ func (c *connection) do(ctx context.Context, timeout time.Duration, p *plan, arg
 	c.result.reset(p.readsBody, p.maxBody)
 	switch p.role {
 	case workload.Rollback:
+		c.onlyBegun = ""
 		c.rollback(ctx, timeout)
 		return nil
 	case workload.Statement, workload.Commit:
@@ -92,6 +95,9 @@ func (c *connection) do(ctx context.Context, timeout time.Duration, p *plan, arg
 	// What is not a row, such as an error that quotes a value, cannot be skipped.
 	c.conn.Frontend().SetMaxBodyLen(int(min(max(p.maxBody, minMessageLimit), math.MaxInt32)))
 	err := c.run(ctx, p, args)
+	if c.onlyBegun = ""; err == nil && p.role == workload.Begin {
+		c.onlyBegun = p.control
+	}
 	switch {
 	case err != nil:
 	case p.role == workload.Whole && c.inTransaction():
@@ -143,9 +149,20 @@ func (c *connection) execute(ctx context.Context, st *statement, args []kernel.V
 	if err == nil || !stale(err) {
 		return err
 	}
+	restart := c.onlyBegun
+	if restart != "" { // Nothing is lost by beginning again.
+		if err := c.command(ctx, "ROLLBACK"); err != nil {
+			return err
+		}
+	}
 	c.forget(ctx)
 	if c.conn.TxStatus() != idle {
 		return err
+	}
+	if restart != "" {
+		if err := c.command(ctx, restart); err != nil {
+			return err
+		}
 	}
 	// The server ran nothing, and no transaction was lost.
 	_ = b.bind(st, args) // It undoes fit, and has just succeeded.

@@ -46,8 +46,8 @@ func testStale(t *testing.T, dsn string) {
 	calls := transaction("TABLE altered")
 	s := open(t, dsn, "10s", stmt("SELECT nextval('runs') AS run, * FROM altered"), stmt("{a}"),
 		calls[3], stmt("SELECT count(*) FROM pg_prepared_statements"),
-		stmt("SELECT '2000-01-01'::date - {a} + extract(hour FROM current_date)::int"), calls[0])
-	const begin = 5
+		stmt("SELECT '2000-01-01'::date - {a} + extract(hour FROM current_date)::int"), calls[0], transaction("SELECT 1")[3])
+	const begin, later = 5, 6
 	assert.JSONEq(t, `[{"run":1,"a":1}]`, body(t, s, 0))
 	body(t, s, 1, "ALTER TABLE altered ADD b int")
 	assert.JSONEq(t, `[{"run":2,"a":1,"b":null}]`, body(t, s, 0))
@@ -56,15 +56,19 @@ func testStale(t *testing.T, dsn string) {
 
 	body(t, s, begin)
 	body(t, s, 2)
-	body(t, s, 1, "ALTER TABLE altered DROP b")
+	body(t, s, 1, "ALTER TABLE altered DROP b, ADD c int")
 	body(t, s, begin)
+	assert.JSONEq(t, `[{"a":1,"c":null}]`, body(t, s, 2), "the first statement begins again")
+	body(t, s, 1, "ALTER TABLE altered DROP c")
+	body(t, s, begin)
+	body(t, s, later)
 	fails(t, s, 2, "SQLState0A000", true)
 	body(t, s, begin)
 	assert.JSONEq(t, `[{"a":1}]`, body(t, s, 2))
 	for range 3 {
 		fails(t, s, 4, "SQLState0A000", false, 1)
 	}
-	assert.JSONEq(t, `[{"count":3}]`, body(t, s, 3), "the server keeps no statement that is out of use")
+	assert.JSONEq(t, `[{"count":4}]`, body(t, s, 3), "the server keeps no statement that is out of use")
 	fails(t, open(t, dsn, "10s", stmt("EXECUTE missing")), 0, "SQLState26000", false)
 }
 

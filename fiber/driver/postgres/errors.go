@@ -89,5 +89,7 @@ func classify(ctx context.Context, deadline time.Time, password string, err erro
 	default:
 		code = connectionFailure
 	}
-	return &driver.Error{Name: "SQLState" + code, Retryable: retryable(code) || stale(err), Err: errors.New(text)}
+	return &driver.Error{
+		Name: "SQLState" + code, Retryable: retryable(code) || stale(err), Conflict: code == serialization || code == deadlock, Err: errors.New(text),
+	}
 }

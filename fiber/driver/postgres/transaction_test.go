@@ -30,6 +30,8 @@ func TestRefusedTransactions(t *testing.T) {
 		`{transaction: [{stmt: a, capture: {n: n}}], capture: {n: n}}`:     "both the op and",
 		`{transaction: [{stmt: a, for_each: i in 1..3}, "SELECT {i}"]}`:    "only within its 'for_each'",
 		`{transaction: [{stmt: a, for_each: i in 1..3, capture: {i: i}}]}`: "use another name",
+		`{transaction: ["SELECT {n}", {stmt: a, capture: {n: n}}]}`:        "before any statement",
+		`{transaction: [{stmt: a, if: n, capture: {n: n}}]}`:               "before any statement",
 		`{transaction: [{stmt: a, for_each: i in}]}`:                       "test.yaml:2",
 	} {
 		assert.ErrorContains(t, run(t, "", "params: {adapter: postgres, size: 1}\nphases: {p: {cycles: '{size}', ops: {o: "+op+"}}}"), want, op)
@@ -91,6 +93,9 @@ phases:
 		{`SELECT 1 AS a`, "capture: {x: ':sum(b)'}", "CaptureError", "no column 'b'"},
 		{`SELECT NULL AS a`, "capture: {total: a}", "CaptureError", "keeps its value"},
 		{`{stmt: SELECT NULL AS a, capture: {x: a}}, "SELECT '<{x}>'"`, "", "BindError", "statement 3: a wire in the op has no value (None): {x}"},
+		{`{stmt: SELECT 1 AS a WHERE false, capture: {x: a}}, "SELECT {{x + 1}}"`, "", "BindError", "'x' returned no row"},
+		{`{if: n == 2, stmt: SELECT 1 AS a, capture: {x: a}}, "SELECT {x}"`, "", "BindError", "'x' was skipped"},
+		{`{for_each: i in 0..2, statements: [{if: i == 0, stmt: SELECT 1 AS a, capture: {x: a}}, "SELECT {x}"]}`, "", "BindError", "'x' was skipped"},
 		{`INSERT INTO undone VALUES (1)`, "result: total := total + n", "SQLState23505", "duplicate"},
 		{`SELECT pg_sleep(0.2), SELECT pg_sleep(0.2)`, "params: {timeout: 300ms}", "Timeout", ""},
 	} {
@@ -111,7 +116,8 @@ ops:
     transaction:
       - {stmt: "SELECT nextval('tries') AS n", capture: {try: n}}
       - {if: try == 1, stmt: SELECT 7 AS n, capture: {stale: n}}
-      - INSERT INTO retried VALUES ({try}, {stale})
+      - {if: stale, stmt: "INSERT INTO retried VALUES (0, {stale})"}
+      - INSERT INTO retried VALUES ({try})
       - {if: try == 1, stmt: SELECT clash()}
 `))
 	assert.JSONEq(t, `[{"try":2,"stale":null}]`, query(t, dsn, "TABLE retried"))
@@ -125,6 +131,49 @@ ops:
     transaction: [{stmt: "INSERT INTO retried VALUES (nextval('tries')) RETURNING try", capture: {try: try}}]
 `))
 	assert.JSONEq(t, `[{"try":2},{"try":5}]`, query(t, dsn, "SELECT try FROM retried ORDER BY try"))
+}
+
+func testSkippedCaptures(t *testing.T, dsn string) {
+	query(t, dsn, "CREATE TABLE skipped (seen int, last int, nothing int)")
+	require.NoError(t, run(t, dsn, `
+params: {adapter: postgres}
+bindings: |
+  shared seen := 5
+  shared name := "007"
+  shared exact: dyn := 0
+phases:
+  skip:
+    cycles: 3
+    ops:
+      write:
+        transaction:
+          - if: cycle == 1
+            stmt: SELECT 7 AS n, '08' AS s, 12345678901234567890.10 AS e
+            capture: {seen: n, name: s, exact: e}
+          - {for_each: i in 0..4, if: i < 3, stmt: "SELECT {i} AS i, NULL AS z", capture: {last: i, z: z}}
+          - INSERT INTO skipped VALUES ({seen}, {last}, {z})
+  after:
+    ops:
+      look: {stmt: "SELECT WHERE {seen} = 7 AND {name} = '08' AND {exact} = 12345678901234567890.10", verify: count == 1}
+`))
+	assert.JSONEq(t, `[{"seen":5,"last":2,"nothing":null},{"seen":7,"last":2,"nothing":null},{"seen":7,"last":2,"nothing":null}]`,
+		query(t, dsn, "TABLE skipped ORDER BY seen"))
+}
+
+// testLoneWrites also changes the columns that the prepared statement returns.
+func testLoneWrites(t *testing.T, dsn string) {
+	query(t, dsn, "CREATE TABLE lone (n int)")
+	require.NoError(t, run(t, dsn, `
+params: {adapter: postgres}
+phases:
+  lone:
+    cycles: 3
+    ops:
+      write: {stmt: "INSERT INTO lone VALUES ({cycle}) RETURNING *, n AS [got]", verify: got != 3, errors: "VerifyFailed:ignore"}
+      alter: {raw: "ALTER TABLE lone ADD c{cycle} int"}
+      vacuum: {raw: VACUUM lone, verify: ok}
+`))
+	assert.JSONEq(t, `[{"n":0},{"n":6}]`, query(t, dsn, "SELECT n FROM lone ORDER BY n"))
 }
 
 // testTPCC relies on the example's last phase for consistency conditions 1 to 4, and shows that each of them can fail.

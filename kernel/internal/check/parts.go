@@ -18,6 +18,8 @@ type afterReply struct {
 	results []*declaration
 	// steps is what the next step of a transaction sees.
 	steps *env
+	// stepCaptures names the captures that a step takes.
+	stepCaptures []string
 }
 
 // parts checks the parts of a stanza that declare no wire, once the wires are resolved. It gives what they compute.
@@ -33,6 +35,7 @@ func (c *checker) parts(stmts []syntax.Stmt) []graph.Ref {
 	after := &afterReply{details: within(c.top), steps: c.top}
 	after.replies = within(after.details)
 	after.verdict = within(after.replies)
+	after.stepCaptures = stepCaptures(stmts)
 	var parts []*syntax.Unnamed
 	for _, stmt := range stmts {
 		if s, ok := stmt.(*syntax.Unnamed); ok {
@@ -99,9 +102,12 @@ func (c *checker) declareAfterReply(after *afterReply, s *syntax.Unnamed) {
 		} else if s.Kind == stanza.Detail {
 			e = after.details
 		}
-		if s.Kind == stanza.Capture {
+		switch {
+		case s.Kind == stanza.Capture && slices.Contains(after.stepCaptures, stmt.Text) && c.isShared(stmt.Text):
+			c.writeIfShared(c.skippableCapture(e, stmt))
+		case s.Kind == stanza.Capture:
 			c.writeIfShared(c.define(e, stmt.Name, graph.ExternWire, c.reply(stmt, &c.graph.Taken)))
-		} else { // Only a part that is read gets a handle, so the host can skip the others.
+		default: // Only a part that is read gets a handle, so the host can skip the others.
 			c.declare(e, stmt.Name, graph.ExternWire, func() graph.Ref { return c.reply(stmt, &c.graph.Replies) })
 		}
 	case *syntax.Binding:

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 	"github.com/pdrun/pdrun/kernel/link/stanza"
 )
 
@@ -33,4 +35,34 @@ func (c *checker) stepPart(after *afterReply, s *syntax.Unnamed) {
 		g.Steps = append(g.Steps, c.handle(b.Text, c.truth(c.condition(showing("body", "count", "ok"), b.Value), b.Pos)))
 	}
 	c.inPart = false
+}
+
+func stepCaptures(stmts []syntax.Stmt) (names []string) {
+	for _, stmt := range stmts {
+		if s, ok := stmt.(*syntax.Unnamed); ok && s.Kind == stanza.StepCapture {
+			names = append(names, s.Stmt.(*syntax.Extern).Text)
+		}
+	}
+	return names
+}
+
+// skippableCapture declares a step's capture of a shared wire, which is the cell's own value until the step has run.
+// A commit reads the cell afresh, so a skipped step undoes no write of another fiber.
+func (c *checker) skippableCapture(e *env, s *syntax.Extern) *declaration {
+	flag := *s
+	flag.Text, flag.Type = stanza.SkipOf(s.Text), value.U64
+	skip, taken := c.reply(&flag, &c.graph.Replies), c.reply(s, &c.graph.Taken)
+	return c.declare(e, s.Name, graph.ComputedWire, func() graph.Ref {
+		cell := c.value(c.top, &s.Name)
+		if !cell.OK() {
+			return cell
+		}
+		args, choice := newEnv(c.top.unit), &syntax.Call{Name: syntax.Name{Pos: s.Pos, Text: "if"}}
+		for i, ref := range []graph.Ref{skip, c.coerce(cell, value.Dyn, s.Pos), taken} {
+			name := syntax.Name{Pos: s.Pos, Text: []string{"skip", "cell", "taken"}[i]}
+			c.define(args, name, graph.ComputedWire, ref)
+			choice.Args = append(choice.Args, syntax.Arg{Value: &name})
+		}
+		return c.value(args, choice)
+	})
 }

@@ -90,3 +90,6 @@ const (
 	// StepVerdict is a StepCondition that may read replies.
 	StepVerdict
 )
+
+// SkipOf names the Reply that is 1 while no step has taken its capture of a shared wire.
+func SkipOf(capture string) string { return "skip " + capture }

@@ -13,6 +13,8 @@ type Transaction struct {
 	// Isolation is a level as SQL spells it, in upper case, or empty for the server's default.
 	Isolation string
 	Steps     []*Step
+	// Implied says that the op was written as one statement, which writes and has a verdict.
+	Implied bool
 	// CapturedBeside names the captures of the statements that another op of the phase writes too.
 	CapturedBeside []string
 }

@@ -21,7 +21,7 @@ func (r *reader) transaction(op *plan.Op, fields entries, phase layers) entries 
 		if level >= 0 && slices.ContainsFunc(declared.Fields, func(f plan.FieldDeclaration) bool { return f.Steps }) {
 			r.fail(fields[level].key, "'%s' goes only with 'transaction'", isolationKey)
 		}
-		return fields
+		return r.impliedTransaction(op, fields)
 	}
 	op.Transaction = &plan.Transaction{Steps: r.stepList(op, fields[list])}
 	if level < 0 {
@@ -29,6 +29,22 @@ func (r *reader) transaction(op *plan.Op, fields entries, phase layers) entries 
 	}
 	op.Transaction.Isolation = r.isolation(r.value(phase.under(entries{fields[level]}), isolationKey))
 	return slices.Delete(fields, level, level+1)
+}
+
+// impliedTransaction makes a transaction of a lone statement that writes, so that its verdict comes before the commit.
+// One that polls is left alone, since its condition may wait for the writes of its earlier polls.
+func (r *reader) impliedTransaction(op *plan.Op, fields entries) entries {
+	declared := r.declarationOf(op.Adapter)
+	list := slices.IndexFunc(declared.Fields, func(f plan.FieldDeclaration) bool { return f.Steps && f.SQL != nil })
+	if list < 0 || len(fields) != 1 || op.Verify.Value == "" || op.Poll.Until.Value != "" {
+		return fields
+	}
+	e, steps := fields[0], declared.Fields[list]
+	if !declared.Field(e.name).Alone || !is(e.value, yaml.ScalarNode) || !steps.SQL.WritesRows(e.value.Value) {
+		return fields
+	}
+	op.Transaction = &plan.Transaction{Steps: []*plan.Step{r.step(op, fields, r.offset(e.key))}, Implied: true}
+	return entries{{steps.Name, e.key, e.value}}
 }
 
 func (r *reader) isolation(t plan.Text) string {
