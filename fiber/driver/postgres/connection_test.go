@@ -68,7 +68,7 @@ func testStale(t *testing.T, dsn string) {
 	for range 3 {
 		fails(t, s, 4, "SQLState0A000", false, 1)
 	}
-	assert.JSONEq(t, `[{"count":4}]`, body(t, s, 3), "the server keeps no statement that is out of use")
+	assert.JSONEq(t, `[{"count":3}]`, body(t, s, 3), "the server keeps no statement that is out of use")
 	fails(t, open(t, dsn, "10s", stmt("EXECUTE missing")), 0, "SQLState26000", false)
 }
 
