@@ -12,7 +12,7 @@ params:
   transactions: 10000
   clients: 4
   level: serializable
-  tries: 30
+  tries: 200
 
 scenarios:
   default:

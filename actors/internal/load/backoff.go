@@ -9,7 +9,7 @@ import (
 
 const (
 	firstBackoff, maxBackoff           = 100 * time.Millisecond, 10 * time.Second
-	firstConflictWait, maxConflictWait = 4 * time.Millisecond, time.Second
+	firstConflictWait, maxConflictWait = 4 * time.Millisecond, 100 * time.Millisecond
 )
 
 // backoff gives the waits between the tries of one op. The zero value is ready.
