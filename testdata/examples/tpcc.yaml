@@ -12,7 +12,7 @@ params:
   transactions: 10000
   clients: 4
   level: serializable
-  tries: 200
+  tries: 30
 
 scenarios:
   default:

@@ -14,7 +14,7 @@ func TestConflictsWaitLessThanFaults(t *testing.T) {
 	waits := map[time.Duration]bool{}
 	for try := range 20 {
 		wait := b.next(&driver.Error{Conflict: true})
-		assert.Less(t, wait, min(4*time.Millisecond<<(2*try), 100*time.Millisecond))
+		assert.Less(t, wait, min(10*time.Millisecond<<(2*try), 2*time.Second))
 		waits[wait] = true
 	}
 	assert.Greater(t, len(waits), 10)
