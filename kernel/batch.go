@@ -52,15 +52,18 @@ func (b *Batch) Uint64s(column int) []uint64 {
 	return view[uint64](b, column, func(t Type) bool { return t.IsUnsigned() || t == Bool })
 }
 
-// Int64s views a column of a signed type up to i64, and is nil for another type.
-func (b *Batch) Int64s(column int) []int64 { return view[int64](b, column, Type.IsSigned) }
+// Int64s views a column of a signed type up to i64, and is nil for another type. It also views timestamps as
+// microseconds since 1970, dates as days since 1970, and decimals with their point left out.
+func (b *Batch) Int64s(column int) []int64 {
+	return view[int64](b, column, func(t Type) bool { return t.IsSigned() || value.Type(t).IsLogical() })
+}
 
 // Float64s views a column of f64, and is nil for another type.
 func (b *Batch) Float64s(column int) []float64 {
 	return view[float64](b, column, func(t Type) bool { return t == F64 })
 }
 
-// Bits views a column of any number up to 64 bits, or of bool, and is nil for another type. A signed integer is
+// Bits views a column of a type for which [Type.IsWord] holds, and is nil for another type. A signed integer is
 // sign-extended, and a float is its IEEE 754 bits, at its own width.
 func (b *Batch) Bits(column int) []uint64 { return view[uint64](b, column, Type.IsWord) }
 
@@ -72,7 +75,8 @@ func (b *Batch) Nones(column int) []bool {
 	return nil
 }
 
-// Bytes views one cell of a str, bytes or json column, or a vector's little-endian elements. It is nil for a number.
+// Bytes views one cell of a str, bytes or json column, a uuid's 16 bytes, a list of text as a JSON array, or a vector's
+// little-endian elements. It is nil for a word.
 func (b *Batch) Bytes(column, row int) []byte {
 	c := b.core().Columns()[column]
 	if len(c.None) == 0 && !c.Type.IsWord() && c.Type != value.Dyn {

@@ -28,7 +28,26 @@ const (
 	JSON   = Type(value.JSON)
 	Handle = Type(value.Handle)
 	Dyn    = Type(value.Dyn)
+
+	Timestamp = Type(value.Timestamp)
+	Date      = Type(value.Date)
+	UUID      = Type(value.UUID)
+	// StrList is vec_str, a list of text.
+	StrList = Type(value.StrList)
 )
+
+// Decimal is the type decimal(precision,scale). Unless the precision is from 1 to 18, and the scale from 0 to the precision,
+// it is the type of None.
+func Decimal(precision, scale int) Type { return Type(value.Decimal(precision, scale)) }
+
+// IsDecimal reports whether t is a decimal of any precision and scale.
+func (t Type) IsDecimal() bool { return value.Type(t).IsDecimal() }
+
+// Precision is the number of digits of a decimal, and 0 for other types.
+func (t Type) Precision() int { return value.Type(t).Precision() }
+
+// Scale is the number of digits after a decimal's point, and 0 for other types.
+func (t Type) Scale() int { return value.Type(t).Scale() }
 
 // String is the keyword, such as u64 or vec_f32.
 func (t Type) String() string { return value.Type(t).String() }
@@ -45,16 +64,16 @@ func (t Type) IsUnsigned() bool { return value.Type(t).IsUnsigned() }
 // IsFloat reports whether t is f16, f32 or f64.
 func (t Type) IsFloat() bool { return value.Type(t).IsFloat() }
 
-// IsVector reports whether t is one of the vec_ types.
+// IsVector reports whether t is a vector of numbers.
 func (t Type) IsVector() bool { return value.Type(t).IsVector() }
 
 // IsRegister reports whether t is a view of a 16-byte register.
 func (t Type) IsRegister() bool { return value.Type(t).IsRegister() }
 
-// IsWord reports whether t is bool or a number of up to 64 bits, whose columns [Batch.Bits] views.
+// IsWord reports whether t is bool, a time, a decimal or another number of up to 64 bits, whose columns [Batch.Bits] views.
 func (t Type) IsWord() bool { return value.Type(t).IsWord() }
 
-// Size is the width in bytes of a number or a bool, and 0 for other types.
+// Size is the width in bytes of an integer, a float or a bool, and 0 for other types.
 func (t Type) Size() int { return value.Type(t).Size() }
 
 // Elem is the type of a vector's elements or of a register's lanes. For other types it is the type of None.

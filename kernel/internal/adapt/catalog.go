@@ -11,6 +11,8 @@ func InGraph(from, to value.Type) bool {
 	switch {
 	case from == to || to == value.Dyn:
 		return true
+	case from.IsLogical() || to.IsLogical():
+		return logicalInGraph(from, to)
 	case from.IsRegister():
 		return to.IsRegister()
 	case from.IsVector() && to.IsVector():
@@ -34,6 +36,8 @@ func Boundary(from, to value.Type) bool {
 	switch {
 	case from == to || from == value.Dyn || to == value.Dyn:
 		return true
+	case from.IsLogical() || to.IsLogical():
+		return logicalBoundary(from, to)
 	case from.IsRegister():
 		return to.IsRegister()
 	case isScalar(from):
@@ -59,5 +63,6 @@ func isEncoding(t value.Type) bool { return isText(t) || t == value.Bytes }
 
 // sameSpan reports whether a conversion in the catalog only gives the bytes another type.
 func sameSpan(from, to value.Type) bool {
-	return from.IsRegister() || from == value.JSON && to == value.Str || !from.IsWord() && !isText(from) && to == value.Bytes
+	return from.IsRegister() || from == value.JSON && to == value.Str || from == value.StrList ||
+		!from.IsWord() && !isText(from) && to == value.Bytes
 }

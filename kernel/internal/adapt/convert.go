@@ -5,15 +5,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 var (
 	errNoConversion = errors.New("there is no such conversion")
-	errRange        = errors.New("it is out of range")
+	errRange        = decimal.ErrRange
 	errNotFinite    = errors.New("it is not finite")
 	errNotInteger   = errors.New("it is not an integer")
-	errNotNumber    = errors.New("it is not a number")
+	errNotNumber    = decimal.ErrNotNumber
 	errNotBool      = errors.New("it is not true or false")
 	errNotHex       = errors.New("it is not pairs of hex digits")
 	errNotArray     = errors.New("it is not a JSON array")
@@ -88,7 +89,7 @@ func (e *RefusalError) WithoutText() string {
 	switch {
 	case e.from == value.Str:
 		return e.message("text")
-	case e.from == value.JSON && strings.ContainsAny(e.shown, `[{"`):
+	case e.from == value.StrList || e.from == value.JSON && strings.ContainsAny(e.shown, `[{"`):
 		return e.message("JSON")
 	default:
 		return e.Error()

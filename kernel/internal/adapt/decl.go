@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -24,6 +25,23 @@ func body(from, to value.Type) fn.Body {
 	switch {
 	case from.IsInteger() && to.IsInteger() && from.IsWord() && to.IsWord() && !InGraph(from, to):
 		return narrowingBody(from, to)
+	case from == value.F64 && to.IsDecimal():
+		return fn.Try1(func(x float64) (int64, error) {
+			n, err := decimal.FromFloat(x, to)
+			if err != nil {
+				return 0, mismatch(value.OfF64(x), to, err)
+			}
+			return n, nil
+		})
+	case from != to && from.IsWord() && to.IsWord() && (from.IsLogical() || to.IsLogical()):
+		return fn.Try1(func(w uint64) (uint64, error) {
+			v := value.Value{Type: from, Word: w}
+			w, err := logicalToWord(v, to)
+			if err != nil {
+				return 0, mismatch(v, to, err)
+			}
+			return w, nil
+		})
 	case from == to || from == value.Dyn || to == value.Dyn || !from.IsWord() || !InGraph(from, to):
 		return checkedBody(to)
 	case to.IsWord():

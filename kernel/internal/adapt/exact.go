@@ -33,6 +33,8 @@ func Whole(v value.Value, to value.Type) (value.Value, error) {
 // keeps reports whether out, which Convert made of v, has the same numbers.
 func keeps(v, out value.Value) bool {
 	switch from, to := v.Type, out.Type; {
+	case from.IsLogical() || to.IsLogical():
+		return keepsLogical(v, out)
 	case from == value.Bytes:
 		return to != value.Bool || v.Span[0] <= 1
 	case isText(from):

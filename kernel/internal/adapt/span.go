@@ -18,6 +18,10 @@ func appendSpan(dst []byte, v value.Value, to value.Type) ([]byte, error) {
 	switch from := v.Type; {
 	case sameSpan(from, to):
 		return append(dst, v.Span...), nil
+	case to == value.UUID:
+		return appendUUID(dst, v)
+	case to == value.StrList:
+		return appendStrList(dst, v)
 	case to == value.Bytes && from.IsWord():
 		return appendLittleEndian(dst, v.Word, from), nil
 	case to == value.Bytes:
@@ -94,17 +98,26 @@ func appendVector(dst []byte, v value.Value, to value.Type) ([]byte, error) {
 	return dst, nil
 }
 
-func appendParsedVector(dst []byte, v value.Value, elem value.Type) ([]byte, error) {
+// jsonArray gives the canonical text of the array that a str or a json holds.
+func jsonArray(v value.Value) (string, error) {
 	array := v.Span
 	if v.Type == value.Str {
 		parsed, err := jsontext.AppendCanonical(nil, strings.TrimSpace(array))
 		if err != nil {
-			return nil, fmt.Errorf("%w: %w", errNotArray, err)
+			return "", fmt.Errorf("%w: %w", errNotArray, err)
 		}
 		array = value.View(parsed)
 	}
 	if !strings.HasPrefix(array, "[") {
-		return nil, errNotArray
+		return "", errNotArray
+	}
+	return array, nil
+}
+
+func appendParsedVector(dst []byte, v value.Value, elem value.Type) ([]byte, error) {
+	array, err := jsonArray(v)
+	if err != nil {
+		return nil, err
 	}
 	i := 0
 	for text := range jsontext.Elements(array) {
@@ -125,7 +138,7 @@ func atElement(i int, err error) error { return fmt.Errorf("element %d: %w", i, 
 // appendWide converts to u128 or i128.
 func appendWide(dst []byte, v value.Value, to value.Type) ([]byte, error) {
 	if v.Type == value.Bytes {
-		return append(dst, v.Span...), checkWidth(v.Span, to)
+		return append(dst, v.Span...), checkLength(v.Span, to.Size())
 	}
 	n, err := toBig(v)
 	if err != nil {
@@ -141,6 +154,9 @@ func toBig(v value.Value) (*big.Int, error) {
 	case v.Type == value.JSON:
 		text, _ := unquote(strings.TrimSuffix(v.Span, ".0"))
 		return parseWide(strings.TrimSpace(text))
+	case v.Type.IsLogical():
+		w, err := logicalToWord(v, value.I64)
+		return big.NewInt(int64(w)), err
 	case !v.Type.IsFloat():
 		return v.BigInt(), nil
 	case !value.IsFinite(v.Float()):

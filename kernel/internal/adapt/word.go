@@ -13,6 +13,8 @@ import (
 // toWord converts a scalar or an encoding to a word type.
 func toWord(v value.Value, to value.Type) (uint64, error) {
 	switch from := v.Type; {
+	case from.IsLogical() || to.IsLogical():
+		return logicalToWord(v, to)
 	case from.IsFloat():
 		return floatToWord(v.Float(), to)
 	case from.IsWord():
@@ -88,7 +90,7 @@ func wideToWord(n *big.Int, to value.Type) (uint64, error) {
 }
 
 func bytesToWord(span string, to value.Type) (uint64, error) {
-	if err := checkWidth(span, to); err != nil {
+	if err := checkLength(span, to.Size()); err != nil {
 		return 0, err
 	}
 	if to == value.Bool {
@@ -97,9 +99,9 @@ func bytesToWord(span string, to value.Type) (uint64, error) {
 	return value.FromLittleEndian(to, span).Word, nil
 }
 
-func checkWidth(span string, to value.Type) error {
-	if len(span) != to.Size() {
-		return fmt.Errorf("its length is %d, not %d", len(span), to.Size())
+func checkLength(span string, size int) error {
+	if len(span) != size {
+		return fmt.Errorf("its length is %d, not %d", len(span), size)
 	}
 	return nil
 }

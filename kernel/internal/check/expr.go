@@ -113,7 +113,8 @@ func (c *checker) interpolate(e *env, x *syntax.Interpolation) graph.Ref {
 	return c.apply(text.Interpolation(x.Text), x.Pos, holes...)
 }
 
-// cast makes an automatic conversion, or one that is checked when it runs: between integers, or from text to a number.
+// cast makes an automatic conversion, or one that is checked when it runs: between integers, from text to a number, or
+// to or from a logical type.
 func (c *checker) cast(e *env, x *syntax.Cast) graph.Ref {
 	ref := c.signedBeside(c.expr(e, readAs(x.Type, x.Operand)), x.Type).ref
 	switch {
@@ -122,7 +123,7 @@ func (c *checker) cast(e *env, x *syntax.Cast) graph.Ref {
 	case ref.Type() == value.Str && (x.Type.IsInteger() || x.Type.IsFloat()):
 		c.checkRoundTrip(e, ref, x)
 		return c.coerce(ref, x.Type, x.Pos)
-	case ref.Type().IsInteger() && x.Type.IsInteger():
+	case ref.Type().IsInteger() && x.Type.IsInteger(), ref.Type().IsLogical() || x.Type.IsLogical():
 		return c.coerce(ref, x.Type, x.Pos)
 	default:
 		return c.connect(ref, x.Type, x.Pos)

@@ -27,7 +27,7 @@ type Signature struct {
 	Results []value.Type
 }
 
-var paramPattern = regexp.MustCompile(`(const )?(\w+): (\w+)(\.\.\.)?(?: = ("[^"]*"|[^,)]+))?`)
+var paramPattern = regexp.MustCompile(`(const )?(\w+): (\w+(?:\(\d+,\d+\))?)(\.\.\.)?(?: = ("[^"]*"|[^,)]+))?`)
 
 // Signature parses the declaration's signature. A malformed one is a fault in pdrun, and panics.
 func (d *Decl) Signature() Signature {
@@ -40,7 +40,10 @@ func (d *Decl) Signature() Signature {
 		}
 		sig.Params = append(sig.Params, p)
 	}
-	for keyword := range strings.SplitSeq(strings.Trim(results, "()"), ", ") {
+	if several, ok := strings.CutPrefix(results, "("); ok {
+		results = strings.TrimSuffix(several, ")")
+	}
+	for keyword := range strings.SplitSeq(results, ", ") {
 		sig.Results = append(sig.Results, d.portType(strings.TrimSuffix(keyword, "...")))
 	}
 	return sig

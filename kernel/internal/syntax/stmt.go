@@ -206,6 +206,9 @@ func (p *parser) typeKeyword() value.Type {
 	if p.tok.kind != identifier {
 		fail(p.unexpected("a type"))
 	}
+	if p.tok.is("decimal") {
+		return p.decimalType()
+	}
 	t, ok := value.ParseType(p.tok.text)
 	if !ok {
 		fail(unknownType(p.pos(), p.tok.text))
@@ -214,11 +217,30 @@ func (p *parser) typeKeyword() value.Type {
 	return t
 }
 
+// decimalType reads decimal(p,s), or decimal(p) for one without a fraction.
+func (p *parser) decimalType() value.Type {
+	pos := p.pos()
+	p.advance()
+	var sizes [2]int
+	for i, before := range [...]string{"(", ","} {
+		if p.accept(before) && p.tok.kind == number && p.tok.value.Type == value.U64 {
+			sizes[i] = int(min(p.tok.value.Word, value.MaxPrecision+1))
+			p.advance()
+		}
+	}
+	t := value.Decimal(sizes[0], sizes[1])
+	if t == value.None || !p.accept(")") {
+		fail(pos.Errorf("a decimal has from 1 to %d digits, and no more than those after the point", value.MaxPrecision).
+			WithHint("write decimal(12,2) for 12 digits, of which 2 follow the point"))
+	}
+	return t
+}
+
 var (
 	retiredTypes = map[string]string{"String": "str", "Str": "str", "Json": "json", "Ext": "ext"}
 	foreignTypes = map[string]string{
 		"string": "str", "text": "str", "int": "u64", "uint64": "u64", "int64": "i64", "float": "f64", "float64": "f64",
-		"double": "f64", "boolean": "bool", "any": "dyn",
+		"double": "f64", "boolean": "bool", "any": "dyn", "numeric": "decimal", "datetime": "timestamp", "timestamptz": "timestamp",
 	}
 )
 
@@ -226,7 +248,7 @@ func unknownType(pos diag.Pos, word string) *diag.Error {
 	if keyword, ok := retiredTypes[word]; ok {
 		return pos.Errorf("`%s` is no longer a type keyword; write `%s`", word, keyword)
 	}
-	hint := diag.Suggest(word, value.Keywords())
+	hint := diag.Suggest(word, append(value.Keywords(), "decimal"))
 	if keyword, ok := foreignTypes[word]; ok {
 		hint = "did you mean '" + keyword + "'?"
 	}

@@ -16,8 +16,16 @@ func AppendDisplay(dst []byte, v Value) []byte {
 	switch t := v.Type; {
 	case t == None:
 		return dst
-	case t == Str || t == JSON:
+	case t == Str || t == JSON || t == StrList:
 		return append(dst, v.Span...)
+	case t == Timestamp:
+		return AppendTimestamp(dst, int64(v.Word))
+	case t == Date:
+		return AppendDate(dst, int64(v.Word))
+	case t.IsDecimal():
+		return AppendDecimal(dst, int64(v.Word), t.Scale())
+	case t == UUID:
+		return AppendUUID(dst, v.Span)
 	case t.IsFloat():
 		return AppendFloat(dst, v.Shown(), 64)
 	case t == Bool:
@@ -52,7 +60,7 @@ func AppendJSON(dst []byte, v Value) []byte {
 		return append(AppendEscaped(append(dst, '"'), v.Span), '"')
 	case t.IsFloat():
 		return AppendJSONFloat(dst, v.Shown())
-	case t.IsWord() || t == JSON:
+	case t.IsWord() && !t.IsTime() || t == JSON || t == StrList:
 		return AppendDisplay(dst, v)
 	case t == Ext:
 		return appendJSONExt(dst, v)

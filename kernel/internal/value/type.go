@@ -1,11 +1,14 @@
 // Package value holds the types of the language and their two storage classes: a word, or a span of bytes.
 //
-// Integers up to 64 bits, floats and bool are words. Signed integers are sign-extended; f16 and f32 are their bit
+// Integers up to 64 bits, floats, times, decimals and bool are words. Signed integers are sign-extended; f16 and f32 are their bit
 // patterns. All else is a span: text, bytes, compact JSON text, and the little-endian bytes of 128-bit integers,
 // registers and vector elements. So a slot or a column never needs to box anything.
 package value
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Type is the type of a port.
 type Type uint8
@@ -24,12 +27,23 @@ const (
 	F16
 	F32
 	F64
-	Bool
+	// Timestamp is signed microseconds since 1970, and Date is signed days.
+	Timestamp
+	Date
+	firstDecimal
+)
+
+// The types after the decimals. Bool is the last of the words.
+const (
+	Bool Type = firstDecimal + decimalTypes + iota
 	U128
 	I128
 	Str
 	Bytes
 	JSON
+	UUID
+	// StrList is a list of text. Its span is a compact JSON array of strings.
+	StrList
 	VecF16
 	VecF32
 	VecF64
@@ -50,19 +64,23 @@ const (
 	Dyn
 )
 
-var keywords = [...]string{
-	"none", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f16", "f32", "f64", "bool", "u128", "i128",
-	"str", "bytes", "json", "vec_f16", "vec_f32", "vec_f64", "vec_i8", "vec_i16", "vec_i32", "vec_i64",
-	"reg128", "reg_i8x16", "reg_i16x8", "reg_i32x4", "reg_i64x2", "reg_f16x8", "reg_f32x4", "reg_f64x2",
-	"ext", "handle", "dyn",
-}
+var keywords = func() []string {
+	names := []string{"none", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f16", "f32", "f64", "timestamp", "date"}
+	for t := firstDecimal; t < Bool; t++ {
+		names = append(names, fmt.Sprintf("decimal(%d,%d)", t.Precision(), t.Scale()))
+	}
+	return append(names, "bool", "u128", "i128", "str", "bytes", "json", "uuid", "vec_str",
+		"vec_f16", "vec_f32", "vec_f64", "vec_i8", "vec_i16", "vec_i32", "vec_i64",
+		"reg128", "reg_i8x16", "reg_i16x8", "reg_i32x4", "reg_i64x2", "reg_f16x8", "reg_f32x4", "reg_f64x2",
+		"ext", "handle", "dyn")
+}()
 
-// Keywords lists the type keywords in the order of the constants, from U8.
-func Keywords() []string { return slices.Clone(keywords[U8:]) }
+// Keywords lists the type keywords in the order of the constants, from U8, without the decimals.
+func Keywords() []string { return slices.Concat(keywords[U8:firstDecimal], keywords[Bool:]) }
 
-// ParseType finds the type with the given keyword.
+// ParseType finds the type with the given keyword. That of a decimal has no spaces, as in decimal(12,2).
 func ParseType(keyword string) (Type, bool) {
-	i := slices.Index(keywords[:], keyword)
+	i := slices.Index(keywords, keyword)
 	return Type(max(i, 0)), i > 0
 }
 
@@ -83,13 +101,16 @@ func (t Type) IsInteger() bool { return t.IsUnsigned() || t.IsSigned() }
 // IsFloat reports whether t is f16, f32 or f64.
 func (t Type) IsFloat() bool { return t >= F16 && t <= F64 }
 
-// IsVector reports whether t is one of the vec_ types.
+// IsLogical reports whether t gives a meaning to its word or span that is not that of a machine's number or of text.
+func (t Type) IsLogical() bool { return t >= Timestamp && t < Bool || t == UUID || t == StrList }
+
+// IsVector reports whether t is a vector of numbers.
 func (t Type) IsVector() bool { return t >= VecF16 && t <= VecI64 }
 
 // IsRegister reports whether t is a view of a 16-byte register.
 func (t Type) IsRegister() bool { return t >= Reg128 && t <= RegF64 }
 
-var elems = [len(keywords)]Type{
+var elems = [Dyn + 1]Type{
 	VecF16: F16, VecF32: F32, VecF64: F64, VecI8: I8, VecI16: I16, VecI32: I32, VecI64: I64,
 	RegI8: I8, RegI16: I16, RegI32: I32, RegI64: I64, RegF16: F16, RegF32: F32, RegF64: F64,
 }
@@ -97,9 +118,9 @@ var elems = [len(keywords)]Type{
 // Elem is the type of a vector's elements or of a register's lanes, and None for other types.
 func (t Type) Elem() Type { return elems[t] }
 
-var sizes = [len(keywords)]uint8{
+var sizes = [Dyn + 1]uint8{
 	U8: 1, I8: 1, Bool: 1, U16: 2, I16: 2, F16: 2, U32: 4, I32: 4, F32: 4, U64: 8, I64: 8, F64: 8, U128: 16, I128: 16,
 }
 
-// Size is the width in bytes of a number or a bool, and 0 for other types.
+// Size is the width in bytes of an integer, a float or a bool, and 0 for other types.
 func (t Type) Size() int { return int(sizes[t]) }
