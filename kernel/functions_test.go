@@ -46,6 +46,7 @@ func familyExamples() []string {
 		"height := simplex_2d(cycle, 7, 42, 0.05)",
 		`order := printf("ORD-{:06}", cycle)`,
 		`plan := weighted_strings(hash(cycle), "free:50;plus:30;team:20")`,
+		"visits := poisson(cycle, 4.5)",
 		"at := to_timestamp(1700000000000 + cycle * 60000)",
 		"token := to_hex(bytes_from_hash(cycle, 4))",
 		`doc := json_object(json_with("id", cycle), json_with("tags", json_array("a", cycle)))`,

@@ -28,8 +28,9 @@ func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed boo
 	if decl == nil || e.unit == c.standard {
 		decl = library.Lookup(x.Text)
 	}
-	// A module that hides a function may still call that function.
-	if m, u := e.unit.find(x.Text); m != nil && (decl == nil || !e.expands(m) && e.unit != c.standard) {
+	if m, u, failed := c.moduleFor(e, x, decl); failed {
+		return nil, false
+	} else if m != nil {
 		return c.expand(e, x, m, u), true
 	}
 	if decl != nil {
@@ -41,13 +42,6 @@ func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed boo
 			results = append(results, graph.Ref{Node: ref.Node, Port: port})
 		}
 		return results, c.signature(decl).Results[0] == fn.Any
-	}
-	if e.unit != c.standard {
-		if m, u, failed := c.findModule(x); failed {
-			return nil, false
-		} else if m != nil {
-			return c.expand(e, x, m, u), true
-		}
 	}
 	if controlSignatures[x.Text] != "" {
 		return valid(c.controlCall(e, x)), false

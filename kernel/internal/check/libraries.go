@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -20,6 +21,48 @@ type libraryFile struct {
 	stmts []syntax.Stmt
 	unit  *unit
 	errs  []error
+}
+
+// moduleFor gives the module that a call means, if any. decl is the function of that name, or nil. A module of the
+// same source hides any function, and one in another file hides only a function that was added to Polydat's.
+func (c *checker) moduleFor(e *env, x *syntax.Call, decl *fn.Decl) (m *syntax.Module, u *unit, failed bool) {
+	if e.unit == c.standard && decl != nil {
+		return nil, nil, false
+	}
+	m, u = e.unit.find(x.Text)
+	if m == nil && e.unit != c.standard && (decl == nil || decl.Added) {
+		m, u, failed = c.findModule(x)
+	}
+	switch {
+	case m == nil || decl == nil:
+	case e.expands(m): // A module that hides a function may still call that function.
+		return nil, nil, false
+	case isBinding(m) && !standsIn(m, x):
+		return nil, nil, false
+	case isBinding(m):
+		c.warn(x.Errorf("this calls the binding '%s' of %s, not the built-in function", x.Text, m.File.Name).
+			WithHint("rename that binding to call the function"))
+	}
+	return m, u, failed
+}
+
+// isBinding reports whether export made the module, which then has no text of its own.
+func isBinding(m *syntax.Module) bool { return m.Size == 0 }
+
+// standsIn reports whether a call could mean a binding were there no function of its name. A neighbouring program's
+// column, such as 'len := len(name)', does not pass.
+func standsIn(m *syntax.Module, x *syntax.Call) bool {
+	callsItself := func(stmt syntax.Stmt) bool {
+		return slices.ContainsFunc(syntax.All[*syntax.Call](boundValue(stmt)), func(c *syntax.Call) bool { return c.Text == x.Text })
+	}
+	return len(x.Args) == len(m.Params) && !slices.ContainsFunc(m.Body, callsItself)
+}
+
+func boundValue(stmt syntax.Stmt) syntax.Expr {
+	if s, ok := stmt.(*syntax.Unpack); ok {
+		return s.Value
+	}
+	return stmt.(*syntax.Binding).Value
 }
 
 // findModule searches the program's directory and then each library directory: first the file of that name, then the

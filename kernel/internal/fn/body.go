@@ -158,6 +158,24 @@ func Try2[A, B Arg, R Word](body func(A, B) (R, error)) Body {
 	}}
 }
 
+// Try3 is Try1 for three arguments.
+//
+//go:noinline
+func Try3[A, B, C Arg, R Word](body func(A, B, C) (R, error)) Body {
+	loop := tryLoop(func(in []*value.Column, i int) (uint64, error) {
+		x, err := body(cell[A](in[0], i), cell[B](in[1], i), cell[C](in[2], i))
+		return toWord(x), err
+	})
+	return Body{NewColumns: loop, Bind: func(in, out []Slot) Step {
+		a, b, c, r := in[0], in[1], in[2], out[0]
+		return func(f *Frame) error {
+			x, err := body(load[A](f, a), load[B](f, b), load[C](f, c))
+			f.Words[r] = toWord(x)
+			return err
+		}
+	}}
+}
+
 // Text1 makes a body that appends a span to dst, and leaves alone what dst already holds.
 //
 //go:noinline

@@ -52,6 +52,9 @@ type Decl struct {
 	Doc    string
 	Traits Traits
 	Origin Origin
+	// Added marks a function that Polydat lacks. A program may have a module of that name in another file, so the
+	// function is looked for after those.
+	Added bool
 	// Unnamed says that source cannot call the function by its name, so that a failure leaves the name out.
 	Unnamed bool
 	// Fraction says that the first wire lies between 0 and 1, so that an integer there is a mistake.
@@ -67,6 +70,14 @@ type Decl struct {
 	// Shape, if set, gives the port types of a call that Sig can only describe loosely. It gets the types of the wire
 	// arguments and the number of constants; each argument is then converted to its type in wires.
 	Shape func(args []value.Type, consts int) (wires, results []value.Type, err error)
+}
+
+// Added marks each of the declarations as one that Polydat lacks.
+func Added(decls []Decl) []Decl {
+	for i := range decls {
+		decls[i].Added = true
+	}
+	return decls
 }
 
 // Family is a group of functions, and a section of the reference page.

@@ -21,6 +21,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/library/convert"
 	"github.com/pdrun/pdrun/kernel/internal/library/datetime"
 	"github.com/pdrun/pdrun/kernel/internal/library/diagnostic"
+	"github.com/pdrun/pdrun/kernel/internal/library/draws"
 	"github.com/pdrun/pdrun/kernel/internal/library/encoding"
 	"github.com/pdrun/pdrun/kernel/internal/library/files"
 	"github.com/pdrun/pdrun/kernel/internal/library/floats"
@@ -52,6 +53,7 @@ func Families() []fn.Family {
 		noise.Family(),
 		text.Family(),
 		weighted.Family(),
+		draws.Family(),
 		datetime.Family(),
 		binary.Family(),
 		jsonfn.Family(),

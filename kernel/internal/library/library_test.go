@@ -50,3 +50,9 @@ func TestStandardModulesAreEmbedded(t *testing.T) {
 	}
 	assert.Contains(t, texts["standard/hex_id.polydat"], "hex_id(input: u64, bound: u64)")
 }
+
+// A new function without the mark would take calls away from the modules that users already have.
+func TestOnlyPolydatsFunctionsComeBeforeModuleFiles(t *testing.T) {
+	first := slices.DeleteFunc(Names(), func(name string) bool { return Lookup(name).Added })
+	assert.Len(t, first, 358, "set Added in the declaration of a new function")
+}

@@ -10,6 +10,7 @@ func textSamples() samples {
 		"format_u64":            {with(2), with(10), with(16), with(36).refused("radix")},
 		"format_f64":            {with(0), with(2)},
 		"zero_pad_u64":          {with(0), with(10), with(30)},
+		"len":                   {with().on(value.Str), with().on(value.Bytes), with().on(value.VecF32)},
 		"const_str":             {with("text")},
 		"char_buf":              {with("a-z").small(40), with("a-cé").small(40), with("a-z_-.").refused("backward")},
 		"combinations":          {with("A-Z;A-Z;-;0-9;0-9")},

@@ -9,7 +9,7 @@ import (
 
 // Family declares the functions.
 func Family() fn.Family {
-	return fn.Family{Name: "Text", Decls: slices.Concat(formatters(), generators(), wording())}
+	return fn.Family{Name: "Text", Decls: slices.Concat(formatters(), generators(), wording(), editors())}
 }
 
 func formatters() []fn.Decl {

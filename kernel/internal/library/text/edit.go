@@ -1,0 +1,94 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/jsontext"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+func editors() []fn.Decl {
+	return fn.Added([]fn.Decl{
+		{
+			Name: "len", Sig: "(input: any) -> u64", Build: length,
+			Doc: "Counts the characters (code points) of text, the bytes of bytes, or the items of a list, vector or JSON array.",
+		},
+		{
+			Name: "substr", Sig: "(input: str, start: u64, length: u64 = 0xFFFFFFFF) -> str", Body: fn.General(substr),
+			Doc: "Gives up to length characters from start, which counts from 0; without a length, all the rest.",
+		},
+		{
+			Name: "replace", Sig: "(input: str, old: str, new: str) -> str", Body: fn.General(replace),
+			Doc: "Replaces each occurrence of the plain text old, from the left; an empty old changes nothing.",
+		},
+	})
+}
+
+func length(c *fn.Call) (fn.Body, error) {
+	switch t := c.Wires[0]; t {
+	case value.Str:
+		return fn.Map1(func(s string) uint64 { return uint64(utf8.RuneCountInString(s)) }), nil
+	case value.JSON, value.Dyn:
+	default:
+		if _, err := count(value.Value{Type: t}); err != nil {
+			return fn.Body{}, err
+		}
+	}
+	return fn.General(func(r *fn.Row) error {
+		n, err := count(r.Arg(0))
+		r.SetWord(0, uint64(n))
+		return err
+	}), nil
+}
+
+func count(v value.Value) (n int, err error) {
+	switch {
+	case v.Type == value.Str:
+		return utf8.RuneCountInString(v.Span), nil
+	case v.Type == value.Bytes:
+		return len(v.Span), nil
+	case v.Type.IsVector():
+		return len(v.Span) / v.Type.Elem().Size(), nil
+	case v.Type == value.JSON && strings.HasPrefix(v.Span, "["):
+		for range jsontext.Elements(v.Span) {
+			n++
+		}
+		return n, nil
+	default:
+		return 0, fmt.Errorf("%w: only text, bytes, a list, a vector or a JSON array has a length, not this %s", value.ErrTypeMismatch, v.Type)
+	}
+}
+
+func substr(r *fn.Row) error {
+	s := r.Arg(0).Span
+	s = s[offsetOf(s, r.Word(1)):]
+	return r.SetSpan(0, append(r.Buffer(0), s[:offsetOf(s, r.Word(2))]...))
+}
+
+// offsetOf is where character n starts, or the end of s.
+func offsetOf(s string, n uint64) int {
+	if n < uint64(len(s)) {
+		for at := range s {
+			if n == 0 {
+				return at
+			}
+			n--
+		}
+	}
+	return len(s)
+}
+
+func replace(r *fn.Row) error {
+	dst, rest, old, with := r.Buffer(0), r.Arg(0).Span, r.Arg(1).Span, r.Arg(2).Span
+	for old != "" && len(dst) <= value.MaxSize {
+		before, after, found := strings.Cut(rest, old)
+		if !found {
+			break
+		}
+		dst, rest = append(append(dst, before...), with...), after
+	}
+	return r.SetSpan(0, append(dst, rest...))
+}
