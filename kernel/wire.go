@@ -33,9 +33,11 @@ type Wire struct {
 	Kind Kind
 	// Volatile says that every read evaluates the wire again.
 	Volatile bool
+	// Nullable says that the wire may be None, as may any that a host can write. If it is false, the wire never is.
+	Nullable bool
 }
 
-func wireOf(w core.Wire) Wire { return Wire{w.Name, Type(w.Type), Kind(w.Kind), w.Volatile} }
+func wireOf(w core.Wire) Wire { return Wire{w.Name, Type(w.Type), Kind(w.Kind), w.Volatile, w.Nullable} }
 
 func wiresOf(wires []core.Wire) []Wire {
 	all := make([]Wire, len(wires))

@@ -33,6 +33,9 @@ func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed boo
 	} else if m != nil {
 		return c.expand(e, x, m, u), true
 	}
+	if decl != nil && decl.OfRow {
+		return valid(c.draw(e, x, decl)), false
+	}
 	if decl != nil {
 		ref := c.function(e, x, decl)
 		if !ref.OK() {

@@ -40,6 +40,9 @@ type Outer interface {
 	Volatile(name string) bool
 	// Definition is a visible wire in the graph that declares it.
 	Definition(name string) graph.Ref
+	// Param is the closest wire of a name that is neither computed nor captured from a reply, if there is one. Hidden
+	// says that a closer wire is either.
+	Param(name string) (ref graph.Ref, hidden bool)
 	// Names lists the visible wires, for spelling hints.
 	Names() []string
 }
@@ -102,6 +105,8 @@ type checker struct {
 	traversals []*Traversal
 	cursors    []*syntax.Cursor
 	unfolded   []unfolded
+	// seedExtern is the seed of a program that declares none.
+	seedExtern *graph.Node
 
 	// A nested graph stands in the env around of its parent, and captures what it reads there. The elements are those
 	// of the traversals that it lies in.
@@ -125,12 +130,48 @@ type checker struct {
 
 // Program checks the statements of a program. The result is nil if there are errors.
 func Program(stmts []syntax.Stmt, config Config) (program *Checked, warnings, errs []error) {
-	c := &checker{session: newSession(config), top: newEnv(newUnit(stmts)), copies: map[*graph.Node]*graph.Node{}}
-	c.graph.Stanza = c.Stanza
-	if c.run(func() { c.program(stmts) }); len(c.errs) == 0 {
+	c := checkProgram(stmts, config)
+	if inputs := c.inferredInputs(); inputs != nil {
+		c = checkProgram(append([]syntax.Stmt{inputs}, stmts...), config)
+	}
+	if len(c.errs) == 0 {
 		program = c.checked()
 	}
 	return program, inSourceOrder(c.warnings), inSourceOrder(c.errs)
+}
+
+func checkProgram(stmts []syntax.Stmt, config Config) *checker {
+	c := &checker{session: newSession(config), top: newEnv(newUnit(stmts)), copies: map[*graph.Node]*graph.Node{}}
+	c.graph.Stanza = c.Stanza
+	c.run(func() { c.program(stmts) })
+	return c
+}
+
+// inferredInputs is the input statement with which a program that has none must be checked again, or nil. Only at its
+// end is it known which coordinates the row's key is made of, and whether null is one.
+func (c *checker) inferredInputs() *syntax.Input {
+	if !c.infers || c.Strict {
+		return nil
+	}
+	var names []string
+	for _, d := range c.top.order {
+		if d.role == graph.CoordinateWire {
+			names = append(names, d.Text)
+		}
+	}
+	switch {
+	case c.nullIsCoordinate():
+		names = append(names, nullName)
+	case !c.draws || len(c.errs) > 0:
+		return nil
+	case len(names) == 0 && c.top.names["cycle"] == nil:
+		names = append(names, "cycle")
+	}
+	inputs := &syntax.Input{}
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		inputs.Slots = append(inputs.Slots, syntax.Slot{Name: syntax.Name{Text: name}, Type: value.U64})
+	}
+	return inputs
 }
 
 func (c *checker) program(stmts []syntax.Stmt) {
@@ -154,9 +195,8 @@ func (c *checker) statements(stmts []syntax.Stmt) {
 	if (c.Outer != nil || c.parent != nil) && c.top.names["cycle"] == nil {
 		c.coordinate(c.declare(c.top, syntax.Name{Text: "cycle"}, graph.CoordinateWire, nil), value.U64)
 	}
-	if c.parent == nil {
-		c.checkAssignments()
-	}
+	c.declareRow(stmts)
+	assignable := c.assignable()
 	for _, d := range c.top.order {
 		c.resolve(d, d.Pos)
 	}
@@ -172,6 +212,9 @@ func (c *checker) statements(stmts []syntax.Stmt) {
 		if s, ok := stmt.(*syntax.Traversal); ok {
 			c.traversal(s)
 		}
+	}
+	if c.parent == nil {
+		c.checkAssignments(assignable)
 	}
 	if c.Strict {
 		c.checkVolatility()
@@ -192,6 +235,9 @@ func (c *checker) checked() *Checked {
 			c.graph.Columns = append(c.graph.Columns, d.Text)
 		}
 	}
+	if c.seedExtern != nil && c.top.names[seedName] == nil {
+		c.graph.Wires = append(c.graph.Wires, graph.Wire{Name: seedName, Role: graph.ExternWire, Ref: c.seedExtern.Result()})
+	}
 	c.exportSources()
 	g := c.graph // A pointer into the checker would keep all of it in memory for as long as the program.
 	return &Checked{&g, c.traversals}
@@ -203,12 +249,19 @@ func (c *checker) assignment(name string) (text string, ok bool) {
 	return text, ok && c.parent == nil
 }
 
-func (c *checker) checkAssignments() {
-	var declared []string
+// assignable names the externs and inputs that have been declared so far.
+func (c *checker) assignable() (declared []string) {
 	for _, d := range c.top.order {
 		if d.role == graph.ExternWire || d.role == graph.CoordinateWire {
 			declared = append(declared, d.Text)
 		}
+	}
+	return declared
+}
+
+func (c *checker) checkAssignments(declared []string) {
+	if c.draws && !slices.Contains(declared, seedName) {
+		declared = append(declared, seedName)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Assignments)) {
 		if !slices.Contains(declared, name) {

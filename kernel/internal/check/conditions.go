@@ -114,6 +114,9 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 	if valid(cond, then.ref, otherwise.ref) == nil {
 		return graph.Ref{}
 	}
+	if c.isNull(then.ref) || c.isNull(otherwise.ref) {
+		return c.nullArm(x.Pos, cond, then.ref, otherwise.ref)
+	}
 	numeral := armsNumeral(then.ref, otherwise.ref)
 	then.ref, otherwise.ref = c.numeralArm(x.Pos, then.ref, otherwise.ref), c.numeralArm(x.Pos, otherwise.ref, then.ref)
 	l, r := c.signedBeside(then, otherwise.ref.Type()).ref, c.signedBeside(otherwise, then.ref.Type()).ref

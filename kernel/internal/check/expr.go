@@ -85,7 +85,7 @@ func (c *checker) expr(e *env, x syntax.Expr) operand {
 		if x.Op == "&&" || x.Op == "||" {
 			return operand{ref: c.logic(e, x)}
 		}
-		return operand{ref: c.binary(x.Op, x.Pos, c.expr(e, x.Left), c.expr(e, x.Right))}
+		return operand{ref: c.compared(x, c.expr(e, x.Left), c.expr(e, x.Right))}
 	case *syntax.Cast:
 		return operand{ref: c.cast(e, x)}
 	case *syntax.Producer:
@@ -120,6 +120,8 @@ func (c *checker) cast(e *env, x *syntax.Cast) graph.Ref {
 	switch {
 	case !ref.OK():
 		return ref
+	case c.isNull(ref):
+		return c.null(x.Type)
 	case ref.Type() == value.Str && (x.Type.IsInteger() || x.Type.IsFloat()):
 		c.checkRoundTrip(e, ref, x)
 		return c.coerce(ref, x.Type, x.Pos)

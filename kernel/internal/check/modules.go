@@ -94,7 +94,7 @@ func (c *checker) expand(caller *env, x *syntax.Call, m *syntax.Module, u *unit)
 	}
 	e := newEnv(u)
 	e.module, e.caller, e.pragmas = m, caller, c.pragmasOf(m.Body, pragmas{})
-	if !c.bindArguments(e, x) {
+	if c.shareRow(e); !c.bindArguments(e, x) {
 		return nil
 	}
 	for _, stmt := range m.Body {

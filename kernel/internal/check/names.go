@@ -131,6 +131,9 @@ func (c *checker) free(e *env, n *syntax.Name) graph.Ref {
 	if n.Text == "true" || n.Text == "false" {
 		return c.literal(value.OfBool(n.Text == "true"))
 	}
+	if n.Text == nullName {
+		return c.nullLiteral()
+	}
 	if e == c.top && c.infers {
 		return c.coordinate(c.declare(e, *n, graph.CoordinateWire, nil), value.U64)
 	}
@@ -180,7 +183,7 @@ func (c *checker) declaration(e *env, name string) *declaration {
 }
 
 func (c *checker) visible(e *env) []string {
-	names := slices.Collect(maps.Keys(e.names))
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(e.names)), func(name string) bool { return name == rowKey || name == scopeKey })
 	switch {
 	case e.lexical != nil:
 		return append(names, c.visible(e.lexical)...)

@@ -56,7 +56,9 @@ func (c *checker) inherit(n *syntax.Name) (ref graph.Ref, ok bool) {
 		return chosenNumeral(truthOf(c.literal(v), from), from), true
 	}
 	c.captures = append(c.captures, Capture{n.Text, from})
-	return chosenNumeral(truthOf(c.source(graph.Outer, *n, from.Type()).Result(), from), from), true
+	source := c.source(graph.Outer, *n, from.Type())
+	source.Nullable = from.Node.Nullable
+	return chosenNumeral(truthOf(source.Result(), from), from), true
 }
 
 // truthAsOutside marks a wire as a truth if the outer scope that declares it does.

@@ -20,11 +20,10 @@ var passOn = &fn.Decl{Name: "volatile", Sig: "(input: any) -> any", Body: fn.Gen
 })}
 
 func (c *checker) literal(v value.Value) graph.Ref {
-	t := v.Type
 	if v.IsNone() {
-		t = value.Dyn
+		return c.null(value.Dyn)
 	}
-	return c.graph.Add(&graph.Node{Kind: graph.Literal, Types: []value.Type{t}, Values: []value.Value{v}, Wire: c.wire}).Result()
+	return c.graph.Add(&graph.Node{Kind: graph.Literal, Types: []value.Type{v.Type}, Values: []value.Value{v}, Wire: c.wire}).Result()
 }
 
 // literalFrom is a literal that stands for another form of a known value.

@@ -32,6 +32,9 @@ type session struct {
 	declaredVolatile map[*graph.Node]bool
 	// inverted marks the results of a bitwise "!".
 	inverted map[*graph.Node]bool
+	// nulls marks the literals that were written as null, and draws says that rand has been called.
+	nulls map[*graph.Node]bool
+	draws bool
 
 	errs, warnings                 []*diag.Error
 	exprs, depth, folded, expanded int
@@ -41,6 +44,7 @@ func newSession(config Config) *session {
 	return &session{
 		Config: config, signatures: map[string]fn.Signature{}, listings: map[string][]string{},
 		files: map[string]*libraryFile{}, declaredVolatile: map[*graph.Node]bool{}, inverted: map[*graph.Node]bool{},
+		nulls: map[*graph.Node]bool{},
 	}
 }
 

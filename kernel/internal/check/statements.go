@@ -210,6 +210,7 @@ func (c *checker) atStart(kind graph.Kind, name syntax.Name, init graph.Ref, wha
 	c.refuseControl(init, name.Pos, what)
 	n := c.source(kind, name, init.Type())
 	n.Init, n.Truth = init, init.Node.Truth && kind == graph.Captured
+	n.Nullable = init.Node.Nullable || kind == graph.Shared
 	return n.Result()
 }
 

@@ -184,3 +184,17 @@ func (o outerTypes) Definition(name string) graph.Ref {
 	}
 	return graph.Ref{}
 }
+
+func (o outerTypes) Param(name string) (ref graph.Ref, hidden bool) {
+	for _, p := range o.Programs() {
+		switch port := p.port(name); {
+		case port == nil:
+			hidden = hidden || p.Dropped(name)
+		case port.Kind == graph.ComputedWire || port.Kind == graph.CoordinateWire || port.ref.Node.Private:
+			hidden = true
+		case port.Kind != graph.OuterWire:
+			return port.ref, hidden
+		}
+	}
+	return graph.Ref{}, hidden
+}

@@ -59,7 +59,7 @@ func (p *Program) index() {
 	p.ports, p.byName = make([]port, len(wires)), make(map[string]*port, len(wires))
 	for i, w := range wires {
 		p.ports[i] = port{
-			Wire:    Wire{Name: w.Name, Type: w.Ref.Type(), Kind: w.Role, Volatile: isVolatile(w.Ref)},
+			Wire:    Wire{Name: w.Name, Type: w.Ref.Type(), Kind: w.Role, Volatile: isVolatile(w.Ref), Nullable: w.Ref.Node.Nullable},
 			program: p, ref: w.Ref, bit: cone.BitOf(w.Ref.Node), step: p.plan.StepOf(w.Ref.Node), slot: w.Ref.Slot(), index: i,
 		}
 		if i >= len(p.graph.Wires) {

@@ -33,7 +33,7 @@ func (t *Traversal) Body() *Program { return t.body }
 func (t *Traversal) Elements() []Wire {
 	wires := make([]Wire, len(t.checked.Plan.Elements))
 	for i, e := range t.checked.Plan.Elements {
-		wires[i] = Wire{Name: e.Name, Type: e.Type, Kind: graph.ExternWire}
+		wires[i] = Wire{Name: e.Name, Type: e.Type, Kind: graph.ExternWire, Nullable: true}
 	}
 	return wires
 }

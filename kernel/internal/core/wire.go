@@ -11,4 +11,5 @@ type Wire struct {
 	Type     value.Type
 	Kind     graph.Role
 	Volatile bool
+	Nullable bool
 }

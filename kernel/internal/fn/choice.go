@@ -9,6 +9,8 @@ type Choice struct {
 	Selectors func(args int) int
 	// Choose gives the index of the chosen argument, or NoArm. Of a word, it may look only at whether it is zero.
 	Choose func(selectors []value.Value) (int, error)
+	// Fallback says that the second argument stands in wherever the first is None.
+	Fallback bool
 }
 
 // NoArm is the choice of a call that gives None.
@@ -34,5 +36,7 @@ func IfElse() *Choice {
 
 // OrElse is the Choice of a function of a value, and of another that stands in for None.
 func OrElse() *Choice {
-	return ChooseBy(func(v value.Value) int { return int(value.Bit(v.IsNone())) })
+	choice := ChooseBy(func(v value.Value) int { return int(value.Bit(v.IsNone())) })
+	choice.Fallback = true
+	return choice
 }

@@ -24,6 +24,8 @@ const (
 	GivesNone
 	// ReadsControl marks a reading of a running phase's rate or concurrency.
 	ReadsControl
+	// NeverNone marks a function that sees None, and gives a value or fails all the same.
+	NeverNone
 )
 
 // Impure are the traits that make a call more than a function of its arguments.
@@ -57,6 +59,8 @@ type Decl struct {
 	Added bool
 	// Unnamed says that source cannot call the function by its name, so that a failure leaves the name out.
 	Unnamed bool
+	// OfRow says that the checker hashes the result with the key of the row.
+	OfRow bool
 	// Fraction says that the first wire lies between 0 and 1, so that an integer there is a mistake.
 	Fraction bool
 	// Truth says that the result is 1 or 0 for true or false, so that "!" on it is logical.

@@ -32,5 +32,6 @@ func Fold(n *Node) (err error) {
 		return err
 	}
 	*n = Node{Kind: Literal, Types: n.Types, Wire: n.Wire, Pos: n.Pos, Values: values, Decl: n.Decl, Truth: n.Truth, FoldedFrom: n.Args}
+	n.Nullable = n.mayBeNone()
 	return nil
 }

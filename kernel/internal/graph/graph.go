@@ -101,6 +101,8 @@ type Node struct {
 	Reaches fn.Traits
 	// PerOp says that the value may differ between the ops of a workload. It is never set in a host's scope.
 	PerOp bool
+	// Nullable says that a result may be None. It is never wrongly false.
+	Nullable bool
 	// MayFail says that a call in the cone may fail.
 	MayFail bool
 	// Written names a shared wire or a capture in the cone, if there is one. It looks into the outer scopes too.
@@ -219,7 +221,7 @@ type Graph struct {
 func (g *Graph) Add(n *Node) *Node {
 	n.Varies, n.Reaches = n.Kind == Coordinate, n.Traits
 	n.PerOp = g.Stanza && (n.Varies || n.Private || n.Traits&fn.Volatile != 0)
-	n.MayFail = n.Kind == Call && !n.Body.Total
+	n.MayFail, n.Nullable = n.Kind == Call && !n.Body.Total, n.mayBeNone()
 	if n.Kind == Shared || n.Private {
 		n.Written = n.Wire
 	}

@@ -18,7 +18,7 @@ func declare(name, sig string, traits fn.Traits, body fn.Body) *fn.Decl {
 
 // Render declares the node that renders a flat plan.
 func Render(pieces []textplan.Piece) *fn.Decl {
-	decl := declare("tile", "(holes: any...) -> str", fn.SeesNone, fn.Body{})
+	decl := declare("tile", "(holes: any...) -> str", fn.SeesNone|fn.NeverNone, fn.Body{})
 	decl.Build = func(c *fn.Call) (fn.Body, error) { return textplan.New(pieces, c.Wires).Body(), nil }
 	return decl
 }

@@ -28,7 +28,7 @@ func checks() []fn.Decl {
 			Doc: "Passes the input on; 0 is an error that mentions name.",
 		},
 		{
-			Name: "required", Sig: namedSig, Traits: fn.SeesNone, Build: required,
+			Name: "required", Sig: namedSig, Traits: fn.SeesNone | fn.NeverNone, Build: required,
 			Doc: "Passes the input on; None is an error that mentions name.",
 		},
 		{

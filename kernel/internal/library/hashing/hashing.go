@@ -15,6 +15,7 @@ func Family() fn.Family {
 	const word = "(input: u64) -> u64"
 	mix, xxh3 := fn.Map1(simd.HashWord).Tuned(simd.Unary(simd.Hash)), fn.Map1(simd.XXH3Word).Tuned(simd.Unary(simd.XXH3))
 	return fn.Family{Name: "Hashing and chance", Decls: []fn.Decl{
+		rand(),
 		{Name: "hash", Sig: word, Body: mix, Doc: "Scrambles a number with SplitMix64; no two inputs share a result."},
 		{Name: "scatter", Sig: word, Body: mix, Doc: "Another name for hash."},
 		{Name: "splitmix64", Sig: word, Body: mix, Doc: "Another name for hash."},

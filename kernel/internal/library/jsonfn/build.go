@@ -14,7 +14,7 @@ import (
 // takes a wire for each key, and the keys must be distinct. A None wire is a null member, as in json_with.
 func Object(keys []string) *fn.Decl {
 	return &fn.Decl{
-		Name: "json_members", Sig: "(values: any...) -> json", Traits: fn.SeesNone,
+		Name: "json_members", Sig: "(values: any...) -> json", Traits: fn.SeesNone | fn.NeverNone,
 		Build: func(c *fn.Call) (fn.Body, error) { return object(keys, c.Wires), nil },
 	}
 }

@@ -16,12 +16,12 @@ func Family() fn.Family {
 func builders() []fn.Decl {
 	return []fn.Decl{
 		{
-			Name: "to_json", Sig: "(input: any) -> json", Traits: fn.SeesNone,
+			Name: "to_json", Sig: "(input: any) -> json", Traits: fn.SeesNone | fn.NeverNone,
 			Doc:   "Converts any value to JSON: bytes become base64, and None and non-finite floats become null.",
 			Build: written(textplan.JSONValue),
 		},
 		{
-			Name: "json_with", Sig: "(const key: str, value: any) -> json", Traits: fn.SeesNone,
+			Name: "json_with", Sig: "(const key: str, value: any) -> json", Traits: fn.SeesNone | fn.NeverNone,
 			Doc:   "Makes an object of one member, whose value is converted as by to_json.",
 			Build: func(c *fn.Call) (fn.Body, error) { return object([]string{c.Str(0)}, c.Wires), nil },
 		},

@@ -50,7 +50,7 @@ func (r *reader) checkOverrides(phased bool, used words) {
 		case r.templated[name] || pinned:
 		case key != name && !slices.ContainsFunc(r.phaseNames, func(phase string) bool { return globMatches(glob, phase) }):
 			r.failAt(nowhere, "the override '%s' matches no phase%s", name, hint(glob, r.phaseNames))
-		case slices.Contains(known, key) || r.hasOuterValue(name):
+		case slices.Contains(known, key) || r.hasOuterValue(name) || name == seedParam:
 		case used.bare[name] && !r.rebound[name] && !slices.Contains(timeKeys(), key):
 			r.failUnlessHosted(nowhere, "unknown parameter '%s'%s", key, r.overrideHint(key))
 		case !slices.Contains(timeKeys(), key):
@@ -118,6 +118,8 @@ func (r *reader) whyIdle(name string, phases []string, phased bool) string {
 	_, isParam := r.plan.Params[name]
 	switch glob, key := splitOverride(name); {
 	case isParam && (r.reads(r.plan.Root, name) || r.listed[name]) || len(in(r.pasted)) > 0: // The file says where its params go.
+		return ""
+	case isParam && name == seedParam:
 		return ""
 	case name == "cycles" && phased:
 		return "has no effect, since each phase has its own" + phaseForm(key, phases)

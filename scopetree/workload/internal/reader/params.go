@@ -15,6 +15,9 @@ import (
 
 const envPrefix = "env:"
 
+// seedParam is read by every rand, even in a module of another file, so a workload need not name it.
+const seedParam = "seed"
+
 var (
 	templateCall = regexp.MustCompile(`TEMPLATE\(\s*([\w.-]+)\s*(,((?:[^()\n]|\([^()\n]*\))*))?\)`)
 	identifier   = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -119,7 +122,7 @@ func (r *reader) readParams(params entries, variables []string, used words) {
 		default:
 			delete(r.ambiguous, name)
 			text, value := r.typed(name, plan.Text{Value: r.Overrides[name], Offset: nowhere})
-			if r.run[name] = text; declared || used.holes[name] || r.externs[name] != "" || r.hasOuterValue(name) {
+			if r.run[name] = text; declared || name == seedParam || used.holes[name] || r.externs[name] != "" || r.hasOuterValue(name) {
 				r.setParam(name, value)
 			}
 			if !declared && r.externs[name] != "" {
@@ -183,7 +186,7 @@ func (r *reader) checkParamsUsed(phased bool, used words) {
 	}
 	for _, name := range sortedKeys(r.declared) {
 		switch {
-		case used.bare[name] || r.templated[name] || slices.Contains(known, name) || r.mayBeBuilt(name):
+		case used.bare[name] || name == seedParam || r.templated[name] || slices.Contains(known, name) || r.mayBeBuilt(name):
 		case slices.Contains(r.allSettings(), name):
 			r.warnAt(r.offset(r.declared[name]), "%s", r.idleSetting(name, "the workload", sortedKeys(r.inUse)))
 		default:
