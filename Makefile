@@ -50,7 +50,7 @@ dist:
 		cp -R README.md CHANGELOG.md docs $$dir; \
 		cp metrics/dashboard.json metrics/alerts.yml $$dir/metrics; \
 		cp -R testdata/examples $$dir/testdata; \
-		cp kernel/internal/library/realdata/lists/LICENSE $$dir/licenses/gofakeit.txt; \
+		cp kernel/internal/library/realdata/lists/LICENSE $$dir/licenses/gofakeit-and-geonames.txt; \
 		go doc ./kernel/internal/libm | sed -n '/Copyright/,/preserved/p' >$$dir/licenses/fdlibm.txt; \
 		cp "$$(go env GOROOT)/LICENSE" $$dir/licenses/go.txt; \
 		go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/pdrun >$$tmp/modules; \

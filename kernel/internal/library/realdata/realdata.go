@@ -1,7 +1,7 @@
 // Package realdata holds the functions that give names, places and filler text.
 //
-// The lists are copied from gofakeit rather than imported. Its data is built at start-up, and a host program could
-// change it or require another version, either of which would change the rows.
+// The lists are copied from gofakeit and GeoNames rather than imported. gofakeit's data is built at start-up, and a host
+// program could change it or require another version, either of which would change the rows.
 package realdata
 
 import (

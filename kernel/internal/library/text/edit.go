@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/jsontext"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -31,7 +30,7 @@ func length(c *fn.Call) (fn.Body, error) {
 	switch t := c.Wires[0]; t {
 	case value.Str:
 		return fn.Map1(func(s string) uint64 { return uint64(utf8.RuneCountInString(s)) }), nil
-	case value.JSON, value.Dyn:
+	case value.JSON, value.StrList, value.Dyn:
 	default:
 		if _, err := count(value.Value{Type: t}); err != nil {
 			return fn.Body{}, err
@@ -44,7 +43,7 @@ func length(c *fn.Call) (fn.Body, error) {
 	}), nil
 }
 
-func count(v value.Value) (n int, err error) {
+func count(v value.Value) (int, error) {
 	switch {
 	case v.Type == value.Str:
 		return utf8.RuneCountInString(v.Span), nil
@@ -52,11 +51,8 @@ func count(v value.Value) (n int, err error) {
 		return len(v.Span), nil
 	case v.Type.IsVector():
 		return len(v.Span) / v.Type.Elem().Size(), nil
-	case v.Type == value.JSON && strings.HasPrefix(v.Span, "["):
-		for range jsontext.Elements(v.Span) {
-			n++
-		}
-		return n, nil
+	case v.Type == value.StrList || v.Type == value.JSON && strings.HasPrefix(v.Span, "["):
+		return items(v.Span), nil
 	default:
 		return 0, fmt.Errorf("%w: only text, bytes, a list, a vector or a JSON array has a length, not this %s", value.ErrTypeMismatch, v.Type)
 	}

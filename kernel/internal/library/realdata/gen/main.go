@@ -1,4 +1,5 @@
 // Command gen copies lists out of gofakeit into the directory ../lists, and checks the model-labelled ones.
+// Given the path of US.txt, from GeoNames' postal codes, it rewrites the places too.
 package main
 
 import (
@@ -13,7 +14,11 @@ import (
 )
 
 func main() {
-	if err := generate(); err != nil {
+	err := generate()
+	if err == nil && len(os.Args) > 1 {
+		err = writePlaces(os.Args[1])
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
