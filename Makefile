@@ -105,6 +105,7 @@ test-arm64:
 	@set -e; tmp=$$(mktemp -d); trap 'rm -rf $$tmp' EXIT; set -x; \
 	GOARCH=arm64 go build -gcflags=-S ./kernel/... 2>$$tmp/assembly || { GOARCH=arm64 go build ./kernel/...; exit 1; }; \
 	if grep -E '\sFN?M(ADD|SUB)[SD]\s' $$tmp/assembly; then echo 'these products are fused on arm64'; exit 1; fi; \
+	GOARCH=arm64 go test -count=1 -exec qemu-aarch64 -run Pinned ./kernel/internal/library/draws; \
 	DIGESTS=$$tmp/amd64 GOARCH=amd64 go test -count=1 -run '^TestWriteDigests$$' ./kernel; \
 	DIGESTS=$$tmp/arm64 GOARCH=arm64 go test -count=1 -exec qemu-aarch64 -run '^Test(Conformance|WriteDigests)$$' ./kernel; \
 	diff $$tmp/amd64 $$tmp/arm64

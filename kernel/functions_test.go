@@ -49,7 +49,7 @@ func familyExamples() []string {
 		`tags := list_sample(cycle, split("new,sale,gift,eco", ","), 2)`,
 		"name := person_name(cycle)\nemail := person_unique_email(cycle, cycle)\ncity := address_city(cycle)\nzip := address_postcode(cycle)",
 		"visits := poisson(cycle, 4.5)",
-		`at := format_time(("2024-03-31T00:00:00Z" as timestamp) + cycle * 3600000, "%F %H:%M %Z", "Europe/Berlin")`,
+		`at := format_time("2024-03-31T0{cycle}:00:00Z" as timestamp, "%F %H:%M %Z", "Europe/Berlin")`,
 		"token := to_hex(bytes_from_hash(cycle, 4))",
 		`doc := json_object(json_with("id", cycle), json_with("tags", json_array("a", cycle)))`,
 		`hit := regex_match("item-{cycle}", "[02]$")`,

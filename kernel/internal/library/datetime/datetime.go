@@ -84,9 +84,9 @@ func onMilliseconds() []fn.Decl {
 }
 
 func components(r *fn.Row) error {
-	year, month, day := date(r.Word(0) / millisPerDay)
-	hour, minute, second, milli := clock(r.Word(0) % millisPerDay)
-	for i, part := range [...]uint64{year, month, day, hour, minute, second, milli} {
+	year, month, day := value.Civil(int64(r.Word(0) / millisPerDay))
+	millis := r.Word(0) % millisPerDay
+	for i, part := range [...]uint64{year, month, day, millis / 3_600_000, millis / 60_000 % 60, millis / 1000 % 60, millis % 1000} {
 		r.SetWord(i, part)
 	}
 	return nil

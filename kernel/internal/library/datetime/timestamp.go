@@ -1,7 +1,6 @@
 package datetime
 
 import (
-	"encoding/binary"
 	"slices"
 	"strconv"
 
@@ -9,6 +8,7 @@ import (
 )
 
 const (
+	millisPerDay = 86_400_000
 	// width is the length of a timestamp before the year 10000.
 	width = len("2024-02-29T13:05:09.042Z")
 	// year10000 is the first millisecond with a longer one.
@@ -23,7 +23,7 @@ func appendTimestamp(dst []byte, millis uint64) []byte {
 		put(&text, millis)
 		return append(dst, text[:]...)
 	}
-	year, _, _ := date(millis / millisPerDay)
+	year, _, _ := value.Civil(int64(millis / millisPerDay))
 	put(&text, millis%millisIn400Years)
 	return append(strconv.AppendUint(dst, year, 10), text[4:]...)
 }
@@ -52,21 +52,7 @@ func putAllGo(text []byte, millis []uint64) {
 	}
 }
 
-// put writes a time before the year 10000 as three words: "YYYY-MM-", "DDThh:mm" and ":ss.mmmZ".
+// put writes a time before the year 10000.
 func put(text *[width]byte, millis uint64) {
-	year, month, day := date(millis / millisPerDay)
-	hour, minute, second, milli := clock(millis % millisPerDay)
-	century, tenths := year*5243>>19, milli*41>>12 // Both divide by 100.
-	binary.LittleEndian.PutUint64(text[0:],
-		pairs(century|(year-100*century)<<16|month<<40, 0xF|0xF<<16|0xF<<40)|0x2D_3030_2D_30303030)
-	binary.LittleEndian.PutUint64(text[8:],
-		pairs(day|hour<<24|minute<<48, 0xF|0xF<<24|0xF<<48)|0x3030_3A_3030_54_3030)
-	binary.LittleEndian.PutUint64(text[16:],
-		pairs(second<<8|(milli-100*tenths)<<40, 0xF<<8|0xF<<40)|tenths<<32|0x5A_303030_2E_3030_3A)
-}
-
-// pairs spreads numbers below 100, in the bytes that places marks, into their tens there and their units next.
-func pairs(numbers, places uint64) uint64 {
-	tens := numbers * 103 >> 10 & places
-	return tens | (numbers-10*tens)<<8
+	value.AppendTimestamp(text[:0], int64(millis%year10000)*1000)
 }

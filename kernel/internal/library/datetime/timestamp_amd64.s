@@ -83,7 +83,7 @@ next:
 	VPMOVZXDQ   X1, Y1
 	REDUCE(Y0, Y1, millisPerDay)
 
-	// The date, as in func date: century Y2, year Y3, month Y4, day Y1.
+	// The date, as in value.Civil: century Y2, year Y3, month Y4, day Y1.
 	VPSLLQ   $2, Y1, Y1
 	VPADDQ   quartersBefore1970<>(SB), Y1, Y1
 	DIVIDE(Y1, by146097, 47, Y2)
