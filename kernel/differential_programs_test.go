@@ -110,16 +110,19 @@ func (g *programmer) add(name, statement string) (kernel.Wire, bool) {
 		return kernel.Wire{}, false
 	}
 	w, ok := p.Wire(name)
-	g.source, g.wires[w.Type.String()] = source, append(g.wires[w.Type.String()], name)
+	keyword, _, _ := strings.Cut(w.Type.String(), "(")
+	g.source, g.wires[keyword] = source, append(g.wires[keyword], name)
 	return w, ok
 }
 
 func (g *programmer) binding(name string, wordy bool) string {
 	depth := 1 + g.IntN(3)
-	switch n := g.IntN(12); {
+	switch n := g.IntN(14); {
 	case wordy || n < 3:
 		return anyOf(g.Rand, "", "", "", "", "", "", "", "", "", "", "const ", "volatile ") + name + " := " +
 			g.expression(anyOf(g.Rand, "u64", "u64", "u64", "u64", "f64", "f64", "f64", "i64", "bool"), depth)
+	case n > 9:
+		return name + " := " + g.expression(anyOf(g.Rand, "timestamp", "date", "decimal", "decimal", "uuid", "vec_str"), depth)
 	case n < 5:
 		return name + " := " + g.expression(anyOf(g.Rand, "str", "str", "json", "bytes"), depth)
 	case n == 5:
@@ -152,6 +155,10 @@ func (g *programmer) literal(typ string) string {
 		return "2.5"
 	case "str":
 		return strconv.Quote(edgeText(g.Rand))
+	case "timestamp", "date":
+		return `("` + anyOf(g.Rand, "0001-01-01", "1969-12-31T23:59:59.999999Z", "2024-02-28T12:00:00+05:30", "9999-12-30") + `" as ` + typ + ")"
+	case "decimal":
+		return "(" + anyOf(g.Rand, "0 as decimal(1,0)", "-19.9 as decimal(12,2)", "0.000123 as decimal(6,6)", "999999999999999999 as decimal(18,0)") + ")"
 	}
 	return ""
 }
@@ -215,6 +222,18 @@ func operatorForms(typ string) []string {
 		return []string{"$u64 as bool", "$f64 as bool"}
 	case "str":
 		return append(either, `"{$wire}-{$wire}"`, `"n{$wire},"`, "$str + $wire", "$wire as str", "$f64 as str")
+	case "timestamp", "date":
+		t := "$" + typ
+		return slices.Concat(either, binary(t, "+ -", "$u64 % 100000"), binary(t, "+", "$i64"), []string{"$timestamp as " + typ, "$date as " + typ,
+			"min(" + t + ", " + t + ")", t + " + (" + t + " - " + t + ")", "if " + t + " < $date { " + t + " } else { " + t + " + cycle % 9 }"})
+	case "decimal":
+		return slices.Concat(either, binary("$decimal", "+ - * %", "$decimal"), binary("$decimal", "+ * %", "($u64 % 1000)"), []string{"-$decimal",
+			"$decimal * 1.07", "$i64 - $decimal", "$f64 as decimal(18,3)", "($u64 % 99999 / 1000.0) as decimal(5,2)", "$decimal as decimal(9,1)",
+			"max($decimal, $decimal, 1)", "if $decimal >= $i64 { $decimal } else { 0 }", "($decimal / 3) as decimal(15,2)"})
+	case "uuid":
+		return append(either, "hashed_uuid($u64) as uuid", "hashed_uuid(cycle) as uuid", "max($uuid, $uuid)")
+	case "vec_str":
+		return []string{`'["a,b","{$u64}"]' as vec_str`, "$str as vec_str"}
 	case "bytes", "json":
 		return []string{"$u64 as " + typ}
 	}

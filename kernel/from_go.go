@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"reflect"
+	"time"
 	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
@@ -33,6 +34,8 @@ func fromGo(x any) (value.Value, error) {
 		return x.unwrap(), nil
 	case value.Value:
 		return x, nil
+	case time.Time:
+		return ofTime(x)
 	case *big.Int:
 		if x == nil {
 			return value.Value{}, nil
@@ -46,6 +49,11 @@ func fromGo(x any) (value.Value, error) {
 // fromReflected converts a value for whose Go type wireTypeOf gives t.
 func fromReflected(rv reflect.Value, t value.Type) (value.Value, error) {
 	switch {
+	case t == value.Timestamp:
+		return fromGo(rv.Interface())
+	case t == value.UUID:
+		b, _ := reflect.TypeAssert[[value.UUIDSize]byte](rv.Convert(uuidType))
+		return value.Value{Type: t, Span: string(b[:])}, nil
 	case t.IsWord():
 		return ofWord(rv, t), nil
 	case t == value.Str:
@@ -78,6 +86,14 @@ func ofWord(rv reflect.Value, t value.Type) value.Value {
 	default:
 		return value.Value{Type: t, Word: rv.Uint()}
 	}
+}
+
+func ofTime(t time.Time) (value.Value, error) {
+	v, err := value.OfTime(t)
+	if err != nil {
+		return v, fmt.Errorf("%w: cannot convert %s to timestamp: %w", value.ErrTypeMismatch, t, err)
+	}
+	return v, nil
 }
 
 func ofInt(n int64) value.Value {

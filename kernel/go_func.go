@@ -70,7 +70,7 @@ func (g *goFunc) signature() string {
 	var params, results []string
 	for i, t := range g.params {
 		keyword := wireTypeOf(t).String()
-		if wireTypeOf(t) == value.Dyn || t == bigType { // No one type holds both u128 and i128.
+		if wireTypeOf(t) == value.Dyn || t == bigType || t == ratType || t == uuidType { // Each of these is read from several types.
 			keyword = "any"
 		}
 		params = append(params, fmt.Sprintf("arg%d: %s", i+1, keyword))

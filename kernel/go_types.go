@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"math/big"
 	"reflect"
+	"time"
 	"unsafe"
 
 	"github.com/x448/float16"
 
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -16,6 +18,9 @@ var (
 	innerType   = reflect.TypeFor[value.Value]()
 	bigType     = reflect.TypeFor[*big.Int]()
 	rawJSONType = reflect.TypeFor[json.RawMessage]()
+	timeType    = reflect.TypeFor[time.Time]()
+	ratType     = reflect.TypeFor[*big.Rat]()
+	uuidType    = reflect.TypeFor[[value.UUIDSize]byte]()
 	halfType    = reflect.TypeFor[float16.Float16]()
 	errorType   = reflect.TypeFor[error]()
 
@@ -31,7 +36,8 @@ var (
 	}
 )
 
-// wireTypeOf is the type on the wire for a Go type. An int is u64 and a *big.Int is i128. Maps, arrays and slices that
+// wireTypeOf is the type on the wire for a Go type. An int is u64 and a *big.Int is i128. A time.Time is a timestamp,
+// and an array of 16 bytes whose type is named UUID, as in the usual packages, is a uuid. Other maps, arrays and slices that
 // are neither bytes nor a vector are json; any and Value are dyn; what has no form in the language is a handle.
 func wireTypeOf(t reflect.Type) value.Type {
 	switch kind := t.Kind(); {
@@ -41,6 +47,10 @@ func wireTypeOf(t reflect.Type) value.Type {
 		return scalarKinds[kind]
 	case t == valueType || t == innerType || kind == reflect.Interface && t.NumMethod() == 0:
 		return value.Dyn
+	case t == timeType:
+		return value.Timestamp
+	case kind == reflect.Array && t.Name() == "UUID" && t.ConvertibleTo(uuidType):
+		return value.UUID
 	case t == bigType:
 		return value.I128
 	case kind == reflect.Slice && t.Elem() == halfType:
@@ -52,6 +62,11 @@ func wireTypeOf(t reflect.Type) value.Type {
 	default:
 		return value.Handle
 	}
+}
+
+// readsAs reports whether a value of the wire type may become the Go type.
+func readsAs(from value.Type, t reflect.Type) bool {
+	return adapt.Boundary(from, wireTypeOf(t)) || t == ratType && from.IsDecimal()
 }
 
 // elements is the memory of a slice of numbers.

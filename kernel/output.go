@@ -20,7 +20,7 @@ func OutputOf[T any](p *Program, name string) (Output[T], error) {
 	if err != nil {
 		return Output[T]{}, err
 	}
-	if t := reflect.TypeFor[T](); !adapt.Boundary(o.Wire().Type, wireTypeOf(t)) {
+	if t := reflect.TypeFor[T](); !readsAs(o.Wire().Type, t) {
 		return Output[T]{}, fmt.Errorf("%w: '%s' is %s, which cannot be read as %s", ErrTypeMismatch, name, o.Wire().Type, t)
 	}
 	return Output[T]{o}, nil

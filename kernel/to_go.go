@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"reflect"
+	"time"
 	"unsafe"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
@@ -31,6 +32,16 @@ func toGo[T any](v value.Value) (T, error) {
 			*p = v.Span
 			return out, nil
 		}
+	case *time.Time:
+		if v.Type.IsTime() {
+			*p = v.Time()
+			return out, nil
+		}
+	case *[value.UUIDSize]byte:
+		if v.Type == value.UUID {
+			copy(p[:], v.Span)
+			return out, nil
+		}
 	case *Value:
 		*p = wrap(v)
 		return out, nil
@@ -53,7 +64,7 @@ func storeExactly(dst reflect.Value, v value.Value) (err error) {
 	switch to := wireTypeOf(t); {
 	case t.Kind() == reflect.Int:
 		v, err = adapt.Exact(v, value.I64)
-	case to.IsWord() || to.IsVector() || to == value.I128 && v.Type.IsFloat():
+	case to.IsWord() || to.IsVector() || to == value.I128 && (v.Type.IsFloat() || v.Type.IsDecimal()):
 		v, err = adapt.Exact(v, to)
 	}
 	if err != nil {
@@ -100,6 +111,16 @@ func toReflected(v value.Value, t reflect.Type) (reflect.Value, error) {
 		return reflect.Value{}, ErrNone
 	case to == value.Dyn:
 		return toNatural(v)
+	case t == ratType && v.Type.IsDecimal():
+		return reflect.ValueOf(big.NewRat(int64(v.Word), value.Pow10(v.Type.Scale()))), nil
+	case to == value.Timestamp:
+		v, err := adapt.Convert(v, to)
+		return reflect.ValueOf(v.Time()), err
+	case to == value.UUID || v.Type == value.UUID && t.Kind() == reflect.Array && t.ConvertibleTo(uuidType):
+		v, err := adapt.Convert(v, value.UUID)
+		var b [value.UUIDSize]byte
+		copy(b[:], v.Span)
+		return reflect.ValueOf(b).Convert(t), err
 	case to == value.Handle:
 		return toResource(v, t)
 	case to == value.I128:
@@ -122,6 +143,7 @@ var naturalTypes = map[value.Type]reflect.Type{
 	value.Bool: reflect.TypeFor[bool](), value.U128: bigType, value.I128: bigType,
 	value.Str: reflect.TypeFor[string](), value.Bytes: reflect.TypeFor[[]byte](), value.JSON: rawJSONType,
 	value.VecF16: reflect.TypeFor[[]float32](), value.VecF32: reflect.TypeFor[[]float32](),
+	value.Timestamp: timeType, value.Date: timeType, value.UUID: uuidType, value.StrList: reflect.TypeFor[[]string](),
 	value.VecF64: reflect.TypeFor[[]float64](),
 	value.VecI8:  reflect.TypeFor[[]int8](), value.VecI16: reflect.TypeFor[[]int16](),
 	value.VecI32: reflect.TypeFor[[]int32](), value.VecI64: reflect.TypeFor[[]int64](),

@@ -16,7 +16,7 @@ func wrap(v value.Value) Value { return Value(value.Hide(v)) }
 
 func (v Value) unwrap() value.Value { return value.Reveal(value.Opaque(v)) }
 
-// ValueOf converts a Go value, as SetWire does: a non-negative int is u64, and nil is None.
+// ValueOf converts a Go value, as SetWire does: a non-negative int is u64, a time.Time is a timestamp, and nil is None.
 func ValueOf(x any) (Value, error) {
 	v, err := fromGo(x)
 	return wrap(v), err

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -29,7 +30,7 @@ func fieldsOf(t reflect.Type, names []string) (fields []field, columns []string,
 		switch {
 		case tag == "-" || tag == "" && !f.IsExported() && !f.Anonymous:
 			continue
-		case tag == "" && f.Anonymous && f.Type.Kind() == reflect.Struct:
+		case tag == "" && f.Anonymous && f.Type.Kind() == reflect.Struct && f.Type != reflect.TypeFor[time.Time]():
 			inner, wires, err := fieldsOf(f.Type, names)
 			if err != nil {
 				return nil, nil, err
@@ -104,7 +105,7 @@ func (f field) fill(rows reflect.Value, b *kernel.Batch, from kernel.Type) (int,
 }
 
 func store(dst reflect.Value, v kernel.Value) error {
-	if dst.Kind() == reflect.Pointer && !v.IsNone() && dst.Type() != reflect.TypeFor[*big.Int]() {
+	if dst.Kind() == reflect.Pointer && !v.IsNone() && dst.Type() != reflect.TypeFor[*big.Int]() && dst.Type() != reflect.TypeFor[*big.Rat]() {
 		dst.Set(reflect.New(dst.Type().Elem()))
 		dst = dst.Elem()
 	}

@@ -152,7 +152,10 @@ func (c *checker) argument(e *env, x syntax.Expr, p fn.Param) graph.Ref {
 		return ref
 	}
 	from := ref.Type()
-	if from == p.Type || from == value.Dyn || from.IsInteger() && p.Type.IsWord() || from.IsFloat() && p.Type == value.F64 {
+	if p.Type.IsLogical() {
+		return c.connect(ref, p.Type, x.Position())
+	}
+	if from == p.Type || from == value.Dyn || from.IsInteger() && p.Type.IsWord() || (from.IsFloat() || from.IsDecimal()) && p.Type == value.F64 {
 		return c.coerce(ref, p.Type, x.Position())
 	}
 	return c.fail(x.Position().Errorf("%w: %s takes %s, not %s", value.ErrTypeMismatch, what, p.Type, from))

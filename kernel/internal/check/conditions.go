@@ -134,6 +134,9 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 			choice.Node.Numeral = numeral
 		}
 		return choice
+	case a.IsLogical() || b.IsLogical():
+		l, r = c.alike(x.Pos, l, r)
+		return c.chooseAlike(x.Pos, cond, l, r)
 	case a == value.F64 || b == value.F64:
 		return c.builtin("select_f64", x.Pos, cond, l, r)
 	case a == b && !fitsU64(a):

@@ -116,6 +116,15 @@ func (c *checker) short(ref graph.Ref, at diag.Pos) graph.Ref {
 
 // invokeUnrounded is invoke, but a number that is too long for an f64 parameter gets the exact result or an error.
 func (c *checker) invokeUnrounded(decl *fn.Decl, at diag.Pos, args []argument) graph.Ref {
+	if ref, ok := c.logicalExtreme(decl, at, args); ok {
+		return ref
+	}
+	const floatDigits = 15
+	if long := longForm(decl.Name); long != nil && c.Funcs[decl.Name] == nil && len(args) > 0 && isLogical(args[0].ref) {
+		if t := args[0].ref.Type(); t.Precision() > floatDigits || t.IsDecimal() && long == formatLong {
+			return c.invoke(long, at, args)
+		}
+	}
 	if long := longForm(decl.Name); long != nil && c.Funcs[decl.Name] == nil && len(args) > 0 && isDyn(args[0].ref) {
 		ordinary := c.invoke(decl, at, args)
 		if !ordinary.OK() {

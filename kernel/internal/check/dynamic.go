@@ -18,7 +18,21 @@ import (
 func compareDynamic(op string, floats bool) *fn.Decl {
 	holds := orders[op]
 	return &fn.Decl{Name: "dyn_" + comparisons[op], Unnamed: true, Sig: "(a: any, b: any) -> u64", Truth: true, Body: fn.General(func(r *fn.Row) error {
-		a, b := r.Arg(0), r.Arg(1)
+		a, b := decimal.Spelled(r.Arg(0)), decimal.Spelled(r.Arg(1))
+		if a.Type.IsTime() || b.Type.IsTime() {
+			return applyToTimes(op, r)
+		}
+		if a.Type == value.UUID || b.Type == value.UUID {
+			x, errX := adapt.Convert(a, value.UUID)
+			y, errY := adapt.Convert(b, value.UUID)
+			if errX == nil && errY == nil {
+				r.SetWord(0, holds[1+cmp.Compare(x.Span, y.Span)])
+				return nil
+			}
+		}
+		if r.Arg(0).Type.IsDecimal() || r.Arg(1).Type.IsDecimal() { // Servers often send money as a string.
+			a, b = decimal.Read(a), decimal.Read(b)
+		}
 		if floats {
 			a, b = decimal.Float(a), decimal.Float(b)
 		}
@@ -38,7 +52,7 @@ func compareDynamic(op string, floats bool) *fn.Decl {
 		case op == "==" || op == "!=":
 			r.SetWord(0, holds[1+cmp.Compare(a.String(), b.String())])
 		default:
-			return fmt.Errorf("%w: '%s' does not apply to %s and %s", value.ErrTypeMismatch, op, a.Type, b.Type)
+			return inapplicable(op, a.Type, b.Type)
 		}
 		return nil
 	})}
@@ -53,6 +67,9 @@ func computeDynamic(op string, floats bool) *fn.Decl {
 	return &fn.Decl{Name: "dyn_" + arithmetic[op], Unnamed: true, Sig: "(a: any, b: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
 		if word, ok := computeWords(op[0], r.Arg(0), r.Arg(1)); ok {
 			return r.Set(0, value.OfU64(word))
+		}
+		if r.Arg(0).Type.IsTime() || r.Arg(1).Type.IsTime() {
+			return applyToTimes(op, r)
 		}
 		a, errA := digits(r.Arg(0))
 		b, errB := digits(r.Arg(1))
@@ -105,7 +122,7 @@ func computeWords(op byte, a, b value.Value) (word uint64, ok bool) {
 
 // digits reads text as a number, since servers often send money or a large id as a string.
 func digits(v value.Value) (value.Value, error) {
-	if v = decimal.Read(v); v.Type == value.Str {
+	if v = decimal.Read(decimal.Spelled(v)); v.Type == value.Str {
 		return adapt.Convert(v, value.U64)
 	}
 	return v, nil
@@ -116,7 +133,7 @@ func isNumber(v value.Value) bool { return isWhole(v.Type) || v.Type.IsFloat() }
 // wholeDynamic refuses a fraction, which the conversion to a shared integer would cut off.
 var wholeDynamic = &fn.Decl{Name: "dyn_whole", Unnamed: true, Sig: "(input: any) -> dyn", Body: fn.General(func(r *fn.Row) error {
 	v := r.Arg(0)
-	if v.Type.IsFloat() && v.Float() != math.Trunc(v.Float()) {
+	if v.Type.IsFloat() && v.Float() != math.Trunc(v.Float()) || int64(v.Word)%value.Pow10(v.Type.Scale()) != 0 {
 		return fmt.Errorf("%w: the shared wire is an integer, and cannot take %s", value.ErrTypeMismatch, v)
 	}
 	return r.Set(0, v)

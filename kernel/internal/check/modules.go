@@ -188,7 +188,7 @@ func (c *checker) parameter(caller *env, x syntax.Expr, t value.Type) operand {
 	return o
 }
 
-// asDeclared gives an integer the type that a module declares for it, since operators go by that type. One that is out
+// asDeclared gives an integer, or what is to be of a logical type, the type that a module declares for it, since operators go by that type. One that is out
 // of range fails when it runs.
 func (c *checker) asDeclared(ref graph.Ref, t value.Type, at diag.Pos) graph.Ref {
 	switch {
@@ -196,7 +196,9 @@ func (c *checker) asDeclared(ref graph.Ref, t value.Type, at diag.Pos) graph.Ref
 		return ref
 	case ref.Type().IsInteger() && (t == value.F64 || t == value.Str || t.IsInteger()):
 		return c.coerce(ref, t, at)
-	case ref.Type().IsFloat() && t.IsInteger():
+	case t.IsLogical(), ref.Type().IsLogical() && (t == value.F64 || t == value.Str):
+		return c.coerce(ref, t, at)
+	case (ref.Type().IsFloat() || ref.Type().IsLogical()) && t.IsInteger():
 		return c.connect(ref, t, at)
 	default:
 		return ref
@@ -204,5 +206,6 @@ func (c *checker) asDeclared(ref graph.Ref, t value.Type, at diag.Pos) graph.Ref
 }
 
 func literalFits(literal, param value.Type) bool {
-	return literal == param || param == value.Dyn || literal == value.U64 && param.IsWord()
+	return literal == param || param == value.Dyn || literal == value.U64 && param.IsWord() ||
+		literal == value.Str && param.IsLogical() || literal == value.F64 && param.IsDecimal()
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -116,7 +117,7 @@ func footprint(n *graph.Node) int {
 
 // connect brings a result to the type of a port, through an in-graph adapter if it needs one.
 func (c *checker) connect(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
-	if ref = c.numberFor(ref, to); !ref.OK() || to == fn.Any || ref.Type() == to || ref.Type() == value.Dyn || adapt.InGraph(ref.Type(), to) {
+	if ref = c.logicalLiteral(c.numberFor(ref, to), to); !ref.OK() || to == fn.Any || ref.Type() == to || ref.Type() == value.Dyn || adapt.InGraph(ref.Type(), to) {
 		return c.coerce(ref, to, at)
 	}
 	// Source has no signed or narrow literals, so a number that fits stands for one.
@@ -128,6 +129,8 @@ func (c *checker) connect(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
 	err := &diag.Error{Pos: at, Err: mismatch(ref.Type(), to)}
 	if ref.Type().IsFloat() && to.IsInteger() {
 		err.Hint = roundingHint
+	} else if (to.IsLogical() || ref.Type().IsLogical()) && adapt.Boundary(ref.Type(), to) {
+		err.Hint = "convert it with 'as " + to.String() + "'"
 	}
 	return c.fail(err)
 }
@@ -136,6 +139,9 @@ func (c *checker) connect(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
 func (c *checker) coerce(ref graph.Ref, to value.Type, at diag.Pos) graph.Ref {
 	if ref = c.numberFor(ref, to); !ref.OK() || to == fn.Any || ref.Type() == to {
 		return ref
+	}
+	if v := digitsOf(ref); decimal.IsText(v) && to.IsDecimal() { // It may have more digits than its float.
+		ref = c.literalFrom(v, ref)
 	}
 	from, decl := ref.Type(), passOn
 	if to != value.Dyn {

@@ -166,6 +166,9 @@ func (c *checker) numeralTerm(r, other run) run {
 	if len(r.terms) > 1 || !isNumeral(r.terms[0].ref) || other.text && (len(other.terms) > 1 || isPlainText(other.terms[0].ref)) {
 		return r
 	}
+	if isLogical(other.terms[0].ref) {
+		return single(operand{ref: c.asDecimal(r.terms[0].ref)})
+	}
 	return single(operand{ref: c.numberBeside(r.terms[0].ref, other.terms[0].ref)})
 }
 
@@ -173,6 +176,9 @@ func (c *checker) numeralTerm(r, other run) run {
 func (c *checker) numeralArm(at diag.Pos, arm, other graph.Ref) graph.Ref {
 	if t := other.Type(); isNumeral(arm) && (t == value.Dyn || t.IsInteger() || t.IsFloat()) {
 		return c.coerce(arm, value.Dyn, at)
+	}
+	if isNumeral(arm) && other.Type().IsDecimal() {
+		return c.asDecimal(arm)
 	}
 	return c.numberFor(arm, other.Type())
 }

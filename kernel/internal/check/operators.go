@@ -60,6 +60,8 @@ func (c *checker) unary(e *env, x *syntax.Unary) operand {
 	switch o.ref = c.asNumber(o.ref); {
 	case x.Op == "!":
 		return operand{ref: c.not(o, x)}
+	case o.ref.OK() && o.ref.Type().IsDecimal():
+		return operand{ref: c.negateDecimal(o.ref, x.Pos)}
 	case isDyn(o.ref): // It would lose digits as a float.
 		return operand{ref: c.binary("-", x.Pos, operand{ref: c.literal(value.OfU64(0))}, o)}
 	case o.ref.OK() && o.ref.Type().IsSigned():
@@ -80,6 +82,9 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 	if !l.ref.OK() || !r.ref.OK() {
 		return graph.Ref{}
 	}
+	if ref, ok := c.logicalOperator(op, at, l.ref, r.ref); ok {
+		return ref
+	}
 	l.ref, r.ref = c.numeralBeside(op, at, l.ref, r.ref), c.numeralBeside(op, at, r.ref, l.ref)
 	l, r = c.signedBeside(l, r.kind()), c.signedBeside(r, l.kind())
 	if (exact[op] != nil || comparisons[op] != "") && (isDyn(l.ref) || isDyn(r.ref)) {
@@ -87,7 +92,7 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 	}
 	a, b := l.kind(), r.kind()
 	// A dyn divides as it is typed when it runs if the other side is an integer, and otherwise as a float.
-	dynamic := exact[op] != nil || arithmetic[op] != "" && (a == value.U64 || b == value.U64)
+	dynamic := exact[op] != nil || arithmetic[op] != "" && (a == value.U64 || b == value.U64 || op == "%" && (a.IsDecimal() || b.IsDecimal()))
 	if dynamic && (a == value.Dyn || b == value.Dyn) && a != value.Str && b != value.Str {
 		return c.apply(computeDynamic(op, a.IsFloat() || b.IsFloat()), at, l.ref, r.ref)
 	}

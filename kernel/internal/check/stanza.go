@@ -160,7 +160,7 @@ func (c *checker) outerStart(s *syntax.Binding, cellType value.Type) graph.Ref {
 	switch ref = c.numberFor(ref, cellType); {
 	case !ref.OK() || cellType == value.Dyn:
 		return ref
-	case ref.Type().IsFloat() && cellType.IsInteger():
+	case (ref.Type().IsFloat() || ref.Type().Scale() > 0) && cellType.IsInteger():
 		return c.fail(s.Errorf("the value given for shared '%s': %w", s.Text, mismatch(ref.Type(), cellType)))
 	default:
 		return c.coerce(ref, cellType, s.Pos)

@@ -76,6 +76,9 @@ func (c *checker) extern(s *syntax.Extern) graph.Ref {
 		if !ok {
 			return c.fail(s.Default.Position().Errorf("the default of extern '%s' must be a constant", s.Text))
 		}
+		if digits := digitsOf(ref); !digits.IsNone() && s.Type.IsDecimal() {
+			v = digits
+		}
 		var err error
 		if start, err = fit(v, s.Type); err != nil {
 			return c.fail(s.Default.Position().Errorf("bad default for extern '%s': %w", s.Text, err))
@@ -186,7 +189,7 @@ func (c *checker) shared(s *syntax.Binding) graph.Ref {
 		ref = c.asWritten(c.asNumber(ref), s.Pos)
 	}
 	if ref.OK() && s.Type != value.None && ref.Type() != s.Type {
-		if from := ref.Type(); s.Type != value.Dyn && (!from.IsInteger() || !s.Type.IsInteger() && !s.Type.IsFloat()) {
+		if from := ref.Type(); s.Type != value.Dyn && !s.Type.IsLogical() && (!from.IsInteger() || !s.Type.IsInteger() && !s.Type.IsFloat()) {
 			return c.fail(s.Value.Position().Errorf("the start value of shared '%s': %w", s.Text, mismatch(from, s.Type)))
 		}
 		ref = c.coerce(ref, s.Type, s.Pos)
@@ -222,7 +225,7 @@ func (c *checker) writeTo(target *graph.Node, s syntax.Name, build func() graph.
 		switch ref := build(); {
 		case slices.ContainsFunc(c.graph.Writes, func(w graph.Write) bool { return w.Name == s.Text }):
 			c.fail(s.Errorf("duplicate name: '%s' is already bound in this scope", s.Text))
-		case ref.OK() && ref.Type().IsFloat() && cellType.IsInteger():
+		case ref.OK() && (ref.Type().IsFloat() || ref.Type().Scale() > 0) && cellType.IsInteger():
 			c.fail(s.Errorf("cannot write to shared '%s': %w", s.Text, mismatch(ref.Type(), cellType)).WithHint(roundingHint))
 		default:
 			if ref.OK() && ref.Type() == value.Dyn && cellType.IsInteger() {

@@ -94,12 +94,12 @@ func (c *checker) textTerms(r run) []term {
 	return []term{{operand: c.end(r, r.kind())}}
 }
 
-// endBeside ends a run that goes on with a float or a dyn. Those can be negative, so the run may be too.
+// endBeside ends a run that goes on with a float, a decimal, a time or a dyn. Those can be negative, so the run may be too.
 func (c *checker) endBeside(r run, other value.Type) operand {
 	switch {
 	case other == value.Dyn:
 		return c.end(r, value.Dyn)
-	case other == value.I128 && slices.ContainsFunc(r.terms, func(t term) bool { return t.subtracted }):
+	case (other == value.I128 || other.IsLogical()) && slices.ContainsFunc(r.terms, func(t term) bool { return t.subtracted }):
 		return c.end(r, value.I64)
 	case other.IsFloat():
 		return c.end(r, value.F64)

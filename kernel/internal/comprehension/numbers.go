@@ -13,7 +13,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-func isNumber(t value.Type) bool { return t.IsWord() && t != value.Bool }
+func isNumber(t value.Type) bool { return t.IsWord() && t != value.Bool && !t.IsLogical() }
 
 func isNegative(v value.Value) bool { return v.Type.IsSigned() && int64(v.Word) < 0 }
 

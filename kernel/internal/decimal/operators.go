@@ -67,7 +67,7 @@ func Read(v value.Value) value.Value {
 
 // IsLong reports whether v is a number with more digits than a float shows.
 func IsLong(v value.Value) bool {
-	if !IsText(v) && !v.Type.IsInteger() {
+	if !IsText(v) && !v.Type.IsInteger() && !v.Type.IsDecimal() {
 		return false
 	}
 	order, err := Compare(v, value.OfF64(nearest(v)))

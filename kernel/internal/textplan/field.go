@@ -43,11 +43,13 @@ func (c *cells) field(s *step, col *value.Column, scratch []uint64, room int) (f
 		if f, ok := c.integers(words, t.IsSigned(), s.format.Width, scratch); ok {
 			return f, false
 		}
+	case isPlainLogical(t) && !s.formatted:
+		return c.logical(s, col, words)
 	case t == value.F64 && s.format.Width == 0 && s.format.Decimals < len(powersOfTen):
 		return c.floats(s, words), false
 	case (t == value.VecF32 || t == value.VecF64) && s.format.Width == 0:
 		return c.vectors(s, col, room), false
-	case s.format.Width == 0 && (t == value.Str || t == value.JSON && !s.format.Fixed):
+	case s.format.Width == 0 && (t == value.Str || isText(t) && !s.format.Fixed):
 		return c.text(s, col, words, room)
 	}
 	return c.each(s, col, room), false

@@ -24,7 +24,7 @@ func (s *step) encode(dst []byte, v value.Value) []byte {
 	}
 	f, at := &s.format, len(dst)
 	switch {
-	case f.Fixed && (v.Type.IsFloat() || (v.Type.IsSigned() || s.converts) && f.Decimals > 0 || decimal.HasFraction(v)):
+	case f.Fixed && (v.Type.IsFloat() || v.Type.IsDecimal() || (v.Type.IsSigned() || s.converts) && f.Decimals > 0 || decimal.HasFraction(v)):
 		dst = f.appendHole(dst, v)
 	case f.Radix != 0 && isIntegerWord(v.Type):
 		dst = appendRadix(dst, v, f.Radix)
@@ -49,7 +49,7 @@ func (f *Format) pad(dst []byte, at int, v value.Value, zeroAny bool) []byte {
 	fill := byte(' ')
 	if f.Left {
 		at = end
-	} else if number := v.Type.IsInteger() || v.Type.IsFloat() || decimal.HasFraction(v); f.Zero && (number || zeroAny) {
+	} else if number := v.Type.IsInteger() || v.Type.IsFloat() || v.Type.IsDecimal() || decimal.HasFraction(v); f.Zero && (number || zeroAny) {
 		fill = '0'
 		at += int(value.Bit(number && dst[at] == '-'))
 	}
@@ -85,7 +85,7 @@ func (f Form) isJSON() bool { return f == JSON || f == JSONValue }
 
 func (f Form) isCSV() bool { return f == CSV || f == Spreadsheet }
 
-func isText(t value.Type) bool { return t == value.Str || t == value.JSON }
+func isText(t value.Type) bool { return t == value.Str || t == value.JSON || t == value.StrList }
 
 // encode appends one value in the form.
 func (f Form) encode(dst []byte, v value.Value) []byte {

@@ -20,7 +20,7 @@ func (s *step) hole(dst []byte, v value.Value) []byte {
 		return append(dst, "null"...)
 	case s.format.Fixed && decimal.HasFraction(v):
 		return s.format.appendHole(dst, v)
-	case t == value.Bool, t == value.JSON:
+	case t == value.Bool, t == value.JSON, t == value.StrList:
 		return value.AppendDisplay(dst, v)
 	}
 	quoted := s.form == HoleValue && s.quotes(t)
@@ -49,7 +49,7 @@ func isUnsignedWord(t value.Type) bool { return t.IsWord() && t.IsUnsigned() }
 // quotes reports whether a hole in value position is a string. JSON has no hex or zero-padded numbers, and the rule
 // goes by the format, so that a member has one type in all rows.
 func (s *step) quotes(t value.Type) bool {
-	return !t.IsInteger() && !t.IsFloat() || s.format.Zero && s.format.Width > 0 || s.format.Radix != 0 && isIntegerWord(t)
+	return !t.IsInteger() && !t.IsFloat() && !t.IsDecimal() || s.format.Zero && s.format.Width > 0 || s.format.Radix != 0 && isIntegerWord(t)
 }
 
 // appendHole appends the text of a hole, short of its padding.
@@ -57,6 +57,8 @@ func (f *Format) appendHole(dst []byte, v value.Value) []byte {
 	switch t := v.Type; {
 	case f.Fixed && t.IsFloat():
 		return appendFixed(dst, v.Float(), f.Decimals)
+	case f.Fixed && t.IsDecimal():
+		return appendRounded(dst, v, f.Decimals)
 	case f.Fixed && decimal.HasFraction(v):
 		return decimal.AppendFixed(dst, v.Span, f.Decimals)
 	case f.Fixed && t.IsInteger() && f.Decimals > 0:
@@ -95,6 +97,8 @@ func (c *cells) holeField(s *step, col *value.Column, scratch []uint64, room int
 		if f, ok := c.integers(words, t.IsSigned(), s.format.Width, scratch); ok {
 			return f, s.form == HoleValue && s.quotes(t)
 		}
+	case isPlainLogical(t) && !s.formatted:
+		return c.logical(s, col, words)
 	case s.format.Width > 0:
 	case t == value.Bool:
 		return c.bools(words), false

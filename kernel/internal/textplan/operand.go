@@ -14,7 +14,7 @@ import (
 
 // needsNumber reports whether the format has decimals or a radix that a value of type t cannot take as it is.
 func (f *Format) needsNumber(t value.Type) bool {
-	return f.Fixed && !t.IsInteger() && !t.IsFloat() || f.Radix != 0 && !isIntegerWord(t)
+	return f.Fixed && !t.IsInteger() && !t.IsFloat() && !t.IsDecimal() || f.Radix != 0 && !isIntegerWord(t)
 }
 
 // number gives v as a number that the format applies to. None and null stay as they are.

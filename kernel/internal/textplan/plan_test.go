@@ -89,11 +89,20 @@ func source(r *rand.Rand, t value.Type) func() value.Value {
 		v := value.Value{Type: t}
 		switch {
 		case t == value.Dyn:
-			return source(r, value.Type(1+r.IntN(int(value.RegF64))))()
+			return source(r, randomType(r))()
 		case t == value.Bool:
 			v.Word = r.Uint64N(2)
 		case t == value.F64:
 			v = value.OfF64(randomFloat(r))
+		case t == value.Date:
+			v.Word = uint64(value.MinDate + r.Int64N(value.MaxDate-value.MinDate+1))
+		case t == value.Timestamp:
+			unit := pick[int64](r, 1, 1000)
+			v.Word = uint64((value.MinTimestamp + r.Int64N(value.MaxTimestamp-value.MinTimestamp)) / unit * unit)
+		case t.IsDecimal():
+			v.Word = uint64(pick[int64](r, 1, -1) * r.Int64N(value.Pow10(r.IntN(t.Precision()+1))))
+		case t == value.StrList:
+			v.Span = "[" + string(value.AppendJSON(nil, source(r, value.Str)())) + pick(r, "]", `,"b"]`)
 		case t.IsWord():
 			if v.Word = pick(r, randomUint(r)%bound, bound); t.IsSigned() && negative && r.IntN(2) == 0 {
 				v.Word = pick(r, -v.Word, -v.Word, -v.Word, -bound, -(bound & (1 << 63)))
@@ -118,9 +127,18 @@ func source(r *rand.Rand, t value.Type) func() value.Value {
 	}
 }
 
+// randomType is any type up to the registers. The decimals together count as a few.
+func randomType(r *rand.Rand) value.Type {
+	for {
+		if t := value.Type(1 + r.IntN(int(value.RegF64))); !t.IsDecimal() || r.IntN(40) == 0 {
+			return t
+		}
+	}
+}
+
 func randomColumn(r *rand.Rand, rows int, withNone bool) *value.Column {
 	t := pick(r, value.U64, value.U64, value.I64, value.F64, value.Str, value.Str, value.Str, value.JSON, value.Bool,
-		value.Bytes, value.Dyn, value.Type(1+r.IntN(int(value.RegF64))))
+		value.Bytes, value.Dyn, randomType(r), randomType(r))
 	col, next := value.NewColumn(t, rows), source(r, t)
 	withNone = withNone && r.IntN(5) == 0
 	draw := func() value.Value {

@@ -22,7 +22,7 @@ func (s *step) leastSize(v value.Value) int {
 
 func (s *step) measure(v value.Value) int {
 	n := s.form.leastSpanSize(v)
-	if hole := s.form.isHole(); s.format.Fixed && (hole && isUnsignedWord(v.Type) || decimal.HasFraction(v) ||
+	if hole := s.form.isHole(); s.format.Fixed && (hole && isUnsignedWord(v.Type) || v.Type.IsDecimal() || decimal.HasFraction(v) ||
 		(hole && v.Type.IsFloat() || v.Type == value.F64) && value.IsFinite(v.Float())) {
 		n = s.format.Decimals
 	}

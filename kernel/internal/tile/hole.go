@@ -28,7 +28,7 @@ func (r *reader) hole(f syntax.Fragment) (h *Hole, rest syntax.Fragment) {
 	}
 	if i := last(x.Text, ':'); i >= 0 {
 		keyword, known := trim(from(x, i+1)), false
-		if h.Type, known = value.ParseType(keyword.Text); !known {
+		if h.Type, known = value.ParseType(strings.ReplaceAll(keyword.Text, " ", "")); !known {
 			r.fail(keyword.Errorf("unknown type '%.40s'", keyword.Text).WithHint(diag.Suggest(keyword.Text, value.Keywords())))
 		}
 		x = x.Slice(0, i)

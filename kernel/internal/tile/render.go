@@ -34,7 +34,7 @@ func Holds(v value.Value) bool {
 		return decimal.Float(v).F64() != 0
 	case t == value.JSON:
 		return v.Span != "false" && v.Span != "null"
-	case t.IsWord():
+	case t.IsWord() && !t.IsTime():
 		return v.Word != 0
 	case t.IsInteger():
 		return strings.Trim(v.Span, "\x00") != ""
@@ -59,7 +59,7 @@ func chooseColumns(out *value.Column, in []*value.Column) error {
 		return value.ErrArenaFull
 	}
 	out.SetArena(append(append(out.Arena(), then.Bytes...), otherwise.Bytes...))
-	shift, plain := value.SpanAt(len(then.Bytes), 0), condition.Type.IsWord() && !condition.Type.IsFloat()
+	shift, plain := value.SpanAt(len(then.Bytes), 0), condition.Type.IsWord() && !condition.Type.IsFloat() && !condition.Type.IsTime()
 	for i := range out.Words {
 		word, no := condition.Words[i], otherwise.Words[i]+shift
 		if !plain {

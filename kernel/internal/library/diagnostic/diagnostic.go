@@ -62,7 +62,7 @@ func typed(v value.Value) slog.Value {
 		return slog.Float64Value(v.Float())
 	case t.IsWord() && t.IsSigned():
 		return slog.Int64Value(int64(v.Word))
-	case t.IsWord():
+	case t.IsWord() && t.IsUnsigned():
 		return slog.Uint64Value(v.Word)
 	default:
 		return slog.StringValue(strings.Clone(v.String()))

@@ -1,0 +1,66 @@
+package textplan
+
+import (
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// isPlainLogical reports whether t is a time, a decimal or a uuid, whose text no form needs to escape.
+func isPlainLogical(t value.Type) bool { return t.IsLogical() && t != value.StrList }
+
+// logical makes the field of a column for which isPlainLogical holds, in no format.
+func (c *cells) logical(s *step, col *value.Column, words []uint64) (f field, quoted bool) {
+	b, longest, t := c.bytes[:0], 0, col.Type
+	scale, spans := t.Scale(), c.spans[:len(words)]
+	for i, w := range words {
+		at := len(b)
+		switch t {
+		case value.Timestamp:
+			b = value.AppendTimestamp(b, int64(w))
+		case value.Date:
+			b = value.AppendDate(b, int64(w))
+		case value.UUID:
+			b = value.AppendUUID(b, col.Span(i))
+		default:
+			b = appendDecimal(b, w, scale)
+		}
+		spans[i], longest = value.SpanAt(at, len(b)-at), max(longest, len(b)-at)
+	}
+	return c.finish(b, longest), !t.IsDecimal() && (s.form.isJSON() || s.form == HoleValue)
+}
+
+// appendDecimal is value.AppendDecimal, quicker for putting the point into the digits rather than dividing.
+func appendDecimal(dst []byte, word uint64, scale int) []byte {
+	if int64(word) < 0 {
+		dst, word = append(dst, '-'), -word
+	}
+	if scale == 0 {
+		return appendUint(dst, word)
+	}
+	if one := uint64(value.Pow10(scale)); word < one {
+		dst = appendUint(dst, one+word)
+		dst[len(dst)-scale-1] = '0'
+	} else {
+		dst = appendUint(dst, word)
+	}
+	point, moved := len(dst)-scale, byte('.')
+	for i := point; i < len(dst); i++ {
+		dst[i], moved = moved, dst[i]
+	}
+	return append(dst, moved)
+}
+
+// appendRounded appends a decimal with so many digits after its point.
+func appendRounded(dst []byte, v value.Value, decimals int) []byte {
+	scale := v.Type.Scale()
+	if decimals <= scale {
+		return appendDecimal(dst, uint64(decimal.Round(int64(v.Word), scale-decimals)), decimals)
+	}
+	if dst = appendDecimal(dst, v.Word, scale); scale == 0 {
+		dst = append(dst, '.')
+	}
+	for range decimals - scale {
+		dst = append(dst, '0')
+	}
+	return dst
+}
