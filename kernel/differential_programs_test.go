@@ -157,6 +157,8 @@ func (g *programmer) literal(typ string) string {
 		return strconv.Quote(edgeText(g.Rand))
 	case "timestamp", "date":
 		return `("` + anyOf(g.Rand, "0001-01-01", "1969-12-31T23:59:59.999999Z", "2024-02-28T12:00:00+05:30", "9999-12-30") + `" as ` + typ + ")"
+	case "uuid":
+		return "(hashed_uuid(other) as uuid)"
 	case "decimal":
 		return "(" + anyOf(g.Rand, "0 as decimal(1,0)", "-19.9 as decimal(12,2)", "0.000123 as decimal(6,6)", "999999999999999999 as decimal(18,0)") + ")"
 	}
