@@ -67,6 +67,7 @@ func TestLogicalTypesGiveTheirValues(t *testing.T) {
 		{`p == 19.9 && p < 18446744073709551615 && p > -3 && p > n as u128`, "u64", "1"},
 		{`if n > 5 { p } else { 0 }`, "decimal(12,2)", "0.00"},
 		{`max(p, 20.125, n)`, "decimal(18,3)", "20.125"},
+		{`if n < 5 { p } else { null }`, "decimal(12,2)", "19.90"},
 		{`default_or(p, 0)`, "decimal(12,2)", "19.90"},
 		{`format_f64(p * 0.05, 2)`, "str", "1.00"},
 		{`printf("{:.1}|{:08}|{:.3}", p * 0.5, -p, p)`, "str", "10.0|-0019.90|19.900"},

@@ -24,11 +24,17 @@ func TestCatalog(t *testing.T) {
 	text, err := os.ReadFile("testdata/matrix.txt")
 	require.NoError(t, err)
 	rows := strings.Split(strings.TrimSpace(string(text)), "\n")[2:]
-	require.Len(t, rows, int(value.Handle))
+	var types []value.Type
+	for typ := value.U8; typ <= value.Handle; typ++ {
+		if !typ.IsLogical() {
+			types = append(types, typ)
+		}
+	}
+	require.Len(t, rows, len(types))
 	for _, row := range rows {
 		fields := strings.Fields(row)
 		for i, mark := range fields[1] {
-			from, to := typeOf(fields[0]), value.U8+value.Type(i)
+			from, to := typeOf(fields[0]), types[i]
 			assert.Equal(t, mark == 'G' || mark == '=', adapt.InGraph(from, to), "%s to %s", from, to)
 			assert.Equal(t, mark != '.', adapt.Boundary(from, to), "%s to %s", from, to)
 		}
@@ -60,6 +66,9 @@ func TestValues(t *testing.T) {
 		{"[1, 300]", "vec_i16 vec_i8", "!element 1: it is out of range"}, {"[]", "vec_f16 json", "[]"},
 		{"[1, -1]", "vec_i8 vec_f16 bytes vec_f16 json vec_f64", "[1.0,-1.0]"}, {"{}", "vec_i8", "!not a JSON array"},
 		{"010203", "bytes vec_i16", "!not a multiple of 2"}, {"0000807f", "bytes vec_f32 str", "!not finite"},
+		{"-0.005", "decimal(3,2) json decimal(9,4) f64", "-0.01"}, {"1e3", "decimal(3,0)", "!range"}, {"nan", "f64 decimal(3,0)", "!not a number"},
+		{"2.675", "f64 decimal(3,2)", "2.68"}, {"0e99999999999", "decimal(1,1)", "0.0"}, {"-9223372036854775808", "i64 decimal(18,0)", "!range"},
+		{"1969-12-31T23:59:59.9995Z", "timestamp json timestamp f64 timestamp date", "1969-12-31"}, {"20240131", "json date", "!ISO 8601"},
 		{"1", "u64 vec_i64", "!no such conversion"},
 	} {
 		v, err := value.OfStr(c[0]), error(nil)
@@ -90,6 +99,12 @@ func sample(r *rand.Rand, t value.Type) value.Value {
 	switch {
 	case t == value.Bool:
 		return value.OfBool(b[0] > 127)
+	case t.IsTime():
+		return value.Value{Type: t, Word: uint64(r.Int64N(1e6) - 5e5)}
+	case t.IsDecimal():
+		return value.Value{Type: t, Word: uint64(r.Int64N(2*value.Pow10(t.Precision())-1) - value.Pow10(t.Precision()) + 1)}
+	case t == value.StrList:
+		return value.Value{Type: t, Span: `["a"]`}
 	case t.IsWord():
 		return value.FromLittleEndian(t, string(b))
 	case t == value.Ext:
@@ -105,6 +120,9 @@ func TestNodesAgreeWithConvert(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for from := value.U8; from < value.Handle; from++ {
 		for to := value.U8; to < value.Handle; to++ {
+			if (from.IsDecimal() || to.IsDecimal()) && r.IntN(20) > 0 {
+				continue
+			}
 			for range 8 {
 				v := sample(r, from)
 				want, err := adapt.Convert(v, to)
@@ -149,6 +167,9 @@ func TestUnsignedColumnsRoundOnce(t *testing.T) {
 func TestWordsDoNotAllocate(t *testing.T) {
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
 		for to := value.U8; to <= value.Bool; to++ {
+			if to == value.Date || to.IsDecimal() && to.Precision() == to.Scale() { // These refuse the numbers.
+				continue
+			}
 			_, _ = adapt.Convert(value.OfF64(math.Pi), to)
 			_, _ = adapt.Convert(value.OfI64(7), to)
 		}

@@ -33,7 +33,11 @@ func body(from, to value.Type) fn.Body {
 			}
 			return n, nil
 		})
-	case from != to && from.IsWord() && to.IsWord() && (from.IsLogical() || to.IsLogical()):
+	case from == value.Str && to == value.UUID:
+		body := checkedBody(to)
+		body.NewColumns = parseUUIDs
+		return body
+	case from != to && Boundary(from, to) && from.IsWord() && to.IsWord() && (from.IsLogical() || to.IsLogical()):
 		return fn.Try1(func(w uint64) (uint64, error) {
 			v := value.Value{Type: from, Word: w}
 			w, err := logicalToWord(v, to)

@@ -1,13 +1,13 @@
 package adapt
 
 import (
-	"encoding/hex"
 	"errors"
 	"math"
 	"strings"
 	"time"
 
 	"github.com/pdrun/pdrun/kernel/internal/decimal"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -48,6 +48,8 @@ func logicalToWord(v value.Value, to value.Type) (uint64, error) {
 	var n int64
 	var err error
 	switch from := v.Type; {
+	case to == value.Date && decimal.IsText(v): // It might count days or milliseconds, or be 20240131.
+		return 0, errNotTime
 	case to.IsTime():
 		if n, err = toMicros(v); to == value.Date {
 			n = value.DayOf(n)
@@ -150,23 +152,29 @@ func appendUUID(dst []byte, v value.Value) ([]byte, error) {
 		}
 		return b, checkLength(value.View(b[len(dst):]), value.UUIDSize)
 	}
-	text := spelling(v)
-	var digits [2 * value.UUIDSize]byte
-	switch {
-	case len(text) == len(digits):
-		copy(digits[:], text)
-	case len(text) == len(digits)+4 && text[8] == '-' && text[13] == '-' && text[18] == '-' && text[23] == '-':
-		copy(digits[:], text[:8])
-		copy(digits[8:], text[9:13])
-		copy(digits[12:], text[14:18])
-		copy(digits[16:], text[19:23])
-		copy(digits[20:], text[24:])
-	}
-	dst, err := hex.AppendDecode(dst, digits[:])
-	if err != nil {
+	dst, ok := value.ParseUUID(dst, spelling(v))
+	if !ok {
 		return nil, errNotUUID
 	}
 	return dst, nil
+}
+
+// parseUUIDs is the column form from str to uuid.
+func parseUUIDs() fn.Columns {
+	var failures fn.FailedRows
+	return func(out, in []*value.Column) error {
+		arena, words := out[0].Arena(), out[0].Words
+		failed, some := failures.Reset(len(words)), false
+		for i := range words {
+			var ok bool
+			words[i] = value.SpanAt(len(arena), value.UUIDSize)
+			if arena, ok = value.ParseUUID(arena, strings.TrimSpace(in[0].Span(i))); !ok {
+				failed[i], some = true, true
+			}
+		}
+		out[0].SetArena(arena)
+		return failures.If(some)
+	}
 }
 
 func appendStrList(dst []byte, v value.Value) ([]byte, error) {

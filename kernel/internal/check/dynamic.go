@@ -18,21 +18,12 @@ import (
 func compareDynamic(op string, floats bool) *fn.Decl {
 	holds := orders[op]
 	return &fn.Decl{Name: "dyn_" + comparisons[op], Unnamed: true, Sig: "(a: any, b: any) -> u64", Truth: true, Body: fn.General(func(r *fn.Row) error {
-		a, b := decimal.Spelled(r.Arg(0)), decimal.Spelled(r.Arg(1))
-		if a.Type.IsTime() || b.Type.IsTime() {
-			return applyToTimes(op, r)
+		a, b := r.Arg(0), r.Arg(1)
+		if order, ok := adapt.Order(a, b); ok && !floats {
+			r.SetWord(0, holds[1+order])
+			return nil
 		}
-		if a.Type == value.UUID || b.Type == value.UUID {
-			x, errX := adapt.Convert(a, value.UUID)
-			y, errY := adapt.Convert(b, value.UUID)
-			if errX == nil && errY == nil {
-				r.SetWord(0, holds[1+cmp.Compare(x.Span, y.Span)])
-				return nil
-			}
-		}
-		if r.Arg(0).Type.IsDecimal() || r.Arg(1).Type.IsDecimal() { // Servers often send money as a string.
-			a, b = decimal.Read(a), decimal.Read(b)
-		}
+		a, b = decimal.Spelled(a), decimal.Spelled(b)
 		if floats {
 			a, b = decimal.Float(a), decimal.Float(b)
 		}

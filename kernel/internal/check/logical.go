@@ -61,11 +61,11 @@ func compareSpans(op string) *fn.Decl {
 	return decl
 }
 
-// applyToTimes is an operator on a dyn that has turned out to be a time, or to be beside one.
+// applyToTimes is arithmetic on a dyn that has turned out to be a time, or to be beside one.
 func applyToTimes(op string, r *fn.Row) error {
 	x, y := r.Arg(0), r.Arg(1)
 	amount := func(v value.Value) value.Value { // A reply may hold a number as its text.
-		if n := decimal.Read(v); comparisons[op] == "" && n.Type != value.Str {
+		if n := decimal.Read(v); n.Type != value.Str {
 			return decimal.Float(n)
 		}
 		return v

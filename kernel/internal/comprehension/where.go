@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -110,7 +111,7 @@ func truth(x operand) test {
 		switch {
 		case err != nil || v.IsNone():
 			return absent, err
-		case !v.Type.IsWord():
+		case !v.Type.IsWord() || v.Type.IsTime():
 			return no, fmt.Errorf("expected a bool or a number, found the %s %s", v.Type, shown(v))
 		}
 		return verdict(value.Bit(float(v) != 0)), nil
@@ -171,7 +172,11 @@ func compare(a, b value.Value) (outcome int, alike bool) {
 		return 1 << (compareNumbers(a, b) + 1), true
 	case a.Type == value.Str && b.Type == value.Str:
 		return 1 << (strings.Compare(a.Span, b.Span) + 1), true
-	case a == b:
+	}
+	if order, ok := adapt.Order(a, b); ok {
+		return 1 << (order + 1), true
+	}
+	if a == b {
 		return equal, false
 	}
 	return unordered, false

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -27,6 +28,10 @@ func reference(p Piece, v value.Value) string {
 		return p.Literal
 	case f.Fixed && v.Type.IsFloat():
 		s = string(value.AppendFixed(nil, v.Float(), f.Decimals))
+	case f.Fixed && v.Type.IsDecimal():
+		if s = big.NewRat(int64(v.Word), value.Pow10(v.Type.Scale())).FloatString(f.Decimals); strings.Trim(s, "-0.") == "" {
+			s = strings.TrimPrefix(s, "-")
+		}
 	case f.Fixed && f.Decimals > 0 && v.Type.IsSigned():
 		s = v.String() + "." + strings.Repeat("0", f.Decimals)
 	case f.Radix != 0 && isIntegerWord(v.Type):
@@ -55,7 +60,7 @@ func reference(p Piece, v value.Value) string {
 		return s
 	case f.Left:
 		return s + strings.Repeat(" ", n)
-	case f.Zero && (v.Type.IsInteger() || v.Type.IsFloat()):
+	case f.Zero && (v.Type.IsInteger() || v.Type.IsFloat() || v.Type.IsDecimal()):
 		digits := strings.TrimPrefix(s, "-")
 		return s[:len(s)-len(digits)] + strings.Repeat("0", n) + digits
 	default:
