@@ -18,6 +18,7 @@ func TestAddedFunctionsYieldToTheUsersOwn(t *testing.T) {
 		"a module that wraps it":  {"len", "len(s: str) -> (o: u64) := { o := len(s) + 1 }", `len("abc")`, "4"},
 		"a column made by it":     {"other", "input n: u64\nlen := len(\"x{n}\")", `len("abc")`, "3"},
 		"a column of other arity": {"other", "input n: u64\npoisson := n + 1", "poisson(cycle, 0.0)", "0"},
+		"a broken caller":         {"draft", "f(s: str) -> (o: u64) := {\n o := len(s) +\n}", `len("abc")`, "3"},
 		"one of Polydat's":        {"add", "add(x: u64, y: u64) -> (o: u64) := { o := 0 }", "add(cycle, 1)", "4"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -82,7 +83,7 @@ func (c *checker) findModule(x *syntax.Call) (m *syntax.Module, u *unit, failed 
 				continue
 			}
 			f := c.libraryFile(path)
-			if f.errs != nil && (path == own || strings.Contains(f.text, x.Text+"(") && strings.Contains(f.text, "->")) {
+			if f.errs != nil && (path == own || f.seemsToDeclare(x.Text)) {
 				c.fail(x.Errorf("looking for the module '%s':\n%w", x.Text, errors.Join(f.errs...)))
 				return nil, nil, true
 			}
@@ -92,6 +93,12 @@ func (c *checker) findModule(x *syntax.Call) (m *syntax.Module, u *unit, failed 
 		}
 	}
 	return nil, nil, false
+}
+
+// seemsToDeclare looks for the head of a module in a file that does not parse. A mere call does not count.
+func (f *libraryFile) seemsToDeclare(name string) bool {
+	head := regexp.QuoteMeta(name) + `\s*\(`
+	return strings.Contains(f.text, "->") && regexp.MustCompile(`(?m)^\W*`+head+`|\b`+head+`[^()]*\)\s*->`).MatchString(f.text)
 }
 
 func (c *checker) listing(dir string) []string {
