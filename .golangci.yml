@@ -70,12 +70,14 @@ linters:
           deny:
             - pkg: github.com/asynkron/protoactor-go
               desc: only actors/ imports protoactor
-        # Parquet, PostgreSQL and gRPC each stay in one leaf, so that only a program that plugs the leaf in links them.
+        # Parquet, Arrow, PostgreSQL and gRPC each stay in one leaf, so that only a program that plugs the leaf in links them.
         leaves:
           files: ["!${config-path}/cmd/**", "!$test"]
           deny:
             - pkg: github.com/pdrun/pdrun/fiber/emit/parquet$
               desc: &leaf only the command plugs in a leaf
+            - pkg: github.com/pdrun/pdrun/fiber/emit/arrow$
+              desc: *leaf
             - pkg: github.com/pdrun/pdrun/fiber/driver/postgres$
               desc: *leaf
             - pkg: github.com/pdrun/pdrun/actors/remote$
@@ -85,6 +87,11 @@ linters:
           deny:
             - pkg: github.com/parquet-go
               desc: only fiber/emit/parquet imports Parquet
+        arrow:
+          files: ["!${config-path}/fiber/emit/arrow/**", "!$test"]
+          deny:
+            - pkg: github.com/apache/arrow-go
+              desc: only fiber/emit/arrow imports Arrow
         postgres:
           files: ["!${config-path}/fiber/driver/postgres/**", "!${config-path}/cmd/pdrun/bench/**", "!$test"]
           deny:

@@ -142,7 +142,7 @@ lint: $(LINT)
 	$(LINT) run --build-tags purego $(ASSEMBLY) ./cellbus/fault
 	$(LINT) run $(API)
 	@# depguard sees only our own imports, and a dependency could link one of these as well.
-	! go list -deps ./kernel ./actors ./metrics | grep -E 'parquet-go|jackc/pgx|google.golang.org/grpc'
+	! go list -deps ./kernel ./actors ./metrics | grep -E 'parquet-go|arrow-go|jackc/pgx|google.golang.org/grpc'
 
 # Building the linter takes minutes, and fetching it from conda-forge seconds.
 $(LINT):

@@ -28,7 +28,8 @@ type Rows struct {
 	Fibers int
 	// Chunk is the number of cycles that a fiber claims at a time; 0 lets it follow the size of the rows.
 	Chunk int
-	// Columns names the wires in a row; nil means the program's default columns.
+	// Columns names the wires in a row; nil means the program's default columns. A pattern with *, ? or [a-z] stands for
+	// those of them that match it, and that are not named elsewhere in the list.
 	Columns []string
 	// Format is CSV if nil.
 	Format emit.Format
@@ -90,8 +91,10 @@ func Write(ctx context.Context, scope *scopetree.Scope, w io.Writer, r Rows) (Jo
 }
 
 func (r Rows) columns(p *kernel.Program) (names []string, wires []kernel.Wire, err error) {
-	if names = r.Columns; names == nil {
-		names = p.Columns()
+	if names = p.Columns(); r.Columns != nil {
+		if names, err = expand(r.Columns, names); err != nil {
+			return nil, nil, err
+		}
 	}
 	if len(names) == 0 {
 		return nil, nil, errors.New("the program has no outputs: bind a name, as in id := hash(cycle)")

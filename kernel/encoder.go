@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"unicode/utf8"
+
 	"github.com/pdrun/pdrun/kernel/internal/core"
 	"github.com/pdrun/pdrun/kernel/internal/textplan"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -23,9 +25,11 @@ const (
 	TSVForm
 	// MapForm is the display form, or a JSON string where that would read as more than one name=value pair.
 	MapForm
+	// SQLForm is a constant of PostgreSQL. None is NULL.
+	SQLForm
 )
 
-var forms = [...]textplan.Form{textplan.Display, textplan.CSV, textplan.Spreadsheet, textplan.JSON, textplan.TSV, textplan.Map}
+var forms = [...]textplan.Form{textplan.Display, textplan.CSV, textplan.Spreadsheet, textplan.JSON, textplan.TSV, textplan.Map, textplan.SQL}
 
 // Append appends one value as a data set in this form has it.
 func (f Form) Append(dst []byte, v Value) []byte {
@@ -45,13 +49,18 @@ type Encoder struct {
 }
 
 // NewEncoder makes an encoder that writes each row as before[0], the first column, before[1], the second column, and
-// so on, and then end. Before has an entry for each column.
+// so on, and then end. Before has an entry for each column. In CSVForm and SpreadsheetForm, a cell is quoted for
+// the delimiter before[1], if that is one character and cannot be part of a number.
 func (b *Batch) NewEncoder(form Form, before []string, end string) *Encoder {
 	var pieces []textplan.Piece
 	var types []value.Type
 	alone := len(b.Wires()) == 1 && (form == CSVForm || form == SpreadsheetForm)
+	var delimiter string
+	if (form == CSVForm || form == SpreadsheetForm) && len(before) > 1 && before[1] != "," && utf8.RuneCountInString(before[1]) == 1 {
+		delimiter = before[1]
+	}
 	for i, p := range b.Wires() {
-		pieces = append(pieces, textplan.Piece{Literal: before[i]}, textplan.Piece{Arg: i, Form: forms[form], Alone: alone})
+		pieces = append(pieces, textplan.Piece{Literal: before[i]}, textplan.Piece{Arg: i, Form: forms[form], Alone: alone, Delimiter: delimiter})
 		types = append(types, value.Type(p.Type))
 	}
 	return &Encoder{b.core(), textplan.New(append(pieces, textplan.Piece{Literal: end}), types).NewWriter()}

@@ -34,7 +34,7 @@ func addCompletions(root *cobra.Command) {
 		"import": cobra.FixedCompletions([]string{"har"}, cobra.ShellCompDirectiveFilterFileExt),
 	}
 	byFlag := map[string]cobra.CompletionFunc{
-		"emit":     oneOf("csv", "tsv", "jsonl", "map", "parquet", "none"),
+		"emit":     oneOf("csv", "tsv", "jsonl", "map", "sql", "parquet", "arrow", "none"),
 		"lib":      cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		"out":      anyFile,
 		"output":   completeWire,

@@ -9,25 +9,35 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/fiber/emit/arrow"
 	"github.com/pdrun/pdrun/fiber/emit/parquet"
 	"github.com/pdrun/pdrun/kernel/link/runfiles"
 )
 
+const formatNames = "csv, tsv, jsonl, map, sql, parquet, arrow, tile:NAME or none"
+
 // formatFlags say what a row looks like.
 type formatFlags struct {
-	emit        string
-	outputs     []string
-	spreadsheet bool
+	emit, delimiter, table, partitionBy string
+	outputs                             []string
+	spreadsheet, noHeader               bool
+	// extension is the one that suits the format, which resolve sets.
+	extension string
 }
 
 func (f *formatFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.emit, "emit", "", "row `FORMAT`: csv, tsv, jsonl, map, parquet, tile:NAME or none (default: by the extension of --out, else csv)")
-	flags.StringSliceVar(&f.outputs, "outputs", nil, "the columns, as comma-separated `NAMES` (default: every output)")
+	flags.StringVar(&f.emit, "emit", "", "row `FORMAT`: "+formatNames+" (default: by the extension of --out, else csv)")
+	flags.StringSliceVar(&f.outputs, "outputs", nil, "the columns, as comma-separated `NAMES` or patterns such as 'user_*' (default: every output)")
+	flags.BoolVar(&f.noHeader, "no-header", false, "in CSV and TSV, leave out the header")
+	flags.StringVar(&f.delimiter, "delimiter", "", "in CSV, the `CHARACTER` between cells, or tab (default: a comma)")
 	flags.BoolVar(&f.spreadsheet, "spreadsheet", false, "in CSV, keep text that starts like a formula as text")
+	flags.StringVar(&f.table, "table", "", "in SQL, the `NAME` of the table (default: that of the --out file)")
+	flags.StringVar(&f.partitionBy, "partition-by", "", "make --out a folder, with a subfolder for each value of `COLUMN`")
 }
 
 // resolve gives the format and the columns for rows that go to path. Nil columns are the program's own.
 func (f *formatFlags) resolve(path string) (emit.Format, []string, error) {
+	path = filepath.Clean(path) // A folder's name may end in a slash.
 	ext := filepath.Ext(path)
 	compress := map[string]func(emit.Format) emit.Format{".gz": emit.Gzip, ".zst": emit.Zstd}[strings.ToLower(ext)]
 	if compress == nil {
@@ -38,8 +48,9 @@ func (f *formatFlags) resolve(path string) (emit.Format, []string, error) {
 		return nil, nil, err
 	}
 	if !emit.IsText(format) {
-		return nil, nil, usagef("Parquet is compressed inside the file: leave %s off its name", ext)
+		return nil, nil, usagef("only a text format can be compressed: leave %s off the name", ext)
 	}
+	f.extension += strings.ToLower(ext)
 	return compress(format), columns, nil
 }
 
@@ -51,34 +62,71 @@ func (f *formatFlags) uncompressed(path string) (format emit.Format, columns []s
 	if err != nil {
 		return nil, nil, err
 	}
-	kind, tile, hasTile := strings.Cut(name, ":")
-	kind, tile = strings.ToLower(kind), strings.TrimSpace(tile)
-	switch {
-	case kind == "tile" && tile != "":
-		format, columns = emit.Text(), []string{tile}
-	case kind == "csv" && !hasTile && f.spreadsheet:
-		return emit.Spreadsheet(), columns, nil
-	case kind == "csv" && !hasTile:
-		format = emit.CSV()
-	case kind == "tsv" && !hasTile:
-		format = emit.TSV()
-	case kind == "json" && f.emit == "": // To Polydat, --emit json means JSON Lines.
-		format = emit.JSON()
-	case (kind == "jsonl" || kind == "json") && !hasTile:
-		format = emit.JSONL()
-	case kind == "map" && !hasTile:
-		format = emit.Map()
-	case kind == "parquet" && !hasTile:
-		format = parquet.Format()
-	case kind == "none" && !hasTile:
-		format = emit.None()
+	kind := strings.ToLower(name)
+	if kind == "json" && f.emit != "" { // To Polydat, --emit json means JSON Lines.
+		kind = "jsonl"
+	}
+	f.extension = "." + kind
+	plain := map[string]func() emit.Format{
+		"tsv": emit.TSV, "json": emit.JSON, "jsonl": emit.JSONL, "map": emit.Map, "parquet": parquet.Format, "arrow": arrow.Format, "none": emit.None,
+	}[kind]
+	switch _, tile, _ := strings.Cut(name, ":"); {
+	case plain != nil:
+		format = plain()
+	case kind == "csv":
+		format, err = f.csv()
+	case kind == "sql":
+		format, err = f.sql(path)
+	case strings.HasPrefix(kind, "tile:") && strings.TrimSpace(tile) != "":
+		format, columns, f.extension = emit.Text(), []string{strings.TrimSpace(tile)}, cmp.Or(filepath.Ext(path), ".txt")
 	default:
-		return format, nil, usagef("cannot write %q: --emit takes csv, tsv, jsonl, map, parquet, tile:NAME or none", name)
+		return nil, nil, usagef("cannot write %q: --emit takes %s", name, formatNames)
 	}
+	switch {
+	case f.spreadsheet && kind != "csv":
+		err = usagef("--spreadsheet applies to csv, not to %s", name)
+	case f.delimiter != "" && kind != "csv":
+		err = usagef("--delimiter applies to csv, not to %s", name)
+	case f.noHeader && kind != "csv" && kind != "tsv":
+		err = usagef("--no-header applies to csv and tsv, not to %s", name)
+	case f.table != "" && kind != "sql":
+		err = usagef("--table applies to sql, not to %s", name)
+	}
+	return format, columns, err
+}
+
+func (f *formatFlags) csv() (emit.Format, error) {
+	format := emit.CSV()
 	if f.spreadsheet {
-		return format, nil, usagef("--spreadsheet applies to csv, not to %s", name)
+		format = emit.Spreadsheet()
 	}
-	return format, columns, nil
+	delimiter := []rune(cmp.Or(f.delimiter, ","))
+	if f.delimiter == `\t` || strings.EqualFold(f.delimiter, "tab") {
+		delimiter = []rune{'\t'}
+	}
+	if len(delimiter) != 1 {
+		return nil, usagef("--delimiter takes one character, or tab, not %q", f.delimiter)
+	}
+	format, err := emit.Delimited(format, delimiter[0])
+	if err != nil {
+		return nil, usagef("--delimiter: %v", err)
+	}
+	return format, nil
+}
+
+func (f *formatFlags) sql(path string) (emit.Format, error) {
+	table := f.table
+	if ext := filepath.Ext(path); table == "" && strings.EqualFold(ext, ".sql") {
+		table = strings.TrimSuffix(filepath.Base(path), ext)
+	}
+	if table == "" {
+		return nil, usagef("SQL needs the name of its table: give --table NAME")
+	}
+	format, err := emit.SQL(table)
+	if err != nil {
+		return nil, usagef("--table: %v", err)
+	}
+	return format, nil
 }
 
 func (f *formatFlags) columns() ([]string, error) {
@@ -97,19 +145,19 @@ func (f *formatFlags) columns() ([]string, error) {
 // nameFor names the format of the rows that go to path. It refuses a path that promises a format which they are not in.
 func (f *formatFlags) nameFor(path string) (string, error) {
 	const (
-		cure = "--out writes .csv, .tsv, .json, .jsonl and .map, each also with .gz or .zst, and .parquet"
+		cure = "--out writes .csv, .tsv, .json, .jsonl, .map and .sql, each also with .gz or .zst, and .parquet and .arrow"
 		// A tile can be in one of these text formats, so --emit allows them.
 		otherText = ".arff .cql .edn .geojson .htm .html .ini .js .json5 .jsonc .ldif .markdown .md .ndxml .prn .proto .psv .rdf " +
-			".rtf .sql .ssv .svg .tex .toml .ttl .xml .yaml .yml"
+			".rtf .ssv .svg .tex .toml .ttl .xml .yaml .yml"
 	)
 	ext := strings.ToLower(filepath.Ext(path))
 	promised := map[string]string{
 		".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".ldjson": "jsonl",
-		".map": "map", ".parquet": "parquet",
+		".map": "map", ".sql": "sql", ".parquet": "parquet", ".arrow": "arrow", ".feather": "arrow",
 	}[ext]
 	name := cmp.Or(f.emit, promised, "csv")
-	packed := strings.EqualFold(name, "parquet")
-	if packed && slices.Contains([]string{".parquet", ".parq", ".pq"}, ext) {
+	suiting, packed := map[string][]string{"parquet": {".parquet", ".parq", ".pq"}, "arrow": {".arrow", ".feather", ".ipc"}}[strings.ToLower(name)]
+	if slices.Contains(suiting, ext) || f.emit == "" && f.delimiter != "" && (ext == ".psv" || ext == ".ssv") {
 		return name, nil
 	}
 	switch {

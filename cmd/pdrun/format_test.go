@@ -16,7 +16,7 @@ const partitioned = "cursor c = range(0, 4) over partitions('*/2', 4)\nn := c.cu
 
 func TestANameThatPromisesAnotherFormatIsRefused(t *testing.T) {
 	for _, out := range []string{
-		"x.xlsx", "x.XLS", "x.csv.bz2", "x.csv.xz", "x.avro", "x.xml", "x.sql.gz", "x.csv.gz.gz", "x.tar.gz", "x.parquet.gz",
+		"x.xlsx", "x.XLS", "x.csv.bz2", "x.csv.xz", "x.avro", "x.xml", "x.cql.gz", "x.arrow.gz", "x.arrow --emit csv", "x.parquet --emit arrow", "x.sql --emit arrow", "x.csv.gz.gz", "x.tar.gz", "x.parquet.gz",
 		"x.xlsx --emit csv", "x.bz2 --emit jsonl", "x.parquet --emit csv", "x.zip --emit parquet",
 	} {
 		dir := t.TempDir()

@@ -170,8 +170,12 @@ func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
 	if r.toFile() && r.format.printsNothing() {
 		return rows, usagef("--emit none writes no rows, so it would only empty %s", r.out)
 	}
+	if r.format.partitionBy != "" && !r.toFile() {
+		return rows, usagef("--partition-by writes a folder: name it with --out")
+	}
 	var err error
 	rows.Format, rows.Columns, err = r.format.resolve(r.out)
+	rows.Headless, rows.OneHeader = r.format.noHeader, r.format.noHeader
 	return rows, err
 }
 
@@ -192,12 +196,17 @@ func (r *runFlags) write(
 		return 0, usagef("this format is not text: give --out a file, or redirect the output")
 	}
 	out := stdout
-	if r.toFile() {
+	toFolder := r.format.partitionBy != ""
+	if toFolder {
+		if err := r.compiler.files.SparesFolder("--out", r.out); err != nil {
+			return 0, usageError{err}
+		}
+	} else if r.toFile() {
 		file, err := r.compiler.files.Output("--out", r.out)
 		if err != nil {
 			return 0, usageError{err}
 		}
-		out, rows.OneHeader = file, !file.IsStream()
+		out, rows.OneHeader = file, rows.OneHeader || !file.IsStream()
 	}
 	rowsOnScreen := !r.toFile() && isTerminal(stdout) && !r.format.printsNothing()
 	if isTerminal(stderr.w) && !r.compiler.quiet && !rowsOnScreen {
@@ -206,19 +215,25 @@ func (r *runFlags) write(
 		defer stop()
 	}
 
-	written, err := scope.WritePartitions(ctx, out, rows, prepare)
+	var written actors.Report
+	var err error
+	if toFolder {
+		written, err = scope.WriteFolder(ctx, actors.Folder{Path: r.out, PartitionBy: r.format.partitionBy, Extension: r.format.extension}, rows)
+	} else {
+		written, err = scope.WritePartitions(ctx, out, rows, prepare)
+	}
 	if errors.Is(err, actors.ErrOnePartitionAtATime) {
-		return 0, usagef("with this format, or with --shard, write one --partition at a time")
+		return 0, usagef("with this format, --partition-by or --shard, write one --partition at a time")
 	}
 	done := written.Cycles
-	if err == nil && r.toFile() {
+	if err == nil && r.toFile() && !toFolder {
 		_, err = out.Write(nil) // A run with nothing to say leaves an empty file.
 	}
 
 	// Ctrl-C reaches a whole pipeline, so the closed pipe may be noticed first.
 	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || closedPipe(err)) {
 		err = interruption{}
-		if known {
+		if known && (done > 0 || !toFolder) {
 			err = interruption{written: done, next: first + done, left: count - done, sharded: rows.Shard.Count > 0, toFile: r.toFile()}
 		}
 	}

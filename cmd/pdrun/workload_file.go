@@ -69,7 +69,8 @@ func (c *compileFlags) loadWorkload(
 		refuseFlags(cmd, "is for programs; a workload's phases set cycles, start, warmup and concurrency",
 			"cycles", "start", "warmup", "fibers"),
 		refuseFlags(cmd, "is for programs, not workloads",
-			"out", "emit", "outputs", "spreadsheet", "chunk", "unordered", "timing", "stats", "manifest", "output", "partition", "shard"))
+			"out", "emit", "outputs", "spreadsheet", "delimiter", "no-header", "table", "partition-by",
+			"chunk", "unordered", "timing", "stats", "manifest", "output", "partition", "shard"))
 	if err != nil {
 		return nil, err
 	}

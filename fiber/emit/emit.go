@@ -1,12 +1,16 @@
 // Package emit has the formats in which a data set is written.
 //
 // A [Format] goes in actors.Rows. Each fiber gets an [Encoder] of its own for its batch, and the bytes are put in cycle
-// order afterwards. [Gzip] and [Zstd] wrap any text format, and package parquet has Parquet. Those are each a
+// order afterwards. [Gzip] and [Zstd] wrap any text format, and packages parquet and arrow have those formats. They are each a
 // [BlockFormat], as yours can be; docs/drivers.md has an example.
 package emit
 
 import (
+	"errors"
+	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -51,19 +55,39 @@ func Spreadsheet() Format {
 	return lines{form: kernel.SpreadsheetForm, header: true, separator: ",", close: "\n"}
 }
 
+// Delimited is [CSV] or [Spreadsheet] with another character between the cells, for which they are then quoted.
+func Delimited(csv Format, delimiter rune) (Format, error) {
+	l, ok := csv.(lines)
+	if !ok || l.form != kernel.CSVForm && l.form != kernel.SpreadsheetForm {
+		return nil, errors.New("only CSV has a delimiter")
+	}
+	if unicode.IsLetter(delimiter) || unicode.IsDigit(delimiter) || strings.ContainsRune("\"\\+-.\r\n\x00\uFFFD", delimiter) || !utf8.ValidRune(delimiter) {
+		return nil, fmt.Errorf("%q cannot be a delimiter, since it may be part of a number, a word, a quote or a line's end", delimiter)
+	}
+	l.separator = string(delimiter)
+	return l, nil
+}
+
 // JSONL has one compact object for each row.
 func JSONL() Format { return objects("{", "\n") }
 
 func objects(open, after string) Format {
 	return lines{form: kernel.JSONForm, open: open, separator: ",", close: "}" + after, label: func(name string) string {
-		return `"` + name + `":` // A wire's name is an identifier, so needs no escaping.
+		return jsonString(name) + ":"
 	}}
 }
 
 // Map has name=value pairs with a space between them. A value that would read as more than that is a JSON string.
 func Map() Format {
-	return lines{form: kernel.MapForm, separator: " ", close: "\n", label: func(name string) string { return name + "=" }}
+	return lines{form: kernel.MapForm, separator: " ", close: "\n", label: func(name string) string {
+		if strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == '=' || r == '"' }) {
+			name = jsonString(name)
+		}
+		return name + "="
+	}}
 }
+
+func jsonString(text string) string { return string(kernel.JSONForm.Append(nil, kernel.ValueOf(text))) }
 
 // Text has the values alone, as they are. It suits one column that holds a whole document.
 func Text() Format { return lines{separator: " ", close: "\n"} }
@@ -72,11 +96,20 @@ func (l lines) Header(columns []kernel.Wire) []byte {
 	if !l.header {
 		return nil
 	}
-	names := make([]string, len(columns))
+	var line []byte
 	for i, c := range columns {
-		names[i] = c.Name
+		if i > 0 {
+			line = append(line, l.separator...)
+		}
+		form, name := l.form, c.Name
+		if form == kernel.SpreadsheetForm {
+			if form = kernel.CSVForm; strings.IndexAny(name, "=+-@\t\r") == 0 {
+				name = "'" + name
+			}
+		}
+		line = form.AppendCell(line, []byte(name), l.separator, len(columns) == 1)
 	}
-	return []byte(strings.Join(names, l.separator) + "\n")
+	return append(line, '\n')
 }
 
 func (l lines) NewEncoder(b *kernel.Batch) Encoder {

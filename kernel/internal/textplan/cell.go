@@ -15,6 +15,10 @@ var mapSpecials = byteSet{byNibble: [16]byte{0: 0xff, 2: '"', 0xd: '='}, below: 
 // cell is encode with the rules that only the rows of a data set have.
 func (s *step) cell(dst []byte, v value.Value) []byte {
 	switch {
+	case s.form == SQL:
+		return appendSQL(dst, v)
+	case s.delimiter != "":
+		return s.delimited(dst, v)
 	case s.form == TSV && v.IsNone():
 		return append(dst, `\N`...)
 	case !isText(v.Type):
@@ -39,7 +43,7 @@ func AppendCell(dst []byte, form Form, text, separator string, alone bool) []byt
 	if form != CSV {
 		return (&step{form: form, alone: alone}).cell(dst, value.OfStr(text))
 	}
-	if text == "" || alone && text == endOfData || strings.ContainsAny(text, "\"\r\n") || strings.Contains(text, separator) {
+	if cellNeedsQuotes(text, separator, alone) {
 		return appendQuoted(dst, text)
 	}
 	return append(dst, text...)

@@ -36,6 +36,10 @@ func (c *cells) field(s *step, col *value.Column, scratch []uint64, room int) (f
 	switch t := col.Type; {
 	case s.form.isHole():
 		return c.holeField(s, col, scratch, room)
+	case s.form == SQL && (len(col.None) > 0 || !isIntegerWord(t)):
+		return c.each(s, col, room), false
+	case s.delimiter != "" && !isIntegerWord(t) && t != value.F64 && t != value.Bool:
+		return c.delimitedField(s, col, words, room), false
 	case len(col.None) > 0:
 	case t == value.Bool:
 		return c.bools(words), false

@@ -34,6 +34,8 @@ const (
 	TSV
 	// Map is the display form, or a JSON string where that would read as more than one name=value pair.
 	Map
+	// SQL is a constant of PostgreSQL. None is NULL. It too is only for AppendRows.
+	SQL
 	// HoleText is a tile's hole: the display form, but with a json string unquoted. In this form and the three after it,
 	// Fixed applies to integers too, and Width and Zero to every value.
 	HoleText
@@ -66,6 +68,8 @@ type Piece struct {
 	Format  Format
 	// Alone marks a CSV cell that is a whole line.
 	Alone bool
+	// Delimiter is what separates CSV cells, if it is not a comma. It must be no part of a number or a bool.
+	Delimiter string
 }
 
 // List lays out the first n arguments in one form, each after its label.
@@ -97,6 +101,7 @@ type step struct {
 	// formatted says that format is not the zero value.
 	formatted bool
 	alone     bool
+	delimiter string
 	// converts says that the format is for a kind of number which the argument's type does not promise.
 	converts bool
 	// mayBeLarge says that the text is worth measuring before it is built.
@@ -114,7 +119,7 @@ func New(pieces []Piece, types []value.Type) *Plan {
 			continue
 		}
 		p.steps = append(p.steps, step{
-			before: string(run), arg: piece.Arg, form: piece.Form, format: piece.Format, alone: piece.Alone,
+			before: string(run), arg: piece.Arg, form: piece.Form, format: piece.Format, alone: piece.Alone, delimiter: piece.Delimiter,
 			converts:   piece.Format.needsNumber(types[piece.Arg]),
 			formatted:  piece.Format != Format{},
 			mayBeLarge: !types[piece.Arg].IsWord() || max(piece.Format.Width, piece.Format.Decimals) >= measured,

@@ -76,6 +76,23 @@ func (s *Set) Output(writer, path string) (*Output, error) {
 	return o, nil
 }
 
+// SparesFolder fails if the run reads a file in a subfolder of dir, which the writer may replace.
+func (s *Set) SparesFolder(writer, dir string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	folder := os.DirFS(dir)
+	paths, _ := fs.Glob(folder, "*/*") // The pattern is sound.
+	for _, path := range paths {
+		info, err := fs.Stat(folder, path)
+		for _, in := range s.inputs {
+			if err == nil && os.SameFile(info, in.info) {
+				return fmt.Errorf("%s %s would overwrite %s", writer, dir, in.what)
+			}
+		}
+	}
+	return nil
+}
+
 // Close closes the outputs, and empties the set. If the run completed, each replaces its old file. Otherwise the old
 // files stay, and the notes say where the new contents are.
 func (s *Set) Close(completed bool) (notes []string, err error) {

@@ -1,0 +1,35 @@
+package textplan
+
+import (
+	"encoding/hex"
+	"math"
+	"strings"
+
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// appendSQL appends a value as a constant of PostgreSQL's SQL. What is quoted takes the type of its column.
+func appendSQL(dst []byte, v value.Value) []byte {
+	at := len(dst)
+	switch t := v.Type; {
+	case v.IsNone():
+		return append(dst, "NULL"...)
+	case t.IsFloat() && (!value.IsFinite(v.Float()) || v.Float() == 0 && math.Signbit(v.Float())): // No numeral says these.
+		dst = Display.encode(dst, v)
+	case t.IsInteger() || t.IsFloat() || t == value.Bool:
+		return Display.encode(dst, v)
+	case t == value.Bytes:
+		return append(hex.AppendEncode(append(dst, "decode('"...), value.Raw(v.Span)), "', 'hex')"...)
+	case t.Elem().IsInteger() || t.Elem().IsFloat():
+		dst = Display.encode(dst, v)
+		dst[at], dst[len(dst)-1] = '{', '}'
+	default:
+		dst = Display.encode(dst, v)
+	}
+	dst = enclose(dst, at, '\'')
+	if text := value.View(dst[at:]); strings.Contains(text, "\x00") {
+		// psql drops the rest of a line at a NUL, and would read the next line's text as SQL.
+		dst = append(dst[:at], strings.ReplaceAll(text, "\x00", "' || chr(0) || '")...)
+	}
+	return dst
+}
