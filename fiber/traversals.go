@@ -76,10 +76,13 @@ func (r Rows) schema(bodies map[link.Traversal]*body) (columns []kernel.Wire, er
 	}
 	for _, b := range bodies {
 		if columns == nil {
-			columns = b.wires
+			columns = slices.Clone(b.wires)
 		}
 		if b.wires != nil && !slices.EqualFunc(columns, b.wires, func(x, y kernel.Wire) bool { return x.Name == y.Name && x.Type == y.Type }) {
 			return nil, errors.New("the traversals give different columns, and this format has one set for the whole file; name columns that they share")
+		}
+		for i, w := range b.wires {
+			columns[i].Nullable = columns[i].Nullable || w.Nullable
 		}
 	}
 	return columns, nil

@@ -50,7 +50,7 @@ type Encoder struct {
 
 // NewEncoder makes an encoder that writes each row as before[0], the first column, before[1], the second column, and
 // so on, and then end. Before has an entry for each column. In CSVForm and SpreadsheetForm, a cell is quoted for
-// the delimiter before[1], if that is one character and cannot be part of a number.
+// the delimiter before[1] if that is one character, but a number or a bool is never quoted.
 func (b *Batch) NewEncoder(form Form, before []string, end string) *Encoder {
 	var pieces []textplan.Piece
 	var types []value.Type

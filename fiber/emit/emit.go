@@ -87,7 +87,10 @@ func Map() Format {
 	}}
 }
 
-func jsonString(text string) string { return string(kernel.JSONForm.Append(nil, kernel.ValueOf(text))) }
+func jsonString(text string) string {
+	v, _ := kernel.ValueOf(strings.ToValidUTF8(text, "\uFFFD")) // Any valid text is a value.
+	return string(kernel.JSONForm.Append(nil, v))
+}
 
 // Text has the values alone, as they are. It suits one column that holds a whole document.
 func Text() Format { return lines{separator: " ", close: "\n"} }

@@ -105,7 +105,14 @@ func (c *column) addWords(words []uint64, nones []bool, first int) {
 }
 
 func (c *column) addItems(list []byte) {
-	c.values, c.rows = append(c.values, list...), c.rows+len(list)/c.width
+	if c.width > 0 {
+		c.values, c.rows = append(c.values, list...), c.rows+len(list)/c.width
+	} else if len(list) > 0 {
+		for item := range link.Texts(list) {
+			c.values = append(c.values, item...)
+			c.offsets, c.rows = append(c.offsets, int32(len(c.values))), c.rows+1
+		}
+	}
 }
 
 // appendBits lengthens a bitmap to hold so many bits.

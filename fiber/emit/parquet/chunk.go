@@ -72,7 +72,7 @@ func (c *chunk) write(values []pq.Value) error {
 		if v.Kind() == pq.ByteArray {
 			at := len(c.sampleText)
 			c.sampleText = append(c.sampleText, v.ByteArray()...)
-			v = pq.ByteArrayValue(c.sampleText[at:]).Level(0, 1, 0)
+			v = pq.ByteArrayValue(c.sampleText[at:]).Level(v.RepetitionLevel(), v.DefinitionLevel(), 0)
 		} else {
 			v = v.Clone()
 		}
@@ -158,7 +158,10 @@ func newWriter(to io.Writer, wire kernel.Wire, leaf pq.Node) *pq.GenericWriter[a
 	if isList(wire.Type) {
 		leaf = pq.List(leaf)
 	}
-	return pq.NewGenericWriter[any](to, pq.NewSchema("schema", pq.Group{wire.Name: pq.Optional(leaf)}),
+	if wire.Nullable {
+		leaf = pq.Optional(leaf)
+	}
+	return pq.NewGenericWriter[any](to, pq.NewSchema("schema", pq.Group{wire.Name: leaf}),
 		pq.Compression(&fastSnappy{}), pq.DataPageVersion(1), pq.DataPageStatistics(false),
 		pq.PageBufferSize(bufferBytes), pq.DictionaryMaxBytes(maxDictionary), pq.WriteBufferSize(0))
 }

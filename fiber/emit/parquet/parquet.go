@@ -19,7 +19,7 @@ import (
 
 const magic = "PAR1"
 
-// Format is Parquet, compressed with Snappy. Every column is optional, and None is null.
+// Format is Parquet, compressed with Snappy. None is null, and a column that cannot be None is required.
 func Format() emit.Format { return parquetFormat{emit.CSV()} }
 
 // parquetFormat has CSV's encoder, by which blocks are sized.
@@ -98,8 +98,11 @@ func (b *block) Add(batch *kernel.Batch) error {
 		return nil
 	}
 	for i, c := range b.chunks {
-		b.cells.load(batch, i, c.wire.Type)
-		if err := c.add(&b.cells); err != nil {
+		err := b.cells.load(batch, i, c.wire)
+		if err == nil {
+			err = c.add(&b.cells)
+		}
+		if err != nil {
 			return fmt.Errorf("column %s: %w", c.wire.Name, err)
 		}
 	}

@@ -13,10 +13,18 @@ import (
 func isList(t kernel.Type) bool { return scalar(t) != t }
 
 // scalar is the type of a list's elements, or else the type itself.
-func scalar(t kernel.Type) kernel.Type { return cmp.Or(t.Elem(), t) }
+func scalar(t kernel.Type) kernel.Type {
+	if t == kernel.StrList {
+		return kernel.Str
+	}
+	return cmp.Or(t.Elem(), t)
+}
 
-// isRaw reports whether t is a register without lanes.
-func isRaw(t kernel.Type) bool { return t.IsRegister() && !isList(t) }
+// isRaw reports whether t is 16 bytes: a uuid, or a register without lanes.
+func isRaw(t kernel.Type) bool { return t == kernel.UUID || t.IsRegister() && !isList(t) }
+
+// isNarrow reports whether a decimal type is stored in 32 bits.
+func isNarrow(t kernel.Type) bool { return t.Precision() <= 9 }
 
 // isFixed reports whether a type's values never go into a dictionary.
 func isFixed(t kernel.Type) bool {
@@ -43,6 +51,16 @@ func leafOf(t kernel.Type) pq.Node {
 		return pq.Leaf(pq.ByteArrayType)
 	case t == kernel.JSON:
 		return pq.JSON()
+	case t == kernel.Timestamp:
+		return pq.Timestamp(pq.Microsecond)
+	case t == kernel.Date:
+		return pq.Date()
+	case t.IsDecimal() && isNarrow(t):
+		return pq.Decimal(t.Scale(), t.Precision(), pq.Int32Type)
+	case t.IsDecimal():
+		return pq.Decimal(t.Scale(), t.Precision(), pq.Int64Type)
+	case t == kernel.UUID:
+		return pq.UUID()
 	case isRaw(t):
 		return pq.Leaf(pq.FixedLenByteArrayType(16))
 	default:

@@ -8,6 +8,26 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
+// AppendArray appends a list of text as PostgreSQL writes an array.
+func AppendArray(dst []byte, list string) []byte {
+	dst = append(dst, '{')
+	first := len(dst)
+	for item := range value.Texts(list) {
+		if len(dst) > first {
+			dst = append(dst, ',')
+		}
+		dst = append(dst, '"')
+		for i := range len(item) {
+			if item[i] == '"' || item[i] == '\\' {
+				dst = append(dst, '\\')
+			}
+			dst = append(dst, item[i])
+		}
+		dst = append(dst, '"')
+	}
+	return append(dst, '}')
+}
+
 // appendSQL appends a value as a constant of PostgreSQL's SQL. What is quoted takes the type of its column.
 func appendSQL(dst []byte, v value.Value) []byte {
 	at := len(dst)
@@ -16,13 +36,15 @@ func appendSQL(dst []byte, v value.Value) []byte {
 		return append(dst, "NULL"...)
 	case t.IsFloat() && (!value.IsFinite(v.Float()) || v.Float() == 0 && math.Signbit(v.Float())): // No numeral says these.
 		dst = Display.encode(dst, v)
-	case t.IsInteger() || t.IsFloat() || t == value.Bool:
+	case t.IsInteger() || t.IsFloat() || t.IsDecimal() || t == value.Bool:
 		return Display.encode(dst, v)
 	case t == value.Bytes:
 		return append(hex.AppendEncode(append(dst, "decode('"...), value.Raw(v.Span)), "', 'hex')"...)
 	case t.Elem().IsInteger() || t.Elem().IsFloat():
 		dst = Display.encode(dst, v)
 		dst[at], dst[len(dst)-1] = '{', '}'
+	case t == value.StrList:
+		dst = AppendArray(dst, v.Span)
 	default:
 		dst = Display.encode(dst, v)
 	}
