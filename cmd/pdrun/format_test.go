@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -90,4 +91,47 @@ func TestAFileHasOneHeader(t *testing.T) {
 	assert.Equal(t, "x\n1\n2\n3\n4\n", contents(t, out))
 	require.Equal(t, statusOK, runSource(t, partitioned+"for k in 1,2 { x := k }", "--fibers 2 --out "+out).status)
 	assert.Equal(t, "x\n1\n2\n1\n2\n", contents(t, out))
+}
+
+func TestQuotingFollowsTheFormat(t *testing.T) {
+	const src = "extern s: str\nextern absent: str\nn := cycle - cycle\nx := if cycle < 99 { s } else { \"\" }\n"
+	for _, c := range []struct{ flags, text, want string }{
+		{"--delimiter ; --no-header", "a,b", "0;a,b;\n"},
+		{"--delimiter ; --no-header", "a;b", "0;\"a;b\";\n"},
+		{"--delimiter tab --no-header", "\"a\"\nb", "0\t\"\"\"a\"\"\nb\"\t\n"},
+		{"--delimiter ¦ --no-header", "", "0¦\"\"¦\n"},
+		{"--delimiter | --no-header --spreadsheet", "=1|2", "0|\"'=1|2\"|\n"},
+		{`--emit sql --table s."a.""b"`, `'); \ --`, `INSERT INTO "s"."a.""b" ("n", "x", "absent") VALUES (0, '''); \ --', NULL);` + "\n"},
+		{"--emit sql --table t", "a\x00b", `INSERT INTO "t" ("n", "x", "absent") VALUES (0, 'a' || chr(0) || 'b', NULL);` + "\n"},
+	} {
+		for _, rows := range []int{1, 20} { // A long batch goes in columns.
+			args := append(strings.Fields("run - -q --outputs n,x,absent "+c.flags), "--cycles", strconv.Itoa(rows), "s="+c.text)
+			assert.Equal(t, result{stdout: strings.Repeat(c.want, rows)}, pdrun(t, src, args...), c.flags)
+		}
+	}
+}
+
+func TestFlagsOfAnotherFormatAreRefused(t *testing.T) {
+	for _, flags := range []string{
+		"--delimiter ;;", "--delimiter .", "--emit tsv --delimiter ;", "--emit jsonl --no-header", "--table t", "--emit sql",
+		"--emit sql --table a..b", "--partition-by n",
+	} {
+		assert.Equal(t, statusUsage, runSource(t, sample, flags).status, flags)
+	}
+}
+
+func TestASQLFileNamesItsTableOrHoldsATile(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "users.sql")
+	require.Equal(t, statusOK, runSource(t, sample, "--cycles 1 --out "+out).status)
+	assert.Equal(t, `INSERT INTO "users" ("n", "label") VALUES (0, 'row 0');`+"\n", contents(t, out))
+	require.Equal(t, statusOK, runSource(t, sample, "--cycles 1 --emit tile:label --out "+out).status)
+	assert.Equal(t, "row 0\n", contents(t, out))
+}
+
+func TestOutputsTakePatterns(t *testing.T) {
+	const src = "a1 := 1\nb := 2\na2 := 3\n"
+	for outputs, want := range map[string]string{"a*": "a1,a2\n", "b,*": "b,a1,a2\n", "*,a1": "b,a2,a1\n", "?2,a[12]": "a2,a1\n"} {
+		assert.Equal(t, want, runSource(t, src, "--cycles 0 --outputs "+outputs).stdout, outputs)
+	}
+	assert.Contains(t, runSource(t, src, "--outputs c*").stderr, "no column matches 'c*'")
 }

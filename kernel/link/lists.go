@@ -5,8 +5,12 @@ import (
 	"iter"
 
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
+	"github.com/pdrun/pdrun/kernel/internal/textplan"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
+
+// AppendArray appends a list of text, from the bytes of its cell, as PostgreSQL writes an array.
+func AppendArray(dst, list []byte) []byte { return textplan.AppendArray(dst, value.View(list)) }
 
 // Texts gives the elements of a list of text, from the bytes of its cell. Each is good until the next, and until the cell
 // changes. Only an element with an escape in it allocates.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -20,6 +21,10 @@ type kind = byte
 const (
 	kindUnknown kind = iota // text and None: the server infers the type, as for a quoted literal
 	kindVector
+	kindTexts
+	kindTimestamp
+	kindDate
+	kindUUID
 	kindInt4
 	kindInt8
 	kindNumeric
@@ -57,7 +62,7 @@ func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
 		case p.quoted && v.Type() == kernel.Bytes:
 			b.text, _ = appendValue(b.text, v)
 			k = kindQuotedBytes
-		case p.quoted && !isList(v.Type()):
+		case p.quoted && !isList(v.Type()) && v.Type() != kernel.StrList:
 			if b.text, err = driver.AppendText(b.text, p.text, args); err != nil {
 				return err
 			}
@@ -115,8 +120,16 @@ func appendValue(dst []byte, v kernel.Value) ([]byte, kind) {
 		} else if k = kindInt8; n == int64(int32(n)) {
 			k = kindInt4
 		}
-	case t == kernel.F64:
+	case t == kernel.F64 || t.IsDecimal():
 		k = kindNumeric
+	case t == kernel.Timestamp:
+		k = kindTimestamp
+	case t == kernel.Date:
+		k = kindDate
+	case t == kernel.UUID:
+		k = kindUUID
+	case t == kernel.StrList:
+		k = kindTexts
 	case t.IsFloat():
 		k = kindReal
 	case t == kernel.Bool:
@@ -140,10 +153,19 @@ func (b *binding) fit(oids []uint32) {
 		switch {
 		case k == kindVector:
 			fitVector(b.values[i], oids[i])
+		case k == kindTexts && !takesJSON(oids[i]):
+			start := len(b.text)
+			b.text = link.AppendArray(b.text, b.values[i])
+			b.values[i] = b.text[start:]
 		case k == kindQuotedBytes && oids[i] != pgtype.ByteaOID:
 			b.values[i] = b.values[i][len(`\x`):]
 		}
 	}
+}
+
+// takesJSON reports whether a list of text stays JSON for a type. Any other is taken for an array, as of an enum.
+func takesJSON(oid uint32) bool {
+	return slices.Contains([]uint32{pgtype.JSONOID, pgtype.JSONBOID, pgtype.TextOID, pgtype.VarcharOID, pgtype.BPCharOID}, oid)
 }
 
 // fitVector turns [1,2] into {1,2} if the server wants an array. JSON and pgvector take it as it is.
@@ -160,6 +182,9 @@ func fitVector(text []byte, oid uint32) {
 // it is JSON.
 func typings(kinds []kind) [][]uint32 {
 	oids := [...][3]uint32{
+		kindTimestamp:   {pgtype.TimestamptzOID, pgtype.TimestamptzOID, pgtype.TimestamptzOID},
+		kindDate:        {pgtype.DateOID, pgtype.DateOID, pgtype.DateOID},
+		kindUUID:        {pgtype.UUIDOID, pgtype.UUIDOID, pgtype.UUIDOID},
 		kindInt4:        {pgtype.Int8OID, pgtype.Int4OID, pgtype.Int4OID},
 		kindInt8:        {pgtype.Int8OID, pgtype.Int8OID, pgtype.Int8OID},
 		kindNumeric:     {pgtype.NumericOID, pgtype.NumericOID, pgtype.NumericOID},

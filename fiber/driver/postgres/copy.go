@@ -11,6 +11,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
@@ -22,7 +23,7 @@ type copyPlan struct {
 	columns []workload.Field
 	// width is the number of values in a row.
 	width int
-	// types describe the columns of the table whose name is in typed. They say how a vector is written.
+	// types describe the columns of the table whose name is in typed. They say how a list is written.
 	typed      string
 	types      []pgconn.FieldDescription
 	data, cell []byte
@@ -84,7 +85,12 @@ func (c *copyPlan) encode(args []kernel.Value) (err error) {
 			if k == kindVector && i < len(c.types) {
 				fitVector(c.cell, c.types[i].DataTypeOID)
 			}
-			c.data = append(kernel.TSVForm.AppendCell(c.data, c.cell, "\t", false), '\t')
+			cell := c.cell
+			if k == kindTexts && (i >= len(c.types) || !takesJSON(c.types[i].DataTypeOID)) {
+				c.cell = link.AppendArray(c.cell, cell)
+				cell = c.cell[len(cell):]
+			}
+			c.data = append(kernel.TSVForm.AppendCell(c.data, cell, "\t", false), '\t')
 		}
 		c.data[len(c.data)-1] = '\n'
 	}

@@ -13,7 +13,7 @@ import (
 func (c *connection) negotiate(ctx context.Context, name, sql string) (*pgconn.StatementDescription, error) {
 	var first error
 	offers := typings(c.binding.kinds)
-	if err := c.matchReals(ctx, sql, offers); err != nil {
+	if err := c.matchPlaces(ctx, sql, offers); err != nil {
 		return nil, err
 	}
 	for _, oids := range offers {
@@ -44,17 +44,19 @@ func (c *connection) negotiate(ctx context.Context, name, sql string) (*pgconn.S
 	return c.offer(ctx, name, sql, oids)
 }
 
-// matchReals offers an f32 as a real where its place is one: as a numeric, 0.1 would not equal the real that it was
+// matchPlaces offers an f32 as a real where its place is one: as a numeric, 0.1 would not equal the real that it was
 // stored as. Elsewhere numeric is better, since the server keeps only six digits when it makes a numeric of a real.
-func (c *connection) matchReals(ctx context.Context, sql string, offers [][]uint32) error {
+// Likewise a timestamp has no zone where its place has none, or the server would move it into the session's.
+func (c *connection) matchPlaces(ctx context.Context, sql string, offers [][]uint32) error {
 	kinds := c.binding.kinds
-	if !slices.Contains(kinds, kindReal) {
+	places := map[kind]uint32{kindReal: pgtype.Float4OID, kindTimestamp: pgtype.TimestampOID}
+	if !slices.ContainsFunc(kinds, func(k kind) bool { return places[k] != 0 }) {
 		return nil
 	}
 	for _, oids := range offers {
 		probe := slices.Clone(oids)
 		for i, k := range kinds {
-			if k == kindReal {
+			if places[k] != 0 {
 				probe[i] = 0
 			}
 		}
@@ -65,8 +67,8 @@ func (c *connection) matchReals(ctx context.Context, sql string, offers [][]uint
 			return err
 		}
 		for i, k := range kinds {
-			if k == kindReal && inferred.ParamOIDs[i] == pgtype.Float4OID {
-				oids[i] = pgtype.Float4OID
+			if places[k] != 0 && inferred.ParamOIDs[i] == places[k] {
+				oids[i] = places[k]
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/pdrun/pdrun/kernel/internal/jsontext"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -12,7 +13,9 @@ import (
 func AppendArray(dst []byte, list string) []byte {
 	dst = append(dst, '{')
 	first := len(dst)
-	for item := range value.Texts(list) {
+	var room [64]byte
+	for quoted := range jsontext.Elements(list) {
+		item := jsontext.AppendUnquoted(room[:0], quoted)
 		if len(dst) > first {
 			dst = append(dst, ',')
 		}
