@@ -64,6 +64,6 @@ for name, c in COLUMNS.items():
             assert found[0] > 0, f"no {name} is {edge[name]}"
 
 hive = ds.partitioning(pa.schema([("note", pa.string())]), flavor="hive")
-for kind in "parquet", "arrow":
-    check_rows(ds.dataset("folder." + kind, format=kind, partitioning=hive).to_table(), EDGES, "folder." + kind)
+check_rows(pq.read_table("folder.parquet", partitioning=hive), EDGES, "folder.parquet")
+check_rows(ds.dataset("folder.arrow", format="arrow", partitioning=hive).to_table(), EDGES, "folder.arrow")
 check_duckdb(db.read_parquet("folder.parquet/*/*", hive_partitioning=True), EDGES, "the folder in DuckDB")
