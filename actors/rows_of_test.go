@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math/big"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -48,6 +50,30 @@ func TestRowsOfGivesWhatWriteDoes(t *testing.T) {
 		fmt.Fprintln(&got, u.UserID, u.Email, u.Age, u.Score, u.Region)
 	}
 	assert.Equal(t, want.String(), got.String())
+}
+
+func TestRowsOfTimesAndDecimals(t *testing.T) {
+	type row struct {
+		Day   time.Time
+		Left  *time.Time
+		Price *big.Rat
+		Gross float64
+		Key   [16]byte
+		Tags  []string
+	}
+	since := time.Date(1969, 12, 31, 0, 0, 0, 0, time.UTC)
+	s := child(t, start(t, map[string]any{"since": since}).Root(), "s", `day := since as date + cycle
+left := if cycle { since } else { null }
+price := 19.9 as decimal(12,2)
+gross := price * 3
+key := "00000000-0000-0000-0000-00000000000{cycle}" as uuid
+tags := '["a"]' as vec_str`)
+	got, err := collect(actors.RowsOf[row](t.Context(), s, actors.Rows{Cycles: 2}))
+	require.NoError(t, err)
+	assert.Equal(t, []row{
+		{since, nil, big.NewRat(199, 10), 59.7, [16]byte{}, []string{"a"}},
+		{since.AddDate(0, 0, 1), &since, big.NewRat(199, 10), 59.7, [16]byte{15: 1}, []string{"a"}},
+	}, got)
 }
 
 func TestRowsOfATraversal(t *testing.T) {

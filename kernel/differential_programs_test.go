@@ -231,9 +231,10 @@ func operatorForms(typ string) []string {
 	case "decimal":
 		return slices.Concat(either, binary("$decimal", "+ - * %", "$decimal"), binary("$decimal", "+ * %", "($u64 % 1000)"), []string{"-$decimal",
 			"$decimal * 1.07", "$i64 - $decimal", "$f64 as decimal(18,3)", "($u64 % 99999 / 1000.0) as decimal(5,2)", "$decimal as decimal(9,1)",
-			"max($decimal, $decimal, 1)", "if $decimal >= $i64 { $decimal } else { 0 }", "($decimal / 3) as decimal(15,2)"})
+			"max($decimal, $decimal, 1)", "if cycle % 4 { $decimal } else { null }",
+			"if $decimal >= $i64 { $decimal } else { 0 }", "($decimal / 3) as decimal(15,2)"})
 	case "uuid":
-		return append(either, "hashed_uuid($u64) as uuid", "hashed_uuid(cycle) as uuid", "max($uuid, $uuid)")
+		return append(either, "if cycle % 3 { $uuid } else { null }", "hashed_uuid($u64) as uuid", "hashed_uuid(cycle) as uuid", "max($uuid, $uuid)")
 	case "vec_str":
 		return []string{`'["a,b","{$u64}"]' as vec_str`, "$str as vec_str"}
 	case "bytes", "json":

@@ -98,6 +98,14 @@ func TestLogicalTypesGiveTheirValues(t *testing.T) {
 	}
 }
 
+func TestWhereComparesDecimalsAndTimes(t *testing.T) {
+	got, err := firstTuples(t.Context(), `i in 1..6 where {i} > ("2.5" as decimal(2,1)) && ("2024-01-01" as date) + {i} < "2024-01-06"`)
+	require.NoError(t, err)
+	want, err := firstTuples(t.Context(), "i in 3..5")
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+}
+
 func TestLogicalTypesRefuseWhatDoesNotFit(t *testing.T) {
 	for src, want := range map[string]string{
 		`"2023-02-29" as date`:                     "not an ISO 8601",

@@ -37,7 +37,9 @@ type Wire struct {
 	Nullable bool
 }
 
-func wireOf(w core.Wire) Wire { return Wire{w.Name, Type(w.Type), Kind(w.Kind), w.Volatile, w.Nullable} }
+func wireOf(w core.Wire) Wire {
+	return Wire{w.Name, Type(w.Type), Kind(w.Kind), w.Volatile, w.Nullable}
+}
 
 func wiresOf(wires []core.Wire) []Wire {
 	all := make([]Wire, len(wires))

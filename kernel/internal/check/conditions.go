@@ -7,6 +7,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/library"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/tile"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -16,7 +17,12 @@ import (
 var selectAny = &fn.Decl{
 	Name: "if", Sig: "(cond: u64, a: any, b: any) -> any", Choice: fn.IfElse(),
 	Shape: func(args []value.Type, _ int) (wires, results []value.Type, err error) { return args, args[1:2], nil },
-	Body:  fn.General(func(r *fn.Row) error { return r.Set(0, r.Arg(1+int(value.Bit(r.Word(0) == 0)))) }),
+	Build: func(call *fn.Call) (fn.Body, error) { // Choosing does not depend on what a word or a span means.
+		if call.Wires[1].IsWord() {
+			return library.Lookup("select_u64").Body, nil
+		}
+		return library.Lookup("select_str").Body, nil
+	},
 }
 
 // holds tests text, JSON, or a value whose type is known only when it runs, as a tile's branch does.
@@ -136,7 +142,7 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 		return choice
 	case a.IsLogical() || b.IsLogical():
 		l, r = c.alike(x.Pos, l, r)
-		return c.chooseAlike(x.Pos, cond, l, r)
+		return c.apply(selectAny, x.Pos, cond, l, r)
 	case a == value.F64 || b == value.F64:
 		return c.builtin("select_f64", x.Pos, cond, l, r)
 	case a == b && !fitsU64(a):

@@ -109,15 +109,6 @@ func (c *checker) alike(at diag.Pos, l, r graph.Ref) (_, _ graph.Ref) {
 	}
 }
 
-// chooseAlike is the conditional for the results of alike.
-func (c *checker) chooseAlike(at diag.Pos, cond, l, r graph.Ref) graph.Ref {
-	decl := *selectAny
-	if decl.Body = library.Lookup("select_str").Body; l.OK() && l.Type().IsWord() {
-		decl.Body = library.Lookup("select_u64").Body
-	}
-	return c.apply(&decl, at, cond, l, r)
-}
-
 // logicalExtreme builds min and max where an argument is logical. It declines any other call.
 func (c *checker) logicalExtreme(decl *fn.Decl, at diag.Pos, args []argument) (_ graph.Ref, ok bool) {
 	op := map[string]string{"min": "<=", "max": ">="}[decl.Name]
@@ -134,7 +125,7 @@ func (c *checker) logicalExtreme(decl *fn.Decl, at diag.Pos, args []argument) (_
 			a.ref = c.coerce(a.ref, best.Type(), a.at)
 		}
 		l, r := c.alike(a.at, best, a.ref)
-		best = c.chooseAlike(at, c.binary(op, at, operand{ref: l}, operand{ref: r}), l, r)
+		best = c.apply(selectAny, at, c.binary(op, at, operand{ref: l}, operand{ref: r}), l, r)
 	}
 	return best, true
 }

@@ -1,6 +1,6 @@
-// Package decimal keeps every digit of the numbers in a server's replies.
+// Package decimal has the arithmetic of the decimal(p,s) types, and keeps every digit of the numbers in a server's replies.
 //
-// Such a number is a u64, an i64 or an f64 if that type shows it as it was written. Any other, such as 1.10 or an integer
+// A reply's number is a u64, an i64 or an f64 if that type shows it as it was written. Any other, such as 1.10 or an integer
 // of thirty digits, is a json value that holds its text, and this package does exact arithmetic on it.
 package decimal
 
