@@ -1,6 +1,8 @@
 package main
 
 import (
+	"compress/gzip"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -73,6 +75,16 @@ func TestAFolderHoldsOneRun(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "k=0", "part-0.csv"), []byte("theirs"), 0o600))
 	assert.Contains(t, run(src, "").stderr, "part-0.csv is not a part that pdrun wrote")
 	assert.Equal(t, want, filesIn(t, dir))
+}
+
+func TestACompressedPartIsAWholeDocument(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "a.json.gz")
+	require.Equal(t, statusOK, runSource(t, "k := cycle % 2\nn := cycle", "--cycles 4 --partition-by k --out "+dir).status)
+	r, err := gzip.NewReader(strings.NewReader(filesIn(t, dir)["k=1/pdrun-0-of-1.json.gz"]))
+	require.NoError(t, err)
+	text, err := io.ReadAll(r)
+	require.NoError(t, err)
+	assert.JSONEq(t, `[{"n":1},{"n":3}]`, string(text))
 }
 
 func TestAFolderIsTheSameAtAnyFiberCount(t *testing.T) {

@@ -36,7 +36,7 @@ func Compress(text Format, newCompressor func() (Compressor, error)) Format {
 	if text == nil {
 		text = CSV()
 	}
-	return compressed{text, newCompressor}
+	return compressed{text, newCompressor, new(sync.Pool)}
 }
 
 // frameBytes is large enough that starting afresh for each block costs little compression.
@@ -45,7 +45,12 @@ const frameBytes = 1 << 20
 type compressed struct {
 	Format
 	newCompressor func() (Compressor, error)
+	// idle has the compressors that no block is using. They are large, and a folder has many files.
+	idle *sync.Pool
 }
+
+// HoldsText tells package hive that a block takes encoded rows as it takes a header.
+func (compressed) HoldsText() {}
 
 func (c compressed) HasSchema() bool { return false }
 func (c compressed) BlockBytes() int { return frameBytes }
@@ -88,10 +93,9 @@ func (f *frames) Close() error {
 }
 
 type frame struct {
-	file       *frames
-	text       []byte
-	out        bytes.Buffer
-	compressor Compressor
+	file *frames
+	text []byte
+	out  bytes.Buffer
 }
 
 func (f *frame) AddHeader(header []byte) { f.text = append(f.text, header...) }
@@ -107,17 +111,19 @@ func (f *frame) Add(b *kernel.Batch) error {
 }
 
 func (f *frame) Seal() (err error) {
-	if f.compressor == nil {
-		if f.compressor, err = f.file.newCompressor(); err != nil {
+	compressor, ok := f.file.idle.Get().(Compressor)
+	if !ok {
+		if compressor, err = f.file.newCompressor(); err != nil {
 			return err
 		}
 	}
+	defer f.file.idle.Put(compressor)
 	f.out.Reset()
-	f.compressor.Reset(&f.out)
-	if _, err := f.compressor.Write(f.text); err != nil {
+	compressor.Reset(&f.out)
+	if _, err := compressor.Write(f.text); err != nil {
 		return err
 	}
-	return f.compressor.Close()
+	return compressor.Close()
 }
 
 func (f *frame) Commit() error {

@@ -60,7 +60,7 @@ for name, edges, nullable in ("nulls", EDGES, True), ("whole", EDGES[:-1], False
 for name, c in COLUMNS.items():
     for edge in EDGES[:-1]:
         if name not in ("id", "tags"):
-            found = db.execute(f'SELECT count(*) FROM \'whole.parquet\' WHERE "{name}" = ?::{c[2]}', [str(edge[name])]).fetchone()
+            found = db.execute(f'SELECT count(*) FROM \'whole.parquet\' WHERE "{name}" = ?::{c[2]}', [str(edge[name])]).fetchall()[0]
             assert found[0] > 0, f"no {name} is {edge[name]}"
 
 hive = ds.partitioning(pa.schema([("note", pa.string())]), flavor="hive")

@@ -150,7 +150,7 @@ func (b *block) Add(batch *kernel.Batch) error {
 
 func (b *block) Seal() error {
 	format, columns := b.folder.layout.Format, b.upTo(len(b.folder.rest))
-	if !emit.IsText(format) || len(b.groups) > MaxValues {
+	if !holdsText(format) || len(b.groups) > MaxValues {
 		return nil
 	}
 	for _, g := range b.groups {
@@ -165,6 +165,12 @@ func (b *block) Seal() error {
 		}
 	}
 	return nil
+}
+
+// holdsText reports whether a format is text, compressed or not.
+func holdsText(format emit.Format) bool {
+	_, compressed := format.(interface{ HoldsText() })
+	return compressed || emit.IsText(format)
 }
 
 // batchRows is the most rows that a format is promised in a batch.

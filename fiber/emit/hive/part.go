@@ -18,7 +18,7 @@ type part struct {
 	value, subfolder string
 	staged           appender
 
-	// The rows that wait are text, or for a block format, rows. Waiting is their size.
+	// The rows that wait are text, or for a binary format, rows. Waiting is their size.
 	text    []byte
 	rows    *kernel.Batch
 	waiting int
@@ -37,10 +37,13 @@ func (f *Folder) newPart(value string, number int) (*part, error) {
 func (p *part) add(g *group, from *kernel.Batch, columns []int) error {
 	size, enough := len(g.text), textBytes
 	if format, ok := p.folder.layout.Format.(emit.BlockFormat); ok {
+		enough = format.BlockBytes()
+	}
+	if !holdsText(p.folder.layout.Format) {
 		if p.rows == nil {
 			p.rows = link.NewHeld(from, columns)
 		}
-		size, enough = link.Hold(p.rows, from, columns, g.rows), format.BlockBytes()
+		size = link.Hold(p.rows, from, columns, g.rows)
 	}
 	p.text = append(p.text, g.text...)
 	p.waiting, p.folder.waiting = p.waiting+size, p.folder.waiting+size
@@ -70,12 +73,12 @@ func (p *part) write() (err error) {
 		_, err = p.document.Write(append(header, text...))
 		return err
 	}
-	if rows == nil {
+	if rows == nil && len(text) == 0 {
 		return nil
 	}
 	block := p.file.NewBlock()
-	block.AddHeader(header)
-	for first := 0; first < rows.Len(); first += batchRows {
+	block.AddHeader(append(header, text...))
+	for first := 0; rows != nil && first < rows.Len(); first += batchRows {
 		if err := link.Within(rows, first, min(first+batchRows, rows.Len()), block.Add); err != nil {
 			return err
 		}

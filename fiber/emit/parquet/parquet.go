@@ -35,7 +35,7 @@ func (parquetFormat) Create(w io.Writer, columns []kernel.Wire) (emit.BlockFile,
 	if len(columns) == 0 {
 		return nil, errors.New("a Parquet file needs at least one column")
 	}
-	f := &file{out: bufio.NewWriterSize(w, 64<<10), columns: columns}
+	f := &file{out: bufio.NewWriterSize(w, 16<<10), columns: columns}
 	f.footer.schema, f.footer.maxHeld = []format.SchemaElement{{Name: "schema"}}, maxHeld
 	f.footer.schema[0].NumChildren.Set(int32(len(columns)))
 	seen := map[string]bool{}
