@@ -104,6 +104,9 @@ func TestCompletionOffersOnlyWhatIsAccepted(t *testing.T) {
 		words, _ := pressTab(t, line)
 		require.NotEmpty(t, words, line)
 		for _, word := range words {
+			if word == "sql" {
+				word += " --table t"
+			}
 			got := pdrun(t, sample, strings.Fields(line+word)...)
 			assert.NotEqual(t, statusUsage, got.status, got.stderr)
 		}
