@@ -65,10 +65,17 @@ type Outline struct {
 // those beneath it, with one turn of each loop and sweep. If [Load.Note] is set, an op that lacks only a setting such as its
 // server is told to it, and is no error.
 func (s *Scope) CheckWorkload(ctx context.Context, name string, l Load) (scopes []Outline, _ error) {
-	visit := func(scope *scopetree.Scope) { scopes = append(scopes, Outline{scope.Path(), scope.Wirings()}) }
 	p, err := s.planOf(l)
 	if err != nil {
 		return nil, err
+	}
+	visit := func(scope *scopetree.Scope) {
+		scopes = append(scopes, Outline{scope.Path(), scope.Wirings()})
+		for _, warning := range scope.Program().Warnings() {
+			if l.Note != nil {
+				l.Note(p.Redact(warning.Error()))
+			}
+		}
 	}
 	w := l.walk(name, p)
 	w.MissingSetting = l.Note

@@ -6,7 +6,7 @@
 //
 //	input cycle: u64
 //	extern users: u64 = 1000
-//	id := hash(cycle) % users
+//	id := rand("id") % users
 //
 // [Compile] checks such source and gives a [Program], which never changes and which any number of goroutines share. Each
 // of them makes its own [PolydatState], which holds the coordinates and remembers what has been computed from them:

@@ -1,9 +1,14 @@
 package kernel_test
 
 import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -66,5 +71,45 @@ func TestNullable(t *testing.T) {
 			w, _ := p.Wire("a")
 			assert.Equal(t, want, w.Nullable, expr)
 		})
+	}
+}
+
+// The interpreter goes row by row, so it says what the masks of a batch must come to.
+func TestBatchesWithNullsGiveTheTextOfRows(t *testing.T) {
+	src := withCycle + "n := rand('n') % 1000\n"
+	for i, expr := range []string{
+		"n", "n / 8.0", "n as bool", "'a,{n}'", "'t{n}'", "one_of(n, 'x', 'yy', '')", "hashed_uuid(n) as uuid", "bytes_from_hash(n, 3)",
+		"(n / 8.0) as decimal(9,2)", "('1960-01-01' as date) + n", "('2024-01-01' as timestamp) + n", "to_json(n)", "split('a,{n}', ',')",
+	} {
+		src += strings.NewReplacer("#", strconv.Itoa(i), "EXPR", expr).Replace(`
+			v# := EXPR
+			x# := if rand("x#") % 10 < cycle / 100 { null } else { v# }
+			y# := if rand("y#") % 2 { x# } else { v# }
+			nested# := if x0 % 2 == 0 { y# } else { null }
+			or# := default_or(x#, y#)
+			is# := x# == null
+			text# := "<{x#}>"
+			json# := json_object(json_with("x", x#), json_with("y", y#))
+			tile tile# : json := {"x": ${x#}, "s": "${y#}"}
+		`)
+	}
+	for _, form := range []kernel.Form{kernel.CSVForm, kernel.JSONForm, kernel.TSVForm, kernel.MapForm} {
+		var texts [2][]byte
+		for i, engine := range []kernel.Engine{kernel.Interpreter, kernel.Native} {
+			p, st := started(t, src, kernel.WithEngine(engine))
+			batch, err := st.NewBatch(p.Columns()...)
+			require.NoError(t, err)
+			encoder := batch.NewEncoder(form, slices.Repeat([]string{"|"}, len(p.Columns())), "\n")
+			for start := uint64(0); start < 1200; start += uint64(batch.Len()) {
+				_, err := batch.Fill(start, min(1+99*i, int(1200-start)))
+				require.NoError(t, err)
+				texts[i] = encoder.Append(texts[i])
+			}
+		}
+		for i, row := range strings.Split(string(texts[0]), "\n") {
+			var got []byte
+			got, texts[1], _ = bytes.Cut(texts[1], []byte("\n"))
+			require.Equal(t, row, string(got), "row %d", i)
+		}
 	}
 }

@@ -39,7 +39,7 @@ type manifestEntry struct {
 }
 
 func newCheckCommand() *cobra.Command {
-	c := &checkFlags{format: choice{word: "text", words: []string{"text", "json"}}}
+	c := &checkFlags{compiler: compileFlags{advises: true}, format: choice{word: "text", words: []string{"text", "json"}}}
 	cmd := &cobra.Command{
 		Use:     "check FILE [NAME=VALUE ...]",
 		Short:   "Report the errors of a program or a workload, without running a cycle",

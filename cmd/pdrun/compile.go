@@ -20,6 +20,9 @@ import (
 
 // compileFlags are the flags of every command that compiles a program.
 type compileFlags struct {
+	// advises is no flag: check sets it.
+	advises bool
+
 	language   languageFlags
 	engine     choice
 	keep, sets []string
@@ -109,6 +112,9 @@ func (c *compileFlags) scopeOptions(stderr io.Writer) []kernel.Option {
 		events = logEvents(stderr)
 	}
 	opts := append(c.language.options(), kernel.WithEvents(events), link.WithFiles(&c.files))
+	if c.advises {
+		opts = append(opts, link.WithAdvice())
+	}
 
 	switch c.engine.word {
 	case "interpreter":

@@ -94,3 +94,8 @@ func hiding(decl fn.Decl, hide func(secret string)) *fn.Decl {
 	}
 	return &decl
 }
+
+// WithAdvice adds the warnings that are for a review of a program, such as that two columns are drawn from one input.
+func WithAdvice() kernel.Option {
+	return option(func(c *core.Config) error { c.Advises = true; return nil })
+}

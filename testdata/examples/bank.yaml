@@ -39,10 +39,10 @@ phases:
     cycles: "{transactions}"
     concurrency: "{clients}"
     bindings: |
-      aid := hash(cycle) % accounts
-      tid := hash(hash(cycle)) % tellers
+      aid := rand("account") % accounts
+      tid := rand("teller") % tellers
       bid := tid % branches
-      amount := hash(hash(hash(cycle))) % 10001
+      amount := rand("amount") % 10001
       # The owner is a function of the key, so the reply can be checked without a record of the load.
       code := hash(aid) % 1000000
       owner := "O'Neil & Söhne {code}"

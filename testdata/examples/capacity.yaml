@@ -10,7 +10,7 @@ params:
   length: 10s
 
 bindings: |
-  id := hash(cycle) % products
+  id := rand("id") % products
 
 phases:
   ramp:

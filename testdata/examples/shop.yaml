@@ -30,7 +30,7 @@ phases:
     duration: "{length}"
     thresholds: ["p99 < {slowest}", "errors < 1%"]
     bindings: |
-      id := hash(cycle) % products
+      id := rand("id") % products
     ops:
       product:
         ratio: 4

@@ -36,21 +36,15 @@ bindings: |
   const syllables := "BAR\nOUGHT\nABLE\nPRI\nPRES\nESE\nANTI\nCALLY\nATION\nEING"
   names := if(customers < 1000, customers, 1000)
   delivered := customers * 7 / 10
-  r1 := hash(cycle)
-  r2 := hash(r1)
-  r3 := hash(r2)
-  r4 := hash(r3)
-  r5 := hash(r4)
-  r6 := hash(r5)
-  name := char_buf(r1, "A-Za-z", 6 + r1 % 5)
-  street_1 := char_buf(r2, "A-Za-z", 10 + r2 % 11)
-  street_2 := char_buf(r3, "A-Za-z", 10 + r3 % 11)
-  city := char_buf(r4, "A-Za-z", 10 + r4 % 11)
-  state := char_buf(r5, "A-Z", 2)
-  zip := printf("{:04}11111", r6 % 10000)
-  tax := printf("0.{:04}", r1 % 2001)
-  filler := char_buf(r5, "A-Za-z0-9", 26 + r5 % 17)
-  brand := if(r6 % 10 == 0, "{filler}ORIGINAL", filler)
+  name := char_buf(rand("name"), "A-Za-z", 6 + rand("name length") % 5)
+  street_1 := char_buf(rand("street_1"), "A-Za-z", 10 + rand("street_1 length") % 11)
+  street_2 := char_buf(rand("street_2"), "A-Za-z", 10 + rand("street_2 length") % 11)
+  city := char_buf(rand("city"), "A-Za-z", 10 + rand("city length") % 11)
+  state := char_buf(rand("state"), "A-Z", 2)
+  zip := printf("{:04}11111", rand("zip") % 10000)
+  tax := printf("0.{:04}", rand("tax") % 2001)
+  filler := char_buf(rand("filler"), "A-Za-z0-9", 26 + rand("filler length") % 17)
+  brand := if(rand("brand") % 10 == 0, "{filler}ORIGINAL", filler)
 
 phases:
   schema:
@@ -83,10 +77,10 @@ phases:
     cycles: "{items}"
     concurrency: "{clients}"
     bindings: |
-      title := char_buf(r2, "A-Za-z", 14 + r2 % 11)
-      price := printf("{}.{:02}", 1 + r3 % 99, r4 % 100)
+      title := char_buf(rand("title"), "A-Za-z", 14 + rand("title length") % 11)
+      price := printf("{}.{:02}", 1 + rand("price") % 99, rand("price 2") % 100)
     ops:
-      copy: {copy: tpcc_item, columns: {i: "{{cycle + 1}}", image: "{{1 + r1 % 10000}}", name: "{title}", price: "{price}", data: "{brand}"}}
+      copy: {copy: tpcc_item, columns: {i: "{{cycle + 1}}", image: "{{1 + rand('image') % 10000}}", name: "{title}", price: "{price}", data: "{brand}"}}
 
   warehouses:
     cycles: "{warehouses}"
@@ -100,8 +94,8 @@ phases:
     bindings: |
       w := 1 + cycle / items
       i := 1 + cycle % items
-      quantity := 10 + r1 % 91
-      dist := char_buf(r2, "A-Za-z0-9", 240) # 24 characters for each district
+      quantity := 10 + rand("quantity") % 91
+      dist := char_buf(rand("dist"), "A-Za-z0-9", 240) # 24 characters for each district
       data := brand
     ops:
       copy: {copy: tpcc_stock, columns: [w, i, quantity, dist, data]}
@@ -123,17 +117,17 @@ phases:
       c := 1 + cycle % customers
       o := 1 + shuffled_id(cycle % customers, customers)
       lines := 5 + hash((w * 10 + d) * customers + o) % 11
-      carrier := 1 + r1 % 10
+      carrier := 1 + rand("carrier") % 10
     ops:
       copy:
         bindings: |
-          n := if(c <= names, c - 1, (((r1 % 256) | (r2 % names)) + 157) % names)
+          n := if(c <= names, c - 1, (((rand("n") % 256) | (rand("n 2") % names)) + 157) % names)
           last := str_concat(hashed_line_to_string(n / 100, syllables), hashed_line_to_string(n / 10, syllables), hashed_line_to_string(n, syllables))
-          first := char_buf(r3, "A-Za-z", 8 + r3 % 9)
-          phone := char_buf(r4, "0-9", 16)
-          credit := if(r5 % 10 == 0, "BC", "GC")
-          discount := printf("0.{:04}", r6 % 5001)
-          data := char_buf(r6, "A-Za-z0-9", 300 + r1 % 201)
+          first := char_buf(rand("first"), "A-Za-z", 8 + rand("first length") % 9)
+          phone := char_buf(rand("phone"), "0-9", 16)
+          credit := if(rand("credit") % 10 == 0, "BC", "GC")
+          discount := printf("0.{:04}", rand("discount") % 5001)
+          data := char_buf(rand("data"), "A-Za-z0-9", 300 + rand("data length") % 201)
         copy: tpcc_customer
         columns: [w, d, c, first, last, street_1, street_2, city, state, zip, phone, credit, discount, data]
 
@@ -162,10 +156,10 @@ phases:
       o := 1 + cycle / 15 % customers
       line := 1 + cycle % 15
       lines := 5 + hash((w * 10 + d) * customers + o) % 11
-      i := 1 + r1 % items
+      i := 1 + rand("i") % items
       supply_w := w
-      dist := char_buf(r2, "A-Za-z0-9", 24)
-      amount := printf("{}.{:02}", r3 % 10000, 1 + r4 % 99)
+      dist := char_buf(rand("dist"), "A-Za-z0-9", 24)
+      amount := printf("{}.{:02}", rand("amount") % 10000, 1 + rand("amount 2") % 99)
     ops:
       copy:
         if: o <= delivered && line <= lines
@@ -191,24 +185,24 @@ phases:
     seq: interval
     errors: "SQLState40001,SQLState40P01:counter;.*:stop" # The last try of a transaction may conflict too.
     bindings: |
-      w := 1 + r1 % warehouses
-      d := 1 + r2 % 10
-      other_w := if(warehouses > 1, 1 + (w + r1 / 1000 % (warehouses - 1)) % warehouses, w)
+      w := 1 + rand("w") % warehouses
+      d := 1 + rand("d") % 10
+      other_w := if(warehouses > 1, 1 + (w + rand("other_w") % (warehouses - 1)) % warehouses, w)
       # The OR of two draws makes some customers, names and items more popular than others.
-      some_c := 1 + (((r3 % 1024) | (1 + r4 % customers)) + 259) % customers
-      n := (((r3 % 256) | (r4 % names)) + 223) % names
+      some_c := 1 + (((rand("some_c") % 1024) | (1 + rand("some_c 2") % customers)) + 259) % customers
+      n := (((rand("n") % 256) | (rand("n 2") % names)) + 223) % names
       last := str_concat(hashed_line_to_string(n / 100, syllables), hashed_line_to_string(n / 10, syllables), hashed_line_to_string(n, syllables))
-      by_name := r5 % 100 < 60
+      by_name := rand("by_name") % 100 < 60
     ops:
       new_order:
         ratio: 45
         isolation: "{level}"
         errors: "VerifyFailed,SQLState40001,SQLState40P01:counter;.*:stop"
         bindings: |
-          lines := 5 + r5 % 11
-          draw := hash(cycle * 16 + line)
+          lines := 5 + rand("lines") % 11
+          draw := hash(rand("item") ^ line)
           # One order in a hundred ends in an item that does not exist, and is rolled back: it counts as VerifyFailed.
-          i := if(r6 % 100 == 0 && line == lines, 0, 1 + (((draw % 8192) | (1 + hash(draw) % items)) + 7911) % items)
+          i := if(rand("i") % 100 == 0 && line == lines, 0, 1 + (((draw % 8192) | (1 + hash(draw) % items)) + 7911) % items)
           supply_w := if(draw / 8192 % 100 == 0, other_w, w)
           quantity := 1 + draw / 819200 % 10
         transaction:
@@ -238,11 +232,11 @@ phases:
         ratio: 43
         isolation: "{level}"
         bindings: |
-          remote := r6 % 100 < 15
+          remote := rand("remote") % 100 < 15
           c_w := if(remote, other_w, w)
-          c_d := if(remote, 1 + r2 / 10 % 10, d)
+          c_d := if(remote, 1 + rand("c_d") % 10, d)
           c := if(by_name, payer, some_c)
-          cents := 100 + r6 / 100 % 499901
+          cents := 100 + rand("cents") % 499901
         transaction:
           - stmt: UPDATE tpcc_warehouse SET ytd = ytd + {cents} / 100.0 WHERE w = {w} RETURNING name, street_1, street_2, city, state, zip
             capture: {w_name: name}
@@ -289,7 +283,7 @@ phases:
                 capture: {oldest: o}
               - if: oldest # A district may have nothing to deliver.
                 statements:
-                  - stmt: UPDATE tpcc_order SET carrier = {{1 + r3 % 10}} WHERE w = {w} AND d = {district} AND o = {oldest} RETURNING c
+                  - stmt: UPDATE tpcc_order SET carrier = {{1 + rand('carrier') % 10}} WHERE w = {w} AND d = {district} AND o = {oldest} RETURNING c
                     capture: {buyer: c}
                   - stmt: UPDATE tpcc_order_line SET delivered = now() WHERE w = {w} AND d = {district} AND o = {oldest} RETURNING amount
                     capture: {total: ":sum(amount)"}
@@ -303,7 +297,7 @@ phases:
           - stmt: SELECT next_o FROM tpcc_district WHERE w = {w} AND d = {d}
             capture: {next_order: next_o}
           - SELECT count(DISTINCT i) FROM tpcc_order_line l JOIN tpcc_stock s USING (w, i)
-            WHERE w = {w} AND d = {d} AND o >= {next_order} - 20 AND o < {next_order} AND s.quantity < {{10 + r3 % 11}}
+            WHERE w = {w} AND d = {d} AND o >= {next_order} - 20 AND o < {next_order} AND s.quantity < {{10 + rand('threshold') % 11}}
 
   # These are TPC-C's consistency conditions 1 to 4. Each query finds the rows that break one.
   consistency:

@@ -22,22 +22,21 @@ scenarios:
 bindings: |
   # Record n has the key "user" and hash(n), so inserts land all over the index.
   # The popular records are scattered too: a Zipf rank among ten billion is hashed onto those that were loaded.
-  popular := hash(zipf_rank(cycle, 10G, 0.99)) % records
+  popular := hash(zipf_rank(rand("popular"), 10G, 0.99)) % records
   popular_id := "user{hash(popular)}"
 
   # An update writes one of the ten fields, each of 100 characters.
-  seed := hash(hash(cycle)) >> 8
-  field := seed % 10
-  f0 := char_buf(hash(seed), "A-Za-z0-9", 100)
-  f1 := char_buf(hash(seed + 1), "A-Za-z0-9", 100)
-  f2 := char_buf(hash(seed + 2), "A-Za-z0-9", 100)
-  f3 := char_buf(hash(seed + 3), "A-Za-z0-9", 100)
-  f4 := char_buf(hash(seed + 4), "A-Za-z0-9", 100)
-  f5 := char_buf(hash(seed + 5), "A-Za-z0-9", 100)
-  f6 := char_buf(hash(seed + 6), "A-Za-z0-9", 100)
-  f7 := char_buf(hash(seed + 7), "A-Za-z0-9", 100)
-  f8 := char_buf(hash(seed + 8), "A-Za-z0-9", 100)
-  f9 := char_buf(hash(seed + 9), "A-Za-z0-9", 100)
+  field := rand("field") % 10
+  f0 := char_buf(rand("f0"), "A-Za-z0-9", 100)
+  f1 := char_buf(rand("f1"), "A-Za-z0-9", 100)
+  f2 := char_buf(rand("f2"), "A-Za-z0-9", 100)
+  f3 := char_buf(rand("f3"), "A-Za-z0-9", 100)
+  f4 := char_buf(rand("f4"), "A-Za-z0-9", 100)
+  f5 := char_buf(rand("f5"), "A-Za-z0-9", 100)
+  f6 := char_buf(rand("f6"), "A-Za-z0-9", 100)
+  f7 := char_buf(rand("f7"), "A-Za-z0-9", 100)
+  f8 := char_buf(rand("f8"), "A-Za-z0-9", 100)
+  f9 := char_buf(rand("f9"), "A-Za-z0-9", 100)
 
   # A stanza of d or e inserts one record.
   stanza := div(cycle, 20)
@@ -105,7 +104,7 @@ phases:
     <<: *size
     bindings: |
       # Rank 1 is the newest record below which every insert has finished.
-      latest := records + gapless - zipf_rank(cycle, records, 0.99)
+      latest := records + gapless - zipf_rank(rand("latest"), records, 0.99)
       latest_id := "user{hash(latest)}"
     ops:
       read:
@@ -123,7 +122,7 @@ phases:
   e:
     <<: *size
     bindings: |
-      length := 1 + seed % 100
+      length := 1 + rand("field") % 100
     ops:
       scan:
         ratio: 19

@@ -68,6 +68,8 @@ type Config struct {
 	Partition *uint64
 	// Interpreted says that the program is for the interpreter, which also runs the expressions within comprehensions.
 	Interpreted bool
+	// Advises adds the warnings that are for a review of the program, and would be noise at every run.
+	Advises bool
 	// Strict refuses what is implicit.
 	Strict bool
 	// Stanza compiles into this graph the outer wires that differ from op to op, as those that depend on Captures do.
@@ -215,6 +217,9 @@ func (c *checker) statements(stmts []syntax.Stmt) {
 	}
 	if c.parent == nil {
 		c.checkAssignments(assignable)
+	}
+	if c.Advises && len(c.errs) == 0 {
+		c.warnOfCorrelation()
 	}
 	if c.Strict {
 		c.checkVolatility()

@@ -19,9 +19,6 @@ var ifNull = &fn.Decl{
 	Body: fn.General(func(r *fn.Row) error {
 		r.SetWord(0, r.Word(2-int(value.Bit(r.Arg(0).IsNone()))))
 		return nil
-	}).Tuned(func(out *value.Column, in []*value.Column) error {
-		copy(out.Words, in[2].Words)
-		return nil
 	}),
 }
 

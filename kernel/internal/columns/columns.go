@@ -5,7 +5,7 @@
 // bits. What no coordinate affects is evaluated by the caller's row engine, and repeated down a column.
 //
 // A row that is None, or in which a call fails, is marked in its column's mask (masks.go). The mark spreads to the calls
-// above, until a choice takes another arm in that row. Masks cost nothing while no row is marked.
+// above, until a choice takes another arm in that row (choose.go). Masks cost nothing while no row is marked.
 //
 // Columns are only a short cut. On any error the caller goes row by row, which finds the cycle at fault.
 package columns
@@ -82,6 +82,9 @@ type Runner struct {
 	steps    []step
 	results  []*masked
 	columns  map[graph.Ref]*masked
+	// all has the columns of that map, and absent is scratch space for the rows of a mask.
+	all    []*masked
+	absent []int
 	// chooses says that some step is a choice, and marked that a mask has been used since all were last cleared.
 	chooses, marked bool
 }
@@ -104,6 +107,8 @@ type step struct {
 	frame     fn.Frame
 	scalar    fn.Step
 	selectors []value.Value
+
+	conditions []uint64
 }
 
 // New prepares the cones of the results, which hold no node with an Obstacle.
@@ -151,7 +156,7 @@ func (r *Runner) column(ref graph.Ref) *masked {
 	if !ref.Node.Varies {
 		r.Uniforms, r.uniforms = append(r.Uniforms, ref), append(r.uniforms, uniform{column: c})
 	}
-	r.columns[ref] = c
+	r.columns[ref], r.all = c, append(r.all, c)
 	return c
 }
 
@@ -203,7 +208,7 @@ func (r *Runner) unmark() {
 	if !r.marked {
 		return
 	}
-	for _, c := range r.columns {
+	for _, c := range r.all {
 		c.states, c.None = c.states[:0], c.None[:0]
 	}
 	r.marked = false
@@ -220,9 +225,11 @@ func (r *Runner) repeatUniforms(w *cone.Walker, rows int) {
 			u.column.Repeat(v, r.Rows)
 			u.held, u.filled, u.column.None = v, true, u.column.None[:0]
 		}
-		if u.column.Words = u.column.Words[:rows]; s != present {
-			for row := range u.column.mask() {
-				u.column.states[row] = s
+		if u.column.Words, u.column.allNone = u.column.Words[:rows], s == none; s != present {
+			states := u.column.mask()
+			states[0] = s
+			for n := 1; n < rows; n *= 2 {
+				copy(states[n:], states[:n])
 			}
 			r.marked = true
 		}
@@ -237,7 +244,7 @@ func (r *Runner) publish() error {
 		if c.has(failed) {
 			return errRowFailed
 		}
-		c.publish()
+		r.absent = c.publish(r.absent)
 	}
 	return nil
 }

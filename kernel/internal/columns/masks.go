@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"unsafe"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
-	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -27,6 +27,8 @@ type masked struct {
 	states []state
 	// computedFrom says that a call other than a choice reads the column. No other reader needs stand-ins.
 	computedFrom bool
+	// allNone marks a uniform column that is None.
+	allNone bool
 }
 
 // mask makes every row's state explicit.
@@ -73,23 +75,38 @@ func (c *masked) standIn() {
 	}
 }
 
-// publish shows the rows that are None to the readers of a result.
-func (c *masked) publish() {
+// show sets the column's own mask to the rows that have no value.
+func (c *masked) show() {
 	c.None = c.None[:0]
-	for i, s := range c.states {
-		if c.None = append(c.None, s == none); s == none {
-			c.Words[i] = 0
-		}
+	if !c.has(failed) { // The two states that are left are the bytes of false and true.
+		c.None = append(c.None, unsafe.Slice((*bool)(unsafe.Pointer(unsafe.SliceData(c.states))), len(c.states))...)
+		return
 	}
+	for _, s := range c.states {
+		c.None = append(c.None, s != present)
+	}
+}
+
+// publish shows the rows that are None to the readers of a result, in which they are zero or empty.
+func (c *masked) publish(scratch []int) []int {
+	c.show()
+	scratch = value.Marked(scratch[:0], c.None)
+	for _, row := range scratch {
+		c.Words[row] = 0
+	}
+	return scratch
 }
 
 // runMasked runs a step of which some rows may be None or fail.
 func (s *step) runMasked() (err error) {
+	anyMask := slices.ContainsFunc(s.args, func(a *masked) bool { return len(a.states) > 0 })
 	switch traits := s.node.Traits; {
-	case !slices.ContainsFunc(s.args, func(a *masked) bool { return len(a.states) > 0 }) && traits&fn.GivesNone == 0:
-		err = s.runForm()
-	case s.node.Decl.Choice != nil:
+	case s.node.Decl.Choice != nil && (anyMask || s.body.NewColumns == nil):
 		err = s.choose()
+	case !anyMask && traits&fn.GivesNone == 0:
+		err = s.runForm()
+	case traits&fn.SeesNone != 0 && s.body.ReadsMasks:
+		err = s.runOnMasks()
 	case traits&fn.GivesNone != 0, traits&fn.SeesNone != 0 && slices.ContainsFunc(s.args, func(a *masked) bool { return a.has(none) }):
 		err = s.runRows()
 	default:
@@ -105,6 +122,22 @@ func (s *step) runMasked() (err error) {
 		c.standIn()
 	}
 	return nil
+}
+
+// runOnMasks runs a column form that deals with None itself. A row has failed if it has in any argument.
+func (s *step) runOnMasks() error {
+	for _, a := range s.args {
+		if a.show(); a.has(failed) {
+			for i, states := 0, s.results[0].mask(); i < len(states); i++ {
+				states[i] |= a.states[i] & failed
+			}
+		}
+	}
+	err := s.form(s.out, s.in)
+	for _, c := range s.in {
+		c.None = c.None[:0]
+	}
+	return err
 }
 
 // runPresent runs the column form over stand-ins too. A row is missing in the results if it is in any argument.
@@ -197,63 +230,6 @@ func push(c *value.Column, v value.Value, s state) error {
 		return value.ErrArenaFull
 	}
 	return nil
-}
-
-// choose gives each row the value and the state of the argument that its selectors choose.
-func (s *step) choose() error {
-	needed, _ := s.node.Split()
-	out, states := s.out[0], s.results[0].mask()
-	if condition := s.args[0]; len(needed) == 1 && len(condition.states) == 0 && condition.Type == value.U64 && out.Type.IsWord() {
-		s.chooseWords()
-		return nil
-	}
-	out.Reset()
-	for i := range states {
-		var v value.Value
-		if v, states[i] = s.chosen(len(needed), i); push(out, v, states[i]) != nil {
-			return value.ErrArenaFull
-		}
-	}
-	return nil
-}
-
-func (s *step) chosen(selectors, row int) (value.Value, state) {
-	s.selectors = s.selectors[:0]
-	for _, a := range s.args[:selectors] {
-		if a.state(row) == failed {
-			return value.Value{}, failed
-		}
-		s.selectors = append(s.selectors, a.value(row))
-	}
-	switch i, err := s.node.Decl.Choice.Choose(s.selectors); {
-	case err != nil:
-		return value.Value{}, failed
-	case i == fn.NoArm:
-		return value.Value{}, none
-	default:
-		return s.args[i].value(row), s.args[i].state(row)
-	}
-}
-
-// chooseWords is choose for the usual "if". It has no branch, since a condition is often as good as random.
-func (s *step) chooseWords() {
-	armFor := func(condition uint64) *masked {
-		s.selectors = append(s.selectors[:0], value.OfU64(condition))
-		i, _ := s.node.Decl.Choice.Choose(s.selectors) // With one selector it cannot fail.
-		return s.args[i]
-	}
-	a, b, conditions, states := armFor(1), armFor(0), s.in[0].Words, s.results[0].states
-	simd.Select(s.out[0].Words, conditions, a.Words, b.Words)
-	keepWhere(states, a.states, conditions, 1)
-	keepWhere(states, b.states, conditions, 0)
-}
-
-// keepWhere adds an arm's states to dst in the rows whose condition has the given truth.
-func keepWhere(dst, arm []state, conditions []uint64, truth state) {
-	dst, conditions = dst[:len(arm)], conditions[:len(arm)]
-	for i, s := range arm {
-		dst[i] |= s & (stateBit(conditions[i] != 0) ^ truth - 1)
-	}
 }
 
 func stateBit(x bool) state { return state(value.Bit(x)) }

@@ -20,6 +20,8 @@ type Body struct {
 	Word2 func(a, b uint64) uint64
 	// NewColumns, if set, makes a column form for one goroutine's use.
 	NewColumns func() Columns
+	// ReadsMasks says that the column form takes columns with None rows, if the function sees None.
+	ReadsMasks bool
 	// Size is the bytes of the tables, images and files that went into the body. They count toward a program's limit.
 	Size int
 }

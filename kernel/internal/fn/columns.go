@@ -35,7 +35,7 @@ func (f *FailedRows) If(some bool) error {
 // Tuned returns the body with a column form for its one result. The form keeps no state; one that needs scratch
 // space is set through NewColumns.
 func (b Body) Tuned(form func(out *value.Column, in []*value.Column) error) Body {
-	b.NewColumns = stateless(form)
+	b.NewColumns, b.ReadsMasks = stateless(form), false
 	return b
 }
 

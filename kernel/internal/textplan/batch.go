@@ -16,6 +16,14 @@ type batch struct {
 	tail uint64
 	// longest is an upper bound on the length of a row, and size on the sum of them.
 	longest, size int
+	// run is where the literal run starts that the next field follows.
+	run int
+}
+
+// add adds a field after the literals so far.
+func (b *batch) add(f field) {
+	f.literal, b.run = value.SpanAt(b.run, len(b.literals)-b.run), len(b.literals)
+	b.fields, b.size, b.longest = append(b.fields, f), b.size+f.size, b.longest+f.longest
 }
 
 // joinGo appends the rows from first up to len(spans), and sets their spans to their places in dst. Room is reserved

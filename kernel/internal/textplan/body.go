@@ -15,6 +15,7 @@ func (p *Plan) Body() fn.Body {
 	}
 	body := fn.General(p.row)
 	body.NewColumns = func() fn.Columns { return p.NewWriter().fill }
+	body.ReadsMasks = true
 	return body
 }
 

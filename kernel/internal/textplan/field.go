@@ -26,9 +26,11 @@ type cells struct {
 	bytes []byte
 	// decimals is scratch space for floats.
 	decimals decimals
+	// gaps is made once the column has None rows.
+	gaps *gaps
 }
 
-// field makes the field for len(scratch) rows of col, by the fastest way that they allow. Quoted asks for quotes in
+// field makes the field for len(scratch) rows of col, which has no mask, by the fastest way that they allow. Quoted asks for quotes in
 // the literals around it. If the text would be larger than room, the field has only a size that says so.
 func (c *cells) field(s *step, col *value.Column, scratch []uint64, room int) (f field, quoted bool) {
 	words := col.Words[:len(scratch)]
@@ -36,11 +38,10 @@ func (c *cells) field(s *step, col *value.Column, scratch []uint64, room int) (f
 	switch t := col.Type; {
 	case s.form.isHole():
 		return c.holeField(s, col, scratch, room)
-	case s.form == SQL && (len(col.None) > 0 || !isIntegerWord(t)):
+	case s.form == SQL && !isIntegerWord(t):
 		return c.each(s, col, room), false
 	case s.delimiter != "" && !isIntegerWord(t) && t != value.F64 && t != value.Bool:
 		return c.delimitedField(s, col, words, room), false
-	case len(col.None) > 0:
 	case t == value.Bool:
 		return c.bools(words), false
 	case t.IsWord() && t.IsInteger() && s.format.isDigits() && (!s.format.Fixed || !t.IsSigned()):

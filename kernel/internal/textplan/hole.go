@@ -92,7 +92,6 @@ func appendHoleEscaped(dst []byte, s string) []byte {
 func (c *cells) holeField(s *step, col *value.Column, scratch []uint64, room int) (f field, quoted bool) {
 	words, t := col.Words[:len(scratch)], col.Type
 	switch {
-	case len(col.None) > 0:
 	case t.IsWord() && t.IsInteger() && s.format.isDigits() && !s.format.Fixed:
 		if f, ok := c.integers(words, t.IsSigned(), s.format.Width, scratch); ok {
 			return f, s.form == HoleValue && s.quotes(t)

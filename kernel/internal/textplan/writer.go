@@ -61,7 +61,7 @@ func (w *Writer) prepare(cols []*value.Column, rows, limit int) bool {
 		return false
 	}
 	w.words = resize(w.words, rows)
-	b, run := &w.batch, 0
+	b := &w.batch
 	*b = batch{fields: b.fields[:0], literals: b.literals[:0]}
 	for i := range w.plan.steps {
 		s := &w.plan.steps[i]
@@ -76,6 +76,12 @@ func (w *Writer) prepare(cols []*value.Column, rows, limit int) bool {
 			b.literals = s.cell(b.literals, v)
 			continue
 		}
+		if len(col.None) > 0 {
+			if !w.addWithNone(&w.cells[i], s, col, room) {
+				return false
+			}
+			continue
+		}
 		f, quoted := w.cells[i].field(s, col, w.words, room)
 		if f.size > room {
 			return false
@@ -83,14 +89,12 @@ func (w *Writer) prepare(cols []*value.Column, rows, limit int) bool {
 		if quoted {
 			b.literals = append(b.literals, '"')
 		}
-		f.literal, run = value.SpanAt(run, len(b.literals)-run), len(b.literals)
-		if quoted {
+		if b.add(f); quoted {
 			b.literals = append(b.literals, '"')
 		}
-		b.fields, b.size, b.longest = append(b.fields, f), b.size+f.size, b.longest+f.longest
 	}
 	b.literals = slices.Grow(append(b.literals, w.plan.tail...), value.Pad)
-	b.tail = value.SpanAt(run, len(b.literals)-run)
+	b.tail = value.SpanAt(b.run, len(b.literals)-b.run)
 	b.size, b.longest = b.size+rows*len(b.literals), b.longest+len(b.literals)
 	return b.size <= limit
 }

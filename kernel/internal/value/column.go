@@ -26,7 +26,7 @@ type Column struct {
 	Words []uint64
 	// Bytes is the column's arena, or a Dictionary's bytes. At least Pad bytes of capacity follow it.
 	Bytes []byte
-	// None marks the absent rows, and is empty when there are none. Functions never get such a column.
+	// None marks the absent rows, and is empty when there are none. Only a body that asks for it gets such a column.
 	None []bool
 	Type Type
 	// Uniform says that all rows hold the same value. Words is filled all the same.

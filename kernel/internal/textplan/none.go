@@ -1,0 +1,72 @@
+package textplan
+
+import (
+	"slices"
+
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// gaps is the storage for a column with None rows. It is encoded as if it had none, by whichever fast form suits it, and
+// then the spans of those rows are replaced.
+type gaps struct {
+	rows   []int
+	filled value.Column
+	// opening and closing are the fields on either side of the column's.
+	opening, closing cells
+	none             []byte
+}
+
+// addWithNone adds the fields of a column that has a mask, and reports whether they fit in room.
+func (w *Writer) addWithNone(c *cells, s *step, col *value.Column, room int) bool {
+	if c.gaps == nil {
+		c.gaps = &gaps{}
+	}
+	g, rows := c.gaps, len(w.words)
+	g.none = s.cell(g.none[:0], value.Value{})
+	present := slices.Index(col.None[:rows], false)
+	if present < 0 {
+		w.batch.literals = append(w.batch.literals, g.none...)
+		return true
+	}
+	g.rows = value.Marked(g.rows[:0], col.None[:rows])
+	words := resize(g.filled.Words, rows)
+	copy(words, col.Words)
+	for _, row := range g.rows {
+		words[row] = words[present]
+	}
+	g.filled = value.Column{Type: col.Type, Words: words, Bytes: col.Bytes}
+	f, quoted := c.field(s, &g.filled, w.words, room)
+	if f.size > room {
+		return false
+	}
+	for _, row := range g.rows {
+		f.spans[row] = 0
+	}
+	switch {
+	case quoted:
+		w.batch.add(g.opening.beside(`"`, g.none, g.rows, rows))
+		w.batch.add(f)
+		w.batch.add(g.closing.beside(`"`, nil, g.rows, rows))
+	case len(g.none) > 0:
+		w.batch.add(g.opening.beside("", g.none, g.rows, rows))
+		fallthrough
+	default:
+		w.batch.add(f)
+	}
+	return true
+}
+
+// beside makes a field that has one text in the rows that are absent, and another in the rest.
+func (c *cells) beside(usual string, none []byte, absent []int, rows int) field {
+	c.spans = resize(c.spans, rows)
+	c.spans[0] = value.SpanAt(0, len(usual))
+	for n := 1; n < rows; n *= 2 {
+		copy(c.spans[n:], c.spans[:n])
+	}
+	for _, row := range absent {
+		c.spans[row] = value.SpanAt(len(usual), len(none))
+	}
+	f := c.finish(append(append(c.bytes[:0], usual...), none...), max(len(usual), len(none)))
+	f.size = f.longest * rows
+	return f
+}
