@@ -162,7 +162,7 @@ phases:
 
 func TestReplayOfACountedErrorLogsInFirst(t *testing.T) {
 	s := newShop(t, func(w http.ResponseWriter, r *http.Request) bool {
-		wrong := r.URL.Path == "/products/8110"
+		wrong := r.URL.Path == "/products/8724"
 		if wrong {
 			_, _ = io.WriteString(w, `{"id": 1}`)
 		}
@@ -173,5 +173,5 @@ func TestReplayOfACountedErrorLogsInFirst(t *testing.T) {
 	assert.Contains(t, got.stderr, "VerifyFailed")
 	s.take()
 	assert.Equal(t, statusFailure, replay(t, got.stderr))
-	assert.Equal(t, []string{"/login", "/products/8110"}, s.take())
+	assert.Equal(t, []string{"/login", "/products/8724"}, s.take())
 }

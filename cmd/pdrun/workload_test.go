@@ -128,7 +128,7 @@ func TestShopExample(t *testing.T) {
 
 	got = s.run(t, "--dry-run")
 	assert.Equal(t, statusOK, got.status, got.stderr)
-	assert.Contains(t, got.stdout, "/products/7535")
+	assert.Contains(t, got.stdout, "/products/6375")
 	assert.NotContains(t, got.stdout, shopPassword)
 	assert.Empty(t, s.take())
 }

@@ -117,8 +117,8 @@ func TestConventionsNameEveryKind(t *testing.T) {
 
 func TestWrongOutputInAPageFails(t *testing.T) {
 	t.Parallel()
-	wrong := strings.Replace(read(t, "README.md"), "user822465@", "user822466@", 1)
-	assert.ErrorContains(t, follow(t, wrong), "--- it printed\nid,email,plan\n607535,")
+	wrong := strings.Replace(read(t, "README.md"), "user557335@", "user557336@", 1)
+	assert.ErrorContains(t, follow(t, wrong), "--- it printed\nid,email,plan\n96375,")
 }
 
 func TestFaultsOfEachKindFail(t *testing.T) {
