@@ -135,3 +135,13 @@ func TestOutputsTakePatterns(t *testing.T) {
 	}
 	assert.Contains(t, runSource(t, src, "--outputs c*").stderr, "no column matches 'c*'")
 }
+
+func TestColumnsWithNullsAreQuotedLikeRows(t *testing.T) {
+	src := edgeProgram(t, 5) + "x := if cycle % 3 == 0 { null } else { 1.0 / (cycle % 2 as f64) }\n"
+	for _, flags := range []string{"--delimiter :", "--emit sql --table t"} {
+		rows := runSource(t, src, "--cycles 40 --chunk 1 "+flags)
+		require.Equal(t, statusOK, rows.status, rows.stderr)
+		assert.Equal(t, rows, runSource(t, src, "--cycles 40 "+flags), flags)
+		assert.Regexp(t, `["']9999-12-31T23:59:59.999999Z["']`, rows.stdout)
+	}
+}
