@@ -105,6 +105,7 @@ func WithLib(dir string) Option {
 }
 
 // WithAssignment gives an extern its default as UTF-8 text. A declared input that is assigned becomes such an extern.
+// A program that calls rand takes "seed" without declaring it.
 func WithAssignment(name, text string) Option {
 	return option(func(c *core.Config) error {
 		if !utf8.ValidString(text) {

@@ -202,7 +202,7 @@ phases:
           lines := 5 + rand("lines") % 11
           draw := hash(rand("item") ^ line)
           # One order in a hundred ends in an item that does not exist, and is rolled back: it counts as VerifyFailed.
-          i := if(rand("i") % 100 == 0 && line == lines, 0, 1 + (((draw % 8192) | (1 + hash(draw) % items)) + 7911) % items)
+          i := if(rand("rollback") % 100 == 0 && line == lines, 0, 1 + (((draw % 8192) | (1 + hash(draw) % items)) + 7911) % items)
           supply_w := if(draw / 8192 % 100 == 0, other_w, w)
           quantity := 1 + draw / 819200 % 10
         transaction:

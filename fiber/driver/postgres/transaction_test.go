@@ -195,8 +195,8 @@ func testTPCC(t *testing.T, dsn string) {
 	assert.Equal(t, done["new_order"], added.Get("0.o").Uint())
 	assert.Equal(t, done["payment"], added.Get("0.h").Uint())
 
-	// On one fiber, no conflict can end an order before it reaches the item that does not exist.
-	params["transactions"], params["clients"], params["scenario"] = "200", "1", "again"
+	// On one fiber, no conflict can end an order before it reaches the item that does not exist, which this seed draws.
+	params["transactions"], params["clients"], params["scenario"], params["seed"] = "200", "1", "again", "5"
 	report, err = runWith(t, params, string(source))
 	require.NoError(t, err)
 	orders := report.Phases[0].Ops[0]

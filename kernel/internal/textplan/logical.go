@@ -12,8 +12,14 @@ func isPlainLogical(t value.Type) bool { return t.IsLogical() && t != value.StrL
 func (c *cells) logical(s *step, col *value.Column, words []uint64) (f field, quoted bool) {
 	b, longest, t := c.bytes[:0], 0, col.Type
 	scale, spans := t.Scale(), c.spans[:len(words)]
+	quoted = !t.IsDecimal() && (s.form.isJSON() || s.form == HoleValue)
+	// A None row has no quotes, so beside such rows they go in the cells. Each closing quote opens the next cell.
+	own := 0
+	if quoted && c.gaps != nil && col == &c.gaps.filled {
+		b, own, quoted = append(b, '"'), 1, false
+	}
 	for i, w := range words {
-		at := len(b)
+		at := len(b) - own
 		switch t {
 		case value.Timestamp:
 			b = value.AppendTimestamp(b, int64(w))
@@ -24,9 +30,12 @@ func (c *cells) logical(s *step, col *value.Column, words []uint64) (f field, qu
 		default:
 			b = appendDecimal(b, w, scale)
 		}
+		if own > 0 {
+			b = append(b, '"')
+		}
 		spans[i], longest = value.SpanAt(at, len(b)-at), max(longest, len(b)-at)
 	}
-	return c.finish(b, longest), !t.IsDecimal() && (s.form.isJSON() || s.form == HoleValue)
+	return c.finish(b, longest), quoted
 }
 
 // appendDecimal is value.AppendDecimal, quicker for putting the point into the digits rather than dividing.

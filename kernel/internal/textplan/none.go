@@ -2,6 +2,7 @@ package textplan
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -39,15 +40,22 @@ func (w *Writer) addWithNone(c *cells, s *step, col *value.Column, room int) boo
 	if f.size > room {
 		return false
 	}
+	var none uint64
+	inCells := !quoted && unsafe.SliceData(f.bytes) == unsafe.SliceData(c.bytes)
+	if inCells { // The bytes are not the column's, so they can take the text for None.
+		none = value.SpanAt(len(f.bytes), len(g.none))
+		c.bytes = slices.Grow(append(f.bytes, g.none...), value.Pad)
+		f.bytes, f.longest, f.size = padded(c.bytes), max(f.longest, len(g.none)), f.size+len(g.rows)*len(g.none)
+	}
 	for _, row := range g.rows {
-		f.spans[row] = 0
+		f.spans[row] = none
 	}
 	switch {
 	case quoted:
 		w.batch.add(g.opening.beside(`"`, g.none, g.rows, rows))
 		w.batch.add(f)
 		w.batch.add(g.closing.beside(`"`, nil, g.rows, rows))
-	case len(g.none) > 0:
+	case len(g.none) > 0 && !inCells:
 		w.batch.add(g.opening.beside("", g.none, g.rows, rows))
 		fallthrough
 	default:
