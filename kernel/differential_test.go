@@ -114,7 +114,7 @@ func (c *comparison) run(source string) {
 		c.must(err)
 		s.batch, err = s.NewBatch(columns...)
 		c.must(err)
-		before := strings.Split(strings.Repeat("|", len(columns)), "")
+		before := strings.Split(strings.Repeat(",", len(columns)), "")
 		s.csv, s.json = s.batch.NewEncoder(kernel.CSVForm, before, "\n"), s.batch.NewEncoder(kernel.JSONForm, before, "\n")
 		c.subjects = append(c.subjects, s)
 	}
@@ -234,7 +234,7 @@ func (c *comparison) sameRows(s subject, columns []string, want [][]kernel.Value
 			}
 			document, err := v.MarshalJSON()
 			c.must(err)
-			csv, json = append(append(csv, '|'), text...), append(append(json, '|'), document...)
+			csv, json = append(append(csv, ','), text...), append(append(json, ','), document...)
 		}
 		csv, json = append(csv, '\n'), append(json, '\n')
 	}
