@@ -118,8 +118,11 @@ func sample(r *rand.Rand, t value.Type) value.Value {
 
 func TestNodesAgreeWithConvert(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for from := value.U8; from < value.Handle; from++ {
-		for to := value.U8; to < value.Handle; to++ {
+	for from := value.U8; from < value.End; from++ {
+		for to := value.U8; to < value.End; to++ {
+			if from == value.Handle || from == value.Dyn || to == value.Handle || to == value.Dyn {
+				continue
+			}
 			if (from.IsDecimal() || to.IsDecimal()) && r.IntN(20) > 0 {
 				continue
 			}
@@ -166,8 +169,8 @@ func TestUnsignedColumnsRoundOnce(t *testing.T) {
 
 func TestWordsDoNotAllocate(t *testing.T) {
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
-		for to := value.U8; to <= value.Bool; to++ {
-			if to == value.Date || to.IsDecimal() && to.Precision() == to.Scale() { // These refuse the numbers.
+		for to := value.U8; to < value.End; to++ {
+			if to.IsSpan() || to == value.Date || to.IsDecimal() && to.Precision() == to.Scale() { // These refuse the numbers.
 				continue
 			}
 			_, _ = adapt.Convert(value.OfF64(math.Pi), to)

@@ -40,7 +40,7 @@ func (in *Instance) restore(n *graph.Node) (input, error) {
 		return input{}, errSnapshot
 	}
 	v, t := w.restored[len(w.inputs)], n.Types[0]
-	if v.Type >= value.Handle || !v.IsNone() && v.Type != t && t != value.Dyn {
+	if v.Type == value.Handle || v.Type == value.Dyn || v.Type >= value.End || !v.IsNone() && v.Type != t && t != value.Dyn {
 		return input{}, errSnapshot
 	}
 	switch n.Kind {

@@ -53,7 +53,7 @@ func (f *Frame) Clone() Frame {
 // Get reads a slot. A computed span is good until its slot is computed again.
 func (f *Frame) Get(s Slot) value.Value {
 	t := f.Types[s]
-	if t <= value.Bool {
+	if !t.IsSpan() {
 		if t == value.None {
 			return value.Value{}
 		}
@@ -91,7 +91,7 @@ func (f *Frame) Put(s Slot, v value.Value) {
 // Set stores a copy of v, which may be None.
 func (f *Frame) Set(s Slot, v value.Value) error {
 	f.Put(s, v)
-	if v.Type <= value.Bool || v.Type == value.Handle {
+	if !v.Type.IsSpan() || v.Type == value.Handle {
 		return nil
 	}
 	return f.setSpan(s, append(f.scratch[s][:0], v.Span...))

@@ -59,9 +59,6 @@ func declarations() []*fn.Decl {
 	}
 	for from := value.U8; from <= value.Bool; from++ {
 		for to := value.U8; to <= value.Bool; to++ {
-			if from.IsLogical() || to.IsLogical() {
-				continue
-			}
 			if from != to && adapt.InGraph(from, to) && adapter(from, to) != nil {
 				decls = append(decls, adapt.Decl(from, to))
 			}

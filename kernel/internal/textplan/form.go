@@ -110,7 +110,7 @@ func (f Form) encode(dst []byte, v value.Value) []byte {
 		return value.AppendJSON(dst, v)
 	case f == Escaped && isText(t): // No other display form has anything to escape.
 		return value.AppendEscaped(dst, v.Span)
-	case f.isCSV() && t > value.Bool:
+	case f.isCSV() && t.IsSpan():
 		return appendCell(dst, v, f == Spreadsheet)
 	case t == value.Str:
 		return append(dst, v.Span...)

@@ -34,7 +34,7 @@ func Decimal(precision, scale int) Type {
 }
 
 // IsDecimal reports whether t is a decimal, whose word is the signed number with its point left out.
-func (t Type) IsDecimal() bool { return t >= firstDecimal && t < Bool }
+func (t Type) IsDecimal() bool { return t >= firstDecimal }
 
 // Precision is the number of digits of a decimal, and 0 for other types.
 func (t Type) Precision() int { return int(precisions[t]) }
