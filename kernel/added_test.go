@@ -12,14 +12,14 @@ import (
 
 func TestAddedFunctionsYieldToTheUsersOwn(t *testing.T) {
 	for name, c := range map[string]struct{ file, text, call, want string }{
-		"a file of that name":     {"len", "len(x: u64) -> (o: u64) := { o := x + 100 }", "len(cycle)", "103"},
-		"a module in any file":    {"stats", "poisson(x: u64, m: f64) -> (o: u64) := { o := 77 }", "poisson(cycle, 0.0)", "77"},
-		"a binding":               {"other", "input n: u64\nlen := n * 2", "len(cycle)", "6"},
-		"a module that wraps it":  {"len", "len(s: str) -> (o: u64) := { o := len(s) + 1 }", `len("abc")`, "4"},
-		"a column made by it":     {"other", "input n: u64\nlen := len(\"x{n}\")", `len("abc")`, "3"},
-		"a column of other arity": {"other", "input n: u64\npoisson := n + 1", "poisson(cycle, 0.0)", "0"},
-		"a broken caller":         {"draft", "f(s: str) -> (o: u64) := {\n o := len(s) +\n}", `len("abc")`, "3"},
-		"one of Polydat's":        {"add", "add(x: u64, y: u64) -> (o: u64) := { o := 0 }", "add(cycle, 1)", "4"},
+		"a file of that name":        {"len", "len(x: u64) -> (o: u64) := { o := x + 100 }", "len(cycle)", "103"},
+		"a module in any file":       {"stats", "poisson(x: u64, m: f64) -> (o: u64) := { o := 77 }", "poisson(cycle, 0.0)", "77"},
+		"a binding of its own arity": {"other", "input n: u64\npoisson := n * 2", "poisson(cycle)", "6"},
+		"a module that wraps it":     {"len", "len(s: str) -> (o: u64) := { o := len(s) + 1 }", `len("abc")`, "4"},
+		"a column made by it":        {"other", "input n: u64\nlen := len(\"x{n}\")", `len("abc")`, "3"},
+		"a column of other arity":    {"other", "input n: u64\npoisson := n + 1", "poisson(cycle, 0.0)", "0"},
+		"a broken caller":            {"draft", "f(s: str) -> (o: u64) := {\n o := len(s) +\n}", `len("abc")`, "3"},
+		"one of Polydat's":           {"add", "add(x: u64, y: u64) -> (o: u64) := { o := 0 }", "add(cycle, 1)", "4"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := folderOf(t, map[string]string{c.file + ".polydat": c.text})
@@ -29,6 +29,16 @@ func TestAddedFunctionsYieldToTheUsersOwn(t *testing.T) {
 		})
 	}
 	assertAt3(t, "9", "a := len(cycle)", kernel.WithFunc("len", func(x uint64) uint64 { return 3 * x }))
+}
+
+func TestNeighboursLeaveAddedFunctionsAlone(t *testing.T) {
+	const src = `a := len("abc") + rand("a") % 1000`
+	_, st := started(t, withCycle+src)
+	for _, text := range []string{"rand := hash(cycle)\nlen := n * 2", "rand := \"{x}\" == 1\nlen := s == 1", "len := 5 +", "(((("} {
+		dir := folderOf(t, map[string]string{"rand.polydat": text, "len.polydat": text, "other.polydat": text})
+		_, beside := started(t, withCycle+src, kernel.WithFile(filepath.Join(dir, "main.polydat")))
+		assert.Equal(t, shown(t, st, "a"), shown(t, beside, "a"), text)
+	}
 }
 
 func TestABindingThatHidesAFunctionIsPointedOut(t *testing.T) {

@@ -59,3 +59,26 @@ func TestSealedBundleAnswersOnlyFromItsContents(t *testing.T) {
 	_, err = link.UnmarshalBundle(data[:len(data)/2])
 	require.ErrorContains(t, err, "not a bundle")
 }
+
+func TestFilesThatAreOnlySearchedStayOutOfTheBundle(t *testing.T) {
+	dir := folderOf(t, map[string]string{
+		"other.polydat": "len := private * 2", "rand.polydat": "private (((", "twice.polydat": "private := 1",
+		"used.polydat": "twice(n: u64) -> (out: u64) := { out := n * 2 }",
+	})
+	eval := func(b *link.Bundle) {
+		p, err := kernel.Compile(withCycle+`a := twice(len("abc")) + rand("a") % 1`, kernel.WithFile(dir+"/main.polydat"), link.WithBundle(b))
+		require.NoError(t, err)
+		st, err := p.NewState()
+		require.NoError(t, err)
+		assert.Equal(t, "6", shown(t, st, "a"))
+	}
+	recording := link.NewBundle()
+	eval(recording)
+	data, err := recording.MarshalBinary()
+	require.NoError(t, err)
+	assert.NotContains(t, string(data), "private")
+	require.NoError(t, os.RemoveAll(dir))
+	sealed, err := link.UnmarshalBundle(data)
+	require.NoError(t, err)
+	eval(sealed)
+}

@@ -3,12 +3,14 @@ package check
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
+	"github.com/pdrun/pdrun/kernel/internal/external"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -22,6 +24,8 @@ type libraryFile struct {
 	stmts []syntax.Stmt
 	unit  *unit
 	errs  []error
+	// absent says that the file is only listed, as in a bundle that does not need it.
+	absent, used bool
 }
 
 // moduleFor gives the module that a call means, if any. decl is the function of that name, or nil. A module of the
@@ -32,13 +36,11 @@ func (c *checker) moduleFor(e *env, x *syntax.Call, decl *fn.Decl) (m *syntax.Mo
 	}
 	m, u = e.unit.find(x.Text)
 	if m == nil && e.unit != c.standard && (decl == nil || decl.Added) {
-		m, u, failed = c.findModule(x)
+		m, u, failed = c.findModule(x, decl)
 	}
 	switch {
 	case m == nil || decl == nil:
 	case e.expands(m): // A module that hides a function may still call that function.
-		return nil, nil, false
-	case isBinding(m) && !standsIn(m, x):
 		return nil, nil, false
 	case isBinding(m):
 		c.warn(x.Errorf("this calls the binding '%s' of %s, not the built-in function", x.Text, m.File.Name).
@@ -68,8 +70,10 @@ func boundValue(stmt syntax.Stmt) syntax.Expr {
 
 // findModule searches the program's directory and then each library directory: first the file of that name, then the
 // others in name order. A fault in a file matters only if the file seems to hold the module.
-func (c *checker) findModule(x *syntax.Call) (m *syntax.Module, u *unit, failed bool) {
-	for _, dir := range slices.Concat([]string{c.Dir}, c.Libs) {
+func (c *checker) findModule(x *syntax.Call, decl *fn.Decl) (m *syntax.Module, u *unit, failed bool) {
+	for place, dir := range slices.Concat([]string{c.Dir}, c.Libs) {
+		// The files beside a program are often other programs, whose columns must not hide a function.
+		modulesOnly := place == 0 && decl != nil && takes(c.signature(decl), len(x.Args))
 		if dir == "" {
 			continue
 		}
@@ -83,16 +87,48 @@ func (c *checker) findModule(x *syntax.Call) (m *syntax.Module, u *unit, failed 
 				continue
 			}
 			f := c.libraryFile(path)
-			if f.errs != nil && (path == own || f.seemsToDeclare(x.Text)) {
+			if f.errs != nil && (path == own && !modulesOnly && !f.absent || f.seemsToDeclare(x.Text)) {
 				c.fail(x.Errorf("looking for the module '%s':\n%w", x.Text, errors.Join(f.errs...)))
 				return nil, nil, true
 			}
-			if m := f.export(x.Text); m != nil {
-				return m, f.unit, false
+			switch m := f.export(x.Text); {
+			case m == nil:
+			case decl != nil && isBinding(m) && !standsIn(m, x):
+			case modulesOnly && isBinding(m):
+				if !slices.ContainsFunc(c.Libs, func(lib string) bool { return filepath.Clean(lib) == filepath.Clean(dir) }) {
+					c.warn(x.Errorf("this calls the built-in function, not the binding '%s' of %s", x.Text, path).
+						WithHint("rename that binding, and this call too if it means the binding"))
+				}
+			default:
+				return m, f.unit, !c.use(x, path, f)
 			}
 		}
 	}
 	return nil, nil, false
+}
+
+// takes reports whether a function can be given so many arguments.
+func takes(sig fn.Signature, args int) bool {
+	if args < len(sig.Params) {
+		return sig.Params[args].Variadic || !sig.Params[args].Default.IsNone()
+	}
+	_, ok := paramAt(sig, max(args-1, 0))
+	return ok || args == 0
+}
+
+// use puts a file on the record of what the program reads. One that was only searched stays off it, and out of bundles.
+func (c *checker) use(x *syntax.Call, path string, f *libraryFile) (ok bool) {
+	if f.used {
+		return true
+	}
+	text, err := readSource(c.External, path)
+	if err == nil && text != f.text {
+		err = errors.New("it changed while it was read")
+	}
+	if f.used = err == nil; !f.used {
+		c.fail(x.Errorf("reading the module '%s' of %s: %w", x.Text, path, err))
+	}
+	return f.used
 }
 
 // seemsToDeclare looks for the head of a module in a file that does not parse. A mere call does not count.
@@ -121,8 +157,8 @@ func (c *checker) libraryFile(path string) *libraryFile {
 	f = &libraryFile{}
 	c.files[path] = f
 	var err error
-	if f.text, err = c.readSource(path); err != nil {
-		f.errs = []error{err}
+	if f.text, err = readSource(c.External.Glance(path), path); err != nil {
+		f.errs, f.absent = []error{err}, errors.Is(err, fs.ErrNotExist)
 	} else {
 		f.stmts, f.errs = syntax.Parse(&diag.File{Name: path, Text: f.text})
 	}
@@ -131,8 +167,8 @@ func (c *checker) libraryFile(path string) *libraryFile {
 }
 
 // readSource reads just enough for the parser to see that a file is too large.
-func (c *checker) readSource(path string) (string, error) {
-	file, err := c.External.Open(path)
+func readSource(from *external.Record, path string) (string, error) {
+	file, err := from.Open(path)
 	if err != nil {
 		return "", err
 	}

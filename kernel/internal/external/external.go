@@ -61,6 +61,22 @@ type answer struct {
 // Sealed reports whether the record answers only from its contents.
 func (r *Record) Sealed() bool { return r != nil && r.sealed }
 
+// Glance gives a record that opens a file as r would, but adds nothing to r.
+func (r *Record) Glance(path string) *Record {
+	if r.Files() != nil {
+		r = r.watched
+	}
+	if r == nil || r.sealed {
+		return r
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.answers[question{file, path}].Found {
+		return r
+	}
+	return nil
+}
+
 // ask repeats the first good answer, so that all who share a record see the same thing.
 func (r *Record) ask(q question, read func() (string, error)) (string, error) {
 	if r.Files() != nil {
