@@ -144,7 +144,10 @@ func (c *checker) conditional(e *env, x *syntax.Call) graph.Ref {
 		l, r = c.alike(x.Pos, l, r)
 		return c.apply(selectAny, x.Pos, cond, l, r)
 	case a == value.F64 || b == value.F64:
-		return c.builtin("select_f64", x.Pos, cond, l, r)
+		return c.withTwin(c.builtin("select_f64", x.Pos, cond, l, r), l, r, false, func(l, r graph.Ref) graph.Ref {
+			l, r = c.alike(x.Pos, l, r)
+			return c.apply(selectAny, x.Pos, cond, l, r)
+		})
 	case a == b && !fitsU64(a):
 		return as(a)
 	case signedPair(a, b) && (a.IsSigned() || b.IsSigned()):

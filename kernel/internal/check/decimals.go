@@ -46,6 +46,14 @@ func writtenNumber(ref graph.Ref) string {
 // asDecimal gives a written number as the narrowest decimal that has its digits. Any other result, and a number that no
 // decimal holds, stays as it is.
 func (c *checker) asDecimal(ref graph.Ref) graph.Ref {
+	if v := writtenDecimal(ref); !v.IsNone() {
+		return c.literalFrom(v, ref)
+	}
+	return c.asNumber(ref)
+}
+
+// writtenDecimal is the value of asDecimal, or None.
+func writtenDecimal(ref graph.Ref) value.Value {
 	text := writtenNumber(ref)
 	_, fraction, _ := strings.Cut(text, ".")
 	least := len(fraction)
@@ -55,10 +63,10 @@ func (c *checker) asDecimal(ref graph.Ref) graph.Ref {
 	for scale := least; text != "" && scale <= value.MaxPrecision; scale++ {
 		if n, exact, err := decimal.FromText(text, value.Decimal(value.MaxPrecision, scale)); err == nil && exact {
 			t := cappedDecimal(max(len(strconv.FormatInt(max(n, -n), 10))-scale, 0), scale)
-			return c.literalFrom(value.Value{Type: t, Word: uint64(n)}, ref)
+			return value.Value{Type: t, Word: uint64(n)}
 		}
 	}
-	return c.asNumber(ref)
+	return value.Value{}
 }
 
 // isFixed reports whether the words of a type are exact numbers.
@@ -70,14 +78,20 @@ func (c *checker) decimalOperator(op string, at diag.Pos, l, r graph.Ref) (_ gra
 		return graph.Ref{}, false
 	}
 	narrowed := func(ref graph.Ref) graph.Ref {
-		if ref = c.asDecimal(ref); comparisons[op] == "" && ref.Type().IsInteger() && !ref.Type().IsWord() {
+		if ref = c.besideDecimal(ref); ref.OK() && comparisons[op] == "" && ref.Type().IsInteger() && !ref.Type().IsWord() {
 			return c.coerce(ref, value.Decimal(value.MaxPrecision, 0), at)
 		}
 		return ref
 	}
 	l, r = narrowed(l), narrowed(r)
+	if !l.OK() || !r.OK() {
+		return graph.Ref{}, true
+	}
 	a, b := l.Type(), r.Type()
 	if !isFixed(a) || !isFixed(b) {
+		if comparisons[op] != "" && (!digitsOf(l).IsNone() || !digitsOf(r).IsNone()) { // It has too many digits for a decimal.
+			return c.apply(compareDynamic(op, false), at, c.asWritten(l, at), c.asWritten(r, at)), true
+		}
 		if a.IsInteger() || b.IsInteger() { // One of 128 bits is only compared.
 			return c.apply(compareDynamic(op, false), at, l, r), true
 		}

@@ -91,7 +91,10 @@ func applyToTimes(op string, r *fn.Row) error {
 // alike gives two results, of which one is logical, in one type that holds both.
 func (c *checker) alike(at diag.Pos, l, r graph.Ref) (_, _ graph.Ref) {
 	if l.Type().IsDecimal() || r.Type().IsDecimal() {
-		l, r = c.asDecimal(l), c.asDecimal(r)
+		l, r = c.besideDecimal(l), c.besideDecimal(r)
+	}
+	if !l.OK() || !r.OK() {
+		return l, r
 	}
 	exact := func(t value.Type) bool { return t.IsDecimal() || t.IsInteger() }
 	switch a, b := l.Type(), r.Type(); {
@@ -100,10 +103,20 @@ func (c *checker) alike(at diag.Pos, l, r graph.Ref) (_, _ graph.Ref) {
 		return c.coerce(l, t, at), c.coerce(r, t, at)
 	case a.IsDecimal() && b.IsFloat() || a.IsFloat() && b.IsDecimal():
 		return c.coerce(l, value.F64, at), c.coerce(r, value.F64, at)
-	case a == value.Str || a != value.Timestamp && b != value.Str && adapt.InGraph(a, b):
-		return c.coerce(l, b, at), r
+	case a == value.Str:
+		r, l = c.alike(at, r, l)
+		return l, r
+	case b == value.Str && a == value.Date: // Text may have a time of day, unless it is a literal that spells a date.
+		if day := c.logicalLiteral(r, a); day.Type() == a {
+			return l, day
+		}
+		return c.coerce(l, value.Timestamp, at), c.coerce(r, value.Timestamp, at)
+	case b == value.Str && a.IsDecimal():
+		return l, c.connect(r, a, at)
 	case b == value.Str:
 		return l, c.coerce(r, a, at)
+	case a != value.Timestamp && adapt.InGraph(a, b):
+		return c.coerce(l, b, at), r
 	default:
 		return l, c.connect(r, a, at)
 	}
@@ -121,10 +134,15 @@ func (c *checker) logicalExtreme(decl *fn.Decl, at diag.Pos, args []argument) (_
 		if !best.OK() || !a.ref.OK() {
 			return graph.Ref{}, true
 		}
-		if isDyn(a.ref) {
-			a.ref = c.coerce(a.ref, best.Type(), a.at)
+		var l, r graph.Ref
+		switch t := best.Type(); {
+		case t == value.Dyn || isDyn(a.ref) && (t.IsDecimal() || t == value.Date): // Such a type could cut the other short.
+			l, r = c.coerce(best, value.Dyn, a.at), c.coerce(c.asWritten(a.ref, a.at), value.Dyn, a.at)
+		case isDyn(a.ref):
+			l, r = best, c.coerce(a.ref, t, a.at)
+		default:
+			l, r = c.alike(a.at, best, a.ref)
 		}
-		l, r := c.alike(a.at, best, a.ref)
 		best = c.apply(selectAny, at, c.binary(op, at, operand{ref: l}, operand{ref: r}), l, r)
 	}
 	return best, true

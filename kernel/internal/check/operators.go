@@ -70,6 +70,8 @@ func (c *checker) unary(e *env, x *syntax.Unary) operand {
 	result := operand{ref: c.builtin("f64_sub", x.Pos, c.literal(value.OfF64(0)), o.ref)}
 	if v := digitsOf(o.ref); !v.IsNone() && result.ref.OK() {
 		result.ref.Node.Digits, _ = decimal.Compute('-', value.OfU64(0), v) // Infinity has no digits.
+	} else if _, ok := c.twins[o.ref.Node]; ok {
+		c.twinOperator(result.ref, "-", x.Pos, c.literal(value.OfU64(0)), o.ref)
 	}
 	if literal, ok := x.Operand.(*syntax.Literal); ok && result.ref.OK() {
 		result.negated = literal.Value
@@ -122,6 +124,8 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 		return c.apply(arith.FloatRemainder(a, b), at, l.ref, r.ref)
 	case arithmetic[op] != "" && a == value.U64 && b == value.U64:
 		name = "u64_" + arithmetic[op]
+	case exact[op] != nil:
+		return c.twinOperator(c.builtin("f64_"+arithmetic[op], at, l.ref, r.ref), op, at, l.ref, r.ref)
 	case arithmetic[op] != "":
 		if name = "f64_" + arithmetic[op]; op == "%" { // The remainder lies in the digits that a float drops.
 			l.ref, r.ref = c.short(l.ref, at), c.short(r.ref, at)

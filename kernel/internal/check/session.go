@@ -32,6 +32,7 @@ type session struct {
 	declaredVolatile map[*graph.Node]bool
 	// inverted marks the results of a bitwise "!".
 	inverted map[*graph.Node]bool
+	twins    map[*graph.Node]twin
 	// nulls marks the literals that were written as null, and draws says that rand has been called.
 	nulls map[*graph.Node]bool
 	draws bool
@@ -44,6 +45,7 @@ func newSession(config Config) *session {
 	return &session{
 		Config: config, signatures: map[string]fn.Signature{}, listings: map[string][]string{},
 		files: map[string]*libraryFile{}, declaredVolatile: map[*graph.Node]bool{}, inverted: map[*graph.Node]bool{},
+		twins: map[*graph.Node]twin{},
 		nulls: map[*graph.Node]bool{},
 	}
 }
