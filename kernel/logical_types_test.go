@@ -61,13 +61,13 @@ func TestLogicalTypesGiveTheirValues(t *testing.T) {
 		{`n - 5 + p`, "decimal(18,2)", "17.90"},
 		{`p * (1 - p) * (1 + p)`, "decimal(18,6)", "-7860.699000"},
 		{`-p % 0.3`, "decimal(2,2)", "-0.10"},
-		{`p * (1 + 0.07)`, "decimal(16,4)", "21.2930"},
-		{`p * (1 - 0.1 * 3)`, "decimal(15,3)", "13.930"},
+		{`p * (1 + 0.07)`, "decimal(15,4)", "21.2930"},
+		{`p * (1 - 0.1 * 3)`, "decimal(13,3)", "13.930"},
 		{`0.1 + 0.2 + p`, "decimal(13,2)", "20.20"},
-		{`p * -(0.1 + 0.2)`, "decimal(15,3)", "-5.970"},
-		{`p * (if cycle > 99 { 1.19 } else { 1 + 0.07 })`, "decimal(16,4)", "21.2930"},
-		{"p * (1 + rate)\nrate := 0.07", "decimal(16,4)", "21.2930"},
-		{"p * rate\nconst rate := 1 + 0.07", "decimal(16,4)", "21.2930"},
+		{`p * -(0.1 + 0.2)`, "decimal(13,3)", "-5.970"},
+		{`p * (if cycle > 99 { 1.19 } else { 1 + 0.07 })`, "decimal(15,4)", "21.2930"},
+		{"p * (1 + rate)\nrate := 0.07", "decimal(15,4)", "21.2930"},
+		{"p * rate\nconst rate := 1 + 0.07", "decimal(15,4)", "21.2930"},
 		{"sum\nsum := 0.1 + 0.2\nb := p * sum", "f64", "0.30000000000000004"},
 		{`p == 19.6 + 0.1 * 3 && p > 19.899999999999999999 && 19.900000000000000001 > p`, "u64", "1"},
 		{`max(p, 20.005 as dyn, 3)`, "dyn", "20.005"},
@@ -108,6 +108,15 @@ func TestLogicalTypesGiveTheirValues(t *testing.T) {
 			assert.Equal(t, c[2], batch.Value(0, 1).String(), c[0])
 		})
 	}
+}
+
+func TestSumsOfLiteralsStayExactInInnerScopes(t *testing.T) {
+	outer, err := kernel.Compile(withCycle + `rate := 1 - 0.1 * 3
+tile a := "@for i in 1..2 {${(19.9 as decimal(12,2)) * rate}}"`)
+	require.NoError(t, err)
+	st, err := outer.NewState()
+	require.NoError(t, err)
+	assert.Equal(t, "13.930", shown(t, st, "a"))
 }
 
 func TestWhereComparesDecimalsAndTimes(t *testing.T) {

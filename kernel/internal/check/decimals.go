@@ -30,6 +30,8 @@ func wholeDigits(t value.Type) int {
 func writtenNumber(ref graph.Ref) string {
 	v, known := knownText(ref)
 	switch digits := digitsOf(ref); {
+	case !ref.Node.Exact.IsNone():
+		return ref.Node.Exact.String()
 	case !digits.IsNone():
 		return digits.String()
 	case !known:

@@ -53,7 +53,9 @@ func (c *checker) inherit(n *syntax.Name) (ref graph.Ref, ok bool) {
 		return from, true
 	}
 	if v, known := from.Literal(); known && !v.IsNone() {
-		return chosenNumeral(truthOf(c.literal(v), from), from), true
+		ref = c.literal(v)
+		ref.Node.Digits, ref.Node.Exact = from.Node.Digits, from.Node.Exact
+		return chosenNumeral(truthOf(ref, from), from), true
 	}
 	c.captures = append(c.captures, Capture{n.Text, from})
 	source := c.source(graph.Outer, *n, from.Type())

@@ -43,7 +43,7 @@ func (c *checker) source(kind graph.Kind, name syntax.Name, t value.Type) *graph
 		if outer := c.Outer.Definition(name.Text); outer.OK() {
 			n.Written = outer.Node.Written
 			if kind == graph.Outer {
-				n.Digits = digitsOf(outer)
+				n.Digits, n.Exact = digitsOf(outer), outer.Node.Exact
 			}
 		}
 		if kind == graph.Outer {

@@ -70,7 +70,7 @@ func (c *checker) unary(e *env, x *syntax.Unary) operand {
 	result := operand{ref: c.builtin("f64_sub", x.Pos, c.literal(value.OfF64(0)), o.ref)}
 	if v := digitsOf(o.ref); !v.IsNone() && result.ref.OK() {
 		result.ref.Node.Digits, _ = decimal.Compute('-', value.OfU64(0), v) // Infinity has no digits.
-	} else if _, ok := c.twins[o.ref.Node]; ok {
+	} else if result.ref.OK() && o.ref.Type() == value.F64 {
 		c.twinOperator(result.ref, "-", x.Pos, c.literal(value.OfU64(0)), o.ref)
 	}
 	if literal, ok := x.Operand.(*syntax.Literal); ok && result.ref.OK() {

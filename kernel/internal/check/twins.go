@@ -3,12 +3,13 @@ package check
 import (
 	"sync"
 
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// twin is the exact form of a float that is made only of written numbers, such as 1 + 0.07. It is built if that float
+// twin is the exact form of a float that is made only of written numbers, such as a choice of two rates. It is built if that float
 // meets a decimal, so everywhere else the float stays as it is.
 type twin struct {
 	scale int
@@ -45,8 +46,15 @@ func (c *checker) withTwin(float, l, r graph.Ref, product bool, build func(l, r 
 	return float
 }
 
-// twinOperator is withTwin for the result of "+", "-" or "*".
+// twinOperator is withTwin for the result of "+", "-" or "*". A constant holds its exact value itself, for inner scopes too.
 func (c *checker) twinOperator(float graph.Ref, op string, at diag.Pos, l, r graph.Ref) graph.Ref {
+	if !float.OK() {
+		return float
+	}
+	if a, b := writtenDecimal(l), writtenDecimal(r); !a.IsNone() && !b.IsNone() && c.twins[l.Node].build == nil && c.twins[r.Node].build == nil {
+		float.Node.Exact, _ = decimal.Compute(op[0], a, b) // Decimals are always numbers.
+		return float
+	}
 	return c.withTwin(float, l, r, op == "*", func(l, r graph.Ref) graph.Ref {
 		return c.binary(op, at, operand{ref: l}, operand{ref: r})
 	})

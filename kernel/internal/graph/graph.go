@@ -113,6 +113,8 @@ type Node struct {
 	Numeral value.Type
 	// Digits, if set, is the exact number that was written for a float.
 	Digits value.Value
+	// Exact, if set, is what a float that is computed from written numbers would be without rounding.
+	Exact value.Value
 	// Optional says that only arms of choices need the node. So its failure counts only in a row that takes such an arm.
 	Optional bool
 
