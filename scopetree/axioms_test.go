@@ -15,7 +15,7 @@ func TestS1OuterNamesBecomeTypedInputs(t *testing.T) {
 		r.reads("key", "eu/100", s)
 		for name, typ := range map[string]kernel.Type{"region": kernel.Str, "users": kernel.U64} {
 			w, _ := s.Program().Wire(name)
-			assert.Equal(r, kernel.Wire{Name: name, Type: typ, Kind: kernel.AutoExtern}, w)
+			assert.Equal(r, kernel.Wire{Name: name, Type: typ, Kind: kernel.AutoExtern, Nullable: true}, w)
 		}
 		_, found := s.Program().Wire("unused")
 		assert.False(r, found)
