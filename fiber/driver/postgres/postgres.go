@@ -25,6 +25,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/postgres/internal/dsn"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -34,9 +35,10 @@ import (
 // openTimeout keeps a silent server from holding up the start of a phase.
 const openTimeout = 5 * time.Second
 
-// errDSN stands for the parser's own message, which quotes the text, and cannot always find the password in it to mask.
-var errDSN = errors.New("the setting 'dsn' is not valid: write postgres://user:password@host:port/database, " +
-	"percent-encoded, or host=... user=... dbname=...; check its options and the files that they name too")
+var (
+	errDSN     = fmt.Errorf("the setting 'dsn' %w", dsn.ErrInvalid)
+	errStrayAt = fmt.Errorf("the setting 'dsn' %w", dsn.ErrStrayAt)
+)
 
 // New returns the driver, which is also a [driver.Declarer] and a [driver.Checker]. It holds nothing open, so runs may share it.
 func New(opts ...Option) driver.Driver {
@@ -142,14 +144,14 @@ func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session,
 
 func dsnOf(op *workload.Op) string { return strings.TrimSpace(op.Settings["dsn"]) }
 
-func (d postgres) config(dsn string) (*pgconn.Config, error) {
-	if strayAt.MatchString(dsn) {
+func (d postgres) config(text string) (*pgconn.Config, error) {
+	if dsn.HasStrayAt(text) {
 		return nil, errStrayAt
 	}
 	if d.bundle != nil {
-		return bundledConfig(d.bundle, dsn)
+		return bundledConfig(d.bundle, text)
 	}
-	config, err := pgconn.ParseConfig(dsn)
+	config, err := dsn.Parse(text)
 	if err != nil {
 		return nil, errDSN
 	}

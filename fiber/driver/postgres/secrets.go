@@ -1,36 +1,30 @@
 package postgres
 
 import (
-	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
-)
 
-var (
-	// strayAt finds a URL whose password would be cut short, so that its tail is looked up as a host or sent as a database.
-	strayAt    = regexp.MustCompile(`^postgres(?:ql)?://[^@/]*[@/][^?]*@`)
-	errStrayAt = errors.New("the setting 'dsn' has an '@' in its host or database: in a name or a password, write '@' as %40 and '/' as %2F")
+	"github.com/pdrun/pdrun/fiber/driver/postgres/internal/dsn"
 )
 
 // secrets gives the password of a dsn. If that cannot be parsed but seems to have one, all of it is secret.
-func (d postgres) secrets(setting, dsn string) []string {
+func (d postgres) secrets(setting, text string) []string {
 	if setting != "dsn" {
 		return nil
 	}
-	if strayAt.MatchString(dsn) {
-		return []string{dsn}
+	if dsn.HasStrayAt(text) {
+		return []string{text}
 	}
 	if d.bundle != nil { // pgconn would read this machine's files.
-		if keys, ok := splitDSN(dsn); ok {
+		if keys, ok := splitDSN(text); ok {
 			return []string{keys["password"]}
 		}
-	} else if config, err := pgconn.ParseConfig(dsn); err == nil {
+	} else if config, err := pgconn.ParseConfig(text); err == nil {
 		return []string{config.Password}
 	}
-	if strings.Contains(dsn, "@") || strings.Contains(strings.ToLower(dsn), "pass") {
-		return []string{dsn}
+	if strings.Contains(text, "@") || strings.Contains(strings.ToLower(text), "pass") {
+		return []string{text}
 	}
 	return nil
 }
