@@ -16,5 +16,9 @@ func arithSamples() samples {
 		"required":         {with("count")},
 		"fixed_values_u64": {with(4), with(4, 5, 6), with().refused("at least one")},
 		"mixed_radix":      {with(0), with(7), with(12, 0), with(1, 8, 1<<40+1, 3), with(0, 2).refused("last radix")},
+		"pow_mod": {
+			with(16807, 1<<31-1), with(7, 1), with(0, 10), with(-2, 1<<32), with(3, 1<<32+1), with(-5, -59),
+			with(2, 0).refused("above 0"),
+		},
 	}
 }

@@ -17,7 +17,7 @@ const (
 
 // Family declares the functions.
 func Family() fn.Family {
-	return fn.Family{Name: "Integers", Decls: slices.Concat(operators(), divisions(), helpers(), folds(), checks(), constants())}
+	return fn.Family{Name: "Integers", Decls: slices.Concat(operators(), divisions(), powers(), helpers(), folds(), checks(), constants())}
 }
 
 func operator(name, doc string, scalar func(a, b uint64) uint64, kernel func(dst, a, b []uint64)) fn.Decl {
