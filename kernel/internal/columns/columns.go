@@ -13,6 +13,8 @@ package columns
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/cone"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
@@ -33,13 +35,15 @@ const (
 var errRowFailed = errors.New("a row failed")
 
 // Obstacle says why the node itself cannot be evaluated on columns, or is empty if it can.
-func Obstacle(n *graph.Node) string {
+func Obstacle(n *graph.Node) string { return obstacle(n, n.Varies) }
+
+func obstacle(n *graph.Node, varies bool) string {
 	switch {
 	case n.Traits&fn.Volatile != 0:
 		return "is volatile"
 	case n.Traits&fn.SideEffect != 0:
 		return "has a side effect"
-	case !n.Varies:
+	case !varies:
 		return ""
 	}
 	for _, t := range n.Types {
@@ -56,11 +60,17 @@ func Obstacle(n *graph.Node) string {
 }
 
 // Obstacles gives, by node ID, the node in each cone that keeps it from being evaluated on columns, or nil. That is a
-// node with an Obstacle, or an input that perRow says must be read again for each cycle.
-func Obstacles(g *graph.Graph, perRow func(*graph.Node) bool) []*graph.Node {
-	found := make([]*graph.Node, len(g.Nodes))
+// node with an Obstacle, or an input that perRow says must be read again for each cycle. If some inputs are given as
+// columns, it may also be a constant that is fixed from one of them.
+func Obstacles(g *graph.Graph, perRow func(*graph.Node) bool, given ...graph.Ref) []*graph.Node {
+	found, above := make([]*graph.Node, len(g.Nodes)), nodesOf(given)
+	isAbove := func(ref graph.Ref) bool { return above[ref.Node] }
 	for _, n := range g.Nodes {
-		if Obstacle(n) != "" || n.IsInput() && perRow(n) {
+		fixed := isAbove(n.Init) || slices.ContainsFunc(n.Late, isAbove)
+		if fixed || slices.ContainsFunc(n.Args, isAbove) {
+			above[n] = true
+		}
+		if fixed || obstacle(n, n.Varies || above[n]) != "" || n.IsInput() && !above[n] && perRow(n) {
 			found[n.ID] = n
 		}
 		for _, a := range n.Args {
@@ -79,10 +89,11 @@ type Runner struct {
 
 	uniforms []uniform
 	cycles   *masked
+	given    []*masked
 	steps    []step
 	results  []*masked
 	columns  map[graph.Ref]*masked
-	// all has the columns of that map, and absent is scratch space for the rows of a mask.
+	// all has the columns of that map that are not given, and absent is scratch space for the rows of a mask.
 	all    []*masked
 	absent []int
 	// chooses says that some step is a choice, and marked that a mask has been used since all were last cleared.
@@ -113,13 +124,26 @@ type step struct {
 
 // New prepares the cones of the results, which hold no node with an Obstacle.
 func New(results []graph.Ref, bodyOf func(*graph.Node) fn.Body) *Runner {
-	nodes := graph.Cone(results, func(n *graph.Node) bool { return n.Varies })
+	return NewGiven(results, nil, bodyOf)
+}
+
+// NewGiven is New for a caller that fills the columns of some results itself, and then calls Run. Every coordinate in
+// the cones must be given, or lie beneath what is.
+func NewGiven(results, given []graph.Ref, bodyOf func(*graph.Node) fn.Body) *Runner {
+	leaves := nodesOf(given)
+	nodes := graph.Cone(results, func(n *graph.Node) bool { return !leaves[n] && (n.Varies || len(given) > 0) })
 	r := &Runner{Rows: min(max(maxWords/(len(nodes)+1), value.Stride), MaxRows), columns: map[graph.Ref]*masked{}}
 	r.cycles = &masked{Column: value.NewColumn(value.U64, r.Rows)}
+	for _, ref := range given {
+		c := &masked{Column: value.NewColumn(ref.Type(), r.Rows)}
+		r.columns[ref], r.given = c, append(r.given, c)
+	}
+	varying := maps.Clone(leaves)
 	for _, n := range nodes {
-		if !n.Varies || n.Kind != graph.Call {
+		if leaves[n] || n.Kind != graph.Call || !n.Varies && !slices.ContainsFunc(n.Args, func(a graph.Ref) bool { return varying[a.Node] }) {
 			continue
 		}
+		varying[n] = true
 		s := step{node: n, body: bodyOf(n)}
 		for _, a := range n.Args {
 			c := r.column(a)
@@ -127,7 +151,7 @@ func New(results []graph.Ref, bodyOf func(*graph.Node) fn.Body) *Runner {
 			s.args, s.in = append(s.args, c), append(s.in, c.Column)
 		}
 		for port := range n.Types {
-			c := r.column(graph.Ref{Node: n, Port: port})
+			c := r.add(graph.Ref{Node: n, Port: port})
 			s.results, s.out = append(s.results, c), append(s.out, c.Column)
 		}
 		if s.body.NewColumns != nil {
@@ -143,22 +167,34 @@ func New(results []graph.Ref, bodyOf func(*graph.Node) fn.Body) *Runner {
 	return r
 }
 
-func (r *Runner) column(ref graph.Ref) *masked {
-	c := r.columns[ref]
-	switch {
-	case c != nil:
-		return c
-	case ref.Node.Kind == graph.Coordinate:
-		c = r.cycles
-	default:
-		c = &masked{Column: value.NewColumn(ref.Type(), r.Rows)}
+func nodesOf(refs []graph.Ref) map[*graph.Node]bool {
+	nodes := map[*graph.Node]bool{}
+	for _, ref := range refs {
+		nodes[ref.Node] = true
 	}
-	if !ref.Node.Varies {
-		r.Uniforms, r.uniforms = append(r.Uniforms, ref), append(r.uniforms, uniform{column: c})
-	}
+	return nodes
+}
+
+func (r *Runner) add(ref graph.Ref) *masked {
+	c := &masked{Column: value.NewColumn(ref.Type(), r.Rows)}
 	r.columns[ref], r.all = c, append(r.all, c)
 	return c
 }
+
+// column is the column of an argument or a result. One that is neither given nor made by a step is the cycle, or a uniform.
+func (r *Runner) column(ref graph.Ref) *masked {
+	switch {
+	case r.columns[ref] != nil:
+	case ref.Node.Kind == graph.Coordinate:
+		r.columns[ref], r.all = r.cycles, append(r.all, r.cycles)
+	default:
+		r.Uniforms, r.uniforms = append(r.Uniforms, ref), append(r.uniforms, uniform{column: r.add(ref)})
+	}
+	return r.columns[ref]
+}
+
+// Given is the column that the caller fills for given result i. It has room for Rows rows, and may have some that are None.
+func (r *Runner) Given(i int) *value.Column { return r.given[i].Column }
 
 // Column is where Fill puts one of the results. It is nil for any other.
 func (r *Runner) Column(result graph.Ref) *value.Column {
@@ -170,17 +206,38 @@ func (r *Runner) Column(result graph.Ref) *value.Column {
 
 // Fill evaluates the cycles from start, and the uniforms with w. Any error means only that these rows must be evaluated
 // another way; value.ErrArenaFull, that fewer at a time may do.
-func (r *Runner) Fill(w *cone.Walker, start uint64, rows int) (err error) {
+func (r *Runner) Fill(w *cone.Walker, start uint64, rows int) error {
+	r.cycles.Words = r.cycles.Words[:rows]
+	simd.Iota(r.cycles.Words, start)
+	return r.Run(w, rows)
+}
+
+// Run is Fill for the rows that the given columns hold. It may change those in the rows that are None.
+func (r *Runner) Run(w *cone.Walker, rows int) error {
+	r.unmark()
+	for _, c := range r.given {
+		c.Words, c.states = c.Words[:rows], c.states[:0]
+		if len(c.None) > 0 {
+			c.hide()
+			c.standIn()
+			r.marked = true
+		}
+	}
+	if err := r.evaluate(w, rows); err != nil {
+		return err
+	}
+	return r.publish()
+}
+
+// evaluate runs the steps, and leaves in the masks the rows that are None or have failed.
+func (r *Runner) evaluate(w *cone.Walker, rows int) (err error) {
 	defer func() {
 		// A host's function may panic on a stand-in, or in an arm that is not taken. Going row by row meets neither.
 		if (r.chooses || r.marked) && recover() != nil {
 			err, r.marked = errRowFailed, true
 		}
 	}()
-	r.unmark()
 	r.repeatUniforms(w, rows)
-	r.cycles.Words = r.cycles.Words[:rows]
-	simd.Iota(r.cycles.Words, start)
 	arenas := 0
 	for i := range r.steps {
 		s := &r.steps[i]
@@ -201,7 +258,7 @@ func (r *Runner) Fill(w *cone.Walker, start uint64, rows int) (err error) {
 			return value.ErrArenaFull
 		}
 	}
-	return r.publish()
+	return nil
 }
 
 func (r *Runner) unmark() {

@@ -87,6 +87,15 @@ func (c *masked) show() {
 	}
 }
 
+// hide is the inverse of show: it moves the column's own mask into the states. A row that has failed stays so.
+func (c *masked) hide() {
+	states := c.mask()
+	for i, absent := range c.None[:min(len(c.None), len(states))] {
+		states[i] = max(states[i], none*stateBit(absent))
+	}
+	c.None = c.None[:0]
+}
+
 // publish shows the rows that are None to the readers of a result, in which they are zero or empty.
 func (c *masked) publish(scratch []int) []int {
 	c.show()

@@ -29,6 +29,10 @@ type Program struct {
 	Hide func(secret string)
 	// Controls are what control and control_set can name. Only a phase and its ops have any.
 	Controls []Control
+	// Tables are those that the scope declares, for itself and all scopes beneath.
+	Tables []Table
+	// Table, if set, names a table of an outer scope. The program has no source, and its wires are that table's columns.
+	Table string
 }
 
 // Control is a setting of a running phase.
