@@ -180,3 +180,40 @@ func TestWordsDoNotAllocate(t *testing.T) {
 		_, _ = adapt.Convert(value.Value{}, value.Str)
 	}))
 }
+
+func TestColumnsOfExactNumbersAgreeAtEachLimit(t *testing.T) {
+	types := []value.Type{
+		value.U8, value.I8, value.U32, value.I32, value.U64, value.I64,
+		value.Decimal(1, 0), value.Decimal(2, 2), value.Decimal(15, 2), value.Decimal(18, 0), value.Decimal(18, 18),
+	}
+	var words []uint64
+	for i := range 64 {
+		two, ten := uint64(1)<<i, uint64(value.Pow10(i%19))
+		words = append(words, two-1, two, -two, ten-1, ten, -ten)
+	}
+	for _, from := range types {
+		whole := from
+		if from.IsDecimal() {
+			whole = value.Decimal(from.Precision(), 0)
+		}
+		for _, w := range words {
+			if _, err := adapt.Convert(value.Value{Type: value.I64, Word: w}, whole); err != nil && from != value.U64 {
+				continue
+			}
+			v, in := value.Value{Type: from, Word: w}, value.NewColumn(from, 1)
+			in.Push(v)
+			for _, to := range types {
+				newColumns := adapt.Decl(from, to).Body.NewColumns
+				if newColumns == nil {
+					continue
+				}
+				out := value.NewColumn(to, 1)
+				out.Words = out.Words[:1]
+				want, wantErr := adapt.Convert(v, to)
+				err := newColumns()([]*value.Column{out}, []*value.Column{in})
+				require.Equal(t, wantErr != nil, err != nil, "%s as %s", v, to)
+				require.True(t, err != nil || want == out.Value(0), "%s as %s", v, to)
+			}
+		}
+	}
+}

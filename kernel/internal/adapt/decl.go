@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/pdrun/pdrun/kernel/internal/decimal"
@@ -24,7 +25,8 @@ func Decl(from, to value.Type) *fn.Decl {
 func body(from, to value.Type) fn.Body {
 	switch {
 	case from.IsInteger() && to.IsInteger() && from.IsWord() && to.IsWord() && !InGraph(from, to):
-		return narrowingBody(from, to)
+		largest := uint64(math.MaxUint64) >> (64 - 8*to.Size()) >> value.Bit(to.IsSigned())
+		return scaled(narrowingBody(from, to), 1, min(largest, math.MaxInt64))
 	case from == value.F64 && to.IsDecimal():
 		return fn.Try1(func(x float64) (int64, error) {
 			n, err := decimal.FromFloat(x, to)
@@ -38,14 +40,7 @@ func body(from, to value.Type) fn.Body {
 		body.NewColumns = parseUUIDs
 		return body
 	case from != to && Boundary(from, to) && from.IsWord() && to.IsWord() && (from.IsLogical() || to.IsLogical()):
-		return fn.Try1(func(w uint64) (uint64, error) {
-			v := value.Value{Type: from, Word: w}
-			w, err := logicalToWord(v, to)
-			if err != nil {
-				return 0, mismatch(v, to, err)
-			}
-			return w, nil
-		})
+		return logicalBody(from, to)
 	case from == to || from == value.Dyn || to == value.Dyn || !from.IsWord() || !InGraph(from, to):
 		return checkedBody(to)
 	case to.IsWord():
@@ -72,6 +67,43 @@ func checkedBody(to value.Type) fn.Body {
 		}
 		return r.SetSpan(0, b)
 	})
+}
+
+// logicalBody converts between words of which one is a time or a decimal.
+func logicalBody(from, to value.Type) fn.Body {
+	body := fn.Try1(func(w uint64) (uint64, error) {
+		v := value.Value{Type: from, Word: w}
+		w, err := logicalToWord(v, to)
+		if err != nil {
+			return 0, mismatch(v, to, err)
+		}
+		return w, nil
+	})
+	if !to.IsDecimal() || !from.IsInteger() && !from.IsDecimal() || from.Scale() > to.Scale() {
+		return body
+	}
+	zeros := to.Scale() - from.Scale()
+	return scaled(body, uint64(value.Pow10(zeros)), uint64(value.Pow10(to.Precision()-zeros))-1)
+}
+
+// scaled speeds up a conversion that multiplies each word up to largest by factor. A column that has any other word,
+// such as a negative one, takes the body's own loop.
+func scaled(body fn.Body, factor, largest uint64) fn.Body {
+	newLoop := body.NewColumns
+	body.NewColumns = func() fn.Columns {
+		loop := newLoop()
+		return func(out, in []*value.Column) error {
+			words, greatest := out[0].Words, uint64(0)
+			for i, w := range in[0].Words[:len(words)] {
+				words[i], greatest = w*factor, max(greatest, w)
+			}
+			if greatest > largest {
+				return loop(out, in)
+			}
+			return nil
+		}
+	}
+	return body
 }
 
 // narrowingBody converts between integers, and fails for one that is out of range.

@@ -49,7 +49,7 @@ func (c *cells) field(s *step, col *value.Column, scratch []uint64, room int) (f
 			return f, false
 		}
 	case isPlainLogical(t) && !s.formatted:
-		return c.logical(s, col, words)
+		return c.logical(s, col, words, scratch)
 	case t == value.F64 && s.format.Width == 0 && s.format.Decimals < len(powersOfTen):
 		return c.floats(s, words), false
 	case (t == value.VecF32 || t == value.VecF64) && s.format.Width == 0:

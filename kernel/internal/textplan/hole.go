@@ -97,7 +97,7 @@ func (c *cells) holeField(s *step, col *value.Column, scratch []uint64, room int
 			return f, s.form == HoleValue && s.quotes(t)
 		}
 	case isPlainLogical(t) && !s.formatted:
-		return c.logical(s, col, words)
+		return c.logical(s, col, words, scratch)
 	case s.format.Width > 0:
 	case t == value.Bool:
 		return c.bools(words), false

@@ -2,6 +2,7 @@ package textplan
 
 import (
 	"github.com/pdrun/pdrun/kernel/internal/decimal"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -9,7 +10,12 @@ import (
 func isPlainLogical(t value.Type) bool { return t.IsLogical() && t != value.StrList }
 
 // logical makes the field of a column for which isPlainLogical holds, in no format.
-func (c *cells) logical(s *step, col *value.Column, words []uint64) (f field, quoted bool) {
+func (c *cells) logical(s *step, col *value.Column, words, scratch []uint64) (f field, quoted bool) {
+	if col.Type.IsDecimal() {
+		if _, most := extent(words); int64(most) >= 0 {
+			return c.unsignedDecimals(words, col.Type.Scale(), scratch), false
+		}
+	}
 	b, longest, t := c.bytes[:0], 0, col.Type
 	scale, spans := t.Scale(), c.spans[:len(words)]
 	quoted = !t.IsDecimal() && (s.form.isJSON() || s.form == HoleValue)
@@ -36,6 +42,25 @@ func (c *cells) logical(s *step, col *value.Column, words []uint64) (f field, qu
 		spans[i], longest = value.SpanAt(at, len(b)-at), max(longest, len(b)-at)
 	}
 	return c.finish(b, longest), quoted
+}
+
+// unsignedDecimals renders each number as an integer with a zero where its point goes, and then writes over the zero.
+// Nineteen digits still fit a word.
+func (c *cells) unsignedDecimals(words []uint64, scale int, scratch []uint64) field {
+	if scale == 0 {
+		f, _ := c.integers(words, false, 0, nil)
+		return f
+	}
+	one, spread := uint64(value.Pow10(scale)), scratch[:len(words)]
+	simd.NewDivisor(one).DivAll(spread, words)
+	for i, w := range words {
+		spread[i] = w + 9*one*spread[i]
+	}
+	f, _ := c.integers(spread, false, scale+2, nil)
+	for _, span := range c.spans[:len(words)] {
+		c.bytes[int(span>>32)+int(uint32(span))-scale-1] = '.'
+	}
+	return f
 }
 
 // appendDecimal is value.AppendDecimal, quicker for putting the point into the digits rather than dividing.

@@ -105,7 +105,9 @@ func source(r *rand.Rand, t value.Type) func() value.Value {
 			unit := pick[int64](r, 1, 1000)
 			v.Word = uint64((value.MinTimestamp + r.Int64N(value.MaxTimestamp-value.MinTimestamp)) / unit * unit)
 		case t.IsDecimal():
-			v.Word = uint64(pick[int64](r, 1, -1) * r.Int64N(value.Pow10(r.IntN(t.Precision()+1))))
+			if v.Word = uint64(r.Int64N(value.Pow10(r.IntN(t.Precision() + 1)))); negative && r.IntN(2) == 0 {
+				v.Word = -v.Word
+			}
 		case t == value.StrList:
 			v.Span = "[" + string(value.AppendJSON(nil, source(r, value.Str)())) + pick(r, "]", `,"b"]`)
 		case t.IsWord():
@@ -143,7 +145,7 @@ func randomType(r *rand.Rand) value.Type {
 
 func randomColumn(r *rand.Rand, rows int, withNone bool) *value.Column {
 	t := pick(r, value.U64, value.U64, value.I64, value.F64, value.Str, value.Str, value.Str, value.JSON, value.Bool,
-		value.Bytes, value.Dyn, randomType(r), randomType(r))
+		value.Bytes, value.Dyn, pick(r, value.Decimal(15, 2), value.Decimal(18, r.IntN(19))), randomType(r), randomType(r))
 	col, next := value.NewColumn(t, rows), source(r, t)
 	withNone = withNone && r.IntN(5) == 0
 	draw := func() value.Value {

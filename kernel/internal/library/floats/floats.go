@@ -98,8 +98,14 @@ func remainder(a, b float64) float64 {
 }
 
 func saturateAll(dst, src []uint64) {
+	const twoTo63 = (1023 + 63) << 52
+	dst = dst[:len(src)]
 	for i, w := range src {
-		dst[i] = Saturate(math.Float64frombits(w))
+		if w < twoTo63 { // The signed conversion is one instruction, and one comparison rules out all that it gets wrong.
+			dst[i] = uint64(int64(math.Float64frombits(w)))
+		} else {
+			dst[i] = Saturate(math.Float64frombits(w))
+		}
 	}
 }
 
