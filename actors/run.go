@@ -55,6 +55,9 @@ func (s *Scope) Write(ctx context.Context, w io.Writer, rows Rows) (Report, erro
 	if err := s.admit(ctx, rows.Fibers); err != nil {
 		return Report{}, err
 	}
+	if s.table != nil {
+		return s.table.write(ctx, w, rows)
+	}
 	defer s.markTraversing()()
 	job, err := fiber.Write(ctx, s.tree, w, rows)
 	if err != nil {
@@ -64,8 +67,13 @@ func (s *Scope) Write(ctx context.Context, w io.Writer, rows Rows) (Report, erro
 }
 
 // Extent gives the first cycle that [Scope.Write] would write, and the number of rows, after ToEnd and Shard have had their
-// say. Neither is known for a program with traversals.
+// say. Neither is known for a program with traversals. For a table with a parent they are not known either, and are
+// those of its outermost ancestor.
 func (s *Scope) Extent(rows Rows) (first, count uint64, known bool) {
+	if s.table != nil {
+		first, count, err := fiber.TableExtent(s.tree, rows)
+		return first, count, err == nil && s.table.Parent == ""
+	}
 	return fiber.Extent(s.tree, rows)
 }
 

@@ -32,6 +32,8 @@ type Scope struct {
 	partitions partitionSet
 	// traversing counts the calls that are writing the rows of the scope's traversals.
 	traversing atomic.Int32
+	// table is set for the scope of a workload's table.
+	table *Table
 	// stopped is closed once all actors beneath have stopped and the wires are released.
 	stopped chan struct{}
 

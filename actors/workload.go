@@ -23,8 +23,11 @@ import (
 // live, or the run has ended. Ending ctx cancels the run.
 func (s *Scope) StartWorkload(ctx context.Context, name string, l Load) (*Run, error) {
 	p, err := s.planOf(l)
+	if err == nil && len(p.Root.Children) == 0 {
+		return nil, ErrNoPhases
+	}
 	if err == nil && delegation.Role(l.Workers).Share() == nil { // A worker's share has been checked by its coordinator.
-		err = s.check(ctx, l.walk(name, p), l, func(*scopetree.Scope) {})
+		err = s.check(ctx, l.walk(name, p), l, func(*scopetree.Scope) error { return nil })
 	}
 	if err != nil {
 		return nil, err
@@ -59,6 +62,8 @@ func (l Load) Name() string {
 type Outline struct {
 	Path  string
 	Wires []scopetree.Wiring
+	// Table is set for a table, whose wires are its columns. It is such as "rows: 1000" or "per: orders".
+	Table string
 }
 
 // CheckWorkload builds each scope of a workload once, as if it ran beneath s, and sends nothing. It gives each scope before
@@ -69,13 +74,19 @@ func (s *Scope) CheckWorkload(ctx context.Context, name string, l Load) (scopes 
 	if err != nil {
 		return nil, err
 	}
-	visit := func(scope *scopetree.Scope) {
-		scopes = append(scopes, Outline{scope.Path(), scope.Wirings()})
+	add := func(scope *scopetree.Scope, table string) {
+		scopes = append(scopes, Outline{scope.Path(), scope.Wirings(), table})
 		for _, warning := range scope.Program().Warnings() {
 			if l.Note != nil {
 				l.Note(p.Redact(warning.Error()))
 			}
 		}
+	}
+	visit := func(scope *scopetree.Scope) error {
+		if add(scope, ""); len(scopes) > 1 {
+			return nil
+		}
+		return outlineTables(scope, p, add)
 	}
 	w := l.walk(name, p)
 	w.MissingSetting = l.Note
@@ -100,7 +111,7 @@ func (s *Scope) planOf(l Load) (p *plan.Plan, err error) {
 	return p, err
 }
 
-func (s *Scope) check(ctx context.Context, w *scenario.Walk, l Load, visit func(*scopetree.Scope)) error {
+func (s *Scope) check(ctx context.Context, w *scenario.Walk, l Load, visit func(*scopetree.Scope) error) error {
 	known := scenario.PhaseNames(w.Workload.Root)
 	for _, name := range l.Phases {
 		if !slices.Contains(known, name) {

@@ -13,6 +13,8 @@ import (
 type blocks struct {
 	file  emit.BlockFile
 	limit int
+	// rowBytes is what a row counts for besides its text. It bounds a block of numbers, in a chunk whose rows are not bounded.
+	rowBytes int
 
 	// current is the block being filled, if there is one, with its rows and their size.
 	current     emit.Block
@@ -36,9 +38,9 @@ func (s *blocks) open() emit.Block {
 // add takes the rows of a batch. After a failure, the block in hand is not fit to write and is dropped.
 func (s *blocks) add(b *kernel.Batch) error {
 	for first, end := 0, b.Len(); first < b.Len(); first, end = end, b.Len() {
-		room, size := s.limit-s.bytes, link.SpanBytes(b, first, end)
+		room, size := s.limit-s.bytes, s.size(b, first, end)
 		if size >= room {
-			end = first + sort.Search(end-first, func(rows int) bool { return link.SpanBytes(b, first, first+rows) >= room })
+			end = first + sort.Search(end-first, func(rows int) bool { return s.size(b, first, first+rows) >= room })
 		}
 		if err := link.Within(b, first, end, s.open().Add); err != nil {
 			s.current, s.rows, s.bytes = nil, 0, 0
@@ -49,6 +51,10 @@ func (s *blocks) add(b *kernel.Batch) error {
 		}
 	}
 	return nil
+}
+
+func (s *blocks) size(b *kernel.Batch, first, end int) int {
+	return link.SpanBytes(b, first, end) + s.rowBytes*(end-first)
 }
 
 // end ends the block in hand, unless it has no rows.

@@ -19,6 +19,8 @@ type chunk[W any] struct {
 	// rows counts the rows that wait to be written, and made those too that have been. crashed is the value that made had
 	// at the last panic.
 	rows, made, crashed uint64
+	// claimed counts the cycles of a table's chunk, which may have any number of rows. It is 0 where a cycle is a row.
+	claimed uint64
 	// rowByRow makes the rows go one at a time: after a panic, to find the row that panics, or to commit after each.
 	rowByRow bool
 	// err is the failure that follows the rows.
@@ -59,6 +61,14 @@ func (c *chunk[W]) addHeader(header []byte) {
 		c.blocks.open().AddHeader(header)
 		c.sampleBytes += len(header)
 	}
+}
+
+// cyclesFor gives the cycles that would have so many rows, to judge by this chunk.
+func (c *chunk[W]) cyclesFor(rows uint64) uint64 {
+	if c.claimed == 0 {
+		return rows
+	}
+	return rows * c.claimed / max(c.made, 1)
 }
 
 // isLarge reports whether the chunk should write what it has before it takes more.

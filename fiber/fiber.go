@@ -49,6 +49,14 @@ func (s *span) claim(n uint64) span {
 	return taken
 }
 
+// planner cuts the span into the work of a window's chunks.
+func (s span) planner() func(context.Context, *span, uint64) bool {
+	return func(_ context.Context, work *span, size uint64) bool {
+		*work = s.claim(size)
+		return work.len() > 0
+	}
+}
+
 // fiberCount is the number of fibers meant by n: one per CPU unless n is positive.
 func fiberCount(n int) int {
 	if n <= 0 {

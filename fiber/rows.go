@@ -19,6 +19,9 @@ import (
 //
 // A program with traversals gives their rows instead, in source order. Start is then the scope's first coordinate when
 // they are opened, and Cycles the most that one activation runs; 0 sets no limit.
+//
+// A table stops at its own end, and Cycles of 0 sets no other limit. If it has a parent, Start, Cycles, Chunk and Shard count
+// the rows of its outermost ancestor.
 type Rows struct {
 	Start, Cycles uint64
 	// ToEnd lets a program that has a length of its own ignore Cycles. One with cursors stops at the end of the shortest,
@@ -77,17 +80,15 @@ func Write(ctx context.Context, scope *scopetree.Scope, w io.Writer, r Rows) (Jo
 	}
 	r.Columns = columns
 	r.Start, r.Cycles, _ = Extent(scope, r)
-	rest := span{0, r.Cycles}
-	plan := func(_ context.Context, work *span, size uint64) bool {
-		*work = rest.claim(size)
-		return work.len() > 0
+	job := &rowsJob{newWindow(w, r, span{0, r.Cycles}.planner()), r, scope}
+	return job, job.begin(r.Format, wires, r.header(wires))
+}
+
+func (r Rows) header(wires []kernel.Wire) []byte {
+	if r.Headless || r.Shard.Index > 0 {
+		return nil
 	}
-	var header []byte
-	if !r.Headless && r.Shard.Index == 0 {
-		header = r.Format.Header(wires)
-	}
-	job := &rowsJob{newWindow(w, r, plan), r, scope}
-	return job, job.begin(r.Format, wires, header)
+	return r.Format.Header(wires)
 }
 
 func (r Rows) columns(p *kernel.Program) (names []string, wires []kernel.Wire, err error) {

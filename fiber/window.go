@@ -29,6 +29,8 @@ type window[W any] struct {
 	free        chan *chunk[W]
 	blockOutput *blockOutput
 	headless    bool
+	// rowBytes is that of each chunk's blocks.
+	rowBytes int
 	// document ends the output, whatever its format.
 	document io.Closer
 
@@ -87,7 +89,7 @@ func (w *window[W]) claim(ctx context.Context, cycles *counters.Count) (*chunk[W
 			return nil, err
 		}
 		if c.blocks == nil {
-			c.blocks = &blocks{file: w.blockOutput.file, limit: blockSlack * int(w.blockOutput.blockBytes)}
+			c.blocks = &blocks{file: w.blockOutput.file, limit: blockSlack * int(w.blockOutput.blockBytes), rowBytes: w.rowBytes}
 		}
 	}
 	w.mu.Lock()
@@ -120,11 +122,11 @@ func (w *window[W]) finish(c *chunk[W]) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if c.sample {
-		w.size = min(max(w.blockOutput.blockBytes*c.made/uint64(c.sampleBytes+1), 1), 16*maxChunkRows)
+		w.size = min(max(c.cyclesFor(w.blockOutput.blockBytes*max(c.made, 1)/uint64(c.sampleBytes+1)), 1), 16*maxChunkRows)
 		close(w.blockOutput.sampled)
 	}
 	if c.done = true; !w.fixed && c.rows > 0 {
-		w.size = min(max(chunkBytes*c.rows/uint64(len(c.data)+1), 1), maxChunkRows)
+		w.size = min(max(c.cyclesFor(chunkBytes*c.rows/uint64(len(c.data)+1)), 1), maxChunkRows)
 		if w.size > firstChunk {
 			w.size -= w.size % firstChunk
 		}

@@ -39,7 +39,8 @@ func addCompletions(root *cobra.Command) {
 		"out":      anyFile,
 		"output":   completeWire,
 		"outputs":  commaList(wireNames),
-		"phase":    commaList(declaredPhases),
+		"phase":    commaList(declared("phases")),
+		"tables":   commaList(declared("tables")),
 		"report":   cobra.FixedCompletions([]string{"json", "html"}, cobra.ShellCompDirectiveFilterFileExt),
 		"tls-ca":   anyFile,
 		"tls-cert": anyFile,
@@ -150,11 +151,17 @@ func wireNames(cmd *cobra.Command, args []string) (names []string) {
 	return names
 }
 
-// declaredPhases reads only the keys, since loading a workload needs settings and secrets that may not be typed yet.
-func declaredPhases(_ *cobra.Command, args []string) []string {
-	var file struct{ Phases map[string]yaml.Node }
-	if src, ok := typedSource(args); !ok || yaml.Unmarshal([]byte(src.text), &file) != nil {
-		return nil
+// declared lists a workload's phases or tables. It reads only the keys, since loading a workload needs settings and secrets
+// that may not be typed yet.
+func declared(key string) func(*cobra.Command, []string) []string {
+	return func(_ *cobra.Command, args []string) []string {
+		var file, members map[string]yaml.Node
+		if src, ok := typedSource(args); !ok || yaml.Unmarshal([]byte(src.text), &file) != nil {
+			return nil
+		}
+		if section := file[key]; section.Decode(&members) != nil {
+			return nil
+		}
+		return slices.Sorted(maps.Keys(members))
 	}
-	return slices.Sorted(maps.Keys(file.Phases))
 }

@@ -23,6 +23,8 @@ type formatFlags struct {
 	spreadsheet, noHeader               bool
 	// extension is the one that suits the format, which resolve sets.
 	extension string
+	// ownTable is the SQL name of a workload's table, which needs no --table.
+	ownTable string
 }
 
 func (f *formatFlags) register(flags *pflag.FlagSet) {
@@ -39,7 +41,7 @@ func (f *formatFlags) register(flags *pflag.FlagSet) {
 func (f *formatFlags) resolve(path string) (emit.Format, []string, error) {
 	path = filepath.Clean(path) // A folder's name may end in a slash.
 	ext := filepath.Ext(path)
-	compress := map[string]func(emit.Format) emit.Format{".gz": emit.Gzip, ".zst": emit.Zstd}[strings.ToLower(ext)]
+	compress := compressor(ext)
 	if compress == nil {
 		return f.uncompressed(path)
 	}
@@ -52,6 +54,11 @@ func (f *formatFlags) resolve(path string) (emit.Format, []string, error) {
 	}
 	f.extension += strings.ToLower(ext)
 	return compress(format), columns, nil
+}
+
+// compressor gives nil for an extension that asks for no compression.
+func compressor(ext string) func(emit.Format) emit.Format {
+	return map[string]func(emit.Format) emit.Format{".gz": emit.Gzip, ".zst": emit.Zstd}[strings.ToLower(ext)]
 }
 
 func (f *formatFlags) uncompressed(path string) (format emit.Format, columns []string, err error) {
@@ -115,7 +122,7 @@ func (f *formatFlags) csv() (emit.Format, error) {
 }
 
 func (f *formatFlags) sql(path string) (emit.Format, error) {
-	table := f.table
+	table := cmp.Or(f.table, f.ownTable)
 	if ext := filepath.Ext(path); table == "" && strings.EqualFold(ext, ".sql") {
 		table = strings.TrimSuffix(filepath.Base(path), ext)
 	}
@@ -150,11 +157,7 @@ func (f *formatFlags) nameFor(path string) (string, error) {
 		otherText = ".arff .cql .edn .geojson .htm .html .ini .js .json5 .jsonc .ldif .markdown .md .ndxml .prn .proto .psv .rdf " +
 			".rtf .ssv .svg .tex .toml .ttl .xml .yaml .yml"
 	)
-	ext := strings.ToLower(filepath.Ext(path))
-	promised := map[string]string{
-		".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".ldjson": "jsonl",
-		".map": "map", ".sql": "sql", ".parquet": "parquet", ".arrow": "arrow", ".feather": "arrow",
-	}[ext]
+	ext, promised := strings.ToLower(filepath.Ext(path)), promisedFormat(path)
 	name := cmp.Or(f.emit, promised, "csv")
 	suiting, packed := map[string][]string{"parquet": {".parquet", ".parq", ".pq"}, "arrow": {".arrow", ".feather", ".ipc"}}[strings.ToLower(name)]
 	if slices.Contains(suiting, ext) || f.emit == "" && f.delimiter != "" && (ext == ".psv" || ext == ".ssv") {
@@ -168,6 +171,14 @@ func (f *formatFlags) nameFor(path string) (string, error) {
 	default:
 		return name, nil
 	}
+}
+
+// promisedFormat names the format that a path's extension stands for, if it stands for one.
+func promisedFormat(path string) string {
+	return map[string]string{
+		".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".ldjson": "jsonl",
+		".map": "map", ".sql": "sql", ".parquet": "parquet", ".arrow": "arrow", ".feather": "arrow",
+	}[strings.ToLower(filepath.Ext(path))]
 }
 
 func (f *formatFlags) printsNothing() bool { return strings.EqualFold(f.emit, "none") }

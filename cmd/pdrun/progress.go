@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"io"
 	"math"
 	"os"
@@ -67,41 +68,48 @@ func (c *console) showStatus(line string) {
 }
 
 // showProgress draws a bar with rate and ETA until stop is called. Fibers only store a count, so a slow terminal
-// never holds them up.
-func (c *console) showProgress(total uint64, known bool) (update func(rows uint64), stop func()) {
-	size := int64(-1) // a spinner
-	if known {
-		size = int64(min(total, math.MaxInt64))
+// never holds them up. Nor does count, which gives the rows to come while they are being written.
+func (c *console) showProgress(ctx context.Context, count func(context.Context) (rows uint64, known bool)) (update func(rows uint64), stop func()) {
+	var rows atomic.Uint64
+	var drawing sync.WaitGroup
+	ctx, cancel := context.WithCancel(ctx)
+	drawing.Go(func() {
+		size := int64(-1) // a spinner
+		if total, known := count(ctx); known {
+			size = int64(min(total, math.MaxInt64))
+		}
+		c.drawProgress(ctx, size, &rows)
+	})
+	return rows.Store, func() {
+		cancel()
+		drawing.Wait()
 	}
+}
+
+func (c *console) drawProgress(ctx context.Context, size int64, rows *atomic.Uint64) {
 	bar := progressbar.NewOptions64(size, progressbar.OptionSetSpinnerChangeInterval(0),
 		progressbar.OptionSetWriter(c.w), progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish(),
 		progressbar.OptionShowIts(), progressbar.OptionSetItsString("rows"))
 	bar.StartWithoutRender()
-
-	var rows atomic.Uint64
-	var drawing sync.WaitGroup
-	done := make(chan struct{})
-	drawing.Go(func() {
-		ticker := time.NewTicker(redrawEvery)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-done:
-				return
-			case <-ticker.C:
-				c.mu.Lock()
-				c.bar = bar
-				_ = bar.Set64(int64(rows.Load())) // a bar that cannot be drawn is no reason to stop the run
-				c.mu.Unlock()
+	ticker := time.NewTicker(redrawEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			c.mu.Lock()
+			_ = bar.Clear()
+			c.bar = nil
+			c.mu.Unlock()
+			return
+		case <-ticker.C:
+			c.mu.Lock()
+			c.bar = bar
+			done := int64(rows.Load())
+			if size > 0 { // The size may be an estimate, and a full bar draws no more.
+				done = min(done, size-1)
 			}
+			_ = bar.Set64(done) // a bar that cannot be drawn is no reason to stop the run
+			c.mu.Unlock()
 		}
-	})
-	return rows.Store, func() {
-		close(done)
-		drawing.Wait()
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		_ = bar.Clear()
-		c.bar = nil
 	}
 }

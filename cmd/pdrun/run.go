@@ -28,6 +28,7 @@ type runFlags struct {
 	cycles, start, fibers, chunk count
 	shard                        shard
 	out                          string
+	tables                       []string
 	timing                       choice
 	stats                        bool
 }
@@ -49,11 +50,13 @@ FILE is a Polydat program, or - for stdin. NAME=VALUE assigns an extern or an in
 A FILE that ends in .yaml or .yml is a workload. NAME=VALUE then sets a param, an extern or a setting, but
 loses to a phase's own value. PHASE.KEY=VALUE sets a key of one phase, such as its rate, cycles, concurrency or
 duration, and '*.KEY=VALUE' that of every phase.
+With --out, a workload writes its tables to a folder, and runs no phase.
 Counts take suffixes: 10M, 2.5K, 1Ki.
 
 See 'pdrun help language' and 'pdrun help workloads' for how to write them.`,
 		Example: `  pdrun run users.polydat --cycles 100M --out users.csv
   pdrun run users.polydat seed=7 --outputs id,email --emit jsonl
+  pdrun run shop.yaml scale=10 --out data/ --emit parquet
   pdrun run shop.yaml base_url=http://localhost:8080 --report shop.html
   pdrun run shop.yaml browse.rate=10 browse.duration=5s`,
 		Args: needsFile,
@@ -63,7 +66,8 @@ See 'pdrun help language' and 'pdrun help workloads' for how to write them.`,
 	flags.SortFlags = false
 	flags.Var(&r.cycles, "cycles", "how many cycles to run; a program with a cursor runs to its end unless this is given")
 	flags.Var(&r.start, "start", "the first cycle")
-	flags.StringVar(&r.out, "out", "-", "write rows to `PATH`, which is replaced if the run completes; - is stdout")
+	flags.StringVar(&r.out, "out", "-", "write rows to `PATH`, which is replaced if the run completes; - is stdout; for tables, a folder")
+	flags.StringSliceVar(&r.tables, "tables", nil, "write only these comma-separated `TABLES` of a workload, and run no phase")
 	flags.Var(&r.shard, "shard", "write only part I, from 0, of N contiguous parts")
 	r.format.register(flags)
 	flags.Var(&r.fibers, "fibers", "how many fibers work at once; the output is the same")
@@ -84,7 +88,7 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 		defer relaxCollector()()
 		return r.runWorkload(cmd, path, assignments)
 	}
-	if err := refuseFlags(cmd, "is for workloads, whose files end in .yaml or .yml", "report", "phase", "only-cycle", "dry-run", "trace"); err != nil {
+	if err := refuseFlags(cmd, "is for workloads, whose files end in .yaml or .yml", "report", "phase", "only-cycle", "dry-run", "trace", "tables"); err != nil {
 		return err
 	}
 	ctx, stderr := cmd.Context(), &console{w: cmd.ErrOrStderr()}
@@ -157,13 +161,19 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 
 func (r *runFlags) toFile() bool { return r.out != "-" }
 
-// rows gathers the flags that say which rows to write, and how. As in Polydat, 0 fibers or a chunk of 0 means 1.
-func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
-	rows := actors.Rows{Start: r.start.n, Cycles: r.cycles.n, Shard: r.shard.Shard, Fibers: int(max(r.fibers.n, 1))}
-	rows.ToEnd = !cmd.Flags().Changed("cycles")
+// fiberRows gathers the flags that programs and tables share. As in Polydat, 0 fibers or a chunk of 0 means 1.
+func (r *runFlags) fiberRows(cmd *cobra.Command) actors.Rows {
+	rows := actors.Rows{Shard: r.shard.Shard, Fibers: int(max(r.fibers.n, 1)), Headless: r.format.noHeader, OneHeader: r.format.noHeader}
 	if cmd.Flags().Changed("chunk") {
 		rows.Chunk = int(max(r.chunk.n, 1))
 	}
+	return rows
+}
+
+// rows gathers the flags that say which rows of a program to write, and how.
+func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
+	rows := r.fiberRows(cmd)
+	rows.Start, rows.Cycles, rows.ToEnd = r.start.n, r.cycles.n, !cmd.Flags().Changed("cycles")
 	if r.out == "" {
 		return rows, usagef("--out names no file")
 	}
@@ -175,7 +185,6 @@ func (r *runFlags) rows(cmd *cobra.Command) (actors.Rows, error) {
 	}
 	var err error
 	rows.Format, rows.Columns, err = r.format.resolve(r.out)
-	rows.Headless, rows.OneHeader = r.format.noHeader, r.format.noHeader
 	return rows, err
 }
 
@@ -211,7 +220,7 @@ func (r *runFlags) write(
 	rowsOnScreen := !r.toFile() && isTerminal(stdout) && !r.format.printsNothing()
 	if isTerminal(stderr.w) && !r.compiler.quiet && !rowsOnScreen {
 		var stop func()
-		rows.Progress, stop = stderr.showProgress(count, known)
+		rows.Progress, stop = stderr.showProgress(ctx, func(context.Context) (uint64, bool) { return count, known })
 		defer stop()
 	}
 

@@ -36,6 +36,8 @@ func workloadArgs(args []string) (path string, rest []string, ok bool) {
 	return args[0], args[1:], ext == ".yaml" || ext == ".yml"
 }
 
+const phasesSetIt = "is for programs; a workload's phases set cycles, start, warmup and concurrency"
+
 // refuseFlags fails if one of the flags was given.
 func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
 	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
@@ -66,11 +68,8 @@ func (c *compileFlags) loadWorkload(
 	cmd *cobra.Command, path string, assignments []string, bundle *link.Bundle, out, stderr io.Writer,
 ) (*workloadFile, error) {
 	err := cmp.Or(
-		refuseFlags(cmd, "is for programs; a workload's phases set cycles, start, warmup and concurrency",
-			"cycles", "start", "warmup", "fibers"),
-		refuseFlags(cmd, "is for programs, not workloads",
-			"out", "emit", "outputs", "spreadsheet", "delimiter", "no-header", "table", "partition-by",
-			"chunk", "unordered", "timing", "stats", "manifest", "output", "partition", "shard"))
+		refuseFlags(cmd, phasesSetIt+", and its tables their rows", "cycles", "start", "warmup"),
+		refuseFlags(cmd, "is for programs, not workloads", "table", "partition-by", "unordered", "stats", "manifest", "output", "partition"))
 	if err != nil {
 		return nil, err
 	}

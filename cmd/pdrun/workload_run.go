@@ -98,6 +98,11 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	if err != nil {
 		return err
 	}
+	if tables, err := r.writesTables(cmd, f); err != nil {
+		return err
+	} else if tables {
+		return r.runTables(cmd, f, stderr)
+	}
 	if err := r.claimFiles(f); err != nil {
 		return err
 	}

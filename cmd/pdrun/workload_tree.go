@@ -20,6 +20,7 @@ type scopeTree []treeScope
 type treeScope struct {
 	Path  string     `json:"path"`
 	Wires []treeWire `json:"wires"`
+	Table string     `json:"table,omitempty"`
 }
 
 type treeWire struct {
@@ -60,7 +61,7 @@ func (f *workloadFile) tree(ctx context.Context) (tree scopeTree, _ error) {
 		return nil, f.redact(err)
 	}
 	for _, s := range scopes {
-		scope := treeScope{s.Path, []treeWire{}}
+		scope := treeScope{s.Path, []treeWire{}, s.Table}
 		for _, w := range s.Wires {
 			scope.Wires = append(scope.Wires, treeWire{w.Name, w.Type.String(), w.Form, w.Owner})
 		}
@@ -70,6 +71,14 @@ func (f *workloadFile) tree(ctx context.Context) (tree scopeTree, _ error) {
 }
 
 func lastName(path string) string { return path[strings.LastIndex(path, "/")+1:] }
+
+// mark sets a table apart from a phase.
+func (s treeScope) mark() string {
+	if s.Table == "" {
+		return ""
+	}
+	return " (table, " + s.Table + ")"
+}
 
 // describe gives a wire's form, and its owner if that is another scope.
 func (s treeScope) describe(w treeWire) string {
@@ -94,7 +103,7 @@ func (t scopeTree) String() string {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, s := range t {
 		indent := strings.Repeat("  ", strings.Count(s.Path, "/")-strings.Count(t[0].Path, "/"))
-		fmt.Fprintf(table, "%s%s/\n", indent, lastName(s.Path))
+		fmt.Fprintf(table, "%s%s/%s\n", indent, lastName(s.Path), s.mark())
 		for _, w := range s.Wires {
 			fmt.Fprintf(table, "%s  %s\t%s\t%s\n", indent, w.Name, w.Type, s.describe(w))
 		}
@@ -107,7 +116,7 @@ func (t scopeTree) String() string {
 func (t scopeTree) draw(box, arrow string, label func(lines []string) string) string {
 	var text strings.Builder
 	for i, s := range t {
-		lines := []string{lastName(s.Path)}
+		lines := []string{lastName(s.Path) + s.mark()}
 		for _, w := range s.Wires {
 			lines = append(lines, w.Name+": "+s.describe(w))
 		}

@@ -1,24 +1,20 @@
 package emit
 
 import (
-	"encoding/csv"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
 
 // SQL has an INSERT statement for each row, in PostgreSQL's dialect. Every name is quoted, so it keeps its letter case.
 // A dot in table follows a schema's name, unless it is within double quotes.
 func SQL(table string) (Format, error) {
-	r := csv.NewReader(strings.NewReader(table))
-	r.Comma = '.'
-	parts, err := r.ReadAll()
-	if err != nil || len(parts) != 1 || slices.Contains(parts[0], "") || strings.Contains(table, "\x00") {
-		return nil, fmt.Errorf(`%q is not the name of a table, such as users, shop.users or "v1.users"`, table)
+	parts, err := sqllex.SplitName(table)
+	if err != nil {
+		return nil, err
 	}
-	return inserts{quoteNames(parts[0], ".")}, nil
+	return inserts{quoteNames(parts, ".")}, nil
 }
 
 type inserts struct{ table string }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 
 // Check builds each scope once, out of the host's sight and outside its metrics. It sends nothing, and writes no wire.
 // Visit gets each scope before those beneath it.
-func (w *Walk) Check(ctx context.Context, host *scopetree.Scope, visit func(*scopetree.Scope)) error {
+func (w *Walk) Check(ctx context.Context, host *scopetree.Scope, visit func(*scopetree.Scope) error) error {
 	w.checks = true
 	params, err := w.Start(host.Twin())
 	if err != nil {
@@ -19,12 +20,12 @@ func (w *Walk) Check(ctx context.Context, host *scopetree.Scope, visit func(*sco
 	return params.check(ctx, visit)
 }
 
-func (l *Level) check(ctx context.Context, visit func(*scopetree.Scope)) error {
+func (l *Level) check(ctx context.Context, visit func(*scopetree.Scope) error) error {
 	defer l.Scope.End() //nolint:errcheck // Nothing else can end it.
 	if l.Phase != nil {
 		p, err := l.Compile()
 		for _, op := range p.Ops {
-			visit(op.Scope)
+			err = cmp.Or(err, visit(op.Scope))
 		}
 		l.walk.written = l.walk.written || slices.ContainsFunc(p.Ops, (*ops.Program).WritesShared)
 		return err
@@ -34,7 +35,9 @@ func (l *Level) check(ctx context.Context, visit func(*scopetree.Scope)) error {
 		if child == nil {
 			return err
 		}
-		visit(child.Scope)
+		if err := visit(child.Scope); err != nil {
+			return err
+		}
 		if err := child.check(ctx, visit); err != nil {
 			return err
 		}

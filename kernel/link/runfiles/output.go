@@ -22,6 +22,8 @@ type Output struct {
 	target, partial string
 	// stream marks a pipe or a device, which has no contents to lose.
 	stream bool
+	// allOrNothing leaves no trace of a run that does not complete.
+	allOrNothing bool
 
 	mu sync.Mutex
 	// finished says that the contents are whole, however the run ends.
@@ -115,11 +117,16 @@ func (o *Output) create() (*os.File, error) {
 	}
 	// An earlier partial file is unlinked, not truncated: it may be a link, or another run may be writing it.
 	_ = os.Remove(o.partial)
-	file, err := os.OpenFile(o.partial, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	old, missing := os.Stat(o.target)
+	mode := fs.FileMode(0o600)
+	if missing != nil {
+		mode = 0o666
+	}
+	file, err := os.OpenFile(o.partial, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil { // The file may be written, but its directory may not.
 		return os.CreateTemp("", "pdrun-*"+filepath.Ext(o.target)+".partial")
 	}
-	if old, err := os.Stat(o.target); err == nil {
+	if missing == nil {
 		copyOwner(file, old)
 		_ = file.Chmod(old.Mode().Perm()) // Some file systems have no permissions.
 	}
@@ -154,6 +161,9 @@ func (o *Output) close(completed bool) (note string, err error) {
 			return "", fmt.Errorf("%s: the output is whole in %s, but could not be moved: %w", o, file.Name(), err)
 		}
 		return "", nil
+	}
+	if o.allOrNothing {
+		return "", errors.Join(err, os.Remove(file.Name()))
 	}
 	return fmt.Sprintf("%s is unchanged; what this run wrote is in %s", o.path, file.Name()), err
 }

@@ -56,12 +56,25 @@ func (s *Set) ReadsFile(what string, info fs.FileInfo) error {
 // Output reserves path for a writer, which errors call by the given name. It touches no file. A writer that asks for one
 // file twice, under any names, gets the same Output.
 func (s *Set) Output(writer, path string) (*Output, error) {
+	return s.add(newOutput(writer, path))
+}
+
+// WholeOutput is Output for a file that is of no use unless the run completes. Until then even a new file has another
+// name, and otherwise what was written is removed.
+func (s *Set) WholeOutput(writer, path string) (*Output, error) {
 	o := newOutput(writer, path)
+	if o.allOrNothing = true; !o.stream {
+		o.partial = o.target + ".partial"
+	}
+	return s.add(o)
+}
+
+func (s *Set) add(o *Output) (*Output, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, other := range s.outputs {
 		switch {
-		case other.writer == writer && sameFile(other.target, o.target):
+		case other.writer == o.writer && sameFile(other.target, o.target):
 			return other, nil
 		case o.overlaps(other):
 			return nil, fmt.Errorf("%s and %s would write the same file; give each its own", other, o)

@@ -93,6 +93,8 @@ type Node struct {
 	// Neither of these goes with Phase, ForEach or Loop.
 	Bindings Text
 	Set      []Const
+	// Only the root has Tables.
+	Tables []*Table
 }
 
 // All gives the node and every node beneath it, parents first.

@@ -60,7 +60,7 @@ func (p *Plan) NodeProgram(n *Node, asked *Asked) (src string, program kernel.Op
 		src += "extern " + p.TargetWire(TargetRate) + ": f64\nextern " + p.TargetWire(TargetConcurrency) + ": u64\n"
 		controls = p.controlsOf(n.Phase, asked)
 	}
-	scope := stanza.Program{Parts: own, Numerals: p.SweptNumerals, Controls: controls}
+	scope := stanza.Program{Parts: own, Numerals: p.SweptNumerals, Controls: controls, Tables: declareTables(n.Tables)}
 	if n.ForEach.Value == "" && n.Loop == nil { // The externs of these are their variables, whatever another phase captures.
 		scope.Captures, scope.Seeded = p.Captures, p.Seeded
 	}

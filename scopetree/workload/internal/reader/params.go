@@ -166,6 +166,11 @@ func (r *reader) wordsOf(top entries) words {
 			scan(e.value)
 		}
 	}
+	walk(top.get("tables"), func(key, value *yaml.Node) {
+		if key.Value == "description" { // It may be a table, or a column.
+			scan(value)
+		}
+	})
 	r.timed = map[string]bool{}
 	times := []string{"duration", "warmup", "grace", "timeout"}
 	walk(top.get("phases"), func(key, value *yaml.Node) {

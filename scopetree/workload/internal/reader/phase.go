@@ -118,7 +118,7 @@ func (r *reader) readPhase(e entry) {
 // mainPhase runs the ops of a file that has no phases.
 func (r *reader) mainPhase(root *yaml.Node) {
 	if len(r.unphased) == 0 {
-		r.fail(root, "the workload has no ops: it needs 'phases', 'blocks' or 'ops'")
+		r.fail(root, "the workload has no ops: it needs 'phases', 'blocks' or 'ops', or else 'tables'")
 	}
 	r.addPhase("main", r.phaseNode(layers{phase: "main"}, r.offset(root), r.unphased, nil))
 }

@@ -122,7 +122,7 @@ func readFile(file, source string, opts Options, host plan.Host, unpinned []stri
 		root = r.parse()
 	}
 	if r.fault == nil {
-		r.findSecrets(root)
+		r.findSecrets(withoutTables(root))
 		r.gatherWires(root)
 		r.load(root)
 	} else {
@@ -141,7 +141,7 @@ func (r *reader) placed(message plan.Text) error {
 }
 
 func (r *reader) load(root *yaml.Node) {
-	top := r.only(root, "a workload", "description", "params", "bindings", "tags", "scenarios", "phases", "blocks", "ops")
+	top := r.only(root, "a workload", "description", "params", "bindings", "tags", "tables", "scenarios", "phases", "blocks", "ops")
 	used := r.wordsOf(top)
 	r.scenarios = r.members(top.get("scenarios"), "'scenarios'")
 	r.builtNames = used.globs
@@ -153,17 +153,19 @@ func (r *reader) load(root *yaml.Node) {
 	}
 	params := r.members(top.get("params"), "'params'")
 	r.findHostWires(params, used)
-	r.readParams(params, r.variables(root), used)
+	r.readParams(params, r.variables(withoutTables(root)), used)
 	r.takeHostSettings()
-	r.named = r.adaptersNamed(root)
+	r.named = r.adaptersNamed(withoutTables(root))
 	r.noteOuterWires()
+	r.plan.Root.Tables = r.readTables(top.get("tables"))
 	r.readUnphasedOps(top)
 
 	phases := r.members(top.get("phases"), "'phases'")
 	for _, e := range phases {
 		r.readPhase(e)
 	}
-	if len(phases) == 0 {
+	onlyTables := len(phases) == 0 && len(r.unphased) == 0 && len(r.plan.Root.Tables) > 0
+	if len(phases) == 0 && !onlyTables {
 		r.mainPhase(root)
 	}
 	r.plan.Root.Children = r.chosenScenario()
@@ -172,7 +174,7 @@ func (r *reader) load(root *yaml.Node) {
 	r.checkParamsUsed(len(phases) > 0, used)
 	r.checkAmbiguousParams()
 	r.checkReplyWrites(r.plan.Root, r.outerOrigin)
-	if !runs(r.plan.Root) {
+	if !runs(r.plan.Root) && !onlyTables {
 		if filter, ok := r.run["tags"]; ok {
 			r.failAt(filter.Offset, "the tags '%s' matched no ops", filter.Value)
 		}

@@ -63,6 +63,12 @@ func outlinesOf(n *plan.Node) []outline.Outline {
 	if n.Loop != nil {
 		expressions = append(expressions, n.Loop.Condition)
 	}
+	for _, t := range n.Tables {
+		statements, expressions = append(statements, t.Bindings), append(expressions, t.Rows)
+		for _, c := range t.Columns {
+			expressions = append(expressions, c.Expr)
+		}
+	}
 	outlines := []outline.Outline{outline.OfSweep(n.ForEach.Value)}
 	if p := n.Phase; p != nil {
 		statements, expressions = append(statements, p.Bindings), append(expressions, p.Holes...)

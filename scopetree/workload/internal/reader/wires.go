@@ -63,7 +63,8 @@ func (r *reader) gatherWires(root *yaml.Node) {
 		externs: map[string]string{}, outlines: map[string]outline.Outline{},
 	}
 	r.gathering = true
-	walk(root, r.gatherMember)
+	walk(withoutTables(root), r.gatherMember)
+	r.gatherTables(r.members(root, "a workload").get("tables"))
 	r.gathering = false
 	for _, e := range r.members(r.members(root, "a workload").get("params"), "'params'") {
 		r.known[e.name] = true

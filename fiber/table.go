@@ -1,0 +1,174 @@
+package fiber
+
+import (
+	"context"
+	"io"
+
+	"github.com/pdrun/pdrun/cellbus/counters"
+	"github.com/pdrun/pdrun/cellbus/fault"
+	"github.com/pdrun/pdrun/fiber/emit"
+	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/scopetree"
+)
+
+// leastCellBytes is a digit and a separator.
+const leastCellBytes = 2
+
+// TableColumns describes the columns of a table's scope.
+func TableColumns(scope *scopetree.Scope) (wires []kernel.Wire, err error) {
+	if len(scope.Program().Columns()) > 0 {
+		_, wires, err = Rows{}.columns(scope.Program())
+	}
+	return wires, err
+}
+
+// TableExtent gives the cycles that [WriteTable] would write. A cycle is a row of the table or, if that has a parent, of its
+// outermost ancestor.
+func TableExtent(scope *scopetree.Scope, r Rows) (first, cycles uint64, err error) {
+	if err := r.Shard.check(); err != nil {
+		return 0, 0, err
+	}
+	state, err := scope.NewState()
+	if err != nil {
+		return 0, 0, err
+	}
+	if cycles, err = link.TableCycles(state); err != nil {
+		return 0, 0, err
+	}
+	if cycles -= min(cycles, r.Start); r.Cycles > 0 && !r.ToEnd {
+		cycles = min(cycles, r.Cycles)
+	}
+	first, cycles = r.Shard.of(cycles)
+	return r.Start + first, cycles, nil
+}
+
+// CountTable counts the rows that a table with a parent has for some cycles.
+func CountTable(ctx context.Context, scope *scopetree.Scope, first, cycles uint64) (total uint64, err error) {
+	columns := scope.Program().Columns()
+	if len(columns) == 0 {
+		return 0, nil
+	}
+	state, err := scope.NewState()
+	if err != nil {
+		return 0, err
+	}
+	batch, err := state.NewBatch(columns[0])
+	if err != nil {
+		return 0, err
+	}
+	rows := link.TableRowsOf(batch)
+	for rows.Seek(first, first+cycles); ctx.Err() == nil; {
+		n, err := rows.Next(maxChunkRows)
+		if total += uint64(n); n == 0 || err != nil {
+			return total, err
+		}
+	}
+	return total, ctx.Err()
+}
+
+type tableJob struct {
+	*window[span]
+	rows  Rows
+	scope *scopetree.Scope
+}
+
+// WriteTable is [Write] for the scope of a table. Chunks are cut at cycles, each of which may have any number of rows.
+func WriteTable(scope *scopetree.Scope, w io.Writer, r Rows) (Job, error) {
+	first, cycles, err := TableExtent(scope, r)
+	if err != nil {
+		return nil, err
+	}
+	var wires []kernel.Wire
+	if len(scope.Program().Columns()) == 0 { // Such a table has no rows either, and nothing to put in a header.
+		r.Format, cycles = emit.None(), 0
+	} else if r.Columns, wires, err = r.columns(scope.Program()); err != nil {
+		return nil, err
+	}
+	if r.Format == nil {
+		r.Format = emit.CSV()
+	}
+	job := &tableJob{newWindow(w, r, span{first, first + cycles}.planner()), r, scope}
+	job.rowBytes = leastCellBytes * len(wires)
+	return job, job.begin(r.Format, wires, r.header(wires))
+}
+
+func (j *tableJob) NewFiber(lane counters.Lane) Fiber {
+	return &tableFiber{job: j, lane: lane, cycles: j.scope.Bus().Counters().Cycles().In(lane)}
+}
+
+type tableFiber struct {
+	job    *tableJob
+	lane   counters.Lane
+	cycles *counters.Count
+	chunk  *chunk[span]
+	// cycle is the first of which some rows are yet to be made.
+	cycle uint64
+
+	batch   *kernel.Batch
+	rows    link.TableRows
+	encoder emit.Encoder
+}
+
+func (f *tableFiber) open() error {
+	state, err := f.job.scope.NewLaneState(f.lane)
+	if err != nil {
+		return err
+	}
+	if f.batch, err = state.NewBatch(f.job.rows.Columns...); err != nil {
+		return err
+	}
+	f.rows, f.encoder = link.TableRowsOf(f.batch), f.job.rows.Format.NewEncoder(f.batch)
+	return nil
+}
+
+func (f *tableFiber) Restart() (cycle uint64, again bool) {
+	f.encoder = nil
+	return f.cycle, f.chunk == nil || f.chunk.crash()
+}
+
+func (f *tableFiber) Step(ctx context.Context) (more bool, err error) {
+	if f.chunk == nil {
+		if f.chunk, err = f.job.claim(ctx, f.cycles); f.chunk == nil {
+			return false, err
+		}
+		f.chunk.claimed, f.cycle = f.chunk.work.len(), f.chunk.work.next
+	}
+	if f.encoder == nil {
+		if err := f.open(); err != nil {
+			return false, err
+		}
+	}
+	c := f.chunk
+	f.seek(c)
+	for filled := true; filled && c.err == nil; filled = f.fill(c) {
+		if err := f.job.makeRoom(ctx, c); err != nil {
+			return false, err
+		}
+	}
+	f.chunk = nil
+	return true, f.job.finish(c)
+}
+
+// seek goes to the chunk's next row. After a panic that may lie within a cycle, so the rows before it are passed over.
+func (f *tableFiber) seek(c *chunk[span]) {
+	f.rows.Seek(c.work.next, c.work.end)
+	for left, n := c.made, 1; left > 0 && n > 0 && c.err == nil; left -= uint64(n) {
+		n, c.err = f.rows.Next(int(min(left, maxChunkRows)))
+	}
+}
+
+// fill adds a batch to the chunk, and reports whether there was one.
+func (f *tableFiber) fill(c *chunk[span]) bool {
+	fault.Crash("rows: before the batch")
+	rows, err := f.rows.Next(c.batchRows(span{0, maxChunkRows}))
+	if rows == 0 {
+		c.err = err
+		return false
+	}
+	data := c.encode(f.encoder)
+	fault.Crash("rows: encoded")
+	c.add(data, f.batch, err)
+	f.cycle = f.rows.Cycle()
+	return true
+}
