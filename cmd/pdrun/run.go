@@ -24,6 +24,7 @@ type runFlags struct {
 	format                       formatFlags
 	metrics                      metricsFlags
 	ui                           uiAddress
+	database                     databaseFlags
 	load                         loadFlags
 	cycles, start, fibers, chunk count
 	shard                        shard
@@ -69,6 +70,7 @@ See 'pdrun help language' and 'pdrun help workloads' for how to write them.`,
 	flags.StringVar(&r.out, "out", "-", "write rows to `PATH`, which is replaced if the run completes; - is stdout; for tables, a folder")
 	flags.StringSliceVar(&r.tables, "tables", nil, "write only these comma-separated `TABLES` of a workload, and run no phase")
 	flags.Var(&r.shard, "shard", "write only part I, from 0, of N contiguous parts")
+	r.database.register(flags)
 	r.format.register(flags)
 	flags.Var(&r.fibers, "fibers", "how many fibers work at once; the output is the same")
 	flags.Var(&r.chunk, "chunk", "cycles that a fiber claims at a time (default: automatic)")
@@ -84,7 +86,11 @@ See 'pdrun help language' and 'pdrun help workloads' for how to write them.`,
 }
 
 func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
-	if path, assignments, ok := workloadArgs(args); ok {
+	path, assignments, isWorkload := workloadArgs(args)
+	if err := r.checkDatabaseFlags(cmd, isWorkload); err != nil {
+		return err
+	}
+	if isWorkload {
 		defer relaxCollector()()
 		return r.runWorkload(cmd, path, assignments)
 	}

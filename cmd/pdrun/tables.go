@@ -132,7 +132,7 @@ func (r *runFlags) writeTables(cmd *cobra.Command, job tablesJob) (uint64, error
 		if err := refuseFlags(cmd, "is for files, not for a database", append(formatFlagNames(), "timing")...); err != nil {
 			return 0, err
 		}
-		return 0, r.loadDatabase(cmd, job)
+		return 0, r.loadDatabase(job)
 	case r.toFile() && r.format.printsNothing():
 		return 0, usagef("--emit none writes no rows: leave out --out")
 	case r.toFile() && !namesOneFile(r.out):

@@ -38,7 +38,7 @@ func postgresRows() group {
 			r.skip = err.Error()
 		}
 	}
-	return group{"postgres", []row{r}}
+	return group{"postgres", []row{r, postgresLoadRow()}}
 }
 
 func prepareSelect(b *builder) (ours, peer sample, err error) {

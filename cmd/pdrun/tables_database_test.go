@@ -1,0 +1,75 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
+)
+
+const library = `tables:
+  pages:
+    per: books
+    rows: 3
+    columns: {Book ID: book}
+    bindings: |
+      book := books.id
+  books:
+    rows: 10
+    bindings: |
+      id := cycle + 1
+  migrations:
+    rows: 0
+`
+
+func TestDatabaseFlags(t *testing.T) {
+	t.Chdir(t.TempDir())
+	tables, program := tempFile(t, "library.yaml", library), tempFile(t, "p.polydat", sample)
+	const url = "postgres://me:hunter2@127.0.0.1/db"
+	for want, args := range map[string][]string{
+		"only a workload's 'tables'":   {program, "--out", url},
+		"--append is for a database":   {tables, "--out", "data/", "--append"},
+		"not both":                     {tables, "--out", url, "--append", "--truncate"},
+		"the rows of the other shards": {tables, "--out", url, "--shard", "0/2", "--truncate"},
+		"--emit is for files":          {tables, "--out", "host=127.0.0.1 password=hunter2", "--emit", "csv"},
+		"the only database":            {tables, "--out", strings.Replace(url, "postgres", "mysql", 1)},
+		"PDRUN_TEST_UNSET is not set":  {tables, "--out", "env:PDRUN_TEST_UNSET"},
+		"not its value":                {tables, "--out", "env:" + url},
+	} {
+		got := pdrun(t, "", append([]string{"run"}, args...)...)
+		assert.Equal(t, 2, got.status, want)
+		assert.Contains(t, got.stderr, want)
+		assert.NotContains(t, got.stderr, "hunter2")
+	}
+}
+
+func TestDatabaseShards(t *testing.T) {
+	psql, err := pgtest.Program("psql")
+	if _, noServer := pgtest.Program("initdb"); (err != nil || noServer != nil) && os.Getenv("CI") != "true" {
+		t.Skip("PostgreSQL is not installed")
+	}
+	cluster, err := pgtest.Start()
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
+	sql := func(text string) string {
+		out, err := exec.Command(psql, "-XqAt", cluster.DSN, "-c", text).CombinedOutput()
+		require.NoError(t, err, string(out))
+		return strings.TrimSpace(string(out))
+	}
+	sql(`CREATE TABLE books (id serial PRIMARY KEY); CREATE TABLE pages ("Book ID" int REFERENCES books); CREATE TABLE migrations AS SELECT 1`)
+	file := tempFile(t, "library.yaml", library)
+	load := func(flags string) string {
+		return pdrun(t, "", append([]string{"run", file, "--out", cluster.DSN}, strings.Fields(flags)...)...).stderr
+	}
+	assert.Contains(t, load("--tables pages"), `violates foreign key constraint "pages_Book ID_fkey"`)
+	assert.Contains(t, load("--shard 1/2"), "loaded 20 rows")
+	assert.Contains(t, load("--shard 0/2"), "give each shard --append")
+	assert.Contains(t, load("--shard 0/2 --append"), "loaded 20 rows")
+	assert.Contains(t, load("--tables pages --truncate"), "loaded 30 rows")
+	assert.Equal(t, "30|10|11|1", sql(`SELECT count(*), count(DISTINCT "Book ID"), nextval('books_id_seq'), (TABLE migrations) FROM pages`))
+}
