@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
@@ -23,6 +24,12 @@ type argument struct {
 func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed bool) {
 	if x.Text == "if" {
 		return valid(c.conditional(e, x)), true
+	}
+	if t, field := c.field(x.Text); t != nil {
+		return valid(c.fieldCall(e, x, t, field)), false
+	}
+	if over := c.spanned(e, x); over != nil {
+		return valid(c.aggregate(e, x, over)), false
 	}
 	decl := c.Funcs[x.Text]
 	if decl == nil || e.unit == c.standard {
@@ -57,6 +64,10 @@ func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed boo
 		return c.expandStandard(e, x, m), true
 	}
 	if c.failedAt(x.Pos) {
+		return nil, false
+	}
+	if name, _, dotted := strings.Cut(x.Text, "__"); dotted && len(c.tables) > 0 {
+		c.fail(x.Errorf("unknown table: '%s'", name).WithHint(diag.Suggest(name, slices.Sorted(maps.Keys(c.tables)))))
 		return nil, false
 	}
 	known := slices.Concat(library.Names(), slices.Sorted(maps.Keys(e.unit.modules)),

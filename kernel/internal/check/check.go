@@ -8,6 +8,8 @@
 // After an error an expression gives the zero Ref, which those around it pass on in silence. So checking goes on, and
 // each fault is reported once.
 //
+// A table's columns are checked once (tables.go), and copied for each other row that is read.
+//
 // A traversal's body, and an expression that a comprehension or a tile evaluates for each tuple, is a graph of its own
 // (nested.go). Its checker shares the session's errors and limits, and captures the wires that it reads from its parent.
 package check
@@ -84,6 +86,9 @@ type Config struct {
 	Numerals map[string]value.Type
 	// Controls is as in a stanza.
 	Controls []stanza.Control
+	// Tables are those of the outer scopes. Table is as in a stanza.
+	Tables []*graph.Table
+	Table  string
 	// TileDelims and TileSigil, where set, replace the defaults of the tiles that name none of their own.
 	TileDelims [2]string
 	TileSigil  string
@@ -120,6 +125,8 @@ type checker struct {
 	// copies are the inlined nodes by their originals, and privates the captures.
 	copies   map[*graph.Node]*graph.Node
 	privates []*graph.Node
+	// rows are those of tables that the graph reads.
+	rows map[rowOf]*row
 	// inPart says that wire is the label of a stanza's part.
 	inPart bool
 	// bound is the expression of the binding whose check began last.
@@ -177,6 +184,10 @@ func (c *checker) inferredInputs() *syntax.Input {
 }
 
 func (c *checker) program(stmts []syntax.Stmt) {
+	if c.Table != "" {
+		c.tableProgram()
+		return
+	}
 	c.top.pragmas = c.pragmasOf(stmts, pragmas{values: c.Strict, names: c.Strict})
 	for _, name := range slices.Sorted(maps.Keys(c.Consts)) {
 		c.define(c.top, syntax.Name{Text: name}, graph.ConstWire, c.literal(c.Consts[name]))
@@ -198,6 +209,7 @@ func (c *checker) statements(stmts []syntax.Stmt) {
 		c.coordinate(c.declare(c.top, syntax.Name{Text: "cycle"}, graph.CoordinateWire, nil), value.U64)
 	}
 	c.declareRow(stmts)
+	tables := c.declareTables(stmts)
 	assignable := c.assignable()
 	for _, d := range c.top.order {
 		c.resolve(d, d.Pos)
@@ -205,7 +217,8 @@ func (c *checker) statements(stmts []syntax.Stmt) {
 	for _, element := range c.elements { // An outer element may be asked for as a column.
 		c.name(c.top, &syntax.Name{Text: element.Name})
 	}
-	results := c.parts(stmts)
+	results := c.finishTables(tables)
+	results = append(results, c.parts(stmts)...)
 	for _, check := range c.writes {
 		check()
 	}

@@ -25,6 +25,10 @@ type env struct {
 	// module and caller are set in an expansion.
 	module *syntax.Module
 	caller *env
+	// table is set in a table's bindings, and inRows then lists the tables that have one row in view: the table, its
+	// ancestors, and those that an aggregate around goes over.
+	table  *table
+	inRows []*graph.Table
 }
 
 func newEnv(u *unit) *env { return &env{unit: u, names: map[string]*declaration{}} }
@@ -51,6 +55,14 @@ type declaration struct {
 	producer         *comprehension.Plan
 }
 
+// wireName is what messages call the declaration.
+func (d *declaration) wireName() string {
+	if d.env.table != nil {
+		return d.env.table.Name + "." + d.Text
+	}
+	return d.Text
+}
+
 func (c *checker) declare(e *env, name syntax.Name, role graph.Role, build func() graph.Ref) *declaration {
 	d := &declaration{Name: name, env: e, owner: c, role: role, build: build}
 	if first := e.names[name.Text]; first != nil {
@@ -75,11 +87,11 @@ func (c *checker) define(e *env, name syntax.Name, role graph.Role, ref graph.Re
 func (c *checker) resolve(d *declaration, use diag.Pos) graph.Ref {
 	switch d.state {
 	case resolving:
-		return c.fail(use.Errorf("cycle detected: '%s' depends on itself", d.Text))
+		return c.fail(use.Errorf("cycle detected: '%s' depends on itself", d.wireName()))
 	case pending:
 		wire, volatile := c.wire, c.volatile
-		if d.env == c.top {
-			c.wire, c.volatile = d.Text, false
+		if d.env == c.top || d.env.table != nil {
+			c.wire, c.volatile = d.wireName(), false
 		}
 		d.state = resolving
 		d.ref = d.build()
@@ -94,6 +106,8 @@ func (c *checker) name(e *env, n *syntax.Name) operand {
 	e = e.holding(n.Text)
 	d := e.names[n.Text]
 	switch {
+	case e.table != nil:
+		return c.nameInTable(e, n)
 	case d == nil:
 		return operand{ref: c.free(e, n)}
 	case e.lexical != nil && d.state == resolving:
@@ -125,8 +139,11 @@ func (c *checker) free(e *env, n *syntax.Name) graph.Ref {
 			return c.define(e, *n, graph.OuterWire, ref).ref
 		}
 	}
-	if ordinal := n.Text + "__ordinal"; c.binds(e, ordinal) { // A bare cursor is its ordinal.
+	if ordinal := n.Text + "__ordinal"; c.bindsWire(e, ordinal) { // A bare cursor is its ordinal.
 		return c.name(e, &syntax.Name{Pos: n.Pos, Text: ordinal}).ref
+	}
+	if t, field := c.field(n.Text); t != nil {
+		return c.fieldName(e, n, t, field)
 	}
 	if n.Text == "true" || n.Text == "false" {
 		return c.literal(value.OfBool(n.Text == "true"))
@@ -152,11 +169,19 @@ func (c *checker) failedAt(at diag.Pos) bool {
 
 // binds reports whether a name would resolve without becoming a coordinate.
 func (c *checker) binds(e *env, name string) bool {
+	t, _ := c.field(name)
+	return t != nil || c.bindsWire(e, name)
+}
+
+// bindsWire is binds for all but the fields of tables.
+func (c *checker) bindsWire(e *env, name string) bool {
 	switch e = e.holding(name); {
+	case e.table != nil:
+		return e.names[name] != nil || c.bindsWire(c.top, name)
 	case e.names[name] != nil || e != c.top:
 		return e.names[name] != nil
 	case c.parent != nil:
-		return c.parent.binds(c.around, name)
+		return c.parent.bindsWire(c.around, name)
 	}
 	_, _, ok := c.outer(name)
 	if !ok && c.Resolve != nil {
@@ -175,7 +200,9 @@ func (e *env) holding(name string) *env {
 
 // declaration finds the statement that declares a name, in this graph or in one around it.
 func (c *checker) declaration(e *env, name string) *declaration {
-	e = e.holding(name)
+	if e = e.holding(name); e.table != nil && e.names[name] == nil {
+		e = c.top
+	}
 	if d := e.names[name]; e != c.top || c.parent == nil || d != nil && d.role != graph.OuterWire {
 		return d
 	}
@@ -187,6 +214,8 @@ func (c *checker) visible(e *env) []string {
 	switch {
 	case e.lexical != nil:
 		return append(names, c.visible(e.lexical)...)
+	case e.table != nil:
+		return append(names, c.visible(c.top)...)
 	case e == c.top && c.parent != nil:
 		return append(names, c.parent.visible(c.around)...)
 	case e == c.top && c.Outer != nil:

@@ -36,9 +36,12 @@ type session struct {
 	// nulls marks the literals that were written as null, and draws says that rand has been called.
 	nulls map[*graph.Node]bool
 	draws bool
+	// tables are all that the program can name, and tableSources the names by which nested graphs capture what those read.
+	tables       map[string]*table
+	tableSources map[graph.Ref]string
 
-	errs, warnings                 []*diag.Error
-	exprs, depth, folded, expanded int
+	errs, warnings                         []*diag.Error
+	exprs, depth, folded, expanded, copied int
 }
 
 func newSession(config Config) *session {
@@ -46,7 +49,7 @@ func newSession(config Config) *session {
 		Config: config, signatures: map[string]fn.Signature{}, listings: map[string][]string{},
 		files: map[string]*libraryFile{}, declaredVolatile: map[*graph.Node]bool{}, inverted: map[*graph.Node]bool{},
 		twins: map[*graph.Node]twin{},
-		nulls: map[*graph.Node]bool{},
+		nulls: map[*graph.Node]bool{}, tables: map[string]*table{}, tableSources: map[graph.Ref]string{},
 	}
 }
 

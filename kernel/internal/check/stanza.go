@@ -65,16 +65,14 @@ func (c *checker) copyNode(from *graph.Node) *graph.Node {
 	case from.Private:
 		return c.capture(from)
 	case from.Export != "":
-		return c.graph.Add(&graph.Node{
+		n := c.graph.Add(&graph.Node{
 			Kind: graph.Outer, Types: from.Types, Wire: from.Wire, Export: from.Export, Imported: true, Pos: from.Pos,
-			Numeral: numeralOf(from.Result()),
+			Numeral: numeralOf(from.Result()), Truth: from.Truth,
 		})
+		n.Nullable = from.Nullable
+		return n
 	}
-	n := &graph.Node{
-		Kind: from.Kind, Types: from.Types, Wire: from.Wire, Pos: from.Pos, Values: from.Values,
-		Decl: from.Decl, Call: from.Call, Body: from.Body, Traits: from.Traits, Fused: from.Fused, Numeral: from.Numeral,
-		Digits: from.Digits, FoldedFrom: from.FoldedFrom,
-	}
+	n := graph.Like(from)
 	for _, a := range from.Args {
 		n.Args = append(n.Args, c.copyCone(a))
 	}

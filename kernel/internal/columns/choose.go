@@ -59,7 +59,7 @@ func (s *step) chooseOfTwo() bool {
 	yes, no, absent := s.armFor(value.OfU64(1)), s.armFor(value.OfU64(0)), s.armFor(value.Value{})
 	conditions := selector.Words
 	switch {
-	case yes == no: // Only the selector's presence matters.
+	case yes == no && absent != fn.NoArm: // Only the selector's presence matters.
 		conditions, no = s.presence(selector), absent
 	case selector.Type != value.U64, absent != fn.NoArm && len(selector.states) > 0:
 		return false

@@ -133,7 +133,7 @@ func (s *step) runMasked() (err error) {
 	return nil
 }
 
-// runOnMasks runs a column form that deals with None itself. A row has failed if it has in any argument.
+// runOnMasks runs a column form that deals with None itself, and may give it. A row has failed if it has in any argument.
 func (s *step) runOnMasks() error {
 	for _, a := range s.args {
 		if a.show(); a.has(failed) {
@@ -142,11 +142,26 @@ func (s *step) runOnMasks() error {
 			}
 		}
 	}
+	rows := len(s.out[0].Words)
 	err := s.form(s.out, s.in)
 	for _, c := range s.in {
 		c.None = c.None[:0]
 	}
+	if err != nil && !errors.Is(err, value.ErrArenaFull) {
+		return s.runRowsAgain(rows)
+	}
+	if result := s.results[0]; err == nil && len(result.None) > 0 {
+		result.hide()
+	}
 	return err
+}
+
+// runRowsAgain is runRows after a column form has given up, and may have left its results short.
+func (s *step) runRowsAgain(rows int) error {
+	for _, c := range s.out {
+		c.Words = c.Words[:rows]
+	}
+	return s.runRows()
 }
 
 // runPresent runs the column form over stand-ins too. A row is missing in the results if it is in any argument.
@@ -175,10 +190,7 @@ func (s *step) runForm() error {
 	}
 	known, ok := errors.AsType[*fn.FailedRows](err)
 	if !ok {
-		for _, c := range s.out {
-			c.Words = c.Words[:rows]
-		}
-		return s.runRows()
+		return s.runRowsAgain(rows)
 	}
 	fresh, states := len(s.results[0].states) == 0, s.results[0].mask()
 	if fresh {

@@ -26,6 +26,10 @@ type Batch struct {
 	generation int
 	planned    bool
 	runner     *columns.Runner
+	// paths, in a batch of a per table, has a list for each coordinate, and nested then takes the place of the runner.
+	paths  [][]uint64
+	path   []uint64
+	nested *columns.Nested
 	// limit is the most rows to ask of the runner, which falls when they turn out large.
 	limit int
 	// all has the index of every column, and byRow of those that the runner cannot evaluate.
@@ -38,20 +42,27 @@ type Batch struct {
 
 // NewBatch makes a batch with a column for each of the named wires.
 func (s *State) NewBatch(names ...string) (*Batch, error) {
-	b := &Batch{state: s, limit: columns.MaxRows, unnamed: make([]*link, len(names))}
+	ports, unnamed := make([]*port, len(names)), make([]*link, len(names))
 	for i, name := range names {
-		p, err := s.program.visiblePort(s.wiring.outer, name)
-		if err == nil && p.unnamedIn != nil {
-			b.unnamed[i], err = s.linkUnnamed(p.Wire)
+		var err error
+		if ports[i], err = s.program.visiblePort(s.wiring.outer, name); err == nil && ports[i].unnamedIn != nil {
+			unnamed[i], err = s.linkUnnamed(ports[i].Wire)
 		}
 		if err != nil {
 			return nil, err
 		}
-		b.ports, b.rowColumns, b.all = append(b.ports, p), append(b.rowColumns, value.NewColumn(p.Type, 1)), append(b.all, i)
+	}
+	return s.newBatch(ports, unnamed), nil
+}
+
+func (s *State) newBatch(ports []*port, unnamed []*link) *Batch {
+	b := &Batch{state: s, limit: columns.MaxRows, ports: ports, unnamed: unnamed}
+	for i, p := range ports {
+		b.rowColumns, b.all = append(b.rowColumns, value.NewColumn(p.Type, 1)), append(b.all, i)
 	}
 	b.columns = slices.Clone(b.rowColumns)
 	b.rewire()
-	return b, nil
+	return b
 }
 
 // linkUnnamed makes the link to an outer wire that the program does not name. It has no cell if the wire is constant.
@@ -67,7 +78,7 @@ func (s *State) linkUnnamed(w Wire) (*link, error) {
 // rewire sorts the cells into those that are read once for each Fill, and the volatile ones that each row reads.
 func (b *Batch) rewire() {
 	s := b.state
-	b.generation, b.runner, b.planned = s.generation, nil, s.program.engine == Interpreter
+	b.generation, b.runner, b.nested, b.planned = s.generation, nil, nil, s.program.engine == Interpreter
 	var refs []graph.Ref
 	var links []*link
 	for i, l := range b.unnamed {
@@ -100,7 +111,12 @@ func (b *Batch) plan() {
 			b.byRow = append(b.byRow, i)
 		}
 	}
-	if len(pure) > 0 {
+	switch {
+	case len(pure) == 0:
+	case b.paths != nil:
+		b.nested = columns.NewNested(pure, s.program.graph.Coordinates[:len(b.paths)], s.wiring.late.Body)
+		b.limit = b.nested.Rows
+	default:
 		b.runner = columns.New(pure, s.wiring.late.Body)
 		b.limit = b.runner.Rows
 	}
@@ -108,6 +124,14 @@ func (b *Batch) plan() {
 
 // Fill evaluates in columns the wires that allow it, and then the others row by row.
 func (b *Batch) Fill(start uint64, rows int) (int, error) {
+	if len(b.state.program.graph.Children) > 0 {
+		return 0, errPerTable
+	}
+	return b.fill(start, rows)
+}
+
+// fill is Fill from a cycle, or from a place in the paths.
+func (b *Batch) fill(start uint64, rows int) (int, error) {
 	b.rows = 0
 	copy(b.columns, b.rowColumns)
 	if b.generation != b.state.generation {
@@ -121,7 +145,7 @@ func (b *Batch) Fill(start uint64, rows int) (int, error) {
 		return 0, err
 	}
 	set := b.all
-	if b.runner != nil && rows > 1 && b.fillColumns(start, rows) {
+	if (b.runner != nil || b.nested != nil) && rows > 1 && b.fillColumns(start, rows) {
 		set, rows = b.byRow, b.fitting(rows)
 	}
 	err := b.fillRows(set, start, rows)
@@ -130,15 +154,21 @@ func (b *Batch) Fill(start uint64, rows int) (int, error) {
 
 // fillColumns reports whether it worked. If not, going row by row finds the cycle at fault, if there is one.
 func (b *Batch) fillColumns(start uint64, rows int) bool {
-	s := b.state
-	if err := b.runner.Fill(&s.walker, start, rows); err != nil {
+	var err error
+	var column func(graph.Ref) *value.Column
+	if b.nested != nil {
+		column, err = b.nested.Column, b.runNested(start, rows)
+	} else {
+		column, err = b.runner.Column, b.runner.Fill(&b.state.walker, start, rows)
+	}
+	if err != nil {
 		if errors.Is(err, value.ErrArenaFull) {
 			b.limit = max(rows/4, 1)
 		}
 		return false
 	}
 	for i, p := range b.ports {
-		b.columns[i] = cmp.Or(b.runner.Column(p.ref), b.columns[i])
+		b.columns[i] = cmp.Or(column(p.ref), b.columns[i])
 	}
 	return true
 }
@@ -159,7 +189,7 @@ func (b *Batch) fitting(rows int) int {
 func (b *Batch) fillRows(set []int, start uint64, rows int) error {
 	if len(set) == 0 {
 		if b.rows = rows; rows > 0 { // The state ends where going row by row would leave it.
-			b.state.SetCycle(start + uint64(rows-1))
+			b.moveTo(start + uint64(rows-1))
 		}
 		return nil
 	}
@@ -168,7 +198,7 @@ func (b *Batch) fillRows(set []int, start uint64, rows int) error {
 	}
 	s := b.state
 	for size := 0; b.rows < rows && size < maxBatch; b.rows++ {
-		s.SetCycle(start + uint64(b.rows))
+		b.moveTo(start + uint64(b.rows))
 		if err := s.read(b.eachRow); err != nil {
 			return err
 		}
@@ -177,8 +207,8 @@ func (b *Batch) fillRows(set []int, start uint64, rows int) error {
 			if l := b.unnamed[i]; l != nil {
 				v = l.value
 			} else {
-				if err := s.eval(b.ports[i].ref); err != nil {
-					return err
+				if err := s.walker.Eval(b.ports[i].ref.Node); err != nil {
+					return b.atRow(start+uint64(b.rows), err)
 				}
 				v = s.walker.Get(b.ports[i].slot)
 			}
@@ -187,6 +217,14 @@ func (b *Batch) fillRows(set []int, start uint64, rows int) error {
 		}
 	}
 	return nil
+}
+
+func (b *Batch) moveTo(row uint64) {
+	if b.paths == nil {
+		b.state.SetCycle(row)
+	} else {
+		b.state.SetInputs(b.pathOf(row)...)
+	}
 }
 
 // Len is the number of rows that the last Fill gave.

@@ -25,6 +25,10 @@ func (c *Config) Compile(src string) (*Program, error) {
 		more, moreErrs := syntax.ParsePart(document, part)
 		stmts, errs = append(stmts, more...), append(errs, moreErrs...)
 	}
+	for _, t := range c.Workload.Tables {
+		table, moreErrs := syntax.ParseTable(document, t)
+		stmts, errs = append(stmts, table), append(errs, moreErrs...)
+	}
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
@@ -51,8 +55,11 @@ func (c *Config) Eval(expr string) (value.Value, error) {
 }
 
 func (c *Config) compile(stmts []syntax.Stmt) (*Program, error) {
-	if c.Scopes != nil {
+	if c.Table, c.Tables = c.Workload.Table, nil; c.Scopes != nil {
 		c.Outer = outerTypes{c.Scopes}
+		for _, p := range c.Scopes.Programs() {
+			c.Tables = append(c.Tables, p.graph.Tables...)
+		}
 		if around := c.Scopes.Programs(); c.Workload.InheritsWrites && len(around) > 0 {
 			c.WritesOf = around[0].graph
 		}

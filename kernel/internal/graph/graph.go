@@ -211,8 +211,13 @@ type Graph struct {
 	Kept []Ref
 	// Cursors names the cursors.
 	Cursors []string
-	// Cycles, if set, is the length of an activation.
+	// Cycles, if set, is the length of an activation, or of a table.
 	Cycles Ref
+	// Tables are those that the program declares.
+	Tables []*Table
+	// Children has, in the program of a per table, the number of values that each coordinate after the first takes for
+	// those before it.
+	Children []Ref
 	// Columns are the names that a row shows by default.
 	Columns []string
 	// Slots is the size of a frame. It is set by Seal.

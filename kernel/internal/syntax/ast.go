@@ -14,7 +14,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// Stmt is a statement: *Input, *Extern, *Binding, *Unpack, *Module, *Pragma, *Traversal, *Cursor or *Tile.
+// Stmt is a statement: *Input, *Extern, *Binding, *Unpack, *Module, *Pragma, *Traversal, *Cursor, *Tile or *Table.
 type Stmt interface{ stmt() }
 
 // Expr is an expression: *Literal, *Interpolation, *Name, *Call, *Unary, *Binary, *Cast or *List.

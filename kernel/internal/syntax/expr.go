@@ -94,15 +94,15 @@ func (p *parser) items() (items []Expr) {
 
 func (p *parser) nameOrCall() Expr {
 	n := p.name()
-	if p.tok.is("(") && !p.atUnpack() {
-		return &Call{Name: n, Args: p.args()}
-	}
 	if p.tok.is(".") {
 		path := []string{n.Text}
 		for p.accept(".") {
 			path = append(path, p.name().Text)
 		}
 		n.Text = strings.Join(path, "__")
+	}
+	if p.tok.is("(") && !p.atUnpack() {
+		return &Call{Name: n, Args: p.args()}
 	}
 	return &n
 }

@@ -10,20 +10,26 @@ func All[T Expr](x Expr) []T {
 		if x, ok := queue[0].(T); ok {
 			found = append(found, x)
 		}
-		switch x := queue[0].(type) {
-		case *Interpolation:
-			queue = append(queue, x.Holes...)
-		case *Call:
-			for _, a := range x.Args {
-				queue = append(queue, a.Value)
-			}
-		case *Unary:
-			queue = append(queue, x.Operand)
-		case *Binary:
-			queue = append(queue, x.Left, x.Right)
-		case *Cast:
-			queue = append(queue, x.Operand)
-		}
+		queue = AppendOperands(queue, queue[0])
 	}
 	return found
+}
+
+// AppendOperands appends the expressions that x is directly made of.
+func AppendOperands(dst []Expr, x Expr) []Expr {
+	switch x := x.(type) {
+	case *Interpolation:
+		dst = append(dst, x.Holes...)
+	case *Call:
+		for _, a := range x.Args {
+			dst = append(dst, a.Value)
+		}
+	case *Unary:
+		dst = append(dst, x.Operand)
+	case *Binary:
+		dst = append(dst, x.Left, x.Right)
+	case *Cast:
+		dst = append(dst, x.Operand)
+	}
+	return dst
 }
