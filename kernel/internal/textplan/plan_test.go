@@ -145,7 +145,7 @@ func randomType(r *rand.Rand) value.Type {
 
 func randomColumn(r *rand.Rand, rows int, withNone bool) *value.Column {
 	t := pick(r, value.U64, value.U64, value.I64, value.F64, value.Str, value.Str, value.Str, value.JSON, value.Bool,
-		value.Bytes, value.Dyn, pick(r, value.Decimal(15, 2), value.Decimal(18, r.IntN(19))), randomType(r), randomType(r))
+		value.Bytes, value.Dyn, value.Decimal(18, pick(r, 0, 2, 18, r.IntN(19))), randomType(r), randomType(r))
 	col, next := value.NewColumn(t, rows), source(r, t)
 	withNone = withNone && r.IntN(5) == 0
 	draw := func() value.Value {
