@@ -1,4 +1,4 @@
-package columns
+package columns_test
 
 import (
 	"testing"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/check"
 	"github.com/pdrun/pdrun/kernel/internal/closure"
+	"github.com/pdrun/pdrun/kernel/internal/columns"
 	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
@@ -32,7 +33,7 @@ func TestNoneAndFailuresInAnArmStayInColumns(t *testing.T) {
 		g := checked.Graph
 		g.Seal()
 		result, walker := g.Wires[len(g.Wires)-1].Ref, closure.Lower(g).NewWalker()
-		runner := New([]graph.Ref{result}, func(n *graph.Node) fn.Body { return n.Body })
+		runner := columns.New([]graph.Ref{result}, func(n *graph.Node) fn.Body { return n.Body })
 		for range 2 {
 			require.NoError(t, runner.Fill(&walker, 0, len(want)), expr)
 			for i, text := range want {
