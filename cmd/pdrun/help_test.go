@@ -35,7 +35,7 @@ func TestHelpTopicsHaveWorkingExamples(t *testing.T) {
 	for _, topic := range []string{"workloads", "language"} {
 		assert.Contains(t, pdrun(t, "", "--help").stdout, "pdrun "+topic)
 		files := helpExamples(pdrun(t, "", "help", topic).stdout)
-		require.Len(t, files, 3, topic)
+		require.Len(t, files, map[string]int{"workloads": 4, "language": 3}[topic], topic)
 		for name, text := range files {
 			require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
 		}

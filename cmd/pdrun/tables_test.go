@@ -3,7 +3,7 @@ package main
 import (
 	"encoding/csv"
 	"fmt"
-	"os"
+	"net/http/httptest"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -29,29 +29,17 @@ tables:
   unused: {rows: 0}
 `
 
-func mustRun(t *testing.T, args ...string) result {
+func ranWell(t *testing.T, args ...string) result {
 	t.Helper()
 	r := pdrun(t, "", append([]string{"run"}, args...)...)
 	require.Zero(t, r.status, r.stderr)
 	return r
 }
 
-// filesIn gives the contents of each file in a folder, by its name.
-func filesIn(t *testing.T, dir string) map[string]string {
-	t.Helper()
-	entries, err := os.ReadDir(dir)
-	require.NoError(t, err)
-	files := map[string]string{}
-	for _, e := range entries {
-		files[e.Name()] = contents(t, filepath.Join(dir, e.Name()))
-	}
-	return files
-}
-
 func writtenTables(t *testing.T, file string, args ...string) map[string]string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "new", "data")
-	mustRun(t, append([]string{file, "--out", dir}, args...)...)
+	ranWell(t, append([]string{file, "--out", dir}, args...)...)
 	return filesIn(t, dir)
 }
 
@@ -88,10 +76,10 @@ func TestTablesHaveTheirOwnNames(t *testing.T) {
 	assert.Equal(t, map[string]string{"teams.csv": "Team No,adapter\n1,10\n2,20\n", "result.csv": "team,seat\n1,0\n2,0\n2,1\n"}, writtenTables(t, file))
 	assert.Equal(t, map[string]string{"teams.sql": `INSERT INTO "audit"."team list" ("Team No", "adapter") VALUES (1, 10);` + "\n"},
 		writtenTables(t, file, "teams=1", "--emit", "sql", "--tables", "teams"))
-	assert.Equal(t, "team,seat\n1,0\n2,0\n2,1\n", mustRun(t, file, "--tables", "result").stdout)
+	assert.Equal(t, "team,seat\n1,0\n2,0\n2,1\n", ranWell(t, file, "--tables", "result").stdout)
 
 	one := filepath.Join(t.TempDir(), "seats.jsonl")
-	mustRun(t, file, "teams=1", "--tables", "result", "--out", one)
+	ranWell(t, file, "teams=1", "--tables", "result", "--out", one)
 	assert.JSONEq(t, `{"team":1,"seat":0}`, contents(t, one))
 }
 
@@ -107,7 +95,7 @@ func TestShardsOfTablesMakeTheWhole(t *testing.T) {
 	dir, whole := t.TempDir(), writtenTables(t, storeExample)
 	joined := map[string]string{}
 	for i := range 10 {
-		mustRun(t, storeExample, "--out", dir, "--shard", fmt.Sprint(i, "/10"))
+		ranWell(t, storeExample, "--out", dir, "--shard", fmt.Sprint(i, "/10"))
 		for name := range whole {
 			joined[name] += contents(t, filepath.Join(dir, fmt.Sprintf("%s-%02d-of-10.csv", strings.TrimSuffix(name, ".csv"), i)))
 		}
@@ -115,8 +103,8 @@ func TestShardsOfTablesMakeTheWhole(t *testing.T) {
 	assert.Equal(t, whole, joined)
 
 	wholeDir := t.TempDir()
-	mustRun(t, storeExample, "--out", wholeDir, "--tables", "users")
-	mustRun(t, storeExample, "--out", wholeDir, "--tables", "lines", "--shard", "0/2")
+	ranWell(t, storeExample, "--out", wholeDir, "--tables", "users")
+	ranWell(t, storeExample, "--out", wholeDir, "--tables", "lines", "--shard", "0/2")
 	for want, args := range map[string][]string{
 		"one of 10 parts, and this run writes one of 3": {dir, "--shard", "0/3"},
 		"a part of a table that this run writes whole":  {dir},
@@ -137,7 +125,7 @@ tables:
   b: {rows: "{n}", bindings: "id := a.id(cycle)"}
 `)
 	dir := t.TempDir()
-	mustRun(t, file, "--out", dir, "--tables", "a")
+	ranWell(t, file, "--out", dir, "--tables", "a")
 	before := filesIn(t, dir)
 	r := pdrun(t, "", "run", file, "n=6", "--out", dir)
 	assert.Equal(t, 1, r.status)
@@ -154,11 +142,11 @@ func TestTablesSpareWhatTheyRead(t *testing.T) {
 }
 
 func TestTablesWithoutOutArePreviewed(t *testing.T) {
-	r := mustRun(t, tempFile(t, "teams.yaml", teams), "teams=1G")
+	r := ranWell(t, tempFile(t, "teams.yaml", teams), "teams=1G")
 	assert.Equal(t, "# teams\nTeam No,adapter\n1,10\n2,20\n3,30\n\n# result\nteam,seat\n1,0\n2,0\n2,1\n3,0\n3,1\n3,2\n\n# unused\n", r.stdout)
 	assert.Contains(t, r.stderr, "add --out FOLDER")
 
-	r = mustRun(t, tempFile(t, "w.yaml", "tables:\n  a: {rows: 1, bindings: 'x := 1'}\n  b: {per: a, rows: 1T, bindings: 'x := cycle'}\n"))
+	r = ranWell(t, tempFile(t, "w.yaml", "tables:\n  a: {rows: 1, bindings: 'x := 1'}\n  b: {per: a, rows: 1T, bindings: 'x := cycle'}\n"))
 	assert.Equal(t, 5+previewLines, strings.Count(r.stdout, "\n"))
 }
 
@@ -169,10 +157,19 @@ func TestPhasesReadTables(t *testing.T) {
     ops:
       say: "{teams.id(cycle)} of {teams.rows}, {teams.id(0)}"
 `)
-	assert.Equal(t, "1 of 2, 1\n2 of 2, 1\n", mustRun(t, file).stdout)
-	assert.Empty(t, mustRun(t, file, "--out", t.TempDir()).stdout)
+	assert.Equal(t, "1 of 2, 1\n2 of 2, 1\n", ranWell(t, file).stdout)
+	assert.Empty(t, ranWell(t, file, "--out", t.TempDir()).stdout)
 	assert.Regexp(t, `teams/ \(table, rows: 2\)\n +Team No +u64`, pdrun(t, "", "check", file).stdout)
 	assert.Contains(t, pdrun(t, "", "explain", file).stdout, "result/ (table, per: teams)")
+}
+
+func TestWorkersReadTables(t *testing.T) {
+	server, worker := newTarget(t, httptest.NewServer), startWorker(t)
+	source := teams + `phases: {get: {adapter: http, cycles: "{teams.rows}", ops: {get: {uri: "/{teams.id(cycle)}/{result.rows(cycle)}"}}}}`
+	r := pdrunProcess(t, server.args(t, source, "teams=3", "--workers", worker.addr)...)
+	require.Zero(t, r.status, r.stderr)
+	assert.NotContains(t, r.stderr, "here")
+	assert.Equal(t, map[string]int{"/1/1": 1, "/2/2": 1, "/3/3": 1}, server.take())
 }
 
 func TestFlagsThatDoNotSuitTables(t *testing.T) {
