@@ -304,6 +304,40 @@ func TestTablesInTilesAndColumnsOfAnyName(t *testing.T) {
 	assert.Equal(t, record{"i": "2999"}, tables["d"][2999])
 }
 
+func TestTheFilesBindingsAreEvaluatedForTheTablesRow(t *testing.T) {
+	tables := agreed(t, "luck := rand('luck')\nchosen := a.id(luck % a.rows)\nfirst := a.id(0)",
+		relation{name: "a", rows: "1000", bindings: "id := cycle + 5"},
+		relation{name: "b", per: "a", rows: "2", bindings: "own := rand('luck')\nfiles := luck\npicked := chosen - first"})
+	for _, r := range tables["b"] {
+		luck, err := strconv.ParseUint(r["own"], 10, 64)
+		require.NoError(t, err)
+		require.Equal(t, record{"own": r["own"], "files": r["own"], "picked": strconv.FormatUint(luck%1000, 10)}, r)
+	}
+}
+
+func TestAggregatesOfEachType(t *testing.T) {
+	tables := agreed(t, "", relation{name: "a", rows: "3", bindings: `
+float := sum(b.i / 2.0)
+signed := sum(b.i as i64 - 5)
+truths := sum(b.i > 0)
+least := min(1.5 - b.i)
+day := max(("1969-12-30" as date) + b.i)
+money := sum(((b.i as i64 - 3) as decimal(4)) * 0.10)
+back := sum(if b.i < 2 { 9223372036854775807 as i64 } else { -9223372036854775807 })
+unused := if cycle > 9 { sum(b.i - 1) } else { 0 }
+share := max(b.i * 100 / sum(b.i + 1))
+skipped := sum(if b.i > 9 { cycle - 1 } else { 1 })`},
+		relation{name: "b", per: "a", rows: "cycle % 2 * 3", bindings: "i := cycle"})
+	assert.Equal(t, record{
+		"float": "1.5", "signed": "-12", "truths": "2", "least": "-0.5", "day": "1970-01-01", "money": "-0.60",
+		"back": "9223372036854775807", "unused": "0", "share": "33", "skipped": "3",
+	}, tables["a"][1])
+
+	_, err := database(t, kernel.Closure, "", relation{name: "a", rows: "1", bindings: "all := sum(b.cycle)"},
+		relation{name: "b", per: "a", rows: "1 << 60"})
+	assert.NoError(t, err, "nothing is summed before it is read")
+}
+
 func TestARowThatFailsComesAfterThoseBeforeIt(t *testing.T) {
 	users := relation{name: "users", rows: "scale + 3", bindings: "one := 1"}
 	for _, c := range []struct {
@@ -345,6 +379,7 @@ func TestFaultsInTablesArePlaced(t *testing.T) {
 		"x := bb.z(0)":                "unknown table: 'bb'",
 		"x := sum(a.cycle)":           "here 'a' is not such a table",
 		"x := sum(\"n{b.z}\")":        "'sum' cannot take str",
+		"x := sum(z * b.z)":           "did you mean 'b.z'?",
 		"x := z":                      "db.yaml:4:6: unknown wire: 'z'",
 		"x := a.cycle(10)":            "table 'a' has no row 10: it has 10",
 		"x := a.cycle(0.5)":           "type mismatch",

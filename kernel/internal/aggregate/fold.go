@@ -11,8 +11,8 @@ import (
 // Op is a way to reduce values to one. All pass over None.
 type Op uint8
 
+// The ops. Sum, Min and Max give None if there is no value.
 const (
-	// Sum, Min and Max give None if there is no value.
 	Sum Op = iota
 	Min
 	Max

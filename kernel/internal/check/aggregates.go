@@ -129,7 +129,11 @@ func (c *checker) reduce(op aggregate.Op, at diag.Pos, t *table, ref graph.Ref) 
 	if err != nil {
 		return c.fail(&diag.Error{Pos: at, Err: err})
 	}
-	return c.node(decl, at, slices.Concat([]graph.Ref{count}, x.coordinates, x.sources), nil, []value.Type{result})
+	// It is never folded, since the time of a compilation must not depend on the number of rows.
+	return c.graph.Add(&graph.Node{
+		Decl: decl, Body: decl.Body, Traits: decl.Traits, Types: []value.Type{result}, Wire: c.wire, Pos: at,
+		Args: slices.Concat([]graph.Ref{count}, x.coordinates, x.sources),
+	}).Result()
 }
 
 // extraction copies a cone into a graph of its own. The coordinates and other sources at its foot become arguments.

@@ -155,6 +155,11 @@ func (c *checker) free(e *env, n *syntax.Name) graph.Ref {
 		return c.coordinate(c.declare(e, *n, graph.CoordinateWire, nil), value.U64)
 	}
 	err := n.Errorf("%w: '%s'", ErrUnknownWire, n.Text)
+	for _, t := range slices.Backward(e.inRows) {
+		if c.tables[t.Name].wires[n.Text] != nil && t != e.table.Table {
+			return c.fail(err.WithHint("did you mean '" + t.Name + "." + n.Text + "'?"))
+		}
+	}
 	if c.failedAt(n.Pos) || len(c.errs)*len(e.names) > maxSpellings {
 		return c.fail(err)
 	}

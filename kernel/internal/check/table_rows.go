@@ -127,7 +127,8 @@ func callOf(t *table, field string, level *graph.Table) string {
 
 // fieldCall checks a field in the row that the arguments give. The rows of ancestors that e stands in may be left out.
 func (c *checker) fieldCall(e *env, x *syntax.Call, t *table, field string) graph.Ref {
-	lineage, ref := t.Lineage(), graph.Ref{}
+	var ref graph.Ref
+	lineage := t.Lineage()
 	if field == rowsName && len(x.Args) < len(lineage) {
 		lineage, ref = lineage[:len(lineage)-1], t.count(x.Pos)
 	} else if ref = c.wireOf(t, field, x.Pos); !ref.OK() {
