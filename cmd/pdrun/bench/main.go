@@ -16,7 +16,7 @@ import (
 func groups() []group {
 	return []group{
 		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), nullRows(), tileRows(), loadRows(), httpRows(), shapingRows(), postgresRows(),
-		startupRows(), fiberRows(), memoryRows(), parquetRows(), metricsRows(), scopeRows(), compileRows(), workerRows(),
+		startupRows(), fiberRows(), memoryRows(), parquetRows(), metricsRows(), scopeRows(), compileRows(), workerRows(), tpchRows(),
 	}
 }
 
