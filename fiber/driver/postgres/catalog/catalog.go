@@ -102,7 +102,7 @@ var typesQuery string
 // Read gives the tables outside the system's schemas and extensions, by schema and name.
 func Read(ctx context.Context, conn *pgconn.PgConn) ([]*Table, error) {
 	// Both queries go in one message, so that the settings last for them alone.
-	results, err := conn.Exec(ctx, "SET LOCAL jit = off; SET LOCAL datestyle = ISO; SET LOCAL timezone = UTC; "+
+	results, err := conn.Exec(ctx, "SET LOCAL jit = off; SET LOCAL datestyle = ISO; SET LOCAL intervalstyle = postgres; SET LOCAL timezone = UTC; "+
 		"SET LOCAL standard_conforming_strings = on;\n"+tablesQuery+";\n"+typesQuery).ReadAll()
 	if err != nil {
 		return nil, fmt.Errorf("reading the catalog: %w", err)

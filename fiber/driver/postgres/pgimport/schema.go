@@ -1,0 +1,252 @@
+package pgimport
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
+	"github.com/pdrun/pdrun/fiber/driver/postgres/pgimport/internal/sqlexpr"
+)
+
+type schema struct {
+	tables []*table
+	rows   int64
+	// retreats counts the changes of mind that call for a new plan.
+	retreats int
+}
+
+// table holds what is known of a table for good. What each plan decides anew is in its tablePlan.
+type table struct {
+	*catalog.Table
+	name    string
+	columns []*column
+	byName  map[string]*column
+	rules   []rule
+	keys    []key
+	foreign []*foreignKey
+	// refused says why the table gets no rows.
+	refused string
+	// attempts counts, by a condition's SQL, the ways of meeting it that the server has rejected.
+	attempts map[string]int
+	// guarded says that a trigger may refuse a row by what it looks up, and triggered that one inserts into this table.
+	guarded, triggered bool
+	tablePlan
+}
+
+type tablePlan struct {
+	shape
+	links []*link
+	// limits are products of sizes, of which the number of rows may pass none.
+	limits [][]*counter
+	rows   int64
+}
+
+// rule is a condition that must not be false. Its reason explains an empty table, or a column that is always null.
+type rule struct {
+	condition *sqlexpr.Expr
+	reason    string
+}
+
+type column struct {
+	catalog.Column
+	table *table
+	index int
+	wire  string
+	// words is the name in lower case, with _ between its words.
+	words string
+	kind
+	foreign, referenced, keyed bool
+	// watched says that a trigger which can refuse rows mentions the column.
+	watched bool
+	note    string
+	columnPlan
+}
+
+type columnPlan struct {
+	counter
+	// link and target say where a column of a foreign key gets its value, and same that it repeats a column of its own row.
+	link         *link
+	target, same *column
+	window
+	// common asks for the values that the columns of other tables have in the same row, and rising for values that rise.
+	common, rising bool
+	generator      generator
+	code           string
+}
+
+type foreignKey struct {
+	catalog.ForeignKey
+	parent           *table
+	columns, targets []*column
+}
+
+func (c *column) domain() *domain { return &c.table.domains[c.index] }
+
+func newSchema(listed []*catalog.Table, rows int64) *schema {
+	s, byOID, names := &schema{rows: rows}, map[uint32]*table{}, map[string]bool{}
+	shared := map[string]int{}
+	for _, t := range listed {
+		shared[strings.ToLower(t.Name)]++
+	}
+	for _, listed := range listed {
+		t := &table{Table: listed, name: listed.Name, byName: map[string]*column{}, attempts: map[string]int{}}
+		if shared[strings.ToLower(t.Name)] > 1 && t.Schema != "public" {
+			t.name = t.Schema + "_" + t.Name
+		}
+		t.name = identifier(t.name, names)
+		s.tables, byOID[t.OID] = append(s.tables, t), t
+	}
+	for _, t := range s.tables {
+		for i, listed := range t.Columns {
+			c := &column{Column: listed, table: t, index: i, words: wordsOf(listed.Name), kind: kindOf(listed.Type)}
+			t.columns, t.byName[c.Name] = append(t.columns, c), c
+		}
+	}
+	for _, t := range s.tables {
+		t.readForeignKeys(byOID)
+		t.readKeys()
+		t.readChecks()
+		t.readPartitions()
+		t.nameWires()
+		if !t.Writable {
+			t.refused = "this user may not copy rows into it"
+		}
+	}
+	s.readTriggers()
+	return s
+}
+
+var (
+	notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
+	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	reserved  = strings.Fields("as const cursor cycle else extern false for if in input null pragma rows seed shared tile true volatile")
+)
+
+func wordsOf(name string) string {
+	return strings.ToLower(notInName.ReplaceAllString(wordStart.ReplaceAllString(name, "${1}_$2"), "_"))
+}
+
+// identifier makes a Polydat name that is not yet taken in any letter case, and takes it.
+func identifier(name string, taken map[string]bool) string {
+	name = strings.Trim(notInName.ReplaceAllString(name, "_"), "_")
+	if name == "" || name[0] <= '9' {
+		name = "n" + name
+	}
+	free := name
+	for n := 1; taken[strings.ToLower(free)] || slices.Contains(reserved, free); n++ {
+		if free = name + "_"; n > 1 {
+			free += strconv.Itoa(n)
+		}
+	}
+	taken[strings.ToLower(free)] = true
+	return free
+}
+
+// nameWires keeps each wire from hiding a table that the bindings read.
+func (t *table) nameWires() {
+	taken := map[string]bool{}
+	for _, f := range t.foreign {
+		taken[strings.ToLower(f.parent.name)] = true
+	}
+	for _, c := range t.columns {
+		c.wire = identifier(c.Name, taken)
+	}
+}
+
+// parse reads SQL about the table's row, in which a generated column stands for its formula.
+func (t *table) parse(sql string) *sqlexpr.Expr { return sqlexpr.Parse(sqlexpr.Tokens(sql), t.resolve) }
+
+func (t *table) resolve(name string) *sqlexpr.Expr {
+	switch c := t.byName[name]; {
+	case c == nil:
+		return nil
+	case c.Generated:
+		return sqlexpr.Parse(sqlexpr.Tokens(c.Default), func(name string) *sqlexpr.Expr {
+			if c := t.byName[name]; c != nil && !c.Generated {
+				return sqlexpr.Named(name)
+			}
+			return nil
+		})
+	}
+	return sqlexpr.Named(name)
+}
+
+func (t *table) named(names []string) []*column {
+	columns := make([]*column, len(names))
+	for i, name := range names {
+		columns[i] = t.byName[name]
+	}
+	return columns
+}
+
+func (t *table) require(condition *sqlexpr.Expr, format string, args ...any) {
+	t.rules = append(t.rules, rule{condition, fmt.Sprintf(format, args...)})
+}
+
+func (t *table) readForeignKeys(byOID map[uint32]*table) {
+	for _, listed := range t.ForeignKeys {
+		f := &foreignKey{ForeignKey: listed, parent: byOID[listed.Table], columns: t.named(listed.Columns)}
+		if f.parent == nil {
+			t.require(nullTests(sqlexpr.Or, f.columns), "%s refers to a table of an extension", f.Name)
+			continue
+		}
+		f.targets = f.parent.named(listed.Targets)
+		if slices.ContainsFunc(t.foreign, func(g *foreignKey) bool {
+			return slices.Equal(f.columns, g.columns) && slices.Equal(f.targets, g.targets) && f.Partition == g.Partition
+		}) {
+			continue // Partitions repeat their keys.
+		}
+		if f.MatchFull && len(f.columns) > 1 {
+			full := sqlexpr.Test(sqlexpr.Not, nullTests(sqlexpr.Or, f.columns))
+			t.require(sqlexpr.Join(sqlexpr.Or, full, nullTests(sqlexpr.And, f.columns)), "%s needs all of its columns, or none", f.Name)
+		}
+		if slices.ContainsFunc(slices.Concat(f.columns, f.targets), func(c *column) bool { return c.Generated }) {
+			t.require(nullTests(sqlexpr.Or, f.columns), "%s has a generated column", f.Name)
+			continue
+		}
+		if f.Partition != "" {
+			f.parent.require(f.parent.parse(f.Partition), "its rows cannot all lie in the partition that %s refers to", f.Name)
+		}
+		for i, c := range f.columns {
+			c.foreign, f.targets[i].referenced = true, true
+		}
+		t.foreign = append(t.foreign, f)
+	}
+}
+
+// nullTests is the condition that any of the columns is null, or that all are.
+func nullTests(join sqlexpr.Kind, columns []*column) *sqlexpr.Expr {
+	tests := make([]*sqlexpr.Expr, len(columns))
+	for i, c := range columns {
+		tests[i] = sqlexpr.Test(sqlexpr.IsNull, c.table.resolve(c.Name))
+	}
+	return sqlexpr.Join(join, tests...)
+}
+
+func (t *table) readChecks() {
+	for _, c := range t.columns {
+		for _, check := range c.Type.Checks {
+			t.require(parseDomainCheck(check, t.resolve(c.Name)), "found no values of %s that pass the check %s", c.Name, check.Name)
+		}
+		if c.Generated && c.NotNull {
+			for _, input := range t.named(t.resolve(c.Name).Columns()) {
+				input.referenced = true
+			}
+		}
+	}
+	for _, check := range t.Checks {
+		t.require(t.parse(check.SQL), "found no values that pass the check %s", check.Name)
+	}
+}
+
+func parseDomainCheck(check catalog.Check, value *sqlexpr.Expr) *sqlexpr.Expr {
+	return sqlexpr.Parse(sqlexpr.Tokens(check.SQL), func(name string) *sqlexpr.Expr {
+		if name == "value" {
+			return value
+		}
+		return nil
+	})
+}

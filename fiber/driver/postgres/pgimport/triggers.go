@@ -1,0 +1,155 @@
+package pgimport
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pdrun/pdrun/fiber/driver/postgres/pgimport/internal/sqlexpr"
+	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
+)
+
+// readTriggers finds in each trigger's PL/pgSQL the conditions under which it raises an error, which become rules, and the
+// tables into which it inserts.
+func (s *schema) readTriggers() {
+	byName := map[string][]*table{}
+	for _, t := range s.tables {
+		byName[t.Name] = append(byName[t.Name], t)
+	}
+	for _, t := range s.tables {
+		for _, trigger := range t.Triggers {
+			tokens := sqlexpr.Tokens(trigger.Source)
+			raises := false
+			t.walk(tokens, func(at int, path *sqlexpr.Expr) {
+				if sqlexpr.Is(tokens[at], "raise") {
+					raises = true
+					t.require(sqlexpr.Test(sqlexpr.Not, sqlexpr.Test(sqlexpr.IsTrue, path)), "its trigger %s may refuse the rows", trigger.Name)
+					return
+				}
+				for at += 2; at+2 < len(tokens) && sqlexpr.Is(tokens[at+1], "."); {
+					at += 2
+				}
+				for _, target := range byName[tokens[at].Value] {
+					target.insertedBy(t, trigger.Name)
+				}
+			})
+			if raises {
+				t.watch(tokens, byName)
+			}
+		}
+	}
+}
+
+// walk calls visit at each RAISE of an error and each INSERT, with the condition under which an insert's trigger gets there.
+func (t *table) walk(tokens []sqllex.Token, visit func(at int, path *sqlexpr.Expr)) {
+	// A block is an open IF: passed is the condition of getting to its latest test, and returned holds that the branches
+	// which have returned were not taken.
+	type block struct{ passed, test, returned *sqlexpr.Expr }
+	always := sqlexpr.Join(sqlexpr.And)
+	not := func(e *sqlexpr.Expr) *sqlexpr.Expr { return sqlexpr.Test(sqlexpr.Not, sqlexpr.Test(sqlexpr.IsTrue, e)) }
+	blocks, cases := []block{{always, always, always}}, 0
+	path := func() *sqlexpr.Expr {
+		path := always
+		for _, b := range blocks {
+			path = sqlexpr.Join(sqlexpr.And, path, b.passed, b.test, b.returned)
+		}
+		return path
+	}
+	for i := 0; i+2 < len(tokens); i++ {
+		token, top := tokens[i], &blocks[len(blocks)-1]
+		switch {
+		case sqlexpr.Is(token, "end") && sqlexpr.Is(tokens[i+1], "if"):
+			i, blocks = i+1, blocks[:max(1, len(blocks)-1)]
+		case sqlexpr.Is(token, "case"):
+			cases++
+		case sqlexpr.Is(token, "end") && cases > 0:
+			if cases--; sqlexpr.Is(tokens[i+1], "case") {
+				i++
+			}
+		case sqlexpr.Is(token, "if", "elsif", "elseif") && i > 0 && sqlexpr.Is(tokens[i-1], ";", "begin", "then", "else", "loop"):
+			length := slices.IndexFunc(tokens[i:], func(t sqllex.Token) bool { return sqlexpr.Is(t, "then") })
+			if length < 0 {
+				return
+			}
+			test := sqlexpr.Test(sqlexpr.IsTrue, sqlexpr.Parse(tokens[i+1:i+length], t.resolveInTrigger))
+			if i += length; sqlexpr.Is(token, "if") {
+				blocks = append(blocks, block{always, test, always})
+			} else {
+				*top = block{sqlexpr.Join(sqlexpr.And, top.passed, not(top.test)), test, always}
+			}
+		case sqlexpr.Is(token, "else") && cases == 0:
+			*top = block{sqlexpr.Join(sqlexpr.And, top.passed, not(top.test)), always, always}
+		case sqlexpr.Is(token, "return") && len(blocks) > 1:
+			outer := &blocks[len(blocks)-2]
+			outer.returned = sqlexpr.Join(sqlexpr.And, outer.returned, not(sqlexpr.Join(sqlexpr.And, top.passed, top.test)))
+		case sqlexpr.Is(token, "exception") && sqlexpr.Is(tokens[i+1], "when"):
+			return // A handler raises only what has already gone wrong.
+		case sqlexpr.Is(token, "raise") && !sqlexpr.Is(tokens[i+1], "debug", "log", "info", "notice", "warning"),
+			sqlexpr.Is(token, "insert") && sqlexpr.Is(tokens[i+1], "into"):
+			// An ELSE of a CASE is not followed, and is taken to be for what does not happen.
+			if cases == 0 || sqlexpr.Is(token, "insert") {
+				visit(i, path())
+			}
+		}
+	}
+}
+
+func (t *table) resolveInTrigger(name string) *sqlexpr.Expr {
+	if field, ok := strings.CutPrefix(name, "new."); ok {
+		return t.resolve(field)
+	} else if strings.HasPrefix(name, "old.") {
+		return &sqlexpr.Expr{Kind: sqlexpr.Null, SQL: "NULL"}
+	} else if value, ok := map[string]string{"tg_op": "INSERT", "tg_table_name": t.Name, "tg_level": "ROW"}[name]; ok {
+		return sqlexpr.Value(value)
+	}
+	return nil
+}
+
+// lookUpPasses judges a trigger's condition on what it has looked up. Rows that count through the tables they refer to
+// pass no limit, meet no conflict, and agree with those tables. Any other demand is taken to fail.
+func (s *solver) lookUpPasses(g goal) bool {
+	switch {
+	case g.Kind == sqlexpr.IsNull: // A search for a conflict finds nothing, and a reference finds its row.
+		name := g.Args[0].Text
+		conflict := slices.ContainsFunc([]string{"conflict", "exist", "dup", "overlap"}, func(word string) bool { return strings.Contains(name, word) })
+		return g.want == conflict
+	case g.Kind == sqlexpr.Query, g.Kind == sqlexpr.Call && g.Text == "exists":
+		return !g.want
+	case g.Kind != sqlexpr.Operator:
+		return false
+	}
+	op, a, b := g.Text, g.Args[0].Bare(), g.Args[1].Bare()
+	if !g.want {
+		op = opposite[op]
+	}
+	refers := func(e *sqlexpr.Expr) bool {
+		return e.Kind == sqlexpr.Column && (s.byName[e.Text].foreign || s.byName[e.Text].referenced)
+	}
+	counts := strings.Contains(a.Text, "count") || strings.Contains(a.Text, "cnt") || strings.Contains(a.Text, "depth")
+	return op == "=" && (refers(a) || refers(b)) || counts && (op == "<" || op == "<=")
+}
+
+// watch marks the tables and the columns that a trigger which can raise an error mentions.
+func (t *table) watch(tokens []sqllex.Token, byName map[string][]*table) {
+	tables, words := []*table{t}, map[string]bool{}
+	for i, token := range tokens {
+		if words[token.Value] = true; i > 0 && sqlexpr.Is(tokens[i-1], "from", "join", ".") {
+			tables = append(tables, byName[token.Value]...)
+		}
+	}
+	for _, t := range tables {
+		t.guarded = t.guarded || len(tables) > 1
+		for _, c := range t.columns {
+			c.watched = c.watched || words[c.Name]
+		}
+	}
+}
+
+// insertedBy leaves a table to a trigger if their rows could have the same key, which is so when it holds only references.
+func (t *table) insertedBy(source *table, trigger string) {
+	t.triggered = t.triggered || t != source
+	for _, k := range t.keys {
+		if t != source && len(k.columns) > 0 && !slices.ContainsFunc(k.columns, func(c *column) bool { return !c.foreign && !c.whole.listed }) {
+			t.refused = "the trigger " + trigger + " of " + source.Name + " fills it"
+		}
+	}
+}
