@@ -30,6 +30,8 @@ type Table struct {
 	Triggers []Trigger
 	// Writable is false if the user may not insert, or if row security applies, under which COPY is refused.
 	Writable bool
+	// Used says that the table's file is not empty, so it has rows or once had.
+	Used bool
 }
 
 // Column is a column of a table, or a field of a composite type.
@@ -84,7 +86,11 @@ type ForeignKey struct {
 }
 
 // Check is a named SQL condition.
-type Check struct{ Name, SQL string }
+type Check struct {
+	Name, SQL string
+	// Sources are the bodies of the user's functions that it calls and that are not immutable.
+	Sources []string
+}
 
 // Trigger is an enabled trigger, with the source and the arguments of its function.
 type Trigger struct {

@@ -1,7 +1,7 @@
 -- One JSON object for each table. The members of a table are itself and its partitions.
 SELECT json_build_object(
   'OID', c.oid::int8, 'Schema', n.nspname, 'Name', c.relname, 'SQL', c.oid::regclass::text,
-  'Partitioned', c.relkind = 'p',
+  'Partitioned', c.relkind = 'p', 'Used', pg_relation_size(c.oid) > 0,
   'Writable', has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'INSERT') AND NOT row_security_active(c.oid),
   'Columns', (
     SELECT json_agg(json_build_object(
@@ -35,7 +35,10 @@ SELECT json_build_object(
     ) ORDER BY k.conname, k.oid)
     FROM pg_constraint k WHERE k.conrelid = ANY (m.members) AND k.contype = 'f' AND k.conparentid = 0),
   'Checks', (
-    SELECT json_agg(json_build_object('Name', k.conname, 'SQL', CASE
+    SELECT json_agg(json_build_object('Name', k.conname,
+      'Sources', (SELECT json_agg(f.prosrc) FROM pg_depend p JOIN pg_proc f ON f.oid = p.refobjid
+        WHERE p.classid = 'pg_constraint'::regclass AND p.objid = k.oid AND p.refclassid = 'pg_proc'::regclass AND f.provolatile <> 'i'),
+      'SQL', CASE
       WHEN k.conrelid = c.oid THEN pg_get_expr(k.conbin, k.conrelid)
       ELSE format('((NOT %s) OR %s)', coalesce(pg_get_partition_constraintdef(k.conrelid), 'true'), pg_get_expr(k.conbin, k.conrelid)) END
     ) ORDER BY k.conname, k.oid)

@@ -8,8 +8,11 @@ SELECT json_build_object(
     WHEN t.typcategory = 'A' THEN t.typelem END::text,
   'Labels', (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid),
   'Checks', (
-    SELECT json_agg(json_build_object('Name', conname, 'SQL', pg_get_expr(conbin, 0)) ORDER BY conname)
-    FROM pg_constraint WHERE contypid = t.oid AND contype = 'c'),
+    SELECT json_agg(json_build_object('Name', conname, 'SQL', pg_get_expr(conbin, 0),
+      'Sources', (SELECT json_agg(f.prosrc) FROM pg_depend p JOIN pg_proc f ON f.oid = p.refobjid
+        WHERE p.classid = 'pg_constraint'::regclass AND p.objid = k.oid AND p.refclassid = 'pg_proc'::regclass AND f.provolatile <> 'i')
+    ) ORDER BY conname)
+    FROM pg_constraint k WHERE contypid = t.oid AND contype = 'c'),
   'Fields', (
     SELECT json_agg(json_build_object('Name', attname, 'Type',
       json_build_object('Name', atttypid::text, 'Modifier', atttypmod, 'SQL', format_type(atttypid, atttypmod))) ORDER BY attnum)

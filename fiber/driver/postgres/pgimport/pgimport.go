@@ -17,6 +17,9 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver/postgres/internal/dsn"
 )
 
+// MaxRows is the most rows that a table can be given.
+const MaxRows = 1_000_000_000
+
 // Result is an imported schema.
 type Result struct {
 	// YAML is the workload file.
@@ -28,8 +31,8 @@ type Result struct {
 // Import connects to the database at a URL or a keyword/value string, and describes that many rows for each table, or as
 // many as its keys allow. It writes nothing to the database, and no error holds the password.
 func Import(ctx context.Context, address string, rows int64) (Result, error) {
-	if rows < 1 || rows > plenty {
-		return Result{}, fmt.Errorf("the number of rows must be from 1 to %d", int64(plenty))
+	if rows < 1 || rows > MaxRows {
+		return Result{}, fmt.Errorf("the number of rows must be from 1 to %d", MaxRows)
 	}
 	config, err := dsn.Parse(address)
 	if err != nil {

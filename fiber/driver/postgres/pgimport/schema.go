@@ -108,11 +108,13 @@ func newSchema(listed []*catalog.Table, rows int64) *schema {
 	for _, t := range s.tables {
 		t.readForeignKeys(byOID)
 		t.readKeys()
-		t.readChecks()
+		t.readChecks(shared)
 		t.readPartitions()
 		t.nameWires()
 		if !t.Writable {
 			t.refused = "this user may not copy rows into it"
+		} else if t.Used && migrationLog.MatchString(t.Name) {
+			t.refused = "it records the schema's migrations"
 		}
 	}
 	s.readTriggers()
@@ -120,6 +122,8 @@ func newSchema(listed []*catalog.Table, rows int64) *schema {
 }
 
 var (
+	// migrationLog names the tables of migration tools, which made-up rows would mislead.
+	migrationLog = regexp.MustCompile(`(?i)migrations?(_lock|_?history)?$|^(ar_internal_metadata|alembic_version|goose_db_version|flyway_schema_history|schema_(version|info)|databasechangelog(lock)?|sequelizemeta)$`)
 	notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
 	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	reserved  = strings.Fields("as const cursor cycle else extern false for if in input null pragma rows seed shared tile true volatile")
@@ -226,10 +230,21 @@ func nullTests(join sqlexpr.Kind, columns []*column) *sqlexpr.Expr {
 	return sqlexpr.Join(join, tests...)
 }
 
-func (t *table) readChecks() {
+// readChecks makes a rule of each check. One that may read one of the tables, by their names in lower case, is never tried.
+func (t *table) readChecks(tables map[string]int) {
+	require := func(check catalog.Check, condition *sqlexpr.Expr) {
+		tokens := sqlexpr.Tokens(strings.Join(check.Sources, "\n"))
+		for i := 1; i < len(tokens); i++ {
+			if sqlexpr.Is(tokens[i-1], "from", "join", ".") && tables[strings.ToLower(tokens[i].Value)] > 0 {
+				t.require(asLookUps(condition), "the check %s reads the table %s", check.Name, tokens[i].Value)
+				return
+			}
+		}
+		t.require(condition, "found no values that pass the check %s", check.Name)
+	}
 	for _, c := range t.columns {
 		for _, check := range c.Type.Checks {
-			t.require(parseDomainCheck(check, t.resolve(c.Name)), "found no values of %s that pass the check %s", c.Name, check.Name)
+			require(check, parseDomainCheck(check, t.resolve(c.Name)))
 		}
 		if c.Generated && c.NotNull {
 			for _, input := range t.named(t.resolve(c.Name).Columns()) {
@@ -238,8 +253,21 @@ func (t *table) readChecks() {
 		}
 	}
 	for _, check := range t.Checks {
-		t.require(t.parse(check.SQL), "found no values that pass the check %s", check.Name)
+		require(check, t.parse(check.SQL))
 	}
+}
+
+// asLookUps has each call in a condition stand for something unknown, which only the condition's other branches can get around.
+func asLookUps(e *sqlexpr.Expr) *sqlexpr.Expr {
+	if e.Kind == sqlexpr.Call || e.Kind == sqlexpr.Unknown {
+		return &sqlexpr.Expr{Kind: sqlexpr.Variable, SQL: e.SQL}
+	}
+	changed := *e
+	changed.Args = nil
+	for _, a := range e.Args {
+		changed.Args = append(changed.Args, asLookUps(a))
+	}
+	return &changed
 }
 
 func parseDomainCheck(check catalog.Check, value *sqlexpr.Expr) *sqlexpr.Expr {

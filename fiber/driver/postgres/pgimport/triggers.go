@@ -30,6 +30,9 @@ func (s *schema) readTriggers() {
 				}
 				for _, target := range byName[tokens[at].Value] {
 					target.insertedBy(t, trigger.Name)
+					if target.refersByConstant(tokens[at+1:]) {
+						t.require(sqlexpr.Test(sqlexpr.Not, sqlexpr.Test(sqlexpr.IsTrue, path)), "its trigger %s needs certain rows in other tables", trigger.Name)
+					}
 				}
 			})
 			if raises {
@@ -152,4 +155,20 @@ func (t *table) insertedBy(source *table, trigger string) {
 			t.refused = "the trigger " + trigger + " of " + source.Name + " fills it"
 		}
 	}
+}
+
+// refersByConstant reports whether the tokens start with (columns) VALUES (values), and give a constant for a foreign key.
+func (t *table) refersByConstant(tokens []sqllex.Token) bool {
+	values := slices.IndexFunc(tokens, func(t sqllex.Token) bool { return sqlexpr.Is(t, "values", ";") })
+	end := slices.IndexFunc(tokens, func(t sqllex.Token) bool { return sqlexpr.Is(t, ";", "returning", "on") })
+	if values < 0 || values >= end {
+		return false
+	}
+	names, given := sqlexpr.Parse(tokens[:values], t.resolve), sqlexpr.Parse(tokens[values+1:end], func(string) *sqlexpr.Expr { return nil })
+	for i, name := range names.Args {
+		if i < len(given.Args) && name.Kind == sqlexpr.Column && t.byName[name.Text].foreign && given.Args[i].Bare().Kind == sqlexpr.Literal {
+			return true
+		}
+	}
+	return false
 }

@@ -256,8 +256,8 @@ func (p *parser) enclosed() []sqllex.Token {
 
 // arguments parses what stands in parentheses by itself, so that what cannot be read there spoils nothing around it.
 func (p *parser) arguments() (args []*Expr, ok bool) {
-	first := p.peek()
-	from, inner := p.at, p.enclosed()
+	first, from := p.peek(), p.at
+	inner := p.enclosed()
 	if Is(first, "select", "with") {
 		query := &Expr{Kind: Query, Text: " ", SQL: "NULL"}
 		for _, t := range inner {
