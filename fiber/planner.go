@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/pdrun/pdrun/kernel"
@@ -15,26 +15,32 @@ import (
 // maxSearchWait is how long a chunk's rows wait on a search for more tuples, as under a "where" that few pass.
 const maxSearchWait = 100 * time.Millisecond
 
+// maxRecordValues keeps the records of a chunk of text in cache until they are read.
+const maxRecordValues = 1 << 13
+
 // body is how the activations of one traversal become rows.
 type body struct {
 	// columns is nil for a body that only holds other traversals.
 	columns []string
 	wires   []kernel.Wire
 	header  []byte
-	width   int
 	// simple says that each activation has one cycle and no traversals, so that only a fiber need build it.
 	simple bool
 	nested int
+	// short is the most cycles of a piece that shares a batch with others, or 0 if none can.
+	short uint64
 }
 
 // piece is some cycles of one activation.
 type piece struct {
 	sweep *scopetree.Sweep
 	body  *body
-	// tuple is the place of the activation's tuple among those of its chunk.
+	// tuple is the place of the activation's record, which starts with its tuple, among those of its chunk.
 	tuple  int
 	cycles span
 	header bool
+	// short says that the piece may share a batch with its neighbours.
+	short bool
 }
 
 // pieces is the work in one chunk of a traversal.
@@ -49,8 +55,12 @@ type pieces struct {
 type level struct {
 	sweep *scopetree.Sweep
 	body  *body
-	tuple []kernel.Value
-	rest  span
+	// tuple is the record of the current activation, in own or in the lookahead.
+	tuple, own []kernel.Value
+	rest       span
+	// complete says that tuple is a record with all that a shared batch needs.
+	complete bool
+	ahead    *lookahead
 	// inner are the traversals of the current activation that are still to come.
 	inner []*scopetree.Sweep
 }
@@ -63,10 +73,11 @@ type planner struct {
 	limit, left uint64
 	// exact makes every chunk full, however long the search for its tuples takes. The blocks of a block format must not
 	// depend on timing.
-	exact     bool
-	activator scopetree.Activator
+	exact      bool
+	activator  scopetree.Activator
+	lookaheads map[*body]*lookahead
 	// stack starts with the level of the run's own scope, which has only inner traversals.
-	stack []*level
+	stack []level
 	last  *body
 }
 
@@ -75,7 +86,7 @@ func (p *planner) plan(ctx context.Context, work *pieces, size uint64) (planned 
 	*work = pieces{list: work.list[:0], tuples: work.tuples[:0]}
 	defer func() { // A host's function may panic, and a walk cannot be restarted.
 		if r := recover(); r != nil {
-			work.err = fmt.Errorf("listing a traversal: panic: %v", r)
+			work.err = listingPanic(r)
 		}
 		if work.err != nil {
 			p.stack = nil
@@ -84,22 +95,23 @@ func (p *planner) plan(ctx context.Context, work *pieces, size uint64) (planned 
 	}()
 	search, cancel := context.WithTimeout(ctx, maxSearchWait)
 	defer cancel()
-	// A piece takes far more memory than a short row, so their number is bounded too.
-	for size = min(size, p.left); size > 0 && len(p.stack) > 0 && work.err == nil && len(work.list) < maxChunkRows; {
-		switch top := p.stack[len(p.stack)-1]; {
+	for size = min(size, p.left); size > 0 && len(p.stack) > 0 && work.err == nil && !p.isFull(work); {
+		switch top := &p.stack[len(p.stack)-1]; {
 		case top.rest.len() > 0:
 			cycles := top.rest.claim(size)
 			p.left -= cycles.len()
 			header := top.body != p.last && (p.last == nil || !bytes.Equal(top.body.header, p.last.header))
-			work.list = append(work.list, piece{top.sweep, top.body, len(work.tuples), cycles, header})
+			work.list = append(work.list, piece{top.sweep, top.body, len(work.tuples), cycles, header, top.complete && cycles.len() <= top.body.short})
 			work.tuples, p.last, size = append(work.tuples, top.tuple...), top.body, size-cycles.len()
+			if top.body.simple {
+				size -= p.addSimple(search, work, top, size)
+			}
 		case len(top.inner) > 0:
-			next := top.inner[0]
-			top.inner, p.stack = top.inner[1:], append(p.stack, &level{sweep: next, body: p.bodies[next.Traversal]})
+			p.descend(top)
 		case len(work.list) == 0 || p.exact:
-			work.err = p.advance(ctx, ctx, top)
+			work.err = p.advance(ctx, ctx, search, top)
 		default:
-			if work.err = p.advance(ctx, search, top); errors.Is(work.err, context.DeadlineExceeded) && ctx.Err() == nil && search.Err() != nil {
+			if work.err = p.advance(ctx, search, search, top); errors.Is(work.err, context.DeadlineExceeded) && ctx.Err() == nil && search.Err() != nil {
 				work.err = nil
 				return true
 			}
@@ -108,32 +120,97 @@ func (p *planner) plan(ctx context.Context, work *pieces, size uint64) (planned 
 	return true
 }
 
-// advance moves a level to its next activation. If search ends before one is found, it can be called again.
-func (p *planner) advance(ctx, search context.Context, top *level) (err error) {
+// descend goes into the next traversal of the top level's activation.
+func (p *planner) descend(top *level) {
+	next := top.inner[0]
+	top.inner, p.stack = top.inner[1:], slices.Grow(p.stack, 1)[:len(p.stack)+1]
+	b, l := p.bodies[next.Traversal], &p.stack[len(p.stack)-1]
+	*l = level{sweep: next, body: b, ahead: p.lookaheads[b], own: l.own}
+}
+
+// addSimple adds up to size more activations of a simple body, after one that the chunk has just had, and says how many.
+// It does what the loop of plan would, with less work for each.
+func (p *planner) addSimple(search context.Context, work *pieces, top *level, size uint64) (added uint64) {
+	next := piece{sweep: top.sweep, body: top.body, cycles: span{0, 1}, short: top.body.short > 0}
+	for ; added < size && !p.isFull(work); added++ {
+		tuples, more, err := top.sweep.NextRecord(search, work.tuples)
+		if !more {
+			if !timedOut(search, err) {
+				work.err = err
+			}
+			break
+		}
+		next.tuple = len(work.tuples)
+		work.list, work.tuples = append(work.list, next), tuples
+	}
+	p.left -= added
+	return added
+}
+
+// timedOut reports whether an error only says that the search has ended, so that it can go on later.
+func timedOut(search context.Context, err error) bool {
+	return err != nil && search.Err() != nil && errors.Is(err, search.Err())
+}
+
+// isFull bounds the pieces of a chunk and their records, which take far more memory than short rows.
+func (p *planner) isFull(work *pieces) bool {
+	return len(work.list) >= maxChunkRows || !p.exact && len(work.tuples) >= maxRecordValues
+}
+
+// advance moves a level to its next activation. If first ends before one is found, it can be called again. The search for
+// those after it ends with search.
+func (p *planner) advance(ctx, first, search context.Context, top *level) (err error) {
 	more := false
-	if top.sweep != nil {
-		if top.tuple, more, err = top.sweep.Next(search, top.tuple[:0]); err != nil {
+	if top.ahead != nil {
+		top.tuple, more, err = top.ahead.next(first, search, top.sweep)
+	} else if top.sweep != nil {
+		top.own, more, err = top.sweep.NextRecord(first, top.own[:0])
+		top.tuple = top.own
+	}
+	switch {
+	case err != nil:
+	case !more:
+		p.stack = p.stack[:len(p.stack)-1]
+	case top.body.simple:
+		top.rest, top.complete = span{0, 1}, true
+	case top.ahead != nil && top.ahead.started:
+		err = p.take(ctx, top)
+	default:
+		err = p.activate(ctx, top)
+	}
+	return err
+}
+
+// take makes current an activation that was started ahead.
+func (p *planner) take(ctx context.Context, top *level) (err error) {
+	l := top.ahead
+	if top.complete = true; top.body.columns != nil {
+		top.rest = span{0, min(l.starter.Cycles(l.taken-1), p.limit)}
+	}
+	if top.body.nested > 0 {
+		if top.inner, err = top.sweep.OpenWithin(ctx, l.starter, l.taken-1, top.tuple, l.inner); err != nil {
 			return err
 		}
 	}
-	if !more {
-		p.stack = p.stack[:len(p.stack)-1]
-		return nil
-	}
-	if top.body.simple {
-		top.rest = span{0, 1}
-		return nil
-	}
+	return ctx.Err()
+}
+
+// activate starts an activation by itself. The first of a traversal shows what all have in common.
+func (p *planner) activate(ctx context.Context, top *level) error {
 	activation, err := p.activator.Activate(top.sweep, top.tuple)
 	if err != nil {
 		return err
 	}
 	defer activation.End() //nolint:errcheck // It has not ended before.
-	if top.body.columns != nil {
+	if top.complete = false; top.body.columns != nil {
 		top.rest = span{0, min(activation.Cycles, p.limit)}
 	}
 	if top.inner, err = openTraversals(ctx, activation.Scope, activation.State, top.body.nested); err != nil {
 		return activation.Blame(err)
+	}
+	if t := top.sweep.Traversal; top.ahead == nil && t.InColumns() {
+		top.ahead = &lookahead{starter: t.NewStarter(activation.State), width: t.RecordWidth(), inner: top.inner}
+		p.lookaheads[top.body] = top.ahead
 	}
 	return ctx.Err()
 }

@@ -50,7 +50,10 @@ func (r Rows) newPlanner(ctx context.Context, scope *scopetree.Scope, bodies map
 	}
 	st.SetInputs(r.Start)
 	sweeps, err := openTraversals(ctx, scope, st, len(link.Traversals(scope.Program())))
-	return &planner{bodies: bodies, limit: cmp.Or(r.Cycles, math.MaxUint64), left: math.MaxUint64, exact: !emit.IsText(r.Format), stack: []*level{{inner: sweeps}}}, err
+	return &planner{
+		bodies: bodies, limit: cmp.Or(r.Cycles, math.MaxUint64), left: math.MaxUint64, exact: !emit.IsText(r.Format),
+		stack: []level{{inner: sweeps}}, lookaheads: map[*body]*lookahead{},
+	}, err
 }
 
 // planShard runs a planner to its end to count the rows, and then makes another that plans only those of the shard.
@@ -94,7 +97,10 @@ func (r Rows) describe(bodies map[link.Traversal]*body, program *kernel.Program)
 		if cursor, _ := t.ReadsInputs(); cursor != "" {
 			return fmt.Errorf("%s: it reads the ordinal of cursor '%s', which stands still there; declare the cursor in its body", t, cursor)
 		}
-		b := &body{width: len(t.Elements()), nested: len(link.Traversals(t.Body()))}
+		b := &body{nested: len(link.Traversals(t.Body()))}
+		if t.InColumns() {
+			b.short = t.ShortCycles()
+		}
 		b.simple = b.nested == 0 && len(link.Cursors(t.Body())) == 0
 		switch columns, wires, err := r.columns(t.Body()); {
 		case err == nil:
@@ -120,8 +126,9 @@ type traversalsFiber struct {
 	job    *traversalsJob
 	cycles *counters.Count
 	chunk  *chunk[pieces]
-	// next is the piece in hand.
-	next int
+	// next is the piece in hand. Those before aloneUntil have failed to share a batch.
+	next, aloneUntil int
+	parts            []link.Part
 
 	activator scopetree.Activator
 	writers   map[*body]*bodyWriter
@@ -130,6 +137,7 @@ type traversalsFiber struct {
 type bodyWriter struct {
 	batch   *kernel.Batch
 	encoder emit.Encoder
+	shared  *link.SharedBatch
 }
 
 func (f *traversalsFiber) Restart() (cycle uint64, again bool) {
@@ -145,11 +153,17 @@ func (f *traversalsFiber) Step(ctx context.Context) (more bool, err error) {
 		if f.chunk, err = f.job.claim(ctx, f.cycles); f.chunk == nil {
 			return false, err
 		}
-		f.next = 0
+		f.next, f.aloneUntil = 0, 0
 	}
 	c := f.chunk
-	for ; f.next < len(c.work.list) && c.err == nil; f.next++ {
-		if err := f.write(ctx, c, &c.work.list[f.next]); err != nil {
+	for f.next < len(c.work.list) && c.err == nil {
+		dealt, err := f.writeShared(ctx, c)
+		if !dealt && err == nil {
+			if err = f.write(ctx, c, &c.work.list[f.next]); err == nil {
+				f.next++
+			}
+		}
+		if err != nil {
 			return false, err
 		}
 	}
@@ -161,7 +175,7 @@ func (f *traversalsFiber) Step(ctx context.Context) (more bool, err error) {
 
 // write adds a piece's rows to the chunk, where it leaves any failure of the program's too.
 func (f *traversalsFiber) write(ctx context.Context, c *chunk[pieces], p *piece) error {
-	activation, err := f.activator.Activate(p.sweep, c.work.tuples[p.tuple:][:p.body.width])
+	activation, err := f.activator.Activate(p.sweep, c.work.tuples[p.tuple:])
 	if c.err = err; err != nil {
 		return nil
 	}
@@ -199,6 +213,6 @@ func (f *traversalsFiber) writer(b *body, st *kernel.PolydatState) (*bodyWriter,
 	if f.writers == nil {
 		f.writers = map[*body]*bodyWriter{}
 	}
-	f.writers[b] = &bodyWriter{batch, f.job.rows.Format.NewEncoder(batch)}
+	f.writers[b] = &bodyWriter{batch: batch, encoder: f.job.rows.Format.NewEncoder(batch)}
 	return f.writers[b], nil
 }

@@ -3,7 +3,9 @@ package scopetree
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel"
@@ -14,9 +16,22 @@ import (
 type Sweep struct {
 	link.Sweep
 	Traversal link.Traversal
-	scope     *Scope
 	name      string
 	elements  []kernel.Wire
+
+	// scope is where the traversal was opened. If that is an activation which was started in columns, it is made from
+	// within and tuple when it is first needed, as it seldom is.
+	scope  *Scope
+	made   sync.Once
+	within *Sweep
+	tuple  []kernel.Value
+}
+
+func (w *Sweep) owner() *Scope {
+	if w.within != nil {
+		w.made.Do(func() { w.scope = w.within.scopeOf(w.tuple) })
+	}
+	return w.scope
 }
 
 // Open opens traversal i of the scope's program, at the coordinates of st, which is one of the scope's states. Its
@@ -30,7 +45,7 @@ func (s *Scope) Open(ctx context.Context, st *kernel.PolydatState, i int) (*Swee
 	if err != nil {
 		return nil, err
 	}
-	return &Sweep{sweep, all[i], s, "for" + strconv.Itoa(i), all[i].Elements()}, nil
+	return &Sweep{Sweep: sweep, Traversal: all[i], name: "for" + strconv.Itoa(i), elements: all[i].Elements(), scope: s}, nil
 }
 
 // Activation is the scope of one tuple. It lives inside one goroutine, which must End it.
@@ -48,7 +63,7 @@ type Activator struct {
 	bodies map[link.Traversal]link.Activator
 }
 
-// Activate builds the scope for one of the sweep's tuples. Any tuple may be activated, by any activator, in any order.
+// Activate builds the scope for one of the sweep's tuples or records. Any tuple may be activated, by any activator, in any order.
 func (a *Activator) Activate(w *Sweep, tuple []kernel.Value) (Activation, error) {
 	body, ok := a.bodies[w.Traversal]
 	if !ok {
@@ -57,19 +72,41 @@ func (a *Activator) Activate(w *Sweep, tuple []kernel.Value) (Activation, error)
 		}
 		a.bodies[w.Traversal] = body
 	}
-	s := &Scope{
-		parent: w.scope, name: w.name, program: w.Traversal.Body(), options: w.scope.options, bus: w.scope.bus.Child(w.name),
-		coords: make([]Coordinate, len(tuple)), sweep: w,
-	}
-	for i, v := range tuple {
-		s.coords[i] = Coordinate{w.elements[i].Name, v}
-	}
+	s := w.scopeOf(tuple)
 	instance, cycles, err := body.Start(s.bus, snapshot{s})
 	if err != nil {
 		return Activation{}, s.Blame(err)
 	}
 	s.instance = instance
 	return Activation{s, body.State(), cycles}, nil
+}
+
+// scopeOf makes the scope of a tuple or a record, and does not start it.
+func (w *Sweep) scopeOf(tuple []kernel.Value) *Scope {
+	owner := w.owner()
+	s := &Scope{
+		parent: owner, name: w.name, program: w.Traversal.Body(), options: owner.options, bus: owner.bus.Child(w.name),
+		coords: make([]Coordinate, len(w.elements)), sweep: w,
+	}
+	for i := range s.coords {
+		s.coords[i] = Coordinate{w.elements[i].Name, tuple[i]}
+	}
+	return s
+}
+
+// OpenWithin opens the traversals of an activation that a starter has started, as number i of its records. Like are those
+// of any other activation of the same traversal.
+func (w *Sweep) OpenWithin(ctx context.Context, starter link.Starter, i int, tuple []kernel.Value, like []*Sweep) ([]*Sweep, error) {
+	sweeps := make([]*Sweep, len(like))
+	tuple = slices.Clone(tuple[:len(w.elements)])
+	for k, other := range like {
+		sweep, err := starter.Open(ctx, i, k)
+		if err != nil {
+			return nil, w.scopeOf(tuple).Blame(err)
+		}
+		sweeps[k] = &Sweep{Sweep: sweep, Traversal: other.Traversal, name: other.name, elements: other.elements, within: w, tuple: tuple}
+	}
+	return sweeps, nil
 }
 
 // snapshot is the link.Outer of an activation. It gives the values of the tuple, and the copies of outer wires that

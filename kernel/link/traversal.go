@@ -10,7 +10,7 @@ import (
 )
 
 // Traversal is a "for" statement. Its body is compiled once, and started once for each tuple. It can be the key of a
-// map, and has the methods String and ReadsInputs of core.Traversal.
+// map, and has the methods String, ReadsInputs, InColumns, ShortCycles and RecordWidth of core.Traversal.
 type Traversal struct{ *traversal }
 
 type traversal = core.Traversal

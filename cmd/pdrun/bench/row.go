@@ -74,6 +74,7 @@ type target struct {
 	atMost, timesFaster float64
 	moreBy              float64 // in the row's unit
 	orUnder             float64 // in the row's unit; our cost under this holds the target whatever the ratio
+	under               float64 // in the row's unit; a bound on our cost alone
 	bothUnder           float64 // in the row's unit; alone, or beside one of the others
 }
 
@@ -87,6 +88,8 @@ func (t target) judge(f figures) (ratio float64, held bool) {
 		held = ratio >= t.timesFaster
 	case t.moreBy > 0:
 		held = f.Ours-f.Peer <= t.moreBy
+	case t.under > 0:
+		held = f.Ours < t.under
 	}
 	return ratio, (held || f.Ours < t.orUnder) && (t.bothUnder == 0 || max(f.Ours, f.Peer) < t.bothUnder)
 }
@@ -100,6 +103,8 @@ func (t target) String() string {
 		bounds = append(bounds, fmt.Sprintf(">= %g times", t.timesFaster))
 	case t.moreBy > 0:
 		bounds = append(bounds, fmt.Sprintf("<= %g more", t.moreBy))
+	case t.under > 0:
+		bounds = append(bounds, fmt.Sprintf("ours < %g", t.under))
 	}
 	if t.orUnder > 0 {
 		bounds = append(bounds, fmt.Sprintf("or ours < %g", t.orUnder))

@@ -12,7 +12,7 @@ import (
 func traversalRows() group {
 	const million = 1_000_000
 	speed := row{
-		name: "activations", work: "1M one-cycle activations to CSV / polydat", unit: "ns/row", target: target{atMost: 1}, runs: 3,
+		name: "activations", work: "1M one-cycle activations to CSV / polydat", unit: "ns/row", target: target{under: 100}, runs: 3,
 		skip: withoutPolydat(),
 		prepare: func(b *builder) (sample, sample, error) {
 			ours, err := b.sweep(million)

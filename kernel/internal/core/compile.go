@@ -85,6 +85,7 @@ func (c *Config) compile(stmts []syntax.Stmt) (*Program, error) {
 	p, err := c.lower(checked)
 	if err == nil {
 		p.warnings, p.outer, p.dropped = warnings, c.Scopes, dropped
+		p.planAcross(nil)
 	}
 	return p, err
 }
@@ -118,7 +119,7 @@ func (c *Config) lower(checked *check.Checked) (*Program, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.traversals = append(p.traversals, &Traversal{t, p, body})
+		p.traversals = append(p.traversals, &Traversal{checked: t, owner: p, body: body})
 	}
 	return p, nil
 }

@@ -15,7 +15,11 @@ func (p *Program) View(mapper native.Mapper) *explain.View {
 		v.NoNative = native.Probe(mapper)
 	}
 	for _, t := range p.traversals {
-		v.Traversals = append(v.Traversals, explain.Traversal{Head: t.String(), Reads: OuterRefs(t), Body: t.body.View(mapper)})
+		body := t.body.View(mapper)
+		if body.Activations = "short activations share columns"; !t.InColumns() {
+			body.Activations = "each activation runs by itself: " + t.across.obstacle
+		}
+		v.Traversals = append(v.Traversals, explain.Traversal{Head: t.String(), Reads: OuterRefs(t), Body: body})
 	}
 	return v
 }

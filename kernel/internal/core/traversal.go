@@ -18,6 +18,7 @@ import (
 type Traversal struct {
 	checked     *check.Traversal
 	owner, body *Program
+	across      *across
 }
 
 // Traversals lists the program's own traversals, in source order.
@@ -41,8 +42,9 @@ func (t *Traversal) Elements() []Wire {
 // Sweep is an opened traversal: a snapshot of the wires that its body reads, and its tuples.
 type Sweep struct {
 	traversal *Traversal
-	snapshot  map[string]value.Value
-	tuples    comprehension.Tuples
+	// snapshot has a value for each capture, and tail what follows the tuple in a record.
+	snapshot, tail []value.Value
+	tuples         comprehension.Tuples
 }
 
 // Open takes the snapshot for one of the program's traversals, and evaluates its sources.
@@ -64,18 +66,29 @@ func (s *State) OpenAsSeen(ctx context.Context, t *Traversal) (_ *Sweep, err err
 		err = s.eval(refs[i])
 		values[i] = s.walker.Keep(refs[i].Slot())
 	}
-	w := &Sweep{traversal: t, snapshot: map[string]value.Value{}}
-	for i, c := range t.checked.Captures {
-		w.snapshot[c.Name] = values[len(t.checked.Reads)+i]
-	}
-	if err == nil {
-		w.tuples, err = t.checked.Plan.Open(ctx, values[:len(t.checked.Reads)])
-	}
 	if err != nil {
 		return nil, t.checked.Pos.Errorf("%w", err)
 	}
+	return t.open(ctx, values)
+}
+
+// open evaluates the sources, given the values of the OuterRefs.
+func (t *Traversal) open(ctx context.Context, values []value.Value) (*Sweep, error) {
+	reads := len(t.checked.Reads)
+	tuples, err := t.checked.Plan.Open(ctx, values[:reads])
+	if err != nil {
+		return nil, t.checked.Pos.Errorf("%w", err)
+	}
+	w := &Sweep{traversal: t, snapshot: values[reads:], tuples: tuples}
+	w.tail = make([]value.Value, t.across.width-len(t.checked.Plan.Elements))
+	for i, place := range t.across.captures {
+		w.tail[i] = w.snapshot[place]
+	}
 	return w, nil
 }
+
+// RecordTail is what follows the tuple in the record of each activation, with None for the consts.
+func (w *Sweep) RecordTail() []value.Value { return w.tail }
 
 // Next gives the next tuple, or nil after the last.
 func (w *Sweep) Next(ctx context.Context) ([]value.Value, error) {
@@ -88,8 +101,10 @@ func (w *Sweep) Next(ctx context.Context) ([]value.Value, error) {
 
 // Captured gives a wire's value in the snapshot. It is safe for concurrent use.
 func (w *Sweep) Captured(name string) (value.Value, bool) {
-	v, ok := w.snapshot[name]
-	return v, ok
+	if place, ok := w.traversal.across.snapshot[name]; ok {
+		return w.snapshot[place], true
+	}
+	return value.Value{}, false
 }
 
 // Activator starts a traversal's body again and again, in the same memory. It is for one goroutine at a time.

@@ -23,6 +23,8 @@ type View struct {
 	// Reasons is set for the native engine, and NoNative where that engine cannot run.
 	Reasons  []native.Reason
 	NoNative error
+	// Activations is set for the body of a traversal, and says how they run.
+	Activations string
 
 	graph   *graph.Graph
 	engine  string
