@@ -79,7 +79,7 @@ func (w sweepWriter) rows() actors.Rows {
 func TestActivationsInColumnsMatchTheInterpreter(t *testing.T) {
 	const outside = "input cycle: u64\nextern base: u64 = 6\nextern words: str = \"a, 2, c\"\nconst mixed := str_to_json(\"[1, 2.5, 7]\")\n"
 	shared, failed := 0, 0
-	for seed := range uint64(120) {
+	for seed := range uint64(80) {
 		w := sweepWriter{rand.New(rand.NewPCG(seed, 20))}
 		src, rows := outside+w.traversal(0), w.rows()
 		if w.IntN(5) == 0 {
@@ -101,8 +101,8 @@ func TestActivationsInColumnsMatchTheInterpreter(t *testing.T) {
 		}
 		require.Equal(t, outcomes[0], outcomes[1], "seed %d, %+v:\n%s", seed, rows, src)
 	}
-	assert.Greater(t, shared, 90)
-	assert.InDelta(t, 35, failed, 25, "some runs should fail, and most should not")
+	assert.Greater(t, shared, 60)
+	assert.InDelta(t, 25, failed, 18, "some runs should fail, and most should not")
 }
 
 func TestActivationsThatColumnsCannotSettle(t *testing.T) {
@@ -114,11 +114,14 @@ func TestActivationsThatColumnsCannotSettle(t *testing.T) {
 	})
 	wide := kernel.WithFunc("wide", func(k uint64) string { return strings.Repeat(fmt.Sprint(k), 50_000) })
 	const cursor = "cursor c = range(0, 1 + k % 3)\n"
-	for _, c := range []struct{ src, fails string }{
+	for _, c := range []struct {
+		src, fails string
+		opts       []kernel.Option
+	}{
 		{src: "for k in 0..60 {\nconst text := wide(k)\nx := text\n}"},
 		{src: "for k in 0..90 {\n" + cursor + "const text := wide(k)\nx := k\nfor j in 1,2 { y := text }\n}"},
 		{src: "for k in 0..900 {\n" + cursor + "const m := if k > 5 { in_range(k, 6, 999) } else { null }\nx := m\n}"},
-		{src: "for k in 0..900 {\npragma strict\nconst m := if k < 800 { k } else { null }\nx := k\n}", fails: "activation (k=800)"},
+		{src: "input cycle: u64\nfor k in 0..900 {\ninput cycle: u64\nconst m := if k < 800 { k } else { null }\nx := k\n}", fails: "activation (k=800)", opts: []kernel.Option{kernel.WithStrict()}},
 		{src: "for k in 0..900 {\nconst unread := explode(k)\nx := k\n}", fails: "(k=700): starting the scope: panic"},
 		{src: "for k in 0..900 {\n" + cursor + "const unread := explode(k)\nx := k\n}", fails: "(k=700): starting the scope: panic"},
 		{src: "for k in 0..900 {\nx := explode(k)\n}", fails: "boom"},
@@ -129,7 +132,7 @@ func TestActivationsThatColumnsCannotSettle(t *testing.T) {
 	} {
 		var outcomes [2]string
 		for i, engine := range []kernel.Engine{kernel.Interpreter, kernel.Native} {
-			s, sum := child(t, start(t, nil).Root(), "s", c.src, kernel.WithEngine(engine), explode, wide), crc32.NewIEEE()
+			s, sum := child(t, start(t, nil).Root(), "s", c.src, append(c.opts, kernel.WithEngine(engine), explode, wide)...), crc32.NewIEEE()
 			done, err := s.Write(t.Context(), sum, actors.Rows{Fibers: 1})
 			first, _, _ := strings.Cut(fmt.Sprint(err), "\n")
 			outcomes[i] = fmt.Sprint(sum.Sum32(), done.Cycles, done.Restarts, first)

@@ -79,12 +79,7 @@ func (c *checker) declareCursor(s *syntax.Cursor) {
 		frozen("cursor__"+field.name, func() graph.Ref {
 			return c.apply(&fn.Decl{
 				Name: field.name, Sig: "(cursor: ext) -> " + field.unset.Type.String(), Traits: fn.SeesNone,
-				Body: fn.General(func(r *fn.Row) error {
-					if p, ok := r.Arg(0).Partition(); ok {
-						return r.Set(0, field.get(p))
-					}
-					return r.Set(0, field.unset)
-				}),
+				Body: cursorField(field.get, field.unset),
 			}, s.Pos, c.cursorWire(s, "cursor"))
 		})
 	}
@@ -93,6 +88,22 @@ func (c *checker) declareCursor(s *syntax.Cursor) {
 		ordinal = c.ordinal
 	}
 	c.declare(c.top, syntax.Name{Pos: s.Pos, Text: s.Text + "__ordinal"}, graph.ComputedWire, func() graph.Ref { return ordinal(s) })
+}
+
+// cursorField is the body that reads one of the cursorFields.
+func cursorField(get func(value.Partition) value.Value, unset value.Value) fn.Body {
+	read := func(cursor value.Value) value.Value {
+		if p, ok := cursor.Partition(); ok {
+			return get(p)
+		}
+		return unset
+	}
+	return fn.General(func(r *fn.Row) error { return r.Set(0, read(r.Arg(0))) }).Tuned(func(out *value.Column, in []*value.Column) error {
+		for i := range out.Words {
+			out.Words[i] = read(in[0].Value(i)).Word
+		}
+		return nil
+	})
 }
 
 func (c *checker) cursorArgument(call *syntax.Call, i int) graph.Ref {
@@ -140,7 +151,7 @@ func (c *checker) narrowing(name string) *fn.Decl {
 		list := r.Arg(0)
 		switch n, _ := list.PartitionCount(); {
 		case n == 1:
-			return r.Set(0, value.OfPartition(list.PartitionAt(0)))
+			return r.SetSpan(0, value.AppendPartition(r.Buffer(0), list.PartitionAt(0)))
 		case driven:
 			return fmt.Errorf("its 'over' gives %d partitions, and here it needs one; take them in turn with an enclosing 'for'", n)
 		case pick == math.MaxUint64:

@@ -21,14 +21,25 @@ const (
 var wordOf = &fn.Decl{
 	Name: "rand", Sig: "(input: any) -> u64", Traits: fn.SeesNone | fn.NeverNone,
 	Body: fn.General(func(r *fn.Row) error {
-		switch v := r.Arg(0); {
-		case v.IsNone(), v.Type.IsWord() && v.Type.IsInteger():
-			r.SetWord(0, v.Word)
-		default:
-			r.SetWord(0, hashing.Text(v.String()))
+		r.SetWord(0, keyWord(r.Arg(0)))
+		return nil
+	}).Tuned(func(out *value.Column, in []*value.Column) error {
+		if t := in[0].Type; t.IsWord() && t.IsInteger() {
+			copy(out.Words, in[0].Words)
+			return nil
+		}
+		for i := range out.Words {
+			out.Words[i] = keyWord(in[0].Value(i))
 		}
 		return nil
 	}),
+}
+
+func keyWord(v value.Value) uint64 {
+	if v.IsNone() || v.Type.IsWord() && v.Type.IsInteger() {
+		return v.Word
+	}
+	return hashing.Text(v.String())
 }
 
 // draw checks a call of rand, which costs one hash: the row's key is shared by all the calls.

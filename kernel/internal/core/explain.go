@@ -16,9 +16,7 @@ func (p *Program) View(mapper native.Mapper) *explain.View {
 	}
 	for _, t := range p.traversals {
 		body := t.body.View(mapper)
-		if body.Activations = "short activations share columns"; !t.InColumns() {
-			body.Activations = "each activation runs by itself: " + t.across.obstacle
-		}
+		body.SetActivations(t.across.obstacle, t.across.differs)
 		v.Traversals = append(v.Traversals, explain.Traversal{Head: t.String(), Reads: OuterRefs(t), Body: body})
 	}
 	return v

@@ -49,6 +49,21 @@ func (v *View) findModes() {
 	}
 }
 
+// SetActivations marks the view as that of a traversal's body. Its short activations share columns unless there is an
+// obstacle, and differs says, by node ID, what is not the same in all of them.
+func (v *View) SetActivations(obstacle string, differs []bool) {
+	if obstacle != "" {
+		v.activations = "each activation runs by itself: " + obstacle
+		return
+	}
+	v.activations = "short activations share columns"
+	for id, mode := range v.modes {
+		if differs[id] && mode == OncePerBatch {
+			v.modes[id] = Columns
+		}
+	}
+}
+
 // Calls counts the function calls that are evaluated in one of the modes.
 func (v *View) Calls(modes ...Mode) int {
 	count := 0

@@ -150,8 +150,8 @@ func (v *View) fusions() (rows []string) {
 func (v *View) engines() []string {
 	rows := []string{fmt.Sprintf("%s; of its calls, %d run as columns, %d once per batch, %d row by row and %d at start",
 		v.engine, v.Calls(Columns), v.Calls(OncePerBatch), v.Calls(RowByRow), v.Calls(AtStart))}
-	if v.Activations != "" {
-		rows = append(rows, v.Activations)
+	if v.activations != "" {
+		rows = append(rows, v.activations)
 	}
 	if v.NoNative != nil {
 		return append(rows, "the native engine falls back to closures here: "+v.NoNative.Error())

@@ -23,12 +23,12 @@ type View struct {
 	// Reasons is set for the native engine, and NoNative where that engine cannot run.
 	Reasons  []native.Reason
 	NoNative error
-	// Activations is set for the body of a traversal, and says how they run.
-	Activations string
 
 	graph   *graph.Graph
 	engine  string
 	batches bool
+	// activations is set for the body of a traversal, and says how they run.
+	activations string
 	// names has the first wire of each result that has one.
 	names map[graph.Ref]string
 	// The rest is by node ID. Writable says that an extern or a cell is in the node's cone.
