@@ -30,7 +30,7 @@ type Table struct {
 	Triggers []Trigger
 	// Writable is false if the user may not insert, or if row security applies, under which COPY is refused.
 	Writable bool
-	// Used says that the table's file is not empty, so it has rows or once had.
+	// Used says that the table seems to have rows, by the size of its file and the server's statistics.
 	Used bool
 }
 

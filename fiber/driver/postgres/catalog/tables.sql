@@ -1,7 +1,8 @@
 -- One JSON object for each table. The members of a table are itself and its partitions.
 SELECT json_build_object(
   'OID', c.oid::int8, 'Schema', n.nspname, 'Name', c.relname, 'SQL', c.oid::regclass::text,
-  'Partitioned', c.relkind = 'p', 'Used', pg_relation_size(c.oid) > 0,
+  'Partitioned', c.relkind = 'p',
+  'Used', pg_relation_size(c.oid) > 0 AND (pg_stat_get_live_tuples(c.oid) > 0 OR pg_stat_get_dead_tuples(c.oid) = 0),
   'Writable', has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'INSERT') AND NOT row_security_active(c.oid),
   'Columns', (
     SELECT json_agg(json_build_object(

@@ -93,7 +93,7 @@ func (s *solver) understand(g goal) narrower {
 	switch {
 	case v.column == nil:
 	case matchers[op] != "" && v.class == text:
-		return s.match(v, op, right, g.want)
+		return s.match(v, op, right, g.want, a.Kind == sqlexpr.Column && v.Type.Name == "bpchar" && v.Type.Modifier > 0)
 	case op == "?" && v.class == document && right.Kind == sqlexpr.Literal && g.want:
 		return s.edit(v, func(d *domain) { d.members = with(d.members, right.Text) })
 	case op == "<@" && v.class == array && right.Kind == sqlexpr.Array && g.want && len(right.Args) > 0:
@@ -195,7 +195,8 @@ func (s *solver) length(v view, op string, number *big.Rat) narrower {
 	})
 }
 
-func (s *solver) match(v view, op string, pattern *sqlexpr.Expr, want bool) narrower {
+// match meets a pattern. If the column is padded, the pattern would see the spaces, so the text must fill it.
+func (s *solver) match(v view, op string, pattern *sqlexpr.Expr, want, padded bool) narrower {
 	if pattern.Kind == sqlexpr.Call && pattern.Text == "similar_to_escape" && len(pattern.Args) == 1 {
 		pattern = sqlexpr.Value("^(?:" + strings.NewReplacer("%", ".*", "_", ".", ".", `\.`).Replace(pattern.Args[0].Bare().Text) + ")$")
 	}
@@ -210,6 +211,9 @@ func (s *solver) match(v view, op string, pattern *sqlexpr.Expr, want bool) narr
 	return s.edit(v, func(d *domain) {
 		if v.letterCase != "" {
 			d.letterCase = v.letterCase
+		}
+		if padded {
+			d.shortest = max(d.shortest, v.whole.longest)
 		}
 		if want == (op[0] != '!') {
 			d.patterns = with(d.patterns, compiled)

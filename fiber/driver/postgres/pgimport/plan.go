@@ -62,9 +62,15 @@ func (s *schema) shapeRows(t *table) {
 		t.refused = blocked.reason
 		return
 	}
+	for _, tr := range t.trials {
+		if tr.parent != nil && !slices.ContainsFunc(tr.parent.rules, func(r rule) bool { return r.condition.SQL == tr.demand.SQL }) {
+			tr.parent.require(tr.demand, "found no values that the triggers of %s accept", t.name)
+			s.retreats++
+		}
+	}
 	for _, c := range t.columns {
 		d := c.domain()
-		d.notNull = d.notNull || c.referenced && !d.onlyNull
+		d.notNull = d.notNull || (c.referenced || c.copied) && !d.onlyNull
 		// What a trigger looks at is most likely to pass as the schema's author left it.
 		if c.watched && c.Default != "" && !c.keyed && !c.foreign {
 			d.pin(c, true)

@@ -61,6 +61,8 @@ type column struct {
 	foreign, referenced, keyed bool
 	// watched says that a trigger which can refuse rows mentions the column.
 	watched bool
+	// copied says that a trigger inserts its value elsewhere, where a null may not be allowed.
+	copied bool
 	note    string
 	columnPlan
 }
@@ -88,7 +90,11 @@ func (c *column) domain() *domain { return &c.table.domains[c.index] }
 func newSchema(listed []*catalog.Table, rows int64) *schema {
 	s, byOID, names := &schema{rows: rows}, map[uint32]*table{}, map[string]bool{}
 	shared := map[string]int{}
+	used := 0
 	for _, t := range listed {
+		if t.Used {
+			used++
+		}
 		shared[strings.ToLower(t.Name)]++
 	}
 	for _, listed := range listed {
@@ -115,6 +121,8 @@ func newSchema(listed []*catalog.Table, rows int64) *schema {
 			t.refused = "this user may not copy rows into it"
 		} else if t.Used && migrationLog.MatchString(t.Name) {
 			t.refused = "it records the schema's migrations"
+		} else if t.Used && 2*used < len(listed) { // A database that is mostly filled is a model for another, or for --truncate.
+			t.refused = "it has rows already"
 		}
 	}
 	s.readTriggers()
@@ -124,9 +132,9 @@ func newSchema(listed []*catalog.Table, rows int64) *schema {
 var (
 	// migrationLog names the tables of migration tools, which made-up rows would mislead.
 	migrationLog = regexp.MustCompile(`(?i)migrations?(_lock|_?history)?$|^(ar_internal_metadata|alembic_version|goose_db_version|flyway_schema_history|schema_(version|info)|databasechangelog(lock)?|sequelizemeta)$`)
-	notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
-	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	reserved  = strings.Fields("as const cursor cycle else extern false for if in input null pragma rows seed shared tile true volatile")
+	notInName    = regexp.MustCompile(`[^A-Za-z0-9]+`)
+	wordStart    = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	reserved     = strings.Fields("as const cursor cycle else extern false for if in input null pragma rows seed shared tile true volatile")
 )
 
 func wordsOf(name string) string {

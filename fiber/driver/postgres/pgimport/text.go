@@ -29,7 +29,7 @@ const (
 
 var (
 	personStyle  = style{endsWith(`(full|display|contact|real|author|customer|person)_?name|author`), "person_name(" + person + ")", 4, 26, "", true}
-	companyStyle = style{endsWith(`(company|organi[sz]ation|vendor|supplier|publisher|brand)(_?name)?`), "company_name({r})", 4, 50, "", true}
+	companyStyle = style{endsWith(`(company|organi[sz]ation|vendor|supplier|publisher|brand)(_?name)?`), "company_name({r})", 4, 40, "", true}
 	titleStyle   = style{endsWith(`name|title|label|subject`), `str_concat(one_of({r}, "Amber", "Bright", "Coastal", "Early", "Golden", "Quiet", "Rapid", "Urban"), " ", one_of({r} / 8, "Bridge", "Field", "Garden", "Harbor", "Market", "River", "Signal", "Summit"))`, 11, 14, "", true}
 	wordStyle    = style{nil, `char_buf({r}, "a-z", 8)`, 8, 8, `str_concat(char_buf({r}, "a-z", 8), {n})`, false}
 

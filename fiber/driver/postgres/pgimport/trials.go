@@ -20,6 +20,9 @@ type trial struct {
 	goal
 	// computed is the column that a formula gives, if any. Its bounds are tested too.
 	computed *column
+	// A goal that looks up the row of a parent is met by making a demand of all its rows.
+	parent *table
+	demand *sqlexpr.Expr
 }
 
 // The attempts at a goal that is not understood.
@@ -44,8 +47,9 @@ func (g goal) test() string {
 // try puts a goal on trial.
 func (s *solver) try(g goal, sh shape, next continuation) bool {
 	if g.Has(sqlexpr.Variable, sqlexpr.Query) {
-		sh.trials = with(sh.trials, trial{goal: g})
-		return s.lookUpPasses(g) && next(sh)
+		parent, demand := s.demand(g)
+		sh.trials = with(sh.trials, trial{goal: g, parent: parent, demand: demand})
+		return (parent != nil || s.lookUpPasses(g)) && next(sh)
 	}
 	columns, attempt := s.named(g.Columns()), s.attempts[g.test()]
 	if attempt >= withNulls || slices.ContainsFunc(columns, func(c *column) bool { return c.foreign && !sh.domains[c.index].onlyNull }) {
@@ -69,7 +73,8 @@ func (s *solver) try(g goal, sh shape, next continuation) bool {
 // tryNulls is the last attempt at a call, which need not be null when its arguments are.
 func (s *solver) tryNulls(g goal, sh shape, next continuation) bool {
 	sh.trials = with(sh.trials, trial{goal: g})
-	return s.attempts[g.test()] < attemptsMade && s.meet(goal{nullTests(sqlexpr.And, s.named(g.Columns())), true, true}, sh, next)
+	return !g.Has(sqlexpr.Variable, sqlexpr.Query) && s.attempts[g.test()] < attemptsMade &&
+		s.meet(goal{nullTests(sqlexpr.And, s.named(g.Columns())), true, true}, sh, next)
 }
 
 // pin allows one value alone, if the domain has it: the default or zero, or else one.

@@ -1,6 +1,7 @@
 package pgimport
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,24 +19,30 @@ func (s *schema) readTriggers() {
 	for _, t := range s.tables {
 		for _, trigger := range t.Triggers {
 			tokens := sqlexpr.Tokens(trigger.Source)
-			raises := false
+			risky := false
 			t.walk(tokens, func(at int, path *sqlexpr.Expr) {
 				if sqlexpr.Is(tokens[at], "raise") {
-					raises = true
+					risky = true
+					t.agree(path, trigger.Name)
 					t.require(sqlexpr.Test(sqlexpr.Not, sqlexpr.Test(sqlexpr.IsTrue, path)), "its trigger %s may refuse the rows", trigger.Name)
 					return
+				}
+				for i := at; i+2 < len(tokens) && !sqlexpr.Is(tokens[i], ";"); i++ {
+					if c := t.byName[tokens[i+2].Value]; c != nil && sqlexpr.Is(tokens[i], "new") {
+						c.copied = true
+					}
 				}
 				for at += 2; at+2 < len(tokens) && sqlexpr.Is(tokens[at+1], "."); {
 					at += 2
 				}
 				for _, target := range byName[tokens[at].Value] {
-					target.insertedBy(t, trigger.Name)
+					risky = target.insertedBy(t, trigger.Name) || risky
 					if target.refersByConstant(tokens[at+1:]) {
 						t.require(sqlexpr.Test(sqlexpr.Not, sqlexpr.Test(sqlexpr.IsTrue, path)), "its trigger %s needs certain rows in other tables", trigger.Name)
 					}
 				}
 			})
-			if raises {
+			if risky {
 				t.watch(tokens, byName)
 			}
 		}
@@ -50,6 +57,8 @@ func (t *table) walk(tokens []sqllex.Token, visit func(at int, path *sqlexpr.Exp
 	always := sqlexpr.Join(sqlexpr.And)
 	not := func(e *sqlexpr.Expr) *sqlexpr.Expr { return sqlexpr.Test(sqlexpr.Not, sqlexpr.Test(sqlexpr.IsTrue, e)) }
 	blocks, cases := []block{{always, always, always}}, 0
+	variables := map[string]*sqlexpr.Expr{}
+	resolve := func(name string) *sqlexpr.Expr { return cmp.Or(variables[name], t.resolveInTrigger(name)) }
 	path := func() *sqlexpr.Expr {
 		path := always
 		for _, b := range blocks {
@@ -62,6 +71,14 @@ func (t *table) walk(tokens []sqllex.Token, visit func(at int, path *sqlexpr.Exp
 		switch {
 		case sqlexpr.Is(token, "end") && sqlexpr.Is(tokens[i+1], "if"):
 			i, blocks = i+1, blocks[:max(1, len(blocks)-1)]
+		case sqlexpr.Is(token, "select", "perform") && i > 0 && sqlexpr.Is(tokens[i-1], ";", "begin", "then", "else"):
+			end := slices.IndexFunc(tokens[i:], func(t sqllex.Token) bool { return sqlexpr.Is(t, ";") })
+			name, query := variableOf(tokens[i:])
+			if query != nil {
+				variables[name] = query
+			}
+			query = &sqlexpr.Expr{Kind: sqlexpr.Query, Tokens: tokens[i : i+max(end, 1)]}
+			variables["found"] = &sqlexpr.Expr{Kind: sqlexpr.Call, Text: "exists", Args: []*sqlexpr.Expr{query}, SQL: "found"}
 		case sqlexpr.Is(token, "case"):
 			cases++
 		case sqlexpr.Is(token, "end") && cases > 0:
@@ -73,7 +90,7 @@ func (t *table) walk(tokens []sqllex.Token, visit func(at int, path *sqlexpr.Exp
 			if length < 0 {
 				return
 			}
-			test := sqlexpr.Test(sqlexpr.IsTrue, sqlexpr.Parse(tokens[i+1:i+length], t.resolveInTrigger))
+			test := sqlexpr.Test(sqlexpr.IsTrue, sqlexpr.Parse(tokens[i+1:i+length], resolve))
 			if i += length; sqlexpr.Is(token, "if") {
 				blocks = append(blocks, block{always, test, always})
 			} else {
@@ -107,31 +124,7 @@ func (t *table) resolveInTrigger(name string) *sqlexpr.Expr {
 	return nil
 }
 
-// lookUpPasses judges a trigger's condition on what it has looked up. Rows that count through the tables they refer to
-// pass no limit, meet no conflict, and agree with those tables. Any other demand is taken to fail.
-func (s *solver) lookUpPasses(g goal) bool {
-	switch {
-	case g.Kind == sqlexpr.IsNull: // A search for a conflict finds nothing, and a reference finds its row.
-		name := g.Args[0].Text
-		conflict := slices.ContainsFunc([]string{"conflict", "exist", "dup", "overlap"}, func(word string) bool { return strings.Contains(name, word) })
-		return g.want == conflict
-	case g.Kind == sqlexpr.Query, g.Kind == sqlexpr.Call && g.Text == "exists":
-		return !g.want
-	case g.Kind != sqlexpr.Operator:
-		return false
-	}
-	op, a, b := g.Text, g.Args[0].Bare(), g.Args[1].Bare()
-	if !g.want {
-		op = opposite[op]
-	}
-	refers := func(e *sqlexpr.Expr) bool {
-		return e.Kind == sqlexpr.Column && (s.byName[e.Text].foreign || s.byName[e.Text].referenced)
-	}
-	counts := strings.Contains(a.Text, "count") || strings.Contains(a.Text, "cnt") || strings.Contains(a.Text, "depth")
-	return op == "=" && (refers(a) || refers(b)) || counts && (op == "<" || op == "<=")
-}
-
-// watch marks the tables and the columns that a trigger which can raise an error mentions.
+// watch marks the tables and the columns that a trigger which can fail mentions.
 func (t *table) watch(tokens []sqllex.Token, byName map[string][]*table) {
 	tables, words := []*table{t}, map[string]bool{}
 	for i, token := range tokens {
@@ -148,13 +141,15 @@ func (t *table) watch(tokens []sqllex.Token, byName map[string][]*table) {
 }
 
 // insertedBy leaves a table to a trigger if their rows could have the same key, which is so when it holds only references.
-func (t *table) insertedBy(source *table, trigger string) {
+func (t *table) insertedBy(source *table, trigger string) (left bool) {
 	t.triggered = t.triggered || t != source
 	for _, k := range t.keys {
 		if t != source && len(k.columns) > 0 && !slices.ContainsFunc(k.columns, func(c *column) bool { return !c.foreign && !c.whole.listed }) {
-			t.refused = "the trigger " + trigger + " of " + source.Name + " fills it"
+			t.refused = "the trigger " + trigger + " of " + source.Name + " inserts its rows"
+			left = true
 		}
 	}
+	return left
 }
 
 // refersByConstant reports whether the tokens start with (columns) VALUES (values), and give a constant for a foreign key.

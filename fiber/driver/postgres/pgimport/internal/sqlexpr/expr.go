@@ -39,6 +39,8 @@ type Expr struct {
 	Args []*Expr
 	// SQL means the same as the node, and may stand as an operand.
 	SQL string
+	// Tokens are those of a Query.
+	Tokens []sqllex.Token
 }
 
 // Bare looks through casts.
@@ -82,7 +84,7 @@ func Value(text string) *Expr {
 
 // Apply makes an [Operator].
 func Apply(op string, a, b *Expr) *Expr {
-	return &Expr{Operator, op, []*Expr{a, b}, "(" + a.SQL + " " + op + " " + b.SQL + ")"}
+	return &Expr{Kind: Operator, Text: op, Args: []*Expr{a, b}, SQL: "(" + a.SQL + " " + op + " " + b.SQL + ")"}
 }
 
 // Join makes an [And] or an [Or], which with no arguments is true or false.
@@ -112,7 +114,7 @@ func Test(kind Kind, a *Expr) *Expr {
 
 // Choose makes an [If].
 func Choose(condition, a, b *Expr) *Expr {
-	return &Expr{If, "", []*Expr{condition, a, b}, "(CASE WHEN " + condition.SQL + " THEN " + a.SQL + " ELSE " + b.SQL + " END)"}
+	return &Expr{Kind: If, Args: []*Expr{condition, a, b}, SQL: "(CASE WHEN " + condition.SQL + " THEN " + a.SQL + " ELSE " + b.SQL + " END)"}
 }
 
 // Tokens scans SQL, drops blanks and comments, and joins the bytes of each operator. The Value of a word is its lower

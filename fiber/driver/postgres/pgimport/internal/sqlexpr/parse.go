@@ -128,7 +128,7 @@ func (p *parser) infix(left *Expr, op string, binds int) *Expr {
 		return left
 	case "::":
 		name := p.typeName()
-		return &Expr{Cast, name, []*Expr{left}, "(" + left.SQL + "::" + name + ")"}
+		return &Expr{Kind: Cast, Text: name, Args: []*Expr{left}, SQL: "(" + left.SQL + "::" + name + ")"}
 	case "like":
 		op = "~~"
 	case "!=":
@@ -259,7 +259,7 @@ func (p *parser) arguments() (args []*Expr, ok bool) {
 	first, from := p.peek(), p.at
 	inner := p.enclosed()
 	if Is(first, "select", "with") {
-		query := &Expr{Kind: Query, Text: " ", SQL: "NULL"}
+		query := &Expr{Kind: Query, Text: " ", SQL: "NULL", Tokens: inner}
 		for _, t := range inner {
 			query.Text += t.Value + " "
 		}
@@ -296,7 +296,7 @@ func (p *parser) operand() *Expr {
 		} else if len(args) == 1 {
 			return args[0]
 		}
-		return &Expr{Call, "row", args, "ROW(" + joinSQL(args) + ")"}
+		return &Expr{Kind: Call, Text: "row", Args: args, SQL: "ROW(" + joinSQL(args) + ")"}
 	case t.Kind == sqllex.String:
 		p.at++
 		return Value(t.Value)
@@ -331,7 +331,7 @@ func (p *parser) call(name, sql string, from int) *Expr {
 		}
 		return e
 	}
-	return &Expr{Call, name, args, sql + "(" + joinSQL(args) + ")"}
+	return &Expr{Kind: Call, Text: name, Args: args, SQL: sql + "(" + joinSQL(args) + ")"}
 }
 
 func (p *parser) cases() *Expr {
