@@ -80,6 +80,8 @@ linters:
               desc: *leaf
             - pkg: github.com/pdrun/pdrun/fiber/driver/postgres$
               desc: *leaf
+            - pkg: github.com/pdrun/pdrun/fiber/driver/postgres/pgimport$
+              desc: *leaf
             - pkg: github.com/pdrun/pdrun/actors/pgload$
               desc: *leaf
             - pkg: github.com/pdrun/pdrun/actors/remote$

@@ -94,9 +94,10 @@ type Check struct {
 
 // Trigger is an enabled trigger, with the source and the arguments of its function.
 type Trigger struct {
-	Name, Function, Source string
-	Arguments              []string
-	Before, Conditional    bool
+	Name, Source string
+	Arguments    []string
+	// Called are the sources of the user's volatile functions that it names, and of those that they name.
+	Called []string
 }
 
 //go:embed tables.sql

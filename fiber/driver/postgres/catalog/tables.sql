@@ -1,4 +1,7 @@
 -- One JSON object for each table. The members of a table are itself and its partitions.
+WITH routines AS MATERIALIZED (
+  SELECT p.proname, p.prosrc FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+  WHERE l.lanname IN ('sql', 'plpgsql') AND p.provolatile = 'v' AND p.prorettype <> 'trigger'::regtype AND p.pronamespace <> 'pg_catalog'::regnamespace)
 SELECT json_build_object(
   'OID', c.oid::int8, 'Schema', n.nspname, 'Name', c.relname, 'SQL', c.oid::regclass::text,
   'Partitioned', c.relkind = 'p',
@@ -49,7 +52,12 @@ SELECT json_build_object(
     FROM pg_class p WHERE p.oid = ANY (m.members) AND p.relispartition AND p.relkind <> 'p'),
   'Triggers', (
     SELECT json_agg(json_build_object(
-      'Name', g.tgname, 'Function', f.proname, 'Source', f.prosrc, 'Before', g.tgtype & 2 <> 0, 'Conditional', g.tgqual IS NOT NULL,
+      'Name', g.tgname, 'Source', f.prosrc,
+      'Called', (
+        WITH RECURSIVE called AS (
+          SELECT f.prosrc COLLATE "C" AS prosrc
+          UNION SELECT r.prosrc FROM called JOIN routines r ON strpos(called.prosrc, r.proname || '(') > 0)
+        SELECT json_agg(prosrc ORDER BY prosrc) FROM called WHERE prosrc <> f.prosrc),
       'Arguments', (string_to_array(encode(g.tgargs, 'escape'), '\000'))[1:g.tgnargs]
     ) ORDER BY g.tgname, g.oid)
     FROM pg_trigger g JOIN pg_proc f ON f.oid = g.tgfoid

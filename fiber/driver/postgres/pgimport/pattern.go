@@ -59,6 +59,8 @@ func expand(e *syntax.Regexp, spare *int64) (sets []string) {
 		return sets
 	case syntax.OpStar:
 		least, most = 0, -1
+	case syntax.OpQuest:
+		least, most = 0, 1
 	case syntax.OpPlus:
 		least, most = 1, -1
 	case syntax.OpRepeat:

@@ -62,6 +62,9 @@ func (s *schema) shapeRows(t *table) {
 		t.refused = blocked.reason
 		return
 	}
+	for _, wish := range t.wishes {
+		t.prefer(goal{Expr: wish, want: true})
+	}
 	for _, tr := range t.trials {
 		if tr.parent != nil && !slices.ContainsFunc(tr.parent.rules, func(r rule) bool { return r.condition.SQL == tr.demand.SQL }) {
 			tr.parent.require(tr.demand, "found no values that the triggers of %s accept", t.name)

@@ -27,6 +27,8 @@ type table struct {
 	rules   []rule
 	keys    []key
 	foreign []*foreignKey
+	// wishes are conditions to meet if the rules allow.
+	wishes []*sqlexpr.Expr
 	// refused says why the table gets no rows.
 	refused string
 	// attempts counts, by a condition's SQL, the ways of meeting it that the server has rejected.
@@ -63,7 +65,7 @@ type column struct {
 	watched bool
 	// copied says that a trigger inserts its value elsewhere, where a null may not be allowed.
 	copied bool
-	note    string
+	note   string
 	columnPlan
 }
 

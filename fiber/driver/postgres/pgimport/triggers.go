@@ -3,8 +3,10 @@ package pgimport
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgimport/internal/sqlexpr"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
@@ -18,38 +20,75 @@ func (s *schema) readTriggers() {
 	}
 	for _, t := range s.tables {
 		for _, trigger := range t.Triggers {
-			tokens := sqlexpr.Tokens(trigger.Source)
-			risky := false
-			t.walk(tokens, func(at int, path *sqlexpr.Expr) {
-				if sqlexpr.Is(tokens[at], "raise") {
-					risky = true
-					t.agree(path, trigger.Name)
-					t.require(sqlexpr.Test(sqlexpr.Not, sqlexpr.Test(sqlexpr.IsTrue, path)), "its trigger %s may refuse the rows", trigger.Name)
-					return
+			t.readTrigger(trigger, byName)
+		}
+	}
+}
+
+func (t *table) readTrigger(trigger catalog.Trigger, byName map[string][]*table) {
+	tokens, risky := tokensOf(trigger), false
+	t.walk(tokens, func(at int, path *sqlexpr.Expr) {
+		avoided := sqlexpr.Test(sqlexpr.Not, sqlexpr.Test(sqlexpr.IsTrue, path))
+		switch tokens[at].Value {
+		case "raise":
+			risky = true
+			t.agree(path, trigger.Name)
+			t.require(avoided, "its trigger %s may refuse the rows", trigger.Name)
+		case "insert":
+			for i := at; i+2 < len(tokens) && !sqlexpr.Is(tokens[i], ";"); i++ {
+				if c := t.byName[tokens[i+2].Value]; c != nil && sqlexpr.Is(tokens[i], "new") {
+					c.copied = true
 				}
-				for i := at; i+2 < len(tokens) && !sqlexpr.Is(tokens[i], ";"); i++ {
-					if c := t.byName[tokens[i+2].Value]; c != nil && sqlexpr.Is(tokens[i], "new") {
-						c.copied = true
-					}
+			}
+			name, rest := insertTarget(tokens[at:])
+			for _, target := range byName[name] {
+				if risky = target.insertedBy(t, trigger.Name) || risky; target.refersByConstant(rest) {
+					t.require(avoided, "its trigger %s needs certain rows in other tables", trigger.Name)
 				}
-				for at += 2; at+2 < len(tokens) && sqlexpr.Is(tokens[at+1], "."); {
-					at += 2
+			}
+		default: // A column that the trigger empties may be one that a check needs.
+			if len(t.Checks) > 0 && !path.Has(sqlexpr.Variable, sqlexpr.Query, sqlexpr.Unknown) {
+				t.wishes = append(t.wishes, avoided)
+			}
+		}
+	})
+	if risky {
+		t.watch(tokens, byName)
+	}
+	for _, source := range trigger.Called {
+		tokens := sqlexpr.Tokens(source)
+		for at := range len(tokens) - 2 {
+			if sqlexpr.Is(tokens[at], "insert") {
+				name, _ := insertTarget(tokens[at:])
+				for _, target := range byName[name] {
+					target.insertedBy(t, trigger.Name)
 				}
-				for _, target := range byName[tokens[at].Value] {
-					risky = target.insertedBy(t, trigger.Name) || risky
-					if target.refersByConstant(tokens[at+1:]) {
-						t.require(sqlexpr.Test(sqlexpr.Not, sqlexpr.Test(sqlexpr.IsTrue, path)), "its trigger %s needs certain rows in other tables", trigger.Name)
-					}
-				}
-			})
-			if risky {
-				t.watch(tokens, byName)
 			}
 		}
 	}
 }
 
-// walk calls visit at each RAISE of an error and each INSERT, with the condition under which an insert's trigger gets there.
+// tokensOf scans a trigger's source, with its arguments in place of TG_ARGV[n].
+func tokensOf(trigger catalog.Trigger) []sqllex.Token {
+	tokens := sqlexpr.Tokens(trigger.Source)
+	for i := 0; i+3 < len(tokens); i++ {
+		if n, err := strconv.Atoi(tokens[i+2].Text); err == nil && sqlexpr.Is(tokens[i], "tg_argv") && n < len(trigger.Arguments) {
+			tokens = slices.Replace(tokens, i, i+4, sqlexpr.Tokens(sqlexpr.Value(trigger.Arguments[n]).SQL)...)
+		}
+	}
+	return tokens
+}
+
+// insertTarget gives the table's own name after INSERT INTO, and the tokens after that.
+func insertTarget(tokens []sqllex.Token) (string, []sqllex.Token) {
+	at := 2
+	for at+2 < len(tokens) && sqlexpr.Is(tokens[at+1], ".") {
+		at += 2
+	}
+	return tokens[at].Value, tokens[at+1:]
+}
+
+// walk calls visit at each RAISE of an error, each INSERT and each NEW.column := NULL, with the condition of getting there.
 func (t *table) walk(tokens []sqllex.Token, visit func(at int, path *sqlexpr.Expr)) {
 	// A block is an open IF: passed is the condition of getting to its latest test, and returned holds that the branches
 	// which have returned were not taken.
@@ -101,6 +140,8 @@ func (t *table) walk(tokens []sqllex.Token, visit func(at int, path *sqlexpr.Exp
 		case sqlexpr.Is(token, "return") && len(blocks) > 1:
 			outer := &blocks[len(blocks)-2]
 			outer.returned = sqlexpr.Join(sqlexpr.And, outer.returned, not(sqlexpr.Join(sqlexpr.And, top.passed, top.test)))
+		case sqlexpr.Is(token, "new") && i+4 < len(tokens) && sqlexpr.Is(tokens[i+3], ":=", "=") && sqlexpr.Is(tokens[i+4], "null"):
+			visit(i, path())
 		case sqlexpr.Is(token, "exception") && sqlexpr.Is(tokens[i+1], "when"):
 			return // A handler raises only what has already gone wrong.
 		case sqlexpr.Is(token, "raise") && !sqlexpr.Is(tokens[i+1], "debug", "log", "info", "notice", "warning"),

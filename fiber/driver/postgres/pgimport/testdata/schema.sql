@@ -69,12 +69,15 @@ lines" int PRIMARY KEY REFERENCES "odd one".users);
 CREATE TABLE notes (id serial PRIMARY KEY, user_id int NOT NULL REFERENCES users, words int NOT NULL, town text,
   code char(6) NOT NULL CHECK (code ~ '^N-?\d{4}$'));
 CREATE TABLE note_counts (note int PRIMARY KEY REFERENCES notes);
+CREATE TABLE jobs (id serial PRIMARY KEY, note int REFERENCES notes);
+CREATE FUNCTION enqueue() RETURNS void LANGUAGE sql AS $$ INSERT INTO jobs DEFAULT VALUES $$;
 CREATE FUNCTION on_note() RETURNS trigger LANGUAGE plpgsql AS $$ DECLARE home text; BEGIN
   SELECT city INTO home FROM users WHERE id = NEW.user_id;
   IF NEW.town <> home THEN RAISE 'away'; END IF;
   IF NEW.words > 7 THEN RAISE 'too long'; END IF;
   IF NOT EXISTS (SELECT FROM users u WHERE u.id = NEW.user_id AND u.bio IS NOT NULL) THEN RAISE 'no bio'; END IF;
   INSERT INTO note_counts VALUES (NEW.id);
+  PERFORM enqueue();
   RETURN NEW;
 END $$;
 CREATE TRIGGER on_note AFTER INSERT ON notes FOR EACH ROW EXECUTE FUNCTION on_note();
