@@ -56,7 +56,7 @@ SELECT json_build_object(
       'Called', (
         WITH RECURSIVE called AS (
           SELECT f.prosrc COLLATE "C" AS prosrc
-          UNION SELECT r.prosrc FROM called JOIN routines r ON strpos(called.prosrc, r.proname || '(') > 0)
+          UNION SELECT r.prosrc FROM called JOIN routines r ON strpos(replace(lower(called.prosrc), ' (', '('), r.proname || '(') > 0)
         SELECT json_agg(prosrc ORDER BY prosrc) FROM called WHERE prosrc <> f.prosrc),
       'Arguments', (string_to_array(encode(g.tgargs, 'escape'), '\000'))[1:g.tgnargs]
     ) ORDER BY g.tgname, g.oid)

@@ -29,7 +29,8 @@ func (s *solver) lookUpPasses(g goal) bool {
 		return e.Kind == sqlexpr.Column && (s.byName[e.Text].foreign || s.byName[e.Text].referenced)
 	}
 	counts := strings.Contains(a.Text, "count") || strings.Contains(a.Text, "cnt") || strings.Contains(a.Text, "depth")
-	return op == "=" && (refers(a) || refers(b)) || counts && (op == "<" || op == "<=")
+	unlisted := op == "<>" && b.Kind == sqlexpr.Query && a.Has(sqlexpr.Column) && !refers(a) // Made-up values are in no list.
+	return unlisted || op == "=" && (refers(a) || refers(b)) || counts && (op == "<" || op == "<=")
 }
 
 // lookUp is a trigger's query of the row that NEW refers to.

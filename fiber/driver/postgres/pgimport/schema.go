@@ -119,11 +119,12 @@ func newSchema(listed []*catalog.Table, rows int64) *schema {
 		t.readChecks(shared)
 		t.readPartitions()
 		t.nameWires()
-		if !t.Writable {
+		switch {
+		case !t.Writable:
 			t.refused = "this user may not copy rows into it"
-		} else if t.Used && migrationLog.MatchString(t.Name) {
+		case t.Used && migrationLog.MatchString(t.Name):
 			t.refused = "it records the schema's migrations"
-		} else if t.Used && 2*used < len(listed) { // A database that is mostly filled is a model for another, or for --truncate.
+		case t.Used && 2*used < len(listed): // A database that is mostly filled is a model for another, or for --truncate.
 			t.refused = "it has rows already"
 		}
 	}

@@ -108,7 +108,7 @@ func (s *solver) any(ways [][]goal, sh shape, next continuation) bool {
 		if next(joined) {
 			return true
 		}
-		open = append(rest, open[0])
+		open = with(rest, open[0])
 	}
 	return slices.ContainsFunc(open, func(w weighed) bool { return s.all(w.goals, sh, next) })
 }

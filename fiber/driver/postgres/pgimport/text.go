@@ -31,6 +31,7 @@ var (
 	personStyle  = style{endsWith(`(full|display|contact|real|author|customer|person)_?name|author`), "person_name(" + person + ")", 4, 26, "", true}
 	companyStyle = style{endsWith(`(company|organi[sz]ation|vendor|supplier|publisher|brand)(_?name)?`), "company_name({r})", 4, 40, "", true}
 	titleStyle   = style{endsWith(`name|title|label|subject`), `str_concat(one_of({r}, "Amber", "Bright", "Coastal", "Early", "Golden", "Quiet", "Rapid", "Urban"), " ", one_of({r} / 8, "Bridge", "Field", "Garden", "Harbor", "Market", "River", "Signal", "Summit"))`, 11, 14, "", true}
+	versionStyle = style{endsWith(`version|semver`), `printf("1.{}.{}", {r} % 10, {r} / 10 % 10)`, 5, 5, `printf("1.0.{}", {n})`, false}
 	wordStyle    = style{nil, `char_buf({r}, "a-z", 8)`, 8, 8, `str_concat(char_buf({r}, "a-z", 8), {n})`, false}
 
 	people    = regexp.MustCompile(`(user|person|people|customer|employee|author|member|contact|staff|student|artist)s?$`)
@@ -63,6 +64,7 @@ var (
 		{endsWith(`uuid|guid`), "hashed_uuid({r})", 36, 36, "hashed_uuid({n})", false},
 		{endsWith(`token|secret|password|hash|digest|salt|checksum|sha`), "to_hex(bytes_from_hash({r}, 16))", 32, 32, "to_hex(bytes_from_hash({n}, 16))", false},
 		{endsWith(`file_?name|path`), `printf("file{}.txt", {r} % 100000)`, 9, 13, `printf("file{}.txt", {n})`, false},
+		versionStyle,
 		titleStyle,
 	}
 	proseWords = endsWith(`description|comments?|notes?|body|text|content|message|summary|bio|reason|details`)
@@ -81,6 +83,9 @@ func (c *column) styles() []style {
 		} else if companies.MatchString(table) {
 			fitting = append(fitting, companyStyle)
 		}
+	}
+	if (c.words == "num" || c.words == "number") && c.table.Table != nil && strings.Contains(wordsOf(c.table.Name), "version") {
+		fitting = append(fitting, versionStyle)
 	}
 	if proseWords.MatchString(c.words) && !d.plain && !c.keyed && d.longest >= 20 && d.shortest < 1000 {
 		shortest, longest := max(d.shortest, 20), min(d.longest, max(d.shortest, 120))

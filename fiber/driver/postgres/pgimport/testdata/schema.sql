@@ -77,7 +77,8 @@ CREATE FUNCTION on_note() RETURNS trigger LANGUAGE plpgsql AS $$ DECLARE home te
   IF NEW.words > 7 THEN RAISE 'too long'; END IF;
   IF NOT EXISTS (SELECT FROM users u WHERE u.id = NEW.user_id AND u.bio IS NOT NULL) THEN RAISE 'no bio'; END IF;
   INSERT INTO note_counts VALUES (NEW.id);
-  PERFORM enqueue();
+  PERFORM enqueue ();
+  IF lower(NEW.code) IN (SELECT version FROM schema_migrations) THEN RAISE 'reserved'; END IF;
   RETURN NEW;
 END $$;
 CREATE TRIGGER on_note AFTER INSERT ON notes FOR EACH ROW EXECUTE FUNCTION on_note();
