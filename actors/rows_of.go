@@ -22,7 +22,11 @@ func RowsOf[T any](ctx context.Context, s *Scope, rows Rows) iter.Seq2[T, error]
 		var none T
 		ctx, cancel := s.within(ctx)
 		defer cancel(nil)
-		format, err := structs.NewFormat[T](ctx, s.tree)
+		names := structs.Names(s.tree)
+		if s.table != nil { // A param must not take a field from a column of a like name.
+			names = s.tree.Program().Columns()
+		}
+		format, err := structs.NewFormat[T](ctx, names)
 		if err != nil {
 			yield(none, err)
 			return

@@ -76,3 +76,31 @@ func TestOneParentsRowsAreNotHeldWhole(t *testing.T) {
 	}
 	t.Fatal("the rows ended early")
 }
+
+func TestATableGivesOnlyItsColumns(t *testing.T) {
+	file, err := workload.Load("w.yaml", []byte(`
+params: {Size: 2, name: outer}
+bindings: {noise: "rand('noise')", echo: name}
+tables:
+  t: {rows: "{Size}", columns: [size], bindings: {size: cycle + 10, name: cycle, seen: noise}}
+`), workload.Options{})
+	require.NoError(t, err)
+	rt, err := actors.Start(nil)
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, rt.Close()) }()
+	tables, err := rt.Root().OpenTables("w", actors.Load{Workload: file})
+	require.NoError(t, err)
+	table := tables.All()[0]
+
+	for _, name := range []string{"cycle", "noise", "name"} {
+		_, err := table.Write(t.Context(), io.Discard, actors.Rows{Columns: []string{"s*", name}})
+		require.ErrorIs(t, err, kernel.ErrUnknownWire)
+		assert.ErrorContains(t, err, "'"+name+"' is none of the table's columns, which are: size")
+	}
+	var sizes []int
+	for row, err := range actors.RowsOf[struct{ Size int }](t.Context(), table.Scope, actors.Rows{}) {
+		require.NoError(t, err)
+		sizes = append(sizes, row.Size)
+	}
+	assert.Equal(t, []int{10, 11}, sizes)
+}

@@ -2,7 +2,10 @@ package fiber
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/cellbus/fault"
@@ -21,6 +24,22 @@ func TableColumns(scope *scopetree.Scope) (wires []kernel.Wire, err error) {
 		_, wires, err = Rows{}.columns(scope.Program())
 	}
 	return wires, err
+}
+
+// tableColumns takes only the table's own columns. A wire of an outer scope would have the value of that scope's cycle in
+// every row, and could pass for a binding of the table that has its name.
+func (r Rows) tableColumns(p *kernel.Program) ([]string, []kernel.Wire, error) {
+	own := p.Columns()
+	picked, err := expand(r.Columns, own)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, name := range picked {
+		if !slices.Contains(own, name) {
+			return nil, nil, fmt.Errorf("%w: '%s' is none of the table's columns, which are: %s", kernel.ErrUnknownWire, name, strings.Join(own, ", "))
+		}
+	}
+	return r.columns(p)
 }
 
 // TableExtent gives the cycles that [WriteTable] would write. A cycle is a row of the table or, if that has a parent, of its
@@ -82,7 +101,7 @@ func WriteTable(scope *scopetree.Scope, w io.Writer, r Rows) (Job, error) {
 	var wires []kernel.Wire
 	if len(scope.Program().Columns()) == 0 { // Such a table has no rows either, and nothing to put in a header.
 		r.Format, cycles = emit.None(), 0
-	} else if r.Columns, wires, err = r.columns(scope.Program()); err != nil {
+	} else if r.Columns, wires, err = r.tableColumns(scope.Program()); err != nil {
 		return nil, err
 	}
 	if r.Format == nil {

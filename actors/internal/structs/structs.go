@@ -36,15 +36,20 @@ type Block[T any] struct {
 	Err  error
 }
 
-// NewFormat matches the fields of T with the wires that a scope sees. Blocks are sent until ctx ends.
-func NewFormat[T any](ctx context.Context, scope *scopetree.Scope) (*Format[T], error) {
-	names := appendBodyNames(scope.Names(), scope.Program())
-	slices.Sort(names)
-	fields, columns, err := fieldsOf(reflect.TypeFor[T](), slices.Compact(names))
+// NewFormat matches the fields of T with the named wires. Blocks are sent until ctx ends.
+func NewFormat[T any](ctx context.Context, names []string) (*Format[T], error) {
+	fields, columns, err := fieldsOf(reflect.TypeFor[T](), names)
 	if err == nil && len(fields) == 0 {
 		err = fmt.Errorf("%s has no exported field to take a wire", reflect.TypeFor[T]())
 	}
 	return &Format[T]{Format: emit.Text(), Blocks: make(chan Block[T]), ctx: ctx, fields: fields, columns: columns}, err
+}
+
+// Names lists the wires that a scope and its traversals see.
+func Names(scope *scopetree.Scope) []string {
+	names := appendBodyNames(scope.Names(), scope.Program())
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func appendBodyNames(names []string, p *kernel.Program) []string {
