@@ -373,6 +373,7 @@ func TestFaultsInTablesArePlaced(t *testing.T) {
 	for bindings, message := range map[string]string{
 		"x := a.x(0)":                 "db.yaml:4:6: cycle detected: 'a.x' depends on itself",
 		"x := sum(b.y)":               "db.yaml:7:6: cycle detected: 'a.x' depends on itself",
+		"rows := 3\nx := a.rows":      "'a.rows' could be the number of rows, or the column",
 		"x := b.z":                    "db.yaml:4:6: 'b.z' needs a row of 'b'",
 		"x := b.zz(0, 0)":             "table 'b' has no column 'zz'",
 		"x := b.z(0, 0, 0)":           "wrong number of inputs for 'b.z': it takes 2",

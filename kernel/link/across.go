@@ -10,7 +10,10 @@ import (
 )
 
 // Part is the cycles of one activation from First up to End. Its record starts at Record.
-type Part = core.Part
+type Part = struct {
+	Record     int
+	First, End uint64
+}
 
 // unwrapAll views values in their inner form, which has the same layout.
 func unwrapAll(values []kernel.Value) []value.Value {

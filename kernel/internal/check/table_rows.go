@@ -101,6 +101,9 @@ func levelOf(t *table, field string) *graph.Table {
 // fieldName checks a field with no row given: the count of a top table, or a field in a row that e stands in.
 func (c *checker) fieldName(e *env, n *syntax.Name, t *table, field string) graph.Ref {
 	switch level := levelOf(t, field); {
+	case field == rowsName && slices.Contains(e.inRows, t.Table) && t.wires[rowsName] != nil:
+		return c.fail(n.Errorf("'%s.rows' could be the number of rows, or the column", t.Name).
+			WithHint("give the binding another name; a map under 'columns' can still call it rows"))
 	case level == nil:
 		return c.inRow(t, newRow(nil), t.count(n.Pos))
 	case !slices.Contains(e.inRows, level):

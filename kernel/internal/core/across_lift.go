@@ -13,7 +13,7 @@ import (
 var errOneByOne = errors.New("the activations cannot share columns")
 
 // Part is the cycles of one activation from First up to End. Its record starts at Record.
-type Part struct {
+type Part = struct {
 	Record     int
 	First, End uint64
 }
