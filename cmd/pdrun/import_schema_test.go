@@ -51,7 +51,7 @@ func TestImportedSchemaFills(t *testing.T) {
 		assert.Contains(t, imported.stdout, "rows: 0 # it needs rows of never_checked")
 		loaded := pdrun(t, "", "run", tempFile(t, "schema.yaml", imported.stdout), "--out", cluster.DSN)
 		require.Zero(t, loaded.status, loaded.stderr)
-		assert.Equal(t, "never_allowed never_checked never_needed never_parted never_read", sql(`
+		assert.Equal(t, "never_allowed never_bare never_checked never_needed never_parted never_read", sql(`
 			SELECT string_agg(relname, ' ' ORDER BY relname) FROM pg_class
 			WHERE relkind IN ('r', 'p') AND NOT relispartition AND relnamespace::regnamespace::text IN ('public', '"odd one"')
 			AND query_to_xml('SELECT 1 FROM ' || oid::regclass || ' LIMIT 1', false, true, '')::text = ''`), imported.stderr)
@@ -65,6 +65,8 @@ func TestImportedSchemaFills(t *testing.T) {
 		`SELECT count(DISTINCT tableoid) FROM events`:                                       "3",
 		`SELECT count(DISTINCT zone) FROM marks`:                                            "3",
 		`SELECT count(*) FROM friends`:                                                      "300",
+		`SELECT count(*), count(DISTINCT area) > 9 FROM computed`:                           "300|t",
+		`SELECT (SELECT count(*) FROM teams), count(*) FROM tails`:                          "300|300",
 		`TABLE schema_migrations`:                                                           "1",
 	} {
 		assert.Equal(t, want, sql(query), query)

@@ -73,10 +73,24 @@ func (k *key) add(t *table, e *sqlexpr.Expr, nullsDiffer bool) {
 	case e.Kind == sqlexpr.Operator && e.Text == "||":
 		k.add(t, e.Args[0], false)
 		k.add(t, e.Args[1], false)
+	case e.Kind == sqlexpr.Operator && len(e.Args) == 2 && slices.Contains([]string{"+", "-", "*"}, e.Text):
+		for i, side := range e.Args {
+			if n, _ := constant(side); n != nil && (e.Text != "*" || n.IsInt() && n.Sign() != 0) {
+				k.add(t, e.Args[1-i], nullsDiffer)
+			}
+		}
 	case e.Kind != sqlexpr.Call || len(e.Args) == 0:
 	case strings.HasSuffix(e.Text, "range") && len(e.Columns()) == 2:
 		ends := t.named(e.Columns())
 		k.columns, k.spans = append(k.columns, ends[0]), append(k.spans, [2]*column(ends))
+	case e.Text == "left" && len(e.Args) == 2, strings.HasPrefix(e.Text, "substr") && len(e.Args) == 3 && e.Args[1].SQL == "1":
+		// A prefix tells apart the values that are no longer than it.
+		prefix := key{name: k.name}
+		if prefix.add(t, e.Args[0], nullsDiffer); len(prefix.columns) == 1 && prefix.columns[0].class == text {
+			length := t.parse(fmt.Sprintf("(length(%s) <= %s)", sqlexpr.Named(prefix.columns[0].Name).SQL, e.Args[len(e.Args)-1].SQL))
+			t.require(length, "found no values short enough for %s", k.name)
+			k.columns, k.nullable = append(k.columns, prefix.columns...), append(k.nullable, prefix.nullable...)
+		}
 	case e.Text == "least" || e.Text == "greatest":
 		if e.Text == "least" && len(e.Columns()) == 2 { // An unordered pair is told apart once one is always the lesser.
 			t.require(sqlexpr.Apply("<", e.Args[0], e.Args[1]), "found no way to order the columns of %s", k.name)

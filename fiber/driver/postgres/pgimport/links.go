@@ -128,6 +128,34 @@ func (c *column) chain() []*column {
 
 func (c *column) origin() *column { return c.chain()[len(c.chain())-1] }
 
+// breakCircles has a column whose references lead back to it make its own values. All the way round, row n refers to row n.
+func (t *table) breakCircles() {
+	for _, c := range t.columns {
+		l := c.link
+		if l == nil || len(l.keys) > 1 || l.self() {
+			continue
+		}
+		var circle []*column
+		step := c
+		for ; step != nil && !slices.Contains(circle, step); step = cmp.Or(step.target, step.same) {
+			circle = append(circle, step)
+		}
+		if step != c {
+			continue
+		}
+		for _, step := range circle {
+			if step.link != nil {
+				step.link.inStep, step.link.aligned = true, true
+				for _, p := range step.link.parents {
+					l.needs(p)
+				}
+			}
+		}
+		t.countWith(&l.counter)
+		c.link, c.target, c.rising = nil, nil, true
+	}
+}
+
 // align makes the tables of a link agree on its shared columns: on the way to each origin, row n refers to row n.
 func (s *schema) align(t *table) {
 	for _, c := range t.columns {

@@ -21,8 +21,9 @@ func (s *schema) plan(ctx context.Context, p *prober) (err error) {
 		}
 	}
 	steps := []func(){
-		each(s.shapeRows), s.spreadRefusals, each(s.link), each(s.align), each(s.narrowTargets), each(s.orderLinks),
-		each(s.chooseGenerators), each(s.satisfyKeys), s.countRows, each(s.checkLinks), each((*table).compose),
+		each(s.shapeRows), s.spreadRefusals, each(s.link), each((*table).breakCircles), each(s.align), each(s.narrowTargets),
+		each(s.orderLinks), each(s.chooseGenerators), each(s.satisfyKeys), s.countRows, each(s.checkLinks), each((*table).compose),
+		each(s.refuseBare),
 		each(func(t *table) { err = s.holdTrials(ctx, p, t) }),
 	}
 	for i := 0; i < len(steps) && err == nil; {
@@ -105,6 +106,14 @@ func (s *schema) spreadRefusals() {
 				s.retreat(f.columns, "the key of %s that it needs is always null", f.parent.name)
 			}
 		}
+	}
+}
+
+// refuseBare refuses a table for which no value is sent, since a table in the file needs a column.
+func (s *schema) refuseBare(t *table) {
+	if !slices.ContainsFunc(t.columns, func(c *column) bool { return c.code != "" }) {
+		t.refused = "it has no column to give values to"
+		s.retreats++
 	}
 }
 

@@ -257,6 +257,9 @@ func (t *table) readChecks(tables map[string]int) {
 		for _, check := range c.Type.Checks {
 			require(check, parseDomainCheck(check, t.resolve(c.Name)))
 		}
+		if c.Generated {
+			t.requireFit(c)
+		}
 		if c.Generated && c.NotNull {
 			for _, input := range t.named(t.resolve(c.Name).Columns()) {
 				input.referenced = true
@@ -266,6 +269,29 @@ func (t *table) readChecks(tables map[string]int) {
 	for _, check := range t.Checks {
 		require(check, t.parse(check.SQL))
 	}
+}
+
+// requireFit has a generated column's formula give, without an error, a value that its type holds. It wishes for room to
+// spare, because a trial sees only some of the rows.
+func (t *table) requireFit(c *column) {
+	inputs := t.named(t.resolve(c.Name).Columns())
+	if len(inputs) == 0 || slices.ContainsFunc(inputs, func(input *column) bool { return input.foreign || input.class == other }) {
+		return
+	}
+	fits := func(format string) *sqlexpr.Expr {
+		e := &sqlexpr.Expr{Kind: sqlexpr.Unknown, SQL: fmt.Sprintf(format, c.Default, c.Type.SQL, c.whole.longest)}
+		for _, input := range inputs {
+			e.Args = append(e.Args, sqlexpr.Named(input.Name))
+		}
+		return e
+	}
+	exactly := "(pg_column_size((%[1]s)::%[2]s) >= 0)"
+	if c.class == text && c.whole.longest < boundless { // A cast would cut the text short.
+		exactly, t.wishes = "(length((%[1]s)::text) <= %[3]d)", append(t.wishes, fits("(length((%[1]s)::text) * 1.25 <= %[3]d)"))
+	} else if c.numeric() {
+		t.wishes = append(t.wishes, fits("(pg_column_size(((%[1]s)::numeric * 2)::%[2]s) >= 0)"))
+	}
+	t.require(fits(exactly), "found no values from which %s can be computed", c.Name)
 }
 
 // asLookUps has each call in a condition stand for something unknown, which only the condition's other branches can get around.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,7 @@ type trial struct {
 const (
 	withUsualValues = iota
 	withFormula
+	withSmallValues
 	withDefaults
 	withOnes
 	withNulls
@@ -61,6 +63,8 @@ func (s *solver) try(g goal, sh shape, next continuation) bool {
 		d := &sh.domains[c.index]
 		if d.plain = true; attempt >= withDefaults && !c.keyed && !c.referenced {
 			d.pin(c, attempt == withDefaults)
+		} else if attempt == withSmallValues && !c.keyed && !c.referenced {
+			d.shrink(c)
 		}
 	}
 	if attempt == withFormula {
@@ -75,6 +79,20 @@ func (s *solver) tryNulls(g goal, sh shape, next continuation) bool {
 	sh.trials = with(sh.trials, trial{goal: g})
 	return !g.Has(sqlexpr.Variable, sqlexpr.Query) && s.attempts[g.test()] < attemptsMade &&
 		s.meet(goal{nullTests(sqlexpr.And, s.named(g.Columns())), true, true}, sh, next)
+}
+
+// shrink allows only numbers of one digit and short text, if the domain has such.
+func (d *domain) shrink(c *column) {
+	small := *d
+	if c.numeric() {
+		nine, _ := c.ticks(big.NewRat(9, 1))
+		small.high = min(d.high, nine)
+	} else if c.class == text && d.patterns == nil {
+		small.longest = min(d.longest, 4)
+	}
+	if small.settle(c.kind) {
+		*d = small
+	}
 }
 
 // pin allows one value alone, if the domain has it: the default or zero, or else one.

@@ -276,6 +276,8 @@ func (c *column) spelledGenerator() generator {
 		return generator{drawn: fmt.Sprintf("random_vector(%s, %d)", draw(c.wire), max(t.Modifier, 1))}
 	case (t.Name == "geometry" || t.Name == "geography") && (t.Modifier < 0 || strings.Contains(t.SQL, "(Point,") || strings.Contains(t.SQL, "(Geometry,")):
 		spelling.text, spelling.size = `printf("POINT({} {})", {n} % 90, {n} / 90)`, 8100
+	case t.Name == "regclass":
+		return generator{drawn: `"pg_class"`}
 	case !known:
 		return generator{}
 	}

@@ -83,6 +83,20 @@ CREATE FUNCTION on_note() RETURNS trigger LANGUAGE plpgsql AS $$ DECLARE home te
 END $$;
 CREATE TRIGGER on_note AFTER INSERT ON notes FOR EACH ROW EXECUTE FUNCTION on_note();
 
+CREATE TABLE teams (tenant int, id int, lead int NOT NULL, PRIMARY KEY (tenant, id));
+CREATE TABLE players (tenant int, id int, team int NOT NULL, PRIMARY KEY (tenant, id), FOREIGN KEY (tenant, team) REFERENCES teams);
+ALTER TABLE teams ADD FOREIGN KEY (tenant, lead) REFERENCES players;
+CREATE TABLE heads (id smallint PRIMARY KEY);
+CREATE TABLE tails (id smallint PRIMARY KEY REFERENCES heads);
+ALTER TABLE heads ADD FOREIGN KEY (id) REFERENCES tails;
+CREATE TABLE computed (
+  id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED UNIQUE, source regclass NOT NULL, title text NOT NULL,
+  width smallint NOT NULL, height smallint NOT NULL, area smallint GENERATED ALWAYS AS (width * height) STORED,
+  price numeric(6,2) NOT NULL, units int NOT NULL, total numeric(6,2) GENERATED ALWAYS AS (price * units) STORED,
+  first_name text NOT NULL, last_name text NOT NULL, label varchar(12) GENERATED ALWAYS AS (first_name || ' ' || last_name) STORED);
+CREATE UNIQUE INDEX ON computed (left(title, 4));
+
+CREATE TABLE never_bare ();
 CREATE TABLE never_checked (id int PRIMARY KEY, n int NOT NULL CONSTRAINT "no
 tables: way" CHECK (n * n = -1));
 CREATE TABLE never_needed (id int NOT NULL REFERENCES never_checked);
