@@ -67,6 +67,7 @@ func TestImportedSchemaFills(t *testing.T) {
 		`SELECT count(*) FROM friends`:                                                      "300",
 		`SELECT count(*), count(DISTINCT area) > 9 FROM computed`:                           "300|t",
 		`SELECT (SELECT count(*) FROM teams), count(*) FROM tails`:                          "300|300",
+		`SELECT (SELECT count(*) FROM skus), count(*) FROM shapes`:                          "99|300",
 		`TABLE schema_migrations`:                                                           "1",
 	} {
 		assert.Equal(t, want, sql(query), query)

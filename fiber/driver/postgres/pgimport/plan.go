@@ -55,7 +55,9 @@ func (s *schema) retreat(columns []*column, format string, args ...any) {
 }
 
 func (s *schema) shapeRows(t *table) {
-	t.tablePlan = tablePlan{}
+	if t.tablePlan = (tablePlan{}); t.most > 0 {
+		t.limits = [][]*counter{{{size: t.most}}}
+	}
 	for _, c := range t.columns {
 		c.columnPlan = columnPlan{}
 	}
@@ -122,12 +124,20 @@ func (s *schema) holdTrials(ctx context.Context, p *prober, t *table) error {
 		if tr.Has(sqlexpr.Variable, sqlexpr.Query) {
 			continue
 		}
-		passes, err := p.passes(ctx, t, tr)
+		passes, err := p.passes(ctx, t, tr, t.rows)
 		if err != nil {
 			return err
-		} else if !passes {
+		} else if passes {
+			continue
+		}
+		most, err := p.mostRows(ctx, t, tr)
+		if err != nil {
+			return err
+		}
+		if s.retreats++; most > 0 {
+			t.most, t.rows = most, most
+		} else {
 			t.attempts[tr.test()]++
-			s.retreats++
 		}
 	}
 	return nil

@@ -33,6 +33,8 @@ type table struct {
 	refused string
 	// attempts counts, by a condition's SQL, the ways of meeting it that the server has rejected.
 	attempts map[string]int
+	// most is the number of rows beyond which a trial fails, or 0.
+	most int64
 	// guarded says that a trigger may refuse a row by what it looks up, and triggered that one inserts into this table.
 	guarded, triggered bool
 	tablePlan
@@ -274,12 +276,24 @@ func (t *table) readChecks(tables map[string]int) {
 // requireFit has a generated column's formula give, without an error, a value that its type holds. It wishes for room to
 // spare, because a trial sees only some of the rows.
 func (t *table) requireFit(c *column) {
-	inputs := t.named(t.resolve(c.Name).Columns())
-	if len(inputs) == 0 || slices.ContainsFunc(inputs, func(input *column) bool { return input.foreign || input.class == other }) {
+	var inputs []*column
+	var standIns []string // A trial has no rows to refer to, so 1 stands for a reference.
+	for _, input := range t.named(t.resolve(c.Name).Columns()) {
+		switch {
+		case input.class == other, input.foreign && !input.numeric() && input.class != text:
+			return
+		case input.foreign:
+			standIns = append(standIns, fmt.Sprintf("1::%s AS %s", input.Type.SQL, sqlexpr.Named(input.Name).SQL))
+		default:
+			inputs = append(inputs, input)
+		}
+	}
+	if inputs == nil {
 		return
 	}
 	fits := func(format string) *sqlexpr.Expr {
 		e := &sqlexpr.Expr{Kind: sqlexpr.Unknown, SQL: fmt.Sprintf(format, c.Default, c.Type.SQL, c.whole.longest)}
+		e.SQL = fmt.Sprintf("(SELECT %s FROM (SELECT %s) stand_ins)", e.SQL, strings.Join(standIns, ", "))
 		for _, input := range inputs {
 			e.Args = append(e.Args, sqlexpr.Named(input.Name))
 		}

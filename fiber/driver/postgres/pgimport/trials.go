@@ -157,7 +157,7 @@ func (t *table) arithmetic(e *sqlexpr.Expr) string {
 	return ""
 }
 
-// sample gives the values of some wires in the first rows of a program, with nil for None.
+// sample gives the values of some wires in the first and the last rows of a program, with nil for None.
 func sample(source string, rows int64, wires ...string) ([][]*string, error) {
 	program, err := kernel.Compile("input cycle: u64\n" + source)
 	if err != nil {
@@ -169,7 +169,11 @@ func sample(source string, rows int64, wires ...string) ([][]*string, error) {
 	}
 	values := make([][]*string, min(rows, sampleRows))
 	for cycle := range values {
-		state.SetInputs(uint64(cycle))
+		row := int64(cycle)
+		if cycle >= sampleRows/2 {
+			row += rows - int64(len(values))
+		}
+		state.SetInputs(uint64(row))
 		values[cycle] = make([]*string, len(wires))
 		for i, wire := range wires {
 			value, err := state.Pull(wire)
@@ -190,7 +194,7 @@ type prober struct {
 }
 
 // passes reports whether every sample row meets the trial. An error in computing a row, here or there, is a no.
-func (p *prober) passes(ctx context.Context, t *table, tr trial) (bool, error) {
+func (p *prober) passes(ctx context.Context, t *table, tr trial, rows int64) (bool, error) {
 	test, columns := tr.test(), t.named(tr.Columns())
 	if c := tr.computed; c != nil {
 		test += fmt.Sprintf(" AND (%s BETWEEN %s AND %s) IS NOT FALSE", sqlexpr.Named(c.Name).SQL, c.spell(c.domain().low), c.spell(c.domain().high))
@@ -207,18 +211,40 @@ func (p *prober) passes(ctx context.Context, t *table, tr trial) (bool, error) {
 	}
 	query := fmt.Sprintf("SELECT bool_and(%s) FROM (SELECT %s FROM json_array_elements($1) r) sample", test, strings.Join(fields, ", "))
 	source := t.sourceOf(columns)
-	verdict, known := p.verdicts[query+source]
+	question := fmt.Sprint(query, source, rows)
+	verdict, known := p.verdicts[question]
 	if known {
 		return verdict, nil
 	}
-	if values, err := sample(source, t.rows, wires...); err == nil {
+	if values, err := sample(source, rows, wires...); err == nil {
 		if verdict, err = p.ask(ctx, query, values); err != nil {
 			return false, err
 		}
 	}
-	p.verdicts[query+source] = verdict
+	p.verdicts[question] = verdict
 	return verdict, nil
 }
+
+// mostRows finds, for a failed trial of columns that only count, how many rows pass.
+func (p *prober) mostRows(ctx context.Context, t *table, tr trial) (int64, error) {
+	if tr.wished(t) || slices.ContainsFunc(t.named(tr.Columns()), func(c *column) bool { return !c.counts || !c.domain().notNull }) {
+		return 0, nil
+	}
+	good, bad := int64(0), t.rows
+	for bad-good > 1 {
+		middle := good + (bad-good)/2
+		if passes, err := p.passes(ctx, t, tr, middle); err != nil {
+			return 0, err
+		} else if passes {
+			good = middle
+		} else {
+			bad = middle
+		}
+	}
+	return good, nil
+}
+
+func (tr trial) wished(t *table) bool { return slices.Contains(t.wishes, tr.Expr) }
 
 func (p *prober) ask(ctx context.Context, query string, values [][]*string) (bool, error) {
 	rows, err := json.Marshal(values)

@@ -218,7 +218,7 @@ func (c *column) documentGenerator() generator {
 	return generator{drawn: at(draw(c.wire) + " % 1000"), size: plenty, at: at}
 }
 
-// spellings are the types that are sent as text, in which {n} is a number below size.
+// spellings are the types that are sent as text, in which {n} is a number below size. Shapes of different numbers do not touch.
 var spellings = map[string]struct {
 	text string
 	size int64
@@ -238,12 +238,12 @@ var spellings = map[string]struct {
 	"xid8":     {`printf("{}", {n})`, plenty},
 	"cube":     {`printf("({})", {n})`, plenty},
 	"point":    {`printf("({},{})", {n} % 90, {n} / 90)`, 8100},
-	"circle":   {`printf("<({},0),1>", {n})`, plenty},
+	"circle":   {`printf("<({},0),0.25>", {n})`, plenty},
 	"line":     {`printf("[({},0),(-1,1)]", {n})`, plenty},
-	"lseg":     {`printf("[({},0),(-1,1)]", {n})`, plenty},
-	"path":     {`printf("[({},0),(-1,1)]", {n})`, plenty},
-	"box":      {`printf("(({},0),(-1,1))", {n})`, plenty},
-	"polygon":  {`printf("(({},0),(-1,1),(-1,-1))", {n})`, plenty},
+	"lseg":     {`printf("[({},0),({},1)]", {n}, {n})`, plenty},
+	"path":     {`printf("[({},0),({},1)]", {n}, {n})`, plenty},
+	"box":      {`printf("(({},0),({}.5,1))", {n}, {n})`, plenty},
+	"polygon":  {`printf("(({},0),({},1),({}.5,0))", {n}, {n}, {n})`, plenty},
 }
 
 // spelledGenerator makes the text of a type that Polydat lacks.
@@ -285,7 +285,7 @@ func (c *column) spelledGenerator() generator {
 	return generator{drawn: at(fmt.Sprintf("%s %% %d", draw(c.wire), min(spelling.size, 1<<24))), size: spelling.size, at: at}
 }
 
-// rangeGenerator makes ranges that do not overlap unless they are equal.
+// rangeGenerator makes ranges that do not overlap or touch unless they are equal.
 func (c *column) rangeGenerator() generator {
 	bound := &column{kind: kindOf(*c.Type.Element)}
 	if !bound.ordered() {
@@ -296,9 +296,9 @@ func (c *column) rangeGenerator() generator {
 	if bound.class == timestamp {
 		width = 3600
 	}
-	size := (bound.whole.high-start)/width - 1
+	size := (bound.whole.high-start)/(2*width) - 1
 	at := func(position string) string {
-		position = strings.TrimSuffix(fmt.Sprintf("%s * %d", position, width), " * 1")
+		position = fmt.Sprintf("%s * %d", position, 2*width)
 		return fmt.Sprintf(`printf("[{},{})", %s, %s)`, bound.offset(start, position), bound.offset(start+width, position))
 	}
 	return generator{drawn: at(draw(c.wire) + " % 1000"), size: size, at: at}

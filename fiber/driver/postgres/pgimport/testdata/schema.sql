@@ -96,6 +96,12 @@ CREATE TABLE computed (
   first_name text NOT NULL, last_name text NOT NULL, label varchar(12) GENERATED ALWAYS AS (first_name || ' ' || last_name) STORED);
 CREATE UNIQUE INDEX ON computed (left(title, 4));
 
+CREATE TABLE skus (id serial PRIMARY KEY, sku varchar(6) GENERATED ALWAYS AS ('SKU-' || id::text) STORED);
+CREATE TABLE shapes (
+  sku int NOT NULL REFERENCES skus, a smallint NOT NULL, b smallint NOT NULL, n int GENERATED ALWAYS AS (a * b + sku) STORED,
+  c circle NOT NULL, x box NOT NULL, p polygon NOT NULL, r int4range NOT NULL,
+  EXCLUDE USING gist (c WITH &&), EXCLUDE USING gist (x WITH &&), EXCLUDE USING gist (p WITH &&), EXCLUDE USING gist (r WITH -|-));
+
 CREATE TABLE never_bare ();
 CREATE TABLE never_checked (id int PRIMARY KEY, n int NOT NULL CONSTRAINT "no
 tables: way" CHECK (n * n = -1));
