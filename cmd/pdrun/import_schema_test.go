@@ -68,6 +68,7 @@ func TestImportedSchemaFills(t *testing.T) {
 		`SELECT count(*), count(DISTINCT area) > 9 FROM computed`:                           "300|t",
 		`SELECT (SELECT count(*) FROM teams), count(*) FROM tails`:                          "300|300",
 		`SELECT (SELECT count(*) FROM skus), count(*) FROM shapes`:                          "99|300",
+		`SELECT count(*), min(y), max(d) FROM terms`:                                        "300|1 year|9 days",
 		`TABLE schema_migrations`:                                                           "1",
 	} {
 		assert.Equal(t, want, sql(query), query)

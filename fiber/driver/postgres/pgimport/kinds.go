@@ -47,8 +47,21 @@ type kind struct {
 	class class
 	// scale is the number of digits after the point, and precision that of all digits.
 	scale, precision int
+	// unit is the least field that an interval keeps.
+	unit intervalUnit
 	// whole is all that the type holds.
 	whole domain
+}
+
+// intervalUnit is a field of an interval, with its bit in the type's modifier.
+type intervalUnit struct {
+	name    string
+	bit     int
+	seconds int64
+}
+
+var intervalUnits = []intervalUnit{
+	{"seconds", 28, 1}, {"minutes", 27, 60}, {"hours", 26, 3600}, {"days", 19, day}, {"months", 17, 30 * day}, {"years", 18, year + day/4},
 }
 
 func (k kind) ordered() bool { return k.class >= integer }
@@ -104,7 +117,8 @@ func kindOf(t catalog.Type) kind {
 	case name == "time" || name == "timetz":
 		within(clock, 0, day-1)
 	case name == "interval":
-		within(interval, 0, math.MaxInt32)
+		k.unit = intervalUnits[max(0, slices.IndexFunc(intervalUnits, func(u intervalUnit) bool { return t.Modifier>>u.bit&1 == 1 }))]
+		within(interval, 0, math.MaxInt32/max(1, k.unit.seconds/(30*day)))
 	case slices.Contains([]string{"text", "varchar", "bpchar", "citext", "name", "char"}, name):
 		if k.class = text; t.Modifier >= 4 {
 			k.whole.longest = int64(t.Modifier - 4)
@@ -119,8 +133,11 @@ func kindOf(t catalog.Type) kind {
 
 // tick is the size of a tick, in ones or in seconds.
 func (k kind) tick() *big.Rat {
-	if k.class == date {
+	switch k.class {
+	case date:
 		return big.NewRat(day, 1)
+	case interval:
+		return big.NewRat(k.unit.seconds, 1)
 	}
 	return big.NewRat(1, int64(math.Pow10(k.scale)))
 }
@@ -148,6 +165,8 @@ func (k kind) spell(ticks int64) string {
 		return strings.TrimSuffix(time.Unix(ticks, 0).UTC().Format("2006-01-02T15:04:05"), "T00:00:00")
 	case clock:
 		return time.Unix(ticks, 0).UTC().Format(time.TimeOnly)
+	case interval:
+		return strconv.FormatInt(ticks, 10)
 	}
 	return k.value(ticks).FloatString(k.scale)
 }

@@ -59,7 +59,7 @@ func (c *column) usual() (low, high int64) {
 	case c.class == clock:
 		low, high = 6*3600, 18*3600
 	case c.class == interval:
-		low, high = 60, 2*3600
+		low, high = max(60, c.unit.seconds), max(2*3600, 30*c.unit.seconds)
 	}
 	for _, r := range usualRanges {
 		if c.numeric() && r.words.MatchString(c.words) && (r.high > 1 || c.scale > 0) {
@@ -255,7 +255,7 @@ func (k kind) offset(base int64, ticks string) string {
 	case clock:
 		return fmt.Sprintf(`format_time(((%s) * 1000) as timestamp, "%%H:%%M:%%S")`, sum)
 	case interval:
-		return fmt.Sprintf(`str_concat(%s, " seconds")`, sum)
+		return fmt.Sprintf(`str_concat(%s, " %s")`, sum, k.unit.name)
 	}
 	return sum
 }

@@ -102,6 +102,8 @@ CREATE TABLE shapes (
   c circle NOT NULL, x box NOT NULL, p polygon NOT NULL, r int4range NOT NULL,
   EXCLUDE USING gist (c WITH &&), EXCLUDE USING gist (x WITH &&), EXCLUDE USING gist (p WITH &&), EXCLUDE USING gist (r WITH -|-));
 
+CREATE TABLE terms (y interval year NOT NULL UNIQUE, d interval day NOT NULL CHECK (d BETWEEN '2 days' AND '9 days'), m interval hour to minute UNIQUE);
+
 CREATE TABLE never_bare ();
 CREATE TABLE never_checked (id int PRIMARY KEY, n int NOT NULL CONSTRAINT "no
 tables: way" CHECK (n * n = -1));
