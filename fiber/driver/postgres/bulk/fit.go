@@ -150,7 +150,12 @@ func (c *column) checkFor(wire kernel.Type, to catalog.Type, moneyScale int) che
 		if wire != kernel.Date {
 			return c.refuse("stripped of its time", func(text []byte) bool { return bytes.ContainsAny(timeOfDay.Find(text), "123456789") })
 		}
-	case "timestamp", "timestamptz", "time", "timetz", "interval":
+	case "interval":
+		if check := c.checkIntervalFields(to.Modifier); check != nil {
+			return check
+		}
+		return c.checkTime(wire, to)
+	case "timestamp", "timestamptz", "time", "timetz":
 		return c.checkTime(wire, to)
 	}
 	return nil

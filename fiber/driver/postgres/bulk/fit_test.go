@@ -36,6 +36,9 @@ func testValues(db database) {
 		{"jsonb[]", `str_to_json('[[1],"a"]')`, `{[1],"\"a\""}`},
 		{"numeric(4,2)[]", `str_to_vec_f32('[1.5,-2]')`, "{1.50,-2.00}"},
 		{"int[]", `"{1,2}"`, "{1,2}"},
+		{"interval year to month", `"1 year 3 months"`, "1 year 3 mons"},
+		{"interval day to minute", `"2 days 01:30:00"`, "2 days 01:30:00"},
+		{"interval", `"1.5 days"`, "1 day 12:00:00"},
 	} {
 		report, err := db.loadValue(c[0], c[1])
 		assert.NoError(db, err, c)
@@ -52,6 +55,7 @@ func testLosses(db database) {
 		{"varchar(2)", `"ab "`}, {"varchar(2)[]", `'["ab "]' as vec_str`}, {`"char"`, `"ab"`}, {"name", pad[len("pad := "):]},
 		{"date", `"2024-03-01T00:00:01Z" as timestamp`}, {"timestamptz(0)", `"2024-03-01T00:00:00.5Z" as timestamp`},
 		{"timestamp", `"2024-03-01 10:00:00+02"`}, {"time", `"2024-03-01 10:00:00"`}, {"interval(1)", `"00:00:00.25"`},
+		{"interval year", `"1 year 3 months"`}, {"interval day", `"1.5 days"`}, {"interval day to hour", `"1 day 02:30"`},
 	} {
 		_, err := db.loadValue(c[0], c[1])
 		assert.Regexp(db, `^table t, row 1, column v: ".*" would be .*; nothing was loaded$`, err, c)
