@@ -3,9 +3,6 @@
 package native
 
 import (
-	"github.com/twitchyliquid64/golang-asm/obj"
-	"github.com/twitchyliquid64/golang-asm/obj/x86"
-
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 )
 
@@ -15,7 +12,7 @@ func floatArg(e *emitter, n *graph.Node) register {
 	return x0
 }
 
-func floatOperator(op obj.As) lowering {
+func floatOperator(op opcode) lowering {
 	return func(e *emitter, n *graph.Node) register {
 		floatArg(e, n)
 		return e.applyFloat(op, e.arg(n, 1))
@@ -23,70 +20,70 @@ func floatOperator(op obj.As) lowering {
 }
 
 func floatDivide(e *emitter, n *graph.Node) register {
-	quotient := floatOperator(x86.ADIVSD)(e, n)
+	quotient := floatOperator(divsd)(e, n)
 	if k, ok := e.arg(n, 1).(immediate); ok && k<<1 != 0 {
 		return quotient
 	}
 	e.move(quotient, ax)
 	e.move(e.arg(n, 1), cx)
-	e.emit(x86.AADDQ, cx, cx) // Without its sign, either zero is the word 0.
-	e.emit(x86.ACMOVQEQ, cx, ax)
+	e.emit(addq, cx, cx) // Without its sign, either zero is the word 0.
+	e.emit(cmov(equal), cx, ax)
 	return ax
 }
 
-func squareRoot(e *emitter, _ *graph.Node) register { return e.applyFloat(x86.ASQRTSD, x0) }
+func squareRoot(e *emitter, _ *graph.Node) register { return e.applyFloat(sqrtsd, x0) }
 
-func widen(e *emitter, _ *graph.Node) register { return e.applyFloat(x86.ACVTSS2SD, x0) }
+func widen(e *emitter, _ *graph.Node) register { return e.applyFloat(cvtss2sd, x0) }
 
 // floatAbove compares two arguments. A NaN reads as "below", so every order is tested as "above".
-func floatAbove(set obj.As, high, low int) lowering {
+func floatAbove(c condition, high, low int) lowering {
 	return func(e *emitter, n *graph.Node) register {
 		e.move(e.arg(n, high), x0)
-		e.applyFloat(x86.AUCOMISD, e.arg(n, low))
-		return e.flag(set)
+		e.applyFloat(ucomisd, e.arg(n, low))
+		return e.flag(c)
 	}
 }
 
 func floatEqual(e *emitter, n *graph.Node) register {
-	floatAbove(x86.ASETEQ, 0, 1)(e, n)
-	e.emit(x86.ASETPC, nil, cx) // A NaN reads as "equal" too, but sets parity.
-	return e.apply(x86.AANDQ, cx)
+	floatAbove(equal, 0, 1)(e, n)
+	e.set(noParity, cx) // A NaN reads as "equal" too, but sets parity.
+	return e.apply(andq, cx)
 }
 
 // floatIsTrue tests the bits of a float for a magnitude from the least above zero to infinity.
 func floatIsTrue(magnitude immediate, infinity uint64) stage {
 	return func(e *emitter, _ *graph.Node) register {
-		e.apply(x86.AANDQ, magnitude)
-		e.apply(x86.ASUBQ, immediate(1))
-		return e.compare(x86.ASETCS, immediate(infinity))
+		e.apply(andq, magnitude)
+		e.apply(subq, immediate(1))
+		return e.compare(below, immediate(infinity))
 	}
 }
 
 // convert clears the register first, since a conversion writes only a part of it.
-func (e *emitter) convert(op obj.As, from, to register) register {
-	e.emit(x86.AXORPS, to, to)
+func (e *emitter) convert(op opcode, from, to register) register {
+	e.emit(xorps, to, to)
 	e.emit(op, from, to)
 	return to
 }
 
-func signedToFloat(op obj.As) stage {
+func signedToFloat(op opcode) stage {
 	return func(e *emitter, _ *graph.Node) register { return e.convert(op, ax, x0) }
 }
 
 // toFloat converts by halves. Both are exact, so the sum rounds once.
 func toFloat(e *emitter, _ *graph.Node) register {
-	e.convert(x86.ACVTSQ2SD, e.shifted(x86.ASHRQ, 32), x0)
-	e.applyFloat(x86.AMULSD, float(0x1p32))
-	e.emit(x86.AMOVL, ax, cx)
-	return e.applyFloat(x86.AADDSD, e.convert(x86.ACVTSQ2SD, cx, x1))
+	e.convert(cvtsq2sd, e.shifted(shrq, 32), x0)
+	e.applyFloat(mulsd, float(0x1p32))
+	e.emit(movl, ax, cx)
+	return e.applyFloat(addsd, e.convert(cvtsq2sd, cx, x1))
 }
 
-func unit(e *emitter, _ *graph.Node) register { return e.applyFloat(x86.AMULSD, float(0x1p-64)) }
+func unit(e *emitter, _ *graph.Node) register { return e.applyFloat(mulsd, float(0x1p-64)) }
 
 // affine maps 0 and 1 to the call's two constants.
 func affine(e *emitter, n *graph.Node) register {
-	e.applyFloat(x86.AMULSD, float(n.Call.F64(1)-n.Call.F64(0)))
-	return e.applyFloat(x86.AADDSD, float(n.Call.F64(0)))
+	e.applyFloat(mulsd, float(n.Call.F64(1)-n.Call.F64(0)))
+	return e.applyFloat(addsd, float(n.Call.F64(0)))
 }
 
 // meetEnd replaces what affine gives for 1 by the second constant, if rounding makes the two differ.
@@ -98,7 +95,7 @@ func meetEnd(e *emitter, n *graph.Node) register {
 	e.move(x0, ax)
 	e.move(float(reached), cx)
 	e.move(float(end), dx)
-	e.emit(x86.ACMPQ, ax, cx)
-	e.emit(x86.ACMOVQEQ, dx, ax)
+	e.emit(cmpq, cx, ax)
+	e.emit(cmov(equal), dx, ax)
 	return ax
 }

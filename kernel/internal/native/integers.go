@@ -5,9 +5,6 @@ package native
 import (
 	"math/bits"
 
-	"github.com/twitchyliquid64/golang-asm/obj"
-	"github.com/twitchyliquid64/golang-asm/obj/x86"
-
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/library/floats"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
@@ -19,11 +16,11 @@ func word(e *emitter, n *graph.Node) register {
 	return ax
 }
 
-func with(op obj.As, k immediate) stage {
+func with(op opcode, k immediate) stage {
 	return func(e *emitter, _ *graph.Node) register { return e.apply(op, k) }
 }
 
-func withConstant(op obj.As) stage {
+func withConstant(op opcode) stage {
 	return func(e *emitter, n *graph.Node) register { return e.apply(op, immediate(n.Call.U64(0))) }
 }
 
@@ -42,35 +39,35 @@ func reduce(empty immediate, combine func(e *emitter, x operand)) lowering {
 	}
 }
 
-func fold(op obj.As, empty immediate) lowering {
+func fold(op opcode, empty immediate) lowering {
 	return reduce(empty, func(e *emitter, x operand) { e.apply(op, x) })
 }
 
-func extreme(cmov obj.As, empty immediate) lowering {
-	return reduce(empty, func(e *emitter, x operand) { e.replaceIf(cmov, x) })
+func extreme(c condition, empty immediate) lowering {
+	return reduce(empty, func(e *emitter, x operand) { e.replaceIf(c, x) })
 }
 
-// replaceIf compares AX with x, and takes x on the condition of cmov.
-func (e *emitter) replaceIf(cmov obj.As, x operand) {
+// replaceIf compares AX with x, and takes x if c holds.
+func (e *emitter) replaceIf(c condition, x operand) {
 	e.move(x, cx)
-	e.emit(x86.ACMPQ, ax, cx)
-	e.emit(cmov, cx, ax)
+	e.emit(cmpq, cx, ax)
+	e.emit(cmov(c), cx, ax)
 }
 
 func clamp(e *emitter, n *graph.Node) register {
-	e.replaceIf(x86.ACMOVQCS, immediate(n.Call.U64(0)))
-	e.replaceIf(x86.ACMOVQHI, immediate(n.Call.U64(1)))
+	e.replaceIf(below, immediate(n.Call.U64(0)))
+	e.replaceIf(above, immediate(n.Call.U64(1)))
 	return ax
 }
 
-func shift(op obj.As) lowering {
+func shift(op shiftOp) lowering {
 	return reduce(0, func(e *emitter, count operand) {
 		if k, ok := count.(immediate); ok {
-			e.emit(op, k%64, ax)
+			e.shift(op, k, ax)
 			return
 		}
 		e.move(count, cx)
-		e.emit(op, cx, ax)
+		e.shift(op, cx, ax)
 	})
 }
 
@@ -86,11 +83,11 @@ func division(result register) lowering {
 		}
 		// A divisor of zero makes it 0 / 1.
 		e.move(e.arg(n, 1), cx)
-		e.emit(x86.ACMPQ, cx, immediate(1))
-		e.emit(x86.ACMOVQCS, cx, ax)
-		e.emit(x86.AADCQ, immediate(0), cx)
-		e.emit(x86.AXORL, dx, dx)
-		e.emit(x86.ADIVQ, cx, nil)
+		e.emit(cmpq, immediate(1), cx)
+		e.emit(cmov(below), cx, ax)
+		e.emit(adcq, immediate(0), cx)
+		e.emit(xorl, dx, dx)
+		e.unary(divq, cx)
 		return result
 	}
 }
@@ -104,7 +101,7 @@ func modConstant(e *emitter, n *graph.Node) register { return e.remainder(max(n.
 func (e *emitter) quotient(d uint64) register {
 	log := bits.Len64(d) - 1
 	if d&(d-1) == 0 {
-		e.emit(x86.ASHRQ, immediate(log), ax)
+		e.shift(shrq, immediate(log), ax)
 		return ax
 	}
 	e.move(ax, cx)
@@ -114,86 +111,86 @@ func (e *emitter) quotient(d uint64) register {
 		magic, _ = bits.Div64(2<<log-d, 0, d)
 	}
 	e.move(immediate(magic+1), dx)
-	e.emit(x86.AMULQ, dx, nil)
+	e.unary(mulq, dx)
 	if exact {
 		e.move(dx, ax)
 	} else {
 		e.move(cx, ax)
-		e.emit(x86.ASUBQ, dx, ax)
-		e.emit(x86.ASHRQ, immediate(1), ax)
-		e.emit(x86.AADDQ, dx, ax)
+		e.emit(subq, dx, ax)
+		e.shift(shrq, immediate(1), ax)
+		e.emit(addq, dx, ax)
 	}
-	e.emit(x86.ASHRQ, immediate(log), ax)
+	e.shift(shrq, immediate(log), ax)
 	return ax
 }
 
 func (e *emitter) remainder(d uint64) register {
 	if d&(d-1) == 0 {
-		return e.apply(x86.AANDQ, immediate(d-1))
+		return e.apply(andq, immediate(d-1))
 	}
 	e.quotient(d)
-	e.emit(x86.AIMULQ, e.word(immediate(d), dx), ax)
-	e.emit(x86.ASUBQ, ax, cx)
+	e.emit(imulq, e.word(immediate(d), dx), ax)
+	e.emit(subq, ax, cx)
 	return cx
 }
 
 // flag gives a condition as 0 or 1.
-func (e *emitter) flag(set obj.As) register {
-	e.emit(set, nil, ax)
-	e.emit(x86.AMOVBLZX, ax, ax)
+func (e *emitter) flag(c condition) register {
+	e.set(c, ax)
+	e.emit(movblzx, ax, ax)
 	return ax
 }
 
-func (e *emitter) compare(set obj.As, x operand) register {
-	e.emit(x86.ACMPQ, ax, e.word(x, cx))
-	return e.flag(set)
+func (e *emitter) compare(c condition, x operand) register {
+	e.emit(cmpq, e.word(x, cx), ax)
+	return e.flag(c)
 }
 
-func compare(set obj.As) lowering {
-	return reduce(0, func(e *emitter, x operand) { e.compare(set, x) })
+func compare(c condition) lowering {
+	return reduce(0, func(e *emitter, x operand) { e.compare(c, x) })
 }
 
-func isNotZero(e *emitter, _ *graph.Node) register { return e.compare(x86.ASETNE, immediate(0)) }
+func isNotZero(e *emitter, _ *graph.Node) register { return e.compare(notEqual, immediate(0)) }
 
 func coinFlip(e *emitter, n *graph.Node) register {
-	return e.compare(x86.ASETCS, immediate(floats.Saturate(n.Call.F64(0)*0x1p64)))
+	return e.compare(below, immediate(floats.Saturate(n.Call.F64(0)*0x1p64)))
 }
 
 func choose(e *emitter, n *graph.Node) register {
 	e.move(e.arg(n, 0), dx)
 	e.move(e.arg(n, 1), ax)
 	e.move(e.arg(n, 2), cx)
-	e.emit(x86.ATESTQ, dx, dx)
-	e.emit(x86.ACMOVQEQ, cx, ax)
+	e.emit(testq, dx, dx)
+	e.emit(cmov(equal), cx, ax)
 	return ax
 }
 
 // shifted leaves in CX a shift or rotation of AX.
-func (e *emitter) shifted(op obj.As, count immediate) register {
+func (e *emitter) shifted(op shiftOp, count immediate) register {
 	e.move(ax, cx)
-	e.emit(op, count, cx)
+	e.shift(op, count, cx)
 	return cx
 }
 
 func hash(e *emitter, _ *graph.Node) register {
-	e.apply(x86.AADDQ, immediate(simd.Golden))
-	e.apply(x86.AXORQ, e.shifted(x86.ASHRQ, 30))
-	e.apply(x86.AIMULQ, immediate(0xBF58476D1CE4E5B9))
-	e.apply(x86.AXORQ, e.shifted(x86.ASHRQ, 27))
-	e.apply(x86.AIMULQ, immediate(0x94D049BB133111EB))
-	return e.apply(x86.AXORQ, e.shifted(x86.ASHRQ, 31))
+	e.apply(addq, immediate(simd.Golden))
+	e.apply(xorq, e.shifted(shrq, 30))
+	e.apply(imulq, immediate(0xBF58476D1CE4E5B9))
+	e.apply(xorq, e.shifted(shrq, 27))
+	e.apply(imulq, immediate(0x94D049BB133111EB))
+	return e.apply(xorq, e.shifted(shrq, 31))
 }
 
 func xxh3(e *emitter, _ *graph.Node) register {
 	const prime immediate = 0x9FB21C651E98DF25
-	e.emit(x86.AROLQ, immediate(32), ax)
-	e.apply(x86.AXORQ, immediate(0xC73AB174C5ECD5A2))
-	e.apply(x86.AXORQ, e.shifted(x86.AROLQ, 24))
-	e.emit(x86.AROLQ, immediate(49-24), cx)
-	e.apply(x86.AXORQ, cx)
-	e.apply(x86.AIMULQ, prime)
-	e.emit(x86.AADDQ, immediate(8), e.shifted(x86.ASHRQ, 35))
-	e.apply(x86.AXORQ, cx)
-	e.apply(x86.AIMULQ, prime)
-	return e.apply(x86.AXORQ, e.shifted(x86.ASHRQ, 28))
+	e.shift(rolq, immediate(32), ax)
+	e.apply(xorq, immediate(0xC73AB174C5ECD5A2))
+	e.apply(xorq, e.shifted(rolq, 24))
+	e.shift(rolq, immediate(49-24), cx)
+	e.apply(xorq, cx)
+	e.apply(imulq, prime)
+	e.emit(addq, immediate(8), e.shifted(shrq, 35))
+	e.apply(xorq, cx)
+	e.apply(imulq, prime)
+	return e.apply(xorq, e.shifted(shrq, 28))
 }

@@ -39,9 +39,6 @@ func Lower(g *graph.Graph, mapper Mapper) (*cone.Plan, error) {
 			}
 		}
 	}
-	if e.err != nil {
-		return nil, e.err
-	}
 	m := &mapping{slots: g.Slots}
 	if len(e.code) > 0 {
 		if err := m.load(e.code, mapper); err != nil {

@@ -121,7 +121,6 @@ func (s *sample) check(t *testing.T) {
 	s.Seal()
 	var e emitter
 	offset, m := e.function(s.calls), &mapping{slots: s.Slots}
-	require.NoError(t, e.err)
 	require.NoError(t, m.load(e.code, Map))
 	native, scalar := m.entry(offset), closure.StraightLine(s.calls)
 	want, got := fn.NewFrame(s.Slots), fn.NewFrame(s.Slots)
