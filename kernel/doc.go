@@ -22,8 +22,8 @@
 //
 // Pull gives a [Value], which holds any [Type] of the language, or None where there is no value. [As] converts it to a Go
 // type, and [ValueOf] converts the other way. In a loop, use [OutputOf] and [InputOf]: they look a name up once, and then
-// read or write a Go type with no allocation. For many cycles at a time, a [Batch] fills typed columns, and is the
-// fastest way. An [Encoder] writes its rows as text, in a [Form] such as CSV.
+// read or write a Go type with no allocation. A [Row] reads several wires in one call. For many cycles at a time, a
+// [Batch] fills typed columns, and is the fastest way. An [Encoder] writes its rows as text, in a [Form] such as CSV.
 //
 // # Writing
 //

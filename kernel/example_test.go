@@ -64,6 +64,36 @@ func ExampleOutputOf() {
 	// Output: 285
 }
 
+func ExampleRow() {
+	program, err := kernel.Compile("input cycle: u64\nid := cycle + 100\nprice := to_f64(cycle) * 0.5")
+	if err != nil {
+		log.Fatal(err)
+	}
+	state, err := program.NewState()
+	if err != nil {
+		log.Fatal(err)
+	}
+	row := state.NewRow()
+	id, err := kernel.FieldOf[uint64](row, "id")
+	if err != nil {
+		log.Fatal(err)
+	}
+	price, err := kernel.FieldOf[float64](row, "price")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, cycle := range []uint64{7, 0, 3} {
+		if err := row.At(cycle); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(id.Get(), price.Get())
+	}
+	// Output:
+	// 107 3.5
+	// 100 0
+	// 103 1.5
+}
+
 func ExampleWithFunc() {
 	stars := func(n uint64) string { return strings.Repeat("*", int(n%6)) }
 	program, err := kernel.Compile("input cycle: u64\nrating := stars(cycle + 1)", kernel.WithFunc("stars", stars))

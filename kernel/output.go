@@ -17,13 +17,20 @@ type Output[T any] struct{ output *core.Output[T] }
 // It fails with [ErrTypeMismatch] if no value of the wire could become a T.
 func OutputOf[T any](p *Program, name string) (Output[T], error) {
 	o, err := core.OutputOf(p.core(), name, wordOf[T](), toGo[T])
+	if err == nil {
+		err = checkReadsAs[T](name, o.Wire().Type)
+	}
 	if err != nil {
 		return Output[T]{}, err
 	}
-	if t := reflect.TypeFor[T](); !readsAs(o.Wire().Type, t) {
-		return Output[T]{}, fmt.Errorf("%w: '%s' is %s, which cannot be read as %s", ErrTypeMismatch, name, o.Wire().Type, t)
-	}
 	return Output[T]{o}, nil
+}
+
+func checkReadsAs[T any](name string, from value.Type) error {
+	if t := reflect.TypeFor[T](); !readsAs(from, t) {
+		return fmt.Errorf("%w: '%s' is %s, which cannot be read as %s", ErrTypeMismatch, name, from, t)
+	}
+	return nil
 }
 
 // Wire describes the wire.

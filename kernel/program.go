@@ -12,6 +12,7 @@ type (
 	program core.Program
 	state   core.State
 	batch   core.Batch
+	row     core.Row
 )
 
 // Program is compiled source. It is immutable and safe for concurrent use.

@@ -9,6 +9,8 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 )
 
+var ladderSum uint64
+
 func BenchmarkLadderRow(b *testing.B) {
 	src, err := os.ReadFile("../testdata/bench/ladder.polydat")
 	require.NoError(b, err)
@@ -19,7 +21,21 @@ func BenchmarkLadderRow(b *testing.B) {
 			outs[i], err = kernel.OutputOf[uint64](p, name)
 			require.NoError(b, err)
 		}
-		b.Run(engine.String(), func(b *testing.B) {
+		row := st.NewRow()
+		var fields [4]kernel.Field[uint64]
+		for i, out := range outs {
+			fields[i], err = kernel.FieldOf[uint64](row, out.Wire().Name)
+			require.NoError(b, err)
+		}
+		b.Run(engine.String()+"/Row", func(b *testing.B) {
+			for cycle := range uint64(b.N) {
+				if err := row.At(cycle); err != nil {
+					b.Fatal(err)
+				}
+				ladderSum += fields[0].Get() + fields[1].Get() + fields[2].Get() + fields[3].Get()
+			}
+		})
+		b.Run(engine.String()+"/Output", func(b *testing.B) {
 			for cycle := range uint64(b.N) {
 				st.SetInputs(cycle)
 				for i := range outs {

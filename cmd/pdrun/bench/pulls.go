@@ -9,22 +9,23 @@ import (
 	"github.com/pdrun/pdrun/kernel"
 )
 
-// pullRows time ladder one row at a time, in process: SetInputs, and then four pulls.
+// pullRows time ladder one row at a time, in process.
 func pullRows() group {
-	byHand := func(engine kernel.Engine, name string, atMost float64) row {
+	byHand := func(name, how string, ours func() (ladderRun, error), atMost float64) row {
 		return row{
-			name: "row-" + name, work: "ladder row by row, " + name + " / a Go loop", unit: "ns/row",
-			target: target{atMost: atMost}, runs: 41, prepare: pullsAgainst(engine, ladderByHand, 1<<17),
+			name: "row-" + name, work: "ladder row by row, " + how + " / a Go loop", unit: "ns/row",
+			target: target{atMost: atMost}, runs: 41, prepare: pullsAgainst(ours, ladderByHand, 1<<17),
 		}
 	}
 	library := func(name, peer string, compile func() (ladderRun, error)) row {
 		return row{
 			name: "row-" + name, work: "ladder row by row, native / " + peer, unit: "ns/row",
-			target: target{timesFaster: 50}, runs: 41, prepare: pullsAgainst(kernel.Native, compile, 1<<12),
+			target: target{timesFaster: 50}, runs: 41, prepare: pullsAgainst(ladderByRow(kernel.Native), compile, 1<<12),
 		}
 	}
 	return group{"pulls", []row{
-		byHand(kernel.Native, "native", 2.5), byHand(kernel.Closure, "closures", 5), byHand(kernel.Interpreter, "interpreter", 12),
+		byHand("native", "native", ladderByRow(kernel.Native), 2.5), byHand("closures", "closures", ladderByRow(kernel.Closure), 5),
+		byHand("pull", "a pull for each wire", ladderByPulls, 2.5),
 		library("expr", "expr-lang/expr", ladderInExpr), library("cel", "cel-go", ladderInCEL),
 	}}
 }
@@ -32,9 +33,9 @@ func pullRows() group {
 // ladderRun computes the rows from a cycle on. Each side has its own loop, so none pays for a call per row.
 type ladderRun func(into *ladder.Columns, start uint64) error
 
-func pullsAgainst(engine kernel.Engine, compile func() (ladderRun, error), peerRows uint64) func(*builder) (sample, sample, error) {
+func pullsAgainst(compileOurs, compile func() (ladderRun, error), peerRows uint64) func(*builder) (sample, sample, error) {
 	return func(*builder) (sample, sample, error) {
-		pulls, err := ladderByPulls(engine)
+		pulls, err := compileOurs()
 		if err != nil {
 			return nil, nil, err
 		}
@@ -79,18 +80,58 @@ func ladderByHand() (ladderRun, error) {
 	}, nil
 }
 
-func ladderByPulls(engine kernel.Engine) (ladderRun, error) {
+func compileLadder(engine kernel.Engine) (_ *kernel.Program, columns []string, _ error) {
 	p, err := loadProgram("ladder")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	compiled, err := kernel.Compile(p.source, kernel.WithEngine(engine))
+	return compiled, p.columns, err
+}
+
+func ladderByRow(engine kernel.Engine) func() (ladderRun, error) {
+	return func() (ladderRun, error) {
+		compiled, columns, err := compileLadder(engine)
+		if err != nil {
+			return nil, err
+		}
+		state, err := compiled.NewState()
+		if err != nil {
+			return nil, err
+		}
+		l := &ladderRow{row: state.NewRow()}
+		for i := range l.fields {
+			if l.fields[i], err = kernel.FieldOf[uint64](l.row, columns[i]); err != nil {
+				return nil, err
+			}
+		}
+		return l.run, nil
+	}
+}
+
+type ladderRow struct {
+	row    *kernel.Row
+	fields [4]kernel.Field[uint64]
+}
+
+func (l *ladderRow) run(into *ladder.Columns, start uint64) error {
+	for i := range uint64(ladder.Rows) {
+		if err := l.row.At(start + i); err != nil {
+			return err
+		}
+		into[0][i], into[1][i], into[2][i], into[3][i] = l.fields[0].Get(), l.fields[1].Get(), l.fields[2].Get(), l.fields[3].Get()
+	}
+	return nil
+}
+
+func ladderByPulls() (ladderRun, error) {
+	compiled, columns, err := compileLadder(kernel.Native)
 	if err != nil {
 		return nil, err
 	}
 	var outputs [4]kernel.Output[uint64]
 	for i := range outputs {
-		if outputs[i], err = kernel.OutputOf[uint64](compiled, p.columns[i]); err != nil {
+		if outputs[i], err = kernel.OutputOf[uint64](compiled, columns[i]); err != nil {
 			return nil, err
 		}
 	}

@@ -106,6 +106,28 @@ func NewPlan(g *graph.Graph, segments []Segment) *Plan {
 // StepOf is the step that evaluates a call, or nil for a source.
 func (p *Plan) StepOf(n *graph.Node) *Step { return p.steps[n.ID] }
 
+// Varying masks the valid bits that a new cycle clears. It must not be changed.
+func (p *Plan) Varying() []uint64 { return p.varying }
+
+// Straight gives the Run of the one segment that computes the results from sources alone, or nil if there is none such.
+// Unless a walker is Careful, it may be run on its frame at any time, with no regard to the valid bits.
+func (p *Plan) Straight(results []graph.Ref) func(*fn.Frame) {
+	var only *Step
+	for _, ref := range results {
+		switch s := p.steps[ref.Node.ID]; {
+		case s == nil:
+		case len(s.needs) > 0 || only != nil && only != s:
+			return nil
+		default:
+			only = s
+		}
+	}
+	if only == nil {
+		return nil
+	}
+	return only.segment.Run
+}
+
 func (p *Plan) add(n *graph.Node) *Step {
 	bit := BitOf(n)
 	copy(p.blank.Types[n.Slot:], n.Types)

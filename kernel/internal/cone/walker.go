@@ -56,6 +56,9 @@ func (p *Plan) NewWalker() Walker {
 // Valid reports whether a node's slots are up to date.
 func (w *Walker) Valid(b Bit) bool { return w.Bits[b.Word]&b.Mask != 0 }
 
+// Careful reports whether any slot may hold None.
+func (w *Walker) Careful() bool { return w.careful }
+
 // Advance marks stale the nodes above the coordinates.
 func (w *Walker) Advance() {
 	for i, mask := range w.plan.varying {

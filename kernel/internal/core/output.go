@@ -30,7 +30,16 @@ const NoWord = value.Dyn
 
 // OutputOf resolves a wire for reading. A value of the type word is a T as it stands, and toGo converts any other.
 func OutputOf[T any](p *Program, name string, word value.Type, toGo func(value.Value) (T, error)) (*Output[T], error) {
-	port, err := p.visiblePort(p.outer, name)
+	return outputOf(p, p.outer, name, word, toGo)
+}
+
+// OutputIn is OutputOf for any wire that one state's Pull reads.
+func OutputIn[T any](s *State, name string, word value.Type, toGo func(value.Value) (T, error)) (*Output[T], error) {
+	return outputOf(s.program, s.wiring.outer, name, word, toGo)
+}
+
+func outputOf[T any](p *Program, outer Outer, name string, word value.Type, toGo func(value.Value) (T, error)) (*Output[T], error) {
+	port, err := p.visiblePort(outer, name)
 	if err != nil {
 		return nil, err
 	}

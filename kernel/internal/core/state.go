@@ -22,7 +22,7 @@ type State struct {
 	// unnamed has the wiring of the outer wires that the host has asked for, although the program does not name them.
 	unnamed map[string]Source
 	commit  *commit
-	// generation moves when an activation gives the state other cells or bodies, so that its batches plan again.
+	// generation moves when an activation gives the state other cells or bodies, so that its batches and rows plan again.
 	generation int
 }
 
@@ -39,6 +39,9 @@ func newState(w *wiring) *State {
 func (s *State) reset(outer Outer) {
 	s.wiring.outer, s.wiring.inputs = outer, s.wiring.inputs[:0]
 	s.wiring.ended.Store(false)
+	if s.links != nil {
+		s.generation++
+	}
 	s.links, s.unnamed = nil, nil
 	clear(s.private)
 	clear(s.probes)
@@ -60,7 +63,7 @@ func (s *State) SetInputs(coords ...uint64) {
 // SetCycle sets every coordinate to the cycle.
 func (s *State) SetCycle(cycle uint64) {
 	for _, slot := range s.program.coordinates {
-		s.walker.Words[slot] = cycle
+		*element(s.walker.Words, int(slot)) = cycle
 	}
 	s.walker.Cycle = cycle
 	s.walker.Advance()

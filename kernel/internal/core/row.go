@@ -1,0 +1,178 @@
+package core
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
+)
+
+// Row is kernel.Row. Pulling each field in turn defines what it gives, and the shorter ways are taken only where nobody
+// could tell them from that.
+type Row struct {
+	state  *State
+	fields []rowField
+	// generation is the state's when the rest was planned, or unplanned.
+	generation int
+	// cells polls all the cells beneath the fields. It is nil if there are none, and never settles if a field is volatile.
+	cells *probe
+	// straight, if not nil, evaluates every field while no value is None, and moves then takes them out of the frame.
+	straight func(*fn.Frame)
+	moves    [][4]move
+	// coordinate, valid and steady make SetCycle a few stores. Coordinate is nil if the program is too large for that.
+	coordinate, valid *uint64
+	steady            uint64
+}
+
+const unplanned = -1
+
+type rowField struct {
+	*port
+	// to is where a value of the type word goes as it stands. It is nil for NoWord.
+	word value.Type
+	to   *uint64
+	// pull stores the field the long way, and clear stores zero.
+	pull  func() error
+	clear func()
+}
+
+type move struct{ from, to *uint64 }
+
+// NewRow makes a row with no fields.
+func (s *State) NewRow() *Row { return &Row{state: s, generation: unplanned} }
+
+// State is the state that the row belongs to.
+func (r *Row) State() *State { return r.state }
+
+// AddField adds an output of the row's state, and gives the place where each pull of the row puts its value.
+func AddField[T any](r *Row, o *Output[T]) *T {
+	f, place := rowField{port: o.port, word: o.word}, new(T)
+	if o.word != NoWord {
+		f.to = new(uint64) // A bool too is written as a whole word.
+		place = (*T)(unsafe.Pointer(f.to))
+	}
+	f.pull = func() (err error) { *place, err = o.Pull(r.state); return err }
+	f.clear = func() { *place = *new(T) }
+	r.fields, r.generation = append(r.fields, f), unplanned
+	return place
+}
+
+// At is SetCycle and then Pull. It has no loop or call that it can do without, since each shows in a row of a few words.
+func (r *Row) At(cycle uint64) error {
+	s := r.state
+	if r.generation != s.generation || r.straight == nil || s.walker.Careful() || r.cells != nil && !r.cells.quiet() {
+		s.SetCycle(cycle)
+		return r.Pull()
+	}
+	if r.coordinate != nil {
+		*r.coordinate, s.walker.Cycle = cycle, cycle
+		*r.valid &= r.steady
+	} else {
+		s.SetCycle(cycle)
+	}
+	r.straight(&s.walker.Frame)
+	for moves := r.moves; ; moves = moves[1:] {
+		m := element(moves, 0)
+		*m[0].to = *m[0].from
+		*m[1].to = *m[1].from
+		*m[2].to = *m[2].from
+		*m[3].to = *m[3].from
+		if len(moves) <= 1 {
+			return nil
+		}
+	}
+}
+
+// Pull reads every field.
+func (r *Row) Pull() error {
+	s := r.state
+	if r.generation != s.generation {
+		r.plan()
+	}
+	if r.cells != nil && !r.cells.quiet() {
+		return r.pullEach()
+	}
+	w := &s.walker
+	for i := range r.fields {
+		f := &r.fields[i]
+		if *element(w.Bits, f.bit.Word)&f.bit.Mask == 0 {
+			if err := w.Walk(f.step); err != nil {
+				return r.failAt(i, s.atCycle(err))
+			}
+		}
+		if *element(w.Types, int(f.slot)) == f.word {
+			*f.to = *element(w.Words, int(f.slot))
+		} else if err := f.pull(); err != nil {
+			return r.failAt(i, err)
+		}
+	}
+	return nil
+}
+
+func (r *Row) pullEach() error {
+	for i := range r.fields {
+		if err := r.fields[i].pull(); err != nil {
+			return r.failAt(i, err)
+		}
+	}
+	if r.cells != restless {
+		_ = r.state.sync(r.cells) // A cell that fails stays moved, and the next pull of its field reports it.
+	}
+	return nil
+}
+
+// failAt leaves no value of an earlier row in the fields that were not reached.
+func (r *Row) failAt(first int, err error) error {
+	for _, f := range r.fields[first:] {
+		f.clear()
+	}
+	return err
+}
+
+// restless stands for the cells of a row that must always go field by field.
+var restless = new(probe)
+
+func (p *probe) quiet() bool { return p.settled && !p.poll.Moved() }
+
+func (r *Row) plan() {
+	s := r.state
+	r.generation, r.cells, r.straight, r.moves = s.generation, restless, nil, nil
+	var refs []graph.Ref
+	for _, f := range r.fields {
+		if f.unnamedIn != nil {
+			return
+		}
+		refs = append(refs, f.ref)
+	}
+	links := s.linksOf(refs...)
+	if s.expires(refs) || slices.ContainsFunc(links, func(l *link) bool { return l.wireCell.volatile }) {
+		return
+	}
+	if len(links) > 0 && slices.ContainsFunc(refs, func(ref graph.Ref) bool { return ref.Node.Reaches&fn.Impure != 0 }) {
+		return // A side effect in one field may write a cell beneath the next.
+	}
+	if r.cells = nil; len(links) > 0 {
+		r.cells = probeOf(links, false)
+	}
+	if !slices.ContainsFunc(r.fields, func(f rowField) bool { return f.word == NoWord || f.Type != f.word }) {
+		r.planStraight(refs)
+	}
+}
+
+func (r *Row) planStraight(refs []graph.Ref) {
+	p, w := r.state.program, &r.state.walker
+	r.straight = p.plan.Straight(refs)
+	for fields := range slices.Chunk(r.fields, 4) {
+		var moves [4]move
+		for i := range moves { // The last field is moved again to fill the four.
+			f := fields[min(i, len(fields)-1)]
+			moves[i] = move{&w.Words[f.slot], f.to}
+		}
+		r.moves = append(r.moves, moves)
+	}
+	if varying := p.plan.Varying(); len(p.coordinates) == 1 && len(varying) == 1 {
+		r.coordinate, r.valid, r.steady = &w.Words[p.coordinates[0]], &w.Bits[0], ^varying[0]
+	}
+}
