@@ -42,6 +42,11 @@ type call struct {
 	// otherOrigin is where the latest request ended up, if a redirect took it from its origin.
 	otherOrigin *url.URL
 	scratch     []byte
+
+	prepared *prepared
+	// answered is the reply to a prepared request, on its way to the client that follows redirects.
+	answered *http.Response
+	lastHead lastHead
 }
 
 func methods() []string { return []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"} }

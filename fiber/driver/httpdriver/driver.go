@@ -73,7 +73,8 @@ func (d httpDriver) Check(op *workload.Op) error {
 }
 
 func (d httpDriver) Open(_ context.Context, ops []*workload.Op) (driver.Session, error) {
-	s := &session{transports: map[connectOptions]*transport{}, jars: map[string]jar{"stanza": {}, "fiber": {}}}
+	s := &session{transports: map[connectOptions]*transport{}, stanzaJar: jar{}}
+	jars := map[string]jar{"stanza": s.stanzaJar, "fiber": {}}
 	for _, op := range ops {
 		c, err := d.newCall(op)
 		if err != nil {
@@ -86,7 +87,7 @@ func (d httpDriver) Open(_ context.Context, ops []*workload.Op) (driver.Session,
 			}
 			s.transports[c.connect] = newTransport(config, c.connect, &s.traffic)
 		}
-		c.transport, c.jar, c.replies = s.transports[c.connect], s.jars[c.cookies], &s.replies
+		c.transport, c.jar, c.replies = s.transports[c.connect], jars[c.cookies], &s.replies
 		c.readsBody, c.readsURL = op.ReadsBody(), op.ReadsReply("url")
 		c.mayEndOnLogin = c.readsURL
 		c.client = http.Client{Transport: c, CheckRedirect: c.redirect}

@@ -10,8 +10,13 @@ import (
 )
 
 // RoundTrip makes one exchange of the op: its own request, or that of a redirect.
-func (c *call) RoundTrip(req *http.Request) (*http.Response, error) {
-	resp, err := c.transport.RoundTrip(c.jar.addTo(req))
+func (c *call) RoundTrip(req *http.Request) (resp *http.Response, err error) {
+	if c.answered != nil {
+		resp, c.answered = c.answered, nil
+		resp.Request = req
+	} else {
+		resp, err = c.transport.roundTrip(c.jar.addTo(req), &c.lastHead)
+	}
 	if err == nil {
 		c.jar.keep(req, resp)
 		*c.replies = append(*c.replies, resp)

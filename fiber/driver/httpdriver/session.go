@@ -30,14 +30,18 @@ type session struct {
 	deadline   deadline
 	traffic    traffic
 	content    content
-	// jars has one for each value of the setting cookies that keeps any.
-	jars map[string]jar
+	// stanzaJar serves the ops that keep their cookies for a stanza.
+	stanzaJar jar
 	// replies are those of the latest op: of each redirect, and the last.
 	replies []*http.Response
 }
 
 // StartStanza forgets the cookies of the last one.
-func (s *session) StartStanza() { clear(s.jars["stanza"]) }
+func (s *session) StartStanza() {
+	if len(s.stanzaJar) > 0 {
+		clear(s.stanzaJar)
+	}
+}
 
 func (s *session) Close() error {
 	s.deadline.release()
@@ -58,14 +62,13 @@ func (s *session) Do(ctx context.Context, op int, args []kernel.Value) (driver.R
 func (s *session) attempt(ctx context.Context, c *call, args []kernel.Value) (driver.Reply, error) {
 	timed := s.deadline.start(ctx, c.timeout)
 	defer s.deadline.stop()
-	req, err := c.request(timed, args)
-	if err != nil {
+	c.transport.sent, c.otherOrigin = false, nil
+	req, resp, err := c.send(timed, args)
+	if req == nil {
 		return driver.Reply{}, err
 	}
 	name := "RequestError"
-	c.transport.sent, c.otherOrigin = false, nil
 	var reply driver.Reply
-	resp, err := c.client.Do(req)
 	if err == nil {
 		name = "BodyReadError"
 		reply, err = s.read(c, resp) // Even an error's body is read, or the connection could not be used again.
@@ -120,7 +123,7 @@ func (s *session) read(c *call, resp *http.Response) (driver.Reply, error) {
 	if err == nil && c.readsBody {
 		err = s.content.decode(resp.Header, c.maxBody)
 	}
-	if err == nil && c.readsBody || resp.Header["Content-Encoding"] == nil {
+	if err == nil && c.readsBody || c.lastHead.isPlain(resp) || resp.Header["Content-Encoding"] == nil {
 		reply.Body = s.content.body.Bytes()
 	}
 	return reply, err

@@ -3,9 +3,9 @@ package httpdriver
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -15,8 +15,12 @@ import (
 // transport keeps one fiber's connection to each server. It stands in for the pool of an [http.Transport], which sends
 // a request again, unseen, if a used connection breaks or an HTTP/2 stream is reset, though the server may have run it.
 type transport struct {
-	dialer *http.Transport
-	conns  map[origin]*http.ClientConn
+	dialer *dialer
+	// A server's connection is in owned if the fiber runs it, and in conns if net/http does.
+	owned map[origin]*http1Conn
+	conns map[origin]*http.ClientConn
+	// sweepAt is the size of owned at which the connections that servers have closed are let go.
+	sweepAt int
 	// sent is set when a request is given to a connection.
 	sent bool
 	// awaited is the server that was given the latest request, unless a connection is still being made.
@@ -32,39 +36,22 @@ type brokenError struct{ error }
 func (e brokenError) Unwrap() error { return e.error }
 
 func newTransport(config *tls.Config, options connectOptions, counts *traffic) *transport {
-	var protocols http.Protocols
-	protocols.SetHTTP2(true)
-	protocols.SetHTTP1(!options.h2c)
-	protocols.SetUnencryptedHTTP2(options.h2c)
-	dialer := &http.Transport{
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := (&net.Dialer{Timeout: options.timeout}).DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return countedConn{conn, counts}, nil
-		},
-		TLSHandshakeTimeout: options.timeout,
-		TLSClientConfig:     config,
-		Protocols:           &protocols,
-		DisableCompression:  true, // The server should do only the work that the op asks for.
+	return &transport{
+		dialer: newDialer(config, options, counts), traffic: counts,
+		owned: map[origin]*http1Conn{}, conns: map[origin]*http.ClientConn{},
 	}
-	if options.proxy != "" {
-		dialer.Proxy = func(*http.Request) (*url.URL, error) { return url.Parse(options.proxy) }
-	}
-	return &transport{conns: map[origin]*http.ClientConn{}, dialer: dialer, traffic: counts}
 }
 
-func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	resp, err := t.send(req)
-	if err == nil || !wasNotProcessed(err) {
-		return resp, err
+func (t *transport) roundTrip(req *http.Request, last *lastHead) (*http.Response, error) {
+	resp, err := t.send(req, last)
+	if errors.Is(err, errStale) || err != nil && wasNotProcessed(err) {
+		again := req.WithContext(req.Context())
+		if req.GetBody != nil {
+			again.Body, _ = req.GetBody() // It never fails.
+		}
+		return t.send(again, last)
 	}
-	again := req.WithContext(req.Context())
-	if req.GetBody != nil {
-		again.Body, _ = req.GetBody() // It never fails.
-	}
-	return t.send(again)
+	return resp, err
 }
 
 // wasNotProcessed reports whether HTTP/2 promises that the server did nothing with a request. Only the error's text tells.
@@ -74,20 +61,42 @@ func wasNotProcessed(err error) bool {
 		strings.HasPrefix(text, "stream error:") && strings.Contains(text, "REFUSED_STREAM")
 }
 
-func (t *transport) send(req *http.Request) (*http.Response, error) {
+func (t *transport) send(req *http.Request, last *lastHead) (*http.Response, error) {
 	if err := req.Context().Err(); err != nil {
 		return nil, err
 	}
 	to := origin{req.URL.Scheme, req.URL.Host}
-	conn := t.conns[to]
-	if conn == nil || conn.Reserve() != nil {
-		var err error
-		if conn, err = t.connect(to, req); err != nil {
+	if !t.reserve(to) {
+		if err := t.connect(to, req); err != nil {
 			return nil, err
 		}
 	}
+	if conn := t.owned[to]; conn != nil {
+		return t.sendOwned(req.Context(), to, conn, req, nil, last)
+	}
+	resp, err := t.conns[to].RoundTrip(req)
+	return t.record(to, resp, err)
+}
+
+// reserve reports whether there is a connection to a server that may take a request.
+func (t *transport) reserve(to origin) bool {
+	if conn := t.owned[to]; conn != nil {
+		return !conn.closed
+	}
+	return t.conns[to] != nil && t.conns[to].Reserve() == nil
+}
+
+func (t *transport) sendOwned(ctx context.Context, to origin, conn *http1Conn, req *http.Request, wire []byte, last *lastHead) (*http.Response, error) {
+	resp, err := conn.exchange(ctx, req, wire, last)
+	if errors.Is(err, errStale) {
+		return nil, err
+	}
+	return t.record(to, resp, err)
+}
+
+// record notes the outcome of a request that was given to a connection.
+func (t *transport) record(to origin, resp *http.Response, err error) (*http.Response, error) {
 	t.sent, t.awaited = true, to
-	resp, err := conn.RoundTrip(req)
 	if err != nil {
 		return nil, brokenError{err}
 	}
@@ -97,32 +106,57 @@ func (t *transport) send(req *http.Request) (*http.Response, error) {
 
 // drop closes the connection to a server, if there is one.
 func (t *transport) drop(to origin) {
+	if conn := t.owned[to]; conn != nil {
+		conn.close()
+		delete(t.owned, to)
+	}
 	if conn := t.conns[to]; conn != nil {
 		_ = conn.Close() // No reply is awaited any longer.
 		delete(t.conns, to)
 	}
 }
 
-func (t *transport) connect(to origin, req *http.Request) (*http.ClientConn, error) {
+func (t *transport) connect(to origin, req *http.Request) error {
 	t.drop(to)
+	t.sweep()
 	t.awaited = origin{}
-	address, err := httpguts.PunycodeHostPort(net.JoinHostPort(req.URL.Hostname(), req.URL.Port()))
+	address, err := httpguts.PunycodeHostPort(net.JoinHostPort(req.URL.Hostname(), port(req.URL)))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	started := time.Now()
-	conn, err := t.dialer.NewClientConn(req.Context(), to.scheme, address)
-	if err == nil {
+	owned, conn, err := t.dialer.dial(req.Context(), to.scheme, address)
+	switch {
+	case err != nil:
+		return err
+	case owned != nil:
+		t.owned[to] = owned
+	default:
 		t.conns[to] = conn
-		t.traffic.attempt.Connections++
-		t.traffic.attempt.Connecting += time.Since(started)
 	}
-	return conn, err
+	t.traffic.attempt.Connections++
+	t.traffic.attempt.Connecting += time.Since(started)
+	return nil
+}
+
+// sweep keeps a fiber that visits ever more servers from holding sockets that nobody watches.
+func (t *transport) sweep() {
+	if len(t.owned) <= t.sweepAt {
+		return
+	}
+	for to, conn := range t.owned {
+		if conn.closed || !conn.isQuiet() {
+			t.drop(to)
+		}
+	}
+	t.sweepAt = 2 * len(t.owned)
 }
 
 func (t *transport) close() {
-	for _, conn := range t.conns {
-		_ = conn.Close() // No reply is awaited, so nothing can be lost.
+	for to := range t.owned {
+		t.drop(to)
 	}
-	clear(t.conns)
+	for to := range t.conns {
+		t.drop(to)
+	}
 }

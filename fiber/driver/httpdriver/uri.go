@@ -1,6 +1,7 @@
 package httpdriver
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net/url"
@@ -48,27 +49,36 @@ func newURI(template workload.Template, holes []workload.Text) *uri {
 	return u
 }
 
-func (c *call) url(args []kernel.Value) (_ *url.URL, err error) {
-	c.scratch = c.scratch[:0]
+// target renders the whole URL, which is good until the scratch buffer is next used.
+func (c *call) target(args []kernel.Value) (_ []byte, err error) {
+	c.scratch = append(append(c.scratch[:0], c.base...), '/')
+	start := len(c.scratch)
 	for i := range c.uri.text {
 		if c.scratch, err = c.uri.text[i:i+1].append(c.scratch, args); err != nil {
 			return nil, err
 		}
-		c.uri.ends[i] = len(c.scratch)
+		c.uri.ends[i] = len(c.scratch) - start
 	}
-	target := string(c.scratch)
-	switch err := c.uri.vetPath(target); {
+	own := c.scratch[start:]
+	switch err := c.uri.vetPath(own); {
 	case err != nil:
 		return nil, &driver.Error{Name: "BindError", Err: err}
-	case absolute(target):
+	case absolute(string(own[:min(len(own), len("https://"))])):
+		return own, nil
 	case c.base == "":
 		return nil, &driver.Error{Name: "RequestError", Err: errNoBase}
-	case target == "" || target[0] == '/' || target[0] == '?':
-		target = c.base + target
-	default:
-		target = c.base + "/" + target
+	case len(own) == 0 || own[0] == '/' || own[0] == '?':
+		return append(c.scratch[:start-1], own...), nil
 	}
-	u, err := url.Parse(target)
+	return c.scratch, nil
+}
+
+func (c *call) url(args []kernel.Value) (*url.URL, error) {
+	target, err := c.target(args)
+	if err != nil {
+		return nil, err
+	}
+	u, err := url.Parse(string(target))
 	if err != nil || u.Hostname() == "" {
 		return nil, &driver.Error{Name: "RequestError", Err: errBadURL} // The parser's error would quote the URL.
 	}
@@ -77,9 +87,9 @@ func (c *call) url(args []kernel.Value) (_ *url.URL, err error) {
 
 // vetPath refuses a value that would send the request to another resource. No encoding prevents that, since servers and
 // proxies decode a path before they resolve its dots and merge its slashes.
-func (u *uri) vetPath(target string) error {
-	path, _, _ := strings.Cut(target, "?")
-	path, _, _ = strings.Cut(path, "#")
+func (u *uri) vetPath(target []byte) error {
+	path, _, _ := bytes.Cut(target, []byte("?"))
+	path, _, _ = bytes.Cut(path, []byte("#"))
 	for i, wire := range u.wires {
 		start := 0
 		if i > 0 {
@@ -88,12 +98,12 @@ func (u *uri) vetPath(target string) error {
 		if wire == "" || start > len(path) {
 			continue
 		}
-		from, to := strings.LastIndexByte(path[:start], '/')+1, min(u.ends[i], len(path))
-		rest, _, _ := strings.Cut(path[to:], "/")
+		from, to := bytes.LastIndexByte(path[:start], '/')+1, min(u.ends[i], len(path))
+		rest, _, _ := bytes.Cut(path[to:], []byte("/"))
 		switch segments := path[from : to+len(rest)]; {
-		case segments == "" && from > 0:
+		case len(segments) == 0 && from > 0:
 			return fmt.Errorf("{%s} leaves a segment of the path empty, which names another resource; write {%[1]s!} if that is meant", wire)
-		case hasDotSegment(segments):
+		case (bytes.IndexByte(segments, '.') >= 0 || bytes.Contains(segments, []byte("%2"))) && hasDotSegment(string(segments)):
 			return fmt.Errorf("{%s} puts '.' or '..' in the path, which names another resource; write {%[1]s!} if that is meant", wire)
 		}
 	}
