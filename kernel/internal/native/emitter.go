@@ -4,7 +4,10 @@ package native
 
 import (
 	"math"
+	"slices"
+	"unsafe"
 
+	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 )
 
@@ -19,6 +22,14 @@ type emitter struct {
 	// kept has the result that each register holds, and words and floats count the registers handed out.
 	kept          map[register]graph.Ref
 	words, floats int
+	last          copied
+}
+
+// copied is a result that went from one register to its home, by the code from start to end.
+type copied struct {
+	ref        graph.Ref
+	from, home register
+	start, end int
 }
 
 // function assembles the code for some nodes, and gives its offset.
@@ -27,6 +38,8 @@ func (e *emitter) function(nodes []*graph.Node) int {
 	e.code = append(e.code, make([]byte, -len(e.code)&(alignment-1))...)
 	offset := len(e.code)
 	e.kept = map[register]graph.Ref{}
+	e.move(ax, di) // The argument is the frame.
+	e.move(slot(unsafe.Offsetof(fn.Frame{}.Words)/8), di)
 	for _, n := range nodes {
 		e.keep(loweringOf(n)(e, n), n)
 	}
@@ -49,8 +62,27 @@ func (e *emitter) keep(result register, n *graph.Node) {
 		home = homes[e.words%len(homes)]
 		e.words++
 	}
+	start := len(e.code)
 	e.move(result, home)
-	e.kept[home] = n.Result()
+	e.kept[home], e.last = n.Result(), copied{n.Result(), result, home, start, len(e.code)}
+}
+
+// first loads a node's first argument. A result that was only just computed is taken from where it is, and its copy is
+// undone if no other node wants it.
+func (e *emitter) first(n *graph.Node, to register) register {
+	last := e.last
+	if last.ref != n.Args[0] || last.end != len(e.code) {
+		e.move(e.arg(n, 0), to)
+		return to
+	}
+	if e.last = (copied{}); len(last.ref.Node.Users) == 1 && !slices.Contains(n.Args[1:], last.ref) {
+		e.code = e.code[:last.start]
+		delete(e.kept, last.home)
+	}
+	if last.from != to {
+		e.move(last.from, to)
+	}
+	return to
 }
 
 // arg finds an argument of a node.

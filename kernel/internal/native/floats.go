@@ -7,10 +7,7 @@ import (
 )
 
 // floatArg loads the first argument.
-func floatArg(e *emitter, n *graph.Node) register {
-	e.move(e.arg(n, 0), x0)
-	return x0
-}
+func floatArg(e *emitter, n *graph.Node) register { return e.first(n, x0) }
 
 func floatOperator(op opcode) lowering {
 	return func(e *emitter, n *graph.Node) register {

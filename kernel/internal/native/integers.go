@@ -11,10 +11,7 @@ import (
 )
 
 // word loads the first argument.
-func word(e *emitter, n *graph.Node) register {
-	e.move(e.arg(n, 0), ax)
-	return ax
-}
+func word(e *emitter, n *graph.Node) register { return e.first(n, ax) }
 
 func with(op opcode, k immediate) stage {
 	return func(e *emitter, _ *graph.Node) register { return e.apply(op, k) }
@@ -157,7 +154,7 @@ func coinFlip(e *emitter, n *graph.Node) register {
 }
 
 func choose(e *emitter, n *graph.Node) register {
-	e.move(e.arg(n, 0), dx)
+	e.first(n, dx)
 	e.move(e.arg(n, 1), ax)
 	e.move(e.arg(n, 2), cx)
 	e.emit(testq, dx, dx)

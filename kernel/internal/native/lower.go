@@ -39,7 +39,7 @@ func Lower(g *graph.Graph, mapper Mapper) (*cone.Plan, error) {
 			}
 		}
 	}
-	m := &mapping{slots: g.Slots}
+	m := new(mapping)
 	if len(e.code) > 0 {
 		if err := m.load(e.code, mapper); err != nil {
 			return nil, err

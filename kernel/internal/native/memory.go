@@ -6,14 +6,10 @@ import (
 	"fmt"
 	"runtime"
 	"syscall"
+	"unsafe"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 )
-
-// call runs code with the address of a frame's words in DI.
-//
-//go:noescape
-func call(code *byte, words *uint64)
 
 // Map copies code to memory that is never writable and executable at once.
 func Map(code []byte) (memory []byte, free func(), err error) {
@@ -36,11 +32,7 @@ func Probe(mapper Mapper) error {
 }
 
 // mapping is the machine code of one program. It is freed when no function made by entry is reachable.
-type mapping struct {
-	memory []byte
-	// slots is the number of words that the code may touch.
-	slots int
-}
+type mapping struct{ memory []byte }
 
 func (m *mapping) load(code []byte, mapper Mapper) error {
 	memory, free, err := mapper(code)
@@ -52,12 +44,17 @@ func (m *mapping) load(code []byte, mapper Mapper) error {
 	return nil
 }
 
-// entry makes the function that runs the code at an offset.
+// entry makes the function that runs the code at an offset. The code checks no bounds, so the frame must have all the
+// slots of its graph.
+//
+// The function is the code itself, since a wrapper would cost a third as much again as a typical run. That rests on Go's
+// internal ABI (cmd/compile/abi-internal.md): a func value points to an object whose first word is the address of its code,
+// and the first argument comes in AX. The runtime cannot stop a goroutine in code that it does not know, so no collection
+// ends, and no mapping is freed, during a run.
 func (m *mapping) entry(offset int) func(*fn.Frame) {
-	code, last := &m.memory[offset], m.slots-1
-	return func(f *fn.Frame) {
-		_ = f.Words[last] // Machine code checks no bounds.
-		call(code, &f.Words[0])
-		runtime.KeepAlive(m)
-	}
+	object := &struct {
+		code  *byte
+		owner *mapping
+	}{&m.memory[offset], m}
+	return *(*func(*fn.Frame))(unsafe.Pointer(&object))
 }

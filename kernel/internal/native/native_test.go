@@ -80,7 +80,11 @@ func (s *sample) arg(t value.Type) graph.Ref {
 	case pick == 0:
 		n.Kind, n.Values = graph.Literal, []value.Value{{Type: t, Word: draw(s.rng, t)}}
 	case pick > 1 && len(s.Nodes) > 0:
-		if earlier := s.Nodes[s.rng.IntN(len(s.Nodes))]; earlier.Types[0] == t {
+		earlier := s.Nodes[s.rng.IntN(len(s.Nodes))]
+		if len(s.calls) > 0 && s.rng.IntN(2) == 0 {
+			earlier = s.calls[len(s.calls)-1] // Its result is still where it was computed.
+		}
+		if earlier.Types[0] == t {
 			return earlier.Result()
 		}
 	}
@@ -120,7 +124,7 @@ func (s *sample) check(t *testing.T) {
 	require.NotEmpty(t, s.calls)
 	s.Seal()
 	var e emitter
-	offset, m := e.function(s.calls), &mapping{slots: s.Slots}
+	offset, m := e.function(s.calls), new(mapping)
 	require.NoError(t, m.load(e.code, Map))
 	native, scalar := m.entry(offset), closure.StraightLine(s.calls)
 	want, got := fn.NewFrame(s.Slots), fn.NewFrame(s.Slots)
