@@ -3,7 +3,8 @@
 // A [Driver] opens a [Session] for each fiber, which sends one op at a time and gives its [Reply] or names its [Error].
 // Pacing, retries, captures and timing are done for it. The rest is optional. A [Declarer] declares its settings and
 // fields, and may take batches. A [Checker] has its ops vetted before the run, and shown by a dry run or a trace. A
-// [RunStarter] learns when each run ends, and a [StanzaStarter] when each stanza starts.
+// [RunStarter] learns when each run ends, and a [StanzaStarter] when each stanza starts. A [Pipeliner] sends a
+// transaction's calls together.
 //
 // [AppendText], [AppendJSON], [EscapeJSON] and [EscapeURL] render an op's fields, and [kernel.Form] writes the cells of CSV
 // and TSV. They are the encoders that data sets use. docs/drivers.md has a whole driver.

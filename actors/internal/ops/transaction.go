@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -23,15 +22,19 @@ const (
 type attempt struct {
 	*State
 	session driver.Session
+	// pipeliner is the session, or nil if it takes one call at a time.
+	pipeliner driver.Pipeliner
+	queue     queue
 	// first is the place of the op's first call among those of the session.
-	first              int
-	pretend, committed bool
+	first                     int
+	pretend, begun, committed bool
 	// captured has an entry for each of the program's Taken.
 	captured []captured
 	// last is a copy of the reply that is the op's own.
 	last driver.Reply
-	// holes are those of the statement in hand.
+	// holes are those of the statement in hand, whose values are the fiber's args from bound on.
 	holes []*link.Handle
+	bound int
 }
 
 // Transact makes one attempt at a transaction that has been bound, whose calls begin at first in the session. It does the
@@ -40,10 +43,14 @@ type attempt struct {
 func (s *State) Transact(ctx context.Context, session driver.Session, first int, pretend bool) (driver.Reply, error) {
 	a, n := &s.fiber.attempt, len(s.handles.Taken)
 	*a = attempt{
-		State: s, session: session, first: first, pretend: pretend,
+		State: s, session: session, first: first, pretend: pretend, queue: a.queue.emptied(),
 		captured: append(a.captured[:0], make([]captured, n)...),
 		last:     driver.Reply{Body: a.last.Body[:0], Columns: a.last.Columns[:0], Counted: true},
 	}
+	if a.pipeliner, _ = session.(driver.Pipeliner); a.queue.take == nil {
+		a.queue.take = a.takeNext
+	}
+	s.fiber.args, s.fiber.arena = s.fiber.args[:0], s.fiber.arena[:0]
 	err := s.recallAll()
 	for _, h := range s.handles.Taken {
 		err = cmp.Or(err, s.parts.Set(h, kernel.Value{}))
@@ -54,26 +61,37 @@ func (s *State) Transact(ctx context.Context, session driver.Session, first int,
 	if err != nil {
 		return driver.Reply{}, &driver.Error{Name: "BindError", Err: err}
 	}
-	if _, err := a.call(ctx, beginCall, nil); err != nil {
+	if err := a.enqueue(ctx, beginCall, nil, 0); err != nil {
 		return driver.Reply{}, err
 	}
 	if err = a.run(ctx, s.steps); err == nil {
 		err = a.finish(ctx)
+	} else if len(a.queue.calls) > 0 {
+		err = a.firstFailure(ctx, err)
 	}
-	if !a.committed {
-		_, _ = a.call(ctx, rollbackCall, nil) // A driver that cannot roll back drops the connection, which does the same.
+	if a.begun && !a.committed {
+		_, _ = session.Do(ctx, first+rollbackCall, nil) // A driver that cannot roll back drops the connection, which does the same.
 	}
 	return a.last, err
 }
 
-func (a *attempt) commit(ctx context.Context) error {
-	_, err := a.call(ctx, commitCall, nil)
-	a.committed = err == nil
-	return err
+// firstFailure is for a step that could not be bound. The statements before it come first, and so does a failure of theirs.
+func (a *attempt) firstFailure(ctx context.Context, unbound error) error {
+	holes, args := a.holes, a.fiber.args[a.bound:]
+	if err := a.flush(ctx); err != nil {
+		return err
+	}
+	a.holes, a.fiber.args = holes, args
+	return unbound
 }
 
-func (a *attempt) call(ctx context.Context, call int, args []kernel.Value) (driver.Reply, error) {
-	return a.session.Do(ctx, a.first+call, args)
+func (a *attempt) commit(ctx context.Context) error {
+	err := a.enqueue(ctx, commitCall, nil, len(a.fiber.args))
+	if err == nil {
+		err = a.flush(ctx)
+	}
+	a.committed = err == nil
+	return err
 }
 
 func (a *attempt) run(ctx context.Context, steps []*step) (err error) {
@@ -88,6 +106,9 @@ func (a *attempt) run(ctx context.Context, steps []*step) (err error) {
 }
 
 func (a *attempt) repeat(ctx context.Context, s *step) error {
+	if err := a.awaitCaptures(ctx); err != nil {
+		return err
+	}
 	sweep, err := a.parts.OpenLoop(ctx, *s.loop)
 	var tuple []kernel.Value
 	var room [8]turnCapture
@@ -104,6 +125,9 @@ func (a *attempt) repeat(ctx context.Context, s *step) error {
 			break
 		}
 		if failure := a.once(ctx, s); failure != nil {
+			return failure
+		}
+		if failure := a.awaitCaptures(ctx); failure != nil {
 			return failure
 		}
 		err = a.endTurn(fresh)
@@ -123,6 +147,11 @@ func (a *attempt) set(h *link.Handle, v kernel.Value) error {
 }
 
 func (a *attempt) once(ctx context.Context, s *step) error {
+	if s.condition != nil {
+		if err := a.awaitCaptures(ctx); err != nil {
+			return err
+		}
+	}
 	switch holds, err := a.parts.StepHolds(s.condition); {
 	case err != nil:
 		return &driver.Error{Name: "BindError", Err: err}
@@ -131,32 +160,31 @@ func (a *attempt) once(ctx context.Context, s *step) error {
 	case s.Statement == nil:
 		return a.run(ctx, s.members)
 	}
-	err := a.statement(ctx, s)
-	if failure, ok := errors.AsType[*driver.Error](err); ok && failure.Err != nil && !a.Plan.Transaction.Implied {
-		numbered := *failure
-		numbered.Err = fmt.Errorf("statement %d: %w", s.number, failure.Err)
-		return &numbered
-	}
-	return err
+	return a.statement(ctx, s)
 }
 
 func (a *attempt) statement(ctx context.Context, s *step) error {
+	if err := a.awaitNeeds(ctx, s); err != nil {
+		return err
+	}
 	f := a.fiber
-	f.args, f.arena, a.holes = f.args[:0], f.arena[:0], s.holes
+	a.holes, a.bound = s.holes, len(f.args)
 	for i, h := range s.holes {
 		v, err := a.parts.ReadStep(h, a.arena)
 		if err == nil && v.IsNone() && !a.pretend && !a.Plan.Transaction.Implied {
 			err = a.refuseMissing(h, s.needs[i])
 		}
 		if err != nil {
-			return &driver.Error{Name: "BindError", Err: err}
+			return a.numbered(&driver.Error{Name: "BindError", Err: err}, s.number, s.number)
 		}
 		f.args = append(f.args, v)
 	}
-	reply, err := a.call(ctx, rollbackCall+s.number, f.args)
-	if err != nil {
-		return err
-	}
+	return a.enqueue(ctx, rollbackCall+s.number, s, a.bound)
+}
+
+// accept takes a statement's reply, and judges it.
+func (a *attempt) accept(s *step, reply driver.Reply) error {
+	f := a.fiber
 	if err := a.take(s, reply); err != nil {
 		return &driver.Error{Name: "CaptureError", Err: err}
 	}
@@ -216,6 +244,9 @@ func (a *attempt) remember(reply driver.Reply) {
 func (a *attempt) finish(ctx context.Context) error {
 	if a.pretend || a.ignoresReply {
 		return a.commit(ctx)
+	}
+	if err := a.flush(ctx); err != nil {
+		return err
 	}
 	if failure := a.takeIn(a.last); failure != nil {
 		return failure

@@ -112,10 +112,12 @@ func appendValue(dst []byte, v kernel.Value) ([]byte, kind) {
 		data, _ := kernel.As[[]byte](v) // The type is known.
 		return hex.AppendEncode(append(dst, `\x`...), data), kindBytes
 	}
-	text, k := v.String(), kindUnknown
+	start, k := len(dst), kindUnknown
+	dst = kernel.DisplayForm.Append(dst, v)
+	text := dst[start:]
 	switch {
 	case t.IsInteger():
-		if n, err := strconv.ParseInt(text, 10, 64); err != nil {
+		if n, err := strconv.ParseInt(string(text), 10, 64); err != nil {
 			k = kindNumeric
 		} else if k = kindInt8; n == int64(int32(n)) {
 			k = kindInt4
@@ -141,7 +143,7 @@ func appendValue(dst []byte, v kernel.Value) ([]byte, kind) {
 	case isList(t):
 		k = kindVector
 	}
-	return append(dst, text...), k
+	return dst, k
 }
 
 // isList reports whether a type is written as [1,2]: a vector, or a register with lanes.

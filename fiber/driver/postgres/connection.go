@@ -37,6 +37,10 @@ type connection struct {
 	named    int
 	binding  binding
 	result   result
+	request  request
+	watcher  watcher
+	// written is closed when a large request has been written. It is nil if there is none.
+	written chan struct{}
 }
 
 func (c *connection) connect(ctx context.Context, deadline time.Time) (err error) {
@@ -58,6 +62,11 @@ func (c *connection) close() error {
 	}
 	conn := c.conn
 	c.conn, c.abandoned = nil, false
+	c.watcher.release()
+	defer c.awaitWrite()
+	if !conn.IsClosed() {
+		_ = conn.Conn().SetDeadline(time.Time{}) // The last op's may have passed.
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	err := conn.Close(ctx)
@@ -69,35 +78,53 @@ func (c *connection) close() error {
 	}
 }
 
-// do makes one call. Those of a transaction share the deadline of its first, and never get a new connection.
-func (c *connection) do(ctx context.Context, timeout time.Duration, p *plan, args []kernel.Value) error {
-	c.result.reset(p.readsBody, p.maxBody)
-	switch p.role {
-	case workload.Rollback:
-		c.onlyBegun = ""
-		c.rollback(ctx, timeout)
-		return nil
-	case workload.Statement, workload.Commit:
+// start readies the connection for a call. Those of a transaction share the deadline of its first, and never get a new
+// connection.
+func (c *connection) start(ctx context.Context, timeout time.Duration, role workload.Role) error {
+	if role == workload.Statement || role == workload.Commit {
 		if !c.inTransaction() {
 			return net.ErrClosed
 		}
-	default:
+	} else {
 		c.rollback(ctx, timeout) // A driver that wraps this one may have kept a call from it.
-		if c.deadline = time.Now().Add(timeout); c.isBroken() {
+		if c.deadline, c.onlyBegun = time.Now().Add(timeout), ""; c.isBroken() {
 			if err := c.connect(ctx, c.deadline); err != nil {
 				return err
 			}
 		}
 	}
-	// A deadline on the socket costs less than a context for each op. If it cannot be set, the next write fails too.
-	_ = c.conn.Conn().SetDeadline(c.deadline)
+	c.limit(ctx, c.deadline)
+	return nil
+}
+
+// expect readies the connection for a call's reply.
+func (c *connection) expect(p *plan) {
+	c.result.reset(p)
 	c.rows.keep(p.readsBody, p.maxBody)
 	// What is not a row, such as an error that quotes a value, cannot be skipped.
 	c.conn.Frontend().SetMaxBodyLen(int(min(max(p.maxBody, minMessageLimit), math.MaxInt32)))
-	err := c.run(ctx, p, args)
+}
+
+func (c *connection) noteBegin(p *plan, err error) {
 	if c.onlyBegun = ""; err == nil && p.role == workload.Begin {
 		c.onlyBegun = p.control
 	}
+}
+
+// do makes one call.
+func (c *connection) do(ctx context.Context, timeout time.Duration, p *plan, args []kernel.Value) error {
+	if p.role == workload.Rollback {
+		c.onlyBegun = ""
+		c.result.reset(p)
+		c.rollback(ctx, timeout)
+		return nil
+	}
+	if err := c.start(ctx, timeout, p.role); err != nil {
+		return err
+	}
+	c.expect(p)
+	err := c.run(ctx, p, args)
+	c.noteBegin(p, err)
 	switch {
 	case err != nil:
 	case p.role == workload.Whole && c.inTransaction():
@@ -107,9 +134,6 @@ func (c *connection) do(ctx context.Context, timeout time.Duration, p *plan, arg
 	}
 	if err != nil {
 		c.rollback(ctx, timeout)
-	}
-	if !c.isBroken() && !c.inTransaction() {
-		_ = c.conn.Conn().SetDeadline(time.Time{}) // It would pass while the fiber is idle, and make Close fail.
 	}
 	return err
 }
@@ -126,7 +150,9 @@ func (c *connection) run(ctx context.Context, p *plan, args []kernel.Value) erro
 }
 
 func (c *connection) command(ctx context.Context, sql string) error {
-	return c.conn.Exec(ctx, sql).Close()
+	c.request.reset()
+	c.request.query(sql)
+	return c.roundTrip(ctx)
 }
 
 func (c *connection) execute(ctx context.Context, st *statement, args []kernel.Value) error {
@@ -135,20 +161,22 @@ func (c *connection) execute(ctx context.Context, st *statement, args []kernel.V
 		return err
 	}
 	if st.simple {
-		results := c.conn.Exec(ctx, string(b.sql()))
-		for results.NextResult() {
-			_ = c.read(ctx, results.ResultReader()) // Close gives the same error, but for errTooLarge.
-		}
-		err := results.Close()
-		if c.result.tooLarge {
-			return errTooLarge
-		}
-		return err
+		return c.command(ctx, string(b.sql()))
 	}
 	err := c.executePrepared(ctx, st)
 	if err == nil || !stale(err) {
 		return err
 	}
+	if err := c.refresh(ctx, err); err != nil {
+		return err
+	}
+	_ = b.bind(st, args) // It undoes fit, and has just succeeded.
+	return c.executePrepared(ctx, st)
+}
+
+// refresh follows the refusal of a stale statement, of which the server ran nothing. It gives that error back if a
+// transaction was lost, and nil if the statement can be sent again.
+func (c *connection) refresh(ctx context.Context, refusal error) error {
 	restart := c.onlyBegun
 	if restart != "" { // Nothing is lost by beginning again.
 		if err := c.command(ctx, "ROLLBACK"); err != nil {
@@ -157,16 +185,12 @@ func (c *connection) execute(ctx context.Context, st *statement, args []kernel.V
 	}
 	c.forget(ctx)
 	if c.conn.TxStatus() != idle {
-		return err
+		return refusal
 	}
 	if restart != "" {
-		if err := c.command(ctx, restart); err != nil {
-			return err
-		}
+		return c.command(ctx, restart)
 	}
-	// The server ran nothing, and no transaction was lost.
-	_ = b.bind(st, args) // It undoes fit, and has just succeeded.
-	return c.executePrepared(ctx, st)
+	return nil
 }
 
 func (c *connection) executePrepared(ctx context.Context, st *statement) error {
@@ -179,21 +203,10 @@ func (c *connection) executePrepared(ctx context.Context, st *statement) error {
 		}
 	}
 	b.fit(d.ParamOIDs)
-	return c.read(ctx, c.conn.ExecPrepared(ctx, d.Name, b.values, nil, nil))
-}
-
-// read takes one statement's result. It cancels a statement whose rows pass max_body, which keeps the connection.
-func (c *connection) read(ctx context.Context, rows *pgconn.ResultReader) error {
-	if c.result.tooLarge {
-		_, _ = rows.Close() // The cancel came too late for this statement, and the op has failed already.
-		return errTooLarge
-	}
-	err := c.result.read(rows)
-	if c.result.tooLarge {
-		c.cancel(ctx)
-		_, _ = rows.Close() // It most likely reports the cancel.
-	}
-	return err
+	c.request.reset()
+	c.request.execute(d.Name, b.values)
+	c.request.sync()
+	return c.roundTrip(ctx)
 }
 
 // cancel asks the server to stop the running statement. If the server's answer does not come in time, the connection is
@@ -202,7 +215,11 @@ func (c *connection) cancel(ctx context.Context) {
 	ctx, stop := context.WithDeadline(ctx, c.deadline)
 	defer stop()
 	if c.conn.CancelRequest(ctx) != nil || ctx.Err() != nil {
-		c.abandoned = true
-		_ = c.conn.Conn().Close() // That ends the reading of the rows.
+		c.abandon() // That ends the reading of the rows.
 	}
+}
+
+func (c *connection) abandon() {
+	c.abandoned = true
+	_ = c.conn.Conn().Close() // Nothing more is wanted of it.
 }

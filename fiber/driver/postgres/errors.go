@@ -82,7 +82,7 @@ func classify(ctx context.Context, deadline time.Time, password string, err erro
 	// The clock and the context come first: when either cuts a copy short, pgconn may report only a closed socket.
 	case ctx.Err() != nil:
 		return &driver.Error{Name: "Cancelled", Err: ctx.Err()}
-	case !time.Now().Before(deadline) || pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded):
+	case !time.Now().Before(deadline) || pgconn.Timeout(err) || errors.Is(err, errNoReply) || errors.Is(err, context.DeadlineExceeded):
 		return &driver.Error{Name: "Timeout", Retryable: true, Err: errors.New(text)}
 	case connecting:
 		code = cannotConnect

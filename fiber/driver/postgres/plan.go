@@ -17,6 +17,8 @@ type plan struct {
 	control   string
 	readsBody bool
 	maxBody   int64
+	// columns are those of its latest rows, kept so that their names are not made anew for each reply.
+	columns []string
 }
 
 // actionOf finds the field that says what an op does, and the columns of a copy.

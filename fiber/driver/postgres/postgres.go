@@ -16,6 +16,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -131,6 +132,11 @@ func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session,
 				return nil, err
 			}
 			config.RuntimeParams["client_encoding"] = "UTF8"
+			dial := config.DialFunc
+			config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+				conn, err := dial(ctx, network, address)
+				return wrapSocket(conn), err
+			}
 			byDSN[dsn] = &connection{config: config, prepared: map[string]*pgconn.StatementDescription{}}
 		}
 		s[i].connection = byDSN[dsn]
@@ -170,12 +176,16 @@ type readyOp struct {
 func (s session) Do(ctx context.Context, i int, args []kernel.Value) (driver.Reply, error) {
 	op := s[i]
 	if err := op.connection.do(ctx, op.timeout, op.plan, args); err != nil {
-		if _, long := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); long || errors.Is(err, errTooLarge) {
-			return driver.Reply{}, &driver.Error{Name: "BodyTooLarge", Err: fmt.Errorf("%w: 'max_body' is %d bytes", errTooLarge, op.plan.maxBody)}
-		}
-		return driver.Reply{Body: detail(err)}, classify(ctx, op.connection.deadline, op.connection.config.Password, err)
+		return driver.Reply{Body: detail(err)}, op.failure(ctx, err)
 	}
 	return op.connection.result.reply(), nil
+}
+
+func (op readyOp) failure(ctx context.Context, err error) error {
+	if _, long := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); long || errors.Is(err, errTooLarge) {
+		return &driver.Error{Name: "BodyTooLarge", Err: fmt.Errorf("%w: 'max_body' is %d bytes", errTooLarge, op.plan.maxBody)}
+	}
+	return classify(ctx, op.connection.deadline, op.connection.config.Password, err)
 }
 
 func (s session) Close() (err error) {

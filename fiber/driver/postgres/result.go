@@ -1,11 +1,13 @@
 package postgres
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 
-	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/pdrun/pdrun/fiber/driver"
@@ -13,78 +15,85 @@ import (
 
 // result is that of a call's last command that returns rows or, while there is none, of its last command.
 type result struct {
-	body                         []byte
-	columns                      []string
-	count                        uint64
-	maxBody                      int64
-	wantsBody, hasRows, tooLarge bool
+	plan *plan
+	body []byte
+	// types are those of the plan's columns.
+	types []uint32
+	count uint64
+	// inRows says that the present command returns rows.
+	wantsBody, hasRows, inRows bool
 }
 
 var errTooLarge = errors.New("the reply is too large")
 
-func (r *result) reset(wantsBody bool, maxBody int64) {
-	*r = result{body: r.body[:0], columns: r.columns[:0], wantsBody: wantsBody, maxBody: maxBody}
-	if r.columns == nil {
-		r.columns = []string{} // Nil would let any capture pass.
-	}
+func (r *result) reset(p *plan) {
+	*r = result{plan: p, body: r.body[:0], types: r.types[:0], wantsBody: p.readsBody}
 }
 
 func (r *result) reply() driver.Reply {
-	if r.wantsBody && !r.hasRows {
+	columns := []string{} // Nil would let any capture pass.
+	if r.hasRows {
+		columns = r.plan.columns
+	} else if r.wantsBody {
 		r.body = append(r.body, "[]"...)
 	}
-	return driver.Reply{Body: r.body, Columns: r.columns, Count: r.count, Counted: true}
+	return driver.Reply{Body: r.body, Columns: columns, Count: r.count, Counted: true}
 }
 
-// read closes rows, unless it gives errTooLarge.
-func (r *result) read(rows *pgconn.ResultReader) error {
-	columns := rows.FieldDescriptions()
-	if len(columns) == 0 {
-		tag, err := rows.Close()
-		if !r.hasRows {
-			r.count = uint64(tag.RowsAffected())
+// start begins a command's rows.
+func (r *result) start(fields []pgproto3.FieldDescription) {
+	if len(fields) == 0 {
+		return
+	}
+	r.hasRows, r.inRows, r.count, r.types = true, true, 0, r.types[:0]
+	names := slices.Grow(r.plan.columns[:0], len(fields))[:len(fields)]
+	for i, f := range fields {
+		if r.types = append(r.types, f.DataTypeOID); names[i] != string(f.Name) {
+			names[i] = string(f.Name)
 		}
-		return err
 	}
-	r.hasRows, r.count, r.columns = true, 0, r.columns[:0]
-	for _, f := range columns {
-		r.columns = append(r.columns, f.Name)
-	}
-	if r.wantsBody {
+	if r.plan.columns = names; r.wantsBody {
 		r.body = append(r.body[:0], '[')
 	}
-	for ; rows.NextRow(); r.count++ {
-		if !r.wantsBody {
-			continue
-		}
-		values := rows.Values()
-		if len(values) > 0 {
-			r.appendRow(columns, values)
-		}
-		// A row with no values is one that the rowFilter took out. The body has yet to get its closing bracket.
-		if r.tooLarge = len(values) == 0 || int64(len(r.body)) >= r.maxBody; r.tooLarge {
-			return errTooLarge
-		}
-	}
-	if r.wantsBody {
-		r.body = append(r.body, ']')
-	}
-	_, err := rows.Close()
-	return err
 }
 
-func (r *result) appendRow(columns []pgconn.FieldDescription, values [][]byte) {
-	if r.count > 0 {
+// add takes a row, and reports whether the body is still within max_body.
+func (r *result) add(values [][]byte) bool {
+	if !r.inRows {
+		return true
+	}
+	if r.count++; !r.wantsBody {
+		return true
+	}
+	if len(values) != len(r.types) { // The rowFilter took it out.
+		return false
+	}
+	if r.count > 1 {
 		r.body = append(r.body, ',')
 	}
 	r.body = append(r.body, '{')
-	for i, f := range columns {
+	for i, name := range r.plan.columns {
 		if i > 0 {
 			r.body = append(r.body, ',')
 		}
-		r.body = appendCell(append(appendString(r.body, f.Name), ':'), f.DataTypeOID, values[i])
+		r.body = appendCell(append(appendString(r.body, name), ':'), r.types[i], values[i])
 	}
 	r.body = append(r.body, '}')
+	return int64(len(r.body)) < r.plan.maxBody // It has yet to get its closing bracket.
+}
+
+// end takes a command's tag, whose last word counts the rows that it affected, if it has such a count.
+func (r *result) end(tag []byte) {
+	switch {
+	case r.inRows && r.wantsBody:
+		r.body = append(r.body, ']')
+	case !r.hasRows:
+		r.count = 0
+		if word := tag[bytes.LastIndexByte(tag, ' ')+1:]; len(word) > 0 && word[0] <= '9' {
+			r.count, _ = strconv.ParseUint(string(word), 10, 64) // Any other word counts none.
+		}
+	}
+	r.inRows = false
 }
 
 // appendCell keeps a number's own digits. What JSON has no form for, such as NaN or a date, is a string.

@@ -3,7 +3,9 @@ package postgres
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"io"
+	"os"
 )
 
 const (
@@ -23,7 +25,12 @@ type rowFilter struct {
 	// Of the present message, left is the bytes to pass on, and skip is those to drop once standIn has been read.
 	left, skip int64
 	standIn    []byte
+	// givesUp hides that an error is a timeout. pgconn would keep the connection after one; after any other, it has the
+	// server cancel the statement, and closes.
+	givesUp bool
 }
+
+var errNoReply = errors.New("timeout: the server did not reply in time")
 
 func newRowFilter(r io.Reader) *rowFilter {
 	return &rowFilter{in: bufio.NewReaderSize(r, bufferSize), limit: bufferSize}
@@ -37,6 +44,14 @@ func (f *rowFilter) keep(reads bool, maxBody int64) {
 }
 
 func (f *rowFilter) Read(p []byte) (int, error) {
+	n, err := f.read(p)
+	if err != nil && f.givesUp && os.IsTimeout(err) {
+		err = errNoReply
+	}
+	return n, err
+}
+
+func (f *rowFilter) read(p []byte) (int, error) {
 	if f.left == 0 && len(f.standIn) == 0 {
 		if err := f.nextMessage(); err != nil {
 			return 0, err

@@ -42,10 +42,8 @@ func (c *connection) rollback(ctx context.Context, timeout time.Duration) {
 	if !c.inTransaction() {
 		return
 	}
-	_ = c.conn.Conn().SetDeadline(time.Now().Add(timeout)) // If it cannot be set, the write fails too.
+	c.limit(ctx, time.Now().Add(timeout))
 	if c.command(ctx, "ROLLBACK") != nil {
 		_ = c.close() // That rolls back as well.
-		return
 	}
-	_ = c.conn.Conn().SetDeadline(time.Time{})
 }

@@ -1,0 +1,116 @@
+package postgres
+
+import (
+	"crypto/tls"
+	"net"
+	"sync"
+	"syscall"
+	"unsafe"
+)
+
+// socket saves a system call for each request. Go would try to read the reply at once, find none, and only then wait. So
+// a request is held until that read, which sends it and waits first.
+type socket struct {
+	net.Conn
+	raw  syscall.RawConn
+	step func(fd uintptr) bool
+
+	// mu is for the goroutine of pgconn's that may still be reading after a slow write.
+	mu               sync.Mutex
+	holding, reading bool
+	held             []byte
+
+	// These belong to the read in progress.
+	unsent, into []byte
+	got          int
+}
+
+func wrapSocket(conn net.Conn) net.Conn {
+	if file, ok := conn.(syscall.Conn); ok {
+		if raw, err := file.SyscallConn(); err == nil {
+			s := &socket{Conn: conn, raw: raw}
+			s.step = s.advance
+			return s
+		}
+	}
+	return conn
+}
+
+// ask writes a request whose reply is read next.
+func ask(conn net.Conn, request []byte) error {
+	beneath := conn
+	if secure, ok := conn.(*tls.Conn); ok {
+		beneath = secure.NetConn()
+	}
+	if s, ok := beneath.(*socket); ok {
+		s.hold(true)
+		defer s.hold(false)
+	}
+	_, err := conn.Write(request)
+	return err
+}
+
+func (s *socket) hold(on bool) {
+	s.mu.Lock()
+	s.holding = on
+	s.mu.Unlock()
+}
+
+func (s *socket) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	if len(s.held) > 0 || s.holding && !s.reading {
+		s.held = append(s.held, p...)
+		s.mu.Unlock()
+		return len(p), nil
+	}
+	s.mu.Unlock()
+	return s.Conn.Write(p)
+}
+
+func (s *socket) Read(p []byte) (n int, err error) {
+	s.mu.Lock()
+	request := s.held
+	s.held, s.reading = s.held[:0], true
+	s.mu.Unlock()
+	if len(request) > 0 {
+		n, err = s.exchange(request, p)
+	}
+	if n == 0 && err == nil {
+		n, err = s.Conn.Read(p)
+	}
+	s.mu.Lock()
+	s.reading = false
+	s.mu.Unlock()
+	return n, err
+}
+
+// exchange sends a request and reads the start of its reply. It leaves whatever is unusual to the ordinary calls.
+func (s *socket) exchange(request, reply []byte) (int, error) {
+	s.unsent, s.into, s.got = request, reply, 0
+	err := s.raw.Read(s.step)
+	if err == nil && len(s.unsent) > 0 {
+		_, err = s.Conn.Write(s.unsent)
+	}
+	return s.got, err
+}
+
+// advance reports whether there is no need to wait for the socket to be readable.
+func (s *socket) advance(fd uintptr) bool {
+	if len(s.unsent) > 0 {
+		n, _ := transfer(syscall.SYS_WRITE, fd, s.unsent) // The ordinary write meets the same error.
+		s.unsent = s.unsent[n:]
+		return len(s.unsent) > 0
+	}
+	var errno syscall.Errno
+	s.got, errno = transfer(syscall.SYS_READ, fd, s.into)
+	return errno != syscall.EAGAIN
+}
+
+// transfer does not tell the scheduler of the call, which never blocks. That would wake its monitor thread each time.
+func transfer(call, fd uintptr, p []byte) (int, syscall.Errno) {
+	n, _, errno := syscall.RawSyscall(call, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p))) //nolint:gosec // The call needs the address.
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), 0
+}
