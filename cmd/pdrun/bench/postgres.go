@@ -4,22 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 )
 
 const (
-	selectSeconds = 2
-	selectClients = "4"
+	selects       = 60_000
+	selectClients = 4
 	// selectScript is the statement of pgbench --select-only, over the accounts of scale 1.
 	selectScript = `params: {adapter: postgres}
 phases:
   read:
-    concurrency: %s
-    duration: %ds
+    concurrency: %d
+    cycles: %d
     bindings: |
       aid := hash(cycle) %% 100000 + 1
     ops:
@@ -27,11 +27,14 @@ phases:
 `
 )
 
-// postgresRows compare the time per statement, which is the inverse of the rate, on like local servers.
+// postgresRows compare clients on like local servers.
 func postgresRows() group {
 	r := row{
-		name: "postgres-select", work: "a prepared select by key, " + selectClients + " clients / pgbench", unit: "ns",
-		target: target{timesFaster: 0.9}, runs: 3, prepare: prepareSelect,
+		name: "postgres-select", work: "client CPU for a prepared select by key, on one core / pgbench", unit: "ns",
+		target: target{atMost: 1.2}, runs: 3, prepare: prepareSelect,
+	}
+	if _, err := exec.LookPath("taskset"); err != nil {
+		r.skip = "taskset is not installed"
 	}
 	for _, name := range []string{"initdb", "pgbench"} {
 		if _, err := pgtest.Program(name); err != nil {
@@ -50,22 +53,18 @@ func prepareSelect(b *builder) (ours, peer sample, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	script, report := filepath.Join(b.dir, "select.yaml"), filepath.Join(b.dir, "select.json")
-	ours = onCluster(pgbench, `"achieved_rate":\s*([\d.]+)`, func(dsn string) ([]byte, error) {
-		if err := (process{pdrun, "run", script, "dsn=" + dsn, "--quiet", "--report", report}).silently(); err != nil {
-			return nil, err
-		}
-		return os.ReadFile(report)
+	script := filepath.Join(b.dir, "select.yaml")
+	ours = clientCPU(pgbench, func(dsn string) process { return process{pdrun, "run", script, "dsn=" + dsn, "--quiet"} })
+	peer = clientCPU(pgbench, func(dsn string) process {
+		return process{pgbench, "--select-only", "--no-vacuum", "--protocol=prepared", "--client", strconv.Itoa(selectClients),
+			"--transactions", strconv.Itoa(selects / selectClients), dsn}
 	})
-	peer = onCluster(pgbench, `tps = ([\d.]+)`, func(dsn string) ([]byte, error) {
-		return process{pgbench, "--select-only", "--no-vacuum", "--protocol=prepared", "--client", selectClients,
-			"--jobs", selectClients, "--time", strconv.Itoa(selectSeconds), dsn}.command().Output()
-	})
-	return ours, peer, os.WriteFile(script, fmt.Appendf(nil, selectScript, selectClients, selectSeconds), 0o600)
+	return ours, peer, os.WriteFile(script, fmt.Appendf(nil, selectScript, selectClients, selects), 0o600)
 }
 
-// onCluster runs a side against a newly loaded cluster, so that none outlives a sample, and finds the rate in its output.
-func onCluster(pgbench, ratePattern string, run func(dsn string) ([]byte, error)) sample {
+// clientCPU is a client's user and system time for each select, its start included. Either client fails if a select does.
+// Each sample has a newly loaded cluster, so that none outlives it.
+func clientCPU(pgbench string, client func(dsn string) process) sample {
 	return func() (cost float64, err error) {
 		cluster, err := pgtest.Start()
 		if err != nil {
@@ -75,16 +74,12 @@ func onCluster(pgbench, ratePattern string, run func(dsn string) ([]byte, error)
 		if err := (process{pgbench, "--initialize", cluster.DSN}).silently(); err != nil {
 			return 0, err
 		}
-		out, err := run(cluster.DSN)
-		if err != nil {
-			return 0, err
+		cmd := process{"taskset", "--cpu-list", "0"}.command(client(cluster.DSN)...)
+		cmd.Stderr = nil
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return 0, fmt.Errorf("%s: %w\n%s", cmd.Args[3], err, out)
 		}
-		m := regexp.MustCompile(ratePattern).FindSubmatch(out)
-		if m == nil {
-			return 0, fmt.Errorf("no rate in:\n%.300s", out)
-		}
-		rate, err := strconv.ParseFloat(string(m[1]), 64)
-		return 1e9 / rate, err
+		return float64(cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()) / selects, nil
 	}
 }
 

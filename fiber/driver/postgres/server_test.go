@@ -39,6 +39,7 @@ func TestServer(t *testing.T) {
 		"shared driver": testSharedDriver, "conformance": testConformance,
 		"typed literals": testTypedLiterals, "steps": testSteps, "rollbacks": testRollbacks, "clean retry": testCleanRetry, "tpcc": testTPCC,
 		"skipped captures": testSkippedCaptures, "lone writes": testLoneWrites,
+		"pipelined failures": testPipelinedFailures, "pipelined loop": testPipelinedLoop, "pipelines": testPipelines, "no allocation": testNoAllocation,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster.DSN) })
 	}
