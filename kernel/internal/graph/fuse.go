@@ -7,6 +7,8 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/library"
 	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
 	"github.com/pdrun/pdrun/kernel/internal/library/jsonfn"
+	"github.com/pdrun/pdrun/kernel/internal/library/text"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // Fuse is Node Fusion: it rewrites neighbouring calls into one that has the same type, value and lifecycle. The
@@ -19,6 +21,8 @@ func (g *Graph) Fuse() error {
 			err = fuseHash(n)
 		case n.calls("json_object"):
 			err = fuseObject(n)
+		case n.Kind == Call && n.Decl.Origin == fn.Adapter && n.Types[0] == value.UUID && n.Args[0].Node.calls("hashed_uuid"):
+			err = n.become(text.HashedUUIDBytes(), n.Args[0].Node.Args, "hashed_uuid and its conversion")
 		}
 		if err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 const endOfData = `\.`
 
 // mapSpecials has all the bytes for which a value in the form Map may need quotes.
-var mapSpecials = byteSet{byNibble: [16]byte{0: 0xff, 2: '"', 0xd: '='}, below: ' '}
+var mapSpecials = byteSet{byNibble: [16]byte{0: 0xff, 2: '"', 0xd: '='}, below: ' ', other: '='}
 
 // cell is encode with the rules that only the rows of a data set have.
 func (s *step) cell(dst []byte, v value.Value) []byte {

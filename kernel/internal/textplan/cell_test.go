@@ -1,10 +1,12 @@
 package textplan
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -53,4 +55,39 @@ func TestNoneInTSV(t *testing.T) {
 		col.Push(value.Value{})
 	}
 	assert.Equal(t, strings.Repeat("7\n\\N\n", 10), string(w.AppendRows(nil, []*value.Column{col}, 20)))
+}
+
+func TestDelimitedAndSQLColumnsEqualTheirCells(t *testing.T) {
+	for seed := range uint64(4000) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		p := Piece{Form: pick(r, SQL, CSV, Spreadsheet)}
+		if p.Form != SQL {
+			p.Delimiter = pick(r, ";", ";", "|", "\t", " ", ":", "=", "<", "'", "@", "é")
+		}
+		w := New([]Piece{p, {Literal: "\n"}}, []value.Type{value.U64}).NewWriter()
+		for range 2 { // The second batch finds the scratch space of the first.
+			rows := batchRows + r.IntN(20)
+			col := randomColumn(r, rows, true)
+			if r.IntN(4) == 0 {
+				col = timesSince1970(r, rows)
+			}
+			var want []byte
+			for row := range rows {
+				want = append(w.plan.steps[0].cell(want, col.Value(row)), '\n')
+			}
+			require.Equal(t, string(want), string(w.AppendRows(nil, []*value.Column{col}, rows)), "seed %d", seed)
+		}
+	}
+}
+
+func timesSince1970(r *rand.Rand, rows int) *value.Column {
+	col := value.NewColumn(value.Timestamp, rows)
+	for range rows {
+		v := value.Value{Type: value.Timestamp, Word: r.Uint64N(value.MaxTimestamp) / 1000 * 1000}
+		if r.IntN(20) == 0 {
+			v = pick(r, value.Value{}, value.Value{Type: v.Type, Word: v.Word + 1}, value.Value{Type: v.Type, Word: 1<<64 - 616})
+		}
+		col.Push(v)
+	}
+	return col
 }

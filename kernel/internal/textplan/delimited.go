@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -40,15 +41,24 @@ func enclose(dst []byte, at int, quote byte) []byte {
 	return slices.Delete(append(dst, quote), at, end)
 }
 
-// delimitedField is the column itself where no row needs quotes.
-func (c *cells) delimitedField(s *step, col *value.Column, words []uint64, room int) field {
-	if col.Type == value.Str && len(col.None) == 0 && s.form == CSV && !s.alone {
-		f, from, to := spansOf(col, words)
-		least, _ := extent(words)
-		if uint32(least) > 0 && to-from <= f.size+32*len(words) && !f.holds(&csvSpecials, from, to) &&
-			!strings.Contains(value.View(f.bytes[from:to]), s.delimiter) {
-			return f
-		}
+// specialsWith is csvSpecials with the delimiter in place of the comma, or nil if no byteSet can hold that. An apostrophe
+// is declined too, since the one before a formula would call for quotes.
+func specialsWith(delimiter string) *byteSet {
+	if len(delimiter) != 1 || delimiter[0] == 0 || delimiter[0] == '\'' || delimiter[0] >= utf8.RuneSelf {
+		return nil
 	}
-	return c.each(s, col, room)
+	set, d := csvSpecials, delimiter[0]
+	if set.byNibble[','&15] = 0; d&15 != 0 && set.byNibble[d&15] != 0 {
+		return nil
+	}
+	set.byNibble[d&15], set.other = d, d
+	return &set
+}
+
+// delimitsInColumns reports whether the fields that serve commas also serve this type with the step's delimiter.
+func (s *step) delimitsInColumns(t value.Type) bool {
+	if isPlainLogical(t) {
+		return !strings.ContainsAny(s.delimiter, "0123456789abcdefTZ:.-")
+	}
+	return isIntegerWord(t) || t == value.F64 || t == value.Bool || isText(t) && s.specials != nil
 }

@@ -38,10 +38,8 @@ func (c *cells) field(s *step, col *value.Column, scratch []uint64, room int) (f
 	switch t := col.Type; {
 	case s.form.isHole():
 		return c.holeField(s, col, scratch, room)
-	case s.form == SQL && !isIntegerWord(t):
+	case s.form == SQL && !isPlainSQL(t, words), s.delimiter != "" && !s.delimitsInColumns(t):
 		return c.each(s, col, room), false
-	case s.delimiter != "" && !isIntegerWord(t) && t != value.F64 && t != value.Bool:
-		return c.delimitedField(s, col, words, room), false
 	case t == value.Bool:
 		return c.bools(words), false
 	case t.IsWord() && t.IsInteger() && s.format.isDigits() && (!s.format.Fixed || !t.IsSigned()):

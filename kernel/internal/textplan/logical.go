@@ -18,11 +18,14 @@ func (c *cells) logical(s *step, col *value.Column, words, scratch []uint64) (f 
 	}
 	b, longest, t := c.bytes[:0], 0, col.Type
 	scale, spans := t.Scale(), c.spans[:len(words)]
-	quoted = !t.IsDecimal() && (s.form.isJSON() || s.form == HoleValue)
+	quoted = !t.IsDecimal() && (s.form.isJSON() || s.form == HoleValue || s.form == SQL)
 	// A None row has no quotes, so beside such rows they go in the cells. Each closing quote opens the next cell.
-	own := 0
+	own, quote := 0, s.form.quote()[0]
 	if quoted && c.gaps != nil && col == &c.gaps.filled {
-		b, own, quoted = append(b, '"'), 1, false
+		b, own, quoted = append(b, quote), 1, false
+	}
+	if t == value.Timestamp && own == 0 && c.wholeMillis(words, scratch) {
+		return c.finish(c.bytes, simd.TimestampWidth), quoted
 	}
 	for i, w := range words {
 		at := len(b) - own
@@ -37,11 +40,29 @@ func (c *cells) logical(s *step, col *value.Column, words, scratch []uint64) (f 
 			b = appendDecimal(b, w, scale)
 		}
 		if own > 0 {
-			b = append(b, '"')
+			b = append(b, quote)
 		}
 		spans[i], longest = value.SpanAt(at, len(b)-at), max(longest, len(b)-at)
 	}
 	return c.finish(b, longest), quoted
+}
+
+// wholeMillis fills the cells with timestamps, unless one is before 1970 or has microseconds.
+func (c *cells) wholeMillis(words, scratch []uint64) bool {
+	const width = simd.TimestampWidth
+	millis, spans := scratch[:len(words)], c.spans[:len(words)]
+	simd.NewDivisor(1000).DivAll(millis, words)
+	var odd uint64
+	for i, w := range words {
+		odd |= w>>63 | (w - 1000*millis[i])
+		spans[i] = value.SpanAt(i*width, width)
+	}
+	if odd != 0 {
+		return false
+	}
+	c.bytes = resize(c.bytes, len(words)*width)
+	simd.Timestamps(c.bytes, millis)
+	return true
 }
 
 // unsignedDecimals renders each number as an integer with a zero where its point goes, and then writes over the zero.

@@ -37,7 +37,7 @@ func containsGo(s string, set *byteSet) bool {
 	}
 	// Subtraction sets the top bit of the first byte that is too small.
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	below, quote, other := ones*uint64(set.below), ones*uint64(t[2]), ones*uint64(t[0xc])
+	below, quote, other := ones*uint64(set.below), ones*uint64(t[2]), ones*uint64(set.other)
 	lf, cr := ones*uint64(t[0xa]), ones*uint64(t[0xd]) // Where these are zero, below covers that byte too.
 	for b, i := value.Raw(s), 0; i < len(b); i += 8 {
 		w := binary.LittleEndian.Uint64(b[min(i, len(b)-8):])

@@ -52,9 +52,9 @@ func (w *Writer) addWithNone(c *cells, s *step, col *value.Column, room int) boo
 	}
 	switch {
 	case quoted:
-		w.batch.add(g.opening.beside(`"`, g.none, g.rows, rows))
+		w.batch.add(g.opening.beside(s.form.quote(), g.none, g.rows, rows))
 		w.batch.add(f)
-		w.batch.add(g.closing.beside(`"`, nil, g.rows, rows))
+		w.batch.add(g.closing.beside(s.form.quote(), nil, g.rows, rows))
 	case len(g.none) > 0 && !inCells:
 		w.batch.add(g.opening.beside("", g.none, g.rows, rows))
 		fallthrough

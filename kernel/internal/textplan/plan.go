@@ -102,6 +102,8 @@ type step struct {
 	formatted bool
 	alone     bool
 	delimiter string
+	// specials are the bytes that call for quotes beside that delimiter. It may be nil.
+	specials *byteSet
 	// converts says that the format is for a kind of number which the argument's type does not promise.
 	converts bool
 	// mayBeLarge says that the text is worth measuring before it is built.
@@ -120,6 +122,7 @@ func New(pieces []Piece, types []value.Type) *Plan {
 		}
 		p.steps = append(p.steps, step{
 			before: string(run), arg: piece.Arg, form: piece.Form, format: piece.Format, alone: piece.Alone, delimiter: piece.Delimiter,
+			specials:   specialsWith(piece.Delimiter),
 			converts:   piece.Format.needsNumber(types[piece.Arg]),
 			formatted:  piece.Format != Format{},
 			mayBeLarge: !types[piece.Arg].IsWord() || max(piece.Format.Width, piece.Format.Decimals) >= measured,

@@ -88,7 +88,7 @@ func randomFloat(r *rand.Rand) float64 {
 func source(r *rand.Rand, t value.Type) func() value.Value {
 	bound := max(randomUint(r), 1)
 	negative := r.IntN(2) == 0
-	letters := []rune("abcXYZ 019<é世¬\x7f" + pick(r, "", "", "", ",", `"`, "\n", "\r", `\`, "\x00", "\x1f", "=+-@\t", `"""""""`))
+	letters := []rune("abcXYZ 019<é世¬\x7f" + pick(r, "", "", "", ",", `"`, "\n", "\r", `\`, "\x00", "\x1f", "=+-@\t", "'", ";", "|", `"""""""`))
 	least, spread := r.IntN(3), pick(r, 1, 5, 16, 40, 200)
 	return func() value.Value {
 		v := value.Value{Type: t}

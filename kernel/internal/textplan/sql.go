@@ -3,6 +3,7 @@ package textplan
 import (
 	"encoding/hex"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
@@ -37,7 +38,7 @@ func appendSQL(dst []byte, v value.Value) []byte {
 	switch t := v.Type; {
 	case v.IsNone():
 		return append(dst, "NULL"...)
-	case t.IsFloat() && (!value.IsFinite(v.Float()) || v.Float() == 0 && math.Signbit(v.Float())): // No numeral says these.
+	case t.IsFloat() && !hasNumeral(v.Float()):
 		dst = Display.encode(dst, v)
 	case t.IsInteger() || t.IsFloat() || t.IsDecimal() || t == value.Bool:
 		return Display.encode(dst, v)
@@ -57,4 +58,23 @@ func appendSQL(dst []byte, v value.Value) []byte {
 		dst = append(dst[:at], strings.ReplaceAll(text, "\x00", "' || chr(0) || '")...)
 	}
 	return dst
+}
+
+// isPlainSQL reports whether the constants of a column are its display forms, in quotes or not.
+func isPlainSQL(t value.Type, words []uint64) bool {
+	if t == value.F64 {
+		return !slices.ContainsFunc(words, func(w uint64) bool { return !hasNumeral(math.Float64frombits(w)) })
+	}
+	return isIntegerWord(t) || isPlainLogical(t) || t == value.Bool || t == value.Str || t == value.JSON
+}
+
+// hasNumeral is false for NaN, the infinities and -0.
+func hasNumeral(x float64) bool { return value.IsFinite(x) && math.Float64bits(x) != 1<<63 }
+
+// quote is what encloses text in the form.
+func (f Form) quote() string {
+	if f == SQL {
+		return "'"
+	}
+	return `"`
 }

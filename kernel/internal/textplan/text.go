@@ -1,6 +1,7 @@
 package textplan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -9,17 +10,20 @@ import (
 // byteSet is a few ASCII bytes, laid out for a vector look-up.
 type byteSet struct {
 	// byNibble has each member at the index of its low four bits. Other entries do not match their index.
-	// containsGo reads only the indexes in use here.
+	// Of a long text, containsGo looks only for the quote, LF, CR and other.
 	byNibble [16]byte
 	// below makes every smaller byte a member.
 	below byte
+	// other repeats the one member in byNibble that is no quote, LF or CR.
+	other byte
 }
 
 var (
-	csvSpecials  = byteSet{byNibble: [16]byte{0: 0xff, 2: '"', 0xa: '\n', 0xc: ',', 0xd: '\r'}}
-	jsonSpecials = byteSet{byNibble: [16]byte{0: 0xff, 2: '"', 0xc: '\\'}, below: ' '}
+	csvSpecials  = byteSet{byNibble: [16]byte{0: 0xff, 2: '"', 0xa: '\n', 0xc: ',', 0xd: '\r'}, other: ','}
+	jsonSpecials = byteSet{byNibble: [16]byte{0: 0xff, 2: '"', 0xc: '\\'}, below: ' ', other: '\\'}
+	sqlSpecials  = byteSet{byNibble: [16]byte{0: 0xff, 7: '\''}, below: 1, other: '\''}
 	// jsonRarities is jsonSpecials without the quote.
-	jsonRarities = byteSet{byNibble: [16]byte{0: 0xff, 0xc: '\\'}, below: ' '}
+	jsonRarities = byteSet{byNibble: [16]byte{0: 0xff, 0xc: '\\'}, below: ' ', other: '\\'}
 )
 
 // shortSpan is the length up to which every span of a column is taken to be as long as the longest.
@@ -47,10 +51,14 @@ func (c *cells) text(s *step, col *value.Column, words []uint64, room int) (f fi
 	switch quoted = s.form.isJSON() && col.Type == value.Str; {
 	case s.alone && f.hasEndOfData(), s.form == TSV && f.holds(&jsonRarities, from, to), s.form == Map && f.holds(&mapSpecials, from, to):
 		return c.each(s, col, room), false
+	case s.form == SQL:
+		if quoted = !f.holds(&sqlSpecials, from, to); !quoted {
+			return c.each(s, col, room), false
+		}
 	case s.form.isCSV():
-		guard := s.form == Spreadsheet
-		if least, _ := extent(words); uint32(least) == 0 || f.holds(&csvSpecials, from, to) || guard && f.hasFormula() {
-			return c.csv(&f, guard), false
+		guard, specials := s.form == Spreadsheet, cmp.Or(s.specials, &csvSpecials)
+		if least, _ := extent(words); uint32(least) == 0 || f.holds(specials, from, to) || guard && f.hasFormula() {
+			return c.csv(&f, specials, guard), false
 		}
 	case quoted || s.form == Escaped:
 		if f.holds(&jsonSpecials, from, to) {
@@ -87,11 +95,11 @@ func (f *field) hasFormula() bool {
 }
 
 // csv is appendCell for each row of text.
-func (c *cells) csv(text *field, guard bool) field {
+func (c *cells) csv(text *field, specials *byteSet, guard bool) field {
 	b, longest := c.bytes[:0], 0
 	for i, w := range text.spans {
 		s, at := text.span(w), len(b)
-		quoted := len(s) == 0 || contains(s, &csvSpecials)
+		quoted := len(s) == 0 || contains(s, specials)
 		if quoted {
 			b = append(b, '"')
 		}

@@ -87,10 +87,10 @@ func (w *Writer) prepare(cols []*value.Column, rows, limit int) bool {
 			return false
 		}
 		if quoted {
-			b.literals = append(b.literals, '"')
+			b.literals = appendLiteral(b.literals, s.form.quote())
 		}
 		if b.add(f); quoted {
-			b.literals = append(b.literals, '"')
+			b.literals = appendLiteral(b.literals, s.form.quote())
 		}
 	}
 	b.literals = slices.Grow(append(b.literals, w.plan.tail...), value.Pad)

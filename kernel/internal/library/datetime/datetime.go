@@ -41,7 +41,7 @@ func onTimes() []fn.Decl {
 			Build: truncateTime, Shape: timeTo(fn.Any),
 		},
 		{
-			Name: "uuid_v7", Sig: "(time: timestamp, input: u64) -> uuid", Body: fn.TryText2(uuidV7),
+			Name: "uuid_v7", Sig: "(time: timestamp, input: u64) -> uuid", Body: fn.TryText2(uuidV7).Tuned(uuidsV7),
 			Doc: "Makes a version 7 UUID, which sorts by its time, from 1970 on; two are equal only if both arguments are.",
 		},
 	})

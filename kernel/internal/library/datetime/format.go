@@ -41,7 +41,11 @@ func formatTime(c *fn.Call) (fn.Body, error) {
 	}
 	z, err := loadZone(c.Str(1))
 	local := z.reader(c.Wires[0])
-	return fn.Text1(func(dst []byte, t int64) []byte { return timefmt.AppendFormat(dst, local(t), format) }), err
+	write := func(dst []byte, t int64) []byte { return timefmt.AppendFormat(dst, local(t), format) }
+	if l, ok := layoutOf(format); ok {
+		return fn.Text1(write).Tuned(l.columns(z.clock(c.Wires[0]), write)), err
+	}
+	return fn.Text1(write), err
 }
 
 func parseTime(c *fn.Call) (fn.Body, error) {

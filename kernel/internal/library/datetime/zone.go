@@ -19,11 +19,14 @@ import (
 var zones string
 
 // zone converts between instants and what its clocks show. Both are microseconds since 1970.
-type zone struct{ *time.Location }
+type zone struct {
+	*time.Location
+	periods *periods
+}
 
 func loadZone(name string) (zone, error) {
 	if name == "UTC" {
-		return zone{time.UTC}, nil
+		return zone{Location: time.UTC}, nil
 	}
 	archive, err := zip.NewReader(strings.NewReader(zones), int64(len(zones)))
 	if err != nil {
@@ -37,7 +40,10 @@ func loadZone(name string) (zone, error) {
 				return zone{}, err
 			}
 			location, err := time.LoadLocationFromTZData(file.Name, data)
-			return zone{location}, err
+			if err != nil {
+				return zone{}, err
+			}
+			return zone{location, periodsOf(location)}, nil
 		}
 	}
 	hint := diag.Suggest(name, names)
@@ -47,9 +53,20 @@ func loadZone(name string) (zone, error) {
 	return zone{}, fmt.Errorf("unknown time zone %q; %s", name, hint)
 }
 
-func (z zone) at(instant int64) time.Time { return time.UnixMicro(instant).In(z.Location) }
+func (z zone) at(instant int64) time.Time {
+	if p := z.periods.at(instant); p != nil {
+		return time.UnixMicro(instant).In(p.fixed)
+	}
+	return time.UnixMicro(instant).In(z.Location)
+}
 
 func (z zone) offset(instant int64) int64 {
+	if z.Location == time.UTC {
+		return 0
+	}
+	if p := z.periods.at(instant); p != nil {
+		return p.offset
+	}
 	_, seconds := z.at(instant).Zone()
 	return int64(seconds) * 1e6
 }
@@ -71,7 +88,7 @@ func (z zone) instant(wall int64) (instant int64, skipped bool) {
 func (z zone) start(wall int64) int64 {
 	instant, skipped := z.instant(wall)
 	if skipped {
-		end, _ := z.at(instant).ZoneBounds()
+		end, _ := time.UnixMicro(instant).In(z.Location).ZoneBounds()
 		return end.UnixMicro()
 	}
 	return instant
@@ -87,6 +104,19 @@ func (z zone) reader(t value.Type) func(word int64) time.Time {
 			return start
 		}
 		return time.UnixMicro(day * value.MicrosPerDay).UTC() // The zone skipped the whole day.
+	}
+}
+
+// clock is reader for those who need only what the clocks show.
+func (z zone) clock(t value.Type) func(word int64) int64 {
+	switch {
+	case t != value.Date:
+		return func(instant int64) int64 { return instant + z.offset(instant) }
+	case z.Location == time.UTC:
+		return func(day int64) int64 { return day * value.MicrosPerDay }
+	default:
+		local := z.reader(t)
+		return func(day int64) int64 { return wallOf(local(day)) }
 	}
 }
 

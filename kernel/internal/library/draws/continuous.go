@@ -44,10 +44,14 @@ func beta(input uint64, a, b float64) (float64, error) {
 		shrink := (float64(yShrink*(least/b)) - float64(xShrink*(least/a))) / least
 		odds = libm.Exp(libm.Log(y) - libm.Log(x) + shrink)
 	}
+	return chanceAgainst(odds), nil
+}
+
+func chanceAgainst(odds float64) float64 {
 	if odds < 1 {
-		return 1 - odds/(1+odds), nil // This reaches every float below 1.
+		return 1 - odds/(1+odds) // This reaches every float below 1.
 	}
-	return 1 / (1 + odds), nil
+	return 1 / (1 + odds)
 }
 
 // gammaParts gives a gamma draw as x * exp(shrink/shape). For a shape of 1 or more, shrink is 0.
@@ -60,16 +64,27 @@ func (s *stream) gammaParts(shape float64) (x, shrink float64) {
 
 // gamma uses the method of Marsaglia and Tsang ("A simple method for generating gamma variables"), for a shape of 1 or more.
 func (s *stream) gamma(shape float64) float64 {
-	d := shape - 1.0/3
-	c := 1 / (3 * math.Sqrt(d))
+	d, c := gammaConstants(shape)
 	for range maxTries {
-		x, u := s.normal(), s.uniform()
-		t, square := float64(c*x), float64(x*x)
-		if t > -1 && (u < 1-float64(0.0331*square*square) || libm.Log(u) < d*logRemainder(t)*3) {
-			return finite(d * (1 + t) * (1 + t) * (1 + t))
+		if draw, ok := tryGamma(d, c, s.normal(), s.uniform()); ok {
+			return draw
 		}
 	}
 	return d
+}
+
+func gammaConstants(shape float64) (d, c float64) {
+	d = shape - 1.0/3
+	return d, 1 / (3 * math.Sqrt(d))
+}
+
+// tryGamma takes a normal and a uniform draw.
+func tryGamma(d, c, x, u float64) (draw float64, ok bool) {
+	t, square := float64(c*x), float64(x*x)
+	if t > -1 && (u < 1-float64(0.0331*square*square) || libm.Log(u) < d*logRemainder(t)*3) {
+		return finite(d * (1 + t) * (1 + t) * (1 + t)), true
+	}
+	return 0, false
 }
 
 // logRemainder is ln(1+t) less the first three terms of its series.

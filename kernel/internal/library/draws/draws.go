@@ -16,11 +16,11 @@ import (
 func Family() fn.Family {
 	return fn.Family{Name: "Exact draws", Decls: fn.Added([]fn.Decl{
 		{
-			Name: "lognormal", Sig: "(input: u64, mu: f64, sigma: f64) -> f64", Body: fn.Try3(lognormal),
+			Name: "lognormal", Sig: "(input: u64, mu: f64, sigma: f64) -> f64", Body: tuned(fn.Try3(lognormal), (*streams).lognormal),
 			Doc: "Draws a number whose logarithm is normal with mean mu and deviation sigma, so that its median is exp(mu).",
 		},
 		{
-			Name: "poisson", Sig: "(input: u64, mean: f64) -> u64", Body: fn.Try2(poisson),
+			Name: "poisson", Sig: "(input: u64, mean: f64) -> u64", Body: tuned(fn.Try2(poisson), (*streams).poisson),
 			Doc: "Draws a count of independent events, for a mean from 0 to 1e18.",
 		},
 		{
@@ -28,11 +28,11 @@ func Family() fn.Family {
 			Doc: "Draws the number of successes among trials that each succeed with chance p.",
 		},
 		{
-			Name: "gamma", Sig: "(input: u64, shape: f64, scale: f64 = 1) -> f64", Body: fn.Try3(gamma),
+			Name: "gamma", Sig: "(input: u64, shape: f64, scale: f64 = 1) -> f64", Body: tuned(fn.Try3(gamma), (*streams).gamma),
 			Doc: "Draws from the gamma distribution, whose mean is shape times scale.",
 		},
 		{
-			Name: "beta", Sig: "(input: u64, a: f64, b: f64) -> f64", Body: fn.Try3(beta),
+			Name: "beta", Sig: "(input: u64, a: f64, b: f64) -> f64", Body: tuned(fn.Try3(beta), (*streams).beta),
 			Doc: "Draws a fraction from the beta distribution, whose mean is a / (a + b).",
 		},
 		{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // People declares the functions whose results agree when they are given one input.
@@ -14,7 +15,7 @@ func People() fn.Family {
 	const sig = "(input: u64) -> str"
 	return fn.Family{Name: "People and addresses", Decls: fn.Added([]fn.Decl{
 		{
-			Name: "person_name", Sig: sig, Build: written((*directory).appendName),
+			Name: "person_name", Sig: sig, Build: written((*directory).appendName, nameParts),
 			Doc: "Gives a first and a last name; the person_ functions describe the same person when given the same input.",
 		},
 		{
@@ -26,27 +27,27 @@ func People() fn.Family {
 			Build: func(*fn.Call) (fn.Body, error) { return picked(loaded().lasts, lastName), nil },
 		},
 		{
-			Name: "person_email", Sig: sig, Build: written((*directory).appendEmail),
+			Name: "person_email", Sig: sig, Build: written((*directory).appendEmail, emailParts),
 			Doc: "Gives an address made of that person's name at example.com, .net or .org; namesakes may share one.",
 		},
 		{
-			Name: "person_unique_email", Sig: "(input: u64, id: u64) -> str", Build: writtenOfTwo((*directory).appendUniqueEmail),
+			Name: "person_unique_email", Sig: "(input: u64, id: u64) -> str", Build: writtenOfTwo((*directory).appendUniqueEmail, uniqueEmailParts),
 			Doc: "Is person_email with id after the name, so that rows with different ids, such as cycle, never share one.",
 		},
 		{
-			Name: "person_work_email", Sig: "(input: u64, company: u64) -> str", Build: writtenOfTwo((*directory).appendWorkEmail),
+			Name: "person_work_email", Sig: "(input: u64, company: u64) -> str", Build: writtenOfTwo((*directory).appendWorkEmail, workEmailParts),
 			Doc: "Gives that person's address at the company_domain of company.",
 		},
 		{
-			Name: "company_name", Sig: sig, Build: written((*directory).appendCompany),
+			Name: "company_name", Sig: sig, Build: written((*directory).appendCompany, companyParts),
 			Doc: "Makes up a company's name from one or two last names and a suffix.",
 		},
 		{
-			Name: "company_domain", Sig: sig, Build: written((*directory).appendDomain),
+			Name: "company_domain", Sig: sig, Build: written((*directory).appendDomain, domainParts),
 			Doc: "Gives that company's name as a domain under .example.",
 		},
 		{
-			Name: "address_street", Sig: sig, Build: written((*directory).appendStreet),
+			Name: "address_street", Sig: sig, Build: written((*directory).appendStreet, streetParts),
 			Doc: "Makes up a house number and a street.",
 		},
 		{
@@ -66,7 +67,7 @@ func People() fn.Family {
 			Doc: "Gives the two letters of that state.",
 		},
 		{
-			Name: "phone_number", Sig: sig, Build: written((*directory).appendPhone),
+			Name: "phone_number", Sig: sig, Build: written((*directory).appendPhone, phoneParts),
 			Doc: "Gives a number from 555-0100 to 555-0199, which are kept for fiction, under a model-labelled area code of that state.",
 		},
 	})}
@@ -98,6 +99,13 @@ func (t trait) below(input uint64, n int) int {
 func (t trait) of(input uint64, choices ...string) string {
 	return choices[t.below(input, len(choices))]
 }
+
+var (
+	mailStyles      = []string{".", ".", "_", ""}
+	exampleDomains  = []string{"@example.com", "@example.net", "@example.org"}
+	companySuffixes = []string{"Inc", "LLC", "Group", "Partners", "Holdings", "Industries"}
+	streetKinds     = []string{"Street", "Avenue", "Road", "Drive", "Lane", "Court"}
+)
 
 // The columns of the list of places.
 const (
@@ -133,24 +141,29 @@ var loaded = sync.OnceValue(func() *directory {
 })
 
 func picked(choices []string, t trait) fn.Body {
-	return fn.Pick(choices, func(x uint64) int { return t.below(x, len(choices)) })
+	p := t.among(choices...)
+	return fn.Pick(choices, func(x uint64) int { return t.below(x, len(choices)) }).Tuned(func(out *value.Column, in []*value.Column) error {
+		simd.Hash(out.Words, in[0].Words)
+		p.fill(out, out.Words)
+		return nil
+	})
 }
 
 func placePart(column int) func(*fn.Call) (fn.Body, error) {
 	return func(*fn.Call) (fn.Body, error) { return picked(loaded().places[column], place), nil }
 }
 
-func written(write func(*directory, []byte, uint64) []byte) func(*fn.Call) (fn.Body, error) {
+func written(write func(*directory, []byte, uint64) []byte, parts func(*directory) []part) func(*fn.Call) (fn.Body, error) {
 	return func(*fn.Call) (fn.Body, error) {
 		d := loaded()
-		return fn.Text1(func(dst []byte, x uint64) []byte { return write(d, dst, x) }), nil
+		return joined(fn.Text1(func(dst []byte, x uint64) []byte { return write(d, dst, x) }), parts(d)), nil
 	}
 }
 
-func writtenOfTwo(write func(*directory, []byte, uint64, uint64) []byte) func(*fn.Call) (fn.Body, error) {
+func writtenOfTwo(write func(*directory, []byte, uint64, uint64) []byte, parts func(*directory) []part) func(*fn.Call) (fn.Body, error) {
 	return func(*fn.Call) (fn.Body, error) {
 		d := loaded()
-		return fn.Text2(func(dst []byte, x, y uint64) []byte { return write(d, dst, x, y) }), nil
+		return joined(fn.Text2(func(dst []byte, x, y uint64) []byte { return write(d, dst, x, y) }), parts(d)), nil
 	}
 }
 
@@ -177,12 +190,12 @@ func (d *directory) appendName(dst []byte, x uint64) []byte {
 }
 
 func (d *directory) appendMailbox(dst []byte, x uint64) []byte {
-	return appendLower(dst, firstName.of(x, d.firsts...), mailStyle.of(x, ".", ".", "_", ""), lastName.of(x, d.lasts...))
+	return appendLower(dst, firstName.of(x, d.firsts...), mailStyle.of(x, mailStyles...), lastName.of(x, d.lasts...))
 }
 
 // exampleDomain is one of those that RFC 2606 reserves.
 func exampleDomain(x uint64) string {
-	return mailDomain.of(x, "@example.com", "@example.net", "@example.org")
+	return mailDomain.of(x, exampleDomains...)
 }
 
 func (d *directory) appendEmail(dst []byte, x uint64) []byte {
@@ -202,7 +215,7 @@ func (d *directory) company(x uint64) (first, second, suffix string) {
 	if companyStyle.below(x, 3) != 0 {
 		second = partner.of(x, d.lasts...)
 	}
-	return founder.of(x, d.lasts...), second, companySuffix.of(x, "Inc", "LLC", "Group", "Partners", "Holdings", "Industries")
+	return founder.of(x, d.lasts...), second, companySuffix.of(x, companySuffixes...)
 }
 
 func (d *directory) appendCompany(dst []byte, x uint64) []byte {
@@ -223,7 +236,7 @@ func (d *directory) appendDomain(dst []byte, x uint64) []byte {
 
 func (d *directory) appendStreet(dst []byte, x uint64) []byte {
 	dst = strconv.AppendInt(dst, int64(1+house.below(x, 9999)), 10)
-	return appendAll(dst, " ", streetName.of(x, d.lasts...), " ", streetKind.of(x, "Street", "Avenue", "Road", "Drive", "Lane", "Court"))
+	return appendAll(dst, " ", streetName.of(x, d.lasts...), " ", streetKind.of(x, streetKinds...))
 }
 
 func (d *directory) appendPhone(dst []byte, x uint64) []byte {

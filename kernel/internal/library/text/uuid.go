@@ -21,6 +21,16 @@ func hashedUUID() fn.Body {
 	return body
 }
 
+// HashedUUIDBytes declares hashed_uuid(input) as uuid, with no text between them. Only fusion calls it.
+func HashedUUIDBytes() *fn.Decl {
+	body := fn.Text1(func(dst []byte, x uint64) []byte {
+		first := simd.XXH3Word(x)
+		first, second := version4(first, simd.XXH3Word(first))
+		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, first), second)
+	})
+	return &fn.Decl{Name: "hashed_uuid_bytes", Sig: "(input: u64) -> uuid", Body: body}
+}
+
 type uuidColumns struct{ firsts, seconds scratch }
 
 func (u *uuidColumns) fill(out, in []*value.Column) error {
@@ -41,9 +51,13 @@ func putUUIDsGo(arena []byte, firsts, seconds []uint64) {
 	}
 }
 
+func version4(first, second uint64) (_, _ uint64) {
+	return first&^(0xF0<<48) | 0x40<<48, second&^0xC0 | 0x80
+}
+
 // putUUID writes two little-endian words as a version 4 UUID.
 func putUUID(text *[uuidWidth]byte, first, second uint64) {
-	first, second = first&^(0xF0<<48)|0x40<<48, second&^0xC0|0x80
+	first, second = version4(first, second)
 	b, c := hexDigits(uint32(first>>32)), hexDigits(uint32(second))
 	binary.LittleEndian.PutUint64(text[0:], hexDigits(uint32(first)))
 	binary.LittleEndian.PutUint32(text[9:], uint32(b))
