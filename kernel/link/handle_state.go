@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel"
@@ -69,8 +70,10 @@ func (s *HandleState) Set(h *Handle, v kernel.Value) error {
 func (s *HandleState) AppendHoles(values []kernel.Value, cycle uint64, arena *[]byte) (_ []kernel.Value, holds bool, _ error) {
 	s.state.SetCycle(cycle)
 	condition := s.handles.Condition
-	if holds, err := s.Holds(condition); !holds { // It may guard a wire of an outer scope that would fail.
-		return values, false, err
+	if condition != nil {
+		if holds, err := s.Holds(condition); !holds { // It may guard a wire of an outer scope that would fail.
+			return values, false, err
+		}
 	}
 	if err := s.request.Sync(); err != nil {
 		return values, false, err
@@ -80,14 +83,11 @@ func (s *HandleState) AppendHoles(values []kernel.Value, cycle uint64, arena *[]
 			return values, false, err
 		}
 	}
-	for _, h := range s.handles.Holes {
-		v, err := s.request.Read(h.ref, arena)
-		if err != nil {
-			return values, false, err
-		}
-		values = append(values, wrap(v))
-	}
-	return values, true, nil
+	// A kernel.Value is a value.Value with its fields hidden.
+	inner := (*[]value.Value)(unsafe.Pointer(&values))
+	var err error
+	*inner, err = s.request.Append(*inner, s.handles.holes, arena)
+	return values, err == nil, err
 }
 
 // U64 is kernel.ValueOf for a number, which it does not box.

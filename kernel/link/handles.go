@@ -45,6 +45,7 @@ type Handles struct {
 
 	// replies are the parts of a reply that it reads.
 	replies []*Handle
+	holes   core.Results
 	count   int
 }
 
@@ -52,6 +53,7 @@ type Handles struct {
 func HandlesOf(p *kernel.Program) *Handles {
 	g, h := (*core.Program)(p).Graph(), &Handles{}
 	h.Holes, h.replies, h.Results, h.Captures = h.addAll(g.Holes), h.addAll(g.Replies), h.addAll(g.Results), h.addAll(g.Captures)
+	h.holes = (*core.Program)(p).NewResults(refsOf(h.Holes...)...)
 	h.Condition, h.Delay, h.Verdict = h.add(g.Condition), h.add(g.Delay), h.add(g.Verdict)
 	h.Taken, h.Until = h.addAll(g.Taken), h.add(g.Until)
 	h.Steps, h.Loops = h.addAll(g.Steps), Traversals(p)

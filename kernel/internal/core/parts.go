@@ -47,6 +47,39 @@ func (r Reading) Read(ref graph.Ref, arena *[]byte) (value.Value, error) {
 	return w.Keep(ref.Slot()), nil
 }
 
+// Results is a fixed set of results of one program, resolved as the fields of a Row are.
+type Results struct{ places []place }
+
+// NewResults resolves some results of the program.
+func (p *Program) NewResults(refs ...graph.Ref) (r Results) {
+	for _, ref := range refs {
+		r.places = append(r.places, p.placeOf(ref))
+	}
+	return r
+}
+
+// Append appends what Read gives for each of the results, in one call.
+func (r Reading) Append(values []value.Value, results Results, arena *[]byte) ([]value.Value, error) {
+	w := &r.state.walker
+	for i := range results.places {
+		p := &results.places[i]
+		if p.staleIn(w) {
+			if err := w.Walk(p.step); err != nil {
+				return values, err
+			}
+		}
+		switch t := w.Types[p.slot]; {
+		case t.IsWord():
+			values = append(values, value.Value{Type: t, Word: w.Words[p.slot]})
+		case arena != nil:
+			values = append(values, w.Lend(p.slot, arena))
+		default:
+			values = append(values, w.Keep(p.slot))
+		}
+	}
+	return values, nil
+}
+
 // SetLane hands the state to the fiber that has the lane.
 func (s *State) SetLane(lane counters.Lane) { s.walker.Fiber = uint64(lane) }
 

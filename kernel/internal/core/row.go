@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/pdrun/pdrun/kernel/internal/cone"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -28,8 +29,22 @@ type Row struct {
 
 const unplanned = -1
 
+// place is where a walker has a result, and how it gets there.
+type place struct {
+	bit  cone.Bit
+	step *cone.Step
+	slot fn.Slot
+}
+
+func (p *Program) placeOf(ref graph.Ref) place {
+	return place{cone.BitOf(ref.Node), p.plan.StepOf(ref.Node), ref.Slot()}
+}
+
+func (p *place) staleIn(w *cone.Walker) bool { return *element(w.Bits, p.bit.Word)&p.bit.Mask == 0 }
+
 type rowField struct {
-	*port
+	place
+	port *port
 	// to is where a value of the type word goes as it stands. It is nil for NoWord.
 	word value.Type
 	to   *uint64
@@ -46,25 +61,29 @@ func (s *State) NewRow() *Row { return &Row{state: s, generation: unplanned} }
 // State is the state that the row belongs to.
 func (r *Row) State() *State { return r.state }
 
-// AddField adds an output of the row's state, and gives the place where each pull of the row puts its value.
+// AddField adds an output of the row's state, and gives where each pull of the row puts its value.
 func AddField[T any](r *Row, o *Output[T]) *T {
-	f, place := rowField{port: o.port, word: o.word}, new(T)
+	f, to := rowField{place: place{o.bit, o.port.step, o.port.slot}, port: o.port, word: o.word}, new(T)
 	if o.word != NoWord {
 		f.to = new(uint64) // A bool too is written as a whole word.
-		place = (*T)(unsafe.Pointer(f.to))
+		to = (*T)(unsafe.Pointer(f.to))
 	}
-	f.pull = func() (err error) { *place, err = o.Pull(r.state); return err }
-	f.clear = func() { *place = *new(T) }
+	f.pull = func() (err error) { *to, err = o.Pull(r.state); return err }
+	f.clear = func() { *to = *new(T) }
 	r.fields, r.generation = append(r.fields, f), unplanned
-	return place
+	return to
 }
 
 // At is SetCycle and then Pull. It has no loop or call that it can do without, since each shows in a row of a few words.
 func (r *Row) At(cycle uint64) error {
 	s := r.state
-	if r.generation != s.generation || r.straight == nil || s.walker.Careful() || r.cells != nil && !r.cells.quiet() {
-		s.SetCycle(cycle)
-		return r.Pull()
+	if r.generation != s.generation || r.straight == nil || s.walker.Careful() {
+		return r.pullAt(cycle)
+	}
+	if r.cells != nil {
+		if !r.cells.quiet() {
+			return r.pullAt(cycle)
+		}
 	}
 	if r.coordinate != nil {
 		*r.coordinate, s.walker.Cycle = cycle, cycle
@@ -85,6 +104,11 @@ func (r *Row) At(cycle uint64) error {
 	}
 }
 
+func (r *Row) pullAt(cycle uint64) error {
+	r.state.SetCycle(cycle)
+	return r.Pull()
+}
+
 // Pull reads every field.
 func (r *Row) Pull() error {
 	s := r.state
@@ -97,7 +121,7 @@ func (r *Row) Pull() error {
 	w := &s.walker
 	for i := range r.fields {
 		f := &r.fields[i]
-		if *element(w.Bits, f.bit.Word)&f.bit.Mask == 0 {
+		if f.staleIn(w) {
 			if err := w.Walk(f.step); err != nil {
 				return r.failAt(i, s.atCycle(err))
 			}
@@ -141,10 +165,10 @@ func (r *Row) plan() {
 	r.generation, r.cells, r.straight, r.moves = s.generation, restless, nil, nil
 	var refs []graph.Ref
 	for _, f := range r.fields {
-		if f.unnamedIn != nil {
+		if f.port.unnamedIn != nil {
 			return
 		}
-		refs = append(refs, f.ref)
+		refs = append(refs, f.port.ref)
 	}
 	links := s.linksOf(refs...)
 	if s.expires(refs) || slices.ContainsFunc(links, func(l *link) bool { return l.wireCell.volatile }) {
@@ -156,7 +180,7 @@ func (r *Row) plan() {
 	if r.cells = nil; len(links) > 0 {
 		r.cells = probeOf(links, false)
 	}
-	if !slices.ContainsFunc(r.fields, func(f rowField) bool { return f.word == NoWord || f.Type != f.word }) {
+	if !slices.ContainsFunc(r.fields, func(f rowField) bool { return f.word == NoWord || f.port.Type != f.word }) {
 		r.planStraight(refs)
 	}
 }
