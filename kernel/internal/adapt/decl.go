@@ -39,6 +39,8 @@ func body(from, to value.Type) fn.Body {
 		body := checkedBody(to)
 		body.NewColumns = parseUUIDs
 		return body
+	case from != to && from.IsLogical() && from.IsWord() && to.IsWord() && InGraph(from, to):
+		return wideningBody(from, to)
 	case from != to && Boundary(from, to) && from.IsWord() && to.IsWord() && (from.IsLogical() || to.IsLogical()):
 		return logicalBody(from, to)
 	case from == to || from == value.Dyn || to == value.Dyn || !from.IsWord() || !InGraph(from, to):
@@ -67,6 +69,18 @@ func checkedBody(to value.Type) fn.Body {
 		}
 		return r.SetSpan(0, b)
 	})
+}
+
+// wideningBody converts a date or a decimal to a word that holds all of its values.
+func wideningBody(from, to value.Type) fn.Body {
+	if to == value.F64 {
+		return fn.Map1(func(n int64) float64 { return decimal.ToFloat(n, from.Scale()) })
+	}
+	factor := uint64(value.MicrosPerDay)
+	if to.IsDecimal() {
+		factor = uint64(value.Pow10(to.Scale() - from.Scale()))
+	}
+	return fn.Map1(func(w uint64) uint64 { return w * factor }).Tuned(simd.With(simd.MulConst, factor))
 }
 
 // logicalBody converts between words of which one is a time or a decimal.

@@ -15,7 +15,7 @@ import (
 
 // selectAny is the conditional for the types that have no select function. Both arms have the type of its result.
 var selectAny = &fn.Decl{
-	Name: "if", Sig: "(cond: u64, a: any, b: any) -> any", Choice: fn.IfElse(),
+	Name: "if", Origin: fn.Operator, Sig: "(cond: u64, a: any, b: any) -> any", Choice: fn.IfElse(),
 	Shape: func(args []value.Type, _ int) (wires, results []value.Type, err error) { return args, args[1:2], nil },
 	Build: func(call *fn.Call) (fn.Body, error) { // Choosing does not depend on what a word or a span means.
 		if call.Wires[1].IsWord() {

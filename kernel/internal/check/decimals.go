@@ -122,7 +122,8 @@ func (c *checker) decimalOperator(op string, at diag.Pos, l, r graph.Ref) (_ gra
 
 // negateDecimal keeps the type of its operand.
 func (c *checker) negateDecimal(ref graph.Ref, at diag.Pos) graph.Ref {
-	return c.apply(&fn.Decl{Name: "decimal_neg", Sig: "(a: any) -> any", Body: fn.Map1(func(w uint64) uint64 { return -w })}, at, ref)
+	body := fn.Map1(func(w uint64) uint64 { return -w })
+	return c.apply(&fn.Decl{Name: "decimal_neg", Origin: fn.Operator, Sig: "(a: any) -> any", Body: body}, at, ref)
 }
 
 func checkedDecimal(op string, o *decimal.Operation, a, b, result value.Type) *fn.Decl {
@@ -138,7 +139,7 @@ func checkedDecimal(op string, o *decimal.Operation, a, b, result value.Type) *f
 }
 
 func wordOperator(name string, result value.Type, body fn.Body) *fn.Decl {
-	return &fn.Decl{Name: name, Unnamed: true, Sig: "(a: any, b: any) -> " + result.String(), Body: body}
+	return &fn.Decl{Name: name, Origin: fn.Operator, Unnamed: true, Sig: "(a: any, b: any) -> " + result.String(), Body: body}
 }
 
 // checkedWords makes the body of an operator that may fail. Only a batch in which some row does fail is gone through again,

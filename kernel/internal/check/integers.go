@@ -15,7 +15,7 @@ var orders = map[string][3]uint64{
 // compareIntegers declares an exact comparison of two integers of any widths and signs.
 func compareIntegers(op string, a, b value.Type) *fn.Decl {
 	holds := orders[op]
-	decl := &fn.Decl{Name: "int_" + comparisons[op], Sig: "(a: any, b: any) -> u64", Truth: true}
+	decl := &fn.Decl{Name: "int_" + comparisons[op], Sig: "(a: any, b: any) -> u64", Origin: fn.Operator, Truth: true}
 	if !a.IsWord() || !b.IsWord() {
 		decl.Body = fn.General(func(r *fn.Row) error {
 			r.SetWord(0, holds[1+r.Arg(0).BigInt().Cmp(r.Arg(1).BigInt())])

@@ -35,12 +35,14 @@ const Impure = Volatile | SideEffect
 type Origin uint8
 
 const (
-	// Function is a built-in, a host's function or an operator.
+	// Function is a built-in, a host's function, or a step that the checker adds.
 	Function Origin = iota
 	// Adapter converts a wire to the type of a port.
 	Adapter
 	// Tile renders a tile, or a part of one.
 	Tile
+	// Operator is declared for the types of its operands, which with its name say all that it does.
+	Operator
 )
 
 // Decl declares a function.

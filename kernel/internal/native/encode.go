@@ -64,21 +64,24 @@ const (
 
 // The instructions that combine a register or a slot into a register. They have the names of Go's assembler.
 const (
-	movl     opcode = 0x8B
-	xorl     opcode = 0x33
-	movblzx         = narrow | 0x0FB6
-	testq           = wide | 0x85
-	movaps   opcode = 0x0F28
-	xorps    opcode = 0x0F57
-	ucomisd  opcode = 0x66_0F2E
-	sqrtsd   opcode = 0xF2_0F51
-	addsd    opcode = 0xF2_0F58
-	mulsd    opcode = 0xF2_0F59
-	subsd    opcode = 0xF2_0F5C
-	divsd    opcode = 0xF2_0F5E
-	cvtss2sd opcode = 0xF3_0F5A
-	cvtsq2sd        = wide | 0xF2_0F2A
-	cvtsq2ss        = wide | 0xF3_0F2A
+	movl      opcode = 0x8B
+	xorl      opcode = 0x33
+	movblzx          = narrow | 0x0FB6
+	testq            = wide | 0x85
+	movaps    opcode = 0x0F28
+	xorps     opcode = 0x0F57
+	ucomisd   opcode = 0x66_0F2E
+	sqrtsd    opcode = 0xF2_0F51
+	addsd     opcode = 0xF2_0F58
+	mulsd     opcode = 0xF2_0F59
+	subsd     opcode = 0xF2_0F5C
+	divsd     opcode = 0xF2_0F5E
+	minsd     opcode = 0xF2_0F5D
+	maxsd     opcode = 0xF2_0F5F
+	cvttsd2sq        = wide | 0xF2_0F2C
+	cvtss2sd  opcode = 0xF3_0F5A
+	cvtsq2sd         = wide | 0xF2_0F2A
+	cvtsq2ss         = wide | 0xF3_0F2A
 
 	// These also take an immediate that fits 32 bits.
 	addq  = wide | 0x03
@@ -98,27 +101,34 @@ const (
 	rolq shiftOp = 0
 	shlq shiftOp = 4
 	shrq shiftOp = 5
+	sarq shiftOp = 7
 )
 
 // unaryOp is an instruction that names one operand of 64 bits.
 type unaryOp register
 
 const (
-	mulq unaryOp = 4
-	divq unaryOp = 6
+	mulq       unaryOp = 4
+	signedMulq unaryOp = 5
+	divq       unaryOp = 6
 )
 
-// condition is a test of the flags.
+// condition is a test of the flags. Below and above are for unsigned words, and less and greater for signed ones.
 type condition opcode
 
 const (
-	below        condition = 0x2
-	aboveOrEqual condition = 0x3
-	equal        condition = 0x4
-	notEqual     condition = 0x5
-	belowOrEqual condition = 0x6
-	above        condition = 0x7
-	noParity     condition = 0xB
+	below          condition = 0x2
+	aboveOrEqual   condition = 0x3
+	equal          condition = 0x4
+	notEqual       condition = 0x5
+	belowOrEqual   condition = 0x6
+	above          condition = 0x7
+	negative       condition = 0x8
+	noParity       condition = 0xB
+	less           condition = 0xC
+	greaterOrEqual condition = 0xD
+	lessOrEqual    condition = 0xE
+	greater        condition = 0xF
 )
 
 // cmov is the instruction that moves a word if c holds.

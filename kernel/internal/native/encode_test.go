@@ -114,6 +114,9 @@ func TestEncodeTwoOperands(t *testing.T) {
 		{mulsd, x86asm.MULSD, x0, x0, 8, 8},
 		{subsd, x86asm.SUBSD, x0, x0, 8, 8},
 		{divsd, x86asm.DIVSD, x0, x0, 8, 8},
+		{minsd, x86asm.MINSD, x0, x0, 8, 8},
+		{maxsd, x86asm.MAXSD, x0, x0, 8, 8},
+		{cvttsd2sq, x86asm.CVTTSD2SI, x0, ax, 8, 8},
 		{cvtss2sd, x86asm.CVTSS2SD, x0, x0, 4, 8},
 		{cvtsq2sd, x86asm.CVTSI2SD, ax, x0, 8, 8},
 		{cvtsq2ss, x86asm.CVTSI2SS, ax, x0, 8, 4},
@@ -162,7 +165,7 @@ func TestEncodeArithmetic(t *testing.T) {
 func TestEncodeOneOperand(t *testing.T) {
 	var e encoder
 	for _, r := range bank(ax) {
-		for op, want := range map[shiftOp]x86asm.Op{rolq: x86asm.ROL, shlq: x86asm.SHL, shrq: x86asm.SHR} {
+		for op, want := range map[shiftOp]x86asm.Op{rolq: x86asm.ROL, shlq: x86asm.SHL, shrq: x86asm.SHR, sarq: x86asm.SAR} {
 			e.shift(op, cx, r)
 			e.expect(t, inst(want, sized(r, 8), x86asm.CL))
 			for _, k := range edgeImmediates() {
@@ -170,7 +173,7 @@ func TestEncodeOneOperand(t *testing.T) {
 				e.expect(t, inst(want, sized(r, 8), sized(k%64, 1)))
 			}
 		}
-		for op, want := range map[unaryOp]x86asm.Op{mulq: x86asm.MUL, divq: x86asm.DIV} {
+		for op, want := range map[unaryOp]x86asm.Op{mulq: x86asm.MUL, signedMulq: x86asm.IMUL, divq: x86asm.DIV} {
 			e.unary(op, r)
 			e.expect(t, inst(want, sized(r, 8)))
 		}
@@ -185,7 +188,9 @@ func TestEncodeConditions(t *testing.T) {
 		below: {x86asm.SETB, x86asm.CMOVB}, belowOrEqual: {x86asm.SETBE, x86asm.CMOVBE},
 		above: {x86asm.SETA, x86asm.CMOVA}, aboveOrEqual: {x86asm.SETAE, x86asm.CMOVAE},
 		equal: {x86asm.SETE, x86asm.CMOVE}, notEqual: {x86asm.SETNE, x86asm.CMOVNE},
-		noParity: {x86asm.SETNP, x86asm.CMOVNP},
+		noParity: {x86asm.SETNP, x86asm.CMOVNP}, negative: {x86asm.SETS, x86asm.CMOVS},
+		less: {x86asm.SETL, x86asm.CMOVL}, lessOrEqual: {x86asm.SETLE, x86asm.CMOVLE},
+		greater: {x86asm.SETG, x86asm.CMOVG}, greaterOrEqual: {x86asm.SETGE, x86asm.CMOVGE},
 	} {
 		for _, to := range bank(ax) {
 			e.set(c, to)

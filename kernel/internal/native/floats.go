@@ -4,6 +4,7 @@ package native
 
 import (
 	"github.com/pdrun/pdrun/kernel/internal/graph"
+	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // floatArg loads the first argument.
@@ -95,4 +96,50 @@ func meetEnd(e *emitter, n *graph.Node) register {
 	e.emit(cmpq, cx, ax)
 	e.emit(cmov(equal), dx, ax)
 	return ax
+}
+
+// clampFloat has the input as the source of each instruction, since that is what they give for a NaN or two zeros.
+func clampFloat(e *emitter, n *graph.Node) register {
+	e.first(n, x0)
+	e.move(float(n.Call.F64(0)), x1)
+	e.emit(maxsd, x0, x1)
+	e.move(float(n.Call.F64(1)), x0)
+	return e.applyFloat(minsd, x1)
+}
+
+// toUnsigned lowers a rounding to u64, whose argument may be an integer already. A float goes through the stages first.
+func toUnsigned(stages ...stage) lowering {
+	return func(e *emitter, n *graph.Node) register {
+		t := n.Args[0].Type()
+		if t == value.F64 {
+			return then(then(floatArg, stages...), saturate)(e, n)
+		}
+		if word(e, n); t == value.I64 {
+			e.replaceIf(less, immediate(0))
+		}
+		return ax
+	}
+}
+
+// addHalf adds the float just below a half, since a half itself would carry that very float up to 1.
+func addHalf(e *emitter, _ *graph.Node) register { return e.applyFloat(addsd, float(0.5-0x1p-54)) }
+
+// saturate truncates to a u64. The instruction is signed, and gives just the top bit from 2^63 on. So a second one supplies
+// the rest of such a number, and is itself out of range from 2^64 on.
+func saturate(e *emitter, _ *graph.Node) register {
+	e.emit(xorps, x1, x1)
+	e.emit(cvttsd2sq, e.applyFloat(maxsd, x1), ax)
+	e.emit(cvttsd2sq, e.applyFloat(subsd, float(0x1p63)), dx)
+	e.move(dx, cx)
+	e.shift(sarq, immediate(63), cx)
+	e.emit(orq, cx, dx)
+	e.emit(andq, dx, e.shifted(sarq, 63))
+	return e.apply(orq, cx)
+}
+
+// belowShare tests a float from 0 to 1 against the call's constant.
+func belowShare(e *emitter, n *graph.Node) register {
+	e.move(float(n.Call.F64(0)), x1)
+	e.emit(ucomisd, x0, x1)
+	return e.flag(above)
 }

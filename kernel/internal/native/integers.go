@@ -40,6 +40,15 @@ func fold(op opcode, empty immediate) lowering {
 	return reduce(empty, func(e *emitter, x operand) { e.apply(op, x) })
 }
 
+// checked gives 0 where op carries or borrows.
+func checked(op opcode) lowering {
+	return reduce(0, func(e *emitter, x operand) {
+		e.move(immediate(0), dx)
+		e.apply(op, x)
+		e.emit(cmov(below), dx, ax)
+	})
+}
+
 func extreme(c condition, empty immediate) lowering {
 	return reduce(empty, func(e *emitter, x operand) { e.replaceIf(c, x) })
 }
@@ -78,15 +87,19 @@ func division(result register) lowering {
 			}
 			return e.remainder(uint64(k))
 		}
-		// A divisor of zero makes it 0 / 1.
 		e.move(e.arg(n, 1), cx)
-		e.emit(cmpq, immediate(1), cx)
-		e.emit(cmov(below), cx, ax)
-		e.emit(adcq, immediate(0), cx)
-		e.emit(xorl, dx, dx)
-		e.unary(divq, cx)
+		e.divide()
 		return result
 	}
+}
+
+// divide divides AX by CX. A divisor of zero makes it 0 / 1.
+func (e *emitter) divide() {
+	e.emit(cmpq, immediate(1), cx)
+	e.emit(cmov(below), cx, ax)
+	e.emit(adcq, immediate(0), cx)
+	e.emit(xorl, dx, dx)
+	e.unary(divq, cx)
 }
 
 func divConstant(e *emitter, n *graph.Node) register { return e.quotient(n.Call.U64(0)) }

@@ -23,6 +23,8 @@ func loweringOf(n *graph.Node) lowering {
 	switch name := n.Decl.Name; {
 	case n.Fused != "" || n.Decl == library.Lookup(name):
 		return lowerings()[name]
+	case n.Decl.Origin == fn.Operator:
+		return operators()[name]
 	case n.Decl.Origin == fn.Adapter:
 		return adapter(n.Args[0].Type(), n.Types[0])
 	default:
@@ -32,6 +34,7 @@ func loweringOf(n *graph.Node) lowering {
 
 var lowerings = sync.OnceValue(func() map[string]lowering {
 	add, mul, xor := fold(addq, 0), fold(imulq, 1), fold(xorq, 0)
+	truncate, round := toUnsigned(), toUnsigned(addHalf)
 	return map[string]lowering{
 		"u64_add": add, "sum": add, "u64_mul": mul, "product": mul, "u64_sub": fold(subq, 0),
 		"u64_and": fold(andq, 0), "u64_or": fold(orq, 0), "u64_xor": xor,
@@ -42,6 +45,7 @@ var lowerings = sync.OnceValue(func() map[string]lowering {
 		"u64_div": division(ax), "u64_mod": division(dx),
 		"min": extreme(above, math.MaxUint64), "max": extreme(below, 0),
 		"clamp": then(word, clamp), "limit": word,
+		"checked_add": checked(addq), "checked_sub": checked(subq), "i64_add": add, "i64_sub": fold(subq, 0),
 
 		"u64_eq": compare(equal), "u64_ne": compare(notEqual), "u64_lt": compare(below),
 		"u64_le": compare(belowOrEqual), "u64_gt": compare(above), "u64_ge": compare(aboveOrEqual),
@@ -54,12 +58,32 @@ var lowerings = sync.OnceValue(func() map[string]lowering {
 		"hash_add": then(add, hash), "hash_xor": then(xor, hash), "hash_range": then(word, hash, modConstant),
 		"xxh3": then(word, xxh3), "xxhash3": then(word, xxh3),
 		"coin_flip": then(word, coinFlip), "fair_coin": then(word, hash, with(andq, 1)),
+		"unfair_coin": then(word, hash, toFloat, unit, belowShare),
 
 		"f64_add": floatOperator(addsd), "f64_sub": floatOperator(subsd), "f64_mul": floatOperator(mulsd),
 		"f64_div": floatDivide, "sqrt": then(floatArg, squareRoot), "abs_f64": then(word, with(andq, math.MaxInt64)),
 		"to_f64": then(word, toFloat), "unit_interval": then(word, toFloat, unit), "lerp": then(floatArg, affine, meetEnd),
 		"scale_range": then(word, toFloat, unit, affine, meetEnd), "hash_interval": then(word, hash, toFloat, unit, affine),
+		"clamp_f64": clampFloat, "f64_to_u64": truncate, "trunc_u64": truncate, "floor_to_u64": truncate,
+		"round_to_u64": round, "round_u64": round,
 	}
+})
+
+// operators has the lowerings of what the checker declares for the types of an operator's operands.
+var operators = sync.OnceValue(func() map[string]lowering {
+	sub := fold(subq, 0)
+	all := map[string]lowering{
+		"if": choose, "remainder": floatRemainder, "decimal_neg": then(word, with(imulq, math.MaxUint64)),
+		"date_difference": sub, "timestamp_difference": then(sub, toMillis),
+	}
+	for name, l := range map[string]lowering{
+		"eq": compareExact(equal, equal), "ne": compareExact(notEqual, notEqual),
+		"lt": compareExact(less, below), "le": compareExact(lessOrEqual, belowOrEqual),
+		"gt": compareExact(greater, above), "ge": compareExact(greaterOrEqual, aboveOrEqual),
+	} {
+		all["int_"+name], all["fixed_"+name] = l, l
+	}
+	return all
 })
 
 // then passes the result of a lowering through stages.
@@ -76,6 +100,8 @@ func then(first lowering, stages ...stage) lowering {
 // adapter lowers a conversion that cannot fail.
 func adapter(from, to value.Type) lowering {
 	switch {
+	case from.IsLogical():
+		return logicalAdapter(from, to)
 	case from == value.F16 || to == value.F16:
 		return nil
 	case from == value.F64 && to == value.Bool:

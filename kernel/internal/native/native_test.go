@@ -3,6 +3,7 @@
 package native
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -12,18 +13,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
+	"github.com/pdrun/pdrun/kernel/internal/check"
 	"github.com/pdrun/pdrun/kernel/internal/closure"
+	"github.com/pdrun/pdrun/kernel/internal/diag"
 	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/library"
 	"github.com/pdrun/pdrun/kernel/internal/library/hashing"
+	"github.com/pdrun/pdrun/kernel/internal/syntax"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
 // draw gives a word of the type, as often an edge as not.
 func draw(rng *rand.Rand, t value.Type) uint64 {
 	w := rng.Uint64()
-	switch rng.IntN(7) {
+	switch rng.IntN(9) {
 	case 0:
 		w >>= rng.IntN(64)
 	case 1:
@@ -36,10 +40,21 @@ func draw(rng *rand.Rand, t value.Type) uint64 {
 		if w = math.Float64bits(x) | w<<63; t == value.F32 {
 			w = uint64(math.Float32bits(float32(x))) | w>>63<<31
 		}
+	case 5:
+		w = math.Float64bits(math.Ldexp(float64(rng.IntN(9)), rng.IntN(70)-3)) + rng.Uint64N(3) - 1 // about a tie or a limit
+	case 6:
+		w = uint64(value.Pow10(rng.IntN(19))*(rng.Int64N(5)-2) + rng.Int64N(3) - 1) // about equal at another scale
 	case 4:
 		w |= 0x7FF << 52 // a NaN, quiet or signalling
 	}
 	switch spare := 64 - 8*t.Size(); {
+	case t == value.Date:
+		return within(w, value.MinDate, value.MaxDate)
+	case t == value.Timestamp:
+		return within(w, value.MinTimestamp, value.MaxTimestamp)
+	case t.IsDecimal():
+		most := value.Pow10(t.Precision()) - 1
+		return within(w, -most, most)
 	case t == value.Bool:
 		return w & 1
 	case t.IsSigned():
@@ -49,7 +64,12 @@ func draw(rng *rand.Rand, t value.Type) uint64 {
 	}
 }
 
-// declarations has all that is lowered.
+// within brings a word into a range, and often to one of its ends.
+func within(w uint64, least, most int64) uint64 {
+	return uint64(min(max(int64(w)%(2*most), least), most))
+}
+
+// declarations has the functions and the adapters that are lowered.
 func declarations() []*fn.Decl {
 	decls := []*fn.Decl{hashing.HashAdd(), hashing.HashXor()}
 	for _, name := range slices.Sorted(maps.Keys(lowerings())) {
@@ -57,14 +77,26 @@ func declarations() []*fn.Decl {
 			decls = append(decls, library.Lookup(name))
 		}
 	}
-	for from := value.U8; from <= value.Bool; from++ {
-		for to := value.U8; to <= value.Bool; to++ {
+	for _, from := range wordTypes() {
+		for _, to := range wordTypes() {
 			if from != to && adapt.InGraph(from, to) && adapter(from, to) != nil {
 				decls = append(decls, adapt.Decl(from, to))
 			}
 		}
 	}
 	return decls
+}
+
+// wordTypes has every type of word but for most of the decimals.
+func wordTypes() []value.Type {
+	types := []value.Type{
+		value.Date, value.Timestamp, value.Decimal(1, 0), value.Decimal(18, 0), value.Decimal(8, 2), value.Decimal(15, 2),
+		value.Decimal(16, 3), value.Decimal(18, 18),
+	}
+	for t := value.U8; t <= value.Bool; t++ {
+		types = append(types, t)
+	}
+	return types
 }
 
 // sample is a random graph, whose calls read literals, slots and each other's results.
@@ -105,9 +137,14 @@ func (s *sample) call(t *testing.T, decl *fn.Decl) {
 			for range s.rng.IntN(5) {
 				n.Args = append(n.Args, s.arg(p.Type))
 			}
+		case decl.Shape != nil: // A rounding takes integers too.
+			n.Args = append(n.Args, s.arg([]value.Type{p.Type, p.Type, value.U64, value.I64}[s.rng.IntN(4)]))
 		default:
 			n.Args = append(n.Args, s.arg(p.Type))
 		}
+	}
+	for _, a := range n.Args {
+		n.Call.Wires = append(n.Call.Wires, a.Type())
 	}
 	var err error
 	if n.Body, err = decl.Make(&n.Call); err != nil {
@@ -172,4 +209,42 @@ func TestLoweringsShareRegisters(t *testing.T) {
 		}
 		s.check(t)
 	}
+}
+
+// operatorCalls gives the lowered calls of operators that the checker makes of an expression, if it takes the types.
+func operatorCalls(t *testing.T, expr string, a, b value.Type) []*graph.Node {
+	source := fmt.Sprintf("input cycle: u64\nextern a: %s\nextern b: %s\nout := %s\n", a, b, expr)
+	stmts, errs := syntax.Parse(&diag.File{Name: "operator", Text: source})
+	require.Empty(t, errs)
+	program, _, _ := check.Program(stmts, check.Config{})
+	if program == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(program.Graph.Nodes), func(n *graph.Node) bool {
+		return n.Kind != graph.Call || n.Decl.Origin != fn.Operator || reason(n) != Lowered
+	})
+}
+
+func TestEachOperatorMatchesItsScalarBody(t *testing.T) {
+	rng, seen := rand.New(rand.NewPCG(3, 0)), map[string]bool{}
+	types := slices.DeleteFunc(wordTypes(), func(t value.Type) bool { return t.IsFloat() || t == value.U16 || t == value.I16 })
+	for _, expr := range []string{"a == b", "a != b", "a < b", "a <= b", "a > b", "a >= b", "a - b", "a % b", "-a", "if cycle { a } else { a }"} {
+		s := sample{rng: rng}
+		for _, a := range types {
+			for _, b := range types {
+				for _, model := range operatorCalls(t, expr, a, b) {
+					seen[model.Decl.Name] = true
+					for range 8 {
+						n := &graph.Node{Decl: model.Decl, Body: model.Body, Types: model.Types}
+						for _, arg := range model.Args {
+							n.Args = append(n.Args, s.arg(arg.Type()))
+						}
+						s.calls = append(s.calls, s.Add(n))
+					}
+				}
+			}
+		}
+		s.check(t)
+	}
+	require.ElementsMatch(t, slices.Collect(maps.Keys(operators())), slices.Collect(maps.Keys(seen)))
 }

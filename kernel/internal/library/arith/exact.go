@@ -165,7 +165,7 @@ func SignedProduct(a, b value.Type) *fn.Decl {
 // where the operands would lose digits as floats.
 func FloatRemainder(a, b value.Type) *fn.Decl {
 	signedA, signedB := a.IsSigned(), b.IsSigned()
-	return &fn.Decl{Name: "remainder", Sig: "(a: any, b: any) -> f64", Body: fn.Map2(func(x, y uint64) uint64 {
+	return &fn.Decl{Name: "remainder", Origin: fn.Operator, Sig: "(a: any, b: any) -> f64", Body: fn.Map2(func(x, y uint64) uint64 {
 		absX, sign := magnitude(x, signedA)
 		absY, _ := magnitude(y, signedB)
 		return math.Float64bits(simd.FloatWord(remainder(absX, absY))) | sign<<63&-value.Bit(y != 0)
