@@ -15,7 +15,7 @@ import (
 // groups lists every row. A new group is a file, and a line here.
 func groups() []group {
 	return []group{
-		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), nullRows(), tileRows(), loadRows(), httpRows(), shapingRows(), postgresRows(),
+		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), nullRows(), cellRows(), drawRows(), tileRows(), loadRows(), httpRows(), shapingRows(), postgresRows(),
 		startupRows(), fiberRows(), memoryRows(), parquetRows(), metricsRows(), scopeRows(), compileRows(), workerRows(), tpchRows(),
 	}
 }
