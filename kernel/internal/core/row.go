@@ -19,10 +19,14 @@ type Row struct {
 	generation int
 	// cells polls all the cells beneath the fields. It is nil if there are none, and never settles if a field is volatile.
 	cells *probe
-	// straight, if not nil, evaluates every field while no value is None, and moves then takes them out of the frame.
+	// straight, if not nil, evaluates every field while no value is None. The moves then take them out of the frame: the
+	// first four, some of which may be the same, and the rest.
 	straight func(*fn.Frame)
-	moves    [][4]move
-	// coordinate, valid and steady make SetCycle a few stores. Coordinate is nil if the program is too large for that.
+	first    [4]move
+	rest     []move
+	// shortest is the generation if the row is straight, and its program so small that SetCycle is a store to coordinate
+	// and a mask of valid by steady. Otherwise it is unplanned.
+	shortest          int
 	coordinate, valid *uint64
 	steady            uint64
 }
@@ -56,7 +60,7 @@ type rowField struct {
 type move struct{ from, to *uint64 }
 
 // NewRow makes a row with no fields.
-func (s *State) NewRow() *Row { return &Row{state: s, generation: unplanned} }
+func (s *State) NewRow() *Row { return &Row{state: s, generation: unplanned, shortest: unplanned} }
 
 // State is the state that the row belongs to.
 func (r *Row) State() *State { return r.state }
@@ -70,14 +74,14 @@ func AddField[T any](r *Row, o *Output[T]) *T {
 	}
 	f.pull = func() (err error) { *to, err = o.Pull(r.state); return err }
 	f.clear = func() { *to = *new(T) }
-	r.fields, r.generation = append(r.fields, f), unplanned
+	r.fields, r.generation, r.shortest = append(r.fields, f), unplanned, unplanned
 	return to
 }
 
 // At is SetCycle and then Pull. It has no loop or call that it can do without, since each shows in a row of a few words.
 func (r *Row) At(cycle uint64) error {
 	s := r.state
-	if r.generation != s.generation || r.straight == nil || s.walker.Careful() {
+	if r.shortest != s.generation || s.walker.Careful() {
 		return r.pullAt(cycle)
 	}
 	if r.cells != nil {
@@ -85,22 +89,20 @@ func (r *Row) At(cycle uint64) error {
 			return r.pullAt(cycle)
 		}
 	}
-	if r.coordinate != nil {
-		*r.coordinate, s.walker.Cycle = cycle, cycle
-		*r.valid &= r.steady
-	} else {
-		s.SetCycle(cycle)
-	}
+	*r.coordinate, s.walker.Cycle = cycle, cycle
+	*r.valid &= r.steady
 	r.straight(&s.walker.Frame)
-	for moves := r.moves; ; moves = moves[1:] {
-		m := element(moves, 0)
-		*m[0].to = *m[0].from
-		*m[1].to = *m[1].from
-		*m[2].to = *m[2].from
-		*m[3].to = *m[3].from
-		if len(moves) <= 1 {
-			return nil
-		}
+	r.moveAll()
+	return nil
+}
+
+func (r *Row) moveAll() {
+	*r.first[0].to = *r.first[0].from
+	*r.first[1].to = *r.first[1].from
+	*r.first[2].to = *r.first[2].from
+	*r.first[3].to = *r.first[3].from
+	for _, m := range r.rest {
+		*m.to = *m.from
 	}
 }
 
@@ -119,6 +121,11 @@ func (r *Row) Pull() error {
 		return r.pullEach()
 	}
 	w := &s.walker
+	if r.straight != nil && !w.Careful() {
+		r.straight(&w.Frame)
+		r.moveAll()
+		return nil
+	}
 	for i := range r.fields {
 		f := &r.fields[i]
 		if f.staleIn(w) {
@@ -162,7 +169,7 @@ func (p *probe) quiet() bool { return p.settled && !p.poll.Moved() }
 
 func (r *Row) plan() {
 	s := r.state
-	r.generation, r.cells, r.straight, r.moves = s.generation, restless, nil, nil
+	r.generation, r.shortest, r.cells, r.straight = s.generation, unplanned, restless, nil
 	var refs []graph.Ref
 	for _, f := range r.fields {
 		if f.port.unnamedIn != nil {
@@ -187,16 +194,16 @@ func (r *Row) plan() {
 
 func (r *Row) planStraight(refs []graph.Ref) {
 	p, w := r.state.program, &r.state.walker
-	r.straight = p.plan.Straight(refs)
-	for fields := range slices.Chunk(r.fields, 4) {
-		var moves [4]move
-		for i := range moves { // The last field is moved again to fill the four.
-			f := fields[min(i, len(fields)-1)]
-			moves[i] = move{&w.Words[f.slot], f.to}
-		}
-		r.moves = append(r.moves, moves)
+	if r.straight = p.plan.Straight(refs); r.straight == nil {
+		return
 	}
+	moves := make([]move, max(len(r.fields), len(r.first)))
+	for i := range moves {
+		f := r.fields[min(i, len(r.fields)-1)]
+		moves[i] = move{&w.Words[f.slot], f.to}
+	}
+	r.rest = moves[copy(r.first[:], moves):]
 	if varying := p.plan.Varying(); len(p.coordinates) == 1 && len(varying) == 1 {
-		r.coordinate, r.valid, r.steady = &w.Words[p.coordinates[0]], &w.Bits[0], ^varying[0]
+		r.shortest, r.coordinate, r.valid, r.steady = r.generation, &w.Words[p.coordinates[0]], &w.Bits[0], ^varying[0]
 	}
 }
