@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/csv"
 	"fmt"
-	"net/http/httptest"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -161,15 +160,6 @@ func TestPhasesReadTables(t *testing.T) {
 	assert.Empty(t, ranWell(t, file, "--out", t.TempDir()).stdout)
 	assert.Regexp(t, `teams/ \(table, rows: 2\)\n +Team No +u64`, pdrun(t, "", "check", file).stdout)
 	assert.Contains(t, pdrun(t, "", "explain", file).stdout, "result/ (table, per: teams)")
-}
-
-func TestWorkersReadTables(t *testing.T) {
-	server, worker := newTarget(t, httptest.NewServer), startWorker(t)
-	source := teams + `phases: {get: {adapter: http, cycles: "{teams.rows}", ops: {get: {uri: "/{teams.id(cycle)}/{result.rows(cycle)}"}}}}`
-	r := pdrunProcess(t, server.args(t, source, "teams=3", "--workers", worker.addr)...)
-	require.Zero(t, r.status, r.stderr)
-	assert.NotContains(t, r.stderr, "here")
-	assert.Equal(t, map[string]int{"/1/1": 1, "/2/2": 1, "/3/3": 1}, server.take())
 }
 
 func TestFlagsThatDoNotSuitTables(t *testing.T) {

@@ -257,3 +257,12 @@ func TestWorkerFlagMistakes(t *testing.T) {
 		assert.Contains(t, got.stderr, cause)
 	}
 }
+
+func TestWorkersReadTables(t *testing.T) {
+	server, worker := newTarget(t, httptest.NewServer), startWorker(t)
+	source := teams + `phases: {get: {adapter: http, cycles: "{teams.rows}", ops: {get: {uri: "/{teams.id(cycle)}/{result.rows(cycle)}"}}}}`
+	r := pdrunProcess(t, server.args(t, source, "teams=3", "--workers", worker.addr)...)
+	require.Zero(t, r.status, r.stderr)
+	assert.NotContains(t, r.stderr, "here")
+	assert.Equal(t, map[string]int{"/1/1": 1, "/2/2": 1, "/3/3": 1}, server.take())
+}
