@@ -34,17 +34,18 @@ func addCompletions(root *cobra.Command) {
 		"import": cobra.FixedCompletions([]string{"har"}, cobra.ShellCompDirectiveFilterFileExt),
 	}
 	byFlag := map[string]cobra.CompletionFunc{
-		"emit":     oneOf("csv", "tsv", "jsonl", "map", "sql", "parquet", "arrow", "none"),
-		"lib":      cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
-		"out":      anyFile,
-		"output":   completeWire,
-		"outputs":  commaList(wireNames),
-		"phase":    commaList(declared("phases")),
-		"tables":   commaList(declared("tables")),
-		"report":   cobra.FixedCompletions([]string{"json", "html"}, cobra.ShellCompDirectiveFilterFileExt),
-		"tls-ca":   anyFile,
-		"tls-cert": anyFile,
-		"tls-key":  anyFile,
+		"compression": oneOf("snappy", "zstd", "none"),
+		"emit":        oneOf("csv", "tsv", "jsonl", "map", "sql", "parquet", "arrow", "none"),
+		"lib":         cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		"out":         anyFile,
+		"output":      completeWire,
+		"outputs":     commaList(wireNames),
+		"phase":       commaList(declared("phases")),
+		"tables":      commaList(declared("tables")),
+		"report":      cobra.FixedCompletions([]string{"json", "html"}, cobra.ShellCompDirectiveFilterFileExt),
+		"tls-ca":      anyFile,
+		"tls-cert":    anyFile,
+		"tls-key":     anyFile,
 	}
 	for _, cmd := range root.Commands() {
 		cmd.ValidArgsFunction = byCommand[cmd.Name()]

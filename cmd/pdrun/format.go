@@ -18,9 +18,9 @@ const formatNames = "csv, tsv, jsonl, map, sql, parquet, arrow, tile:NAME or non
 
 // formatFlags say what a row looks like.
 type formatFlags struct {
-	emit, delimiter, table, partitionBy string
-	outputs                             []string
-	spreadsheet, noHeader               bool
+	emit, delimiter, table, partitionBy, compression string
+	outputs                                          []string
+	spreadsheet, noHeader                            bool
 	// extension is the one that suits the format, which resolve sets.
 	extension string
 	// ownTable is the SQL name of a workload's table, which needs no --table.
@@ -34,6 +34,7 @@ func (f *formatFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.delimiter, "delimiter", "", "in CSV, the `CHARACTER` between cells, or tab (default: a comma)")
 	flags.BoolVar(&f.spreadsheet, "spreadsheet", false, "in CSV, keep text that starts like a formula as text")
 	flags.StringVar(&f.table, "table", "", "in SQL, the `NAME` of the table (default: that of the --out file)")
+	flags.StringVar(&f.compression, "compression", "", "in Parquet, the `CODEC`: snappy, zstd or none (default: snappy)")
 	flags.StringVar(&f.partitionBy, "partition-by", "", "make --out a folder, with a subfolder for each value of `COLUMN`")
 }
 
@@ -75,13 +76,15 @@ func (f *formatFlags) uncompressed(path string) (format emit.Format, columns []s
 	}
 	f.extension = "." + kind
 	plain := map[string]func() emit.Format{
-		"tsv": emit.TSV, "json": emit.JSON, "jsonl": emit.JSONL, "map": emit.Map, "parquet": parquet.Format, "arrow": arrow.Format, "none": emit.None,
+		"tsv": emit.TSV, "json": emit.JSON, "jsonl": emit.JSONL, "map": emit.Map, "arrow": arrow.Format, "none": emit.None,
 	}[kind]
 	switch _, tile, _ := strings.Cut(name, ":"); {
 	case plain != nil:
 		format = plain()
 	case kind == "csv":
 		format, err = f.csv()
+	case kind == "parquet":
+		format, err = f.parquet()
 	case kind == "sql":
 		format, err = f.sql(path)
 	case strings.HasPrefix(kind, "tile:") && strings.TrimSpace(tile) != "":
@@ -96,6 +99,8 @@ func (f *formatFlags) uncompressed(path string) (format emit.Format, columns []s
 		err = usagef("--delimiter applies to csv, not to %s", name)
 	case f.noHeader && kind != "csv" && kind != "tsv":
 		err = usagef("--no-header applies to csv and tsv, not to %s", name)
+	case f.compression != "" && kind != "parquet":
+		err = usagef("--compression applies to parquet, not to %s: a text format is compressed if its name ends in .gz or .zst", name)
 	case f.table != "" && kind != "sql":
 		err = usagef("--table applies to sql, not to %s", name)
 	}
@@ -119,6 +124,16 @@ func (f *formatFlags) csv() (emit.Format, error) {
 		return nil, usagef("--delimiter: %v", err)
 	}
 	return format, nil
+}
+
+func (f *formatFlags) parquet() (emit.Format, error) {
+	compression, ok := map[string]parquet.Compression{
+		"": parquet.Snappy, "snappy": parquet.Snappy, "zstd": parquet.Zstd, "none": parquet.Uncompressed,
+	}[strings.ToLower(f.compression)]
+	if !ok {
+		return nil, usagef("--compression takes snappy, zstd or none, not %q", f.compression)
+	}
+	return parquet.Options{Compression: compression, Version: buildVersion()}.Format(), nil
 }
 
 func (f *formatFlags) sql(path string) (emit.Format, error) {

@@ -65,11 +65,17 @@ func mustRun(t *testing.T, stdin string, args ...string) {
 	require.Equal(t, statusOK, got.status, got.stdout+got.stderr)
 }
 
-func TestPyarrowAndDuckDBReadEachType(t *testing.T) {
+func pythonWithReaders(t *testing.T) string {
+	t.Helper()
 	python := cmp.Or(os.Getenv("PDRUN_PYTHON"), "python3")
 	if exec.Command(python, "-c", "import duckdb, pyarrow").Run() != nil && os.Getenv("CI") != "true" {
 		t.Skip("pyarrow and duckdb are not installed for python3, or for $PDRUN_PYTHON")
 	}
+	return python
+}
+
+func TestPyarrowAndDuckDBReadEachType(t *testing.T) {
+	python := pythonWithReaders(t)
 	const rows = "3000" // They make two blocks, and a dictionary.
 	dir := filepath.Dir(tempFile(t, "edges.json", edges))
 	for _, ext := range []string{".parquet", ".arrow"} {

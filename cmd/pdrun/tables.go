@@ -21,7 +21,7 @@ func tableFlags() []string {
 }
 
 func formatFlagNames() []string {
-	return []string{"emit", "outputs", "spreadsheet", "delimiter", "no-header"}
+	return []string{"emit", "outputs", "spreadsheet", "delimiter", "no-header", "compression"}
 }
 
 // tablesJob is the tables that a command line asks for.

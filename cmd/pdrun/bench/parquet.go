@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,39 +10,21 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"time"
+	"strings"
 )
 
-// usersCopy makes the columns of users.polydat, with like values, by DuckDB's cheapest means. Its arguments are the
-// threads, the rows and the file.
-const usersCopy = `SET threads = %d; SET enable_progress_bar = false;
-COPY (
-  SELECT user_id, uuid()::VARCHAR AS uuid, handle,
-    handle || (user_id %% 100) || CASE WHEN h %% 100 < 60 THEN '@example.com' WHEN h %% 100 < 85 THEN '@example.org'
-      ELSE '@example.net' END AS email,
-    18 + hash(h) %% 62 AS age,
-    CASE WHEN h2 %% 100 < 80 THEN 'free' WHEN h2 %% 100 < 95 THEN 'plus' ELSE 'team' END AS plan,
-    (h2 >> 8) %% 100 < 85 AS verified,
-    strftime(epoch_ms(1577836800000 + (hash(h2) %% 157766400000)::BIGINT), '%%Y-%%m-%%dT%%H:%%M:%%S.%%gZ') AS created
-  FROM (
-    SELECT h, hash(xor(h, 1)) AS h2, h %% 10000000 + 1 AS user_id, left(hex(h), (5 + h %% 6)::BIGINT) AS handle
-    FROM (SELECT hash(i) AS h FROM %s)
-  )
-) TO '%s' (FORMAT parquet, COMPRESSION snappy)`
+// pyarrowWrite reads a file into a table, and prints the CPU nanoseconds that it takes to write that with Snappy.
+const pyarrowWrite = `import sys, time, pyarrow as pa, pyarrow.parquet as pq
+pa.set_cpu_count(1)
+table = pq.read_table(sys.argv[1])
+assert len(table) == int(sys.argv[3])
+began = time.process_time_ns()
+pq.write_table(table, sys.argv[2], compression="snappy")
+print(time.process_time_ns() - began)`
 
-// parquetRows write users as Parquet, in whole processes.
+// parquetRows write Parquet, in whole processes.
 func parquetRows() group {
-	return group{"parquet", []row{againstDuckDB(1), againstDuckDB(2), parquetMemory(2), parquetMemory(8)}}
-}
-
-// duckDB is a command that runs the SQL given as its last argument, or nil.
-func duckDB() process {
-	for _, p := range []process{{"duckdb", "-c"}, {"python3", "-c", "import duckdb, sys; duckdb.execute(sys.argv[1])"}} {
-		if exec.Command(p[0], slices.Concat(p[1:], []string{"SELECT 1"})...).Run() == nil {
-			return p
-		}
-	}
-	return nil
+	return group{"parquet", []row{parquetUsers(), parquetLineitem(), parquetMemory(2), parquetMemory(8)}}
 }
 
 func (b *builder) usersToParquet(fibers int, flags ...string) (process, error) {
@@ -52,40 +35,72 @@ func (b *builder) usersToParquet(fibers int, flags ...string) (process, error) {
 	return slices.Insert(p, len(p)-1, append(flags, "--emit", "parquet")...), nil
 }
 
-func againstDuckDB(threads int) row {
-	const rows = 3_000_000
+// parquetUsers counts our whole process, which makes the values too, and only pyarrow's writing.
+func parquetUsers() row {
+	const rows = 2_000_000
 	r := row{
-		name: fmt.Sprintf("parquet-%d", threads), work: fmt.Sprintf("users to Parquet, 3M rows / DuckDB's COPY, threads: %d", threads),
-		unit: "ns/row", target: target{atMost: 1}, runs: 3,
+		name: "parquet-users", work: "CPU time of users to Parquet, 2M rows, values included / pyarrow writing the finished table",
+		unit: "ns/row", target: target{atMost: 0.8}, runs: 5,
 	}
-	_, noCLI := exec.LookPath("duckdb")
-	if noCLI != nil && duckDB() == nil {
-		r.skip = "needs duckdb, or python3 with its duckdb package"
+	python := cmp.Or(os.Getenv("PDRUN_PYTHON"), "python3")
+	if exec.Command(python, "-c", "import importlib.util as u; assert u.find_spec('pyarrow')").Run() != nil {
+		r.skip = "needs pyarrow, for $PDRUN_PYTHON or python3"
 	}
 	r.prepare = func(b *builder) (sample, sample, error) {
-		duck, path := duckDB(), filepath.Join(b.dir, "users.parquet")
-		if duck == nil {
-			return nil, nil, errors.New("duckdb does not run")
-		}
-		ours, err := b.usersToParquet(threads, "--out", path)
+		table, theirs := filepath.Join(b.dir, "users.parquet"), filepath.Join(b.dir, "pyarrow.parquet")
+		p, err := b.usersToParquet(1)
 		if err != nil {
 			return nil, nil, err
 		}
-		// DuckDB scans a range on one thread, so each of its threads gets a range.
-		source := fmt.Sprintf("SELECT range AS i FROM range(%d)", rows/threads)
-		for t := 1; t < threads; t++ {
-			source += fmt.Sprintf(" UNION ALL FROM range(%d, %d)", t*rows/threads, (t+1)*rows/threads)
+		p = append(p, strconv.Itoa(rows))
+		ours := func() (float64, error) {
+			ms, err := p.cpuTime()
+			return ms * 1e6 / rows, err
 		}
-		query := fmt.Sprintf(usersCopy, threads, "("+source+")", path)
-		count := fmt.Sprintf("SELECT error('rows are missing') FROM '%s' HAVING count(created) <> %d", path, rows)
-		timed := func(p process, last string) sample {
-			return func() (float64, error) {
-				began := time.Now()
-				err := p.command(last).Run()
-				return float64(time.Since(began)) / rows, errors.Join(err, duck.command(count).Run(), os.Remove(path))
+		peerTo := func(path string) (float64, error) {
+			out, err := process{python, "-c", pyarrowWrite, table, path, strconv.Itoa(rows)}.command().Output()
+			if err != nil {
+				return 0, err
 			}
+			ns, err := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
+			return ns / rows, err
 		}
-		return timed(ours, strconv.Itoa(rows)), timed(duck, query), nil
+		if err := p.command("--out", table).Run(); err != nil {
+			return nil, nil, err
+		}
+		if _, err := peerTo(theirs); err != nil {
+			return nil, nil, err
+		}
+		return ours, func() (float64, error) { return peerTo(os.DevNull) }, b.remarkOnSizes(table, theirs)
+	}
+	return r
+}
+
+// remarkOnSizes adds the ratio of two files' sizes to the row. It fails if ours is the larger, which would be buying speed with size.
+func (b *builder) remarkOnSizes(ours, theirs string) error {
+	a, errA := os.Stat(ours)
+	z, errZ := os.Stat(theirs)
+	if err := errors.Join(errA, errZ); err != nil {
+		return err
+	}
+	if a.Size() > z.Size() {
+		return fmt.Errorf("our file has %d bytes, and the peer's only %d", a.Size(), z.Size())
+	}
+	b.remark = fmt.Sprintf(", whose file is %.2f times as large", float64(z.Size())/float64(a.Size()))
+	return nil
+}
+
+func parquetLineitem() row {
+	r := row{
+		name: "parquet-lineitem", work: "CPU time of TPC-H's lineitem to Parquet, scale 1, one thread / tpchgen-cli",
+		unit: "ms", target: target{atMost: 0.6}, runs: 1,
+	}
+	var tpchgen string
+	tpchgen, r.skip = findTpchgen()
+	r.prepare = func(b *builder) (sample, sample, error) {
+		ours, err := b.lineitem("parquet", "1")
+		peer := process{tpchgen, "parquet", "--tables", "lineitem", "--num-threads", "1", "--stdout", "--scale-factor", "1"}
+		return append(ours, "scale=1").cpuTime, peer.cpuTime, err
 	}
 	return r
 }

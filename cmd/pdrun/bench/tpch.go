@@ -16,10 +16,20 @@ func tpchRows() group {
 }
 
 // lineitem is the command that prints the table at the scale given as its last argument.
-func (b *builder) lineitem(fibers string) (process, error) {
+func (b *builder) lineitem(format, fibers string) (process, error) {
 	pdrun, err := b.build(repoRoot, "./cmd/pdrun", "")
 	example := filepath.Join(repoRoot, "testdata", "examples", "tpch.yaml")
-	return process{pdrun, "run", example, "--quiet", "--tables", "lineitem", "--emit", "csv", "--fibers", fibers}, err
+	return process{pdrun, "run", example, "--quiet", "--tables", "lineitem", "--emit", format, "--fibers", fibers}, err
+}
+
+// findTpchgen gives the path of tpchgen-cli, or else why a row that needs it is skipped.
+func findTpchgen() (path, skip string) {
+	beside, _ := exec.LookPath(filepath.Join(filepath.Dir(os.Getenv("PDRUN_PYTHON")), "tpchgen-cli"))
+	onPath, _ := exec.LookPath("tpchgen-cli")
+	if path = cmp.Or(beside, onPath); path == "" {
+		skip = "needs tpchgen-cli, beside $PDRUN_PYTHON or on the PATH"
+	}
+	return path, skip
 }
 
 // againstTpchgen compares CPU time, since both sides have a thread that writes beside the one that computes.
@@ -28,14 +38,10 @@ func againstTpchgen() row {
 		name: "tpch-lineitem", work: "CPU time of TPC-H's lineitem to CSV, scale 1, one thread / tpchgen-cli",
 		unit: "ms", target: target{timesFaster: 2}, runs: 3,
 	}
-	beside, _ := exec.LookPath(filepath.Join(filepath.Dir(os.Getenv("PDRUN_PYTHON")), "tpchgen-cli"))
-	onPath, _ := exec.LookPath("tpchgen-cli")
-	tpchgen := cmp.Or(beside, onPath)
-	if tpchgen == "" {
-		r.skip = "needs tpchgen-cli, beside $PDRUN_PYTHON or on the PATH"
-	}
+	var tpchgen string
+	tpchgen, r.skip = findTpchgen()
 	r.prepare = func(b *builder) (sample, sample, error) {
-		ours, err := b.lineitem("1")
+		ours, err := b.lineitem("csv", "1")
 		if err != nil {
 			return nil, nil, err
 		}
@@ -59,7 +65,7 @@ func tpchMemory() row {
 		r.skip = "needs /proc"
 	}
 	r.prepare = func(b *builder) (sample, sample, error) {
-		p, err := b.lineitem("2")
+		p, err := b.lineitem("csv", "2")
 		return slices.Concat(p, process{"scale=10"}).peakUntilExit, slices.Concat(p, process{"scale=1"}).peakUntilExit, err
 	}
 	return r

@@ -1,190 +1,207 @@
 package parquet
 
 import (
-	"encoding/binary"
-	"io"
+	"errors"
+	"hash/crc32"
+	"math"
 	"slices"
-	"sort"
 
-	"github.com/klauspost/compress/s2"
-	pq "github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/snappy"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
-	"github.com/zeebo/xxh3"
 
 	"github.com/pdrun/pdrun/kernel"
 )
 
-const (
-	// A page ends with the row that brings it to so many bytes. The first is small, since it is held as a sample.
-	sampleBytes, pageBytes = 16 << 10, 128 << 10
-	// bufferBytes is more than parquet-go counts for any page that has not ended. It must not be vast: on leaving a
-	// dictionary, parquet-go makes room for that many values.
-	bufferBytes = 4 * pageBytes
-	// maxDictionary is the size past which the rest of a chunk is plain, should the sample have misled.
-	maxDictionary = 4 << 20
-)
+// maxDictionary is the size past which the rest of a chunk does without its dictionary.
+const maxDictionary = 1 << 20
 
-// chunk is one column of a row group. It ends pages itself: parquet-go would end them where batches end.
+// chunk is one column of a row group. Its encodings follow from the values alone, never from how an engine holds them.
 type chunk struct {
-	wire kernel.Wire
-	// writer is nil while the sample is taken, and then one of the next two.
-	writer, plain, indexed *pq.GenericWriter[any]
-	sample                 []pq.Value
-	sampleText             []byte
-	filled                 int
-	hasNaN                 bool
-	pageFilter             pageFilter
+	*column
+	scratch *scratch
+	page    page
+	bounds  bounds
+	// indexing holds until a page does better without the dictionary. The pages after it then have none either.
+	indexing   bool
+	dictionary dictionary
+	// data has the bodies of the pages that have ended, and last that of the dictionary.
+	data  []byte
+	ended []endedPage
+	codec format.CompressionCodec
 }
 
-func (c *chunk) add(from *cells) error {
-	if t := scalar(c.wire.Type); t == kernel.F32 || t == kernel.F64 {
-		c.hasNaN = c.hasNaN || slices.ContainsFunc(from.values, isNaN)
+type endedPage struct {
+	header format.PageHeader
+	// start is where the body lies in the chunk's data.
+	start int
+}
+
+func newChunk(c *column, s *scratch) *chunk {
+	k := &chunk{column: c, scratch: s, page: page{column: c}}
+	k.reset()
+	return k
+}
+
+func (c *chunk) reset() {
+	c.data, c.ended, c.bounds.found = c.data[:0], c.ended[:0], false
+	c.indexing = c.elem != kernel.Bool && c.elem != kernel.F16
+	c.dictionary.reset()
+}
+
+func (c *chunk) add(b *kernel.Batch, at int) error {
+	if !c.Nullable && slices.Contains(b.Nones(at), true) {
+		return errors.New("a value is None, though the column is required")
 	}
-	var done mark
-	for marks := from.marks; len(marks) > 0; {
-		room := pageBytes - c.filled
-		if c.writer == nil {
-			room = sampleBytes - c.filled
-		}
-		last := sort.Search(len(marks)-1, func(i int) bool { return marks[i].bytes-done.bytes >= room })
-		end := marks[last]
-		if err := c.write(from.values[done.values:end.values]); err != nil {
-			return err
-		}
-		c.filled += end.bytes - done.bytes
-		if end.bytes-done.bytes >= room {
+	for row := 0; row < b.Len(); {
+		if row = c.page.take(b, at, row); c.page.isFull() {
 			if err := c.endPage(); err != nil {
 				return err
 			}
 		}
-		done, marks = end, marks[last+1:]
-	}
-	return nil
-}
-
-func (c *chunk) write(values []pq.Value) error {
-	if c.writer != nil {
-		_, err := c.writer.ColumnWriters()[0].WriteRowValues(values)
-		return err
-	}
-	for _, v := range values {
-		if v.Kind() == pq.ByteArray {
-			at := len(c.sampleText)
-			c.sampleText = append(c.sampleText, v.ByteArray()...)
-			v = pq.ByteArrayValue(c.sampleText[at:]).Level(v.RepetitionLevel(), v.DefinitionLevel(), 0)
-		} else {
-			v = v.Clone()
-		}
-		c.sample = append(c.sample, v)
 	}
 	return nil
 }
 
 func (c *chunk) endPage() error {
-	if c.filled == 0 {
+	p, start := &c.page, len(c.data)
+	if p.rows == 0 {
 		return nil
 	}
-	c.filled = 0
-	if c.writer == nil {
-		kept, encoding := &c.plain, pq.Encoded(leafOf(c.wire.Type), &pq.Plain)
-		if repeats(c.sample) && !isFixed(c.wire.Type) {
-			kept, encoding = &c.indexed, pq.Encoded(leafOf(c.wire.Type), &pq.RLEDictionary)
-		}
-		if *kept == nil {
-			*kept = newWriter(&c.pageFilter, c.wire, encoding)
-		}
-		c.writer = *kept
-		if err := c.write(c.sample); err != nil {
-			return err
-		}
-		c.sample, c.sampleText = slices.Delete(c.sample, 0, len(c.sample)), c.sampleText[:0]
+	var repetitionErr, definitionErr error
+	if len(p.repetitions) > 0 {
+		c.data, repetitionErr = c.scratch.appendLevels(c.data, p.repetitions, 1)
+		c.data, definitionErr = c.scratch.appendLevels(c.data, p.definitions, c.present+1)
+	} else if c.Nullable {
+		c.data, definitionErr = c.scratch.appendLevels(c.data, p.definitions, c.present)
 	}
-	return c.writer.ColumnWriters()[0].Flush()
+	encoding, err := c.encodeValues()
+	count := max(p.rows, len(p.repetitions))
+	header := format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
+		NumValues: int32(count), Encoding: encoding, DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
+		Statistics: format.Statistics{NullCount: int64(count - p.len())},
+	})}
+	p.reset()
+	return errors.Join(repetitionErr, definitionErr, err, c.keep(header, start))
 }
 
-// repeats reports whether a dictionary would pay: at most about half of the sample's values are new.
-func repeats(sample []pq.Value) bool {
-	var seen [1 << 15]bool
-	present, distinct := 0, 0
-	for _, v := range sample {
-		if v.IsNull() {
-			continue
-		}
-		var word [8]byte
-		key := binary.LittleEndian.AppendUint64(word[:0], v.Uint64())
-		if v.Kind() == pq.ByteArray {
-			key = v.ByteArray()
-		}
-		if slot := &seen[xxh3.Hash(key)%uint64(len(seen))]; !*slot {
-			*slot = true
-			distinct++
-		}
-		present++
+// keep makes a page of the data from start on.
+func (c *chunk) keep(header format.PageHeader, start int) error {
+	if len(c.data)-start > math.MaxInt32/2 {
+		return errors.New("a page would pass 1 GB")
 	}
-	return present > 0 && 2*distinct <= present
+	header.UncompressedPageSize = int32(len(c.data) - start)
+	header.CompressedPageSize = header.UncompressedPageSize
+	c.ended = append(c.ended, endedPage{header, start})
+	return nil
+}
+
+func (c *chunk) encodeValues() (encoding format.Encoding, err error) {
+	v, d, start, known := &c.page.values, &c.dictionary, len(c.data), c.dictionary.len()
+	if c.indexing = c.indexing && c.index(); !c.indexing {
+		d.cut(known)
+		c.bounds.add(c.column, v)
+		c.data, encoding, err = c.scratch.appendValues(c.data, c.column, v, &c.bounds)
+		return encoding, err
+	}
+	fresh := d.since(known)
+	c.bounds.add(c.column, &fresh)
+	if c.data, err = c.scratch.appendIndices(c.data, c.scratch.ints, d.len()); err != nil || known > 0 || !c.isInteger() {
+		return format.RLEDictionary, err
+	}
+	// Integers that repeat, such as a rising key, may still be smaller as steps, so the first page is tried both ways.
+	// It is charged half of the dictionary, which later pages share.
+	indexed := len(c.data)
+	c.data, encoding, err = c.scratch.appendValues(c.data, c.column, v, &c.bounds)
+	if indexed-start+d.len()*c.width/2 <= len(c.data)-indexed {
+		c.data = c.data[:indexed]
+		return format.RLEDictionary, err
+	}
+	d.cut(0)
+	c.data, c.indexing = slices.Delete(c.data, start, indexed), false
+	return encoding, err
+}
+
+// index puts the page's indices into the scratch, unless over three quarters of its values are new.
+func (c *chunk) index() bool {
+	v, d := &c.page.values, &c.dictionary
+	if v.len() == 0 || len(d.text)+8*d.len() > maxDictionary {
+		return false
+	}
+	indices, limit := c.scratch.room(v.len()), d.len()+3*v.len()/4
+	if len(v.words) > 0 {
+		return d.indexWords(indices, v.words, limit)
+	}
+	return d.indexTexts(indices, v, limit)
+}
+
+// seal ends the last page and the dictionary, and compresses the pages if that pays.
+func (c *chunk) seal(with codec) error {
+	if err := c.endPage(); err != nil {
+		return err
+	}
+	if start, count := len(c.data), c.dictionary.len(); count > 0 {
+		c.data = appendPlain(c.data, c.column, &c.dictionary.values)
+		header := thrift.New(format.DictionaryPageHeader{NumValues: int32(count), Encoding: format.Plain})
+		if err := c.keep(format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: header}, start); err != nil {
+			return err
+		}
+	}
+	if c.codec = format.Uncompressed; with.shrinks(c.data, c.scratch) {
+		c.compress(with)
+	}
+	for i := range c.ended {
+		c.ended[i].header.CRC = int32(crc32.ChecksumIEEE(c.body(&c.ended[i])))
+	}
+	return nil
+}
+
+func (c *chunk) body(p *endedPage) []byte { return c.data[p.start:][:p.header.CompressedPageSize] }
+
+func (c *chunk) compress(with codec) {
+	packed := c.scratch.packed[:0]
+	for i := range c.ended {
+		p, start := &c.ended[i], len(packed)
+		packed = with.append(packed, c.body(p))
+		p.start, p.header.CompressedPageSize = start, int32(len(packed)-start)
+	}
+	c.data, c.scratch.packed, c.codec = append(c.data[:0], packed...), packed, with.id
 }
 
 // commit writes the pages, and describes them where they now lie.
 func (c *chunk) commit(to *file) (format.ColumnMetaData, error) {
-	w, shift := c.writer, to.offset-int64(len(magic))
-	c.writer, c.pageFilter = nil, pageFilter{to: to, skip: len(magic)}
-	err := w.Flush()
-	c.pageFilter = pageFilter{}
-	if err == nil {
-		err = w.Close()
+	defer c.reset()
+	meta := format.ColumnMetaData{Type: c.physical, PathInSchema: c.path, Codec: c.codec, Encoding: []format.Encoding{format.RLE}}
+	meta.Statistics.MinValue, meta.Statistics.MaxValue = c.bounds.encode(c.column)
+	pages := c.ended
+	if last := len(pages) - 1; c.dictionary.len() > 0 {
+		meta.DictionaryPageOffset, meta.Encoding = to.offset, append(meta.Encoding, format.Plain)
+		if err := c.write(to, &pages[last], &meta); err != nil {
+			return meta, err
+		}
+		pages = pages[:last]
 	}
-	if err != nil {
-		return format.ColumnMetaData{}, err
+	meta.DataPageOffset = to.offset
+	for i := range pages {
+		header, _ := pages[i].header.DataPageHeader.Get()
+		meta.NumValues += int64(header.NumValues)
+		meta.Statistics.NullCount += header.Statistics.NullCount
+		if !slices.Contains(meta.Encoding, header.Encoding) {
+			meta.Encoding = append(meta.Encoding, header.Encoding)
+		}
+		if err := c.write(to, &pages[i], &meta); err != nil {
+			return meta, err
+		}
 	}
-	m := w.File().Metadata().RowGroups[0].Columns[0].MetaData
-	meta := format.ColumnMetaData{
-		Type: m.Type, Encoding: slices.Clone(m.Encoding), PathInSchema: slices.Clone(m.PathInSchema), Codec: m.Codec,
-		NumValues: m.NumValues, TotalUncompressedSize: m.TotalUncompressedSize, TotalCompressedSize: m.TotalCompressedSize,
-		DataPageOffset: m.DataPageOffset + shift, Statistics: format.Statistics{NullCount: m.Statistics.NullCount},
-	}
-	if m.DictionaryPageOffset > 0 {
-		meta.DictionaryPageOffset = m.DictionaryPageOffset + shift
-	}
-	if !c.hasNaN {
-		meta.Statistics.MinValue, meta.Statistics.MaxValue = bounds(scalar(c.wire.Type), &m.Statistics)
-	}
-	c.hasNaN = false
-	w.Reset(&c.pageFilter)
 	return meta, nil
 }
 
-func newWriter(to io.Writer, wire kernel.Wire, leaf pq.Node) *pq.GenericWriter[any] {
-	if isList(wire.Type) {
-		leaf = pq.List(leaf)
+func (c *chunk) write(to *file, p *endedPage, meta *format.ColumnMetaData) error {
+	start := to.offset
+	if err := to.thrift.Encode(&p.header); err != nil {
+		return err
 	}
-	if wire.Nullable {
-		leaf = pq.Optional(leaf)
-	}
-	return pq.NewGenericWriter[any](to, pq.NewSchema("schema", pq.Group{wire.Name: leaf}),
-		pq.Compression(&fastSnappy{}), pq.DataPageVersion(1), pq.DataPageStatistics(false),
-		pq.PageBufferSize(bufferBytes), pq.DictionaryMaxBytes(maxDictionary), pq.WriteBufferSize(0))
-}
-
-// pageFilter lets a chunk's pages through, without the magic number before them or the footer after them.
-type pageFilter struct {
-	to   io.Writer
-	skip int
-}
-
-func (g *pageFilter) Write(p []byte) (int, error) {
-	if g.to == nil {
-		return len(p), nil
-	}
-	skipped := min(g.skip, len(p))
-	g.skip -= skipped
-	n, err := g.to.Write(p[skipped:])
-	return skipped + n, err
-}
-
-// fastSnappy compresses at Snappy's usual effort. parquet-go's own codec tries harder, and is much slower.
-type fastSnappy struct{ snappy.Codec }
-
-func (*fastSnappy) Encode(dst, src []byte) ([]byte, error) {
-	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
+	meta.TotalUncompressedSize += to.offset - start + int64(p.header.UncompressedPageSize)
+	_, err := to.Write(c.body(p))
+	meta.TotalCompressedSize += to.offset - start
+	return err
 }

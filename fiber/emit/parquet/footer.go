@@ -1,12 +1,14 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
+	"reflect"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -24,28 +26,43 @@ type rowGroup struct {
 	TotalCompressedSize int64                `thrift:"6,required"`
 }
 
-// footerHead is the fields of format.FileMetaData before the row groups, which are field 4.
-type footerHead struct {
-	Version int32                  `thrift:"1,required"`
-	Schema  []format.SchemaElement `thrift:"2,required"`
-	NumRows int64                  `thrift:"3,required"`
+// fileMetaData is format.FileMetaData with row groups that need not all be in memory.
+type fileMetaData struct {
+	Version      int32                  `thrift:"1,required"`
+	Schema       []format.SchemaElement `thrift:"2,required"`
+	NumRows      int64                  `thrift:"3,required"`
+	RowGroups    rowGroups              `thrift:"4,required"`
+	CreatedBy    string                 `thrift:"6,required"`
+	ColumnOrders []format.ColumnOrder   `thrift:"7,required"`
 }
 
-// footerTail is fields 6 and 7. Compact Thrift numbers a field by its distance from the last, so these count from 4.
-type footerTail struct {
-	CreatedBy    string               `thrift:"2,required"`
-	ColumnOrders []format.ColumnOrder `thrift:"3,required"`
+// rowGroups is a list of encoded row groups. It is a [thrift.Value], whose other methods are those of any list.
+type rowGroups struct {
+	thrift.Slice[rowGroup]
+	count   int32
+	encoded io.Reader
+}
+
+func (rowGroups) NullFunc() thrift.NullFunc { return func(reflect.Value) bool { return false } }
+
+func (rowGroups) EncodeFunc(thrift.EncodeFuncCache) thrift.EncodeFunc {
+	return func(w thrift.Writer, v reflect.Value, _ thrift.Flags) error {
+		groups, _ := reflect.TypeAssert[rowGroups](v)
+		if err := w.WriteList(thrift.List{Size: groups.count, Type: thrift.STRUCT}); err != nil {
+			return err
+		}
+		_, err := io.Copy(w.Writer(), groups.encoded)
+		return err
+	}
 }
 
 // footer gathers the file's metadata, keeping the row groups encoded.
 type footer struct {
-	schema       []format.SchemaElement
-	orders       []format.ColumnOrder
-	rows, groups int64
-	held         []byte
-	maxHeld      int
-	spill        *os.File
-	spilled      int64
+	fileMetaData
+	held    []byte
+	maxHeld int
+	spill   *os.File
+	spilled int64
 }
 
 func (f *footer) add(group *rowGroup) error {
@@ -56,7 +73,8 @@ func (f *footer) add(group *rowGroup) error {
 	if f.spilled+int64(len(f.held)+len(encoded)) > math.MaxInt32-maxHeld {
 		return errors.New("the Parquet footer would pass 2 GB: write the rows in shards")
 	}
-	f.held, f.rows, f.groups = append(f.held, encoded...), f.rows+group.NumRows, f.groups+1
+	f.held, f.NumRows = append(f.held, encoded...), f.NumRows+group.NumRows
+	f.RowGroups.count++
 	if len(f.held) < f.maxHeld {
 		return nil
 	}
@@ -73,27 +91,15 @@ func (f *footer) add(group *rowGroup) error {
 	return nil
 }
 
-func (f *footer) finish(w io.Writer) error {
-	if f.spill != nil {
+func (f *footer) finish(to *file) error {
+	if f.RowGroups.encoded = bytes.NewReader(f.held); f.spill != nil {
 		defer func() { _, _ = f.spill.Close(), os.Remove(f.spill.Name()) }()
+		f.RowGroups.encoded = io.MultiReader(io.NewSectionReader(f.spill, 0, f.spilled), f.RowGroups.encoded)
 	}
-	head, headErr := thrift.Marshal(new(thrift.CompactProtocol), &footerHead{1, f.schema, f.rows})
-	tail, tailErr := thrift.Marshal(new(thrift.CompactProtocol), &footerTail{"pdrun", f.orders})
-	if err := errors.Join(headErr, tailErr); err != nil {
+	start := to.offset
+	if err := to.thrift.Encode(&f.fileMetaData); err != nil {
 		return err
 	}
-	// In place of the head's end mark: the next field is a list, of structs, whose count follows.
-	head = binary.AppendUvarint(append(head[:len(head)-1], 0x19, 0xfc), uint64(f.groups))
-	if _, err := w.Write(head); err != nil {
-		return err
-	}
-	if f.spill != nil {
-		if _, err := io.Copy(w, io.NewSectionReader(f.spill, 0, f.spilled)); err != nil {
-			return err
-		}
-	}
-	f.held = append(f.held, tail...)
-	f.held = binary.LittleEndian.AppendUint32(f.held, uint32(int64(len(head)+len(f.held))+f.spilled))
-	_, err := w.Write(append(f.held, magic...))
+	_, err := to.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(to.offset-start)), magic...))
 	return err
 }

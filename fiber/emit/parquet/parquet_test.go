@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
@@ -222,9 +223,9 @@ func TestBytesDependOnlyOnRows(t *testing.T) {
 	assert.Equal(t, []string{"plan"}, indexed(1))
 }
 
-func TestADictionaryThatOutgrowsItsSampleIsLeft(t *testing.T) {
+func TestADictionaryThatGrowsTooLargeIsLeft(t *testing.T) {
 	const rows = 6000
-	_, b := newBatch(t, "input cycle: u64\nn := if(cycle < 100, 7, cycle)\ntext := \"{n}"+strings.Repeat("x", 1000)+"\"", "text")
+	_, b := newBatch(t, "input cycle: u64\nn := cycle / 2\ntext := \"{n}"+strings.Repeat("x", 1000)+"\"", "text")
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	var out bytes.Buffer
@@ -242,11 +243,7 @@ func TestADictionaryThatOutgrowsItsSampleIsLeft(t *testing.T) {
 	file, got := read(t, out.Bytes())
 	require.Len(t, got, 2*rows)
 	for i, row := range got {
-		want := i % rows
-		if want < 100 {
-			want = 7
-		}
-		require.Equal(t, fmt.Sprint(want), strings.TrimRight(row[0].String(), "x"))
+		require.Equal(t, fmt.Sprint(i%rows/2), strings.TrimRight(row[0].String(), "x"))
 	}
 	var chunks [2][]byte
 	for i, group := range file.Metadata().RowGroups {
@@ -258,6 +255,36 @@ func TestADictionaryThatOutgrowsItsSampleIsLeft(t *testing.T) {
 		require.NoError(t, pages.Close())
 	}
 	assert.True(t, bytes.Equal(chunks[0], chunks[1]), "a used block writes as a fresh one does")
+}
+
+func TestTheValuesChooseTheEncodingAndTheCodec(t *testing.T) {
+	for _, c := range []struct {
+		expr     string
+		encoding format.Encoding
+		codec    format.CompressionCodec
+	}{
+		{"hash(cycle)", format.Plain, format.Uncompressed},
+		{"hash(cycle) % 1M", format.DeltaBinaryPacked, format.Uncompressed},
+		{"cycle / 4", format.DeltaBinaryPacked, format.Snappy},
+		{"hash(hash(cycle) % 16)", format.RLEDictionary, format.Uncompressed},
+		{`one_of(hash(cycle), "a", "b", "c", "d")`, format.RLEDictionary, format.Uncompressed},
+		{`char_buf(hash(cycle), "a-z", 20)`, format.DeltaLengthByteArray, format.Uncompressed},
+		{`"user{cycle}@example.com"`, format.DeltaLengthByteArray, format.Snappy},
+	} {
+		_, b := newBatch(t, "input cycle: u64\nx := "+c.expr, "x")
+		var out bytes.Buffer
+		f := create(t, &out, b)
+		block := f.NewBlock()
+		fill(t, block, b, 0, 2*pageRows, 512)
+		require.NoError(t, block.Seal())
+		require.NoError(t, block.Commit())
+		require.NoError(t, f.Close())
+		file, _ := read(t, out.Bytes())
+		meta := file.Metadata().RowGroups[0].Columns[0].MetaData
+		assert.Equal(t, c.encoding, meta.Encoding[len(meta.Encoding)-1], c.expr)
+		assert.Equal(t, c.codec, meta.Codec, c.expr)
+		assert.Regexp(t, `^pdrun version [^ ()]+$`, file.Metadata().CreatedBy)
+	}
 }
 
 func TestOnlyCommittedBlocksAreWritten(t *testing.T) {
@@ -284,6 +311,8 @@ func TestFaults(t *testing.T) {
 	require.ErrorContains(t, err, "at least one column")
 	_, err = parquetFormat{}.Create(io.Discard, append(b.Wires(), b.Wires()[1]))
 	require.ErrorContains(t, err, "column id is named twice")
+	_, err = parquetFormat{options: Options{Compression: 9}}.Create(io.Discard, b.Wires())
+	require.ErrorContains(t, err, "no Parquet compression 9")
 
 	r, w := io.Pipe()
 	require.NoError(t, r.Close())
