@@ -26,6 +26,8 @@ type cells struct {
 	bytes []byte
 	// decimals is scratch space for floats.
 	decimals decimals
+	// halves is scratch space for uuids.
+	halves []uint64
 	// gaps is made once the column has None rows.
 	gaps *gaps
 }

@@ -1,6 +1,8 @@
 package textplan
 
 import (
+	"encoding/binary"
+
 	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -27,6 +29,9 @@ func (c *cells) logical(s *step, col *value.Column, words, scratch []uint64) (f 
 	if t == value.Timestamp && own == 0 && c.wholeMillis(words, scratch) {
 		return c.finish(c.bytes, simd.TimestampWidth), quoted
 	}
+	if t == value.UUID && own == 0 {
+		return c.uuids(col, words, scratch), quoted
+	}
 	for i, w := range words {
 		at := len(b) - own
 		switch t {
@@ -45,6 +50,19 @@ func (c *cells) logical(s *step, col *value.Column, words, scratch []uint64) (f 
 		spans[i], longest = value.SpanAt(at, len(b)-at), max(longest, len(b)-at)
 	}
 	return c.finish(b, longest), quoted
+}
+
+func (c *cells) uuids(col *value.Column, words, scratch []uint64) field {
+	const width = simd.UUIDWidth
+	c.halves, c.bytes = resize(c.halves, len(words)), resize(c.bytes, len(words)*width)
+	firsts, seconds, spans := scratch[:len(words)], c.halves[:len(words)], c.spans[:len(words)]
+	for i, w := range words {
+		span := (*[value.UUIDSize]byte)(col.Bytes[w>>32:])
+		firsts[i], seconds[i] = binary.LittleEndian.Uint64(span[:]), binary.LittleEndian.Uint64(span[8:])
+		spans[i] = value.SpanAt(i*width, width)
+	}
+	simd.UUIDs(c.bytes, firsts, seconds)
+	return c.finish(c.bytes, width)
 }
 
 // wholeMillis fills the cells with timestamps, unless one is before 1970 or has microseconds.

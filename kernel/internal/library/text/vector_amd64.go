@@ -10,18 +10,7 @@ import (
 )
 
 //go:noescape
-func putUUIDsAVX2(text *byte, firsts, seconds *uint64, rows int)
-
-//go:noescape
 func drawAVX2(set *smallSet, letters, states *uint64, blocks, steps int)
-
-func putUUIDs(arena []byte, firsts, seconds []uint64) {
-	if !cpu.X86.HasAVX2 || len(firsts) == 0 {
-		putUUIDsGo(arena, firsts, seconds)
-		return
-	}
-	putUUIDsAVX2(&arena[:len(firsts)*uuidWidth][0], &firsts[0], &seconds[0], len(firsts))
-}
 
 // maxSmallSet keeps the weights within 64 of zero, so that two weighted bytes fit an int16.
 const maxSmallSet = 128

@@ -2,6 +2,4 @@
 
 package text
 
-func putUUIDs(arena []byte, firsts, seconds []uint64) { putUUIDsGo(arena, firsts, seconds) }
-
 func newDraw(set string) drawFunc { return newDrawGo(set) }
