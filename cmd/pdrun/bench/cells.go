@@ -31,7 +31,7 @@ func cellRows() group {
 	plain := dataSet{source: asExtern + cellColumns, cycles: 1_000_000}
 	beneath := func(outer string) dataSet { return dataSet{outer, cellColumns, plain.cycles} }
 	sweep := func(limit string) dataSet {
-		return dataSet{source: limit + "for k in 0..100000 {\n" + cellColumns + "}\n", cycles: 10}
+		return dataSet{source: limit + "for k in 0..500000 {\n" + cellColumns + "}\n", cycles: 1}
 	}
 	return group{"cells", []row{
 		of("own", "its own shared cell", dataSet{source: asShared + cellColumns, cycles: plain.cycles}.against(plain)),

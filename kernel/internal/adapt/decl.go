@@ -28,13 +28,7 @@ func body(from, to value.Type) fn.Body {
 		largest := uint64(math.MaxUint64) >> (64 - 8*to.Size()) >> value.Bit(to.IsSigned())
 		return scaled(narrowingBody(from, to), 1, min(largest, math.MaxInt64))
 	case from == value.F64 && to.IsDecimal():
-		return fn.Try1(func(x float64) (int64, error) {
-			n, err := decimal.FromFloat(x, to)
-			if err != nil {
-				return 0, mismatch(value.OfF64(x), to, err)
-			}
-			return n, nil
-		})
+		return floatToDecimal(to)
 	case from == value.Str && to == value.UUID:
 		body := checkedBody(to)
 		body.NewColumns = parseUUIDs
@@ -81,6 +75,28 @@ func wideningBody(from, to value.Type) fn.Body {
 		factor = uint64(value.Pow10(to.Scale() - from.Scale()))
 	}
 	return fn.Map1(func(w uint64) uint64 { return w * factor }).Tuned(simd.With(simd.MulConst, factor))
+}
+
+// floatToDecimal leaves a column in which a row fails to the body's own loop, which marks such rows.
+func floatToDecimal(to value.Type) fn.Body {
+	body := fn.Try1(func(x float64) (int64, error) {
+		n, err := decimal.FromFloat(x, to)
+		if err != nil {
+			return 0, mismatch(value.OfF64(x), to, err)
+		}
+		return n, nil
+	})
+	newLoop := body.NewColumns
+	body.NewColumns = func() fn.Columns {
+		loop := newLoop()
+		return func(out, in []*value.Column) error {
+			if decimal.FromFloats(out[0].Words, in[0].Words, to) {
+				return nil
+			}
+			return loop(out, in)
+		}
+	}
+	return body
 }
 
 // logicalBody converts between words of which one is a time or a decimal.

@@ -65,6 +65,24 @@ func FromFloat(x float64, to value.Type) (int64, error) {
 	return unscaled, err
 }
 
+// FromFloats is FromFloat for the words of a column. It stops at the first that fails, and reports whether none did.
+func FromFloats(dst, floats []uint64, to value.Type) bool {
+	one, limit := float64(value.Pow10(to.Scale())), min(float64(value.Pow10(to.Precision()))-1, 1e13)
+	for i, w := range floats[:len(dst)] {
+		x := math.Float64frombits(w)
+		// Adding 1.5 * 2^52 rounds to a whole number, whose two's complement is then in the low bits.
+		scaled := float64(x * one)
+		if sum := scaled + 0x1.8p52; math.Abs(scaled) < limit && math.Abs(scaled-(sum-0x1.8p52)) < 0.49 {
+			dst[i] = math.Float64bits(sum) - math.Float64bits(0x1.8p52)
+		} else if n, err := FromFloat(x, to); err == nil {
+			dst[i] = uint64(n)
+		} else {
+			return false
+		}
+	}
+	return true
+}
+
 // FromText rounds a number that is written with digits, and perhaps a sign, a point and an exponent. Exact says that
 // the rounding dropped only zeros.
 func FromText(text string, to value.Type) (unscaled int64, exact bool, err error) {
