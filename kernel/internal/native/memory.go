@@ -3,8 +3,10 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"syscall"
 	"unsafe"
 
@@ -35,6 +37,9 @@ func Probe(mapper Mapper) error {
 type mapping struct{ memory []byte }
 
 func (m *mapping) load(code []byte, mapper Mapper) error {
+	if !entryFits() {
+		return errors.New("this version of Go does not pass a function's first argument in AX")
+	}
 	memory, free, err := mapper(code)
 	if err != nil {
 		return fmt.Errorf("executable memory was refused: %w", err)
@@ -58,3 +63,15 @@ func (m *mapping) entry(offset int) func(*fn.Frame) {
 	}{&m.memory[offset], m}
 	return *(*func(*fn.Frame))(unsafe.Pointer(&object))
 }
+
+// entryFits tries entry on code that touches no memory, so that a Go with another ABI gets closures and not a crash.
+var entryFits = sync.OnceValue(func() bool {
+	memory, free, err := Map([]byte{0x48, 0xff, 0xc0, 0xc3}) // INCQ AX; RET
+	if err != nil {
+		return true // The caller's own mapping will be refused too, and it reports that.
+	}
+	defer free()
+	entry := (&mapping{memory}).entry(0)
+	increment := *(*func(uint64) uint64)(unsafe.Pointer(&entry))
+	return increment(1<<40) == 1<<40+1
+})
