@@ -95,8 +95,9 @@ func TestRowGivesWhatPullsWould(t *testing.T) {
 	for seed := range uint64(90) {
 		g := programmer{Rand: rand.New(rand.NewPCG(seed, 1)), all: all, words: words}
 		writable := g.write()
-		if seed%3 == 0 { // One coordinate and nothing but words, which is the shortest way.
-			g.source = "input cycle: u64\nextern e: u64 = 1\na := hash(cycle + e)\nb := a % 10\nc := a > 1 << 63\nd := to_f64(b)\nf := e * 3\n"
+		if seed%3 == 0 { // One coordinate and one segment make the shortest way. The text beside it shows what is left stale.
+			g.source = "input cycle: u64\nextern e: u64 = 1\na := hash(cycle + e)\nb := a % 10\nc := a > 1 << 63\nd := to_f64(b)\nf := e * 3\n" +
+				"g := 'n{a}'\n"
 			writable = []kernel.Wire{{Name: "e", Type: kernel.U64}}
 		}
 		for _, extra := range rowExtras {
