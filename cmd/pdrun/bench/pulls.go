@@ -17,16 +17,13 @@ func pullRows() group {
 			target: target{atMost: atMost}, runs: 41, prepare: pullsAgainst(ours, ladderByHand, 1<<17),
 		}
 	}
-	library := func(name, peer string, compile func() (ladderRun, error)) row {
-		return row{
-			name: "row-" + name, work: "ladder row by row, native / " + peer, unit: "ns/row",
-			target: target{timesFaster: 50}, runs: 41, prepare: pullsAgainst(ladderByRow(kernel.Native), compile, 1<<12),
-		}
-	}
 	return group{"pulls", []row{
 		byHand("native", "native", ladderByRow(kernel.Native), 2.5), byHand("closures", "closures", ladderByRow(kernel.Closure), 5),
 		byHand("pull", "a pull for each wire", ladderByPulls, 2.5),
-		library("expr", "expr-lang/expr", ladderInExpr), library("cel", "cel-go", ladderInCEL),
+		{
+			name: "row-expr", work: "ladder row by row, native / expr-lang/expr", unit: "ns/row",
+			target: target{timesFaster: 50}, runs: 41, prepare: pullsAgainst(ladderByRow(kernel.Native), ladderInExpr, 1<<12),
+		},
 	}}
 }
 
