@@ -117,8 +117,10 @@ func compareRow(t *testing.T, r *rand.Rand, label string, writable []kernel.Wire
 	row := subject.state.NewRow()
 	var columns []rowColumn
 	var want []string
+	// Half the rows keep to the first wires, or few would stay within one segment as they grow.
+	fields := anyOf(r, wires, wires[:min(len(wires), 7)])
 	grow := func() {
-		c := addAnyColumn(t, r, row, reference, anyOf(r, wires...))
+		c := addAnyColumn(t, r, row, reference, anyOf(r, fields...))
 		columns, want = append(columns, c), append(want, c.zero)
 	}
 	both := func(f func(*rowSide) string) { require.Equal(t, f(reference), f(subject), label) }
@@ -149,8 +151,10 @@ func compareRow(t *testing.T, r *rand.Rand, label string, writable []kernel.Wire
 			name := anyOf(r, append(writable, wires[0])...).Name
 			both(func(s *rowSide) string { return fmt.Sprint(s.state.SetWire(name, x)) })
 		case 4, 5, 6:
-			name := anyOf(r, wires...).Name
-			both(func(s *rowSide) string { return exactly(s.state.Pull(name)) })
+			for range 1 + r.IntN(6) {
+				name := anyOf(r, wires...).Name
+				both(func(s *rowSide) string { return exactly(s.state.Pull(name)) })
+			}
 		case 7, 8:
 			read(row.Pull())
 		default:
