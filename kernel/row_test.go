@@ -9,16 +9,39 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pdrun/pdrun/cellbus"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/scopetree"
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 // rowSide is one of two like worlds: one is read through a row, and the other by pulls on the interpreter.
 type rowSide struct {
-	parent  *scopetree.Scope
+	parent  rowOuter
 	program *kernel.Program
 	state   *kernel.PolydatState
 	ticks   uint64
+}
+
+// rowOuter is one scope around a program, which gives each of its wires as a cell.
+type rowOuter struct {
+	link.Instance
+	program *kernel.Program
+}
+
+func (o rowOuter) Programs() []*kernel.Program { return []*kernel.Program{o.program} }
+
+func (o rowOuter) Lookup(name string) (kernel.Wire, *kernel.Program) {
+	if w, ok := o.program.Wire(name); ok && w.Kind != kernel.Coordinate {
+		return w, o.program
+	}
+	return kernel.Wire{}, nil
+}
+
+func (o rowOuter) Materialize(name string) (link.Source, error) {
+	if _, owner := o.Lookup(name); owner == nil {
+		return link.Source{}, nil
+	}
+	return o.Cell(name)
 }
 
 const rowParent = `
@@ -41,15 +64,17 @@ func newRowSide(t *testing.T, source string, engine kernel.Engine) *rowSide {
 		kernel.WithEngine(engine), kernel.WithFunc("tick", func() uint64 { s.ticks++; return s.ticks }, kernel.Volatile),
 		kernel.WithFunc("bump", func(x uint64) uint64 { s.ticks++; assert.NoError(t, s.parent.SetWire("level", s.ticks)); return x }, kernel.SideEffect),
 	}
-	root, err := scopetree.NewRoot(nil, options...)
+	var err error
+	s.parent.program, err = kernel.Compile(rowParent, options...)
 	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, root.End()) })
-	s.parent, err = root.Child("parent", rowParent, options...)
+	s.parent.Instance, err = link.Start(s.parent.program, cellbus.NewBus(), nil, nil)
 	require.NoError(t, err)
-	child, err := s.parent.Child("child", source, options...)
+	s.program, err = kernel.Compile(source, link.WithOuter(s.parent, options...))
 	require.NoError(t, err, source)
-	s.program = child.Program()
-	s.state, err = child.NewState()
+	require.Equal(t, engine == kernel.Interpreter, s.program.Engine() == kernel.Interpreter)
+	child, err := link.Start(s.program, cellbus.NewBus(), s.parent, nil)
+	require.NoError(t, err, source)
+	s.state, err = child.NewState(0)
 	require.NoError(t, err)
 	return s
 }
