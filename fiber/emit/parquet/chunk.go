@@ -24,16 +24,18 @@ type chunk struct {
 	// indexing holds until a page does better without the dictionary. The pages after it then have none either.
 	indexing   bool
 	dictionary dictionary
-	// data has the bodies of the pages that have ended, and last that of the dictionary.
-	data  []byte
+	// data is the body of the page that is being encoded.
+	data []byte
+	// ended has the data pages, and last the dictionary's. Each has a body of its own, since one growing buffer would
+	// leave several times its size in garbage. Spare has the bodies of earlier row groups.
 	ended []endedPage
+	spare [][]byte
 	codec format.CompressionCodec
 }
 
 type endedPage struct {
 	header format.PageHeader
-	// start is where the body lies in the chunk's data.
-	start int
+	body   []byte
 }
 
 func newChunk(c *column, s *scratch) *chunk {
@@ -43,7 +45,12 @@ func newChunk(c *column, s *scratch) *chunk {
 }
 
 func (c *chunk) reset() {
-	c.data, c.ended, c.bounds.found = c.data[:0], c.ended[:0], false
+	for _, p := range slices.Backward(c.ended) {
+		if cap(p.body) <= 4*pageBytes { // Larger ones would pile up, where long values come now and then.
+			c.spare = append(c.spare, p.body[:0])
+		}
+	}
+	c.ended, c.bounds.found = slices.Delete(c.ended, 0, len(c.ended)), false
 	c.indexing = c.elem != kernel.Bool && c.elem != kernel.F16
 	c.dictionary.reset()
 }
@@ -63,10 +70,11 @@ func (c *chunk) add(b *kernel.Batch, at int) error {
 }
 
 func (c *chunk) endPage() error {
-	p, start := &c.page, len(c.data)
+	p := &c.page
 	if p.rows == 0 {
 		return nil
 	}
+	c.begin()
 	var repetitionErr, definitionErr error
 	if len(p.repetitions) > 0 {
 		c.data, repetitionErr = c.scratch.appendLevels(c.data, p.repetitions, 1)
@@ -81,17 +89,22 @@ func (c *chunk) endPage() error {
 		Statistics: format.Statistics{NullCount: int64(count - p.len())},
 	})}
 	p.reset()
-	return errors.Join(repetitionErr, definitionErr, err, c.keep(header, start))
+	return errors.Join(repetitionErr, definitionErr, err, c.keep(header))
 }
 
-// keep makes a page of the data from start on.
-func (c *chunk) keep(header format.PageHeader, start int) error {
-	if len(c.data)-start > math.MaxInt32/2 {
+func (c *chunk) begin() {
+	if last := len(c.spare) - 1; last >= 0 {
+		c.data, c.spare = c.spare[last], c.spare[:last]
+	}
+}
+
+// keep makes a page of the data.
+func (c *chunk) keep(header format.PageHeader) error {
+	if len(c.data) > math.MaxInt32/2 {
 		return errors.New("a page would pass 1 GB")
 	}
-	header.UncompressedPageSize = int32(len(c.data) - start)
-	header.CompressedPageSize = header.UncompressedPageSize
-	c.ended = append(c.ended, endedPage{header, start})
+	header.UncompressedPageSize = int32(len(c.data))
+	c.ended, c.data = append(c.ended, endedPage{header, c.data}), nil
 	return nil
 }
 
@@ -139,32 +152,26 @@ func (c *chunk) seal(with codec) error {
 	if err := c.endPage(); err != nil {
 		return err
 	}
-	if start, count := len(c.data), c.dictionary.len(); count > 0 {
+	if count := c.dictionary.len(); count > 0 {
+		c.begin()
 		c.data = appendPlain(c.data, c.column, &c.dictionary.values)
 		header := thrift.New(format.DictionaryPageHeader{NumValues: int32(count), Encoding: format.Plain})
-		if err := c.keep(format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: header}, start); err != nil {
+		if err := c.keep(format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: header}); err != nil {
 			return err
 		}
 	}
-	if c.codec = format.Uncompressed; with.shrinks(c.data, c.scratch) {
-		c.compress(with)
+	if c.codec = format.Uncompressed; with.shrinks(c.ended, c.scratch) {
+		c.codec = with.id
 	}
 	for i := range c.ended {
-		c.ended[i].header.CRC = int32(crc32.ChecksumIEEE(c.body(&c.ended[i])))
+		p := &c.ended[i]
+		if c.codec != format.Uncompressed {
+			c.scratch.packed = with.append(c.scratch.packed[:0], p.body)
+			p.body = append(p.body[:0], c.scratch.packed...)
+		}
+		p.header.CompressedPageSize, p.header.CRC = int32(len(p.body)), int32(crc32.ChecksumIEEE(p.body))
 	}
 	return nil
-}
-
-func (c *chunk) body(p *endedPage) []byte { return c.data[p.start:][:p.header.CompressedPageSize] }
-
-func (c *chunk) compress(with codec) {
-	packed := c.scratch.packed[:0]
-	for i := range c.ended {
-		p, start := &c.ended[i], len(packed)
-		packed = with.append(packed, c.body(p))
-		p.start, p.header.CompressedPageSize = start, int32(len(packed)-start)
-	}
-	c.data, c.scratch.packed, c.codec = append(c.data[:0], packed...), packed, with.id
 }
 
 // commit writes the pages, and describes them where they now lie.
@@ -201,7 +208,7 @@ func (c *chunk) write(to *file, p *endedPage, meta *format.ColumnMetaData) error
 		return err
 	}
 	meta.TotalUncompressedSize += to.offset - start + int64(p.header.UncompressedPageSize)
-	_, err := to.Write(c.body(p))
+	_, err := to.Write(p.body)
 	meta.TotalCompressedSize += to.offset - start
 	return err
 }

@@ -59,19 +59,30 @@ func appendZstd(dst, page []byte) []byte {
 	return e.EncodeAll(page, dst)
 }
 
-// sampleBytes is the size of each of a chunk's three samples.
+// sampleBytes is the most that a sample takes from a page.
 const sampleBytes = 16 << 10
 
-// shrinks reports whether samples from the start, the middle and the end of a chunk lose a tenth of their size.
-func (c codec) shrinks(data []byte, s *scratch) bool {
+// shrinks reports whether a chunk would lose a tenth of its size, judged by a sample from each third of its bytes.
+func (c codec) shrinks(pages []endedPage, s *scratch) bool {
 	if c.append == nil {
 		return false
 	}
-	size := min(sampleBytes, len(data))
-	starts := slices.Compact([]int{0, (len(data) - size) / 2, len(data) - size})
-	s.packed = s.packed[:0]
-	for _, at := range starts {
-		s.packed = c.append(s.packed, data[at:at+size])
+	const samples = 3
+	total := 0
+	for _, p := range pages {
+		total += len(p.body)
 	}
-	return 10*len(s.packed) < 9*size*len(starts)
+	taken, end, left := 0, 0, 0 // Left sums what remains of each sample, in thousandths.
+	for _, p := range pages {
+		before := taken
+		for end += len(p.body); taken < samples && total*(2*taken+1)/(2*samples) < end; {
+			taken++
+		}
+		if taken > before {
+			size := min(sampleBytes, len(p.body))
+			s.packed = c.append(s.packed[:0], p.body[(len(p.body)-size)/2:][:size])
+			left += (taken - before) * 1000 * len(s.packed) / size
+		}
+	}
+	return left < 900*taken
 }

@@ -14,8 +14,10 @@ type dictionary struct {
 	values
 	// starts has where each value lies in the text.
 	starts []int
-	// slots is a hash table, at most a quarter full, whose size is a power of two.
+	// slots is a hash table, whose size is a power of two. It is at most half full, and a quarter while it is small.
 	slots []slot
+	// moving has the slots that are in use, while the table grows.
+	moving []slot
 }
 
 // slot has a word, or the key of a text, and its index plus one. It is free if that is 0.
@@ -25,7 +27,7 @@ type slot struct {
 }
 
 const (
-	leastSlots = 256
+	leastSlots, smallSlots = 256, 1024
 	// hashed marks the key of a text that is too long to be its own key.
 	hashed = 1 << 63
 )
@@ -60,19 +62,19 @@ func home(key uint64, slots int) int {
 
 // claim gives a free slot to the value that was added last.
 func (d *dictionary) claim(at int, key uint64) {
-	if d.slots[at] = (slot{key, int32(d.len())}); 4*d.len() <= len(d.slots) {
+	if d.slots[at] = (slot{key, int32(d.len())}); 2*d.len()+min(2*d.len(), smallSlots/2) <= len(d.slots) {
 		return
 	}
-	used := make([]slot, 0, d.len())
+	d.moving = slices.Grow(d.moving[:0], d.len())
 	for _, s := range d.slots {
 		if s.entry != 0 {
-			used = append(used, s)
+			d.moving = append(d.moving, s)
 		}
 	}
 	size := 4 * len(d.slots)
 	d.slots = slices.Grow(d.slots[:0], size)[:size]
 	clear(d.slots)
-	for _, s := range used {
+	for _, s := range d.moving {
 		at := home(s.key, size)
 		for d.slots[at].entry != 0 {
 			at = (at + 1) & (size - 1)
