@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+
+	"github.com/pdrun/pdrun/fiber/driver/internal/nowait"
 )
 
 // dialer makes a fiber's connections. It leaves to net/http those that speak HTTP/2 or pass a proxy.
@@ -40,7 +42,7 @@ func newDialer(config *tls.Config, options connectOptions, counts *traffic) *dia
 	return d
 }
 
-func (d *dialer) mayOwn() bool { return canOwnConnections && d.options.proxy == "" && !d.options.h2c }
+func (d *dialer) mayOwn() bool { return nowait.Supported && d.options.proxy == "" && !d.options.h2c }
 
 func (d *dialer) dialTCP(ctx context.Context, address string) (countedConn, error) {
 	conn, err := (&net.Dialer{Timeout: d.options.timeout}).DialContext(ctx, "tcp", address)

@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"syscall"
+
+	"github.com/pdrun/pdrun/fiber/driver/internal/nowait"
 )
 
 // errStale says that a request was not sent, as its connection had ended or held something that nobody asked for.
@@ -60,7 +62,7 @@ func (s *socket) Read(p []byte) (int, error) {
 
 // advance reports whether the read is over. If not, it is called again once there is something to read.
 func (s *socket) advance(fd uintptr) bool {
-	n, errno := readNow(fd, s.into)
+	n, errno := nowait.Read(fd, s.into)
 	quiet := errno == syscall.EAGAIN
 	switch {
 	case s.holding && (!quiet || s.probing && len(s.held) > 0): // TLS may have had something to answer.
@@ -83,7 +85,7 @@ func (s *socket) advance(fd uintptr) bool {
 }
 
 func (s *socket) release(fd uintptr) (err error) {
-	n := writeNow(fd, s.held)
+	n := nowait.Write(fd, s.held)
 	s.traffic.sent.Add(int64(n))
 	if n < len(s.held) {
 		_, err = s.countedConn.Write(s.held[n:])

@@ -5,7 +5,8 @@ import (
 	"net"
 	"sync"
 	"syscall"
-	"unsafe"
+
+	"github.com/pdrun/pdrun/fiber/driver/internal/nowait"
 )
 
 // socket saves a system call for each request. Go would try to read the reply at once, find none, and only then wait. So
@@ -26,7 +27,7 @@ type socket struct {
 }
 
 func wrapSocket(conn net.Conn) net.Conn {
-	if file, ok := conn.(syscall.Conn); ok {
+	if file, ok := conn.(syscall.Conn); ok && nowait.Supported {
 		if raw, err := file.SyscallConn(); err == nil {
 			s := &socket{Conn: conn, raw: raw}
 			s.step = s.advance
@@ -97,20 +98,10 @@ func (s *socket) exchange(request, reply []byte) (int, error) {
 // advance reports whether there is no need to wait for the socket to be readable.
 func (s *socket) advance(fd uintptr) bool {
 	if len(s.unsent) > 0 {
-		n, _ := transfer(syscall.SYS_WRITE, fd, s.unsent) // The ordinary write meets the same error.
-		s.unsent = s.unsent[n:]
+		s.unsent = s.unsent[nowait.Write(fd, s.unsent):]
 		return len(s.unsent) > 0
 	}
 	var errno syscall.Errno
-	s.got, errno = transfer(syscall.SYS_READ, fd, s.into)
+	s.got, errno = nowait.Read(fd, s.into)
 	return errno != syscall.EAGAIN
-}
-
-// transfer does not tell the scheduler of the call, which never blocks. That would wake its monitor thread each time.
-func transfer(call, fd uintptr, p []byte) (int, syscall.Errno) {
-	n, _, errno := syscall.RawSyscall(call, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p))) //nolint:gosec // The call needs the address.
-	if errno != 0 {
-		return 0, errno
-	}
-	return int(n), 0
 }
