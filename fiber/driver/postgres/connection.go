@@ -24,8 +24,9 @@ const minMessageLimit = 1 << 20
 type connection struct {
 	config *pgconn.Config
 
-	conn *pgconn.PgConn
-	rows *rowFilter
+	conn     *pgconn.PgConn
+	rows     *rowFilter
+	overtime *overtime
 	// deadline is that of the running op, or of the whole of its transaction.
 	deadline time.Time
 	// abandoned says that the socket was closed, which pgconn may not have noticed.
@@ -49,10 +50,13 @@ func (c *connection) connect(ctx context.Context, deadline time.Time) (err error
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	c.config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
-		c.rows = newRowFilter(r)
+		c.overtime = &overtime{from: r}
+		c.rows = newRowFilter(c.overtime)
 		return pgproto3.NewFrontend(c.rows, w)
 	}
-	c.conn, err = pgconn.ConnectConfig(ctx, c.config)
+	if c.conn, err = pgconn.ConnectConfig(ctx, c.config); err == nil {
+		c.overtime.conn = c.conn
+	}
 	return err
 }
 
@@ -121,6 +125,9 @@ func (c *connection) do(ctx context.Context, timeout time.Duration, p *plan, arg
 	}
 	if err := c.start(ctx, timeout, p.role); err != nil {
 		return err
+	}
+	if p.role == workload.Whole || p.role == workload.Commit {
+		c.overtime.allow(ctx, c.deadline)
 	}
 	c.expect(p)
 	err := c.run(ctx, p, args)

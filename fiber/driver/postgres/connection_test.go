@@ -95,6 +95,7 @@ func testTimeouts(t *testing.T, dsn string) {
 	}{{stmt("INSERT INTO locked VALUES ({b})"), "x", "200ms"}, {copyOp("locked"), "x", "200ms"}, {copyOp("locked"), large, "2s"}} {
 		s := optest.Open(t, postgres.New(), with(stmt("SELECT 1"), late, "10s"), with(c.op, late, c.timeout))
 		fails(t, s, 1, "Timeout", true, 1, c.value, 1, 1)
+		_ = s.Close() // A copy that was cut short has broken its connection.
 		awaitGone(t, dsn, "late")
 	}
 }

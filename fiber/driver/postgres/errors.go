@@ -29,6 +29,7 @@ const (
 	undefinedParameter = "42P02"
 	indeterminateType  = "42P18"
 	tooManyConnections = "53300"
+	queryCancelled     = "57014"
 )
 
 // copiedLine finds the row of a COPY, from 1, in the context of its error.
@@ -78,6 +79,8 @@ func classify(ctx context.Context, deadline time.Time, password string, err erro
 	}
 	code := sqlState(err)
 	switch _, connecting := errors.AsType[*pgconn.ConnectError](err); {
+	case code == queryCancelled && !time.Now().Before(deadline):
+		return &driver.Error{Name: "Timeout", Retryable: true, Err: errNoReply}
 	case code != "":
 	// The clock and the context come first: when either cuts a copy short, pgconn may report only a closed socket.
 	case ctx.Err() != nil:

@@ -68,6 +68,7 @@ func (w *watcher) release() {
 // limit has the socket's calls end at a deadline, or with the context.
 func (c *connection) limit(ctx context.Context, deadline time.Time) {
 	c.watcher.watch(ctx, c.conn.Conn())
+	c.overtime.reset()
 	_ = c.conn.Conn().SetDeadline(deadline) // If it cannot be set, the next write fails too.
 }
 
@@ -75,6 +76,9 @@ func (c *connection) limit(ctx context.Context, deadline time.Time) {
 func (c *connection) send(ctx context.Context) error {
 	if err := cmp.Or(c.request.err, ctx.Err()); err != nil {
 		return err
+	}
+	if c.overtime.begun.Load() {
+		return errNoReply
 	}
 	conn, bytes := c.conn.Conn(), c.request.bytes
 	if len(bytes) <= smallRequest {

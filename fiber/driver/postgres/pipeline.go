@@ -42,6 +42,9 @@ func (s session) pipeline(ctx context.Context, calls []driver.Call, take func(dr
 	if n == 0 {
 		return 0, nil
 	}
+	if s[calls[n-1].Op].plan.role == workload.Commit {
+		c.overtime.allow(ctx, c.deadline)
+	}
 	if err := c.send(ctx); err != nil {
 		c.rollback(ctx, first.timeout)
 		return 0, first.failure(ctx, err)

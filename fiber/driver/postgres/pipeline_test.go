@@ -33,7 +33,7 @@ phases:
 		{`{stmt: "SELECT 1 AS a WHERE {bad} = 0", capture: {x: a}}, "SELECT {x}"`, "", "BindError", "statement 3: {x} has no value"},
 		{`{stmt: "SELECT 1 AS a WHERE {bad} = 0", capture: {x: a}, verify: ok}, "SELECT 1/(1 - {bad})", "SELECT {x}"`, "", "SQLState22012", "statement 3: "},
 		{`{stmt: "SELECT repeat('x', 2000 * {bad}) AS a", capture: {x: a}}`, "params: {max_body: 1000}", "BodyTooLarge", "statement 2: "},
-		{`"SELECT pg_sleep(30 * {bad})"`, "params: {timeout: 500ms}", "Timeout", "statements 1 to 3: "},
+		{`"SELECT pg_sleep(30 * {bad})"`, "params: {timeout: 500ms}", "Timeout", "statements 2 to 3: "},
 		{`"SELECT pg_terminate_backend(pg_backend_pid()) WHERE {bad} = 1"`, "", "SQLState57P01", "FATAL"},
 	} {
 		for policy, want := range map[string]string{"stop": "0,10", c.name + ":ignore": "0,2,10,12"} {

@@ -6,7 +6,8 @@
 // of row objects. docs/sql.md has the details.
 //
 // Each fiber has one connection for each dsn, and makes it again when an op finds it broken. An attempt runs its
-// statements once. After a timeout the server is asked to cancel the statement, which may have committed by then.
+// statements once. After a timeout the server is asked to cancel the statement. If it has committed by then, the op
+// succeeds.
 //
 // An op fails with a [driver.Error] named SQLState<code>, Timeout, Cancelled, BodyTooLarge or BindError.
 package postgres
