@@ -3,7 +3,7 @@ package meter
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -14,7 +14,7 @@ import (
 // maxCount is far above any real count, and low enough that sums do not overflow.
 const maxCount = 1 << 48
 
-// drained is what Drain encodes, after a checksum.
+// drained is what Drain encodes, after a checksum. It is JSON, because gob would compile a decoder for each message.
 type drained struct {
 	Names []string
 	Ops   []delta
@@ -49,7 +49,7 @@ func (m *Meter) Drain() ([]byte, error) {
 		m.undrained[i].reset()
 	}
 	out := bytes.NewBuffer(make([]byte, crc32.Size))
-	if err := gob.NewEncoder(out).Encode(p); err != nil {
+	if err := json.NewEncoder(out).Encode(p); err != nil {
 		return nil, err
 	}
 	data := out.Bytes()
@@ -63,7 +63,7 @@ func (m *Meter) Merge(data []byte) error {
 		return errors.New("merging figures: they are damaged, or not from a meter")
 	}
 	var p drained
-	switch err := gob.NewDecoder(bytes.NewReader(data[crc32.Size:])).Decode(&p); {
+	switch err := json.Unmarshal(data[crc32.Size:], &p); {
 	case err != nil:
 		return fmt.Errorf("merging figures: %w", err)
 	case !slices.Equal(p.Names, m.names()):

@@ -16,7 +16,7 @@ const (
 	CancelledName = "Cancelled"
 )
 
-// Counts are the plain numbers that are kept of an op. The type is exported for the sake of encoding/gob.
+// Counts are the plain numbers that are kept of an op.
 type Counts struct {
 	Rows, Missed uint64
 	Extras
