@@ -70,9 +70,9 @@ func (s *step) chooseOfTwo() bool {
 	}
 	switch {
 	case len(a.states) == 0 && b.allNone:
-		markWhere(states, conditions, 0)
+		simd.Mark(states, conditions, 0)
 	case len(b.states) == 0 && a.allNone:
-		markWhere(states, conditions, 1)
+		simd.Mark(states, conditions, 1)
 	default:
 		keepWhere(states, a.states, conditions, 1)
 		keepWhere(states, b.states, conditions, 0)
@@ -120,19 +120,5 @@ func keepWhere(dst, arm []state, conditions []uint64, truth state) {
 	dst, conditions = dst[:len(arm)], conditions[:len(arm)]
 	for i, s := range arm {
 		dst[i] |= s & (stateBit(conditions[i] != 0) ^ truth - 1)
-	}
-}
-
-// markWhere makes None of just the rows whose condition has the given truth.
-func markWhere(dst []state, conditions []uint64, truth state) {
-	flip := truth ^ 1
-	for len(dst) >= 8 {
-		d, c := (*[8]state)(dst), (*[8]uint64)(conditions)
-		d[0], d[1], d[2], d[3] = stateBit(c[0] != 0)^flip, stateBit(c[1] != 0)^flip, stateBit(c[2] != 0)^flip, stateBit(c[3] != 0)^flip
-		d[4], d[5], d[6], d[7] = stateBit(c[4] != 0)^flip, stateBit(c[5] != 0)^flip, stateBit(c[6] != 0)^flip, stateBit(c[7] != 0)^flip
-		dst, conditions = dst[8:], conditions[8:]
-	}
-	for i := range dst {
-		dst[i] = stateBit(conditions[i] != 0) ^ flip
 	}
 }

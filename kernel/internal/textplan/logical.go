@@ -21,19 +21,14 @@ func (c *cells) logical(s *step, col *value.Column, words, scratch []uint64) (f 
 	b, longest, t := c.bytes[:0], 0, col.Type
 	scale, spans := t.Scale(), c.spans[:len(words)]
 	quoted = !t.IsDecimal() && (s.form.isJSON() || s.form == HoleValue || s.form == SQL)
-	// A None row has no quotes, so beside such rows they go in the cells. Each closing quote opens the next cell.
-	own, quote := 0, s.form.quote()[0]
-	if quoted && c.gaps != nil && col == &c.gaps.filled {
-		b, own, quoted = append(b, quote), 1, false
-	}
-	if t == value.Timestamp && own == 0 && c.wholeMillis(words, scratch) {
+	if t == value.Timestamp && c.wholeMillis(words, scratch) {
 		return c.finish(c.bytes, simd.TimestampWidth), quoted
 	}
-	if t == value.UUID && own == 0 {
+	if t == value.UUID {
 		return c.uuids(col, words, scratch), quoted
 	}
 	for i, w := range words {
-		at := len(b) - own
+		at := len(b)
 		switch t {
 		case value.Timestamp:
 			b = value.AppendTimestamp(b, int64(w))
@@ -43,9 +38,6 @@ func (c *cells) logical(s *step, col *value.Column, words, scratch []uint64) (f 
 			b = value.AppendUUID(b, col.Span(i))
 		default:
 			b = appendDecimal(b, w, scale)
-		}
-		if own > 0 {
-			b = append(b, quote)
 		}
 		spans[i], longest = value.SpanAt(at, len(b)-at), max(longest, len(b)-at)
 	}

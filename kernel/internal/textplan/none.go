@@ -7,12 +7,15 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
+// maxEnclosed is the length of the longest span that enclosed takes. It is less than value.Pad.
+const maxEnclosed = 48
+
 // gaps is the storage for a column with None rows. It is encoded as if it had none, by whichever fast form suits it, and
 // then the spans of those rows are replaced.
 type gaps struct {
 	rows   []int
 	filled value.Column
-	// opening and closing are the fields on either side of the column's.
+	// opening and closing are the fields on either side of the column's. Short text is copied into opening instead.
 	opening, closing cells
 	none             []byte
 }
@@ -40,6 +43,10 @@ func (w *Writer) addWithNone(c *cells, s *step, col *value.Column, room int) boo
 	if f.size > room {
 		return false
 	}
+	if quoted && f.longest <= maxEnclosed { // A None row has no quotes, so they cannot go in the literals.
+		c, quoted = &g.opening, false
+		f = c.enclosed(&f, s.form.quote()[0])
+	}
 	var none uint64
 	inCells := !quoted && unsafe.SliceData(f.bytes) == unsafe.SliceData(c.bytes)
 	if inCells { // The bytes are not the column's, so they can take the text for None.
@@ -62,6 +69,37 @@ func (w *Writer) addWithNone(c *cells, s *step, col *value.Column, room int) boo
 		w.batch.add(f)
 	}
 	return true
+}
+
+// enclosed copies each span of a field into a cell of one size, between quotes. That costs less than joining two more fields.
+func (c *cells) enclosed(text *field, quote byte) field {
+	rows, longest := len(text.spans), text.longest
+	width := longest + len(`""`)
+	c.spans, c.bytes = resize(c.spans, rows), resize(c.bytes, rows*width+value.Pad)
+	encloseSpans(address(c.bytes), address(text.bytes), c.spans, text.spans, longest, quote)
+	return c.finish(c.bytes[:rows*width], width)
+}
+
+// encloseSpans is the loop of enclosed. Both texts are padded, and each cell writes over what the last one spilled.
+// On its own it keeps its variables in registers.
+//
+//go:noinline
+func encloseSpans(to, from unsafe.Pointer, cells, spans []uint64, longest int, quote byte) {
+	cells = cells[:len(spans)]
+	at := 0
+	for i, span := range spans {
+		cell := unsafe.Add(to, at)
+		dst, src, n := (*[3][16]byte)(unsafe.Add(cell, 1)), (*[3][16]byte)(unsafe.Add(from, span>>32)), int(uint32(span))
+		if dst[0] = src[0]; longest > 16 {
+			dst[1] = src[1]
+		}
+		if longest > 32 {
+			dst[2] = src[2]
+		}
+		*(*byte)(cell), *(*byte)(unsafe.Add(cell, n+1)) = quote, quote
+		cells[i] = value.SpanAt(at, n+2)
+		at += longest + 2
+	}
 }
 
 // beside makes a field that has one text in the rows that are absent, and another in the rest.

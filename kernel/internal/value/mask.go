@@ -14,10 +14,9 @@ func Marked(dst []int, mask []bool) []int {
 	rest := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(mask))), len(mask))
 	first := 0
 	for ; len(rest) >= 64; first, rest = first+64, rest[64:] {
-		var set uint64
-		for i, block := 0, (*[64]byte)(rest); i < 64; i += 8 {
-			set = set>>8 | binary.LittleEndian.Uint64(block[i:])*gather&(0xff<<56)
-		}
+		block := (*[64]byte)(rest)
+		eight := func(i int) uint64 { return binary.LittleEndian.Uint64(block[i:]) * gather >> 56 << i }
+		set := eight(0) | eight(8) | eight(16) | eight(24) | eight(32) | eight(40) | eight(48) | eight(56)
 		for ; set != 0; set &= set - 1 {
 			dst = append(dst, first+bits.TrailingZeros64(set))
 		}
