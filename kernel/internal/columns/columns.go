@@ -93,9 +93,8 @@ type Runner struct {
 	steps    []step
 	results  []*masked
 	columns  map[graph.Ref]*masked
-	// all has the columns of that map that are not given, and absent is scratch space for the rows of a mask.
-	all    []*masked
-	absent []int
+	// all has the columns of that map that are not given.
+	all []*masked
 	// chooses says that some step is a choice, and marked that a mask has been used since all were last cleared.
 	chooses, marked bool
 }
@@ -301,7 +300,7 @@ func (r *Runner) publish() error {
 		if c.has(failed) {
 			return errRowFailed
 		}
-		r.absent = c.publish(r.absent)
+		c.publish()
 	}
 	return nil
 }

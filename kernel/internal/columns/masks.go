@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/pdrun/pdrun/kernel/internal/fn"
+	"github.com/pdrun/pdrun/kernel/internal/simd"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
@@ -97,13 +98,9 @@ func (c *masked) hide() {
 }
 
 // publish shows the rows that are None to the readers of a result, in which they are zero or empty.
-func (c *masked) publish(scratch []int) []int {
+func (c *masked) publish() {
 	c.show()
-	scratch = value.Marked(scratch[:0], c.None)
-	for _, row := range scratch {
-		c.Words[row] = 0
-	}
-	return scratch
+	simd.ClearMarked(c.Words, c.states)
 }
 
 // runMasked runs a step of which some rows may be None or fail.

@@ -17,3 +17,13 @@ func markGo(dst []byte, conditions []uint64, truth byte) {
 		dst[i] = one(conditions[i])
 	}
 }
+
+// ClearMarked sets to zero the words whose byte in marks is not zero.
+func ClearMarked(words []uint64, marks []byte) { clearMarked(words[:len(marks)], marks) }
+
+func clearMarkedGo(words []uint64, marks []byte) {
+	words = words[:len(marks)]
+	for i, m := range marks {
+		words[i] &= -value.Bit(m == 0)
+	}
+}

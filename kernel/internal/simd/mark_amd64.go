@@ -16,3 +16,16 @@ func mark(dst []byte, conditions []uint64, truth byte) {
 	}
 	markGo(dst, conditions, truth)
 }
+
+// clearMarkedAVX2 needs a positive multiple of 8 rows.
+//
+//go:noescape
+func clearMarkedAVX2(words *uint64, marks *byte, rows int)
+
+func clearMarked(words []uint64, marks []byte) {
+	if n := len(marks) &^ 7; n > 0 && cpu.X86.HasAVX2 {
+		clearMarkedAVX2(&words[0], &marks[0], n)
+		words, marks = words[n:], marks[n:]
+	}
+	clearMarkedGo(words, marks)
+}

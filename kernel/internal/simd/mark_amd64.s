@@ -34,3 +34,26 @@ loop:
 	JNZ          loop
 	VZEROUPPER
 	RET
+
+// func clearMarkedAVX2(words *uint64, marks *byte, rows int)
+TEXT ·clearMarkedAVX2(SB), NOSPLIT, $0-24
+	MOVQ  words+0(FP), DI
+	MOVQ  marks+8(FP), SI
+	MOVQ  rows+16(FP), CX
+	VPXOR Y4, Y4, Y4
+
+loop:
+	VPMOVZXBQ (SI), Y0
+	VPMOVZXBQ 4(SI), Y1
+	VPCMPEQQ  Y4, Y0, Y0
+	VPCMPEQQ  Y4, Y1, Y1
+	VPAND     (DI), Y0, Y0
+	VPAND     32(DI), Y1, Y1
+	VMOVDQU   Y0, (DI)
+	VMOVDQU   Y1, 32(DI)
+	ADDQ      $64, DI
+	ADDQ      $8, SI
+	SUBQ      $8, CX
+	JNZ       loop
+	VZEROUPPER
+	RET

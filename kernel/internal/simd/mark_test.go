@@ -25,3 +25,17 @@ func TestMarkSetsJustItsRows(t *testing.T) {
 		}
 	}
 }
+
+func TestClearMarkedKeepsTheOtherWords(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for rows := range 100 {
+		marks, got, want := make([]byte, rows+8), make([]uint64, rows+8), make([]uint64, rows+8)
+		for i := range got {
+			if marks[i], got[i] = byte(r.IntN(3)), r.Uint64(); marks[i] == 0 || i >= rows {
+				want[i] = got[i]
+			}
+		}
+		ClearMarked(got, marks[:rows])
+		require.Equal(t, want, got)
+	}
+}

@@ -18,12 +18,22 @@ type batch struct {
 	longest, size int
 	// run is where the literal run starts that the next field follows.
 	run int
+	// quoted has the quoted columns with None rows, which writeNones must finish.
+	quoted []*gaps
 }
 
 // add adds a field after the literals so far.
 func (b *batch) add(f field) {
 	f.literal, b.run = value.SpanAt(b.run, len(b.literals)-b.run), len(b.literals)
 	b.fields, b.size, b.longest = append(b.fields, f), b.size+f.size, b.longest+f.longest
+}
+
+// appendRows appends a row for each span. Only with setSpans are those sure to be set to the places of the rows.
+func (b *batch) appendRows(dst []byte, spans []uint64, setSpans bool) []byte {
+	start := len(dst)
+	dst = b.join(dst, spans, setSpans || len(b.quoted) > 0)
+	b.writeNones(dst, start, spans)
+	return dst
 }
 
 // joinGo appends the rows from first up to len(spans), and sets their spans to their places in dst. Room is reserved

@@ -69,7 +69,7 @@ func (w *Writer) fill(results, in []*value.Column) error {
 		if !w.prepare(in, rows, value.MaxArena) {
 			return value.ErrArenaFull
 		}
-		out.SetArena(w.batch.join(arena, out.Words, true))
+		out.SetArena(w.batch.appendRows(arena, out.Words, true))
 		return nil
 	}
 	limit, refusal := value.MaxArena, value.ErrArenaFull

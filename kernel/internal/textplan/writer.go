@@ -34,7 +34,7 @@ func (p *Plan) NewWriter() *Writer {
 func (w *Writer) AppendRows(dst []byte, cols []*value.Column, rows int) []byte {
 	if rows >= batchRows {
 		if w.prepare(cols, rows, maxBatch) {
-			return w.batch.join(dst, w.words, false)
+			return w.batch.appendRows(dst, w.words, false)
 		}
 	}
 	for row := range rows {
@@ -62,7 +62,7 @@ func (w *Writer) prepare(cols []*value.Column, rows, limit int) bool {
 	}
 	w.words = resize(w.words, rows)
 	b := &w.batch
-	*b = batch{fields: b.fields[:0], literals: b.literals[:0]}
+	*b = batch{fields: b.fields[:0], literals: b.literals[:0], quoted: b.quoted[:0]}
 	for i := range w.plan.steps {
 		s := &w.plan.steps[i]
 		col := cols[s.arg]
