@@ -74,12 +74,22 @@ func (b *batch) join(dst []byte, spans []uint64, setSpans bool) []byte {
 		} else {
 			dst = append(dst, text...)
 		}
-		for i := 0; setSpans && i < len(ends); i++ {
-			n := int(ends[i]) - from
-			ends[i], from, to = value.SpanAt(to, n), from+n, to+n
+		if setSpans {
+			endsToSpans(ends, from, to)
 		}
 	}
 	return b.joinGo(dst, spans, streams*rows)
+}
+
+// endsToSpans turns the ends of rows that have moved from one offset to another into their spans. Inlined, it would
+// keep its variables on the stack.
+//
+//go:noinline
+func endsToSpans(ends []uint64, from, to int) {
+	shift := to - from
+	for i, end := range ends {
+		ends[i], from = value.SpanAt(from+shift, int(end)-from), int(end)
+	}
 }
 
 //go:noescape
