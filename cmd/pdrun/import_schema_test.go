@@ -2,14 +2,10 @@ package main
 
 import (
 	"os"
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 )
 
 func TestImportFlags(t *testing.T) {
@@ -29,18 +25,7 @@ func TestImportFlags(t *testing.T) {
 }
 
 func TestImportedSchemaFills(t *testing.T) {
-	psql, err := pgtest.Program("psql")
-	if _, noServer := pgtest.Program("initdb"); (err != nil || noServer != nil) && os.Getenv("CI") != "true" {
-		t.Skip("PostgreSQL is not installed")
-	}
-	cluster, err := pgtest.Start()
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
-	sql := func(text string) string {
-		out, err := exec.Command(psql, "-XqAt", cluster.DSN, "-c", text).CombinedOutput()
-		require.NoError(t, err, string(out))
-		return strings.TrimSpace(string(out))
-	}
+	cluster, sql := startPostgresWithSQL(t)
 	schema, err := os.ReadFile("../../fiber/driver/postgres/pgimport/testdata/schema.sql")
 	require.NoError(t, err)
 

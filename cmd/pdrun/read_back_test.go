@@ -13,8 +13,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 )
 
 // edges are rows at the ends of each type. The last is all None.
@@ -88,13 +86,8 @@ func TestPyarrowAndDuckDBReadEachType(t *testing.T) {
 }
 
 func TestPostgreSQLReadsEachType(t *testing.T) {
-	program, err := pgtest.Program("psql")
-	if _, missing := pgtest.Program("initdb"); cmp.Or(err, missing) != nil && os.Getenv("CI") != "true" {
-		t.Skip(cmp.Or(err, missing))
-	}
-	cluster, err := pgtest.Start()
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
+	program := postgresProgram(t, "psql")
+	cluster := startPostgres(t)
 	psql := func(script string) string {
 		cmd := exec.Command(program, "-XqAt", "-v", "ON_ERROR_STOP=1", cluster.DSN)
 		cmd.Stdin, cmd.Env = strings.NewReader(script), append(os.Environ(), "PGCLIENTENCODING=UTF8")

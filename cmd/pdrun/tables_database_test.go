@@ -1,15 +1,10 @@
 package main
 
 import (
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
-	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 )
 
 const library = `tables:
@@ -49,18 +44,7 @@ func TestDatabaseFlags(t *testing.T) {
 }
 
 func TestDatabaseShards(t *testing.T) {
-	psql, err := pgtest.Program("psql")
-	if _, noServer := pgtest.Program("initdb"); (err != nil || noServer != nil) && os.Getenv("CI") != "true" {
-		t.Skip("PostgreSQL is not installed")
-	}
-	cluster, err := pgtest.Start()
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
-	sql := func(text string) string {
-		out, err := exec.Command(psql, "-XqAt", cluster.DSN, "-c", text).CombinedOutput()
-		require.NoError(t, err, string(out))
-		return strings.TrimSpace(string(out))
-	}
+	cluster, sql := startPostgresWithSQL(t)
 	sql(`CREATE TABLE books (id serial PRIMARY KEY); CREATE TABLE pages ("Book ID" int REFERENCES books); CREATE TABLE migrations AS SELECT 1`)
 	file := tempFile(t, "library.yaml", library)
 	load := func(flags string) string {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -9,8 +8,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 )
 
 // successes gives the ops of each name that a saved report counts for its last phase, which must have no error.
@@ -27,12 +24,7 @@ func successes(t *testing.T, report string) map[string]uint64 {
 }
 
 func TestYCSB(t *testing.T) {
-	if _, err := pgtest.Program("initdb"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
-	cluster, err := pgtest.Start()
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
+	cluster := startPostgres(t)
 	conn, err := pgx.Connect(t.Context(), cluster.DSN)
 	require.NoError(t, err)
 	defer conn.Close(t.Context())
