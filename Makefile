@@ -136,13 +136,15 @@ vet:
 	$(call each,go build -o /dev/null ./... && go vet ./...)
 	go vet -tags chaos $(TAGGED)
 
+# The linter's cache keeps findings with their paths, so one that is shared between checkouts reports another's files.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
 lint: export GOGC = 400
 lint: $(LINT)
 	$(call each,$(LINT) run --build-tags chaos ./...)
 	$(LINT) run --build-tags purego $(ASSEMBLY) ./cellbus/fault
 	$(LINT) run $(API)
 	@# depguard sees only our own imports, and a dependency could link one of these as well.
-	! go list -deps ./kernel ./actors ./metrics | grep -E 'parquet-go|arrow-go|jackc/pgx|google.golang.org/grpc'
+	! go list -deps ./kernel ./actors ./metrics | grep -E 'parquet-go|arrow-go|jackc/pgx|gocql|go-sql-driver|go-redis|valkey|google.golang.org/grpc'
 
 # Building the linter takes minutes, and fetching it from conda-forge seconds.
 $(LINT):
