@@ -28,13 +28,13 @@ func engineKeys() []string {
 // isUnsupported spots the keys that mean something in nmbrs, and so must not pass for a driver's fields.
 func isUnsupported(key string) bool {
 	return strings.HasPrefix(key, "result-") || slices.Contains([]string{
-		"readout", "metrics", "abstract", "memo", "gutter", "evaluations", "relevancy", "measure", "daemon", "while",
+		"metrics", "abstract", "evaluations", "relevancy", "measure", "daemon", "while",
 	}, key)
 }
 
 func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.Op, ratio int) {
 	var engine, fields, loose entries
-	for _, e := range s.keys {
+	for _, e := range r.withoutDisplay(s.keys, opDisplayKeys()) {
 		switch {
 		case isUnsupported(e.name):
 			r.fail(e.key, "the key '%s' is not supported in an op", e.name)

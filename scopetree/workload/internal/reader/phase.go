@@ -82,7 +82,9 @@ func (r *reader) readPhase(e entry) {
 	common := slices.Concat([]string{"adapter", "driver", "errors", "tries", "seq", "cycles", "concurrency", "rate"}, timeKeys(),
 		r.settingsOf(r.likelyAdapters(e.value)))
 	es := r.onlyOr(e.value, what, slices.Concat(common, shapingKeys(),
-		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds", "timeout", "ordered"}), r.allSettings())
+		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds", "timeout", "ordered"}),
+		slices.Concat(r.allSettings(), phaseDisplayKeys()))
+	es = r.withoutDisplay(es, phaseDisplayKeys())
 	ls := layers{e.name, []entries{es, r.onlyOr(es.get("params"), "the params of "+what, common, r.allSettings())}}
 	r.oneOf(es, "ops", "tags")
 	r.oneOf(es, "for_each", "for")

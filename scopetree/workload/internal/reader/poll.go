@@ -29,7 +29,9 @@ func (r *reader) poll(op *plan.Op, phase string, n *yaml.Node) {
 		if path := r.members(n, "'poll'").get("json_path"); path != nil {
 			r.fail(path, "'json_path' is not supported in 'poll'; capture the path, as in 'capture: {n: /value:count}', and write 'until: n == 0'")
 		}
-		es = r.only(n, "'poll'", "until", "interval", "timeout", "interval_ms", "timeout_ms", "mode", "min_rows", "max_rows", "max_error_retries")
+		es = r.onlyOr(n, "'poll'",
+			[]string{"until", "interval", "timeout", "interval_ms", "timeout_ms", "mode", "min_rows", "max_rows", "max_error_retries"}, pollDisplayKeys())
+		es = r.withoutDisplay(es, pollDisplayKeys())
 		mode = es.get("mode")
 	}
 	if t := r.text(mode); mode != nil && t.Value != awaitEmpty {

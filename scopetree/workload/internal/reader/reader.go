@@ -71,6 +71,8 @@ type reader struct {
 	scenarios       entries
 	// suspects has the texts that only look secret. They are masked in the lines of the file that errors show, and nowhere else.
 	suspects []string
+	// display has the offset at which each key for nmbrs's display first stands.
+	display map[string]int
 	// steps counts the scenario's nodes, and slots those of all stanzas.
 	steps, slots int
 }
@@ -114,7 +116,7 @@ func readFile(file, source string, opts Options, host plan.Host, unpinned []stri
 		hostWires: map[string]plan.HostWire{}, shared: map[string]bool{},
 		ambiguous: map[string]plan.Text{}, templated: map[string]bool{}, fromEnvironment: map[string]bool{},
 		kinds: map[string]paramKind{}, lists: map[string][]string{}, swept: map[string][]string{}, listed: map[string]bool{},
-		phases: map[string]*plan.Node{}, inUse: map[string]bool{}, usage: newUsage(),
+		phases: map[string]*plan.Node{}, inUse: map[string]bool{}, usage: newUsage(), display: map[string]int{},
 	}
 	r.source = strings.ReplaceAll(strings.TrimPrefix(source, "\uFEFF"), "\r\n", "\n")
 	var root *yaml.Node
@@ -141,8 +143,10 @@ func (r *reader) placed(message plan.Text) error {
 }
 
 func (r *reader) load(root *yaml.Node) {
-	top := r.only(root, "a workload", "description", "params", "bindings", "tags", "tables", "scenarios", "phases", "blocks", "ops")
+	top := r.onlyOr(root, "a workload",
+		[]string{"description", "params", "bindings", "tags", "tables", "scenarios", "phases", "blocks", "ops"}, workloadDisplayKeys())
 	used := r.wordsOf(top)
+	top = r.withoutDisplay(top, workloadDisplayKeys())
 	r.scenarios = r.members(top.get("scenarios"), "'scenarios'")
 	r.builtNames = used.globs
 	r.plan.Root = &plan.Node{Name: "workload", Offset: r.offset(root), Bindings: r.bindings(top.get("bindings"))}
@@ -186,6 +190,7 @@ func (r *reader) load(root *yaml.Node) {
 		r.checkSweepsRead()
 		r.checkSettingsRead(used)
 		r.recordHostWires()
+		r.warnOfDisplay()
 	}
 	if len(phases) > 0 && len(r.unphased) > 0 && !r.selectsUnphased {
 		op := r.unphased[0]

@@ -72,7 +72,7 @@ func TestRefusals(t *testing.T) {
 		{"ops: {a: {stmt: x, poll: {json_path: /v}}}", "", "capture the path"},
 		{"phases: {p: {ordered: maybe, ops: x}}", "", "'ordered' is true or false"},
 		{"phases: {p: {thresholds: stanza.p99 < 1s, ops: x}}", "", "'ordered: true'"},
-		{"ops: {a: {stmt: x, memo: 1}}", "", "'memo' is not supported"},
+		{"ops: {a: {stmt: x, while: 1}}", "", "'while' is not supported"},
 		{"ops:\n  a:\n    stmt: {id}", "", `put it in quotes, as "{id}"`},
 		{"params: {users: 1}\nops: x", "", "'users' is declared but never used"},
 		{"params: {users: 1}\nops: '{users}'", "user=2", "unknown parameter 'user'; did you mean 'users'?"},
