@@ -29,6 +29,15 @@ func (d *Dialect) Control(sql string) (c Control) {
 		within := starts("SAVEPOINT", "RELEASE", "SET TRANSACTION", "ROLLBACK TO", "ROLLBACK WORK TO", "ROLLBACK TRANSACTION TO")
 		bound := begins + ends
 		switch {
+		case d.ImplicitCommits && starts("BEGIN NOT ATOMIC", "CREATE TEMPORARY", "CREATE OR REPLACE TEMPORARY", "DROP TEMPORARY") != "":
+			continue
+		case d.ImplicitCommits && starts(commitsImplicitly()...) != "":
+			bound = starts(commitsImplicitly()...)
+		case d.ImplicitCommits && starts("LOCK", "XA START", "XA BEGIN") != "":
+			bound = starts("LOCK", "XA")
+			c.Stray = bound
+		case d.ImplicitCommits && starts("UNLOCK", "XA COMMIT", "XA ROLLBACK") != "":
+			bound, c.Stray = starts("UNLOCK", "XA"), ""
 		case starts("COMMIT PREPARED", "ROLLBACK PREPARED", "PREPARE TRANSACTION AS", "PREPARE TRANSACTION (") != "":
 			continue
 		case within != "":
@@ -47,8 +56,17 @@ func (d *Dialect) Control(sql string) (c Control) {
 	return c
 }
 
+// commitsImplicitly follows MySQL's manual, "Statements That Cause an Implicit Commit".
+func commitsImplicitly() []string {
+	return []string{
+		"CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "GRANT", "REVOKE", "SET PASSWORD", "ANALYZE TABLE", "ANALYZE LOCAL",
+		"ANALYZE NO_WRITE_TO_BINLOG", "CHECK", "OPTIMIZE", "REPAIR", "FLUSH", "RESET", "CACHE", "LOAD INDEX", "INSTALL", "UNINSTALL",
+		"CHANGE", "START SLAVE", "START REPLICA", "STOP",
+	}
+}
+
 // commands gives the first few tokens of each command, in upper case, with a space after each. The body of a function
-// that is written BEGIN ATOMIC ... END is part of the command that defines it.
+// that is written BEGIN ATOMIC ... END is part of the command that defines it. So is all that follows the start of a block.
 func (d *Dialect) commands(sql string) (commands []string) {
 	const enough = 5
 	var previous string
@@ -63,6 +81,11 @@ func (d *Dialect) commands(sql string) (commands []string) {
 			inBody = word != "END" || previous != ";" && previous != "ATOMIC"
 		case word == ";":
 			seen = 0
+		case d.ImplicitCommits && seen > 0 && word == "BEGIN":
+			return commands
+		case d.ImplicitCommits && word == "ATOMIC" && previous == "NOT" && seen == 2:
+			commands[len(commands)-1] += "ATOMIC "
+			return commands
 		case word == "ATOMIC" && previous == "BEGIN":
 			inBody = true
 		case seen == 0:

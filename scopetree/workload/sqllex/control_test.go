@@ -32,3 +32,22 @@ func TestControl(t *testing.T) {
 		assert.Equal(t, sqllex.Control{Bound: want[0], Stray: want[1]}, sqllex.Postgres().Control(sql), sql)
 	}
 }
+
+func TestControlOfMySQL(t *testing.T) {
+	for sql, want := range map[string][2]string{
+		"create table t (a int)":                          {"CREATE", ""},
+		"/*!50000 truncate t */":                          {"TRUNCATE", ""},
+		"create temporary table t (a int)":                {},
+		"create procedure p() begin select 1; begin; end": {"CREATE", ""},
+		"begin not atomic select 1; select 2; end":        {},
+		"begin":               {"BEGIN", "BEGIN"},
+		"lock tables t write": {"LOCK", "LOCK"},
+		"lock tables t write; delete from t; unlock tables": {"LOCK", ""},
+		"xa start 'a'":       {"XA", "XA"},
+		"select 1 # ; begin": {},
+	} {
+		assert.Equal(t, sqllex.Control{Bound: want[0], Stray: want[1]}, sqllex.MySQL().Control(sql), sql)
+	}
+	assert.True(t, sqllex.MySQL().WritesRows("replace into t values (1)"))
+	assert.False(t, sqllex.MySQL().WritesRows("truncate t"), "it cannot be rolled back")
+}

@@ -30,11 +30,21 @@ type Dialect struct {
 	Continuations bool
 	// Dollars allows the strings $$text$$ and $tag$text$tag$, and makes $1 the placeholder instead of ?.
 	Dollars bool
+	// CodeComments makes code of what stands in /*! */ and /*M! */. Only the opening, with its version, is a comment.
+	CodeComments bool
+	// ImplicitCommits says that a command that defines something ends a transaction, and that BEGIN and END may enclose a
+	// block of commands.
+	ImplicitCommits bool
 }
 
 // Postgres follows PostgreSQL's manual, "Lexical Structure".
 func Postgres() *Dialect {
 	return &Dialect{NestedComments: true, EscapeStrings: true, Continuations: true, Dollars: true}
+}
+
+// MySQL follows MySQL's manual, "Language Structure", without the modes ANSI_QUOTES and NO_BACKSLASH_ESCAPES.
+func MySQL() *Dialect {
+	return &Dialect{LineComment: "#", SpacedDashes: true, Backticks: true, Backslashes: true, CodeComments: true, ImplicitCommits: true}
 }
 
 // Kind is the class of a token.
@@ -69,6 +79,7 @@ type Token struct {
 var (
 	dollarTag   = regexp.MustCompile(`^\$(?:[A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$`)
 	placeholder = regexp.MustCompile(`^\$\d+`)
+	codeComment = regexp.MustCompile(`^/\*M?!(?:\d{5,6})?`)
 )
 
 // Scan takes the token that s begins with. S must not be empty. The only error is a quote that is never closed, and
@@ -116,6 +127,11 @@ func (d *Dialect) startsLineComment(s string) bool {
 
 // blockComment gives the comment that s begins with.
 func (d *Dialect) blockComment(s string) string {
+	if d.CodeComments {
+		if opening := codeComment.FindString(s); opening != "" {
+			return opening
+		}
+	}
 	for i, depth := 2, 1; i+1 < len(s); i++ {
 		switch pair := s[i : i+2]; {
 		case pair == "/*" && d.NestedComments:

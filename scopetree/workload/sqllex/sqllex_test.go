@@ -14,7 +14,7 @@ import (
 func dialects() map[string]*sqllex.Dialect {
 	return map[string]*sqllex.Dialect{
 		"postgres": sqllex.Postgres(),
-		"mysql":    {LineComment: "#", SpacedDashes: true, Backticks: true, Backslashes: true},
+		"mysql":    sqllex.MySQL(),
 		"slashes":  {LineComment: "//"},
 	}
 }
@@ -40,6 +40,9 @@ func TestFirstToken(t *testing.T) {
 		{"mysql", `"a""b"`, ``, sqllex.String, `a"b`},
 		{"mysql", "`a``\\`", ``, sqllex.Name, "a`\\"},
 		{"mysql", `/* /* */`, ` */`, sqllex.Comment, ""},
+		{"mysql", `/*!50700`, ` a */`, sqllex.Comment, ""},
+		{"mysql", `/*M!`, `a */`, sqllex.Comment, ""},
+		{"postgres", `/*! a */`, ``, sqllex.Comment, ""},
 		{"mysql", `-`, `-1`, sqllex.Symbol, ""},
 		{"mysql", `# it's`, "\n", sqllex.Comment, ""},
 		{"mysql", `?`, ``, sqllex.Placeholder, ""},

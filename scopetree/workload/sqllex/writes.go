@@ -11,7 +11,7 @@ func (d *Dialect) WritesRows(sql string) bool {
 	if d.Control(sql).Bound != "" {
 		return false
 	}
-	verbs := []string{"INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE"}
+	verbs := []string{"INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "TRUNCATE"}
 	var first, previous string
 	for sql != "" {
 		t, _ := d.Scan(sql) // Whoever runs the SQL reports a quote that is never closed.
@@ -22,7 +22,7 @@ func (d *Dialect) WritesRows(sql string) bool {
 		switch {
 		case word == ";":
 			first = ""
-		case slices.Contains(verbs, word) && (first == "" || first == "WITH" && (previous == "(" || previous == ")")),
+		case slices.Contains(verbs, word) && (first == "" || first == "WITH" && word != "REPLACE" && (previous == "(" || previous == ")")),
 			word == "TABLE" && first == "CREATE", word == "INTO" && (first == "SELECT" || first == "WITH"):
 			return true
 		case first == "":
