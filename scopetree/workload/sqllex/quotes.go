@@ -28,7 +28,7 @@ func (d *Dialect) opening(s string) (quoting, bool) {
 	if d.Backslashes {
 		text.unescape = unescapeLetters
 	}
-	switch letter, prefixed := s[0]|0x20, strings.HasPrefix(s[1:], "'"); {
+	switch letter, prefixed := s[0]|0x20, strings.HasPrefix(s[1:], "'") && !d.PlainQuotes; {
 	case s[0] == '\'', s[0] == '"' && d.Backticks:
 		return text, true
 	case s[0] == '"', s[0] == '`' && d.Backticks:
@@ -40,7 +40,7 @@ func (d *Dialect) opening(s string) (quoting, bool) {
 	case prefixed && (letter == 'b' || letter == 'x'):
 		return quoting{kind: Constant, prefix: 1}, true
 	default:
-		return quoting{kind: Constant, prefix: 2}, letter == 'u' && strings.HasPrefix(s[1:], "&'")
+		return quoting{kind: Constant, prefix: 2}, letter == 'u' && !d.PlainQuotes && strings.HasPrefix(s[1:], "&'")
 	}
 }
 

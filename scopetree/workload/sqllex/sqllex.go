@@ -30,6 +30,8 @@ type Dialect struct {
 	Continuations bool
 	// Dollars allows the strings $$text$$ and $tag$text$tag$, and makes $1 the placeholder instead of ?.
 	Dollars bool
+	// PlainQuotes allows the string $$text$$, and gives no meaning to a letter before a quote, as the X of X'1F' has.
+	PlainQuotes bool
 	// CodeComments makes code of what stands in /*! */ and /*M! */. Only the opening, with its version, is a comment.
 	CodeComments bool
 	// ImplicitCommits says that a command that defines something ends a transaction, and that BEGIN and END may enclose a
@@ -46,6 +48,9 @@ func Postgres() *Dialect {
 func MySQL() *Dialect {
 	return &Dialect{LineComment: "#", SpacedDashes: true, Backticks: true, Backslashes: true, CodeComments: true, ImplicitCommits: true}
 }
+
+// CQL follows Cassandra's manual, "Definitions".
+func CQL() *Dialect { return &Dialect{LineComment: "//", PlainQuotes: true} }
 
 // Kind is the class of a token.
 type Kind uint8
@@ -95,7 +100,7 @@ func (d *Dialect) Scan(s string) (Token, error) {
 		return Token{Kind: Comment, Text: s}, nil
 	case strings.HasPrefix(s, "/*"):
 		return Token{Kind: Comment, Text: d.blockComment(s)}, nil
-	case c == '$' && d.Dollars:
+	case c == '$' && d.Dollars, d.PlainQuotes && strings.HasPrefix(s, "$$"):
 		return scanDollar(s)
 	case c == '?' && !d.Dollars:
 		return Token{Kind: Placeholder, Text: "?"}, nil
@@ -107,7 +112,7 @@ func (d *Dialect) Scan(s string) (Token, error) {
 		return Token{Kind: Symbol, Text: s[:1]}, nil
 	}
 	end := 1
-	for end < len(s) && (IsWordByte(s[end]) || s[end] == '$') {
+	for end < len(s) && (IsWordByte(s[end]) || s[end] == '$' && !d.PlainQuotes) {
 		end++
 	}
 	return Token{Kind: Word, Text: s[:end]}, nil

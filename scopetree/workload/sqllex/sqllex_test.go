@@ -15,7 +15,7 @@ func dialects() map[string]*sqllex.Dialect {
 	return map[string]*sqllex.Dialect{
 		"postgres": sqllex.Postgres(),
 		"mysql":    sqllex.MySQL(),
-		"slashes":  {LineComment: "//"},
+		"cql":      sqllex.CQL(),
 	}
 }
 
@@ -43,10 +43,13 @@ func TestFirstToken(t *testing.T) {
 		{"mysql", `/*!50700`, ` a */`, sqllex.Comment, ""},
 		{"mysql", `/*M!`, `a */`, sqllex.Comment, ""},
 		{"postgres", `/*! a */`, ``, sqllex.Comment, ""},
+		{"cql", `$$it's$$`, `a`, sqllex.String, `it's`},
+		{"cql", `x`, `'1F'`, sqllex.Word, ""},
+		{"cql", `?`, ``, sqllex.Placeholder, ""},
 		{"mysql", `-`, `-1`, sqllex.Symbol, ""},
 		{"mysql", `# it's`, "\n", sqllex.Comment, ""},
 		{"mysql", `?`, ``, sqllex.Placeholder, ""},
-		{"slashes", `// it's`, "\r", sqllex.Comment, ""},
+		{"cql", `// it's`, "\r", sqllex.Comment, ""},
 	} {
 		got, err := dialects()[c.dialect].Scan(c.token + c.rest)
 		require.NoError(t, err)
