@@ -58,6 +58,7 @@ func familyExamples() []string {
 		`size := cardinality(partition_at(partitions("linear:3", 100), cycle))`,
 		"name := full_names(hash(cycle))",
 		`city := csv_field(cycle, "cities.csv", "city")`,
+		`point := vector_at("points", cycle)`,
 		`query := url_encode("page {cycle} & more")`,
 		"wave := sin(to_f64(cycle))",
 		`n := str_to_u64("4{cycle}")`,
@@ -112,6 +113,9 @@ func familyExample(t *testing.T, all []link.Function, family string) string {
 		if strings.Contains(src, "cities.csv") {
 			text = "With `cities.csv` beside the program:\n\n```csv\n" + exampleCSV + "```\n\n" + text
 		}
+		if strings.Contains(src, `"points"`) {
+			text = "With a [data set](data-files.md#vector-data-sets) in the folder `points`:\n\n" + text
+		}
 		return text
 	}
 	t.Errorf("the family %q needs a program in familyExamples", family)
@@ -119,8 +123,9 @@ func familyExample(t *testing.T, all []link.Function, family string) string {
 }
 
 func exampleRows(t *testing.T, src string) (rows string) {
-	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "cities.csv"), []byte(exampleCSV), 0o600))
+	dir := folderOf(t, map[string]string{
+		"cities.csv": exampleCSV, "points/dataset.yaml": pointsYAML, "points/base.fvec": pointsFiles()["base.fvec"],
+	})
 	p, err := kernel.Compile(src, kernel.WithFile(filepath.Join(dir, "example.polydat")))
 	require.NoError(t, err)
 	state, err := p.NewState()
@@ -158,6 +163,6 @@ func TestLookupFunction(t *testing.T) {
 
 	_, err = link.LookupFunction("hash_rnage")
 	assert.ErrorContains(t, err, "did you mean 'hash_range'?")
-	_, err = link.LookupFunction("vector_at")
+	_, err = link.LookupFunction("tile_render")
 	assert.ErrorContains(t, err, "not supported")
 }

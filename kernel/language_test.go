@@ -174,13 +174,6 @@ func TestParametersFillConstantPositions(t *testing.T) {
 	assert.Equal(t, "1", shown(t, st, "a"), "the value is captured at the start")
 }
 
-func TestDatasetFunctionsAreRefusedByName(t *testing.T) {
-	for _, name := range []string{"dataset_open", "vector_at", "neighbor_indices_at"} {
-		_, err := kernel.Compile("a := " + name + "(cycle, 'set')")
-		assert.ErrorContains(t, err, "'"+name+"' is not supported: it reads a vectordata set")
-	}
-}
-
 func TestEveryTypeAsAnExtern(t *testing.T) {
 	assigned := map[string][2]string{
 		"u8": {"255", "255"}, "u16": {"65535", "65535"}, "u32": {" 7 ", "7"}, "u64": {"7", "7"},

@@ -57,7 +57,13 @@ func (c *checker) declareCursor(s *syntax.Cursor) {
 	if call == nil {
 		call = &syntax.Call{Name: syntax.Name{Pos: s.Value.Position()}}
 	}
-	frozen("extent", func() graph.Ref { return c.extent(call) })
+	overVectors := slices.Contains(vectorCursors, call.Text)
+	frozen("extent", func() graph.Ref {
+		if overVectors {
+			return c.vectorExtent(call)
+		}
+		return c.extent(call)
+	})
 	for i, name := range openEnded[call.Text] {
 		if i > 0 && i < len(call.Args) {
 			frozen("until_"+name, func() graph.Ref { return c.cursorArgument(call, i) })
@@ -88,6 +94,9 @@ func (c *checker) declareCursor(s *syntax.Cursor) {
 		ordinal = c.ordinal
 	}
 	c.declare(c.top, syntax.Name{Pos: s.Pos, Text: s.Text + "__ordinal"}, graph.ComputedWire, func() graph.Ref { return ordinal(s) })
+	if overVectors {
+		c.declare(c.top, syntax.Name{Pos: s.Pos, Text: s.Text + "__vector"}, graph.ComputedWire, func() graph.Ref { return c.cursorVector(s, call) })
+	}
 }
 
 // cursorField is the body that reads one of the cursorFields.
@@ -121,7 +130,7 @@ func (c *checker) extent(call *syntax.Call) graph.Ref {
 	case call.Text == "range" || params != nil:
 		return c.fail(call.Errorf("wrong number of inputs for '%s'", call.Text))
 	default:
-		known := append(slices.Sorted(maps.Keys(openEnded)), "range")
+		known := slices.Concat(slices.Sorted(maps.Keys(openEnded)), []string{"range"}, vectorCursors)
 		return c.fail(call.Errorf("a cursor is range(from, to), or an open-ended form such as until_count(base, n)").
 			WithHint(diag.Suggest(call.Text, known)))
 	}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -31,7 +32,8 @@ type Record struct {
 	mu      sync.Mutex
 	answers map[question]answer
 
-	tables tables
+	tables   tables
+	mappings mappings
 }
 
 // Direct makes a record that asks the real thing every time, and keeps only the tables of [Parse].
@@ -44,6 +46,7 @@ const (
 	listing
 	variable
 	tempDir
+	head
 )
 
 type question struct {
@@ -118,7 +121,15 @@ func (r *Record) Open(path string) (io.ReadCloser, error) {
 	if r == nil || r.direct {
 		return open(path)
 	}
-	text, err := r.ask(question{file, path}, func() (string, error) {
+	text, err := r.text(path)
+	if err != nil {
+		return nil, err
+	}
+	return io.NopCloser(strings.NewReader(text)), nil
+}
+
+func (r *Record) text(path string) (string, error) {
+	return r.ask(question{file, path}, func() (string, error) {
 		f, err := open(path)
 		if err != nil {
 			return "", err
@@ -130,24 +141,30 @@ func (r *Record) Open(path string) (io.ReadCloser, error) {
 		}
 		return all.String(), nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return io.NopCloser(strings.NewReader(text)), nil
 }
 
 func open(path string) (io.ReadCloser, error) {
-	// Opening a pipe would wait for its writer, so look first.
-	switch info, err := os.Stat(path); {
-	case err != nil:
+	file, info, err := openRegular(path)
+	if err != nil {
 		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > value.MaxSize:
-		return nil, ErrTooLarge
-	default:
-		return os.Open(path)
 	}
+	if info.Size() > value.MaxSize {
+		return nil, errors.Join(ErrTooLarge, file.Close())
+	}
+	return file, nil
+}
+
+func openRegular(path string) (*os.File, fs.FileInfo, error) {
+	// Opening a pipe would wait for its writer, so look first.
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, nil, errors.New("not a regular file")
+	}
+	file, err := os.Open(path)
+	return file, info, err
 }
 
 // Sources names the .polydat files of a directory, in order.
@@ -212,4 +229,12 @@ func Unmarshal(data []byte) (*Record, error) {
 		r.answers[a.To] = a
 	}
 	return r, nil
+}
+
+// Places lists where a program's file may be: a relative name is tried in the program's directory, then in the working one.
+func Places(dir, name string) []string {
+	if beside := filepath.Join(dir, name); !filepath.IsAbs(name) && beside != filepath.Clean(name) {
+		return []string{beside, name}
+	}
+	return []string{name}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/library/binary"
 	"github.com/pdrun/pdrun/kernel/internal/library/compare"
 	"github.com/pdrun/pdrun/kernel/internal/library/convert"
+	"github.com/pdrun/pdrun/kernel/internal/library/datasets"
 	"github.com/pdrun/pdrun/kernel/internal/library/datetime"
 	"github.com/pdrun/pdrun/kernel/internal/library/diagnostic"
 	"github.com/pdrun/pdrun/kernel/internal/library/draws"
@@ -65,6 +66,7 @@ func Families() []fn.Family {
 		realdata.Family(),
 		realdata.People(),
 		files.Family(),
+		datasets.Family(),
 		encoding.Family(),
 		maths.Family(),
 		convert.Family(),

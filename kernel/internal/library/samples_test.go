@@ -26,7 +26,7 @@ func allSamples() samples {
 		arithSamples(), compareSamples(), floatsSamples(), hashingSamples(), permuteSamples(), noiseSamples(),
 		vectorsSamples(), textSamples(), weightedSamples(), binarySamples(), jsonSamples(), patternSamples(),
 		registersSamples(), partitionsSamples(), realdataSamples(), filesSamples(), encodingSamples(), mathsSamples(),
-		convertSamples(), ambientSamples(), diagnosticSamples(), datetimeSamples(),
+		convertSamples(), ambientSamples(), diagnosticSamples(), datetimeSamples(), datasetsSamples(),
 	} {
 		maps.Copy(all, family)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -16,14 +15,9 @@ import (
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
 
-// load is the package's only way to the file system. A relative name is tried beside the program, then in the working
-// directory. For form, see [external.Parse].
+// load is the package's only way to the file system. For form, see [external.Parse].
 func load[T external.Table](c *call, form string, parse func(text string) (T, error)) (table T, err error) {
-	name := c.Str(0)
-	paths := []string{name}
-	if beside := filepath.Join(c.Dir, name); !filepath.IsAbs(name) && beside != filepath.Clean(name) {
-		paths = []string{beside, name}
-	}
+	paths := external.Places(c.Dir, c.Str(0))
 	for _, path := range paths {
 		found, made, err := external.Parse(c.External, path, form, func(file io.Reader) (T, error) {
 			text, err := readText(file)

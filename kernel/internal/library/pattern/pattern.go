@@ -49,12 +49,16 @@ func compiled(body func(*regexp.Regexp, *fn.Call) fn.Body) func(*fn.Call) (fn.Bo
 	}
 }
 
-func wholeMatch(c *fn.Call) (fn.Body, error) {
-	pattern := c.Str(0)
+// Whole compiles a literal, a glob with '*' or a regular expression, which must match all of a text.
+func Whole(pattern string) (*regexp.Regexp, error) {
 	if !strings.ContainsAny(pattern, `.+?()|[]{}^$\`) {
 		pattern = strings.ReplaceAll(pattern, "*", ".*")
 	}
-	re, err := compile("^(?:" + pattern + ")$")
+	return compile("^(?:" + pattern + ")$")
+}
+
+func wholeMatch(c *fn.Call) (fn.Body, error) {
+	re, err := Whole(c.Str(0))
 	if err != nil {
 		return fn.Body{}, err
 	}
