@@ -290,6 +290,9 @@ func (a *phaseActor) report(err error) (*report.Phase, error) {
 			a.stop(last)
 		}
 	}
+	if whole && err == nil {
+		err = contain.Call(a.job.RecordGauges)
+	}
 	stop, isStep := a.stopped, a.level.SearchRate > 0
 	judged := whole && err == nil && (stop.why == "" || stop.passes || stop.fails && isStep)
 	figures := a.job.Report(judged)

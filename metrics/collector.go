@@ -16,6 +16,7 @@ type collector struct {
 	revisions, invalidations, cycles, restarts, scopes, fibers *prometheus.Desc
 	ops, opErrors, retries, response, service                  *prometheus.Desc
 	polls, sent, received, connecting, firstByte               *prometheus.Desc
+	gauge, gaugeLast, gaugeMin, gaugeMax                       *prometheus.Desc
 	targetRate, concurrency, backlog                           *prometheus.Desc
 }
 
@@ -47,6 +48,11 @@ func NewCollector(r *actors.Runtime) prometheus.Collector {
 		connecting: desc("pdrun_op_connect_seconds", "Time to open each new connection.", "workload", "phase", "op"),
 		firstByte:  desc("pdrun_op_first_byte_seconds", "Time from an attempt's start to the first byte of its reply.", "workload", "phase", "op"),
 
+		gauge:     desc("pdrun_gauge", "Values that a workload's gauge has recorded.", "workload", "phase", "op", "gauge"),
+		gaugeLast: desc("pdrun_gauge_last", "The gauge's latest value.", "workload", "phase", "op", "gauge"),
+		gaugeMin:  desc("pdrun_gauge_min", "The gauge's least value.", "workload", "phase", "op", "gauge"),
+		gaugeMax:  desc("pdrun_gauge_max", "The gauge's greatest value.", "workload", "phase", "op", "gauge"),
+
 		targetRate:  desc("pdrun_phase_target_rate", "Cycles a second that the running phase aims at; 0 without pacing.", "workload", "phase"),
 		concurrency: desc("pdrun_phase_concurrency", "The concurrency of the running phase.", "workload", "phase"),
 		backlog:     desc("pdrun_phase_backlog", "Cycles of the running phase that are due, and have not finished.", "workload", "phase"),
@@ -57,6 +63,7 @@ func (c *collector) Describe(descs chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{
 		c.revisions, c.invalidations, c.cycles, c.restarts, c.scopes, c.fibers, c.ops, c.opErrors, c.retries, c.response,
 		c.service, c.targetRate, c.concurrency, c.backlog, c.polls, c.sent, c.received, c.connecting, c.firstByte,
+		c.gauge, c.gaugeLast, c.gaugeMin, c.gaugeMax,
 	} {
 		descs <- d
 	}
@@ -68,6 +75,9 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	count := func(d *prometheus.Desc, n uint64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(n), labels...)
 	}
+	gauge := func(d *prometheus.Desc, x float64, labels ...string) {
+		metrics <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, x, labels...)
+	}
 	scopes, cells := c.runtime.Counters()
 	for _, a := range scopes {
 		count(c.cycles, a.Cycles, a.Path)
@@ -78,6 +88,17 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 		count(c.invalidations, a.Invalidations, a.Scope, a.Name, a.Kind)
 	}
 	for _, t := range c.runtime.Ops() {
+		for _, g := range t.Gauges {
+			labels := []string{t.Workload, t.Phase, t.Op, g.Name}
+			if metrics <- prometheus.MustNewConstSummary(c.gauge, g.Count, g.Sum, nil, labels...); g.Count > 0 {
+				gauge(c.gaugeLast, g.Last, labels...)
+				gauge(c.gaugeMin, g.Min, labels...)
+				gauge(c.gaugeMax, g.Max, labels...)
+			}
+		}
+		if t.Op == "" && t.Count == 0 { // It has only the phase's own gauges.
+			continue
+		}
 		count(c.ops, t.Count, t.Workload, t.Phase, t.Op)
 		count(c.retries, t.Retries, t.Workload, t.Phase, t.Op)
 		if t.Polls > 0 {
@@ -94,9 +115,6 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 		}
 		metrics <- prometheus.MustNewConstHistogram(c.response, t.Count, t.Response.Sum, t.Response.AtMost, t.Workload, t.Phase, t.Op)
 		metrics <- prometheus.MustNewConstHistogram(c.service, t.Count, t.Service.Sum, t.Service.AtMost, t.Workload, t.Phase, t.Op)
-	}
-	gauge := func(d *prometheus.Desc, x float64, labels ...string) {
-		metrics <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, x, labels...)
 	}
 	for key, s := range byPhase(c.runtime.Running()) {
 		gauge(c.targetRate, s.TargetRate, key.workload, key.phase)

@@ -29,6 +29,13 @@ type line struct {
 	data        []point
 	Points      string
 	Dots        []point
+	Marks       []mark
+}
+
+// mark is a text beside a point.
+type mark struct {
+	point
+	Text string
 }
 
 // axis gives the ticks, in rising order, of which the first and the last are its ends.

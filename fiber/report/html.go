@@ -171,7 +171,8 @@ func (r *Report) sweeps() (sections []section) {
 	}
 	for _, title := range titles {
 		if n := len(steps[title]); n > 1 {
-			sections = append(sections, section{title, plural(uint64(n), "step"), sweepCharts(steps[title], 0)})
+			charts := gaugeCharts(steps[title], r.sweepAxis(steps[title][0]))
+			sections = append(sections, section{title, plural(uint64(n), "step"), append(charts, sweepCharts(steps[title], 0)...)})
 		}
 	}
 	return sections

@@ -66,6 +66,8 @@ type Phase struct {
 	// Stanza is nil unless the phase is ordered. It counts stanzas where Figures counts ops, and one fails if an op of it
 	// does. Its service time is the sum of its ops', which leaves out think time.
 	Stanza *Figures `json:"stanza,omitempty"`
+	// Gauges are the phase's own. Those of its ops are in Ops.
+	Gauges []Gauge `json:"gauges,omitempty"`
 	// Thinks says that some op has a delay.
 	Thinks     bool      `json:"thinks,omitempty"`
 	Thresholds []Verdict `json:"thresholds"`
@@ -119,6 +121,8 @@ type Figures struct {
 type Op struct {
 	Name string `json:"name"`
 	Figures
+	// Gauges are the op's scores and metrics.
+	Gauges []Gauge `json:"gauges,omitempty"`
 	// ErrorsByName has missed ops under "Missed". Past 32 names, errors add up under "(other)".
 	ErrorsByName map[string]uint64 `json:"errors_by_name"`
 	// Failures has the first failure of each name, in the order of their cycles.
@@ -180,7 +184,7 @@ func (c Coords) String() string {
 type Verdict struct {
 	Rule string `json:"rule"`
 	Held bool   `json:"held"`
-	// Measured is nil if there were no samples. Its Unit is "ms", "%", "errors" or "ops/s".
+	// Measured is nil if there were no samples. Its Unit is "ms", "%", "errors", "ops/s", or "gauge" for a figure of one.
 	Measured *float64 `json:"measured"`
 	Unit     string   `json:"unit,omitempty"`
 	// Op names the op that did worst, where a latency must hold for each of several.

@@ -18,6 +18,7 @@ type summary struct {
 	Header                                                         []string
 	Rows                                                           []row
 	Traffic, Errors, Thresholds, Searches, Stops, Warnings, Faults []note
+	Gauges                                                         table
 	Outcome                                                        string
 }
 
@@ -33,13 +34,16 @@ type note struct {
 	Bad  bool
 }
 
-// WriteSummary writes a table of the phases and their ops, then traffic, errors, thresholds, what searches found, stops,
-// warnings, faults and a count of phases.
+// WriteSummary writes a table of the phases and their ops, then gauges, traffic, errors, thresholds, what searches found,
+// stops, warnings, faults and a count of phases.
 func (r *Report) WriteSummary(w io.Writer) error {
 	s := r.summary()
 	var out strings.Builder
 	if len(s.Rows) > 0 {
 		writeTable(&out, append([]string{"phase"}, s.Header...), s.Rows)
+	}
+	if len(s.Gauges.Rows) > 0 {
+		writeTable(&out, append([]string{"gauge"}, s.Gauges.Header...), s.Gauges.Rows)
 	}
 	for _, part := range []struct {
 		heading, prefix string
@@ -165,7 +169,7 @@ func (r *Report) summary() (s summary) {
 	if r.Interrupted {
 		s.Warnings = append(s.Warnings, note{"the run was interrupted", true})
 	}
-	s.Outcome = r.outcome()
+	s.Gauges, s.Outcome = r.gaugeTable(), r.outcome()
 	return s
 }
 
@@ -265,6 +269,8 @@ func (v Verdict) Measurement() string {
 	case v.Measured == nil:
 	case v.Unit == "ms":
 		measured = "measured " + duration(*v.Measured)
+	case v.Unit == GaugeUnit:
+		measured = "measured " + exact(*v.Measured)
 	case v.Unit == "%":
 		measured = "measured " + number(*v.Measured) + "%"
 	default:

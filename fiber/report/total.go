@@ -12,6 +12,8 @@ type Total struct {
 	Traffic           Traffic
 	Errors            map[string]uint64
 	Response, Service Buckets
+	// Gauges have no Bins, and their Last is the latest to arrive. A phase's own are in a Total that has nothing else, and no Op.
+	Gauges []Gauge
 }
 
 // Buckets are times in seconds.

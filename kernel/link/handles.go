@@ -27,6 +27,8 @@ func (h *Handle) Default() kernel.Value { return wrap(h.ref.Node.Values[0]) }
 type Handles struct {
 	Holes                            []*Handle
 	Condition, Delay, Verdict, Until *Handle
+	// Readings are the values that are recorded after a reply, in the order of their parts.
+	Readings []*Handle
 	// Steps are the holes, conditions and verdicts of a transaction's steps, and Loops its comprehensions, in the order of their parts.
 	Steps []*Handle
 	Loops []Traversal
@@ -55,7 +57,7 @@ func HandlesOf(p *kernel.Program) *Handles {
 	h.Holes, h.replies, h.Results, h.Captures = h.addAll(g.Holes), h.addAll(g.Replies), h.addAll(g.Results), h.addAll(g.Captures)
 	h.holes = (*core.Program)(p).NewResults(refsOf(h.Holes...)...)
 	h.Condition, h.Delay, h.Verdict = h.add(g.Condition), h.add(g.Delay), h.add(g.Verdict)
-	h.Taken, h.Until = h.addAll(g.Taken), h.add(g.Until)
+	h.Taken, h.Until, h.Readings = h.addAll(g.Taken), h.add(g.Until), h.addAll(g.Readings)
 	h.Steps, h.Loops = h.addAll(g.Steps), Traversals(p)
 	h.Cycles = h.add(graph.Wire{Name: "cycles", Ref: g.Cycles})
 	var written []graph.Ref

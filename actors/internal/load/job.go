@@ -43,6 +43,8 @@ type Phase struct {
 	Coordinates []scopetree.Coordinate
 	// Conditions has the scope of each stop rule that is a condition, and nil for the others.
 	Conditions []*scopetree.Scope
+	// Gauges is the scope of the phase's own gauges, if it has any.
+	Gauges *scopetree.Scope
 	// SearchRate is set for a step of a search.
 	SearchRate float64
 	// Totals gets the figures too.

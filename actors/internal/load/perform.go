@@ -158,6 +158,7 @@ func (w *worker) succeed(op *fiberOp, reply *driver.Reply, ended time.Duration) 
 	}
 	if t.measured {
 		w.shard.Record(t.slot, ended-t.due, ended-t.started, sent-t.extras.Unstored)
+		w.recordGauges(nil)
 	}
 	w.finish(ended, false)
 }
@@ -179,6 +180,7 @@ func (w *worker) fail(failure *driver.Error, ended time.Duration) (err error) {
 	}
 	if t.extras.Unstored = t.rows - t.extras.Skipped - 1; t.measured {
 		w.shard.Fail(t.slot, ended-t.due, ended-t.started, failure.Name, t.cycle, failure.Err)
+		w.recordGauges(failure)
 	}
 	w.finish(ended, true)
 	return err

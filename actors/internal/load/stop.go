@@ -49,18 +49,23 @@ func (j *Job) TrippedRule() (why string, passes bool, _ error) {
 
 // holds gives the figures to the scope of a rule's condition, and tests that.
 func (j *Job) holds(scope *scopetree.Scope) (bool, error) {
-	f := j.meter.Counts()
-	failed := f.Errors - f.Missed
-	for name, n := range map[string]uint64{
-		plan.CyclesTotal: f.Count + f.Missed, plan.ResultFailure: f.Errors,
-		plan.AttemptTotal: f.Count + f.Retries + f.Polls, plan.AttemptSuccess: f.Count + f.Polls - failed, plan.AttemptFailure: failed + f.Retries,
-		plan.ElapsedMillis: uint64(j.Now().Milliseconds()), //nolint:gosec // The clock starts at 0.
-	} {
+	for name, n := range j.figureWires() {
 		if err := scope.SetWire(name, n); err != nil {
 			return false, err
 		}
 	}
 	return j.phase.Workload.Holds(scope)
+}
+
+// figureWires gives the values of the wires that have the figures so far.
+func (j *Job) figureWires() map[string]uint64 {
+	f := j.meter.Counts()
+	failed := f.Errors - f.Missed
+	return map[string]uint64{
+		plan.CyclesTotal: f.Count + f.Missed, plan.ResultFailure: f.Errors,
+		plan.AttemptTotal: f.Count + f.Retries + f.Polls, plan.AttemptSuccess: f.Count + f.Polls - failed, plan.AttemptFailure: failed + f.Retries,
+		plan.ElapsedMillis: uint64(j.Now().Milliseconds()), //nolint:gosec // The clock starts at 0.
+	}
 }
 
 // Hopeless gives a threshold of a paced phase that can no longer hold, or "".

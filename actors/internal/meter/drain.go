@@ -68,7 +68,7 @@ func (m *Meter) Merge(data []byte) error {
 		return fmt.Errorf("merging figures: %w", err)
 	case !slices.Equal(p.Names, m.names()):
 		return fmt.Errorf("merging figures: they are of the ops %q, and this phase has %q", p.Names, m.names())
-	case len(p.Ops) != len(p.Names) || slices.ContainsFunc(p.Ops, delta.invalid):
+	case len(p.Ops) != len(p.Names) || slices.ContainsFunc(p.Ops, delta.invalid) || m.invalidGauges(p.Ops):
 		return errors.New("merging figures: their counts do not add up")
 	}
 	m.mu.Lock()

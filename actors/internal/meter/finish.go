@@ -49,7 +49,9 @@ func (m *Meter) figures(elapsed time.Duration) *report.Phase {
 	p.Figures = m.sum.figures(response, service, p.Seconds)
 	for i := range m.spec.Phase.Ops {
 		p.Ops[i] = m.ops[i].read(&m.scratch).op(m.spec.Phase.Ops[i].Name, p.Seconds)
+		p.Ops[i].Gauges = m.ops[i].gauges.named(m.spec.Phase.Ops[i].Gauges)
 	}
+	p.Gauges = m.own.named(m.spec.Phase.Gauges)
 	if m.spec.Phase.Ordered {
 		p.Stanza = new(m.ops[len(p.Ops)].read(&m.scratch).op("", p.Seconds).Figures)
 	}

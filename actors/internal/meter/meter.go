@@ -54,6 +54,8 @@ type Meter struct {
 		elapsed time.Duration
 		cycles  uint64
 	}
+	// own has the gauges of the phase itself.
+	own gauges
 	// stoppedAt is set by Stop.
 	stoppedAt time.Duration
 	// workers and twice are set by Spread.
@@ -118,7 +120,9 @@ func (m *Meter) add(op int, d delta) {
 	m.sum.add(d)
 	m.timeline.add(d)
 	if m.totals != nil {
-		m.totals.add(m.spec.Workload, m.spec.Phase.Name, m.spec.Phase.Ops[op].Name, d)
+		of := m.spec.Phase.Ops[op]
+		m.totals.add(m.spec.Workload, m.spec.Phase.Name, of.Name, d)
+		m.totals.addGauges(m.spec.Workload, m.spec.Phase.Name, of.Name, of.Gauges, d.Gauges)
 	}
 }
 
@@ -133,7 +137,7 @@ func (m *Meter) collect() {
 			}
 		}
 		d.Response, d.Service = m.collected.response.take(), m.collected.service.take()
-		if len(d.Response.Counts) > 0 || d.Counts != (Counts{}) {
+		if len(d.Response.Counts) > 0 || d.Counts != (Counts{}) || d.Gauges != nil {
 			m.add(op, d)
 		}
 	}

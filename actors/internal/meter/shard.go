@@ -22,6 +22,7 @@ type recorded struct {
 	response, service recorder
 	Counts
 	errors errorCounts
+	gauges gauges
 }
 
 // Record counts an op that succeeded. Rows is 1, unless it is a batch.
@@ -90,4 +91,6 @@ func (s *Shard) move(op int, times *histograms, d *delta) {
 	d.add(t.Counts)
 	d.Errors, t.Counts = t.errors.appendTo(d.Errors), Counts{}
 	t.errors.reset()
+	d.Gauges.add(t.gauges)
+	clear(t.gauges)
 }

@@ -25,7 +25,9 @@ func (m *Meter) Trips(rule plan.StopRule, elapsed time.Duration) (_ report.Verdi
 			p.Stanza.Count++
 		}
 	}
-	subjects := slices.DeleteFunc(m.subjects(p)(opposite), func(s subject) bool { return s.Count+s.Missed < max(rule.MinOps, 1) })
+	subjects := slices.DeleteFunc(m.subjects(p)(opposite), func(s subject) bool {
+		return s.Count+s.Missed < max(rule.MinOps, 1) || s.gauge != nil && s.gauge.Count == 0
+	})
 	v := judgeWorst(opposite, subjects, &m.scratch.response)
 	return v, v.Measured != nil && !v.Held
 }

@@ -84,6 +84,7 @@ type delta struct {
 	Response, Service samples
 	Counts
 	Errors []errorCount
+	Gauges gauges
 }
 
 func (d delta) failed() (n uint64) {
@@ -120,12 +121,14 @@ type tally struct {
 	response, service packedTimes
 	Counts
 	errors errorCounts
+	gauges gauges
 }
 
 func (t *tally) add(d delta, scratch *histograms) {
 	t.response.add(d.Response, &scratch.response)
 	t.service.add(d.Service, &scratch.service)
 	t.Counts.add(d.Counts)
+	t.gauges.add(d.Gauges)
 	for _, from := range d.Errors {
 		e := t.errors.find(from.First.Name)
 		if e.Count == 0 || from.First.Cycle < e.First.Cycle {
@@ -137,12 +140,12 @@ func (t *tally) add(d delta, scratch *histograms) {
 
 // read gives the contents. Their times are valid until scratch is used again.
 func (t *tally) read(scratch *histograms) delta {
-	return delta{t.response.samples(&scratch.response), t.service.samples(&scratch.service), t.Counts, t.errors.appendTo(nil)}
+	return delta{t.response.samples(&scratch.response), t.service.samples(&scratch.service), t.Counts, t.errors.appendTo(nil), t.gauges}
 }
 
 func (t *tally) reset() {
 	t.response.reset()
 	t.service.reset()
 	t.errors.reset()
-	t.Counts = Counts{}
+	t.Counts, t.gauges = Counts{}, nil
 }

@@ -10,6 +10,8 @@ type subject struct {
 	name string
 	*report.Figures
 	tally *tally
+	// gauge is set for a rule on one.
+	gauge *report.Gauge
 }
 
 // subjects gives a function that lists what a rule is held against.
@@ -17,13 +19,15 @@ func (m *Meter) subjects(p *report.Phase) func(plan.Threshold) []subject {
 	ops, named := make([]subject, len(p.Ops)), map[string][]subject{}
 	for i := range p.Ops {
 		op := &p.Ops[i]
-		ops[i] = subject{op.Name, &op.Figures, &m.ops[i]}
+		ops[i] = subject{name: op.Name, Figures: &op.Figures, tally: &m.ops[i]}
 		named[op.Name] = append(named[op.Name], ops[i])
 	}
 	return func(rule plan.Threshold) []subject {
 		switch {
+		case rule.Metric == plan.GaugeFigure:
+			return gaugeSubjects(p, rule)
 		case rule.OnStanza:
-			return []subject{{plan.StanzaName, p.Stanza, &m.ops[len(p.Ops)]}}
+			return []subject{{name: plan.StanzaName, Figures: p.Stanza, tally: &m.ops[len(p.Ops)]}}
 		case rule.Op != "":
 			return named[rule.Op]
 		case rule.Metric == plan.ResponseTime || rule.Metric == plan.ServiceTime:
@@ -66,6 +70,8 @@ func judgeWorst(rule plan.Threshold, subjects []subject, scratch *histogram) rep
 func (s subject) measure(rule plan.Threshold, scratch *histogram) (value float64, unit string, sampled bool) {
 	scheduled := s.Count + s.Missed
 	switch rule.Metric {
+	case plan.GaugeFigure:
+		return figureOf(s.gauge, rule), report.GaugeUnit, s.gauge.Count > 0
 	case plan.AchievedRate:
 		return s.AchievedRate, "ops/s", s.Count > 0
 	case plan.ErrorPercent:

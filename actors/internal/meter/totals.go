@@ -27,6 +27,7 @@ func (t *Totals) Read() []report.Total {
 	for _, op := range t.ops {
 		c := *op
 		c.Errors, c.Response.AtMost, c.Service.AtMost = maps.Clone(c.Errors), maps.Clone(c.Response.AtMost), maps.Clone(c.Service.AtMost)
+		c.Gauges = slices.Clone(c.Gauges)
 		all = append(all, c)
 	}
 	return all

@@ -49,7 +49,7 @@ func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
 		Plan: plan, Scope: scope, handles: h,
 		body: h.Reply("body"), count: h.Reply("count"), ok: h.Reply("ok"), status: h.Reply("status"), headers: h.Reply("headers"),
 		url:          h.Reply("url"),
-		ignoresReply: len(h.Taken)+len(h.Results) == 0 && h.Verdict == nil && h.Until == nil && !link.WritesThrough(scope.Program()),
+		ignoresReply: len(h.Taken)+len(h.Results)+len(h.Readings) == 0 && h.Verdict == nil && h.Until == nil && !link.WritesThrough(scope.Program()),
 		judgesWrites: h.JudgesOuter && link.WritesThrough(scope.Program()), inherited: h.Captures,
 	}
 	if plan.Transaction != nil {

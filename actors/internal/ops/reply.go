@@ -124,6 +124,9 @@ func (s *State) read(got driver.Reply) (err error) {
 		f.taken = append(f.taken, v)
 		err = cmp.Or(err, s.parts.Set(s.handles.Taken[i], v))
 	}
+	if rel := s.Plan.Relevancy; rel != nil {
+		f.ranking.readReply(&a, rel)
+	}
 	return cmp.Or(err, s.show(&a))
 }
 

@@ -24,6 +24,9 @@ type Fiber struct {
 	arena []byte
 	// taken and results have the values of the last reply's captures and results.
 	taken, results []kernel.Value
+	// readings has the values of the op's gauges, and ranking the ids that they are scored on.
+	readings []float64
+	ranking  ranking
 	// polls counts the sends of the op in hand, if it polls.
 	polls      uint64
 	pollsBegan time.Time
@@ -71,7 +74,7 @@ func (s *State) Args() []kernel.Value { return s.fiber.args }
 // Bind evaluates an op for some cycles: how many are skipped, its delay, and the values of its holes.
 func (s *State) Bind(cycle, rows uint64) (skipped uint64, delay time.Duration, _ *driver.Error) {
 	f := s.fiber
-	f.args, f.arena = f.args[:0], f.arena[:0]
+	f.args, f.arena, f.readings = f.args[:0], f.arena[:0], f.readings[:0]
 	var err error
 	if s.pool != nil {
 		err = s.borrow()
@@ -113,7 +116,7 @@ func (s *State) recall(capture *link.Handle) kernel.Value {
 var errVerify = errors.New("the reply is not what 'verify' expects")
 
 func verifyFailed(condition string, cause error) *driver.Error {
-	return &driver.Error{Name: "VerifyFailed", Err: errors.Join(fmt.Errorf("%w: %s", errVerify, condition), cause)}
+	return &driver.Error{Name: verifyError, Err: errors.Join(fmt.Errorf("%w: %s", errVerify, condition), cause)}
 }
 
 // Accept checks a reply and, if it passes, commits the op's writes, all or none, and keeps its captures and results.
@@ -146,9 +149,10 @@ func (s *State) takeIn(reply driver.Reply) *driver.Error {
 	return nil
 }
 
-// judge tests the verdict and evaluates the results. It changes nothing that another op can see.
+// judge tests the verdict, and evaluates the results and the gauges. It changes nothing that another op can see.
 func (s *State) judge() *driver.Error {
 	h, f := s.handles, s.fiber
+	unscored := s.score()
 	if holds, err := s.parts.Holds(h.Verdict); !holds {
 		return verifyFailed(s.Plan.Verify.Value+s.seen(func(h *link.Handle) bool { return h.Judged }), err)
 	}
@@ -160,7 +164,10 @@ func (s *State) judge() *driver.Error {
 		}
 		f.results = append(f.results, v)
 	}
-	return nil
+	if unscored != nil {
+		return &driver.Error{Name: relevancyError, Err: unscored}
+	}
+	return s.measure()
 }
 
 // publish writes the shared wires, and keeps the captures and results.

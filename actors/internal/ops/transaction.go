@@ -50,7 +50,7 @@ func (s *State) Transact(ctx context.Context, session driver.Session, first int,
 	if a.pipeliner, _ = session.(driver.Pipeliner); a.queue.take == nil {
 		a.queue.take = a.takeNext
 	}
-	s.fiber.args, s.fiber.arena = s.fiber.args[:0], s.fiber.arena[:0]
+	s.fiber.args, s.fiber.arena, s.fiber.readings = s.fiber.args[:0], s.fiber.arena[:0], s.fiber.readings[:0]
 	err := s.recallAll()
 	for _, h := range s.handles.Taken {
 		err = cmp.Or(err, s.parts.Set(h, kernel.Value{}))

@@ -44,6 +44,9 @@ func (l *Level) Compile() (load.Phase, error) {
 		p.Conditions = append(p.Conditions, scope)
 	}
 	var err error
+	if p.Gauges, err = l.startGauges(); err != nil {
+		return p, err
+	}
 	if p.Schedule, err = w.Workload.Schedule(l.Phase, l.Scope); err == nil {
 		l.adapt(&p)
 		l.Asked.Set(p.Schedule.Asked)
@@ -80,18 +83,31 @@ func (l *Level) startCondition(rule plan.StopRule) (*scopetree.Scope, error) {
 		return nil, nil
 	}
 	src, program := l.walk.Workload.StopProgram(rule)
+	return l.startBeside("stop_when", "a rule", rule.When.Offset, src, program)
+}
+
+// startGauges starts the scope of the phase's own gauges, if it has any.
+func (l *Level) startGauges() (*scopetree.Scope, error) {
+	if len(l.Phase.Gauges) == 0 {
+		return nil, nil
+	}
+	return l.startBeside("metrics", "a metric", l.Phase.Gauges[0].Value.Offset, "", l.walk.Workload.GaugeProgram(l.Phase))
+}
+
+// startBeside starts a scope beside those of the ops, for something that the phase itself evaluates.
+func (l *Level) startBeside(name, what string, offset int, src string, program kernel.Option) (*scopetree.Scope, error) {
 	p, err := l.Scope.Prepare(src, program)
 	if err != nil {
 		return nil, err
 	}
-	scope, _, err := spawnNumbered(l.Scope, "stop_when", p)
+	scope, _, err := spawnNumbered(l.Scope, name, p)
 	if err != nil {
 		return nil, l.walk.unlessUnknowable(err)
 	}
-	for _, w := range scope.Wirings() { // The rule would see only the first value of such a wire.
+	for _, w := range scope.Wirings() { // The phase would see only the first value of such a wire.
 		if wire, _ := scope.Program().Wire(w.Name); w.Form == "capture" || w.Form == "compiled into the op" && !wire.Volatile {
-			return nil, l.walk.Workload.Errorf(rule.When.Offset,
-				"each op has its own '%s', so a rule of the phase cannot read it; have the op write it to a shared wire", w.Name)
+			return nil, l.walk.Workload.Errorf(offset,
+				"each op has its own '%s', so %s of the phase cannot read it; have the op write it to a shared wire", w.Name, what)
 		}
 	}
 	return scope, nil

@@ -81,6 +81,8 @@ func (c *checker) expressionPart(kind stanza.Kind, s *syntax.Binding, verdict *e
 		g.Verdict = c.handle(s.Text, c.truth(c.condition(verdict, s.Value), s.Pos))
 	case stanza.Until:
 		g.Until = c.handle(s.Text, c.truth(c.condition(verdict, s.Value), s.Pos))
+	case stanza.Reading:
+		g.Readings = append(g.Readings, c.handle(s.Text, c.value(verdict, s.Value)))
 	case stanza.Delay:
 		g.Delay = c.handle(s.Text, c.asNumber(c.value(c.top, s.Value)))
 	default:

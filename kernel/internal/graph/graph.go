@@ -187,6 +187,8 @@ type Write struct {
 type Handles struct {
 	Holes                            []Wire
 	Condition, Delay, Verdict, Until Wire
+	// Readings are the values that are recorded after a reply, in the order of their parts.
+	Readings []Wire
 	// Steps are the holes, conditions and verdicts of a transaction's steps, in the order of their parts.
 	Steps []Wire
 	// Replies are the parts of a reply that the program reads, Taken its captures, and Results what it binds from them.

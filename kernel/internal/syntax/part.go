@@ -25,7 +25,7 @@ func ParsePart(f *diag.File, part stanza.Part) ([]Stmt, []error) {
 	kind, text := part.Kind, part.Text
 	p := &parser{lex: lexer{file: f, src: text, within: align(text, f.Text, part.Offset)}}
 	p.bracedNames = kind == stanza.Condition || kind == stanza.Delay || kind == stanza.Verdict || kind == stanza.Until ||
-		kind == stanza.StepCondition || kind == stanza.StepVerdict
+		kind == stanza.Reading || kind == stanza.StepCondition || kind == stanza.StepVerdict
 	p.advance()
 	slot := Slot{Name: Name{Pos: p.pos(), Text: part.Name}}
 	var stmts []Stmt

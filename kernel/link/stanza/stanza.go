@@ -85,6 +85,8 @@ const (
 	Verdict
 	// Until is a second Verdict, which says whether an op has been polled enough.
 	Until
+	// Reading is a Hole that may read replies and results.
+	Reading
 	// StepHole is a Hole of one step of a transaction, which is evaluated in its turn.
 	StepHole
 	// StepCondition is a Condition of one step.

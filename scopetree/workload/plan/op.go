@@ -39,6 +39,8 @@ type Op struct {
 	// DelayUnit is what Delay counts in, or 0 if the type of its value says.
 	DelayUnit time.Duration
 	Poll      Poll
+	Gauges    []Gauge
+	Relevancy *Relevancy
 }
 
 // Field is a named part of an op: a scalar, a map or a list.

@@ -129,6 +129,8 @@ type Phase struct {
 	Name       string
 	Thresholds []Threshold
 	Ops        []*Op
+	// Gauges are the phase's own, which it records at its end.
+	Gauges []Gauge
 	// Stanza has the index in Ops of each slot. Cycle c runs slot c modulo its length.
 	Stanza []int
 	// Ordered has one fiber run each stanza, in order and whole.

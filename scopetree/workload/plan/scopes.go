@@ -81,7 +81,7 @@ func (p *Plan) OpProgram(phase *Phase, op *Op, asked *Asked) kernel.Option {
 	own.add(stanza.Delay, "delay", op.Delay)
 	own.addHoles(op.Holes)
 	variables := own.addSteps(op)
-	if op.Result.Value != "" || op.Verify.Value != "" || op.Poll.Until.Value != "" || op.Transaction != nil {
+	if op.Result.Value != "" || op.Verify.Value != "" || op.Poll.Until.Value != "" || op.Transaction != nil || op.Gauges != nil {
 		own.add(stanza.Reply, "body", Text{"dyn", op.Offset})
 		own.add(stanza.Reply, "count", Text{"u64", op.Offset})
 		own.add(stanza.Reply, "ok", Text{"bool", op.Offset})
@@ -94,6 +94,9 @@ func (p *Plan) OpProgram(phase *Phase, op *Op, asked *Asked) kernel.Option {
 	}
 	own.add(stanza.Results, "", op.Result)
 	own.add(stanza.Verdict, "verify", op.Verify)
+	for _, t := range op.Readings() {
+		own.add(stanza.Reading, t.Value, t)
+	}
 	if op.Poll.Until.Value != "" {
 		own.add(stanza.Reply, PollCount, Text{"u64", op.Offset})
 		own.add(stanza.Reply, PollElapsedMillis, Text{"u64", op.Offset})
@@ -105,10 +108,15 @@ func (p *Plan) OpProgram(phase *Phase, op *Op, asked *Asked) kernel.Option {
 	})
 }
 
-// ReadsReply reports whether the op's result, verify or poll names a part of the reply, such as body or count.
+// ReadsReply reports whether the op's result, verify, poll or gauges name a part of the reply, such as body or count. A
+// relevancy reads the whole body.
 func (op *Op) ReadsReply(name string) bool {
+	if name == "body" && op.Relevancy != nil {
+		return true
+	}
 	return slices.Contains(outline.OfStatements(op.Result.Value).Reads, name) || slices.Contains(outline.OfCondition(op.Verify.Value).Reads, name) ||
-		slices.Contains(outline.OfCondition(op.Poll.Until.Value).Reads, name)
+		slices.Contains(outline.OfCondition(op.Poll.Until.Value).Reads, name) ||
+		slices.ContainsFunc(op.Readings(), func(t Text) bool { return slices.Contains(outline.OfCondition(t.Value).Reads, name) })
 }
 
 // ReadsBody reports whether anything may look at the body of the op's reply. It parses, so a driver asks once.

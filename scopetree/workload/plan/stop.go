@@ -25,9 +25,13 @@ const (
 	ElapsedMillis  = "elapsed_ms"
 )
 
+func figureWires() []string {
+	return []string{CyclesTotal, ResultFailure, AttemptTotal, AttemptSuccess, AttemptFailure, ElapsedMillis}
+}
+
 // StopProgram is the program of a scope beneath the phase's that tests a rule's condition, as [Plan.Holds] does.
 func (p *Plan) StopProgram(rule StopRule) (src string, program kernel.Option) {
-	for _, name := range []string{CyclesTotal, ResultFailure, AttemptTotal, AttemptSuccess, AttemptFailure, ElapsedMillis} {
+	for _, name := range figureWires() {
 		src += "extern " + name + ": u64 = 0\n"
 	}
 	var own parts

@@ -14,7 +14,10 @@ type Threshold struct {
 	// OnStanza says that Op is [StanzaName], and that no op has that name.
 	OnStanza bool
 	Metric   Metric
-	// Percentile goes with the two times. It is above 0, and 100 is the maximum.
+	// Gauge names the one that a GaugeFigure is of. Figure is mean, min, max, sum, count, last, a percentile, or empty for
+	// the one that the gauge's kind stands for.
+	Gauge, Figure string
+	// Percentile goes with the two times, and with a gauge. It is above 0, and 100 is the maximum.
 	Percentile float64
 	// The metric must be below the limit, or above it if Above is set. OrEqual lets it equal the limit too.
 	Above, OrEqual bool
@@ -31,6 +34,7 @@ const (
 	ErrorCount
 	ErrorPercent
 	AchievedRate
+	GaugeFigure
 )
 
 // OnErrors reports whether the rule is about errors.

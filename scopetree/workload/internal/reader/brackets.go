@@ -97,7 +97,7 @@ func (r *reader) readsOf(p *plan.Phase) []string {
 	names := slices.Clone(r.outlineOf(p.Bindings.Value).Reads)
 	for _, op := range p.Ops {
 		names = append(append(names, r.outlineOf(op.Bindings.Value).Reads...), r.outlineOf(op.Result.Value).Reads...)
-		for _, expr := range append([]plan.Text{op.Condition, op.Delay, op.Verify, op.Poll.Until}, op.Holes...) {
+		for _, expr := range slices.Concat([]plan.Text{op.Condition, op.Delay, op.Verify, op.Poll.Until}, op.Holes, op.Readings()) {
 			names = append(names, outline.OfCondition(expr.Value).Reads...)
 		}
 		for _, o := range stepOutlines(op) {

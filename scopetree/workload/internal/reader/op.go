@@ -21,14 +21,14 @@ const (
 func engineKeys() []string {
 	return []string{
 		"name", "description", "tags", "bindings", "params", "ratio", "adapter", "driver",
-		"if", "delay", "poll", "verify", "result", "capture", "errors", "tries",
+		"if", "delay", "poll", "verify", "result", "capture", "errors", "tries", "metrics", "evaluations", "relevancy",
 	}
 }
 
 // isUnsupported spots the keys that mean something in nmbrs, and so must not pass for a driver's fields.
 func isUnsupported(key string) bool {
 	return strings.HasPrefix(key, "result-") || slices.Contains([]string{
-		"metrics", "abstract", "evaluations", "relevancy", "measure", "daemon", "while",
+		"abstract", "measure", "daemon", "while",
 	}, key)
 }
 
@@ -81,6 +81,7 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 	r.checkLooseFields(op, loose)
 	r.captures(op, engine.get("capture"))
 	r.result(op, engine.get("result"))
+	r.opGauges(op, engine)
 
 	ratio = r.count(ls, "ratio", 1, 0, maxSlots)
 	if r.slots += ratio; r.slots > maxSlots {

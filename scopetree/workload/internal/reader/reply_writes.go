@@ -91,7 +91,7 @@ func (r *reader) readAfter(p *plan.Phase, writer int, name string) bool {
 		op := *p.Ops[i]
 		captures := slices.ContainsFunc(op.Captures, func(c plan.Capture) bool { return c.Wire == name })
 		if captures || slices.Contains(r.outlineOf(op.Result.Value).Names(), name) { // Its result and verify read its own.
-			op.Result, op.Verify, op.Poll = plan.Text{}, plan.Text{}, plan.Poll{}
+			op.Result, op.Verify, op.Poll, op.Gauges, op.Relevancy = plan.Text{}, plan.Text{}, plan.Poll{}, nil, nil
 		}
 		if !slices.Contains(r.outlineOf(op.Bindings.Value).Names(), name) {
 			later.Ops = append(later.Ops, &op)

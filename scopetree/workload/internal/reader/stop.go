@@ -2,7 +2,6 @@ package reader
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -42,7 +41,7 @@ func (r *reader) stopRule(p *plan.Phase, n *yaml.Node, ops []opSource) (rule pla
 			r.fail(n, "this rule needs 'when'")
 			return rule
 		}
-		if !r.isThreshold(when.Value) {
+		if !r.isThreshold(when.Value) && !r.namesGauge(when.Value, p, ops) {
 			rule.When = r.condition(when)
 			rule.Rule = rule.When.Value
 			reads := outline.OfCondition(rule.Rule).Reads
@@ -55,8 +54,11 @@ func (r *reader) stopRule(p *plan.Phase, n *yaml.Node, ops []opSource) (rule pla
 			return rule
 		}
 	}
-	rule.Threshold = r.threshold(r.fill(p.Name, r.text(when)), ops)
-	if !rule.Passes && rule.Above == (rule.Metric == plan.AchievedRate) {
+	rule.Threshold = r.threshold(r.fill(p.Name, r.text(when)), p, ops)
+	if rule.Op == "" && slices.ContainsFunc(p.Gauges, func(g plan.Gauge) bool { return g.Name == rule.Gauge }) {
+		r.fail(when, "the phase records '%s' at its end, so that cannot stop it; use a threshold", rule.Gauge)
+	}
+	if !rule.Passes && rule.Metric != plan.GaugeFigure && rule.Above == (rule.Metric == plan.AchievedRate) {
 		r.fail(when, "'%s' is true of a phase that is well, so it would stop it at once; 'stop_when' says what is wrong, as in 'errors > 5%%'", rule.Rule)
 	}
 	return rule
@@ -65,7 +67,7 @@ func (r *reader) stopRule(p *plan.Phase, n *yaml.Node, ops []opSource) (rule pla
 // isThreshold reports whether a rule is in the words of thresholds, and not about a wire of the same name.
 func (r *reader) isThreshold(text string) bool {
 	m := thresholdRule.FindStringSubmatch(text)
-	return m != nil && !r.rebound[m[2]] && (m[2] == "errors" || m[2] == "rate" || percentile(strings.TrimPrefix(m[2], "service_")) > 0)
+	return m != nil && !r.rebound[m[2]] && isOwnMetric(m[2])
 }
 
 // takeTimeout reads a phase's own timeout as a limit on the whole phase, and gives its other keys. Where an adapter of the

@@ -17,7 +17,7 @@ var (
 	percentileName = regexp.MustCompile(`^p(?:(100|\d\d?(?:\.\d+)?)|99(\d+))$`)
 )
 
-func (r *reader) threshold(t plan.Text, ops []opSource) plan.Threshold {
+func (r *reader) threshold(t plan.Text, p *plan.Phase, ops []opSource) plan.Threshold {
 	m := thresholdRule.FindStringSubmatch(t.Value)
 	if m == nil {
 		r.failAt(t.Offset, "a threshold is '[op.]metric < value', or the same with <=, > or >=, unlike '%s'", t.Value)
@@ -34,6 +34,9 @@ func (r *reader) threshold(t plan.Text, ops []opSource) plan.Threshold {
 			help = "; write '" + strings.Replace(th.Rule, comparison, meant, 1) + "'"
 		}
 		r.failAt(t.Offset, "a threshold compares with <, <=, > or >=, not '%s'%s", comparison, help)
+	}
+	if r.gaugeThreshold(&th, t.Offset, metric, m[4], p, ops) {
+		return th
 	}
 	var names []string
 	for _, op := range ops {
@@ -63,7 +66,7 @@ func (r *reader) threshold(t plan.Text, ops []opSource) plan.Threshold {
 		}
 		if th.Percentile = percentile(name); th.Percentile == 0 {
 			r.failAt(t.Offset, "unknown metric '%s'; there are: a percentile such as p50, p95 or p99.9; max; "+
-				"either after 'service_'; errors; rate", metric)
+				"either after 'service_'; errors; rate%s", metric, r.gaugeHint(p, ops))
 		}
 		var d time.Duration
 		d, err = time.ParseDuration(limit)

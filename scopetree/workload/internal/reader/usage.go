@@ -75,7 +75,11 @@ func outlinesOf(n *plan.Node) []outline.Outline {
 		for _, rule := range p.StopRules {
 			expressions = append(expressions, rule.When)
 		}
+		for _, g := range p.Gauges {
+			expressions = append(expressions, g.Value)
+		}
 		for _, op := range p.Ops {
+			expressions = append(expressions, op.Readings()...)
 			statements, outlines = append(statements, op.Bindings, op.Result), append(outlines, stepOutlines(op)...)
 			expressions = append(append(expressions, op.Condition, op.Delay, op.Verify, op.Poll.Until), op.Holes...)
 		}

@@ -113,6 +113,8 @@ func (r *reader) gatherMember(key, value *yaml.Node) {
 		note(outline.OfCondition(expr.Value))
 	case "if", "until", "verify", "do_while", "do_until", "when":
 		note(outline.OfCondition(r.condition(value).Value))
+	case "metrics", "relevancy":
+		r.gatherGauges(value, note)
 	case "counter":
 		r.rebound[value.Value] = true
 	case "for_each", "for":
