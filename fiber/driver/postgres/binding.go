@@ -1,18 +1,16 @@
 package postgres
 
 import (
-	"bytes"
 	"encoding/hex"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
-	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 // kind is what decides a parameter's SQL type.
@@ -45,25 +43,25 @@ type binding struct {
 
 func (b *binding) sql() []byte { return b.key[:len(b.key)-len(b.kinds)] }
 
-func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
-	if b.key, err = st.appendSQL(b.key[:0], args); err != nil {
+func (b *binding) bind(st *sqlop.Statement, args []kernel.Value) (err error) {
+	if b.key, err = st.AppendSQL(b.key[:0], args); err != nil {
 		return err
 	}
 	if b.text == nil {
 		b.text = []byte{} // An empty value must not be nil, which is NULL.
 	}
 	b.kinds, b.text, b.values = b.kinds[:0], b.text[:0], b.values[:0]
-	for _, p := range st.params {
+	for _, p := range st.Params {
 		start, k := len(b.text), kindUnknown
-		switch v, whole := wholeValue(p.text, args); {
+		switch v, whole := sqlop.WholeValue(p.Text, args); {
 		case whole && v.IsNone():
 			b.kinds, b.values = append(b.kinds, k), append(b.values, nil)
 			continue
-		case p.quoted && v.Type() == kernel.Bytes:
+		case p.Quoted && v.Type() == kernel.Bytes:
 			b.text, _ = appendValue(b.text, v)
 			k = kindQuotedBytes
-		case p.quoted && !isList(v.Type()) && v.Type() != kernel.StrList:
-			if b.text, err = driver.AppendText(b.text, p.text, args); err != nil {
+		case p.Quoted && !isList(v.Type()) && v.Type() != kernel.StrList:
+			if b.text, err = driver.AppendText(b.text, p.Text, args); err != nil {
 				return err
 			}
 		default:
@@ -73,36 +71,6 @@ func (b *binding) bind(st *statement, args []kernel.Value) (err error) {
 	}
 	b.key = append(b.key, b.kinds...)
 	return nil
-}
-
-// appendSQL pastes the raw wires. A negative value is kept apart from a minus sign, as the two would start a comment.
-func (st *statement) appendSQL(dst []byte, args []kernel.Value) (_ []byte, err error) {
-	from := 0
-	for _, at := range st.subtracted {
-		if strings.HasPrefix(args[st.sql[at].Hole].String(), "-") {
-			if dst, err = driver.AppendText(dst, st.sql[from:at], args); err != nil {
-				return dst, err
-			}
-			dst, from = append(dst, ' '), at
-		}
-	}
-	return appendSQL(dst, st.sql[from:], args)
-}
-
-func appendSQL(dst []byte, sql workload.Template, args []kernel.Value) ([]byte, error) {
-	dst, err := driver.AppendText(dst, sql, args)
-	if err == nil && bytes.IndexByte(dst, 0) >= 0 {
-		err = &driver.Error{Name: "BindError", Err: errNUL}
-	}
-	return dst, err
-}
-
-// wholeValue gives the value of a template that is one hole.
-func wholeValue(t workload.Template, args []kernel.Value) (v kernel.Value, ok bool) {
-	if !driver.IsHole(t) {
-		return v, false
-	}
-	return args[t[0].Hole], true
 }
 
 // appendValue writes a value in PostgreSQL's text format.

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -39,7 +40,7 @@ type connection struct {
 	binding  binding
 	result   result
 	request  request
-	watcher  watcher
+	watcher  sqlop.Watcher
 	// written is closed when a large request has been written. It is nil if there is none.
 	written chan struct{}
 }
@@ -66,7 +67,7 @@ func (c *connection) close() error {
 	}
 	conn := c.conn
 	c.conn, c.abandoned = nil, false
-	c.watcher.release()
+	c.watcher.Release()
 	defer c.awaitWrite()
 	if !conn.IsClosed() {
 		_ = conn.Conn().SetDeadline(time.Time{}) // The last op's may have passed.
@@ -104,29 +105,29 @@ func (c *connection) start(ctx context.Context, timeout time.Duration, role work
 // expect readies the connection for a call's reply.
 func (c *connection) expect(p *plan) {
 	c.result.reset(p)
-	c.rows.keep(p.readsBody, p.maxBody)
+	c.rows.keep(p.ReadsBody, p.MaxBody)
 	// What is not a row, such as an error that quotes a value, cannot be skipped.
-	c.conn.Frontend().SetMaxBodyLen(int(min(max(p.maxBody, minMessageLimit), math.MaxInt32)))
+	c.conn.Frontend().SetMaxBodyLen(int(min(max(p.MaxBody, minMessageLimit), math.MaxInt32)))
 }
 
 func (c *connection) noteBegin(p *plan, err error) {
-	if c.onlyBegun = ""; err == nil && p.role == workload.Begin {
+	if c.onlyBegun = ""; err == nil && p.Role == workload.Begin {
 		c.onlyBegun = p.control
 	}
 }
 
 // do makes one call.
 func (c *connection) do(ctx context.Context, timeout time.Duration, p *plan, args []kernel.Value) error {
-	if p.role == workload.Rollback {
+	if p.Role == workload.Rollback {
 		c.onlyBegun = ""
 		c.result.reset(p)
 		c.rollback(ctx, timeout)
 		return nil
 	}
-	if err := c.start(ctx, timeout, p.role); err != nil {
+	if err := c.start(ctx, timeout, p.Role); err != nil {
 		return err
 	}
-	if p.role == workload.Whole || p.role == workload.Commit {
+	if p.Role == workload.Whole || p.Role == workload.Commit {
 		c.overtime.allow(ctx, c.deadline)
 	}
 	c.expect(p)
@@ -134,10 +135,10 @@ func (c *connection) do(ctx context.Context, timeout time.Duration, p *plan, arg
 	c.noteBegin(p, err)
 	switch {
 	case err != nil:
-	case p.role == workload.Whole && c.inTransaction():
-		err = errLeftOpen
-	case p.role == workload.Statement && !c.inTransaction():
-		err = errEnded
+	case p.Role == workload.Whole && c.inTransaction():
+		err = sqlop.ErrLeftOpen
+	case p.Role == workload.Statement && !c.inTransaction():
+		err = sqlop.ErrEnded
 	}
 	if err != nil {
 		c.rollback(ctx, timeout)
@@ -149,8 +150,8 @@ func (c *connection) run(ctx context.Context, p *plan, args []kernel.Value) erro
 	switch {
 	case p.copy != nil:
 		return c.copyRows(ctx, p.copy, args)
-	case p.statement != nil:
-		return c.execute(ctx, p.statement, args)
+	case p.Statement != nil:
+		return c.execute(ctx, p.Statement, args)
 	default:
 		return c.command(ctx, p.control)
 	}
@@ -162,12 +163,12 @@ func (c *connection) command(ctx context.Context, sql string) error {
 	return c.roundTrip(ctx)
 }
 
-func (c *connection) execute(ctx context.Context, st *statement, args []kernel.Value) error {
+func (c *connection) execute(ctx context.Context, st *sqlop.Statement, args []kernel.Value) error {
 	b := &c.binding
 	if err := b.bind(st, args); err != nil {
 		return err
 	}
-	if st.simple {
+	if st.Simple {
 		return c.command(ctx, string(b.sql()))
 	}
 	err := c.executePrepared(ctx, st)
@@ -200,7 +201,7 @@ func (c *connection) refresh(ctx context.Context, refusal error) error {
 	return nil
 }
 
-func (c *connection) executePrepared(ctx context.Context, st *statement) error {
+func (c *connection) executePrepared(ctx context.Context, st *sqlop.Statement) error {
 	b := &c.binding
 	d, ok := c.prepared[string(b.key)]
 	if !ok {

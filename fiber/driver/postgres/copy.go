@@ -3,44 +3,31 @@ package postgres
 import (
 	"bytes"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
-	"github.com/pdrun/pdrun/scopetree/workload"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
 
 // copyPlan is a bulk load.
 type copyPlan struct {
-	table   workload.Template
-	names   string
-	columns []workload.Field
-	// width is the number of values in a row.
-	width int
+	*sqlop.Copy
+	names string
 	// types describe the columns of the table whose name is in typed. They say how a list is written.
 	typed      string
 	types      []pgconn.FieldDescription
 	data, cell []byte
 }
 
-func compileCopy(table, columns *workload.Field, width int) (*copyPlan, error) {
-	if table.Kind != workload.String || len(table.Template) == 0 {
-		return nil, driver.Errorf(table.Offset, "'copy' must name a table")
-	}
-	if columns == nil || len(columns.Fields) == 0 || width == 0 {
-		return nil, driver.Errorf(table.Offset, "'copy' needs 'columns', a list of wires")
-	}
+func newCopyPlan(c *sqlop.Copy) *copyPlan {
 	var names []string
-	for _, f := range columns.Fields {
-		if f.Name == "" || f.Kind == workload.Map || f.Kind == workload.List {
-			return nil, driver.Errorf(f.Offset, "a column must be a wire, or a name with its text")
-		}
+	for _, f := range c.Columns {
 		// Case folds as in SQL unless the name is quoted, and the quotes let a column be called user or order.
 		name := strings.ToLower(f.Name)
 		if t, _ := sqllex.Postgres().Scan(f.Name); t.Kind == sqllex.Name && t.Text == f.Name {
@@ -49,29 +36,18 @@ func compileCopy(table, columns *workload.Field, width int) (*copyPlan, error) {
 			names = append(names, `"`+strings.ReplaceAll(name, `"`, `""`)+`"`)
 		}
 	}
-	return &copyPlan{table: table.Template, names: strings.Join(names, ", "), columns: columns.Fields, width: width}, nil
+	return &copyPlan{Copy: c, names: strings.Join(names, ", ")}
 }
 
 func (c *copyPlan) sql(table string) string { return "COPY " + table + " (" + c.names + ") FROM STDIN" }
 
-// tableOf gives the one table that a batch goes to.
-func (c *copyPlan) tableOf(args []kernel.Value) (string, error) {
-	table, err := appendSQL(nil, c.table, args)
-	for at := c.width; at < len(args) && err == nil; at += c.width {
-		if c.cell, err = driver.AppendText(c.cell[:0], c.table, args[at:]); err == nil && !bytes.Equal(c.cell, table) {
-			err = &driver.Error{Name: "BindError", Err: errors.New("the rows of one batch name different tables")}
-		}
-	}
-	return string(table), err
-}
-
 // encode writes the rows to data, in COPY's text format.
 func (c *copyPlan) encode(args []kernel.Value) (err error) {
 	c.data = c.data[:0]
-	for row := range slices.Chunk(args, c.width) {
-		for i, f := range c.columns {
+	for row := range slices.Chunk(args, c.Width) {
+		for i, f := range c.Columns {
 			k := kindUnknown
-			switch v, whole := wholeValue(f.Template, row); {
+			switch v, whole := sqlop.WholeValue(f.Template, row); {
 			case whole && v.IsNone(), driver.IsNull(f):
 				c.data = append(c.data, "\\N\t"...)
 				continue
@@ -98,7 +74,7 @@ func (c *copyPlan) encode(args []kernel.Value) (err error) {
 }
 
 func (c *copyPlan) describe(args []kernel.Value) (string, error) {
-	table, err := c.tableOf(args)
+	table, err := c.Table(args)
 	if err == nil {
 		err = c.encode(args)
 	}
@@ -106,7 +82,7 @@ func (c *copyPlan) describe(args []kernel.Value) (string, error) {
 }
 
 func (c *connection) copyRows(ctx context.Context, p *copyPlan, args []kernel.Value) error {
-	table, err := p.tableOf(args)
+	table, err := p.Table(args)
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 )
 
 // smallRequest is a size that an idle socket takes whole, whether or not the server is reading.
@@ -39,35 +40,9 @@ func (r *request) execute(name string, values [][]byte) {
 
 func (r *request) sync() { r.add((&pgproto3.Sync{}).Encode(r.bytes)) }
 
-// watcher interrupts a socket when a context ends. A fiber gives all its ops one context, so it is set up once.
-type watcher struct {
-	done  <-chan struct{}
-	stop  func() bool
-	fired chan struct{}
-}
-
-func (w *watcher) watch(ctx context.Context, conn net.Conn) {
-	if ctx.Done() == w.done {
-		return
-	}
-	w.release()
-	fired := make(chan struct{})
-	w.done, w.fired, w.stop = ctx.Done(), fired, context.AfterFunc(ctx, func() {
-		_ = conn.SetDeadline(time.Now()) // It fails only if the socket is closed.
-		close(fired)
-	})
-}
-
-func (w *watcher) release() {
-	if w.stop != nil && !w.stop() {
-		<-w.fired
-	}
-	*w = watcher{}
-}
-
 // limit has the socket's calls end at a deadline, or with the context.
 func (c *connection) limit(ctx context.Context, deadline time.Time) {
-	c.watcher.watch(ctx, c.conn.Conn())
+	c.watcher.Watch(ctx, c.conn.Conn())
 	c.overtime.reset()
 	_ = c.conn.Conn().SetDeadline(deadline) // If it cannot be set, the next write fails too.
 }
@@ -82,7 +57,7 @@ func (c *connection) send(ctx context.Context) error {
 	}
 	conn, bytes := c.conn.Conn(), c.request.bytes
 	if len(bytes) <= smallRequest {
-		err := ask(conn, bytes)
+		err := sqlop.Ask(conn, bytes)
 		if err != nil {
 			c.abandon()
 		}
@@ -133,7 +108,7 @@ func (c *connection) receive(ctx context.Context, toEnd bool) (failure error) {
 			c.result.start(m.Fields)
 		case *pgproto3.DataRow:
 			if failure == nil && !c.result.add(m.Values) {
-				failure = errTooLarge
+				failure = sqlop.ErrTooLarge
 				c.cancel(ctx)
 			}
 		case *pgproto3.CommandComplete:

@@ -21,20 +21,20 @@ var (
 	intervalFields = regexp.MustCompile(`(?i)^\s*(year|month|day|hour|minute|second)\b(?:\s+to\s+(month|hour|minute|second)\b)?(?:\s*\(\s*(\d)\s*\))?`)
 )
 
-// castOf writes a parameter as a constant of a type. Rest is the SQL after the constant, of which it takes some bytes.
-func castOf(param, typ, rest string) (sql string, taken int) {
-	switch typ = strings.TrimSpace(typ); strings.Join(strings.Fields(strings.ToLower(typ)), " ") {
+// castOf is the Cast of the [syntax].
+func castOf(typ, rest string) (before, after string, taken int) {
+	switch strings.Join(strings.Fields(strings.ToLower(typ)), " ") {
 	case "interval":
 		// A cast would read '3' as seconds, and only then cut it down to the fields. The type's input function is told them first.
 		if m := intervalFields.FindStringSubmatch(rest); m != nil {
-			return fmt.Sprintf("interval_in(textout(%s), 0, %d)", param, intervalModifier(m[1], m[2], m[3])), len(m[0])
+			return "interval_in(textout(", fmt.Sprintf("), 0, %d)", intervalModifier(m[1], m[2], m[3])), len(m[0])
 		}
 	case "char", "character", "nchar", "national char", "national character": // In a cast, these and bit have a length of 1.
 		typ = "bpchar"
 	case "bit":
 		typ = `"bit"`
 	}
-	return "CAST(" + param + " AS " + typ + ")", 0
+	return "CAST(", " AS " + typ + ")", 0
 }
 
 // intervalModifier packs a range of fields and a precision as pg_attribute.atttypmod stores them.

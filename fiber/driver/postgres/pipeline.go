@@ -35,18 +35,18 @@ func (s session) pipeline(ctx context.Context, calls []driver.Call, take func(dr
 	}
 	first := s[calls[0].Op]
 	c := first.connection
-	if err := c.start(ctx, first.timeout, first.plan.role); err != nil {
+	if err := c.start(ctx, first.plan.Timeout, first.plan.Role); err != nil {
 		return 0, first.failure(ctx, err)
 	}
 	n := s.gather(c, calls)
 	if n == 0 {
 		return 0, nil
 	}
-	if s[calls[n-1].Op].plan.role == workload.Commit {
+	if s[calls[n-1].Op].plan.Role == workload.Commit {
 		c.overtime.allow(ctx, c.deadline)
 	}
 	if err := c.send(ctx); err != nil {
-		c.rollback(ctx, first.timeout)
+		c.rollback(ctx, first.plan.Timeout)
 		return 0, first.failure(ctx, err)
 	}
 	for i, call := range calls[:n] {
@@ -59,7 +59,7 @@ func (s session) pipeline(ctx context.Context, calls []driver.Call, take func(dr
 			}
 		}
 		if c.noteBegin(op.plan, err); err != nil {
-			c.rollback(ctx, op.timeout)
+			c.rollback(ctx, op.plan.Timeout)
 			return i, op.failure(ctx, err)
 		}
 		if err := take(c.result.reply()); err != nil {
@@ -79,15 +79,15 @@ func (s session) gather(c *connection, calls []driver.Call) (n int) {
 	r.reset()
 	for _, call := range calls {
 		p := s[call.Op].plan
-		if p.statement == nil {
-			if p.role == workload.Commit && readsBody { // Rows that pass max_body must still be able to roll back.
+		if p.Statement == nil {
+			if p.Role == workload.Commit && readsBody { // Rows that pass max_body must still be able to roll back.
 				break
 			}
 			r.add((&pgproto3.Parse{Query: p.control}).Encode(r.bytes))
 			r.execute("", nil)
 		} else {
 			// Pasted SQL may end the transaction, which has to be seen before the next statement runs.
-			if p.statement.simple || b.bind(p.statement, call.Args) != nil {
+			if p.Statement.Simple || b.bind(p.Statement, call.Args) != nil {
 				break
 			}
 			d, ok := c.prepared[string(b.key)]
@@ -97,7 +97,7 @@ func (s session) gather(c *connection, calls []driver.Call) (n int) {
 			b.fit(d.ParamOIDs)
 			r.execute(d.Name, b.values)
 		}
-		n, readsBody = n+1, readsBody || p.readsBody
+		n, readsBody = n+1, readsBody || p.ReadsBody
 	}
 	r.sync()
 	return n

@@ -27,11 +27,11 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/internal/dsn"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
-	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
 
 // openTimeout keeps a silent server from holding up the start of a phase.
@@ -54,25 +54,16 @@ func New(opts ...Option) driver.Driver {
 type postgres struct{ bundle *link.Bundle }
 
 func (d postgres) Declare() workload.Declaration {
-	return workload.Declaration{
-		Settings: []string{"dsn", "timeout", "max_body"},
-		Fields: []workload.FieldDeclaration{
-			{Name: "stmt", Alone: true, SQL: sqllex.Postgres()},
-			{Name: "prepared", Alone: true}, {Name: "raw", Alone: true},
-			{Name: "transaction", Alone: true, Steps: true, SQL: sqllex.Postgres()},
-			{Name: "copy", Batch: true}, {Name: "columns", Columns: true},
-		},
-		Secrets:     d.secrets,
-		Files:       dsnFiles,
-		BorrowsArgs: true,
-	}
+	declared := syntax().Declaration()
+	declared.Secrets, declared.Files = d.secrets, dsnFiles
+	return declared
 }
 
 func (d postgres) Settings() []string { return d.Declare().Settings }
 
 // dsnFiles names the files that the op's dsn, or a PG variable, has the driver read.
 func dsnFiles(op *workload.Op) []string {
-	keys, _ := splitDSN(dsnOf(op)) // Check refuses a bad one.
+	keys, _ := splitDSN(sqlop.DSN(op)) // Check refuses a bad one.
 	var files []string
 	for _, key := range []string{"sslrootcert", "sslcert", "sslkey", "passfile", "servicefile"} {
 		if path := cmp.Or(keys[key], os.Getenv("PG"+strings.ToUpper(key))); path != "" {
@@ -84,25 +75,12 @@ func dsnFiles(op *workload.Op) []string {
 
 // Check lets dsn be absent, so that a file can be checked and dry-run without naming a server.
 func (d postgres) Check(op *workload.Op) error {
-	if _, err := driver.Timeout(op); err != nil {
-		return err
-	}
-	if dsn := dsnOf(op); dsn != "" {
+	if dsn := sqlop.DSN(op); dsn != "" {
 		if _, err := d.config(dsn); err != nil {
 			return err
 		}
 	}
-	if op.Transaction != nil {
-		if _, _, err := actionOf(op); err != nil {
-			return err
-		}
-	}
-	for _, call := range op.Calls() {
-		if _, err := compile(call); err != nil {
-			return err
-		}
-	}
-	return nil
+	return syntax().Check(op)
 }
 
 func (postgres) Describe(op *workload.Op, args []kernel.Value) (string, error) {
@@ -120,10 +98,7 @@ func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session,
 		if s[i].plan, err = compile(op); err != nil {
 			return nil, err
 		}
-		if s[i].timeout, err = driver.Timeout(op); err != nil {
-			return nil, err
-		}
-		dsn := dsnOf(op)
+		dsn := sqlop.DSN(op)
 		if dsn == "" {
 			return nil, errors.New("the postgres adapter needs the setting 'dsn', such as dsn=postgres://user@host/database")
 		}
@@ -136,7 +111,7 @@ func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session,
 			dial := config.DialFunc
 			config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
 				conn, err := dial(ctx, network, address)
-				return wrapSocket(conn), err
+				return sqlop.WrapSocket(conn), err
 			}
 			byDSN[dsn] = &connection{config: config, prepared: map[string]*pgconn.StatementDescription{}}
 		}
@@ -144,12 +119,10 @@ func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session,
 	}
 	for _, c := range byDSN {
 		first := s[slices.IndexFunc(s, func(op readyOp) bool { return op.connection == c })]
-		_ = c.connect(ctx, time.Now().Add(min(first.timeout, openTimeout))) // Do tries again, and there the failure is counted.
+		_ = c.connect(ctx, time.Now().Add(min(first.plan.Timeout, openTimeout))) // Do tries again, and there the failure is counted.
 	}
 	return s, nil
 }
-
-func dsnOf(op *workload.Op) string { return strings.TrimSpace(op.Settings["dsn"]) }
 
 func (d postgres) config(text string) (*pgconn.Config, error) {
 	if dsn.HasStrayAt(text) {
@@ -170,21 +143,20 @@ type session []readyOp
 
 type readyOp struct {
 	plan       *plan
-	timeout    time.Duration
 	connection *connection
 }
 
 func (s session) Do(ctx context.Context, i int, args []kernel.Value) (driver.Reply, error) {
 	op := s[i]
-	if err := op.connection.do(ctx, op.timeout, op.plan, args); err != nil {
+	if err := op.connection.do(ctx, op.plan.Timeout, op.plan, args); err != nil {
 		return driver.Reply{Body: detail(err)}, op.failure(ctx, err)
 	}
 	return op.connection.result.reply(), nil
 }
 
 func (op readyOp) failure(ctx context.Context, err error) error {
-	if _, long := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); long || errors.Is(err, errTooLarge) {
-		return &driver.Error{Name: "BodyTooLarge", Err: fmt.Errorf("%w: 'max_body' is %d bytes", errTooLarge, op.plan.maxBody)}
+	if _, long := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); long || errors.Is(err, sqlop.ErrTooLarge) {
+		return op.plan.TooLarge()
 	}
 	return classify(ctx, op.connection.deadline, op.connection.config.Password, err)
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 )
 
 // maxPrepared bounds a connection's statements, since raw wires can make any number. The rest are parsed on each use.
@@ -18,7 +20,7 @@ const namePrefix = "pdrun"
 var numbered = regexp.MustCompile(`\$(\d+)`)
 
 // prepare prepares the connection's binding, with the first parameter types that the server takes.
-func (c *connection) prepare(ctx context.Context, st *statement) (*pgconn.StatementDescription, error) {
+func (c *connection) prepare(ctx context.Context, st *sqlop.Statement) (*pgconn.StatementDescription, error) {
 	sql, name := string(c.binding.sql()), ""
 	if len(c.prepared) < maxPrepared {
 		name = namePrefix + strconv.Itoa(c.named)
@@ -77,7 +79,7 @@ func paramIndex(text string) int {
 }
 
 // hintRaw says what to do if the server refused a statement at one of its parameters.
-func hintRaw(err error, st *statement, sql string) error {
+func hintRaw(err error, st *sqlop.Statement, sql string) error {
 	e, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok || e.Code != syntaxError && e.Code != undefinedParameter {
 		return err
@@ -87,8 +89,8 @@ func hintRaw(err error, st *statement, sql string) error {
 		return err
 	}
 	i := paramIndex(string(chars[e.Position-1:]))
-	if i < 0 || i >= len(st.params) {
+	if i < 0 || i >= len(st.Params) {
 		return err
 	}
-	return fmt.Errorf("%w: {%s} is sent as a parameter, which cannot be a name or stand here; write {%[2]s!} to paste it", err, st.params[i].wire)
+	return fmt.Errorf("%w: {%s} is sent as a parameter, which cannot be a name or stand here; write {%[2]s!} to paste it", err, st.Params[i].Wire)
 }

@@ -3,7 +3,6 @@ package postgres
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strconv"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 )
 
 // result is that of a call's last command that returns rows or, while there is none, of its last command.
@@ -24,10 +24,8 @@ type result struct {
 	wantsBody, hasRows, inRows bool
 }
 
-var errTooLarge = errors.New("the reply is too large")
-
 func (r *result) reset(p *plan) {
-	*r = result{plan: p, body: r.body[:0], types: r.types[:0], wantsBody: p.readsBody}
+	*r = result{plan: p, body: r.body[:0], types: r.types[:0], wantsBody: p.ReadsBody}
 }
 
 func (r *result) reply() driver.Reply {
@@ -68,18 +66,8 @@ func (r *result) add(values [][]byte) bool {
 	if len(values) != len(r.types) { // The rowFilter took it out.
 		return false
 	}
-	if r.count > 1 {
-		r.body = append(r.body, ',')
-	}
-	r.body = append(r.body, '{')
-	for i, name := range r.plan.columns {
-		if i > 0 {
-			r.body = append(r.body, ',')
-		}
-		r.body = appendCell(append(appendString(r.body, name), ':'), r.types[i], values[i])
-	}
-	r.body = append(r.body, '}')
-	return int64(len(r.body)) < r.plan.maxBody // It has yet to get its closing bracket.
+	r.body = sqlop.AppendRow(r.body, r.plan.columns, func(dst []byte, i int) []byte { return appendCell(dst, r.types[i], values[i]) })
+	return int64(len(r.body)) < r.plan.MaxBody // It has yet to get its closing bracket.
 }
 
 // end takes a command's tag, whose last word counts the rows that it affected, if it has such a count.
@@ -111,9 +99,5 @@ func appendCell(dst []byte, oid uint32, text []byte) []byte {
 			return append(dst, text...)
 		}
 	}
-	return appendString(dst, text)
-}
-
-func appendString[T string | []byte](dst []byte, text T) []byte {
-	return append(driver.EscapeJSON(append(append(dst, '"'), text...), len(dst)+1), '"')
+	return sqlop.AppendString(dst, text)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 	"github.com/pdrun/pdrun/kernel/link/reply"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -23,9 +23,8 @@ const awkward = "O'Neil \"q\" & 100% /$1 \\N \\. ; -- \t\r\n é日本"
 
 // TestServer shares one cluster, since making one takes most of the time.
 func TestServer(t *testing.T) {
-	if _, err := pgtest.Program("initdb"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
+	_, missing := pgtest.Program("initdb")
+	servertest.Need(t, missing)
 	cluster, err := pgtest.Start()
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })

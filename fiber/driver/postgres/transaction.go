@@ -2,22 +2,13 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
 // idle is the status of a connection that is in no transaction.
 const idle = 'I'
-
-// These come of SQL that a wire has pasted, since a check refuses the same when it is written out.
-var (
-	errLeftOpen = &driver.Error{Name: "BindError", Err: errors.New("the SQL left a transaction open, which was rolled back; " +
-		"list the statements under 'transaction:' in one op")}
-	errEnded = &driver.Error{Name: "BindError", Err: errors.New("the SQL ended the transaction that it is a part of")}
-)
 
 // controlSQL is the command of a call that is no statement.
 func controlSQL(op *workload.Op) string {

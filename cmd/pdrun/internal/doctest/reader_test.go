@@ -23,6 +23,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 )
 
 // patience ends a page that hangs.
@@ -81,9 +82,8 @@ func newReader(t *testing.T, blocks []block) *reader {
 		"PATH="+programs+":"+os.Getenv("PATH"), "PDRUN_CLONE="+checkout, "GOPROXY=off", "GOWORK=", "LC_ALL=C",
 		"PGHOST="+r.private, "PSQLRC="+os.DevNull, "DATABASE_URL=")
 	if commandsName(blocks, "DATABASE_URL") {
-		if _, err := pgtest.Program("initdb"); err != nil && os.Getenv("CI") != "true" {
-			t.Skip(err)
-		}
+		_, missing := pgtest.Program("initdb")
+		servertest.Need(t, missing)
 		cluster, err := pgtest.Start()
 		require.NoError(t, err)
 		t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/bulk"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 	"github.com/pdrun/pdrun/fiber/emit"
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -25,9 +25,8 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // TestServer shares one cluster, since making one takes most of the time.
 func TestServer(t *testing.T) {
-	if _, err := pgtest.Program("initdb"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
+	_, missing := pgtest.Program("initdb")
+	servertest.Need(t, missing)
 	cluster, err := pgtest.Start()
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })

@@ -1,4 +1,4 @@
-package postgres
+package sqlop
 
 import (
 	"regexp"

@@ -1,4 +1,4 @@
-package postgres
+package sqlop
 
 import (
 	"crypto/tls"
@@ -26,7 +26,8 @@ type socket struct {
 	got          int
 }
 
-func wrapSocket(conn net.Conn) net.Conn {
+// WrapSocket readies a connection for [Ask] and [Hold].
+func WrapSocket(conn net.Conn) net.Conn {
 	if file, ok := conn.(syscall.Conn); ok && nowait.Supported {
 		if raw, err := file.SyscallConn(); err == nil {
 			s := &socket{Conn: conn, raw: raw}
@@ -37,24 +38,25 @@ func wrapSocket(conn net.Conn) net.Conn {
 	return conn
 }
 
-// ask writes a request whose reply is read next.
-func ask(conn net.Conn, request []byte) error {
+// Ask writes a request whose reply is read next.
+func Ask(conn net.Conn, request []byte) error {
 	beneath := conn
 	if secure, ok := conn.(*tls.Conn); ok {
 		beneath = secure.NetConn()
 	}
-	if s, ok := beneath.(*socket); ok {
-		s.hold(true)
-		defer s.hold(false)
-	}
+	Hold(beneath, true)
+	defer Hold(beneath, false)
 	_, err := conn.Write(request)
 	return err
 }
 
-func (s *socket) hold(on bool) {
-	s.mu.Lock()
-	s.holding = on
-	s.mu.Unlock()
+// Hold starts or stops keeping what is written to a connection from [WrapSocket] until it is next read.
+func Hold(conn net.Conn, on bool) {
+	if s, ok := conn.(*socket); ok {
+		s.mu.Lock()
+		s.holding = on
+		s.mu.Unlock()
+	}
 }
 
 func (s *socket) Write(p []byte) (int, error) {

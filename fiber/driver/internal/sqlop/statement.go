@@ -1,4 +1,4 @@
-package postgres
+package sqlop
 
 import (
 	"errors"
@@ -12,26 +12,28 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
 
-// statement is SQL whose wires have become parameters.
-type statement struct {
+// Statement is SQL whose wires have become parameters.
+type Statement struct {
 	// sql has only raw holes left.
 	sql    workload.Template
-	params []param
+	Params []Param
 	// subtracted has the place in sql of each hole that comes straight after a minus sign.
 	subtracted []int
-	// simple says that it is not worth preparing, or cannot be: it has no parameters, and varies or has several commands.
-	simple bool
+	// Simple says that it is not worth preparing, or cannot be: it has no parameters, and varies or has several commands.
+	Simple bool
 }
 
-// param is a bare wire, or a quoted literal that holds wires.
-type param struct {
-	text   workload.Template
-	quoted bool
-	// wire is the first bound wire's expression, for messages.
-	wire string
+// Param is a bare wire, or a quoted literal that holds wires.
+type Param struct {
+	Text   workload.Template
+	Quoted bool
+	// Wire is the first bound wire's expression, for messages.
+	Wire string
+	// at is the place in the SQL of its placeholder, if that is a question mark.
+	at int
 }
 
-// maxParams is the protocol's limit.
+// maxParams is the limit of both protocols.
 const maxParams = 65535
 
 var errNUL = errors.New("SQL cannot hold a NUL character")
@@ -40,10 +42,10 @@ var wireName = regexp.MustCompile(`^[\w.]+$`)
 
 // parser turns a template into a statement.
 type parser struct {
-	statement
-	dialect *sqllex.Dialect
-	holes   []workload.Segment // those not yet passed
-	exprs   []workload.Text
+	Statement
+	syntax *Syntax
+	holes  []workload.Segment // those not yet passed
+	exprs  []workload.Text
 	// pending is the literal text after the end of sql. From code on, it has no comment, quote or parameter.
 	pending []byte
 	code    int
@@ -55,18 +57,18 @@ type parser struct {
 	taken int
 }
 
-func parse(t workload.Template, exprs []workload.Text, raw bool) (*statement, error) {
-	p := parser{dialect: sqllex.Postgres(), exprs: exprs}
+func (s *Syntax) parse(t workload.Template, exprs []workload.Text, raw bool) (*Statement, error) {
+	p := parser{syntax: s, exprs: exprs}
 	var text strings.Builder
-	for _, s := range t {
+	for _, part := range t {
 		switch {
-		case s.Hole >= 0:
-			p.holes = append(p.holes, s)
+		case part.Hole >= 0:
+			p.holes = append(p.holes, part)
 			text.WriteString(sqllex.Hole)
-		case strings.Contains(s.Literal, sqllex.Hole):
+		case strings.Contains(part.Literal, sqllex.Hole):
 			return nil, errNUL
 		default:
-			text.WriteString(s.Literal)
+			text.WriteString(part.Literal)
 		}
 	}
 	if raw || strings.TrimSpace(text.String()) == sqllex.Hole {
@@ -79,31 +81,31 @@ func parse(t workload.Template, exprs []workload.Text, raw bool) (*statement, er
 	switch {
 	case err != nil:
 		return nil, err
-	case several && len(p.params) > 0:
-		return nil, fmt.Errorf("several statements cannot share the parameter {%s}: list them under 'transaction', or paste it with {%[1]s!}", p.params[0].wire)
-	case p.own != "" && len(p.params) > 0:
-		return nil, fmt.Errorf("{%s} cannot be a parameter where the SQL has %s of its own: write {%[1]s!} to paste it", p.params[0].wire, p.own)
+	case several && len(p.Params) > 0:
+		return nil, fmt.Errorf("several statements cannot share the parameter {%s}: list them under 'transaction', or paste it with {%[1]s!}", p.Params[0].Wire)
+	case p.own != "" && len(p.Params) > 0:
+		return nil, fmt.Errorf("{%s} cannot be a parameter where the SQL has %s of its own: write {%[1]s!} to paste it", p.Params[0].Wire, p.own)
 	}
-	p.simple = several || len(p.params) == 0 && len(p.sql) > 1
-	return &p.statement, nil
+	p.Simple = several || len(p.Params) == 0 && len(p.sql) > 1
+	return &p.Statement, nil
 }
 
 // pasteAll makes a statement that binds nothing. It refuses none, since a wire may close a quote.
-func (p *parser) pasteAll(t workload.Template, text string) *statement {
+func (p *parser) pasteAll(t workload.Template, text string) *Statement {
 	for i := range p.holes {
 		p.holes[i].Raw = true
 	}
 	if _, err := p.read(text); err != nil {
-		return &statement{sql: t, simple: true}
+		return &Statement{sql: t, Simple: true}
 	}
-	p.simple = true
-	return &p.statement
+	p.Simple = true
+	return &p.Statement
 }
 
 // read takes all of the text, and reports whether it has several commands.
 func (p *parser) read(text string) (several bool, _ error) {
 	for ended := false; text != ""; {
-		t, err := p.dialect.Scan(text)
+		t, err := p.syntax.Dialect.Scan(text)
 		if err != nil {
 			return false, err
 		}
@@ -142,7 +144,8 @@ func (p *parser) take(t sqllex.Token, rest string) error {
 	case t.Text != sqllex.Hole || strings.HasPrefix(rest, ".") || p.follows('.') || p.follows('$'):
 		return fmt.Errorf("{%s} is part of a name or a constant, where a parameter cannot stand: write {%[1]s!} to paste it", wire)
 	default:
-		p.paste(p.bind(sqllex.Hole, wire, false))
+		p.bind(sqllex.Hole, wire, false)
+		p.placeholder()
 		p.code = len(p.pending)
 	}
 	return nil
@@ -153,18 +156,37 @@ func (p *parser) bindString(t sqllex.Token, wire, rest string) error {
 	if strings.Count(t.Value, sqllex.Hole) != strings.Count(t.Text, sqllex.Hole) {
 		return errNUL
 	}
-	name, code := p.bind(t.Value, wire, true), string(p.pending[p.code:])
-	if typ := typeName.FindString(code); typ != "" {
-		p.pending = p.pending[:len(p.pending)-len(typ)]
-		name, p.taken = castOf(name, typ, rest)
+	if next := strings.TrimSpace(rest); p.syntax.Dialect.Backticks && next != "" && (next[0] == '\'' || next[0] == '"') {
+		return fmt.Errorf("{%s} is in one of two strings that stand side by side: write them as one", wire)
+	}
+	p.bind(t.Value, wire, true)
+	code := string(p.pending[p.code:])
+	typ, after := p.syntax.TypeName.FindString(code), ""
+	if typ != "" {
+		var before string
+		before, after, p.taken = p.syntax.Cast(strings.TrimSpace(typ), rest)
+		p.pending = append(p.pending[:len(p.pending)-len(typ)], before...)
 	} else if code != "" && sqllex.IsWordByte(code[len(code)-1]) || len(p.pending) == 0 && len(p.sql) > 0 {
-		name = " " + name // LIKE$1 would be one word.
+		p.paste(" ") // LIKE$1 would be one word.
 	}
+	p.placeholder()
 	if rest = rest[p.taken:]; rest != "" && sqllex.IsWordByte(rest[0]) {
-		name += " " // So would $1AND.
+		after += " " // So would $1AND.
 	}
-	p.paste(name)
+	p.paste(after)
 	return nil
+}
+
+// placeholder adds that of the latest parameter. A question mark is a segment of its own, for [Statement.WithPlaceholders].
+func (p *parser) placeholder() {
+	if p.syntax.Dialect.Dollars {
+		p.paste("$" + strconv.Itoa(len(p.Params)))
+		return
+	}
+	p.flush()
+	p.Params[len(p.Params)-1].at = len(p.sql)
+	p.paste("?")
+	p.flush()
 }
 
 func (p *parser) firstBound(text string) (wire string, ok bool) {
@@ -182,8 +204,8 @@ func (p *parser) nextHole() workload.Segment {
 	return h
 }
 
-// bind makes a parameter of some text, and gives its placeholder.
-func (p *parser) bind(text, wire string, quoted bool) string {
+// bind makes a parameter of some text.
+func (p *parser) bind(text, wire string, quoted bool) {
 	var t workload.Template
 	for i, piece := range strings.Split(text, sqllex.Hole) {
 		if i > 0 {
@@ -193,8 +215,7 @@ func (p *parser) bind(text, wire string, quoted bool) string {
 			t = append(t, workload.Segment{Literal: piece, Hole: -1})
 		}
 	}
-	p.params = append(p.params, param{t, quoted, wire})
-	return "$" + strconv.Itoa(len(p.params))
+	p.Params = append(p.Params, Param{Text: t, Quoted: quoted, Wire: wire})
 }
 
 // paste adds text to the SQL. A bound wire reaches it only in a comment, and stays a name there, since its value could

@@ -1,0 +1,23 @@
+package sqlop
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/pdrun/pdrun/fiber/driver"
+)
+
+// These come of SQL that a wire has pasted, since a check refuses the same when it is written out.
+var (
+	ErrLeftOpen = &driver.Error{Name: "BindError", Err: errors.New("the SQL left a transaction open, which was rolled back; " +
+		"list the statements under 'transaction:' in one op")}
+	ErrEnded = &driver.Error{Name: "BindError", Err: errors.New("the SQL ended the transaction that it is a part of")}
+)
+
+// ErrTooLarge stops the reading of a reply that passes max_body.
+var ErrTooLarge = errors.New("the reply is too large")
+
+// TooLarge is the failure of a call after [ErrTooLarge].
+func (c *Call) TooLarge() error {
+	return &driver.Error{Name: "BodyTooLarge", Err: fmt.Errorf("%w: 'max_body' is %d bytes", ErrTooLarge, c.MaxBody)}
+}
