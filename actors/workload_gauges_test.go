@@ -35,7 +35,8 @@ phases:
     bindings: |
       turn := cycle / 4
       volatile now := current_epoch_millis()
-    metrics: {took: {value: now - phase_start, unit: ms}, ran: cycles_total}
+    dimensions: {size: str}
+    metrics: {took: {value: now - phase_start, unit: ms}, ran: {value: cycles_total, cell: {size: scale}}}
     thresholds:
       - turn >= 49.5
       - full.turn.max <= 99
@@ -80,6 +81,7 @@ phases:
 	require.NoError(t, err)
 	assert.Equal(t, p.Ops[0].Gauges, again.Phases[0].Ops[0].Gauges)
 	assert.Regexp(t, `p: full.spread +100 +49.5 +0 +49 +98 +99 +- +-\n`, text(t, again.WriteSummary))
+	assert.Contains(t, text(t, again.WriteSummary), "p: ran [size=3] ")
 	assert.Contains(t, text(t, again.WriteHTML), "<td>p: took (ms)</td><td>1</td><td>100</td>")
 }
 
@@ -175,6 +177,8 @@ func TestFaultsOfGauges(t *testing.T) {
 		{"", "metrics: {a: {value: 1, format: '%.3f'}}", "the decimals to round to"},
 		{"", "metrics: {a: {unit: ms}}", "needs a 'value'"},
 		{"", "metrics: {a: 1, b: {value: 2, family: a}}", "two metrics called 'a'"},
+		{"", "metrics: {a: {value: 1, cell: {b: 1}}}", "'cell' is not supported"},
+		{"metrics: {a: {value: 1, cell: {b: 1}}},", "", "do not have 'b'"},
 		{"", "metrics: {rate: 1}", "cannot be called 'rate'"},
 		{"", "metrics: cycle + 1", "letters, digits and underscores"},
 		{"", "metrics: {a: nothing}", "unknown wire: 'nothing'"},

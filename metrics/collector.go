@@ -48,10 +48,10 @@ func NewCollector(r *actors.Runtime) prometheus.Collector {
 		connecting: desc("pdrun_op_connect_seconds", "Time to open each new connection.", "workload", "phase", "op"),
 		firstByte:  desc("pdrun_op_first_byte_seconds", "Time from an attempt's start to the first byte of its reply.", "workload", "phase", "op"),
 
-		gauge:     desc("pdrun_gauge", "Values that a workload's gauge has recorded.", "workload", "phase", "op", "gauge"),
-		gaugeLast: desc("pdrun_gauge_last", "The gauge's latest value.", "workload", "phase", "op", "gauge"),
-		gaugeMin:  desc("pdrun_gauge_min", "The gauge's least value.", "workload", "phase", "op", "gauge"),
-		gaugeMax:  desc("pdrun_gauge_max", "The gauge's greatest value.", "workload", "phase", "op", "gauge"),
+		gauge:     desc("pdrun_recorded", "Values that a workload's gauge has recorded.", "workload", "phase", "op", "gauge"),
+		gaugeLast: desc("pdrun_recorded_last", "The gauge's latest value.", "workload", "phase", "op", "gauge"),
+		gaugeMin:  desc("pdrun_recorded_min", "The gauge's least value.", "workload", "phase", "op", "gauge"),
+		gaugeMax:  desc("pdrun_recorded_max", "The gauge's greatest value.", "workload", "phase", "op", "gauge"),
 
 		targetRate:  desc("pdrun_phase_target_rate", "Cycles a second that the running phase aims at; 0 without pacing.", "workload", "phase"),
 		concurrency: desc("pdrun_phase_concurrency", "The concurrency of the running phase.", "workload", "phase"),

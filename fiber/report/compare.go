@@ -22,8 +22,8 @@ type Comparison struct {
 	notes    []string
 }
 
-// Compare holds the p50, p99, rate and share of errors of each op and ordered stanza, and the rate that each search
-// found, against those of an older run. The tolerance is a share of the older figure, such as 0.1.
+// Compare holds the p50, p99, rate, share of errors and scores of each op and ordered stanza, and the rate that each
+// search found, against those of an older run. The tolerance is a share of the older figure, such as 0.1.
 func Compare(older, newer *Report, tolerance float64) *Comparison {
 	c := &Comparison{tolerance: tolerance}
 	if why := older.whyPartial(); why != "" {
@@ -131,6 +131,21 @@ func (c *Comparison) compareOp(subject string, op pair[Op]) {
 		c.compareFigure(subject, figure{"rate", perSecond, true}, was.AchievedRate, is.AchievedRate)
 	}
 	c.compareFigure(subject, figure{"errors", percent, false}, was.errorShare(), is.errorShare())
+	if op.older != nil {
+		c.compareScores(subject, op.older.Gauges, op.newer.Gauges)
+	}
+}
+
+func (c *Comparison) compareScores(subject string, older, newer []Gauge) {
+	for _, g := range pairUp(pointers(older), pointers(newer), func(g *Gauge) string { return g.Name }) {
+		switch {
+		case g.older == nil || g.older.Kind != scoreKind || g.older.Count == 0:
+		case g.newer == nil || g.newer.Count == 0:
+			c.regress(subject, "no "+g.older.Name+" in the new run")
+		default:
+			c.compareFigure(subject, figure{g.older.Name, reading, true}, g.older.Mean(), g.newer.Mean())
+		}
+	}
 }
 
 func (c *Comparison) compareSearch(s pair[Search]) {

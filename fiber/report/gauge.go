@@ -15,9 +15,11 @@ const GaugeUnit = "gauge"
 // Gauge sums up the values that were recorded under a name. Two of them merge into what one would have recorded.
 type Gauge struct {
 	Name string `json:"name"`
-	// Kind is gauge, counter or histogram.
+	// Kind is gauge, counter, histogram, or score for one of a relevancy.
 	Kind string `json:"kind"`
 	Unit string `json:"unit,omitempty"`
+	// Cell has the labels of a phase's own gauge.
+	Cell Coords `json:"cell,omitempty"`
 	// Count is the number of values. While it is 0, the other figures mean nothing.
 	Count uint64  `json:"count"`
 	Sum   float64 `json:"sum"`
@@ -26,7 +28,7 @@ type Gauge struct {
 	// Last is the value at the highest cycle, which is LastCycle.
 	Last      float64 `json:"last"`
 	LastCycle uint64  `json:"last_cycle"`
-	// Bins is set for a histogram.
+	// Bins is set for a histogram or a score.
 	Bins Bins `json:"bins,omitempty"`
 
 	// lost is what rounding has left out of Sum, so that the error does not grow with Count.
@@ -44,7 +46,7 @@ func (g *Gauge) Record(value float64, cycle uint64, binned bool) {
 	}
 }
 
-// Merge adds the values of another gauge. It keeps its own name, kind and unit.
+// Merge adds the values of another gauge. It keeps its own name, kind, unit and cell.
 func (g *Gauge) Merge(other Gauge) {
 	if other.Count == 0 {
 		return

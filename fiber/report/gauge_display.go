@@ -6,6 +6,9 @@ import (
 	"strconv"
 )
 
+// scoreKind is that of the gauges of which it is known that more is better.
+const scoreKind = "score"
+
 type table struct {
 	Header []string
 	Rows   []row
@@ -38,12 +41,12 @@ func (r *Report) gaugeTable() (t table) {
 	for _, p := range r.Phases {
 		for _, g := range p.gauges() {
 			all = append(all, g)
-			t.Rows = append(t.Rows, row{Name: p.title() + ": " + g.title(), Cells: []string{strconv.FormatUint(g.Count, 10)}})
+			t.Rows = append(t.Rows, row{Name: p.title() + ": " + titleOf(g.title(), g.Cell), Cells: []string{strconv.FormatUint(g.Count, 10)}})
 		}
 	}
 	t.Header = []string{"values"}
-	column := func(name, kind string, of func(*Gauge) float64) {
-		has := func(g Gauge) bool { return kind == "" || g.Kind == kind }
+	column := func(name string, of func(*Gauge) float64, kinds ...string) {
+		has := func(g Gauge) bool { return kinds == nil || slices.Contains(kinds, g.Kind) }
 		if !slices.ContainsFunc(all, has) {
 			return
 		}
@@ -56,13 +59,13 @@ func (r *Report) gaugeTable() (t table) {
 			t.Rows[i].Cells = append(t.Rows[i].Cells, cell)
 		}
 	}
-	column("mean", "", (*Gauge).Mean)
-	column("min", "", func(g *Gauge) float64 { return g.Min })
-	column("p50", "histogram", func(g *Gauge) float64 { return g.At(50) })
-	column("p99", "histogram", func(g *Gauge) float64 { return g.At(99) })
-	column("max", "", func(g *Gauge) float64 { return g.Max })
-	column("last", "gauge", func(g *Gauge) float64 { return g.Last })
-	column("sum", "counter", func(g *Gauge) float64 { return g.Sum })
+	column("mean", (*Gauge).Mean)
+	column("min", func(g *Gauge) float64 { return g.Min })
+	column("p50", func(g *Gauge) float64 { return g.At(50) }, "histogram", scoreKind)
+	column("p99", func(g *Gauge) float64 { return g.At(99) }, "histogram", scoreKind)
+	column("max", func(g *Gauge) float64 { return g.Max })
+	column("last", func(g *Gauge) float64 { return g.Last }, "gauge")
+	column("sum", func(g *Gauge) float64 { return g.Sum }, "counter")
 	return t
 }
 

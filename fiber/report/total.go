@@ -12,7 +12,7 @@ type Total struct {
 	Traffic           Traffic
 	Errors            map[string]uint64
 	Response, Service Buckets
-	// Gauges have no Bins, and their Last is the latest to arrive. A phase's own are in a Total that has nothing else, and no Op.
+	// Gauges have no Bins or Cell, and their Last is the latest to arrive. A phase's own are in a Total that has nothing else, and no Op.
 	Gauges []Gauge
 }
 

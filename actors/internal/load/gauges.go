@@ -22,9 +22,9 @@ func (j *Job) RecordGauges() error {
 	}
 	wires := j.figureWires()
 	wires[plan.PhaseStart] = uint64(max(j.began.UnixMilli(), 0))
-	values, err := ops.ReadPhaseGauges(p.Plan.Gauges, p.Gauges, wires)
+	values, labels, err := ops.ReadPhaseGauges(p.Plan.Gauges, p.Gauges, wires)
 	if err == nil {
-		j.meter.RecordGauges(values)
+		j.meter.RecordGauges(values, labels)
 	}
 	return err
 }

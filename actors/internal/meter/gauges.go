@@ -8,7 +8,7 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
-// maxTotalGauges is how many gauges of one op the totals keep apart. Only workloads that share a name can reach it.
+// maxTotalGauges is how many gauges the totals have among all ops. Later ones are left out, since no sum of them would mean anything.
 const maxTotalGauges = 1000
 
 // gauges are the figures of an op's gauges, in the order of its plan and without their names. Those at the end may be missing.
@@ -25,7 +25,7 @@ func (all *gauges) at(i int) *report.Gauge {
 func (all *gauges) record(of []plan.Gauge, values []float64, cycle uint64) {
 	for i, v := range values {
 		if !math.IsNaN(v) {
-			all.at(i).Record(v, cycle, of[i].Kind == plan.Histogram)
+			all.at(i).Record(v, cycle, of[i].Kind.HasPercentiles())
 		}
 	}
 }
@@ -44,6 +44,7 @@ func (all gauges) named(of []plan.Gauge) (list []report.Gauge) {
 		named := report.Gauge{Name: declared.Name, Kind: string(declared.Kind), Unit: declared.Unit}
 		if i < len(all) {
 			g := all[i]
+			named.Cell = g.Cell
 			named.Merge(report.Gauge{Count: g.Count, Sum: g.Sum, Min: g.Min, Max: g.Max, Last: g.Last, LastCycle: g.LastCycle, Bins: g.Bins})
 		}
 		list = append(list, named)
@@ -58,10 +59,15 @@ func (s *Shard) RecordGauges(op int, of []plan.Gauge, values []float64, cycle ui
 	s.mu.Unlock()
 }
 
-// RecordGauges takes the values of the phase's own gauges, once. They are no part of what Drain gives.
-func (m *Meter) RecordGauges(values []float64) {
+// RecordGauges takes the values of the phase's own gauges and of their labels, once. They are no part of what Drain gives.
+func (m *Meter) RecordGauges(values []float64, labels []string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	for i, g := range m.spec.Phase.Gauges {
+		for _, l := range g.Cell {
+			m.own.at(i).Cell, labels = m.own.at(i).Cell.With(l.Name, m.spec.Redact(labels[0])), labels[1:]
+		}
+	}
 	if m.own.record(m.spec.Phase.Gauges, values, 0); m.totals != nil {
 		m.totals.addGauges(m.spec.Workload, m.spec.Phase.Name, "", m.spec.Phase.Gauges, m.own)
 	}
@@ -88,11 +94,11 @@ func (t *Totals) addGauges(workload, phase, op string, of []plan.Gauge, values g
 	defer t.mu.Unlock()
 	total := t.find([3]string{label(workload), label(phase), label(op)})
 	for _, g := range values.named(of) {
-		g.Bins, g.LastCycle = nil, 0 // Each execution counts its cycles anew, so the last is the latest to arrive.
+		g.Bins, g.Cell, g.LastCycle = nil, nil, 0 // Each execution counts its cycles anew, so the last is the latest to arrive.
 		if at := slices.IndexFunc(total.Gauges, func(kept report.Gauge) bool { return kept.Name == g.Name }); at >= 0 {
 			total.Gauges[at].Merge(g)
-		} else if len(total.Gauges) < maxTotalGauges {
-			total.Gauges = append(total.Gauges, g)
+		} else if t.gauges < maxTotalGauges {
+			total.Gauges, t.gauges = append(total.Gauges, g), t.gauges+1
 		}
 	}
 }

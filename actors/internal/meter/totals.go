@@ -14,9 +14,9 @@ const maxTotalOps, maxTotalErrors = 500, 2000
 
 // Totals adds up the ops of all phases, for metrics. The zero value is ready, and it is safe for concurrent use.
 type Totals struct {
-	mu         sync.Mutex
-	ops        map[[3]string]*report.Total
-	errorNames int
+	mu                 sync.Mutex
+	ops                map[[3]string]*report.Total
+	errorNames, gauges int
 }
 
 // Read gives a copy of the totals, in no order.

@@ -47,22 +47,30 @@ func (s *State) measure() *driver.Error {
 	return nil
 }
 
-// ReadPhaseGauges evaluates a phase's own gauges in their scope, which is given the figures that it reads.
-func ReadPhaseGauges(gauges []plan.Gauge, scope *scopetree.Scope, figures map[string]uint64) ([]float64, error) {
+// ReadPhaseGauges evaluates a phase's own gauges and their labels in their scope, which is given the figures that it reads.
+func ReadPhaseGauges(gauges []plan.Gauge, scope *scopetree.Scope, figures map[string]uint64) (values []float64, labels []string, _ error) {
 	state, err := scope.NewState()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	handles := link.HandlesOf(scope.Program())
 	parts := handles.In(state)
 	for name, n := range figures {
 		if h := handles.Reply(name); h != nil {
 			if err := parts.Set(h, link.U64(n)); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 	}
-	return appendReadings(nil, &parts, gauges, handles.Readings)
+	for _, h := range handles.Readings[len(gauges):] {
+		v, err := parts.Pull(h)
+		if err != nil {
+			return nil, nil, err
+		}
+		labels = append(labels, v.String())
+	}
+	values, err = appendReadings(nil, &parts, gauges, handles.Readings)
+	return values, labels, err
 }
 
 func appendReadings(values []float64, parts *link.HandleState, gauges []plan.Gauge, handles []*link.Handle) ([]float64, error) {

@@ -9,21 +9,33 @@ import (
 type Gauge struct {
 	Name, Unit string
 	Kind       GaugeKind
-	// Value is a Polydat expression. It is empty for a score of the op's Relevancy, whose Name says which.
+	// Value is a Polydat expression. It is empty for a Score, whose Name says which.
 	Value Text
 	// Scale, unless it is 0, is the power of ten to whose inverse each value is rounded.
 	Scale float64
+	// Cell has the labels of a phase's own gauge.
+	Cell []Label
+}
+
+// Label is a name, and the Polydat expression that gives its value.
+type Label struct {
+	Name  string
+	Value Text
 }
 
 // GaugeKind says how the values of a gauge are summed up.
 type GaugeKind string
 
-// The kinds. A Counter stands for its sum and the others for their mean. A Histogram has percentiles too.
+// The kinds. A Counter stands for its sum and the others for their mean. A Score is from a Relevancy.
 const (
 	Level     GaugeKind = "gauge"
 	Counter   GaugeKind = "counter"
 	Histogram GaugeKind = "histogram"
+	Score     GaugeKind = "score"
 )
+
+// HasPercentiles reports whether the spread of the values is kept.
+func (k GaugeKind) HasPercentiles() bool { return k == Histogram || k == Score }
 
 // The scores of a Relevancy.
 const (
@@ -70,14 +82,26 @@ func (op *Op) Readings() (all []Text) {
 // PhaseStart is the wire that gives a phase's own gauges its start, in milliseconds since 1970.
 const PhaseStart = "phase_start"
 
-// GaugeProgram is the program of a scope beneath the phase's that has a reading for each of the phase's own gauges.
+// Readings lists what is evaluated for the phase's own gauges: their values, and then their labels.
+func (p *Phase) Readings() (all []Text) {
+	var labels []Text
+	for _, g := range p.Gauges {
+		all = append(all, g.Value)
+		for _, label := range g.Cell {
+			labels = append(labels, label.Value)
+		}
+	}
+	return append(all, labels...)
+}
+
+// GaugeProgram is the program of a scope beneath the phase's that has its Readings.
 func (p *Plan) GaugeProgram(phase *Phase) kernel.Option {
 	var own parts
 	for _, name := range append(figureWires(), PhaseStart) {
 		own.add(stanza.Detail, name, Text{"u64", phase.Gauges[0].Value.Offset})
 	}
-	for _, g := range phase.Gauges {
-		own.add(stanza.Reading, g.Name, g.Value)
+	for _, t := range phase.Readings() {
+		own.add(stanza.Reading, t.Value, t)
 	}
 	return p.program(stanza.Program{Parts: own, Numerals: p.SweptNumerals})
 }

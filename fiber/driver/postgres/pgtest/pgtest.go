@@ -8,10 +8,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
+	"strings"
+
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 )
 
 // Program gives the path of one of the server's programs, such as pgbench. It fails if PostgreSQL is not installed.
@@ -26,23 +29,43 @@ func Program(name string) (string, error) {
 	return path, nil
 }
 
+// VectorProgram is Program for the PostgreSQL that has pgvector, whose programs are in the folder $PDRUN_PGVECTOR.
+func VectorProgram(name string) (string, error) {
+	folder := os.Getenv("PDRUN_PGVECTOR")
+	if folder == "" {
+		return "", errors.New("PDRUN_PGVECTOR does not name the bin folder of a PostgreSQL with pgvector (conda-forge has one: pgvector)")
+	}
+	path, err := filepath.Abs(filepath.Join(folder, name))
+	if err != nil {
+		return "", err
+	}
+	return exec.LookPath(path)
+}
+
 // Cluster is a server on a loopback port, with its files in a temporary directory.
 type Cluster struct {
 	// DSN names its database postgres, with the superuser's password.
 	DSN string
 	dir string
+	// program finds one of the server's programs.
+	program func(name string) (string, error)
 }
 
 // Start makes a cluster and waits until it takes connections. The caller must stop it.
-func Start() (*Cluster, error) {
-	if _, err := Program("initdb"); err != nil {
+func Start() (*Cluster, error) { return startWith(Program) }
+
+// StartVector is Start for the PostgreSQL that has pgvector.
+func StartVector() (*Cluster, error) { return startWith(VectorProgram) }
+
+func startWith(program func(name string) (string, error)) (*Cluster, error) {
+	if _, err := program("initdb"); err != nil {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "pgtest")
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{dir: dir}
+	c := &Cluster{dir: dir, program: program}
 	if err := c.start(); err != nil {
 		log, _ := os.ReadFile(filepath.Join(dir, "log")) // There is none if the server never ran.
 		_ = c.Stop()
@@ -57,7 +80,7 @@ func (c *Cluster) start() error {
 		return err
 	}
 	if os.Geteuid() == 0 {
-		if out, err := exec.Command("chown", "-R", "postgres", c.dir).CombinedOutput(); err != nil {
+		if out, err := exec.Command("chown", "-R", owner(), c.dir).CombinedOutput(); err != nil {
 			return fmt.Errorf("chown: %w\n%s", err, out)
 		}
 	}
@@ -65,12 +88,8 @@ func (c *Cluster) start() error {
 	if err != nil {
 		return err
 	}
-	l, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := servertest.FreePort()
 	if err != nil {
-		return err
-	}
-	port := l.Addr().(*net.TCPAddr).Port
-	if err := l.Close(); err != nil {
 		return err
 	}
 	c.DSN = fmt.Sprintf("postgres://postgres:%s@127.0.0.1:%d/postgres?sslmode=disable", password, port)
@@ -84,17 +103,26 @@ func (c *Cluster) Stop() error {
 }
 
 func (c *Cluster) run(name string, args ...string) error {
-	path, err := Program(name)
+	path, err := c.program(name)
 	if err != nil {
 		return err
 	}
 	if os.Geteuid() == 0 { // The server refuses to run as root.
-		path, args = "runuser", append([]string{"-u", "postgres", "--", path}, args...)
+		path, args = "runuser", append([]string{"-u", owner(), "--", path}, args...)
 	}
 	cmd := exec.Command(path, args...)
 	cmd.Dir = c.dir
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", name, err, out)
+		return fmt.Errorf("%s: %w\n%s", strings.Join(cmd.Args, " "), err, out)
 	}
 	return nil
+}
+
+// owner is the user that root runs the server as, who must be able to reach its programs. Only a system's own package
+// makes the user postgres.
+func owner() string {
+	if _, err := user.Lookup("postgres"); err != nil {
+		return "nobody"
+	}
+	return "postgres"
 }

@@ -70,7 +70,7 @@ func (r *reader) gaugeThreshold(th *plan.Threshold, offset int, metric, limit st
 		if th.Percentile = percentile(figure); th.Percentile == 0 {
 			r.failAt(offset, "'%s' is no percentile", figure)
 		}
-		if slices.ContainsFunc(meant, func(g namedGauge) bool { return g.Kind != plan.Histogram }) {
+		if slices.ContainsFunc(meant, func(g namedGauge) bool { return !g.Kind.HasPercentiles() }) {
 			r.failAt(offset, "'%s' has no percentiles unless it has 'kind: histogram'", g.Name)
 		}
 	}
@@ -83,7 +83,7 @@ func (r *reader) gaugeThreshold(th *plan.Threshold, offset int, metric, limit st
 	if th.Limit, err = strconv.ParseFloat(number, 64); err != nil || math.IsNaN(th.Limit) || math.IsInf(th.Limit, 0) {
 		r.failAt(offset, "the limit of '%s' must be a number, not '%s'", g.Name, limit)
 	}
-	if g.Value.Value == "" && figure != "sum" && figure != "count" && (th.Limit < 0 || th.Limit > 1) {
+	if g.Kind == plan.Score && figure != "sum" && figure != "count" && (th.Limit < 0 || th.Limit > 1) {
 		r.failAt(offset, "'%s' runs from 0 to 1, so its limit cannot be %s; write 0.9 or 90%%", g.Name, limit)
 	}
 	return true

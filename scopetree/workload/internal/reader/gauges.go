@@ -22,7 +22,13 @@ var (
 func (r *reader) opGauges(op *plan.Op, keys entries) {
 	r.relevancy(op, keys)
 	n := keys.get("metrics")
-	if op.Gauges = r.gauges(op.Gauges, n); !is(n, yaml.SequenceNode) {
+	op.Gauges = r.gauges(op.Gauges, n)
+	for _, g := range op.Gauges {
+		if g.Cell != nil {
+			r.failAt(g.Cell[0].Value.Offset, "'cell' is not supported in the metric of an op; sweep the phase over its values")
+		}
+	}
+	if !is(n, yaml.SequenceNode) {
 		return
 	}
 	afterReply := append(r.takenBy(op), "body", "count", "ok", "status", "url", "headers")
@@ -49,11 +55,19 @@ func (r *reader) takenBy(op *plan.Op) []string {
 }
 
 // phaseGauges reads the metrics that a phase records at its end.
-func (r *reader) phaseGauges(p *plan.Phase, n *yaml.Node) {
-	p.Gauges = r.gauges(nil, n)
+func (r *reader) phaseGauges(p *plan.Phase, es entries) {
+	p.Gauges = r.gauges(nil, es.get("metrics"))
+	dimensions := r.members(es.get("dimensions"), "'dimensions'")
 	for _, g := range p.Gauges {
-		if slices.Contains(outline.OfCondition(g.Value.Value).Reads, "cycle") {
-			r.failAt(g.Value.Offset, "'cycle' belongs to an op, so a metric of the phase cannot read it; put the metric in an op")
+		for _, label := range g.Cell {
+			if !slices.ContainsFunc(dimensions, func(e entry) bool { return e.name == label.Name }) {
+				r.failAt(label.Value.Offset, "the phase's 'dimensions' do not have '%s'; add '%[1]s: str'", label.Name)
+			}
+		}
+	}
+	for _, t := range p.Readings() {
+		if slices.Contains(outline.OfCondition(t.Value).Reads, "cycle") {
+			r.failAt(t.Offset, "'cycle' belongs to an op, so a metric of the phase cannot read it; put the metric in an op")
 		}
 	}
 }
@@ -93,13 +107,16 @@ func (r *reader) gauge(e entry) plan.Gauge {
 	if is(e.value, yaml.MappingNode) && !isBareHole(e.value) {
 		es = r.only(e.value, "the metric '"+e.name+"'", "value", "kind", "unit", "format", "family", "cell")
 	}
-	if cell := es.get("cell"); cell != nil {
-		r.fail(cell, "'cell' is not supported in a metric; each is reported under its phase, its op and the values of the sweeps around it")
-	}
 	kind := r.text(es.get("kind"))
 	g := plan.Gauge{
 		Name: cmp.Or(r.text(es.get("family")).Value, e.name), Unit: r.text(es.get("unit")).Value, Value: r.condition(es.get("value")),
 		Kind: cmp.Or(plan.GaugeKind(strings.ToLower(kind.Value)), plan.Level),
+	}
+	for _, label := range r.members(es.get("cell"), "'cell'") {
+		if isNull(label.value) {
+			r.fail(label.key, "the label '%s' needs a value", label.name)
+		}
+		g.Cell = append(g.Cell, plan.Label{Name: label.name, Value: r.condition(label.value)})
 	}
 	if g.Value.Value == "" {
 		r.fail(e.key, "the metric '%s' needs a 'value'", e.name)

@@ -82,7 +82,7 @@ func (r *reader) readPhase(e entry) {
 	common := slices.Concat([]string{"adapter", "driver", "errors", "tries", "seq", "cycles", "concurrency", "rate"}, timeKeys(),
 		r.settingsOf(r.likelyAdapters(e.value)))
 	es := r.onlyOr(e.value, what, slices.Concat(common, shapingKeys(),
-		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds", "timeout", "ordered", "metrics"}),
+		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds", "timeout", "ordered", "metrics", "dimensions"}),
 		slices.Concat(r.allSettings(), phaseDisplayKeys()))
 	es = r.withoutDisplay(es, phaseDisplayKeys())
 	ls := layers{e.name, []entries{es, r.onlyOr(es.get("params"), "the params of "+what, common, r.allSettings())}}
@@ -169,7 +169,7 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 	p.Concurrency, p.Rate = read("concurrency", true), read("rate", true)
 	p.Duration, p.Warmup, p.Grace = read("duration", implicit), read("warmup", implicit), read("grace", implicit)
 
-	r.phaseGauges(p, es.get("metrics"))
+	r.phaseGauges(p, es)
 	for _, rule := range items(es.get("thresholds")) {
 		p.Thresholds = append(p.Thresholds, r.threshold(r.fill(ls.phase, r.text(rule)), p, sources))
 	}

@@ -86,15 +86,15 @@ func (r *reader) scores(relevancy *yaml.Node) (all []plan.Gauge) {
 	}
 	list := r.members(relevancy, "'relevancy'").get("functions")
 	if list == nil {
-		return []plan.Gauge{{Name: plan.Recall, Kind: plan.Histogram}}
+		return []plan.Gauge{{Name: plan.Recall, Kind: plan.Score}}
 	}
 	for _, item := range items(list) {
 		name := strings.ToLower(r.text(item).Value)
-		g := plan.Gauge{Name: cmp.Or(aliases[name], name), Kind: plan.Histogram}
+		g := plan.Gauge{Name: cmp.Or(aliases[name], name), Kind: plan.Score}
 		if !slices.Contains(known, g.Name) {
 			r.fail(item, "unknown function '%s'; 'relevancy' has: %s", item.Value, strings.Join(known, ", "))
 		}
-		if !slices.Contains(all, g) {
+		if !slices.ContainsFunc(all, func(other plan.Gauge) bool { return other.Name == g.Name }) {
 			all = append(all, g)
 		}
 	}

@@ -75,9 +75,7 @@ func outlinesOf(n *plan.Node) []outline.Outline {
 		for _, rule := range p.StopRules {
 			expressions = append(expressions, rule.When)
 		}
-		for _, g := range p.Gauges {
-			expressions = append(expressions, g.Value)
-		}
+		expressions = append(expressions, p.Readings()...)
 		for _, op := range p.Ops {
 			expressions = append(expressions, op.Readings()...)
 			statements, outlines = append(statements, op.Bindings, op.Result), append(outlines, stepOutlines(op)...)
