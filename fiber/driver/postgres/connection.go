@@ -15,9 +15,6 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// closeTimeout is how long a connection gets to tell the server that it is closing, or to cancel its query.
-const closeTimeout = 250 * time.Millisecond
-
 // minMessageLimit keeps a small max_body from refusing an error message or the names of the columns.
 const minMessageLimit = 1 << 20
 
@@ -72,7 +69,7 @@ func (c *connection) close() error {
 	if !conn.IsClosed() {
 		_ = conn.Conn().SetDeadline(time.Time{}) // The last op's may have passed.
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), sqlop.CloseTimeout)
 	defer cancel()
 	err := conn.Close(ctx)
 	select {

@@ -99,7 +99,7 @@ func (c *connection) copyRows(ctx context.Context, p *copyPlan, args []kernel.Va
 	tag, err := c.conn.CopyFrom(ctx, bytes.NewReader(p.data), p.sql(table))
 	if err != nil && c.conn.IsClosed() && sqlState(err) == "" {
 		// While it is still writing rows, pgconn gives up without the cancel that it sends for any other statement.
-		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		ctx, cancel := context.WithTimeout(context.Background(), sqlop.CloseTimeout)
 		defer cancel()
 		_ = c.conn.CancelRequest(ctx) // The server may be gone.
 	}

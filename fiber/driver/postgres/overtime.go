@@ -8,10 +8,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
-)
 
-// overtimeLimit is how long the server gets, after a timeout, to say whether it cancelled or committed.
-const overtimeLimit = time.Second
+	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
+)
 
 // overtime reads on past the deadline of a request that may commit, once it has asked the server to cancel. Only the
 // server knows which came first, and a write that was stored must not be counted as failed, or retried.
@@ -48,25 +47,16 @@ func (o *overtime) Read(p []byte) (int, error) {
 
 // begin reports whether the server has taken the cancel, which then cannot stop a later op.
 func (o *overtime) begin() bool {
-	if o.interrupted() {
+	if sqlop.Ended(o.done) {
 		return false
 	}
 	o.begun.Store(true)
-	deadline := time.Now().Add(overtimeLimit)
+	deadline := time.Now().Add(sqlop.OvertimeLimit)
 	ctx, stop := context.WithDeadline(context.Background(), deadline)
 	defer stop()
 	if o.conn.CancelRequest(ctx) != nil || ctx.Err() != nil {
 		return false
 	}
 	// The new deadline may have replaced the one by which the context interrupts.
-	return o.conn.Conn().SetReadDeadline(deadline) == nil && !o.interrupted()
-}
-
-func (o *overtime) interrupted() bool {
-	select {
-	case <-o.done:
-		return true
-	default:
-		return false
-	}
+	return o.conn.Conn().SetReadDeadline(deadline) == nil && !sqlop.Ended(o.done)
 }

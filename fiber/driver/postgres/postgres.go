@@ -34,9 +34,6 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// openTimeout keeps a silent server from holding up the start of a phase.
-const openTimeout = 5 * time.Second
-
 var (
 	errDSN     = fmt.Errorf("the setting 'dsn' %w", dsn.ErrInvalid)
 	errStrayAt = fmt.Errorf("the setting 'dsn' %w", dsn.ErrStrayAt)
@@ -119,7 +116,7 @@ func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session,
 	}
 	for _, c := range byDSN {
 		first := s[slices.IndexFunc(s, func(op readyOp) bool { return op.connection == c })]
-		_ = c.connect(ctx, time.Now().Add(min(first.plan.Timeout, openTimeout))) // Do tries again, and there the failure is counted.
+		_ = c.connect(ctx, time.Now().Add(min(first.plan.Timeout, sqlop.OpenTimeout))) // Do tries again, and there the failure is counted.
 	}
 	return s, nil
 }
