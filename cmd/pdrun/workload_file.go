@@ -17,6 +17,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver/httpdriver"
 	"github.com/pdrun/pdrun/fiber/driver/postgres"
 	"github.com/pdrun/pdrun/fiber/driver/stdout"
+	"github.com/pdrun/pdrun/fiber/driver/testkit"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -58,7 +59,7 @@ type workloadFile struct {
 	bundle *link.Bundle
 }
 
-// networkDrivers are all but stdout, which writes files and so has no place on a worker.
+// networkDrivers are all but stdout and testkit, which write files and so have no place on a worker.
 func networkDrivers(b *link.Bundle) map[string]driver.Driver {
 	return map[string]driver.Driver{"http": httpdriver.New(httpdriver.WithBundle(b)), "postgres": postgres.New(postgres.WithBundle(b))}
 }
@@ -86,6 +87,7 @@ func (c *compileFlags) loadWorkload(
 	}
 	f.Drivers = networkDrivers(bundle)
 	f.Drivers["stdout"] = stdout.New(out, stdout.WithFiles(&c.files))
+	f.Drivers["testkit"] = testkit.New(out, stdout.WithFiles(&c.files))
 	if f.src, err = readSource(cmd.Context(), path, cmd.InOrStdin()); err != nil {
 		return nil, err
 	}

@@ -43,6 +43,12 @@ type StanzaStarter interface {
 	StartStanza()
 }
 
+// CycleStarter is a session that needs to know the cycle of each op.
+type CycleStarter interface {
+	// StartCycle comes before each try of an op. The cycle of a batch is its first.
+	StartCycle(cycle uint64)
+}
+
 // Checker is a driver that can vet an op without a server. Its error may be a [*FieldError].
 type Checker interface {
 	// Settings names the settings that the driver takes.

@@ -123,7 +123,7 @@ func (w *worker) sleepToward(p *pacing, op uint64, earliest time.Duration) (time
 		until = j.end
 	}
 	if until > now {
-		w.sleeper.sleep(until-now, j.starting.Done(), p.replaced)
+		w.sleeper.Sleep(until-now, j.starting.Done(), p.replaced)
 		now = time.Since(j.began)
 	}
 	if j.starting.Err() != nil || j.cutoff.Err() != nil || isClosed(j.phase.Drain) || now >= j.end && (due == pace.Anytime || op >= p.total) {

@@ -126,6 +126,9 @@ func (w *worker) send(op *fiberOp, reply *driver.Reply) *driver.Error {
 	j := w.job
 	var waits backoff
 	for try := 1; ; try++ {
+		if op.cycleStarter != nil {
+			op.cycleStarter.StartCycle(w.turn.cycle)
+		}
 		var err error
 		*reply, err = op.attempt(j.cutoff, j.phase.DryRun != nil)
 		if reply.Traffic != (driver.Traffic{}) && w.turn.measured {

@@ -56,9 +56,9 @@ func (w *worker) think(delay time.Duration) error {
 func (w *worker) rest(d time.Duration) bool {
 	j := w.job
 	if w.visit.open {
-		return w.sleeper.sleep(d, j.cutoff.Done(), nil)
+		return w.sleeper.Sleep(d, j.cutoff.Done(), nil)
 	}
-	return w.sleeper.sleep(d, j.starting.Done(), j.phase.Drain)
+	return w.sleeper.Sleep(d, j.starting.Done(), j.phase.Drain)
 }
 
 // advanceVisit follows each op of an ordered stanza. After one that failed, it skips the rest.

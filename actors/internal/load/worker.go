@@ -11,6 +11,7 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/ops"
 	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/sleep"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -42,7 +43,7 @@ type worker struct {
 	sessions []driver.Session
 	// starters are the sessions that are told of each stanza.
 	starters []driver.StanzaStarter
-	sleeper  sleeper
+	sleeper  sleep.Sleeper
 }
 
 // fiberOp is an op in one fiber, with its place among the ops of its session.
@@ -50,6 +51,8 @@ type fiberOp struct {
 	*ops.State
 	session driver.Session
 	index   int
+	// cycleStarter is the session, if it is told of each cycle.
+	cycleStarter driver.CycleStarter
 }
 
 // attempt tries an op once, after it has been bound.
@@ -106,6 +109,7 @@ func (w *worker) open(ctx context.Context) error {
 		}
 		for _, i := range group {
 			all[i].session = session
+			all[i].cycleStarter, _ = session.(driver.CycleStarter)
 		}
 	}
 	w.ops = all

@@ -9,6 +9,28 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
+// isSimulated spots the fields that say how a simulated server answers.
+func isSimulated(key string) bool { return strings.HasPrefix(key, "result-") }
+
+// checkSimulated refuses such a field unless the adapter declares it, so that it is not sent or printed as any other.
+func (r *reader) checkSimulated(op *plan.Op, fields entries) {
+	var known []string
+	for _, f := range r.declarationOf(op.Adapter).Fields {
+		if isSimulated(f.Name) {
+			known = append(known, f.Name)
+		}
+	}
+	for _, e := range fields {
+		switch {
+		case !isSimulated(e.name) || slices.Contains(known, e.name):
+		case known != nil:
+			r.fail(e.key, "the key '%s' is not supported in an op%s", e.name, hint(e.name, known))
+		default:
+			r.fail(e.key, "the key '%s' is not supported in an op of the %s adapter; it is for 'adapter: testkit'", e.name, op.Adapter)
+		}
+	}
+}
+
 // checkLooseFields looks at the fields that stand beside our own keys, in an op whose adapter takes any name. Nothing else
 // would notice a slip there.
 func (r *reader) checkLooseFields(op *plan.Op, loose entries) {
@@ -18,7 +40,7 @@ func (r *reader) checkLooseFields(op *plan.Op, loose entries) {
 	}
 	whyIgnored := declared.OtherFields(op)
 	for _, e := range loose {
-		if declared.Field(e.name).Alone {
+		if declared.Field(e.name).Alone || isSimulated(e.name) {
 			continue
 		}
 		if near := nearKey(e.name, whyIgnored == ""); near != "" {

@@ -27,7 +27,7 @@ func engineKeys() []string {
 
 // isUnsupported spots the keys that mean something in nmbrs, and so must not pass for a driver's fields.
 func isUnsupported(key string) bool {
-	return strings.HasPrefix(key, "result-") || slices.Contains([]string{
+	return slices.Contains([]string{
 		"abstract", "measure", "daemon", "while",
 	}, key)
 }
@@ -59,6 +59,7 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 		Condition: r.condition(engine.get("if")), Verify: r.condition(engine.get("verify")),
 	}
 	declared := r.declarationOf(op.Adapter)
+	r.checkSimulated(op, loose)
 	takesBatches := slices.ContainsFunc(fields, func(e entry) bool { return declared.Field(e.name).Batch })
 	if at := slices.IndexFunc(loose, func(e entry) bool { return e.name == "batch" }); takesBatches && at >= 0 {
 		size := loose[at]

@@ -1,4 +1,4 @@
-package load
+package sleep
 
 import (
 	"errors"
