@@ -77,7 +77,7 @@ func (a *phaseActor) Receive(ctx actor.Context) {
 func (a *phaseActor) steer(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case setRate:
-		if now := a.job.Now(); a.isSteerable() && now < a.job.End() { // After the end, a pause would hold the fibers for the grace.
+		if now := a.job.Now(); a.isSteerable() && (now < a.job.End() || a.job.OwesOps()) { // After the end, a pause would hold the fibers for the grace.
 			oldest, next := a.job.Progress()
 			a.pacer = a.pacer.WithRates(now, plan.Profile(msg), oldest, next)
 			a.job.SetPacer(a.pacer)

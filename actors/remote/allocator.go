@@ -155,6 +155,16 @@ func (b *allocator) finished() bool {
 	return b.next == b.units && b.orphans.size == 0 && !slices.ContainsFunc(b.holdings, func(a *holding) bool { return a.held() > 0 })
 }
 
+// finishedBelow reports whether all the units before the given one have run.
+func (b *allocator) finishedBelow(end uint64) bool {
+	hasEarlier := func(q *queue) bool {
+		return slices.ContainsFunc(q.leases, func(l lease) bool { return min(l.below(end), l.Hi) > l.Lo })
+	}
+	return b.next >= end && !hasEarlier(&b.orphans) && !slices.ContainsFunc(b.holdings, func(a *holding) bool {
+		return hasEarlier(&a.waiting) || slices.ContainsFunc(a.open, func(unit uint64) bool { return unit < end })
+	})
+}
+
 // unclaimed calls visit for each range of units that no live worker has started.
 func (b *allocator) unclaimed(visit func(from, to uint64)) {
 	queues := []*queue{&b.orphans}

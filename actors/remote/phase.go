@@ -137,7 +137,10 @@ func (pool *Pool) lease(ctx context.Context) {
 	}
 	pool.deal()
 	if s := p.schedule; s.Duration > 0 {
-		limit := s.Warmup + s.Duration
+		pool.await(ctx, func() bool {
+			return p.allocator.finishedBelow(p.job.FewestUnits()) || !p.leasing || pool.all(func(m *member) bool { return m.done })
+		})
+		limit := max(s.Warmup+s.Duration, time.Since(p.began))
 		if s.Rates() != nil {
 			limit += s.Grace
 		}

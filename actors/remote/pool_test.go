@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -158,4 +159,12 @@ func TestTrafficComesBackFromAWorker(t *testing.T) {
 	assert.Equal(t, []uint64{want.Sent, want.Received, 1, 50}, []uint64{got.Sent, got.Received, got.Connections, got.Replies})
 	assert.Positive(t, got.ConnectSeconds)
 	assert.Greater(t, got.FirstByteSeconds, got.ConnectSeconds)
+}
+
+func TestWorkersRunACursorsBaseHoweverLongItTakes(t *testing.T) {
+	rt, load := hired(t, func(http.ResponseWriter, *http.Request) { time.Sleep(10 * time.Millisecond) })
+	figures, err := rt.RunWorkload(t.Context(), load(`grace: 1ms, bindings: "cursor q = until_elapsed(20, 1)"`))
+	require.NoError(t, err)
+	assert.EqualValues(t, 20, figures.Phases[0].Count)
+	assert.Zero(t, figures.Phases[0].Errors)
 }

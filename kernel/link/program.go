@@ -15,6 +15,8 @@ func Dropped(p *kernel.Program, name string) bool { return (*core.Program)(p).Dr
 
 // Cursors names the program's cursors. Cursor c has the wires c.ordinal, c.extent, c.partitions (their number) and
 // c.cursor (the partition that it is narrowed to, or None), with its fields.
+// In a phase, an open-ended one also has c.fewest and c.most: the ordinals that it runs however long they take, and those
+// that it may run in its time of c.until_millis.
 func Cursors(p *kernel.Program) []string { return (*core.Program)(p).Cursors() }
 
 // Stats counts what is left of a program after folding, fusion and pruning. The counts depend on the engine.

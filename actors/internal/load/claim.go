@@ -36,7 +36,7 @@ func (j *Job) SetPacer(p pace.Pacer) {
 
 // totalUnder counts the phase's ops under a pacer. An ordered stanza that is due in time has all of its ops.
 func (j *Job) totalUnder(p pace.Pacer) uint64 {
-	total := scheduled(p, j.limit, j.end)
+	total := max(scheduled(p, j.limit, j.end), j.fewest)
 	if total < j.limit {
 		return min(j.phase.wholeStanzas(total), j.limit)
 	}
@@ -126,7 +126,8 @@ func (w *worker) sleepToward(p *pacing, op uint64, earliest time.Duration) (time
 		w.sleeper.Sleep(until-now, j.starting.Done(), p.replaced)
 		now = time.Since(j.began)
 	}
-	if j.starting.Err() != nil || j.cutoff.Err() != nil || isClosed(j.phase.Drain) || now >= j.end && (due == pace.Anytime || op >= p.total) {
+	late := now >= j.end && op >= j.fewest && (due == pace.Anytime || op >= p.total)
+	if j.starting.Err() != nil || j.cutoff.Err() != nil || isClosed(j.phase.Drain) || late {
 		return 0, errStopped
 	}
 	return now, nil

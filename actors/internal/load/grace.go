@@ -13,6 +13,9 @@ type grace struct {
 	// Once it has lapsed, no unit starts. Once it has expired, which pauses may put off, those in hand are cancelled.
 	lapsed, expired atomic.Bool
 
+	// afterFewest starts the grace of a phase whose first ops may outlast its duration.
+	afterFewest sync.Once
+
 	mu     sync.Mutex
 	timers []*time.Timer
 	closed bool
@@ -24,6 +27,11 @@ func (j *Job) notePause(until time.Duration) {
 	for old := latest.Load(); old < int64(until) && !latest.CompareAndSwap(old, int64(until)); {
 		old = latest.Load()
 	}
+}
+
+// passFewest notes that the ops which must run have all been claimed, so that time can now end the phase.
+func (j *Job) passFewest() {
+	j.grace.afterFewest.Do(func() { j.expireAfter(max(j.end-j.Now(), 0) + j.phase.Schedule.Grace) })
 }
 
 // expireAfter has the grace run out after a time, unless the job is closed by then.

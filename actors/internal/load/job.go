@@ -75,6 +75,8 @@ type Job struct {
 	// limit is the number of ops that the phase's cycles allow, and end the time at which no more are due.
 	limit uint64
 	end   time.Duration
+	// fewest is the number of ops that run even after the end.
+	fewest uint64
 	// unit is how many ops a fiber claims: a stanza if it is ordered or captures tie its ops together, a batch, or else one.
 	unit uint64
 	tied bool
@@ -152,6 +154,7 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 	if only != nil {
 		j.limit, j.unit, j.tied = uint64(len(only)), uint64(len(only)), true
 	}
+	j.fewest = min(p.wholeStanzas(p.Schedule.Fewest), j.limit)
 	pacer := pace.New(p.Schedule)
 	if p.Schedule.Fibers(0) == 0 {
 		pacer = pacer.WithRates(0, plan.Paused(), 0, 0)
@@ -175,7 +178,9 @@ func endOf(s plan.Schedule) time.Duration {
 }
 
 // opsOf is the number of ops in a schedule, its warm-up included. It is past counting if only time ends them.
-func opsOf(s plan.Schedule) uint64 { return scheduled(pace.New(s), limitOf(s), endOf(s)) }
+func opsOf(s plan.Schedule) uint64 {
+	return max(scheduled(pace.New(s), limitOf(s), endOf(s)), s.Fewest)
+}
 
 func scheduled(p pace.Pacer, limit uint64, end time.Duration) uint64 {
 	if end == pace.Never {
@@ -262,7 +267,7 @@ func isClosed(c <-chan struct{}) bool {
 
 // StartClock starts the phase's clock at the given time. The fibers of a job that is run do so themselves.
 func (j *Job) StartClock(at time.Time) {
-	if j.end != pace.Never {
+	if j.end != pace.Never && j.fewest == 0 {
 		j.expireAfter(time.Until(at) + j.end + j.phase.Schedule.Grace)
 	}
 	j.began = at

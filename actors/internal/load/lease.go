@@ -17,13 +17,20 @@ type UnitSource interface {
 }
 
 // Units is the number of units in the job. It is past counting if only time ends the phase.
-func (j *Job) Units() uint64 {
-	total := j.pacing.Load().total
+func (j *Job) Units() uint64 { return j.unitsOf(j.pacing.Load().total) }
+
+func (j *Job) unitsOf(total uint64) uint64 {
 	if total == 0 {
 		return 0
 	}
 	return (total-1+j.lead())/j.unit + 1
 }
+
+// FewestUnits is the number of units that run even after the End.
+func (j *Job) FewestUnits() uint64 { return j.unitsOf(j.fewest) }
+
+// OwesOps reports whether some of those are still to be claimed in this process.
+func (j *Job) OwesOps() bool { return j.claimed.Load() < j.FewestUnits() }
 
 // End is the time on the phase's clock at which no more ops are due.
 func (j *Job) End() time.Duration { return j.end }

@@ -162,6 +162,9 @@ func (w *worker) performSome() (err error) {
 			w.fiber.NextStanza()
 			w.next, w.end = w.job.ops(w.unit)
 			w.free, w.fresh = 0, true
+			if w.job.fewest > 0 && w.next >= w.job.fewest {
+				w.job.passFewest()
+			}
 		}
 		err = w.perform()
 	}

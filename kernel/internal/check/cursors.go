@@ -69,6 +69,10 @@ func (c *checker) declareCursor(s *syntax.Cursor) {
 			frozen("until_"+name, func() graph.Ref { return c.cursorArgument(call, i) })
 		}
 	}
+	if openEnded[call.Text] != nil && c.Stanza && c.parent == nil {
+		frozen("fewest", func() graph.Ref { return c.grownLength(s, call, false) })
+		frozen("most", func() graph.Ref { return c.grownLength(s, call, true) })
+	}
 	frozen("slices", func() graph.Ref {
 		over := c.literal(value.OfStr("0..100%"))
 		if s.Over != nil {

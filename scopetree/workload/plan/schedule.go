@@ -38,6 +38,8 @@ type Schedule struct {
 	StageEnds []time.Duration
 	// Counted says that the phase gives its cycles.
 	Counted bool
+	// Fewest is the number of ops that run even after the duration, as an open-ended cursor asks.
+	Fewest uint64
 }
 
 // Rates gives the rate over time, or nil for no pacing.
@@ -122,20 +124,6 @@ func (r *renderer) stageTimes(s *Schedule) {
 	}
 	if len(s.StageEnds) > 0 && s.Duration == 0 && r.err == nil {
 		r.err = r.plan.Errorf(r.phase.Stages[0].Duration.Offset, "the stages take no time at all; a jump needs a stage after it")
-	}
-}
-
-// cursors takes the extent of a phase from the cursors that it declares.
-func (r *renderer) cursors(s *Schedule) {
-	program := r.scope.Program()
-	if r.handles.Cycles == nil {
-		return
-	}
-	s.Ops, s.Counted = whole(r.text(r.state.Pull(r.handles.Cycles)))
-	for _, cursor := range link.Cursors(program) {
-		if _, ok := program.Wire(cursor + ".until_millis"); ok && s.Duration == 0 {
-			s.Duration, _ = span(r.text(r.scope.Pull(cursor+".until_millis")) + "ms") // One that is out of range sets no limit.
-		}
 	}
 }
 
