@@ -277,7 +277,10 @@ func (a *phaseActor) conclude() error {
 	if p.OnlyCycle != nil {
 		return cmp.Or(err, errReplayed)
 	}
-	return err
+	if err != nil || a.scope.life.Err() != nil {
+		return err
+	}
+	return a.judgeRun(figures)
 }
 
 // report gives the figures of a phase whose work has ended with an error or without, and then the phase's error.

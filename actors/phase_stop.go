@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/contain"
+	"github.com/pdrun/pdrun/fiber/report"
 )
 
 // stopPhase ends a phase early. Its ops in flight get the grace to finish.
@@ -73,6 +74,17 @@ func (a *phaseActor) trippedRule() (stop stopPhase, err error) {
 	})
 	stop.fails = stop.why != "" && !stop.passes
 	return stop, err
+}
+
+// judgeRun tests the workload's own stop_when, now that the phase has ended.
+func (a *phaseActor) judgeRun(figures *report.Phase) error {
+	return contain.Call(func() error {
+		rule, err := a.level.PhaseEnded(figures)
+		if rule != "" {
+			a.run.note("no more phases start, since %s", rule)
+		}
+		return err
+	})
 }
 
 // stop heeds the first reason that the phase is given. A fault ends the whole run, unless it is a search's step that misses.

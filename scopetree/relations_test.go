@@ -25,7 +25,7 @@ type relation struct {
 // database starts the scope that declares the tables, in a document that holds each piece on lines of its own.
 func database(tb testing.TB, engine kernel.Engine, bindings string, relations ...relation) (*scopetree.Scope, error) {
 	tb.Helper()
-	program := stanza.Program{Document: stanza.Document{File: "db.yaml"}}
+	program := stanza.Program{Document: stanza.Document{Name: "db.yaml"}}
 	source := func(text string) stanza.Source {
 		at := len(program.Document.Text)
 		program.Document.Text += text + "\n"

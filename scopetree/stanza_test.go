@@ -97,7 +97,7 @@ func TestAnOpCommitsItsPhasesWritesAndItsResults(t *testing.T) {
 		{Kind: stanza.Results, Text: "total := total + count\nseen := count * 2\n", Offset: 10},
 		{Kind: stanza.Verdict, Name: "verdict", Text: "seen == 8 && oops", Offset: 63},
 	}
-	program := stanza.Program{Document: stanza.Document{File: "w.yaml", Text: document}, Parts: parts, InheritsWrites: true}
+	program := stanza.Program{Document: stanza.Document{Name: "w.yaml", Text: document}, Parts: parts, InheritsWrites: true}
 	_, err := phase.Child("op", "", link.WithStanza(program))
 	require.ErrorContains(t, err, "w.yaml:4:22: unknown wire: 'oops'")
 

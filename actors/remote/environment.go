@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 
 	"github.com/pdrun/pdrun/actors"
@@ -73,7 +74,7 @@ func (s *environment) open(c WorkerConfig, from *setup) (err error) {
 	maps.Copy(known, from.Declarations)
 	maps.Copy(known, driver.Declarations(s.drivers))
 	s.workload, err = workload.Load(from.File, from.Source, workload.Options{
-		Overrides: from.Overrides, Declarations: known, Getenv: s.bundle.LookupEnv,
+		Overrides: from.Overrides, Declarations: known, Getenv: s.bundle.LookupEnv, ReadFile: from.readFile,
 	})
 	if err != nil {
 		return err
@@ -87,6 +88,15 @@ func (s *environment) open(c WorkerConfig, from *setup) (err error) {
 	}
 	s.runtime, err = c.Runtime(opts...)
 	return err
+}
+
+// readFile gives only what the coordinator has read, and never a file of the worker's own.
+func (from *setup) readFile(path string) ([]byte, error) {
+	text, sent := from.Included[path]
+	if !sent {
+		return nil, fs.ErrNotExist
+	}
+	return []byte(text), nil
 }
 
 func (s *environment) closeDrivers() {

@@ -84,6 +84,7 @@ type parcel struct {
 type setup struct {
 	File      string
 	Source    []byte
+	Included  map[string]string
 	Overrides map[string]string
 	Libs      []string
 	Strict    bool

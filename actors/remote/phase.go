@@ -42,7 +42,8 @@ func (pool *Pool) run(ctx context.Context, w *plan.Plan, a delegation.Assignment
 	}
 	defer pool.running.Unlock()
 	pool.workload = cmp.Or(pool.workload, w)
-	if first := pool.workload; first.File != w.File || first.Source != w.Source || !maps.Equal(first.Overrides, w.Overrides) {
+	if first := pool.workload; first.File != w.File || first.Source != w.Source || !maps.Equal(first.Included, w.Included) ||
+		!maps.Equal(first.Overrides, w.Overrides) {
 		return errors.New("the pool has run another workload: close it, and dial again")
 	}
 	if job.Units() == 0 && !job.EndsByTime() {
@@ -86,7 +87,7 @@ func (pool *Pool) wrap(a delegation.Assignment) ([]byte, error) {
 	}
 	if pool.bundleSize == 0 {
 		w := pool.workload
-		p.Setup = &setup{w.File, []byte(w.Source), w.Overrides, pool.config.Libs, pool.config.Strict, w.Declarations}
+		p.Setup = &setup{w.File, []byte(w.Source), w.Included, w.Overrides, pool.config.Libs, pool.config.Strict, w.Declarations}
 	}
 	if len(bundle) != pool.bundleSize {
 		p.Bundle = bundle

@@ -100,6 +100,11 @@ func (c *compileFlags) loadWorkload(
 	if f.plan, err = f.Workload.Plan(plan.Host{}); err != nil {
 		return nil, err
 	}
+	for included := range f.plan.Included {
+		if err := c.files.Reads(included); err != nil {
+			return nil, err
+		}
+	}
 	f.Secret = f.plan.Secrets.Add
 	for _, warning := range f.plan.Warnings {
 		fmt.Fprintln(c.notes(stderr), "warning:", f.redact(warning))

@@ -68,7 +68,7 @@ func WithStanza(s stanza.Program) kernel.Option {
 		}
 		v, err := kernel.ValueOf(part.Value)
 		if err != nil {
-			return option(func(*core.Config) error { return s.Document.ErrorAt(part.Offset, err) })
+			return option(func(*core.Config) error { return stanza.ErrorAt(s.Document, part.Offset, err) })
 		}
 		s.Parts[i].Value = unwrap(v)
 	}

@@ -8,7 +8,9 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"sync"
 
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload/internal/reader"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
@@ -23,6 +25,8 @@ type Options struct {
 	Adapters map[string][]string
 	// Getenv reads a variable for env:NAME. If nil, it is os.LookupEnv.
 	Getenv func(string) (string, bool)
+	// ReadFile reads a file that the workload extends or implements. If nil, any regular file can be read.
+	ReadFile func(string) ([]byte, error)
 }
 
 // Workload is a loaded file. It never changes, so it may be started any number of times, at once, beneath any scopes.
@@ -56,11 +60,30 @@ func Load(file string, source []byte, opts Options) (*Workload, error) {
 		}
 		return getenv(name)
 	}
+	opts.ReadFile = readingOnce(opts.ReadFile)
+	w.opts.ReadFile = opts.ReadFile
 	_, err := reader.Read(file, w.source, reader.Options(opts), plan.Host{})
 	if err != nil && !errors.As(err, new(reader.NeedsHostError)) {
 		return nil, err
 	}
 	return w, nil
+}
+
+// readingOnce gives every run the files as they were first read.
+func readingOnce(read func(string) ([]byte, error)) func(string) ([]byte, error) {
+	if read == nil {
+		read = link.NewBundle().ReadFile
+	}
+	var mu sync.Mutex
+	files := map[string]func() ([]byte, error){}
+	return func(path string) ([]byte, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if files[path] == nil {
+			files[path] = sync.OnceValues(func() ([]byte, error) { return read(path) })
+		}
+		return files[path]()
+	}
 }
 
 // File is the name that Load was given.

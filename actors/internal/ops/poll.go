@@ -52,5 +52,5 @@ func (s *State) untilHolds() (bool, *driver.Error) {
 // PollTimeout is the failure of an op whose last reply did not end its polling.
 func (s *State) PollTimeout(polls uint64) *driver.Error {
 	p, seen := s.Plan.Poll, s.seen(func(h *link.Handle) bool { return h.Awaited })
-	return &driver.Error{Name: "PollTimeout", Err: fmt.Errorf("'%s' did not hold in %v, at any of %d polls%s", p.Until.Value, p.Timeout, polls, seen)}
+	return &driver.Error{Name: plan.PollTimeoutName, Err: fmt.Errorf("'%s' did not hold in %v, at any of %d polls%s", p.Until.Value, p.Timeout, polls, seen)}
 }

@@ -30,6 +30,11 @@ func (l *Level) check(ctx context.Context, visit func(*scopetree.Scope) error) e
 		l.walk.written = l.walk.written || slices.ContainsFunc(p.Ops, (*ops.Program).WritesShared)
 		return err
 	}
+	if l.node != nil {
+		if _, err := l.trippedRule(); err != nil {
+			return err
+		}
+	}
 	for {
 		child, err := l.Next(ctx)
 		if child == nil {

@@ -104,13 +104,18 @@ func (l *Level) startBeside(name, what string, offset int, src string, program k
 	if err != nil {
 		return nil, l.walk.unlessUnknowable(err)
 	}
-	for _, w := range scope.Wirings() { // The phase would see only the first value of such a wire.
-		if wire, _ := scope.Program().Wire(w.Name); w.Form == "capture" || w.Form == "compiled into the op" && !wire.Volatile {
-			return nil, l.walk.Workload.Errorf(offset,
-				"each op has its own '%s', so %s of the phase cannot read it; have the op write it to a shared wire", w.Name, what)
+	return scope, l.walk.refuseOpWires(scope, what+" of the phase", offset)
+}
+
+// refuseOpWires fails if a scope outside the ops reads a wire of which it would see only the first value.
+func (w *Walk) refuseOpWires(scope *scopetree.Scope, what string, offset int) error {
+	for _, wiring := range scope.Wirings() {
+		if wire, _ := scope.Program().Wire(wiring.Name); wiring.Form == "capture" || wiring.Form == "compiled into the op" && !wire.Volatile {
+			return w.Workload.Errorf(offset,
+				"each op has its own '%s', so %s cannot read it; have the op write it to a shared wire", wiring.Name, what)
 		}
 	}
-	return scope, nil
+	return nil
 }
 
 // compileOp gives nil without an error if a check cannot tell whether the op's scope would start.
@@ -121,7 +126,7 @@ func (l *Level) compileOp(op *workload.Op) (*ops.Program, error) {
 		return nil, w.Workload.Errorf(op.Offset, "unknown adapter '%s'; there are: %s",
 			op.Adapter, strings.Join(slices.Sorted(maps.Keys(w.Drivers)), ", "))
 	}
-	if err := driver.Check(d, op); err != nil {
+	if err := vet(d, l.Phase, op); err != nil {
 		missing, ok := errors.AsType[*driver.MissingSettingError](err)
 		if !ok || w.MissingSetting == nil {
 			return nil, w.place(op, err)
@@ -148,6 +153,18 @@ func (l *Level) compileOp(op *workload.Op) (*ops.Program, error) {
 		program.ShareWires()
 	}
 	return program, nil
+}
+
+// vet has the driver look at an op. An abstract one lacks what a run gives it, as one without its server does.
+func vet(d driver.Driver, phase *plan.Phase, op *workload.Op) error {
+	if !op.Abstract {
+		return driver.Check(d, op)
+	}
+	const remedy = "run a file that implements this one, or give impl=FILE"
+	return &driver.MissingSettingError{
+		Err:     errors.New("it is abstract, and has no implementation: " + remedy),
+		Warning: "the op '" + phase.Name + "." + op.Name + "' is abstract, so this file cannot run by itself: " + remedy,
+	}
 }
 
 func (w *Walk) place(op *workload.Op, err error) error {

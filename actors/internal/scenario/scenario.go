@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
@@ -44,6 +45,9 @@ type Walk struct {
 	written bool
 	// empty is a sweep that had no step, if there was one.
 	empty atomic.Pointer[plan.Node]
+	// stopped says that a rule has ended the run, so that no more levels start.
+	stopped atomic.Bool
+	tally   tally
 }
 
 // Level is a live scope of a scenario.
@@ -80,6 +84,7 @@ func (w *Walk) Start(host *scopetree.Scope) (*Level, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.tally.started = time.Now()
 	scope, err := host.Spawn(w.Name, p.Unnamed("params"))
 	return &Level{Scope: scope, walk: w, rest: []*plan.Node{w.Workload.Root}}, err
 }
@@ -90,6 +95,8 @@ func (w *Walk) EmptySweep() *plan.Node { return w.empty.Load() }
 // Next starts the next level beneath l, once the last has ended. It gives nil when there are no more.
 func (l *Level) Next(ctx context.Context) (*Level, error) {
 	switch {
+	case l.walk.stopped.Load():
+		return nil, nil
 	case l.walk.Layers != nil:
 		return l.nextLayer()
 	case l.node != nil && l.node.ForEach.Value != "":
@@ -274,7 +281,11 @@ func (l *Level) nextStep(ctx context.Context) (_ *Level, err error) {
 		}
 		if w.chosen(coords) {
 			s.taken = true
-			return l.spawn(&Level{name: "step", source: s.source, rest: l.node.Children}, s.step.At(coords...))
+			step, err := l.spawn(&Level{name: "step", source: s.source, rest: l.node.Children}, s.step.At(coords...))
+			if step == nil {
+				return nil, err
+			}
+			return l.gated(step)
 		}
 	}
 	return nil, nil

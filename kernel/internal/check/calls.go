@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,6 +23,10 @@ type argument struct {
 
 // call gives the results of a call, or nil after an error. For guessed, see operand.
 func (c *checker) call(e *env, x *syntax.Call) (results []graph.Ref, guessed bool) {
+	if x.File != nil && len(x.File.Sections) > 1 { // A path starts from the file that makes the call.
+		defer func(dir string) { c.Dir = dir }(c.Dir)
+		c.Dir = filepath.Dir(x.Section().Name)
+	}
 	if x.Text == "if" {
 		return valid(c.conditional(e, x)), true
 	}

@@ -10,7 +10,17 @@ import (
 const byteOrderMark = "\uFEFF"
 
 // File is a named source text.
-type File struct{ Name, Text string }
+type File struct {
+	Name, Text string
+	// Sections, if set, are the files that the text was joined from, in order.
+	Sections []Section
+}
+
+// Section is a file whose text starts at an offset of a joined one, at the start of a line.
+type Section struct {
+	Name   string
+	Offset int
+}
 
 // Pos is a byte offset in a file. The zero Pos is nowhere. Text that a host puts together from pieces of a file may run past
 // its end, and the offsets there stay distinct.
@@ -22,6 +32,17 @@ type Pos struct {
 // Position lets a syntax node that embeds a Pos report it.
 func (p Pos) Position() Pos { return p }
 
+// Section gives the file that the place was written in.
+func (p Pos) Section() Section {
+	found := Section{Name: p.File.Name}
+	for _, section := range p.File.Sections {
+		if section.Offset <= p.Offset {
+			found = section
+		}
+	}
+	return found
+}
+
 // place gives the line and the column in characters, both from 1, and the text of the line.
 func (p Pos) place() (line, col int, text string) {
 	before := p.File.Text[:min(p.Offset, len(p.File.Text))]
@@ -30,12 +51,12 @@ func (p Pos) place() (line, col int, text string) {
 		start = len(byteOrderMark)
 	}
 	text, _, _ = strings.Cut(p.File.Text[start:], "\n")
-	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[start:]) + 1, strings.TrimSuffix(text, "\r")
+	return strings.Count(before[p.Section().Offset:], "\n") + 1, utf8.RuneCountInString(before[start:]) + 1, strings.TrimSuffix(text, "\r")
 }
 
 func (p Pos) String() string {
 	line, col, _ := p.place()
-	return fmt.Sprintf("%s:%d:%d", p.File.Name, line, col)
+	return fmt.Sprintf("%s:%d:%d", p.Section().Name, line, col)
 }
 
 // Error is a fault at a place in the source.

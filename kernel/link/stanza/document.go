@@ -3,11 +3,14 @@ package stanza
 import "github.com/pdrun/pdrun/kernel/internal/diag"
 
 // Document is a file with pieces of Polydat in it.
-type Document struct{ File, Text string }
+type Document = diag.File
+
+// Section is one of the files that a Document was joined from.
+type Section = diag.Section
 
 // ErrorAt shows a place in the document as a source error does: file:line:col, the line and a caret.
-func (d Document) ErrorAt(offset int, err error) error {
-	return &diag.Error{Pos: diag.Pos{File: &diag.File{Name: d.File, Text: d.Text}, Offset: min(max(offset, 0), len(d.Text))}, Err: err}
+func ErrorAt(d Document, offset int, err error) error {
+	return &diag.Error{Pos: diag.Pos{File: &d, Offset: min(max(offset, 0), len(d.Text))}, Err: err}
 }
 
 // Suggest gives "did you mean 'x'?" for the known name nearest to a misspelt one, or "" if none is near. It is the hint

@@ -13,7 +13,7 @@ import (
 func Example() {
 	const text = "bindings: 'id := cycle'\nif: id > limit"
 	_, err := kernel.Compile("input cycle: u64", link.WithStanza(stanza.Program{
-		Document: stanza.Document{File: "w.yaml", Text: text},
+		Document: stanza.Document{Name: "w.yaml", Text: text},
 		Parts: []stanza.Part{
 			{Kind: stanza.Statements, Text: "id := cycle", Offset: strings.Index(text, "id :=")},
 			{Kind: stanza.Condition, Name: "if", Text: "id > limit", Offset: strings.Index(text, "id >")},

@@ -11,7 +11,7 @@ import (
 type Op struct {
 	Name   string
 	Offset int
-	// File is the name of the workload file, from whose folder a relative path starts.
+	// File is the name of the workload file that has the op's fields, from whose folder a relative path starts.
 	File string
 	// Adapter names the driver, and Settings are those that the run gives it.
 	Adapter  string
@@ -41,6 +41,8 @@ type Op struct {
 	Poll      Poll
 	Gauges    []Gauge
 	Relevancy *Relevancy
+	// Abstract marks an op of a blueprint that has no implementation. It can be checked, but not sent.
+	Abstract bool
 }
 
 // Field is a named part of an op: a scalar, a map or a list.

@@ -5,6 +5,7 @@ package plan
 import (
 	"fmt"
 
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 	"github.com/pdrun/pdrun/scopetree/workload/secret"
 )
 
@@ -21,8 +22,13 @@ type Plan struct {
 	File, Source string
 	Overrides    map[string]string
 	Declarations map[string]Declaration
-	// MaskedSource is the text that errors show, and in which all offsets count.
+	// Included has the text of each other workload file that was read, by its path.
+	Included map[string]string
+	// MaskedSource is the text that errors show, and in which all offsets count. It is joined from the files in Sections.
 	MaskedSource string
+	Sections     []stanza.Section
+	// Pieces has what each Polydat source that is written in several places was joined from.
+	Pieces map[Text][]Text
 	// Secrets grow during the run, since bindings and sweeps come by some only then.
 	Secrets *secret.Set
 	// Seeded names the externs whose first value an override gives.
@@ -72,7 +78,7 @@ func (r redacted) Unwrap() error { return r.error }
 
 // Errorf makes an error that shows a place in the file.
 func (p *Plan) Errorf(offset int, format string, args ...any) error {
-	return p.document().ErrorAt(offset, fmt.Errorf(format, args...))
+	return stanza.ErrorAt(p.document(), offset, fmt.Errorf(format, args...))
 }
 
 // Node is a step of a scenario: a phase, or a scope around other nodes. At most one of Phase, ForEach and Loop is set.
@@ -82,9 +88,11 @@ type Node struct {
 	Offset int
 	Phase  *Phase
 	// ForEach is a Polydat comprehension, with its "where" and "order".
-	ForEach  Text
-	Loop     *Loop
-	Children []*Node
+	ForEach Text
+	// ContinueIf goes only with ForEach.
+	ContinueIf Gate
+	Loop       *Loop
+	Children   []*Node
 	// Parallel runs the children at once, and Search runs its one child, a phase, at one rate after another.
 	Parallel, Search bool
 	// Daemon runs the node beside its later siblings, and ends it with them.
@@ -93,8 +101,9 @@ type Node struct {
 	// Neither of these goes with Phase, ForEach or Loop.
 	Bindings Text
 	Set      []Const
-	// Only the root has Tables.
-	Tables []*Table
+	// Only the root has Tables, and StopRules, which are conditions that are tested whenever a phase ends.
+	Tables    []*Table
+	StopRules []StopRule
 }
 
 // All gives the node and every node beneath it, parents first.

@@ -8,6 +8,9 @@ const (
 	PollElapsedMillis = "poll_elapsed_ms"
 )
 
+// PollTimeoutName is the name of the error of a poll that runs out of time.
+const PollTimeoutName = "PollTimeout"
+
 // Poll has an op repeated until a condition holds of its reply. Until is empty for an op that is sent once.
 type Poll struct {
 	Until Text

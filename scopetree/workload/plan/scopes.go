@@ -17,11 +17,27 @@ func (p *Plan) Options() []kernel.Option {
 
 // program adds to a scope's own program what all the scopes have in common.
 func (p *Plan) program(own stanza.Program) kernel.Option {
-	own.Document, own.Hide = p.document(), p.Secrets.Add
+	own.Document, own.Hide, own.Parts = p.document(), p.Secrets.Add, p.apart(own.Parts)
 	return link.WithStanza(own)
 }
 
-func (p *Plan) document() stanza.Document { return stanza.Document{File: p.File, Text: p.MaskedSource} }
+func (p *Plan) document() stanza.Document {
+	return stanza.Document{Name: p.File, Text: p.MaskedSource, Sections: p.Sections}
+}
+
+// apart gives each piece of a joined text a part of its own, so that its errors show where it was written.
+func (p *Plan) apart(joined []stanza.Part) (own parts) {
+	for _, part := range joined {
+		pieces := p.Pieces[Text{part.Text, part.Offset}]
+		if pieces == nil {
+			own = append(own, part)
+		}
+		for _, piece := range pieces {
+			own.add(part.Kind, part.Name, piece)
+		}
+	}
+	return own
+}
 
 type parts []stanza.Part
 

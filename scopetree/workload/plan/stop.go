@@ -29,12 +29,30 @@ func figureWires() []string {
 	return []string{CyclesTotal, ResultFailure, AttemptTotal, AttemptSuccess, AttemptFailure, ElapsedMillis}
 }
 
-// StopProgram is the program of a scope beneath the phase's that tests a rule's condition, as [Plan.Holds] does.
+// The wires that a rule of the whole workload counts its phases by. It also has the totals of their ops, and the run's time.
+const (
+	ChildrenTotal  = "children_total"
+	ChildrenDone   = "children_done"
+	ChildrenFailed = "children_failed"
+)
+
+// Gate ends a sweep before the first step of which When is false. EndsRun says that nothing else starts after that.
+type Gate struct {
+	When    Text
+	EndsRun bool
+}
+
+// StopProgram is the program of a scope beneath the phase's that tests a rule's condition.
 func (p *Plan) StopProgram(rule StopRule) (src string, program kernel.Option) {
-	for _, name := range figureWires() {
+	return p.ConditionProgram(rule.When, figureWires()...)
+}
+
+// ConditionProgram is the program of a scope in which [Plan.Holds] tests a condition. It has an extern for each figure.
+func (p *Plan) ConditionProgram(when Text, figures ...string) (src string, program kernel.Option) {
+	for _, name := range figures {
 		src += "extern " + name + ": u64 = 0\n"
 	}
 	var own parts
-	own.add(stanza.Condition, "when", rule.When)
+	own.add(stanza.Condition, "when", when)
 	return src, p.program(stanza.Program{Parts: own, Numerals: p.SweptNumerals})
 }

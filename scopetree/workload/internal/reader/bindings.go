@@ -20,6 +20,13 @@ func (r *reader) bindings(n *yaml.Node) plan.Text {
 	if namesProgram(n) {
 		r.fail(n, "'bindings' holds Polydat source, not the name of a file%s", moduleHint)
 	}
+	if isInTurn(n) {
+		var all plan.Text
+		for _, piece := range n.Content {
+			all = r.joined(all, r.bindings(piece))
+		}
+		return all
+	}
 	if !is(n, yaml.MappingNode) {
 		return r.text(n)
 	}
@@ -28,6 +35,26 @@ func (r *reader) bindings(n *yaml.Node) plan.Text {
 		src.WriteString(r.wireName(r.text(e.key)) + " := " + chain(r.text(e.value).Value) + "\n")
 	}
 	return plan.Text{Value: src.String(), Offset: r.offset(n)}
+}
+
+// joined makes one source of two, and tells the plan where each was written.
+func (r *reader) joined(a, b plan.Text) plan.Text {
+	if a.Value == "" {
+		return b
+	} else if b.Value == "" {
+		return a
+	}
+	both := plan.Text{Value: a.Value + "\n" + b.Value, Offset: a.Offset}
+	var pieces []plan.Text
+	for _, t := range []plan.Text{a, b} {
+		if own := r.plan.Pieces[t]; own != nil {
+			pieces = append(pieces, own...)
+		} else {
+			pieces = append(pieces, t)
+		}
+	}
+	r.plan.Pieces[both] = pieces
+	return both
 }
 
 // chain turns "Hash(); Mod(9)" into "mod(hash(cycle), 9)". Other text is taken to be an expression already.

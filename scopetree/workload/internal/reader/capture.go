@@ -68,14 +68,19 @@ func (r *reader) textCapture(c *plan.Capture, capture entry) {
 }
 
 func (r *reader) result(op *plan.Op, n *yaml.Node) {
-	if !is(n, yaml.MappingNode) {
-		op.Result = r.text(n)
+	if is(n, yaml.SequenceNode) {
+		for _, piece := range n.Content {
+			r.result(op, piece)
+		}
 		return
 	}
-	op.Result.Offset = r.offset(n)
+	if !is(n, yaml.MappingNode) {
+		op.Result = r.joined(op.Result, r.text(n))
+		return
+	}
 	for _, e := range r.members(n, "'result'") {
 		if source := r.text(e.value).Value; source == "count" || source == "ok" {
-			op.Result.Value += r.wireName(r.text(e.key)) + " := " + source + "\n"
+			op.Result = r.joined(op.Result, plan.Text{Value: r.wireName(r.text(e.key)) + " := " + source, Offset: r.offset(e.key)})
 		} else {
 			op.Captures = append(op.Captures, r.capture(e))
 		}

@@ -10,8 +10,8 @@ func workloadDisplayKeys() []string {
 	return []string{"report", "readouts", "status_metrics", "stick_session"}
 }
 func phaseDisplayKeys() []string { return []string{"status_metrics"} }
-func opDisplayKeys() []string    { return []string{"memo", "readout", "gutter"} }
-func pollDisplayKeys() []string  { return []string{"memo", "progress"} }
+func opDisplayKeys() []string    { return []string{"memo", "readout", "gutter", "measure"} }
+func pollDisplayKeys() []string  { return []string{"memo", "progress", "metric_name"} }
 
 // withoutDisplay sets some keys of a map aside, for warnOfDisplay.
 func (r *reader) withoutDisplay(es entries, keys []string) entries {

@@ -83,10 +83,15 @@ const nowhere = -1
 
 var yamlFault = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
-func (d *document) parse() *yaml.Node {
-	d.lines, d.wide, d.characters = []int{0}, map[int]bool{}, map[int][]int{}
-	for i, r := range d.source {
-		switch {
+// parse reads the file that starts at an offset of the source. Its nodes count their lines from the start of the source.
+func (d *document) parse(from int) *yaml.Node {
+	if d.lines == nil {
+		d.wide, d.characters = map[int]bool{}, map[int][]int{}
+	}
+	above := len(d.lines)
+	d.lines = append(d.lines, from)
+	for i, r := range d.source[from:] {
+		switch i += from; {
 		case r == utf8.RuneError && !strings.HasPrefix(d.source[i:], "\uFFFD"):
 			d.failAt(i, "the file is not UTF-8")
 			return nil
@@ -97,15 +102,16 @@ func (d *document) parse() *yaml.Node {
 		}
 	}
 	var root *yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(d.source)); ; {
+	for decoder := yaml.NewDecoder(strings.NewReader(d.source[from:])); ; {
 		var doc yaml.Node
-		switch err := decoder.Decode(&doc); {
+		err := decoder.Decode(&doc)
+		switch moveDown(&doc, above); {
 		case errors.Is(err, io.EOF):
 			d.expandAliases(root, map[*yaml.Node]int{})
 			return root
 		case err != nil:
 			line, _ := strconv.Atoi(yamlFault.ReplaceAllString(yamlFault.FindString(err.Error()), "$1")) // Without a line, it is the first.
-			d.fail(&yaml.Node{Line: line}, "invalid YAML: %s", yamlFault.ReplaceAllString(err.Error(), ""))
+			d.fail(&yaml.Node{Line: above + max(line, 1)}, "invalid YAML: %s", yamlFault.ReplaceAllString(err.Error(), ""))
 			return nil
 		case len(doc.Content) == 0 || isNull(doc.Content[0]):
 		case root != nil:
@@ -114,6 +120,13 @@ func (d *document) parse() *yaml.Node {
 		default:
 			root = doc.Content[0]
 		}
+	}
+}
+
+func moveDown(n *yaml.Node, lines int) {
+	n.Line += lines
+	for _, child := range n.Content {
+		moveDown(child, lines)
 	}
 }
 

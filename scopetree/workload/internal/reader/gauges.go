@@ -40,7 +40,7 @@ func (r *reader) opGauges(op *plan.Op, keys entries) {
 		case r.writable[m[1]]:
 			r.fail(item, "the metric '%s' would bind a name that a shared wire or an extern has; give it another", m[1])
 		case !slices.ContainsFunc(outline.OfCondition(m[2]).Reads, func(name string) bool { return slices.Contains(afterReply, name) }):
-			op.Bindings = joined(op.Bindings, t)
+			op.Bindings = r.joined(op.Bindings, t)
 		}
 	}
 }

@@ -43,7 +43,9 @@ func (r *reader) checkLooseFields(op *plan.Op, loose entries) {
 		if declared.Field(e.name).Alone || isSimulated(e.name) {
 			continue
 		}
-		if near := nearKey(e.name, whyIgnored == ""); near != "" {
+		if isUnsupportedBesideText(e.name) && slices.ContainsFunc(op.Fields, func(f plan.Field) bool { return f.Name == textField }) {
+			r.fail(e.key, "the key '%s' is not supported in an op. To print a field of that name, put the fields in a map under 'op'", e.name)
+		} else if near := nearKey(e.name, whyIgnored == ""); near != "" {
 			r.fail(e.key, "the key '%s' is not supported in an op%s To print a field of that name, put the fields in a map under 'op'", e.name, near)
 		} else if whyIgnored != "" {
 			r.warnAt(r.offset(e.key), "'%s' has no effect: %s", e.name, whyIgnored)

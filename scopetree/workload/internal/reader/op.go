@@ -21,15 +21,8 @@ const (
 func engineKeys() []string {
 	return []string{
 		"name", "description", "tags", "bindings", "params", "ratio", "adapter", "driver",
-		"if", "delay", "poll", "verify", "result", "capture", "errors", "tries", "metrics", "evaluations", "relevancy",
+		"if", "delay", "poll", "verify", "result", "capture", "errors", "tries", "metrics", "evaluations", "relevancy", "abstract",
 	}
-}
-
-// isUnsupported spots the keys that mean something in nmbrs, and so must not pass for a driver's fields.
-func isUnsupported(key string) bool {
-	return slices.Contains([]string{
-		"abstract", "measure", "daemon", "while",
-	}, key)
 }
 
 func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.Op, ratio int) {
@@ -53,18 +46,22 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 	params := r.opParams(engine.get("params"))
 	ls := phase.under(engine, params, s.params)
 	op = &plan.Op{
-		File: r.plan.File,
+		File: r.fileAt(s.offset), Abstract: engine.index("abstract") >= 0 && !s.implemented,
 		Name: s.name, Offset: s.offset, Secrets: r.plan.Secrets, Adapter: cmp.Or(r.value(ls, "adapter", "driver").Value, defaultAdapter),
-		Bindings:  joined(s.bindings, r.bindings(engine.get("bindings"))),
+		Bindings:  r.joined(s.bindings, r.bindings(engine.get("bindings"))),
 		Condition: r.condition(engine.get("if")), Verify: r.condition(engine.get("verify")),
 	}
 	declared := r.declarationOf(op.Adapter)
 	r.checkSimulated(op, loose)
+	fields = append(fields, batchField(declared, fields, params, s.params)...)
 	takesBatches := slices.ContainsFunc(fields, func(e entry) bool { return declared.Field(e.name).Batch })
 	if at := slices.IndexFunc(loose, func(e entry) bool { return e.name == "batch" }); takesBatches && at >= 0 {
 		size := loose[at]
 		ls, loose = phase.under(append(engine, size), params, s.params), slices.Delete(loose, at, at+1)
 		fields = slices.DeleteFunc(fields, func(e entry) bool { return e == size })
+	}
+	if at := engine.index("abstract"); at >= 0 && !is(engine[at].value, yaml.MappingNode) {
+		r.fail(engine[at].key, "'abstract' is a map, such as {needs: {k: u64}}; for a field of that name, put the fields in a map under 'op'")
 	}
 	r.settings(op, ls)
 	for _, e := range r.idleSettings(params, []string{op.Adapter}) {
@@ -89,13 +86,6 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 		r.failAt(op.Offset, "the ratios may add up to at most %d", maxSlots)
 	}
 	return op, ratio
-}
-
-func joined(a, b plan.Text) plan.Text {
-	if a.Value == "" {
-		return b
-	}
-	return plan.Text{Value: a.Value + "\n" + b.Value, Offset: a.Offset}
 }
 
 func (r *reader) count(ls layers, key string, absent int, least, most uint64) int {
@@ -135,7 +125,7 @@ func (r *reader) settings(op *plan.Op, ls layers) {
 }
 
 func (r *reader) fields(op *plan.Op, fields entries) {
-	if len(fields) == 0 {
+	if len(fields) == 0 && !op.Abstract {
 		r.failAt(op.Offset, "the op '%s' has nothing to send: it needs a field such as 'stmt' or 'uri'", op.Name)
 	}
 	seen := map[string]bool{}

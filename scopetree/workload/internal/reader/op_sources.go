@@ -20,6 +20,8 @@ type opSource struct {
 	tags     map[string]string
 	bindings plan.Text
 	params   entries
+	// implemented says that it is an abstract op, joined with its implementation.
+	implemented bool
 }
 
 // readUnphasedOps reads the ops that are outside any phase.
@@ -39,15 +41,16 @@ func (r *reader) readUnphasedOps(top entries) {
 			e.name = r.text(name).Value
 		}
 		block := opSource{tags: r.tags(tags, es.get("tags")), bindings: r.bindings(es.get("bindings"))}
-		block.tags["block"], block.params = e.name, r.opParams(es.get("params"))
+		block.tags["block"], block.params = e.name, r.opParams(es.get("params"), blockKeys()...)
 		r.unphased = append(r.unphased, r.opSources(es.get("ops"), block)...)
 	}
 	tags["block"] = "block0"
 	r.unphased = append(r.unphased, r.opSources(top.get("ops"), opSource{tags: tags})...)
 }
 
-func (r *reader) opParams(n *yaml.Node) entries {
-	return r.onlyOr(n, "'params'", append(r.settingsOf(r.named), "adapter", "driver", "errors", "tries", "ratio", "batch"), r.allSettings())
+func (r *reader) opParams(n *yaml.Node, more ...string) entries {
+	return r.onlyOr(n, "'params'",
+		slices.Concat(r.settingsOf(r.named), more, []string{"adapter", "driver", "errors", "tries", "ratio", "batch"}), r.allSettings())
 }
 
 // opSources reads ops given as a map, a list or one string.
@@ -67,7 +70,7 @@ func (r *reader) opSources(n *yaml.Node, block opSource) []opSource {
 	var sources []opSource
 	for _, e := range named {
 		s := block
-		s.name, s.offset = e.name, r.offset(e.key)
+		s.name, s.offset, s.implemented = e.name, r.offset(e.key), r.implemented[e.value]
 		if is(e.value, yaml.MappingNode) && !isBareHole(e.value) {
 			s.keys = r.members(e.value, "an op")
 		} else {

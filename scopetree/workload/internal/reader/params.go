@@ -32,10 +32,14 @@ func runKeys() []string {
 // timeKeys belong to one phase: a set-up phase must not repeat for the length of the main one.
 func timeKeys() []string { return []string{"duration", "warmup", "grace", "start"} }
 
-func (r *reader) expandTemplates() {
+// expandTemplates works on the file that starts at an offset of the source.
+func (r *reader) expandTemplates(from int) {
 	var out strings.Builder
 	at := 0
 	for _, m := range templateCall.FindAllStringSubmatchIndex(r.source, -1) {
+		if m[0] < from {
+			continue
+		}
 		name := r.source[m[2]:m[3]]
 		value, given := r.Overrides[name]
 		switch {
@@ -192,6 +196,7 @@ func (r *reader) checkParamsUsed(phased bool, used words) {
 	for _, name := range sortedKeys(r.declared) {
 		switch {
 		case used.bare[name] || name == seedParam || r.templated[name] || slices.Contains(known, name) || r.mayBeBuilt(name):
+		case r.fileAt(r.offset(r.declared[name])) != r.plan.File: // What read it may have been replaced.
 		case slices.Contains(r.allSettings(), name):
 			r.warnAt(r.offset(r.declared[name]), "%s", r.idleSetting(name, "the workload", sortedKeys(r.inUse)))
 		default:

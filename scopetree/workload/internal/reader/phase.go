@@ -82,7 +82,8 @@ func (r *reader) readPhase(e entry) {
 	common := slices.Concat([]string{"adapter", "driver", "errors", "tries", "seq", "cycles", "concurrency", "rate"}, timeKeys(),
 		r.settingsOf(r.likelyAdapters(e.value)))
 	es := r.onlyOr(e.value, what, slices.Concat(common, shapingKeys(),
-		[]string{"description", "ops", "tags", "bindings", "params", "for_each", "for", "where", "order", "thresholds", "timeout", "ordered", "metrics", "dimensions"}),
+		[]string{"description", "ops", "tags", "bindings", "params", "thresholds", "timeout", "ordered", "poll", "metrics", "dimensions"},
+		[]string{"for_each", "for", "where", "order", "continue_if"}),
 		slices.Concat(r.allSettings(), phaseDisplayKeys()))
 	es = r.withoutDisplay(es, phaseDisplayKeys())
 	ls := layers{e.name, []entries{es, r.onlyOr(es.get("params"), "the params of "+what, common, r.allSettings())}}
@@ -108,8 +109,8 @@ func (r *reader) readPhase(e entry) {
 	if n != nil && n.Phase.Search != nil {
 		n = &plan.Node{Name: "search", Offset: n.Offset, Search: true, Children: []*plan.Node{n}}
 	}
-	if sweep := r.comprehension(es); n != nil && sweep.Value != "" {
-		n = &plan.Node{Name: "for_each", Offset: n.Offset, ForEach: sweep, Children: []*plan.Node{n}}
+	if sweep, gate := r.comprehension(es), r.continueIf(es); n != nil && sweep.Value != "" {
+		n = &plan.Node{Name: "for_each", Offset: n.Offset, ForEach: sweep, ContinueIf: gate, Children: []*plan.Node{n}}
 	}
 	if r.addPhase(e.name, n); r.flag(e.name, es, "daemon") && n != nil {
 		r.phases[e.name].Daemon = true
@@ -148,6 +149,7 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		return nil
 	}
 	implicit := ls.maps == nil
+	ls = r.withBlockSettings(ls, sources)
 	p := &plan.Phase{Name: ls.phase, Bindings: r.bindings(es.get("bindings")), CountsOps: implicit, Ordered: r.flag(ls.phase, es, "ordered")}
 	read := func(key string, fromRun bool) plan.Setting {
 		if list := es.get(key); is(list, yaml.SequenceNode) {
@@ -191,7 +193,11 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		names[op.Name], p.CountsOps = true, p.CountsOps || op.Batch > 0
 		p.Ops, ratios = append(p.Ops, op), append(ratios, ratio)
 	}
+	r.phasePoll(p, es)
 	r.captureBrackets(p, clauseNames(r.clauses(es.get("for_each", "for")).Value))
+	for i, op := range p.Ops {
+		r.checkContract(op, sources[i])
+	}
 	for _, op := range withStatements(p.Ops) {
 		joinLiterals(op.Fields)
 		r.noteCaptures(op)

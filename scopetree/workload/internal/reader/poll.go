@@ -2,6 +2,7 @@ package reader
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,6 +53,32 @@ func (r *reader) poll(op *plan.Op, phase string, n *yaml.Node) {
 	if retries := es.get("max_error_retries"); retries != nil {
 		setTries(op, int(min(r.pollCount(es, phase, "max_error_retries"), maxTries-1))+1)
 	}
+}
+
+// phasePoll reads the 'poll' of a phase, which repeats the phase's one op. A poll that runs out of time fails the phase.
+func (r *reader) phasePoll(p *plan.Phase, phase entries) {
+	n := phase.get("poll")
+	if n == nil || len(p.Ops) == 0 {
+		return
+	}
+	op := p.Ops[0]
+	es := r.onlyOr(n, "the 'poll' of a phase",
+		[]string{"until", "interval", "timeout", "interval_ms", "timeout_ms", "max_error_retries", "on_timeout"}, pollDisplayKeys())
+	switch t := r.text(es.get("on_timeout")); {
+	case len(p.Ops) > 1 || op.Poll.Until.Value != "":
+		r.fail(n, "a phase's 'poll' is supported only around one op that has no 'poll' itself: give the ops their own, or loop with 'do_until'")
+	case es.get("until") == nil:
+		r.fail(n, "the 'poll' of a phase needs 'until'")
+	case t.Value != "" && t.Value != "error" && t.Value != "abort":
+		r.failAt(t.Offset, "'on_timeout' is error or abort, not '%s'", t.Value)
+	}
+	for _, key := range []string{"cycles", "concurrency"} {
+		if own := phase.get(key); own != nil && r.fill(p.Name, r.text(own)).Value != "1" {
+			r.fail(own, "a phase with 'poll' sends one op at a time until the condition holds, so '%s' can only be 1", key)
+		}
+	}
+	r.poll(op, p.Name, mapOf(n, slices.DeleteFunc(es, func(e entry) bool { return e.name == "on_timeout" })))
+	op.Rules = slices.Concat(r.policy(plan.Text{Value: "^" + plan.PollTimeoutName + "$:stop"}), op.Rules)
 }
 
 // rowWindow gives the condition that min_rows and max_rows stand for. With neither, the count must be 0.

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -18,12 +17,13 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload/secret"
 )
 
-// Options is workload.Options, with Getenv set.
+// Options is workload.Options, with Getenv and ReadFile set.
 type Options struct {
 	Overrides    map[string]string
 	Declarations map[string]plan.Declaration
 	Adapters     map[string][]string
 	Getenv       func(string) (string, bool)
+	ReadFile     func(string) ([]byte, error)
 }
 
 // NeedsHostError is a fault that the file would not have if the host had a certain wire.
@@ -71,6 +71,10 @@ type reader struct {
 	scenarios       entries
 	// suspects has the texts that only look secret. They are masked in the lines of the file that errors show, and nowhere else.
 	suspects []string
+	// implemented has the abstract ops that have been given their implementation.
+	implemented map[*yaml.Node]bool
+	// everyPhaseStops are the rules that the workload gives each of its phases.
+	everyPhaseStops []*yaml.Node
 	// display has the offset at which each key for nmbrs's display first stands.
 	display map[string]int
 	// steps counts the scenario's nodes, and slots those of all stanzas.
@@ -110,6 +114,7 @@ func readFile(file, source string, opts Options, host plan.Host, unpinned []stri
 		File: file, Params: map[string]any{}, Pins: map[string]string{}, Source: source, Overrides: maps.Clone(opts.Overrides),
 		Numerals: map[string]string{}, SweptNumerals: map[string]string{},
 		Secrets: &secret.Set{OnAdd: host.OnSecret}, Declarations: opts.Declarations,
+		Included: map[string]string{}, Pieces: map[plan.Text][]plan.Text{},
 	}
 	r := &reader{
 		Options: opts, host: host, plan: p, unpinned: unpinned, run: map[string]plan.Text{}, declared: map[string]*yaml.Node{},
@@ -117,18 +122,11 @@ func readFile(file, source string, opts Options, host plan.Host, unpinned []stri
 		ambiguous: map[string]plan.Text{}, templated: map[string]bool{}, fromEnvironment: map[string]bool{},
 		kinds: map[string]paramKind{}, lists: map[string][]string{}, swept: map[string][]string{}, listed: map[string]bool{},
 		phases: map[string]*plan.Node{}, inUse: map[string]bool{}, usage: newUsage(), display: map[string]int{},
+		implemented: map[*yaml.Node]bool{},
 	}
-	r.source = strings.ReplaceAll(strings.TrimPrefix(source, "\uFEFF"), "\r\n", "\n")
-	var root *yaml.Node
-	if r.expandTemplates(); r.fault == nil {
-		root = r.parse()
-	}
-	if r.fault == nil {
-		r.findSecrets(withoutTables(root))
+	if root := r.compose(source); r.fault == nil {
 		r.gatherWires(root)
 		r.load(root)
-	} else {
-		r.hideUnreadLine()
 	}
 	r.hideSecrets()
 	return r
@@ -144,7 +142,7 @@ func (r *reader) placed(message plan.Text) error {
 
 func (r *reader) load(root *yaml.Node) {
 	top := r.onlyOr(root, "a workload",
-		[]string{"description", "params", "bindings", "tags", "tables", "scenarios", "phases", "blocks", "ops"}, workloadDisplayKeys())
+		[]string{"description", "params", "bindings", "tags", "tables", "scenarios", "phases", "blocks", "ops", "adapter", "stop_when", "extends", "implements"}, workloadDisplayKeys())
 	used := r.wordsOf(top)
 	top = r.withoutDisplay(top, workloadDisplayKeys())
 	r.scenarios = r.members(top.get("scenarios"), "'scenarios'")
@@ -161,8 +159,10 @@ func (r *reader) load(root *yaml.Node) {
 	r.takeHostSettings()
 	r.named = r.adaptersNamed(withoutTables(root))
 	r.noteOuterWires()
+	r.noteContracts(root, used)
 	r.plan.Root.Tables = r.readTables(top.get("tables"))
 	r.readUnphasedOps(top)
+	r.runStopRules(top.get("stop_when"))
 
 	phases := r.members(top.get("phases"), "'phases'")
 	for _, e := range phases {

@@ -80,7 +80,7 @@ func (r *reader) phase(name plan.Text) []*plan.Node {
 
 func (r *reader) node(n *yaml.Node, including []string) []*plan.Node {
 	es := r.only(n, "a scenario's step", "description", "scenario", "phases", "parallel", "for_each", "for", "where", "order",
-		"set", "bindings", "do_while", "do_until", "counter")
+		"set", "bindings", "do_while", "do_until", "counter", "continue_if")
 	var children []*plan.Node
 	if name := es.get("scenario"); name != nil {
 		children = r.scenario(r.text(name), including)
@@ -104,8 +104,8 @@ func (r *reader) node(n *yaml.Node, including []string) []*plan.Node {
 		wrap(plan.Node{Name: "set", Set: r.set(set)})
 	}
 	r.oneOf(es, "for_each", "for", "do_while", "do_until")
-	if sweep := r.comprehension(es); sweep.Value != "" {
-		wrap(plan.Node{Name: "for_each", ForEach: sweep})
+	if sweep, gate := r.comprehension(es), r.continueIf(es); sweep.Value != "" {
+		wrap(plan.Node{Name: "for_each", ForEach: sweep, ContinueIf: gate})
 	}
 	counter := es.get("counter")
 	if condition := es.get("do_while", "do_until"); condition != nil {

@@ -15,7 +15,7 @@ const errorRateOps = 50
 
 // stopRules reads stop_when and error_rate_max.
 func (r *reader) stopRules(p *plan.Phase, es entries, ops []opSource) {
-	for _, n := range items(es.get("stop_when")) {
+	for _, n := range slices.Concat(items(es.get("stop_when")), r.everyPhaseStops) {
 		p.StopRules = append(p.StopRules, r.stopRule(p, n, ops))
 	}
 	if n := es.get("error_rate_max"); n != nil {
@@ -32,13 +32,9 @@ func (r *reader) stopRules(p *plan.Phase, es entries, ops []opSource) {
 func (r *reader) stopRule(p *plan.Phase, n *yaml.Node, ops []opSource) (rule plan.StopRule) {
 	when := n
 	if n.Kind != yaml.ScalarNode {
-		es := r.only(n, "a rule of 'stop_when'", "when", "effect")
-		effect := r.text(es.get("effect"))
-		if rule.Passes = effect.Value == "stop"; !rule.Passes && effect.Value != "" && effect.Value != "fail" {
-			r.failAt(effect.Offset, "'effect' is fail or stop, not '%s'", effect.Value)
-		}
-		if when = es.get("when"); when == nil {
-			r.fail(n, "this rule needs 'when'")
+		es := r.stopRuleKeys(n)
+		r.level(es, "phase")
+		if rule.Passes, when = r.stopEffect(es) == "stop", es.get("when", "condition"); when == nil {
 			return rule
 		}
 		if !r.isThreshold(when.Value) && !r.namesGauge(when.Value, p, ops) {
@@ -62,6 +58,23 @@ func (r *reader) stopRule(p *plan.Phase, n *yaml.Node, ops []opSource) (rule pla
 		r.fail(when, "'%s' is true of a phase that is well, so it would stop it at once; 'stop_when' says what is wrong, as in 'errors > 5%%'", rule.Rule)
 	}
 	return rule
+}
+
+func (r *reader) stopRuleKeys(n *yaml.Node) entries {
+	es := r.onlyOr(n, "a rule of 'stop_when'", []string{"when", "effect", "each"}, []string{"condition", "action", "per"})
+	if r.aliased(es, "when", "condition") == nil {
+		r.fail(n, "this rule needs 'when'")
+	}
+	return es
+}
+
+// stopEffect is "" if the rule names none.
+func (r *reader) stopEffect(es entries) string {
+	effect := r.text(r.aliased(es, "effect", "action"))
+	if effect.Value != "" && effect.Value != "stop" && effect.Value != "fail" {
+		r.failAt(effect.Offset, "'effect' is fail or stop, not '%s'", effect.Value)
+	}
+	return effect.Value
 }
 
 // isThreshold reports whether a rule is in the words of thresholds, and not about a wire of the same name.

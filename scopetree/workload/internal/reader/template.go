@@ -42,6 +42,9 @@ func (r *reader) template(t plan.Text, holes *[]plan.Text, isHole func(t plan.Te
 		}
 		expr, size := holeAt(rest)
 		expr, raw := strings.CutSuffix(strings.TrimSpace(expr), "!")
+		if name, anyType := strings.CutSuffix(expr, ":*"); anyType && identifier.MatchString(name) { // It turns off nmbrs's check of a type.
+			expr = name
+		}
 		if expr = strings.TrimSpace(expr); expr == "" {
 			continue
 		}

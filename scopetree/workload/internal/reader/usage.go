@@ -63,6 +63,10 @@ func outlinesOf(n *plan.Node) []outline.Outline {
 	if n.Loop != nil {
 		expressions = append(expressions, n.Loop.Condition)
 	}
+	expressions = append(expressions, n.ContinueIf.When)
+	for _, rule := range n.StopRules {
+		expressions = append(expressions, rule.When)
+	}
 	for _, t := range n.Tables {
 		statements, expressions = append(statements, t.Bindings), append(expressions, t.Rows)
 		for _, c := range t.Columns {

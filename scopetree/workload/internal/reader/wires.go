@@ -101,6 +101,12 @@ func (r *reader) gatherMember(key, value *yaml.Node) {
 		r.unparsed = r.unparsed || !o.Parsed
 		note(o)
 	case "result", "capture", "set":
+		if key.Value == "result" && is(value, yaml.SequenceNode) {
+			for _, piece := range value.Content {
+				r.gatherMember(key, piece)
+			}
+			return
+		}
 		if !is(value, yaml.MappingNode) {
 			note(r.outlineOf(value.Value))
 			return
@@ -111,7 +117,7 @@ func (r *reader) gatherMember(key, value *yaml.Node) {
 	case "delay":
 		expr, _ := splitDelay(r.condition(value))
 		note(outline.OfCondition(expr.Value))
-	case "if", "until", "verify", "do_while", "do_until", "when":
+	case "if", "until", "verify", "do_while", "do_until", "when", "condition", "continue_if", "stop_when":
 		note(outline.OfCondition(r.condition(value).Value))
 	case "metrics", "relevancy":
 		r.gatherGauges(value, note)
