@@ -82,7 +82,7 @@ linters:
               desc: *leaf
             - pkg: github.com/pdrun/pdrun/fiber/driver/postgres/pgimport$
               desc: *leaf
-            - pkg: github.com/pdrun/pdrun/actors/pgload$
+            - pkg: github.com/pdrun/pdrun/actors/dbload$
               desc: *leaf
             - pkg: github.com/pdrun/pdrun/actors/remote$
               desc: *leaf

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pdrun/pdrun/actors/dbload"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgimport"
 	"github.com/pdrun/pdrun/kernel/link/runfiles"
 	"github.com/pdrun/pdrun/scopetree/workload/har"
@@ -65,6 +66,9 @@ func importSchema(cmd *cobra.Command, database string, rows uint64) (importedFil
 	address, err := databaseAddress(database)
 	if err != nil {
 		return importedFile{}, err
+	}
+	if dbload.IsMySQL(address) {
+		return importedFile{}, usagef("only a PostgreSQL schema can be imported")
 	}
 	imported, err := pgimport.Import(cmd.Context(), address, int64(rows))
 	return importedFile{YAML: imported.YAML, Notes: imported.Notes}, err

@@ -13,6 +13,7 @@ func TestImportFlags(t *testing.T) {
 	for want, args := range map[string][]string{
 		"--rows is for a database":    {"visit.har", "--rows", "5"},
 		"--hosts is for a recording":  {url, "--hosts", "a"},
+		"only a PostgreSQL schema":    {"mysql://me:hunter2@127.0.0.1/db"},
 		"at least 1":                  {url, "--rows", "0"},
 		"--out names the file":        {url, "--out", url},
 		"PDRUN_TEST_UNSET is not set": {"env:PDRUN_TEST_UNSET"},

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -10,16 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 )
 
 // postgresProgram finds one of PostgreSQL's programs. Without it the test is skipped, or in CI fails.
 func postgresProgram(t *testing.T, name string) string {
 	t.Helper()
 	path, err := pgtest.Program(name)
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
-	require.NoError(t, err)
+	servertest.Need(t, err)
 	return path
 }
 

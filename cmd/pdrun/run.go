@@ -67,7 +67,7 @@ See 'pdrun help language' and 'pdrun help workloads' for how to write them.`,
 	flags.SortFlags = false
 	flags.Var(&r.cycles, "cycles", "how many cycles to run; a program with a cursor runs to its end unless this is given")
 	flags.Var(&r.start, "start", "the first cycle")
-	flags.StringVar(&r.out, "out", "-", "write rows to `PATH`, which is replaced if the run completes; - is stdout; for tables, a folder, postgres://... or env:NAME")
+	flags.StringVar(&r.out, "out", "-", "write rows to `PATH`, which is replaced if the run completes; - is stdout; for tables, a folder, postgres://..., mysql://... or env:NAME")
 	flags.StringSliceVar(&r.tables, "tables", nil, "write only these comma-separated `TABLES` of a workload, and run no phase")
 	flags.Var(&r.shard, "shard", "write only part I, from 0, of N contiguous parts")
 	r.database.register(flags)

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/pdrun/pdrun/actors/pgload"
+	"github.com/pdrun/pdrun/actors/dbload"
 )
 
 // databaseFlags say what becomes of the rows that a database has.
@@ -27,7 +27,7 @@ var keywordAddress = regexp.MustCompile(`^\s*(host|hostaddr|port|dbname|user|pas
 
 // isDatabase reports whether --out is a server's address, or names the environment variable that holds one.
 func isDatabase(out string) bool {
-	return strings.Contains(out, "://") || strings.HasPrefix(out, "env:") || keywordAddress.MatchString(out)
+	return strings.Contains(out, "://") || strings.HasPrefix(out, "env:") || keywordAddress.MatchString(out) || dbload.IsMySQL(out)
 }
 
 // databaseAddress reads env:NAME. Its errors never quote an address, which may hold a password.
@@ -40,8 +40,8 @@ func databaseAddress(text string) (string, error) {
 			return "", usagef("the environment variable %s is not set", name)
 		}
 	}
-	if scheme, _, isURL := strings.Cut(text, "://"); isURL && scheme != "postgres" && scheme != "postgresql" && !strings.Contains(scheme, "=") {
-		return "", usagef("the only database is PostgreSQL, whose address starts with postgres://")
+	if scheme, _, isURL := strings.Cut(text, "://"); isURL && scheme != "postgres" && scheme != "postgresql" && !strings.Contains(scheme, "=") && !dbload.IsMySQL(text) {
+		return "", usagef("a database's address starts with postgres://, mysql:// or mariadb://")
 	}
 	return text, nil
 }
@@ -50,7 +50,7 @@ func databaseAddress(text string) (string, error) {
 func (r *runFlags) checkDatabaseFlags(cmd *cobra.Command, isWorkload bool) error {
 	switch {
 	case !isDatabase(r.out):
-		return refuseFlags(cmd, "is for a database, which --out names as postgres://... or env:NAME", "append", "truncate")
+		return refuseFlags(cmd, "is for a database, which --out names as postgres://..., mysql://... or env:NAME", "append", "truncate")
 	case !isWorkload:
 		return usagef("only a workload's 'tables' load into a database; for a program, --emit sql writes statements for psql")
 	case r.database.append && r.database.truncate:
@@ -68,15 +68,15 @@ func (r *runFlags) loadDatabase(job tablesJob) error {
 	}
 	began := time.Now()
 	progress, stop := job.progress(r)
-	report, err := pgload.Load(job.ctx, address, job.tables, pgload.Options{
+	report, err := dbload.Load(job.ctx, address, job.tables, dbload.Options{
 		Append: r.database.append, Truncate: r.database.truncate,
 		Shard: job.rows.Shard, Fibers: job.rows.Fibers, Chunk: job.rows.Chunk, Progress: progress,
 	})
 	stop()
 	switch {
-	case errors.Is(err, pgload.ErrHasRows) && r.shard.Count > 1:
+	case errors.Is(err, dbload.ErrHasRows) && r.shard.Count > 1:
 		return fmt.Errorf("%w: give each shard --append", err)
-	case errors.Is(err, pgload.ErrHasRows):
+	case errors.Is(err, dbload.ErrHasRows):
 		return fmt.Errorf("%w: add to them with --append, or replace them with --truncate", err)
 	case err != nil && errors.Is(err, job.ctx.Err()):
 		// The command's own message for an interrupt would not say what became of the rows.

@@ -29,10 +29,11 @@ func TestDatabaseFlags(t *testing.T) {
 	for want, args := range map[string][]string{
 		"only a workload's 'tables'":   {program, "--out", url},
 		"--append is for a database":   {tables, "--out", "data/", "--append"},
+		"--no-header is for files":     {tables, "--out", "me:hunter2@tcp(127.0.0.1)/db", "--no-header"},
 		"not both":                     {tables, "--out", url, "--append", "--truncate"},
 		"the rows of the other shards": {tables, "--out", url, "--shard", "0/2", "--truncate"},
 		"--emit is for files":          {tables, "--out", "host=127.0.0.1 password=hunter2", "--emit", "csv"},
-		"the only database":            {tables, "--out", strings.Replace(url, "postgres", "mysql", 1)},
+		"starts with postgres://":      {tables, "--out", strings.Replace(url, "postgres", "oracle", 1)},
 		"PDRUN_TEST_UNSET is not set":  {tables, "--out", "env:PDRUN_TEST_UNSET"},
 		"not its value":                {tables, "--out", "env:" + url},
 	} {

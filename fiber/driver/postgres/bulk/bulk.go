@@ -1,4 +1,4 @@
-// Package bulk fills existing PostgreSQL tables by COPY. It is public only because package actors/pgload, which is what
+// Package bulk fills existing PostgreSQL tables by COPY. It is public only because package actors/dbload, which is what
 // a host calls, is built on it.
 //
 // A load is one transaction, unless it can be spread over several connections. A connection sees another's rows only once
@@ -8,61 +8,18 @@ package bulk
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/internal/dsn"
-	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
-
-// Source is the rows of one table.
-type Source struct {
-	// Path is the table's name, after that of its schema if it has one.
-	Path    []string
-	Columns []kernel.Wire
-	// Write gives the rows as emit.TSV does, without a header.
-	Write func(ctx context.Context, w io.Writer) error
-}
-
-// Existing says what becomes of a table that has rows.
-type Existing int
-
-// The ways to treat a table that has rows.
-const (
-	Refuse Existing = iota
-	Append
-	Truncate
-)
-
-// Options are the settings of a load.
-type Options struct {
-	Existing Existing
-	// Connections is the most that are open at once.
-	Connections int
-	// Progress, if set, is told the number of rows sent so far, by one goroutine at a time.
-	Progress func(rows uint64)
-}
-
-// Report says what was loaded.
-type Report struct {
-	// Rows counts the rows that were sent.
-	Rows uint64
-	// Connections is how many carried them.
-	Connections int
-	// Notes name the columns whose values were not stored as given.
-	Notes []string
-}
-
-// ErrHasRows is the cause of a refusal to load tables that are not empty.
-var ErrHasRows = errors.New("already has rows")
 
 type load struct {
-	Options
+	tableload.Options
 	config *pgconn.Config
 	conn   *conn
 	// database has all the tables, and groups those to fill: each group after those that it refers to.
@@ -73,38 +30,38 @@ type load struct {
 }
 
 // Load fills the tables of the database at address, which is a URL or a keyword/value string.
-func Load(ctx context.Context, address string, sources []Source, opts Options) (Report, error) {
+func Load(ctx context.Context, address string, sources []tableload.Source, opts tableload.Options) (tableload.Report, error) {
 	config, err := dsn.Parse(address)
 	if err != nil {
-		return Report{}, fmt.Errorf("the database's address %w", err)
+		return tableload.Report{}, fmt.Errorf("the database's address %w", err)
 	}
 	l := &load{Options: opts, config: config}
 	if l.conn, err = connect(ctx, config); err != nil {
-		return Report{}, orCancelled(ctx, err)
+		return tableload.Report{}, tableload.OrCancelled(ctx, err)
 	}
 	defer l.conn.close()
 	spread, err := l.prepare(ctx, sources)
 	if err != nil {
-		return Report{}, orCancelled(ctx, err)
+		return tableload.Report{}, tableload.OrCancelled(ctx, err)
 	}
-	report := Report{Connections: 1}
+	report := tableload.Report{Connections: 1}
 	if spread {
 		report.Connections, err = l.spread(ctx)
 	} else {
 		err = l.inOneTransaction(ctx)
 	}
 	if err != nil {
-		return Report{}, err
+		return tableload.Report{}, err
 	}
 	report.Rows = l.sent.Load()
 	for _, t := range l.targets {
-		report.Notes = append(report.Notes, t.notes()...)
+		report.Notes = append(report.Notes, tableload.Notes(t.SQL, t.columns)...)
 	}
 	return report, nil
 }
 
 // prepare makes every check that needs no rows, and reports whether the load is to be spread.
-func (l *load) prepare(ctx context.Context, sources []Source) (spread bool, err error) {
+func (l *load) prepare(ctx context.Context, sources []tableload.Source) (spread bool, err error) {
 	if l.database, err = catalog.Read(ctx, l.conn.PgConn); err != nil {
 		return false, err
 	}
@@ -121,10 +78,12 @@ func (l *load) prepare(ctx context.Context, sources []Source) (spread bool, err 
 		return false, err
 	case len(filled) == 0:
 		return l.canSpread(ctx)
-	case l.Existing == Refuse && len(filled) > 1:
-		return false, fmt.Errorf("each of the tables %s %w", names(filled), ErrHasRows)
-	case l.Existing == Refuse:
-		return false, fmt.Errorf("table %s %w", names(filled), ErrHasRows)
+	case l.Existing == tableload.Refuse:
+		var tables []string
+		for _, t := range filled {
+			tables = append(tables, t.SQL)
+		}
+		return false, tableload.HasRows(tables)
 	}
 	return false, nil
 }

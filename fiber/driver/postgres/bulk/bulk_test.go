@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/pdrun/pdrun/fiber/driver/internal/loadtest"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/bulk"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 	"github.com/pdrun/pdrun/fiber/driver/servertest"
-	"github.com/pdrun/pdrun/fiber/emit"
-	"github.com/pdrun/pdrun/kernel"
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -70,44 +69,19 @@ func (db database) counts(tables ...string) string {
 	return db.sql("SELECT (SELECT count(*) FROM " + strings.Join(tables, "), (SELECT count(*) FROM ") + ")")
 }
 
-func (db database) load(existing bulk.Existing, sources ...bulk.Source) (bulk.Report, error) {
-	return bulk.Load(db.Context(), db.dsn, sources, bulk.Options{Existing: existing, Connections: 3})
+func (db database) load(existing tableload.Existing, sources ...tableload.Source) (tableload.Report, error) {
+	return bulk.Load(db.Context(), db.dsn, sources, tableload.Options{Existing: existing, Connections: 3})
 }
 
-func (db database) mustLoad(existing bulk.Existing, sources ...bulk.Source) bulk.Report {
+func (db database) mustLoad(existing tableload.Existing, sources ...tableload.Source) tableload.Report {
 	db.Helper()
 	report, err := db.load(existing, sources...)
 	require.NoError(db, err)
 	return report
 }
 
-// source has a column for each binding. It writes in pieces that end within rows.
-func (db database) source(table string, rows int, bindings ...string) bulk.Source {
-	db.Helper()
-	program, err := kernel.Compile("input cycle: u64\n" + strings.Join(bindings, "\n"))
-	require.NoError(db, err)
-	var names []string
-	for _, b := range bindings {
-		names = append(names, strings.Fields(b)[0])
-	}
-	state, err := program.NewState()
-	require.NoError(db, err)
-	batch, err := state.NewBatch(names...)
-	require.NoError(db, err)
-	var text []byte
-	for encoder, at := emit.TSV().NewEncoder(batch), 0; at < rows; at += batch.Len() {
-		_, err = batch.Fill(uint64(at), min(rows-at, 256))
-		require.NoError(db, err)
-		text = encoder.Append(text)
-	}
-	return bulk.Source{Path: strings.Split(table, "."), Columns: batch.Wires(), Write: func(_ context.Context, w io.Writer) error {
-		for piece := range slices.Chunk(text, 100_003) {
-			if _, err := w.Write(piece); err != nil {
-				return err
-			}
-		}
-		return nil
-	}}
+func (db database) source(table string, rows int, bindings ...string) tableload.Source {
+	return loadtest.Source(db, table, rows, bindings...)
 }
 
 const (
@@ -119,14 +93,14 @@ const (
 // pad makes 3,000 rows fill several pieces.
 var pad = fmt.Sprintf("pad := %q", strings.Repeat("x", 600))
 
-func (db database) users() bulk.Source { return db.source("users", 3000, id, pad) }
+func (db database) users() tableload.Source { return db.source("users", 3000, id, pad) }
 
 func testOrder(db database) {
 	db.sql(shop + `; CREATE TABLE events (id int, order_id int) PARTITION BY RANGE (id);
 		CREATE TABLE early PARTITION OF events FOR VALUES FROM (0) TO (4); CREATE TABLE late PARTITION OF events DEFAULT;
 		ALTER TABLE late ADD FOREIGN KEY (order_id) REFERENCES orders;
 		CREATE TABLE numbered (id int GENERATED ALWAYS AS IDENTITY, n int, twice int GENERATED ALWAYS AS (2 * n) STORED, pad text)`)
-	report := db.mustLoad(bulk.Refuse, db.source("events", 10, id, "order_id := id"), db.source("orders", 3000, id, "user_id := 3001 - id", pad),
+	report := db.mustLoad(tableload.Refuse, db.source("events", 10, id, "order_id := id"), db.source("orders", 3000, id, "user_id := 3001 - id", pad),
 		db.users(), db.source("numbered", 3000, "n := cycle + 1", "twice := 7", pad))
 	assert.Equal(db, "3000 3000 3 7", db.counts("users", "orders", "early", "late"))
 	assert.Equal(db, "3000", db.counts("numbered WHERE id = n AND twice = 2 * n"))
@@ -137,17 +111,17 @@ func testOrder(db database) {
 
 func testCycles(db database) {
 	db.sql("CREATE TABLE people (id int PRIMARY KEY, boss int NOT NULL REFERENCES people, pad text)")
-	db.mustLoad(bulk.Refuse, db.source("people", 3000, id, "boss := 3001 - id", pad))
+	db.mustLoad(tableload.Refuse, db.source("people", 3000, id, "boss := 3001 - id", pad))
 	assert.Equal(db, "3000", db.counts("people"))
 	for _, key := range []string{"NOT NULL REFERENCES staff", "REFERENCES staff", "NOT NULL REFERENCES staff DEFERRABLE INITIALLY DEFERRED"} {
 		db.sql(`DROP TABLE IF EXISTS store, staff, till; CREATE TABLE store (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY);
 			CREATE TABLE staff (id int PRIMARY KEY, store int NOT NULL REFERENCES store); CREATE TABLE till (staff int REFERENCES staff);
 			ALTER TABLE store ADD manager int ` + key)
 		till, staff := db.source("till", 5, "staff := cycle + 1"), db.source("staff", 6, id, "store := cycle % 2 + 1")
-		_, err := db.load(bulk.Refuse, till, staff, db.source("store", 2, id, "manager := id + 5"))
+		_, err := db.load(tableload.Refuse, till, staff, db.source("store", 2, id, "manager := id + 5"))
 		assert.ErrorContains(db, err, `table store: insert or update on table "store" violates foreign key constraint "store_manager_fkey"`)
 		assert.Equal(db, "0 0 0", db.counts("store", "staff", "till"))
-		db.mustLoad(bulk.Refuse, till, staff, db.source("store", 2, id, "manager := id + 4"))
+		db.mustLoad(tableload.Refuse, till, staff, db.source("store", 2, id, "manager := id + 4"))
 		assert.Equal(db, "5 6", db.sql("SELECT manager FROM store ORDER BY id"))
 		assert.Equal(db, "6 5", db.counts("staff", "till"))
 	}
@@ -155,16 +129,16 @@ func testCycles(db database) {
 
 func testNames(db database) {
 	db.sql(`CREATE SCHEMA "My Shop"; CREATE TABLE "My Shop"."Order" ("ID" int, "user" int); CREATE TABLE "Ab" (id int); CREATE TABLE ab (id int)`)
-	db.mustLoad(bulk.Refuse, db.source("my shop.order", 2, id, "user := 1"), db.source("Ab", 3, id), db.source("public.ab", 4, id))
+	db.mustLoad(tableload.Refuse, db.source("my shop.order", 2, id, "user := 1"), db.source("Ab", 3, id), db.source("public.ab", 4, id))
 	assert.Equal(db, "2 3 4", db.counts(`"My Shop"."Order"`, `"Ab"`, "ab"))
-	for want, sources := range map[string][]bulk.Source{
+	for want, sources := range map[string][]tableload.Source{
 		"no table Order, but it has My Shop.Order": {db.source("Order", 1, id)},
 		"fits each of the tables":                  {db.source("AB", 1, id)},
 		"no table none":                            {db.source("none", 1, id)},
 		"table ab: it has no column n, only id":    {db.source("ab", 1, "n := 1")},
 		"table ab is named twice":                  {db.source("ab", 1, id), db.source("public.ab", 1, id)},
 	} {
-		_, err := db.load(bulk.Append, sources...)
+		_, err := db.load(tableload.Append, sources...)
 		assert.ErrorContains(db, err, want)
 	}
 }
@@ -173,27 +147,27 @@ func testSequences(db database) {
 	db.sql(`CREATE SEQUENCE loose; CREATE SEQUENCE ahead START 500; CREATE SEQUENCE down INCREMENT -1; CREATE SEQUENCE late; CREATE SEQUENCE short MAXVALUE 50;
 		CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, one serial, a int DEFAULT nextval('loose'), b int DEFAULT nextval('ahead'),
 			c int DEFAULT nextval('down'), d numeric DEFAULT nextval('late'::text), e int DEFAULT nextval('short'))`)
-	db.mustLoad(bulk.Refuse, db.source("t", 3, id, "one := 1", "a := id * 2", "b := id", "c := (0 as i64) - (id as i64)", "d := id", "e := id * 20"))
+	db.mustLoad(tableload.Refuse, db.source("t", 3, id, "one := 1", "a := id * 2", "b := id", "c := (0 as i64) - (id as i64)", "d := id", "e := id * 20"))
 	assert.Equal(db, "4 2 7 500 -4 4 41", db.sql("INSERT INTO t DEFAULT VALUES RETURNING *"))
 }
 
 func testExistingRows(db database) {
 	db.sql(shop + "; CREATE TABLE heirs () INHERITS (users); INSERT INTO heirs VALUES (7); INSERT INTO users VALUES (9000); INSERT INTO orders VALUES (1, 9000)")
-	_, err := db.load(bulk.Refuse, db.users())
-	assert.ErrorIs(db, err, bulk.ErrHasRows)
-	_, err = db.load(bulk.Truncate, db.users())
+	_, err := db.load(tableload.Refuse, db.users())
+	assert.ErrorIs(db, err, tableload.ErrHasRows)
+	_, err = db.load(tableload.Truncate, db.users())
 	assert.ErrorContains(db, err, "emptying users would also empty orders")
-	for _, existing := range []bulk.Existing{bulk.Append, bulk.Truncate} {
+	for _, existing := range []tableload.Existing{tableload.Append, tableload.Truncate} {
 		_, err = db.load(existing, db.users(), db.source("orders", 2, "id := cycle + 2", "user_id := 5000"))
 		assert.ErrorContains(db, err, `"buyer"`)
 		assert.Equal(db, "9000 1", db.sql("SELECT id FROM ONLY users UNION ALL SELECT id FROM orders"))
 	}
-	db.mustLoad(bulk.Append, db.users())
+	db.mustLoad(tableload.Append, db.users())
 	assert.Equal(db, "3001 9001", db.sql("SELECT count(*), nextval('users_id_seq') FROM ONLY users"))
-	db.mustLoad(bulk.Truncate, db.source("users", 5, id), db.source("orders", 2, id))
+	db.mustLoad(tableload.Truncate, db.source("users", 5, id), db.source("orders", 2, id))
 	assert.Equal(db, "5 2 1", db.counts("ONLY users", "orders", "heirs"))
 	db.sql("DELETE FROM orders")
-	db.mustLoad(bulk.Truncate, db.source("users", 4, id))
+	db.mustLoad(tableload.Truncate, db.source("users", 4, id))
 	assert.Equal(db, "4 9002", db.sql("SELECT count(*), nextval('users_id_seq') FROM ONLY users"))
 }
 
@@ -212,8 +186,8 @@ func testFailures(db database) {
 			if c.row > 0 {
 				orders = db.source("orders", int(c.row), c.id, c.user, pad)
 			}
-			_, err := bulk.Load(db.Context(), db.dsn, []bulk.Source{db.users(), orders}, bulk.Options{Connections: connections})
-			e, ok := errors.AsType[*bulk.Error](err)
+			_, err := bulk.Load(db.Context(), db.dsn, []tableload.Source{db.users(), orders}, tableload.Options{Connections: connections})
+			e, ok := errors.AsType[*tableload.Error](err)
 			require.True(db, ok, err)
 			assert.Equal(db, "orders "+c.constraint, e.Table+" "+e.Constraint)
 			assert.True(db, c.row == 0 || c.row == e.Row, err)
@@ -224,7 +198,7 @@ func testFailures(db database) {
 }
 
 // after makes a source do something once it has written its rows.
-func after(s bulk.Source, then func() error) bulk.Source {
+func after(s tableload.Source, then func() error) tableload.Source {
 	write := s.Write
 	s.Write = func(ctx context.Context, w io.Writer) error { return errors.Join(write(ctx, w), then()) }
 	return s
@@ -232,7 +206,7 @@ func after(s bulk.Source, then func() error) bulk.Source {
 
 func testOtherSessions(db database) {
 	db.sql(shop + "; CREATE INDEX ON orders (user_id); CREATE TABLE tree (id int PRIMARY KEY, up int REFERENCES tree)")
-	_, err := db.load(bulk.Refuse, db.source("tree", 9, id, "up := 1"), db.users(), after(db.source("orders", 3000, id, "user_id := id", pad), func() error {
+	_, err := db.load(tableload.Refuse, db.source("tree", 9, id, "up := 1"), db.users(), after(db.source("orders", 3000, id, "user_id := id", pad), func() error {
 		db.sql("INSERT INTO users VALUES (8000); INSERT INTO orders VALUES (8001, 5)")
 		return errors.New("broken")
 	}))
@@ -245,7 +219,7 @@ func testInterrupt(db database) {
 	for _, connections := range []int{1, 3} {
 		ctx, cancel := context.WithCancel(db.Context())
 		orders := after(db.source("orders", 3000, id, pad), func() error { cancel(); return nil })
-		_, err := bulk.Load(ctx, db.dsn, []bulk.Source{db.users(), orders}, bulk.Options{Connections: connections})
+		_, err := bulk.Load(ctx, db.dsn, []tableload.Source{db.users(), orders}, tableload.Options{Connections: connections})
 		assert.ErrorIs(db, err, context.Canceled)
 		assert.ErrorContains(db, err, "nothing was loaded")
 		assert.Equal(db, "0 0", db.counts("users", "orders"))
@@ -256,10 +230,10 @@ func testTriggers(db database) {
 	db.sql(shop + `; CREATE TABLE audit (id int);
 		CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO audit VALUES (NEW.id); RETURN NEW; END';
 		CREATE TRIGGER noted AFTER INSERT ON users FOR EACH ROW EXECUTE FUNCTION note()`)
-	_, err := db.load(bulk.Refuse, db.users(), db.source("orders", 1, id, "user_id := 0"))
+	_, err := db.load(tableload.Refuse, db.users(), db.source("orders", 1, id, "user_id := 0"))
 	assert.Error(db, err)
 	assert.Equal(db, "0", db.counts("audit"))
-	db.mustLoad(bulk.Refuse, db.users())
+	db.mustLoad(tableload.Refuse, db.users())
 	assert.Equal(db, "3000", db.counts("audit"))
 }
 
@@ -268,7 +242,7 @@ func testPassword(db database) {
 		db.dsn + "&password=hunter2", db.dsn + "&password=hunter2&sslmode=bad",
 		strings.Replace(db.dsn, "@", "@hunter2@", 1),
 	} {
-		_, err := bulk.Load(db.Context(), address, nil, bulk.Options{})
+		_, err := bulk.Load(db.Context(), address, nil, tableload.Options{})
 		require.Error(db, err)
 		assert.NotContains(db, fmt.Sprintf("%+v", err), "hunter2")
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/internal/dsn"
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
 
 const (
@@ -98,15 +99,7 @@ func alone(t *catalog.Table) string {
 }
 
 func names(tables []*catalog.Table) string {
-	return list(tables, func(t *catalog.Table) string { return t.SQL })
-}
-
-func list[T any](items []T, text func(T) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
-	}
-	return strings.Join(texts, ", ")
+	return tableload.List(tables, func(t *catalog.Table) string { return t.SQL })
 }
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

@@ -2,7 +2,6 @@ package bulk
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
 
 // SQLSTATE codes.
@@ -18,36 +19,12 @@ const (
 	lockUnavailable = "55P03"
 )
 
-// Error is a failure in one table.
-type Error struct {
-	Table string
-	// Constraint and SQLState are the server's, if it gave them.
-	Constraint, SQLState string
-	// Row counts from 1 among the rows sent to the table. It is 0 if unknown, as for a foreign key.
-	Row    uint64
-	Column string
-	Err    error
-}
-
-func (e *Error) Error() string {
-	place := "table " + e.Table
-	if e.Row > 0 {
-		place += fmt.Sprintf(", row %d", e.Row)
-	}
-	if e.Column != "" {
-		place += ", column " + e.Column
-	}
-	return place + ": " + e.Err.Error()
-}
-
-func (e *Error) Unwrap() error { return e.Err }
-
 var copyPlace = regexp.MustCompile(`(?m)^COPY [^\n]*?, line (\d+)(?:, column ([^\n]*?): )?`)
 
 // failure places an error in a table, or else in the one that the server names. Before counts the rows that earlier
 // statements sent there.
 func failure(table string, before uint64, err error) error {
-	if _, placed := errors.AsType[*Error](err); placed || err == nil {
+	if _, placed := errors.AsType[*tableload.Error](err); placed || err == nil {
 		return err
 	}
 	server, ok := errors.AsType[*pgconn.PgError](err)
@@ -58,7 +35,7 @@ func failure(table string, before uint64, err error) error {
 		return err
 	}
 	if !ok {
-		return &Error{Table: table, Err: err}
+		return &tableload.Error{Table: table, Err: err}
 	}
 	text := server.Message
 	if !strings.Contains(text, server.ConstraintName) {
@@ -67,7 +44,7 @@ func failure(table string, before uint64, err error) error {
 	if server.Detail != "" {
 		text += ": " + strings.TrimSuffix(server.Detail, ".")
 	}
-	e := &Error{Table: table, Constraint: server.ConstraintName, SQLState: server.Code, Err: errors.New(text)}
+	e := &tableload.Error{Table: table, Constraint: server.ConstraintName, SQLState: server.Code, Err: errors.New(text)}
 	if m := copyPlace.FindStringSubmatch(server.Where); m != nil {
 		line, _ := strconv.ParseUint(m[1], 10, 64) // The pattern has only digits.
 		e.Row, e.Column = before+line, m[2]
@@ -78,15 +55,4 @@ func failure(table string, before uint64, err error) error {
 func hasState(err error, code string) bool {
 	e, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && e.Code == code
-}
-
-// orCancelled puts the context's error in place of whatever its end caused, and keeps the table.
-func orCancelled(ctx context.Context, err error) error {
-	if ctx.Err() == nil {
-		return err
-	}
-	if e, ok := errors.AsType[*Error](err); ok {
-		return &Error{Table: e.Table, Err: ctx.Err()}
-	}
-	return ctx.Err()
 }

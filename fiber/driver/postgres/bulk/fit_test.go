@@ -3,16 +3,16 @@ package bulk_test
 import (
 	"github.com/stretchr/testify/assert"
 
-	"github.com/pdrun/pdrun/fiber/driver/postgres/bulk"
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
 
-func (db database) loadValue(typ, expression string) (bulk.Report, error) {
+func (db database) loadValue(typ, expression string) (tableload.Report, error) {
 	db.sql("DROP TABLE IF EXISTS t; CREATE TABLE t (v " + typ + ")")
-	return db.load(bulk.Refuse, db.source("t", 1, "v := "+expression))
+	return db.load(tableload.Refuse, db.source("t", 1, "v := "+expression))
 }
 
 func testValues(db database) {
-	db.sql("CREATE TYPE mood AS ENUM ('ok', 'so so'); CREATE DOMAIN blob AS bytea")
+	db.sql("CREATE TYPE mood AS ENUM ('ok', 'so so'); CREATE DOMAIN blob AS bytea; CREATE TYPE item AS (name text, price numeric(6,2))")
 	for _, c := range [][3]string{
 		{"text", `"a\tb\\N\n\\.é"`, "a\tb\\N\n\\.é"},
 		{"text", `""`, ""},
@@ -38,6 +38,9 @@ func testValues(db database) {
 		{"int[]", `"{1,2}"`, "{1,2}"},
 		{"interval year to month", `"1 year 3 months"`, "1 year 3 mons"},
 		{"interval day to minute", `"2 days 01:30:00"`, "2 days 01:30:00"},
+		{"daterange", `"[2024-03-01,infinity)"`, "[2024-03-01,infinity)"},
+		{"tsrange", `"empty"`, "empty"},
+		{"item", `'("a,1.005",1.50)'`, `("a,1.005",1.50)`},
 		{"interval", `"1.5 days"`, "1 day 12:00:00"},
 	} {
 		report, err := db.loadValue(c[0], c[1])
@@ -48,13 +51,16 @@ func testValues(db database) {
 }
 
 func testLosses(db database) {
-	db.sql("CREATE DOMAIN price AS numeric(6,2)")
+	db.sql("CREATE DOMAIN price AS numeric(6,2); CREATE TYPE item AS (name text, price price, past price[])")
 	for _, c := range [][2]string{
 		{"price", "1.005"}, {"numeric(6,2)", "1.005 as decimal(6,3)"}, {"numeric(6,2)", `"15e-3"`}, {"numeric(6)", "0.5"}, {"numeric(6,-2)", "1250"},
 		{"money", "1.005"}, {"price[]", "str_to_vec_f32('[1,1.005]')"}, {"real", "16777217"}, {"float8", "9007199254740993"},
 		{"varchar(2)", `"ab "`}, {"varchar(2)[]", `'["ab "]' as vec_str`}, {`"char"`, `"ab"`}, {"name", pad[len("pad := "):]},
 		{"date", `"2024-03-01T00:00:01Z" as timestamp`}, {"timestamptz(0)", `"2024-03-01T00:00:00.5Z" as timestamp`},
 		{"timestamp", `"2024-03-01 10:00:00+02"`}, {"time", `"2024-03-01 10:00:00"`}, {"interval(1)", `"00:00:00.25"`},
+		{"daterange", `"[2024-03-01,2024-03-02 10:00)"`}, {"tsrange", `'["2024-03-01 10:00:00+02",)'`}, {"item", `'("a"",",1.005,)'`},
+		{"item", `'(a,1,"{1,1.005}")'`}, {"item[]", `'["(a,1.005,)"]' as vec_str`},
+		{"datemultirange", `'{[2024-01-01,2024-01-02), [2024-03-01,2024-03-02 10:00)}'`},
 		{"interval year", `"1 year 3 months"`}, {"interval day", `"1.5 days"`}, {"interval day to hour", `"1 day 02:30"`},
 	} {
 		_, err := db.loadValue(c[0], c[1])

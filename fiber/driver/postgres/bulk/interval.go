@@ -1,10 +1,14 @@
 package bulk
 
-import "regexp"
+import (
+	"regexp"
+
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
+)
 
 // checkIntervalFields is for a type such as "interval year", from which the server drops all that is finer than its last
 // field. It passes only the spellings that plainly have nothing finer, and is nil for a type that goes down to seconds.
-func (c *column) checkIntervalFields(modifier int) check {
+func (c *column) checkIntervalFields(modifier int) tableload.Check {
 	const (
 		years   = `y|yrs?|years?|decades?`
 		months  = years + `|mons?|months?`
@@ -30,7 +34,7 @@ func (c *column) checkIntervalFields(modifier int) check {
 	} {
 		if has(last.bit) {
 			whole := regexp.MustCompile(`(?i)^[@ ]*([+-]?(\d+ *(` + last.units + `)?|0+ *[a-z]+|` + last.form + `)( +|$))+(ago)?$`)
-			return c.refuse("at risk of being cut", func(text []byte) bool { return !whole.Match(text) })
+			return c.Refuse("at risk of being cut", func(text []byte) bool { return !whole.Match(text) })
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
 
 func anyKey(*target, catalog.ForeignKey) bool { return true }
@@ -15,42 +16,20 @@ func requiredKey(t *target, key catalog.ForeignKey) bool {
 	})
 }
 
-// inKeyOrder groups the tables that refer to one another by the keys that count, and puts each group after those that it
-// refers to. It is Tarjan's algorithm for strongly connected components.
-func inKeyOrder(targets []*target, counts func(*target, catalog.ForeignKey) bool) (groups [][]*target) {
+// inKeyOrder groups and orders the tables by the keys that count.
+func inKeyOrder(targets []*target, counts func(*target, catalog.ForeignKey) bool) [][]*target {
 	byOID := map[uint32]*target{}
 	for _, t := range targets {
 		byOID[t.OID] = t
 	}
-	var stack []*target
-	// lowest is the lowest place in the stack that a table reaches. Once the table is grouped, it is past every place.
-	lowest := map[*target]int{}
-	var visit func(t *target) int
-	visit = func(t *target) int {
-		if low, seen := lowest[t]; seen {
-			return low
-		}
-		place := len(stack)
-		stack, lowest[t] = append(stack, t), place
+	return tableload.InKeyOrder(targets, func(t *target) (parents []*target) {
 		for _, key := range t.ForeignKeys {
 			if parent := byOID[key.Table]; parent != nil && counts(t, key) {
-				low := visit(parent)
-				lowest[t] = min(lowest[t], low)
+				parents = append(parents, parent)
 			}
 		}
-		if lowest[t] == place {
-			groups = append(groups, slices.Clone(stack[place:]))
-			for _, member := range stack[place:] {
-				lowest[member] = len(targets)
-			}
-			stack = stack[:place]
-		}
-		return lowest[t]
-	}
-	for _, t := range targets {
-		visit(t)
-	}
-	return groups
+		return parents
+	})
 }
 
 func refersTo(t, parent *catalog.Table) bool {

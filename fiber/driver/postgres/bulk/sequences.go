@@ -6,6 +6,8 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+
+	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
 )
 
 // lateSequence finds a sequence that a default names as text, for which the server records no dependency.
@@ -19,14 +21,14 @@ FROM pg_sequence p, %[1]s s, LATERAL (SELECT CASE WHEN p.seqincrement > 0
 WHERE p.seqrelid = $1::regclass AND ((k.key - s.last_value) * p.seqincrement > 0 OR k.key = s.last_value AND NOT s.is_called)`
 
 // sequences gives the columns of numbers that are sent, with the sequences that would otherwise fill them.
-func (t *target) sequences() iter.Seq2[*column, string] {
-	return func(yield func(*column, string) bool) {
-		for _, c := range t.columns {
+func (t *target) sequences() iter.Seq2[catalog.Column, string] {
+	return func(yield func(catalog.Column, string) bool) {
+		for _, c := range t.Columns {
 			name := c.Sequence
 			if m := lateSequence.FindStringSubmatch(c.Default); m != nil {
 				name = strings.ReplaceAll(m[1], "''", "'")
 			}
-			if name != "" && (isInteger(c.Type) || c.Type.Name == "numeric") && !yield(c, name) {
+			if name != "" && t.sends(c.Name) && (isInteger(c.Type) || c.Type.Name == "numeric") && !yield(c, name) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
 
 const (
@@ -61,7 +62,7 @@ func (l *load) spread(ctx context.Context) (connections int, err error) {
 	if err == nil {
 		return s.opened, nil
 	}
-	err = orCancelled(ctx, err)
+	err = tableload.OrCancelled(ctx, err)
 	if undoErr := l.undo(context.WithoutCancel(ctx), s.transactions); undoErr != nil {
 		return 0, fmt.Errorf("%w; %w", err, undoErr)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
@@ -16,20 +17,12 @@ import (
 // target is a source with the table that it fills.
 type target struct {
 	*catalog.Table
-	source Source
+	source tableload.Source
 	// columns are in the source's order.
-	columns []*column
+	columns []*tableload.Column
 }
 
-type column struct {
-	catalog.Column
-	// fit is nil if the server takes the wire's text as it is, or else refuses it.
-	fit fitter
-	// rounded says that a float became the nearest real.
-	rounded bool
-}
-
-func (l *load) match(ctx context.Context, sources []Source) error {
+func (l *load) match(ctx context.Context, sources []tableload.Source) error {
 	cents, err := l.conn.ask(ctx, "SELECT scale(0::money::numeric)")
 	if err != nil {
 		return err
@@ -45,7 +38,7 @@ func (l *load) match(ctx context.Context, sources []Source) error {
 		}
 		t := &target{Table: table, source: s}
 		if err := t.matchColumns(moneyScale); err != nil {
-			return &Error{Table: t.SQL, Err: err}
+			return &tableload.Error{Table: t.SQL, Err: err}
 		}
 		l.targets = append(l.targets, t)
 	}
@@ -53,7 +46,7 @@ func (l *load) match(ctx context.Context, sources []Source) error {
 }
 
 func (l *load) find(path []string) (*catalog.Table, error) {
-	found := named(l.database, func(t *catalog.Table, same func(a, b string) bool) bool {
+	found := tableload.Named(l.database, func(t *catalog.Table, same func(a, b string) bool) bool {
 		shortest, _ := sqllex.SplitName(t.SQL) // The server wrote the name.
 		return slices.EqualFunc(path, shortest, same) || slices.EqualFunc(path, []string{t.Schema, t.Name}, same)
 	})
@@ -74,39 +67,23 @@ func (l *load) find(path []string) (*catalog.Table, error) {
 	return nil, fmt.Errorf("the database has no table %s: create it first; a view or a partition is loaded through its table", name)
 }
 
-// named gives the items that have a name exactly, or failing that, in another letter case.
-func named[T any](items []T, has func(item T, same func(a, b string) bool) bool) (found []T) {
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
-		for _, item := range items {
-			if has(item, same) {
-				found = append(found, item)
-			}
-		}
-		if len(found) > 0 {
-			break
-		}
-	}
-	return found
-}
-
 func (t *target) matchColumns(moneyScale int) error {
-	for _, wire := range t.source.Columns {
-		found := named(t.Columns, func(c catalog.Column, same func(a, b string) bool) bool {
-			return same(c.Name, wire.Name) || quote(c.Name) == wire.Name
-		})
-		if len(found) != 1 {
-			return fmt.Errorf("it has no column %s, only %s: list those to load in 'columns'",
-				wire.Name, list(t.Columns, func(c catalog.Column) string { return c.Name }))
-		}
-		c := &column{Column: found[0]}
-		if t.sends(c.Name) {
-			return fmt.Errorf("the column %s is given twice", c.Name)
-		}
+	var names []string
+	for _, c := range t.Columns {
+		names = append(names, c.Name)
+	}
+	places, err := tableload.Match(t.source.Names(), names, quote)
+	if err != nil {
+		return err
+	}
+	for i, wire := range t.source.Columns {
+		found := t.Columns[places[i]]
+		c := &column{&tableload.Column{Name: found.Name, Declared: found.Type.SQL, Generated: found.Generated}, found.Type}
 		if wire.Type == kernel.Dyn && c.Type.Name == "bytea" {
 			return fmt.Errorf("the wire of the column %s may hold any type: write 'as bytes' after it", c.Name)
 		}
-		c.fit = c.fitterFor(wire.Type, moneyScale)
-		t.columns = append(t.columns, c)
+		c.Fit = c.fitterFor(wire.Type, moneyScale)
+		t.columns = append(t.columns, c.Column)
 	}
 	if t.columnList() == "" {
 		return errors.New("none of its columns is given")
@@ -115,26 +92,14 @@ func (t *target) matchColumns(moneyScale int) error {
 }
 
 func (t *target) sends(name string) bool {
-	return slices.ContainsFunc(t.columns, func(c *column) bool { return c.Name == name && !c.Generated })
+	return slices.ContainsFunc(t.columns, func(c *tableload.Column) bool { return c.Name == name && !c.Generated })
 }
 
 // columnList has the columns that are sent, as SQL.
 func (t *target) columnList() string {
-	sent := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return c.Generated })
-	return list(sent, func(c *column) string { return quote(c.Name) })
+	return tableload.List(tableload.Sent(t.columns), func(c *tableload.Column) string { return quote(c.Name) })
 }
 
 func (t *target) copyInto(table string) string {
 	return "COPY " + table + " (" + t.columnList() + ") FROM STDIN"
-}
-
-func (t *target) notes() (notes []string) {
-	for _, c := range t.columns {
-		if c.Generated {
-			notes = append(notes, fmt.Sprintf("table %s: the column %s is generated, so the server computed it", t.SQL, c.Name))
-		} else if c.rounded {
-			notes = append(notes, fmt.Sprintf("table %s: the column %s is a real, so floats were rounded to 32 bits", t.SQL, c.Name))
-		}
-	}
-	return notes
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
 
 func (l *load) inOneTransaction(ctx context.Context) error {
 	if err := l.fillAll(ctx); err != nil {
-		return fmt.Errorf("%w; nothing was loaded", orCancelled(ctx, err))
+		return fmt.Errorf("%w; nothing was loaded", tableload.OrCancelled(ctx, err))
 	}
 	// An interrupt from here on would leave the outcome unknown.
 	err := l.conn.exec(context.WithoutCancel(ctx), "COMMIT")
@@ -28,7 +29,7 @@ func (l *load) fillAll(ctx context.Context) error {
 	if err := l.conn.exec(ctx, begin); err != nil {
 		return err
 	}
-	if l.Existing == Truncate {
+	if l.Existing == tableload.Truncate {
 		if err := l.truncate(ctx); err != nil {
 			return err
 		}
@@ -59,7 +60,7 @@ func (l *load) truncate(ctx context.Context) error {
 		return err
 	}
 	referrers := l.referrers(filled)
-	all := list(slices.Concat(filled, referrers), alone)
+	all := tableload.List(slices.Concat(filled, referrers), alone)
 	if err := l.conn.exec(ctx, "LOCK "+all); err != nil {
 		return fmt.Errorf("emptying %s: %w", names(filled), err)
 	}
@@ -99,5 +100,5 @@ func (l *load) fillCycle(ctx context.Context, group []*target) error {
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.TableName != "" {
 		return failure("", 0, err)
 	}
-	return failure(list(group, func(t *target) string { return t.SQL }), 0, err)
+	return failure(tableload.List(group, func(t *target) string { return t.SQL }), 0, err)
 }

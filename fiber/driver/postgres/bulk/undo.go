@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
 
 // ours holds for a row of t that one of the load's transactions wrote.
@@ -38,7 +39,7 @@ func (l *load) remove(ctx context.Context, c *conn, ids string) (kept []*catalog
 		return nil, err
 	}
 	// The lock waits for a transaction of the load that is still ending, and lets nobody else refer to a row meanwhile.
-	if err := c.exec(ctx, "ROLLBACK;"+begin+"SET LOCAL lock_timeout = '30s'; LOCK "+list(all, alone)+" IN EXCLUSIVE MODE"); err != nil {
+	if err := c.exec(ctx, "ROLLBACK;"+begin+"SET LOCAL lock_timeout = '30s'; LOCK "+tableload.List(all, alone)+" IN EXCLUSIVE MODE"); err != nil {
 		return nil, err
 	}
 	for _, t := range slices.Backward(slices.Concat(l.groups...)) {
@@ -59,7 +60,7 @@ func (l *load) remove(ctx context.Context, c *conn, ids string) (kept []*catalog
 // truncateOurs empties the tables if every row in them is the load's. That is far quicker than deleting, which searches
 // the referring tables once for each row.
 func truncateOurs(ctx context.Context, c *conn, tables []*catalog.Table, ids string) (done bool, err error) {
-	if err := c.exec(ctx, begin+"SET LOCAL lock_timeout = '3s'; LOCK "+list(tables, alone)); err != nil {
+	if err := c.exec(ctx, begin+"SET LOCAL lock_timeout = '3s'; LOCK "+tableload.List(tables, alone)); err != nil {
 		return false, err
 	}
 	for _, t := range tables {
@@ -67,7 +68,7 @@ func truncateOurs(ctx context.Context, c *conn, tables []*catalog.Table, ids str
 			return false, err
 		}
 	}
-	return true, c.exec(ctx, "TRUNCATE "+list(tables, alone)+"; COMMIT")
+	return true, c.exec(ctx, "TRUNCATE "+tableload.List(tables, alone)+"; COMMIT")
 }
 
 func hasOthers(t *catalog.Table) string {
@@ -83,8 +84,8 @@ func (l *load) deletion(t *catalog.Table) string {
 				continue
 			}
 			conditions = append(conditions, fmt.Sprintf("EXISTS (SELECT FROM %s r WHERE (%s) = (%s))", alone(child),
-				list(key.Columns, func(name string) string { return "r." + quote(name) }),
-				list(key.Targets, func(name string) string { return "t." + quote(name) })))
+				tableload.List(key.Columns, func(name string) string { return "r." + quote(name) }),
+				tableload.List(key.Targets, func(name string) string { return "t." + quote(name) })))
 		}
 	}
 	if refersTo(t, t) { // A row that stays may refer to any of the rest, so all go or none.

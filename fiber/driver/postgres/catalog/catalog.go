@@ -59,7 +59,7 @@ type Type struct {
 	NotNull bool
 	Checks  []Check
 	Labels  []string
-	// Element is the type of an array's items or a range's bounds.
+	// Element is the type of an array's items, a range's bounds or a multirange's ranges.
 	Element *Type
 	Array   bool
 	Fields  []Column
@@ -147,7 +147,7 @@ func decode[T any](result *pgconn.Result) ([]T, error) {
 type listedType struct {
 	Type
 	ID string
-	// Inner is the ID of a domain's base, an array's items or a range's bounds.
+	// Inner is the ID of a domain's base, or of the Element.
 	Inner string
 }
 

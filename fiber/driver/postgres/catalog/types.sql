@@ -5,6 +5,7 @@ SELECT json_build_object(
   'Inner', CASE
     WHEN t.typtype = 'd' THEN t.typbasetype
     WHEN t.typtype = 'r' THEN (SELECT rngsubtype FROM pg_range WHERE rngtypid = t.oid)
+    WHEN t.typtype = 'm' THEN (SELECT rngtypid FROM pg_range r WHERE to_jsonb(r) ->> 'rngmultitypid' = t.oid::text) -- Version 13 has no such column.
     WHEN t.typcategory = 'A' THEN t.typelem END::text,
   'Labels', (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid),
   'Checks', (

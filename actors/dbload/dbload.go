@@ -1,5 +1,6 @@
-// Package pgload fills existing PostgreSQL tables with the tables of a workload, as docs/databases.md describes.
-package pgload
+// Package dbload fills existing tables in PostgreSQL, MySQL or MariaDB with the tables of a workload, as docs/databases.md
+// describes.
+package dbload
 
 import (
 	"cmp"
@@ -7,10 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"runtime"
 
 	"github.com/pdrun/pdrun/actors"
-	"github.com/pdrun/pdrun/fiber/driver/postgres/bulk"
+	mysql "github.com/pdrun/pdrun/fiber/driver/mysql/bulk"
+	postgres "github.com/pdrun/pdrun/fiber/driver/postgres/bulk"
+	"github.com/pdrun/pdrun/fiber/driver/tableload"
 	"github.com/pdrun/pdrun/fiber/emit"
 )
 
@@ -23,7 +27,7 @@ type Options struct {
 	Append, Truncate bool
 	// Shard is the part of each table to load.
 	Shard actors.Shard
-	// Fibers make the rows; 0 means one per CPU. Up to as many connections carry them, and no more than 8.
+	// Fibers make the rows; 0 means one per CPU. Up to as many connections carry them to PostgreSQL, and no more than 8.
 	Fibers int
 	// Chunk is as in [actors.Rows].
 	Chunk int
@@ -32,30 +36,35 @@ type Options struct {
 }
 
 // Report has the number of Rows and Connections, and Notes on the columns whose values were not stored as given.
-type Report = bulk.Report
+type Report = tableload.Report
 
 // Error is a failure in one Table, with the Row, Column, Constraint and SQLState if they are known.
-type Error = bulk.Error
+type Error = tableload.Error
 
 // ErrHasRows is the cause of a refusal to load tables that are not empty.
-var ErrHasRows = bulk.ErrHasRows
+var ErrHasRows = tableload.ErrHasRows
 
-// Load fills the tables in the database at dsn, which is a URL or a keyword/value string. If it fails or ctx ends, it
+var mysqlAddress = regexp.MustCompile(`(?is)^\s*(mysql|mariadb)://|^(.*@)?(tcp|unix)\(.*\)/`)
+
+// IsMySQL reports whether an address is a mysql:// or mariadb:// URL, or has the form user:password@tcp(host)/database.
+func IsMySQL(dsn string) bool { return mysqlAddress.MatchString(dsn) }
+
+// Load fills the tables in the database at dsn, which is PostgreSQL's unless [IsMySQL] holds. If it fails or ctx ends, it
 // returns once the database's tables are as they were, or else says which are not.
 func Load(ctx context.Context, dsn string, tables []*actors.Table, opts Options) (Report, error) {
-	load := bulk.Options{Connections: min(cmp.Or(opts.Fibers, runtime.GOMAXPROCS(0)), maxConnections), Progress: opts.Progress}
+	load := tableload.Options{Connections: min(cmp.Or(opts.Fibers, runtime.GOMAXPROCS(0)), maxConnections), Progress: opts.Progress}
 	switch {
 	case opts.Append && opts.Truncate:
 		return Report{}, errors.New("a load cannot both append and truncate")
 	case opts.Truncate && opts.Shard.Count > 1:
 		return Report{}, errors.New("a shard cannot truncate, since that would remove the rows of the others")
 	case opts.Append:
-		load.Existing = bulk.Append
+		load.Existing = tableload.Append
 	case opts.Truncate:
-		load.Existing = bulk.Truncate
+		load.Existing = tableload.Truncate
 	}
 	rows := actors.Rows{Format: emit.TSV(), Headless: true, Shard: opts.Shard, Fibers: opts.Fibers, Chunk: opts.Chunk}
-	var sources []bulk.Source
+	var sources []tableload.Source
 	for _, table := range tables {
 		// A table without rows is left alone, whatever the database has in it.
 		first, err := table.Write(ctx, io.Discard, actors.Rows{Format: emit.None(), Cycles: 1, Fibers: 1})
@@ -65,10 +74,13 @@ func Load(ctx context.Context, dsn string, tables []*actors.Table, opts Options)
 		if first.Cycles == 0 {
 			continue
 		}
-		sources = append(sources, bulk.Source{Path: table.SQLPath, Columns: table.Columns, Write: func(ctx context.Context, w io.Writer) error {
+		sources = append(sources, tableload.Source{Path: table.SQLPath, Columns: table.Columns, Write: func(ctx context.Context, w io.Writer) error {
 			_, err := table.Write(ctx, w, rows)
 			return err
 		}})
 	}
-	return bulk.Load(ctx, dsn, sources, load)
+	if IsMySQL(dsn) {
+		return mysql.Load(ctx, dsn, sources, load)
+	}
+	return postgres.Load(ctx, dsn, sources, load)
 }
