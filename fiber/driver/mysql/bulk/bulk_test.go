@@ -172,11 +172,11 @@ func testExistingRows(db database) {
 func testFailures(db database) {
 	db.run(shop + "; CREATE TABLE needs (id int, name text NOT NULL); CREATE TABLE big (v longtext)")
 	for binding, want := range map[string]tableload.Error{
-		"id := cycle % 999":                   {Constraint: "PRIMARY"},
-		"id := cycle + 8001":                  {Constraint: "small"},
-		"user_id := cycle + 2":                {Constraint: "buyer"},
-		"id := if(cycle == 990, null, cycle)": {Row: 991, Column: "id"},
-		"id := if(cycle == 990, 1T, cycle)":   {Row: 991, Column: "id"},
+		"id := cycle % 999":                        {Constraint: "PRIMARY"},
+		"id := cycle + 8001":                       {Constraint: "small"},
+		"user_id := cycle + 2":                     {Constraint: "buyer"},
+		"id := cycle + if(cycle == 990, 0.5, 0.0)": {Row: 991, Column: "id"},
+		"id := if(cycle == 990, 1T, cycle)":        {Row: 991, Column: "id"},
 	} {
 		bindings := []string{binding, pad}
 		if !strings.HasPrefix(binding, "id") {

@@ -21,7 +21,7 @@ const uuid = "00112233-4455-6677-8899-aabbccddeeff"
 
 func testValues(db database) {
 	for _, c := range [][3]string{
-		{"text", `"a\tb\\N\n\\.é😀'\r"`, "a\tb\\N\n\\.é😀'\r"},
+		{"text", `"a\tb\\N\n\\.é😀'"`, "a\tb\\N\n\\.é😀'"},
 		{"text", `""`, ""},
 		{"text", `"NULL"`, "NULL"},
 		{"text", `"\\N"`, `\N`},
@@ -92,7 +92,7 @@ func testCopier(db database) {
 	db.run("CREATE TABLE t (id int PRIMARY KEY, b blob, at datetime); SET sql_mode = 'NO_BACKSLASH_ESCAPES'")
 	defer db.run("SET sql_mode = ''")
 	var values []kernel.Value
-	for _, x := range []any{1, []byte{0xff}, time.Unix(60, 0), "2", "a\\\t", nil} {
+	for _, x := range []any{1, []byte{0xff}, time.Unix(60, 0), "2", "a\\\t\r\x00", nil} {
 		v, err := kernel.ValueOf(x)
 		require.NoError(db, err)
 		values = append(values, v)
@@ -109,5 +109,5 @@ func testCopier(db database) {
 	})
 	assert.NoError(db, c.Close())
 	assert.EqualError(db, err, "table t: Duplicate entry '1' for key 'PRIMARY'")
-	assert.Equal(db, "1 FF 1970-01-01 00:01:00,2 615C09", db.ask("SELECT group_concat(concat_ws(' ', id, hex(b), at) ORDER BY id) FROM t"))
+	assert.Equal(db, "1 FF 1970-01-01 00:01:00,2 615C090D00", db.ask("SELECT group_concat(concat_ws(' ', id, hex(b), at) ORDER BY id) FROM t"))
 }

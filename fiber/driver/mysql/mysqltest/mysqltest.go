@@ -86,7 +86,8 @@ func Start(opts Options) (*Server, error) {
 
 func (s *Server) start(opts Options) (err error) {
 	// A starting server removes the temporary tables that it finds, so each has a folder of its own for them.
-	flags := []string{"--no-defaults", "--datadir=" + filepath.Join(s.dir, "data"), "--tmpdir=" + s.dir, "--innodb-log-file-size=32M"}
+	flags := []string{"--no-defaults", "--datadir=" + filepath.Join(s.dir, "data"), "--tmpdir=" + s.dir, "--innodb-log-file-size=32M",
+		"--debug-no-sync", "--innodb-flush-method=nosync", "--innodb-file-per-table=0"}
 	install, _ := Program("mariadb-install-db") // Start has found both programs.
 	daemon, _ := Program("mariadbd")
 	if out, err := exec.Command(install, append(flags, "--skip-test-db", "--skip-name-resolve")...).CombinedOutput(); err != nil {
