@@ -31,6 +31,9 @@ type connection struct {
 	abandoned bool
 	// onlyBegun is the command that began the transaction, until a statement has run in it.
 	onlyBegun string
+	// settled is the last 'session' that ran on it, and wanted that of the op in hand.
+	settled string
+	wanted  []byte
 	// prepared has the connection's statements by a binding's key, and named counts the names given out.
 	prepared map[string]*pgconn.StatementDescription
 	named    int
@@ -45,6 +48,7 @@ type connection struct {
 func (c *connection) connect(ctx context.Context, deadline time.Time) (err error) {
 	_ = c.close() // The old connection is broken already.
 	clear(c.prepared)
+	c.settled = ""
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	c.config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
@@ -122,6 +126,10 @@ func (c *connection) do(ctx context.Context, timeout time.Duration, p *plan, arg
 		return nil
 	}
 	if err := c.start(ctx, timeout, p.Role); err != nil {
+		return err
+	}
+	if err := c.settle(ctx, p, args); err != nil {
+		c.rollback(ctx, timeout)
 		return err
 	}
 	if p.Role == workload.Whole || p.Role == workload.Commit {

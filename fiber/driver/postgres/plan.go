@@ -8,7 +8,7 @@ import (
 )
 
 func syntax() *sqlop.Syntax {
-	return &sqlop.Syntax{Adapter: "postgres", Dialect: sqllex.Postgres(), TypeName: typeName, Cast: castOf}
+	return &sqlop.Syntax{Adapter: "postgres", Dialect: sqllex.Postgres(), TypeName: typeName, Cast: castOf, Sessions: true}
 }
 
 // plan is one call as a session makes it.
@@ -35,6 +35,15 @@ func compile(op *workload.Op) (*plan, error) {
 }
 
 func (p *plan) describe(args []kernel.Value) (string, error) {
+	text, err := p.describeAction(args)
+	if err != nil || p.Session == nil {
+		return text, err
+	}
+	session, err := p.Session.AppendSQL(nil, args)
+	return sqlop.Describe(string(session), "$", nil) + " -- session\n" + text, err
+}
+
+func (p *plan) describeAction(args []kernel.Value) (string, error) {
 	if p.copy != nil {
 		return p.copy.describe(args)
 	}

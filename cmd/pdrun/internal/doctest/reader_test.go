@@ -89,6 +89,14 @@ func newReader(t *testing.T, blocks []block) *reader {
 		t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
 		shell.Env = append(shell.Env, "DATABASE_URL="+cluster.DSN)
 	}
+	if commandsName(blocks, "PGVECTOR_URL") {
+		_, missing := pgtest.VectorProgram("initdb")
+		servertest.Need(t, missing)
+		cluster, err := pgtest.StartVector()
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
+		shell.Env = append(shell.Env, "PGVECTOR_URL="+cluster.DSN)
+	}
 	// What the page leaves running ends with the shell's process group.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	shell.Cancel = func() error { return syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }

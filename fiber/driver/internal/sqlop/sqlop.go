@@ -16,6 +16,8 @@ import (
 type Syntax struct {
 	Adapter string
 	Dialect *sqllex.Dialect
+	// Sessions says that the driver runs the Session of a Call.
+	Sessions bool
 	// TypeName finds, at the end of some code, the type of a constant such as DATE '2024-01-01', which takes no parameter.
 	TypeName *regexp.Regexp
 	// Cast gives the SQL around a parameter that stands for such a constant. Rest follows the constant, and it takes some bytes of that.
@@ -24,7 +26,7 @@ type Syntax struct {
 
 // Declaration lacks only what concerns the dsn: its secrets and its files.
 func (s *Syntax) Declaration() workload.Declaration {
-	return workload.Declaration{
+	d := workload.Declaration{
 		Settings: []string{"dsn", "timeout", "max_body"},
 		Fields: []workload.FieldDeclaration{
 			{Name: "stmt", Alone: true, SQL: s.Dialect},
@@ -34,6 +36,10 @@ func (s *Syntax) Declaration() workload.Declaration {
 		},
 		BorrowsArgs: true,
 	}
+	if s.Sessions {
+		d.Fields = append(d.Fields, workload.FieldDeclaration{Name: sessionField})
+	}
+	return d
 }
 
 // DSN gives an op's setting.
@@ -44,6 +50,8 @@ type Call struct {
 	Role      workload.Role
 	Statement *Statement
 	Copy      *Copy
+	// Session, if set, has no parameters, and must be the last of its kind to have run on the connection.
+	Session   *Statement
 	Timeout   time.Duration
 	ReadsBody bool
 	MaxBody   int64
@@ -52,7 +60,11 @@ type Call struct {
 // Check vets all of an op but its dsn.
 func (s *Syntax) Check(op *workload.Op) error {
 	if op.Transaction != nil {
-		if _, _, err := s.actionOf(op); err != nil {
+		action, _, err := s.actionOf(op)
+		if err == nil {
+			_, err = s.sessionOf(op, action)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -77,6 +89,9 @@ func (s *Syntax) Compile(op *workload.Op) (c Call, err error) {
 	}
 	c.ReadsBody = readsRows(op) || op.Within != nil && readsRows(op.Within)
 	action, columns, err := s.actionOf(op)
+	if err == nil {
+		c.Session, err = s.sessionOf(op, action)
+	}
 	switch {
 	case err != nil:
 		return c, err
@@ -101,6 +116,7 @@ func (s *Syntax) actionOf(op *workload.Op) (action, columns *workload.Field, _ e
 	}
 	for i := range op.Fields {
 		switch f := &op.Fields[i]; {
+		case f.Name == sessionField:
 		case f.Name == "columns":
 			columns = f
 		case action != nil:
