@@ -14,6 +14,7 @@ import (
 
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/cql"
 	"github.com/pdrun/pdrun/fiber/driver/httpdriver"
 	"github.com/pdrun/pdrun/fiber/driver/postgres"
 	"github.com/pdrun/pdrun/fiber/driver/stdout"
@@ -61,7 +62,11 @@ type workloadFile struct {
 
 // networkDrivers are all but stdout and testkit, which write files and so have no place on a worker.
 func networkDrivers(b *link.Bundle) map[string]driver.Driver {
-	return map[string]driver.Driver{"http": httpdriver.New(httpdriver.WithBundle(b)), "postgres": postgres.New(postgres.WithBundle(b))}
+	return map[string]driver.Driver{
+		"cql":      cql.New(cql.WithBundle(b)),
+		"http":     httpdriver.New(httpdriver.WithBundle(b)),
+		"postgres": postgres.New(postgres.WithBundle(b)),
+	}
 }
 
 // loadWorkload reads the workload at path. Its stdout adapter writes to out, and its log events go to stderr.

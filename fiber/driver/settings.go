@@ -29,14 +29,18 @@ func ParseTimeout(offset int, name, text string) (time.Duration, error) {
 
 // MaxBody reads the setting max_body, in bytes.
 func MaxBody(op *workload.Op) (int64, error) {
-	text := cmp.Or(op.Settings["max_body"], "16MiB")
+	return ParseSize(op.Offset, "max_body", cmp.Or(op.Settings["max_body"], "16MiB"))
+}
+
+// ParseSize reads a number of bytes, which may have a unit.
+func ParseSize(offset int, name, text string) (int64, error) {
 	count := strings.ReplaceAll(text, " ", "")
 	if bytes, ok := strings.CutSuffix(strings.ToUpper(count), "B"); ok { // Before a "b", an "m" can only mean millions.
 		count = bytes
 	}
 	n, err := numeral.ParseCount(count)
 	if err != nil || n == 0 || n > 1<<62 {
-		return 0, Errorf(op.Offset, "'max_body' must be bytes or a size such as 64MiB, above 0, not '%s'", text)
+		return 0, Errorf(offset, "'%s' must be bytes or a size such as 64MiB, above 0, not '%s'", name, text)
 	}
 	return int64(n), nil
 }

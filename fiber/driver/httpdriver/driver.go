@@ -68,7 +68,7 @@ func (d httpDriver) Check(op *workload.Op) error {
 	if c == nil {
 		return err
 	}
-	_, err = c.connect.tlsConfig(d.bundle, op.Offset)
+	_, err = c.connect.files.Config(d.bundle, op.Offset, c.connect.insecure)
 	return cmp.Or(err, c.noBase)
 }
 
@@ -81,7 +81,7 @@ func (d httpDriver) Open(_ context.Context, ops []*workload.Op) (driver.Session,
 			return nil, err
 		}
 		if s.transports[c.connect] == nil {
-			config, err := c.connect.tlsConfig(d.bundle, op.Offset)
+			config, err := c.connect.files.Config(d.bundle, op.Offset, c.connect.insecure)
 			if err != nil {
 				return nil, err
 			}

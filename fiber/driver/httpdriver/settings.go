@@ -2,15 +2,13 @@ package httpdriver
 
 import (
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/fiber/driver/internal/tlsfiles"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -26,15 +24,15 @@ type settings struct {
 
 // connectOptions say how to connect. Ops whose options are equal share a connection.
 type connectOptions struct {
-	caFile, certFile, keyFile string
-	proxy                     string
-	insecure, h2c             bool
-	timeout                   time.Duration
+	files         tlsfiles.Files
+	proxy         string
+	insecure, h2c bool
+	timeout       time.Duration
 }
 
 func readSettings(op *workload.Op) (s settings, _ error) {
 	given, at := op.Settings, op.Offset
-	s.connect = connectOptions{caFile: given["ca_file"], certFile: given["cert_file"], keyFile: given["key_file"]}
+	s.connect = connectOptions{files: tlsfiles.Of(given)}
 	var errs [7]error
 	s.base, errs[0] = parseBase(at, cmp.Or(given["base_url"], given["host"]))
 	s.timeout, errs[1] = driver.Timeout(op)
@@ -70,30 +68,4 @@ func parseBase(at int, text string) (string, error) {
 		return "", driver.Errorf(at, "'base_url' must be like http://host:port or https://host/path, with no query")
 	}
 	return strings.TrimRight(base, "/"), nil
-}
-
-func (l connectOptions) tlsConfig(files *link.Bundle, at int) (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: l.insecure}
-	if l.caFile != "" {
-		pem, err := files.ReadFile(l.caFile)
-		if err != nil {
-			return nil, driver.Errorf(at, "ca_file: %w", err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, driver.Errorf(at, "ca_file: %s holds no PEM certificate", l.caFile)
-		}
-	}
-	if (l.certFile == "") != (l.keyFile == "") {
-		return nil, driver.Errorf(at, "'cert_file' and 'key_file' go together; give both")
-	}
-	if l.certFile != "" {
-		cert, certErr := files.ReadFile(l.certFile)
-		key, keyErr := files.ReadFile(l.keyFile)
-		pair, err := tls.X509KeyPair(cert, key)
-		if err = cmp.Or(certErr, keyErr, err); err != nil {
-			return nil, driver.Errorf(at, "cert_file and key_file: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
 }

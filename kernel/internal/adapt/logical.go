@@ -100,7 +100,7 @@ func toMicros(v value.Value) (int64, error) {
 	case v.Type == value.Date:
 		return int64(v.Word) * value.MicrosPerDay, nil
 	case isText(v.Type) && !decimal.IsText(v):
-		return parseTime(spelling(v))
+		return ParseTime(spelling(v))
 	}
 	n, err := toDecimal(v, millis)
 	if errors.Is(err, errRange) || n < value.MinTimestamp || n > value.MaxTimestamp {
@@ -119,8 +119,8 @@ var timeLayouts = func() (layouts []string) {
 	return layouts
 }()
 
-// parseTime reads a time that has no offset as UTC.
-func parseTime(text string) (int64, error) {
+// ParseTime gives microseconds since 1970. It reads a time that has no offset as UTC.
+func ParseTime(text string) (int64, error) {
 	const longest = 64
 	layouts := timeLayouts
 	switch {
