@@ -3,7 +3,6 @@ package postgres_test
 import (
 	"context"
 	"net"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -12,57 +11,16 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/optest"
 	"github.com/pdrun/pdrun/fiber/driver/postgres"
-	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
-	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-var hole = regexp.MustCompile(`\{[a-d]!?\}`)
+var text, newOp, transaction, values = optest.Text, optest.NewOp, optest.Transaction, optest.Values
 
-// text makes a field in which {a} to {d} are the first four holes.
-func text(name, s string) workload.Field {
-	f, at := workload.Field{Name: name}, 0
-	for _, m := range append(hole.FindAllStringIndex(s, -1), []int{len(s), 0}) {
-		if m[0] > at {
-			f.Template = append(f.Template, workload.Segment{Literal: s[at:m[0]], Hole: -1})
-		}
-		if at = m[1]; at > 0 {
-			f.Template = append(f.Template, workload.Segment{Hole: int(s[m[0]+1] - 'a'), Raw: s[at-2] == '!'})
-		}
-	}
-	return f
-}
-
-func newOp(fields ...workload.Field) *workload.Op {
-	holes := []workload.Text{{Value: "a"}, {Value: "b"}, {Value: "c"}, {Value: "d"}}
-	return &workload.Op{Fields: fields, Holes: holes, Captures: []plan.Capture{{Wire: "x"}}}
-}
-
-func stmt(sql string) *workload.Op { return newOp(text("stmt", sql)) }
-
-// transaction gives its calls, which take the place of one op in a session: begin, commit, rollback and the statements.
-func transaction(sqls ...string) []*workload.Op {
-	op := &workload.Op{Transaction: &plan.Transaction{}}
-	for _, sql := range sqls {
-		s := stmt(sql)
-		s.Role, s.Within = workload.Statement, op
-		op.Transaction.Steps = append(op.Transaction.Steps, &plan.Step{Statement: s})
-	}
-	return op.Calls()
-}
-
-func values(t *testing.T, xs ...any) (args []kernel.Value) {
-	t.Helper()
-	for _, x := range xs {
-		v, err := kernel.ValueOf(x)
-		require.NoError(t, err)
-		args = append(args, v)
-	}
-	return args
-}
+func stmt(sql string) *workload.Op { return optest.SQL("stmt", sql) }
 
 func open(t *testing.T, dsn, timeout string, ops ...*workload.Op) driver.Session {
 	t.Helper()
