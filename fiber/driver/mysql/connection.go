@@ -23,6 +23,8 @@ type connection struct {
 	watcher  sqlop.Watcher
 	// inTransaction says that one may be open, and killed that the server was told to end the running statement.
 	inTransaction, killed bool
+	// unsure says that SQL of unknown effect has run in the transaction.
+	unsure bool
 	// prepared has the connection's statements by a binding's key.
 	prepared map[string]prepared
 	binding  binding
@@ -43,7 +45,7 @@ func (c *connection) close() {
 	sqlop.Hold(c.client.socket.Conn, false)
 	_ = c.client.socket.SetDeadline(time.Now().Add(sqlop.CloseTimeout)) // It fails only if the socket is closed.
 	_ = c.client.Close()                                                // Nothing is lost if the server misses the goodbye.
-	c.client, c.inTransaction, c.killed = nil, false, false
+	c.client, c.inTransaction, c.killed, c.unsure = nil, false, false, false
 	clear(c.prepared)
 }
 
@@ -103,9 +105,19 @@ func (c *connection) command(sql string) error {
 	return err
 }
 
+// end ends a transaction. If SQL within it has turned autocommit off, later writes would seem to succeed, and be lost.
+func (c *connection) end(verb string) error {
+	if c.unsure {
+		verb += "; UNLOCK TABLES; SET autocommit = 1"
+	}
+	err := c.command(verb)
+	c.unsure = c.unsure && err != nil
+	return err
+}
+
 func (c *connection) commit() error {
 	c.allowOvertime()
-	err := c.command("COMMIT")
+	err := c.end("COMMIT")
 	c.inTransaction = err != nil
 	return err
 }
@@ -160,7 +172,7 @@ func (c *connection) rollback(ctx context.Context, timeout time.Duration) {
 		return
 	}
 	c.limit(ctx, time.Now().Add(timeout))
-	if c.inTransaction = false; ctx.Err() != nil || c.command("ROLLBACK") != nil {
+	if c.inTransaction = false; ctx.Err() != nil || c.end("ROLLBACK") != nil {
 		c.close()
 	}
 }

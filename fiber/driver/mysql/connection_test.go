@@ -48,8 +48,13 @@ func testTransaction(t *testing.T, dsn string) {
 		fails(t, s, alone, "BindError", sql)
 	}
 	fails(t, s, alone, "SQLState42S22", "BEGIN; INSERT INTO ledger VALUES (6); DO nothing; COMMIT")
+	fails(t, s, alone, "SQLState42S22", "SET autocommit = 0; LOCK TABLES ledger READ; DO nothing; UNLOCK TABLES")
 	do(t, s, alone, "INSERT INTO ledger VALUES (7)")
-	assert.JSONEq(t, `[{"n":1},{"n":7}]`, query(t, dsn, "SELECT n FROM ledger ORDER BY n"))
+	do(t, s, begin)
+	do(t, s, pasted, "SET autocommit = 0")
+	do(t, s, commit)
+	do(t, s, alone, "INSERT INTO ledger VALUES (10)")
+	assert.JSONEq(t, `[{"n":1},{"n":7},{"n":10}]`, query(t, dsn, "SELECT n FROM ledger ORDER BY n"))
 }
 
 func testConflicts(t *testing.T, dsn string) {

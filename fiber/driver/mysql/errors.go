@@ -65,11 +65,10 @@ func isCutShort(err error) bool {
 	return errors.Is(err, sqlop.ErrTooLarge) || errors.Is(err, os.ErrDeadlineExceeded)
 }
 
-// keepsConnection reports whether a connection is sure to be fit for use after an error. SQL that left a transaction
-// open may have turned autocommit off, too.
+// keepsConnection reports whether a connection is sure to be fit for use after an error.
 func keepsConnection(err error) bool {
 	if _, own := errors.AsType[*driver.Error](err); own {
-		return !errors.Is(err, sqlop.ErrLeftOpen)
+		return true
 	}
 	return !slices.Contains([]uint16{0, connectionKilled, idleTooLong}, errorNumber(err))
 }

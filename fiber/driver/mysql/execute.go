@@ -112,7 +112,9 @@ func (c *connection) send(p *plan, ready prepared) error {
 		c.result.count = uint64(max(affected, 0))
 		return err
 	}
-	c.inTransaction = c.inTransaction || ready.effect == unknown
+	if ready.effect == unknown {
+		c.inTransaction, c.unsure = true, true
+	}
 	rows, err := ready.Query(c.binding.values)
 	if err == nil {
 		err = c.result.read(rows, c.client.socket)
@@ -141,7 +143,7 @@ func (c *connection) review(role workload.Role) error {
 	if err = rows.Close(); err != nil && errorNumber(err) != noSuchSavepoint {
 		return err
 	}
-	switch c.inTransaction = err == nil; {
+	switch c.inTransaction, c.unsure = err == nil, err == nil; {
 	case role == workload.Whole && c.inTransaction:
 		return sqlop.ErrLeftOpen
 	case role == workload.Statement && !c.inTransaction:
