@@ -78,6 +78,8 @@ linters:
               desc: &leaf only the command plugs in a leaf
             - pkg: github.com/pdrun/pdrun/fiber/emit/arrow$
               desc: *leaf
+            - pkg: github.com/pdrun/pdrun/fiber/driver/mysql$
+              desc: *leaf
             - pkg: github.com/pdrun/pdrun/fiber/driver/postgres$
               desc: *leaf
             - pkg: github.com/pdrun/pdrun/fiber/driver/postgres/pgimport$

@@ -16,6 +16,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/cql"
 	"github.com/pdrun/pdrun/fiber/driver/httpdriver"
+	"github.com/pdrun/pdrun/fiber/driver/mysql"
 	"github.com/pdrun/pdrun/fiber/driver/postgres"
 	"github.com/pdrun/pdrun/fiber/driver/stdout"
 	"github.com/pdrun/pdrun/fiber/driver/testkit"
@@ -66,6 +67,7 @@ func networkDrivers(b *link.Bundle) map[string]driver.Driver {
 		"cql":      cql.New(cql.WithBundle(b)),
 		"http":     httpdriver.New(httpdriver.WithBundle(b)),
 		"postgres": postgres.New(postgres.WithBundle(b)),
+		"mysql":    mysql.New(mysql.WithBundle(b)),
 	}
 }
 

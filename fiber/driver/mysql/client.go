@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
-"sync/atomic"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-sql-driver/mysql"

@@ -3,7 +3,7 @@ package mysql_test
 import (
 	"encoding/json"
 	"fmt"
-"math"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -35,7 +35,7 @@ func TestServer(t *testing.T) {
 	require.NoError(t, err)
 	server, err := mysqltest.Start(mysqltest.Options{TLS: true, Flags: []string{
 		"--sql-mode=ANSI_QUOTES,NO_BACKSLASH_ESCAPES", "--default-time-zone=+05:00", "--autocommit=0", "--completion-type=CHAIN",
-"--ssl-ca=" + cert,
+		"--ssl-ca=" + cert,
 	}})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, server.Stop()) })
@@ -167,6 +167,8 @@ func testStrict(t *testing.T, dsn string) {
 	fails(t, s, 0, "SQLState22001", 1, "abc", nil)
 	assert.False(t, fails(t, s, 0, "SQLState22007", 1, "", "2024-00-01").Retryable)
 	assert.Equal(t, "[]", query(t, dsn, "SELECT * FROM narrow"))
+	query(t, dsn, "CREATE TABLE numbered (id SERIAL)")
+	assert.JSONEq(t, `[{"id":0}]`, query(t, dsn, "INSERT INTO numbered VALUES ({a}) RETURNING id", 0))
 }
 
 func testLocalFiles(t *testing.T, dsn string) {

@@ -22,6 +22,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pdrun/pdrun/fiber/driver/mysql/mysqltest"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 	"github.com/pdrun/pdrun/fiber/driver/servertest"
 )
@@ -96,6 +97,13 @@ func newReader(t *testing.T, blocks []block) *reader {
 		require.NoError(t, err)
 		t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
 		shell.Env = append(shell.Env, "PGVECTOR_URL="+cluster.DSN)
+	}
+	if commandsName(blocks, "MYSQL_URL") {
+		servertest.Need(t, mysqltest.Missing())
+		server, err := mysqltest.Start(mysqltest.Options{})
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, server.Stop()) })
+		shell.Env = append(shell.Env, "MYSQL_URL="+server.DSN)
 	}
 	// What the page leaves running ends with the shell's process group.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

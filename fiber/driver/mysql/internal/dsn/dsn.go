@@ -18,8 +18,8 @@ import (
 var errInvalid = errors.New("is not valid: write mysql://user:password@host:port/database, percent-encoded " +
 	"('@' as %40 and '/' as %2F), or user:password@tcp(host:port)/database; check its options too")
 
-// strictMode makes an error of a value that does not fit its column.
-const strictMode = "'STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION'"
+// strictMode makes an error of a value that does not fit its column, and keeps a key of 0, which is the first cycle's.
+const strictMode = "'STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION,NO_AUTO_VALUE_ON_ZERO'"
 
 var (
 	optionName = regexp.MustCompile(`^[A-Za-z][\w.-]*$`)
