@@ -49,8 +49,11 @@ func (r refusal) Unwrap() error { return r.cause }
 
 // failure places an error in a table. Before counts the rows that earlier statements sent there.
 func failure(table string, before uint64, err error) error {
-	if _, placed := errors.AsType[*tableload.Error](err); placed || err == nil {
-		return err
+	if err == nil {
+		return nil
+	}
+	if placed, ok := errors.AsType[*tableload.Error](err); ok {
+		return placed
 	}
 	e := &tableload.Error{Table: table, Err: err}
 	server, ok := errors.AsType[*mysql.MySQLError](err)

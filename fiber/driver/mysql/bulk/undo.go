@@ -31,9 +31,7 @@ func (l *load) undo(ctx context.Context) string {
 
 // removeOurs empties a table without transactions, which began empty, if it has just the rows that the load stored.
 func (l *load) removeOurs(ctx context.Context, t *target) bool {
-	if l.run(ctx, "LOCK TABLES "+t.sql()+" WRITE") != nil { // The next lock, or the end of the session, lets it go.
-		return false
-	}
-	rows, err := l.query(ctx, "SELECT count(*) FROM "+t.sql())
-	return err == nil && rows[0][0] == fmt.Sprint(t.sender.stored) && l.run(ctx, "DELETE FROM "+t.sql()) == nil
+	// Such an engine locks the whole table for a statement, so nobody writes between the count and the deletion.
+	removed, err := l.exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE (SELECT n FROM (SELECT count(*) AS n FROM %[1]s) c) = %d", t.sql(), t.sender.stored))
+	return err == nil && removed == t.sender.stored
 }

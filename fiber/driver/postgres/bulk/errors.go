@@ -24,8 +24,11 @@ var copyPlace = regexp.MustCompile(`(?m)^COPY [^\n]*?, line (\d+)(?:, column ([^
 // failure places an error in a table, or else in the one that the server names. Before counts the rows that earlier
 // statements sent there.
 func failure(table string, before uint64, err error) error {
-	if _, placed := errors.AsType[*tableload.Error](err); placed || err == nil {
-		return err
+	if err == nil {
+		return nil
+	}
+	if placed, ok := errors.AsType[*tableload.Error](err); ok {
+		return placed
 	}
 	server, ok := errors.AsType[*pgconn.PgError](err)
 	if ok {
