@@ -86,6 +86,8 @@ linters:
               desc: *leaf
             - pkg: github.com/pdrun/pdrun/actors/dbload$
               desc: *leaf
+            - pkg: github.com/pdrun/pdrun/fiber/driver/redis$
+              desc: *leaf
             - pkg: github.com/pdrun/pdrun/actors/remote$
               desc: *leaf
         parquet:
@@ -103,6 +105,11 @@ linters:
           deny:
             - pkg: github.com/jackc
               desc: only fiber/driver/postgres imports PostgreSQL
+        redis:
+          files: ["!${config-path}/fiber/driver/redis/**", "!$test"]
+          deny:
+            - pkg: github.com/redis
+              desc: only fiber/driver/redis imports Redis
         grpc:
           files: ["!${config-path}/actors/remote/**", "!$test"]
           deny:

@@ -35,7 +35,7 @@ func TestRedis(t *testing.T) {
 	require.NoError(t, os.WriteFile(values, []byte(redisValues), 0o600))
 	for _, file := range []string{examples + "cache.yaml", values} {
 		got := pdrun(t, "", "run", file, url, "--report", report)
-		require.Zero(t, got.code, got.stderr)
+		require.Zero(t, got.status, got.stderr)
 		assert.NotContains(t, got.stdout+got.stderr+contents(t, report), password)
 	}
 	got := pdrun(t, "", "run", examples+"cache.yaml", url, "sessions=2000", "--phase", "serve")

@@ -18,6 +18,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver/httpdriver"
 	"github.com/pdrun/pdrun/fiber/driver/mysql"
 	"github.com/pdrun/pdrun/fiber/driver/postgres"
+	"github.com/pdrun/pdrun/fiber/driver/redis"
 	"github.com/pdrun/pdrun/fiber/driver/stdout"
 	"github.com/pdrun/pdrun/fiber/driver/testkit"
 	"github.com/pdrun/pdrun/kernel"
@@ -68,6 +69,7 @@ func networkDrivers(b *link.Bundle) map[string]driver.Driver {
 		"http":     httpdriver.New(httpdriver.WithBundle(b)),
 		"postgres": postgres.New(postgres.WithBundle(b)),
 		"mysql":    mysql.New(mysql.WithBundle(b)),
+		"redis":    redis.New(redis.WithBundle(b)),
 	}
 }
 

@@ -48,7 +48,7 @@ func httpRows() group {
 		file, client := filepath.Join(b.dir, "http.yaml"), process{"taskset", "-c", cores[0]}
 		source := fmt.Sprintf("phases:\n  get:\n    adapter: http\n    concurrency: %s\n    duration: %s\n"+
 			"    ops: {user: {uri: '/users/{hash(cycle) %% 100000}'}}\n", httpConcurrency, httpDuration)
-		return againstNginx(b.dir, cores[1], func(url string) (float64, error) { return pdrunRate(append(client, ours), file, url) }),
+		return againstNginx(b.dir, cores[1], func(url string) (float64, error) { return pdrunRate(append(client, ours), file, "base_url="+url) }),
 			againstNginx(b.dir, cores[1], func(url string) (float64, error) { return wrkRate(client, url) }),
 			os.WriteFile(file, []byte(source), 0o600)
 	}
@@ -93,8 +93,8 @@ func againstNginx(dir, core string, client func(url string) (float64, error)) sa
 	}
 }
 
-func pdrunRate(pdrun process, file, url string) (float64, error) {
-	cmd := pdrun.command("run", file, "--quiet", "--report", file+".json", "base_url="+url)
+func pdrunRate(pdrun process, file, server string) (float64, error) {
+	cmd := pdrun.command("run", file, "--quiet", "--report", file+".json", server)
 	cmd.Stderr = nil // A run's summary would break up the table.
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("%w: %s", err, out)

@@ -16,7 +16,7 @@ import (
 func groups() []group {
 	return []group{
 		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), nullRows(), cellRows(), drawRows(), tileRows(), loadRows(), httpRows(), shapingRows(), postgresRows(),
-		mysqlSelectRows(),
+		mysqlSelectRows(), redisRows(),
 		startupRows(), fiberRows(), memoryRows(), parquetRows(), metricsRows(), scopeRows(), compileRows(), workerRows(), tpchRows(),
 	}
 }

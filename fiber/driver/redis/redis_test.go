@@ -72,7 +72,7 @@ func TestArguments(t *testing.T) {
 		{new(big.Int).Lsh(big.NewInt(1), 100), "1267650600228229401496703205376"}, {0.1, "0.1"}, {true, "true"},
 		{[]byte{0, 0xff, '\n'}, "\x00\xff\n"}, {[]float32{1, -2}, "\x00\x00\x80\x3f\x00\x00\x00\xc0"},
 		{[]float64{1}, "\x00\x00\x00\x00\x00\x00\xf0\x3f"}, {[]int32{1, 2}, "[1,2]"}, {[]string{"a", "b"}, `["a","b"]`},
-		{time.Date(2024, 2, 29, 1, 2, 3, 0, time.UTC), "2024-02-29T01:02:03Z"},
+		{time.Date(2024, 2, 29, 1, 2, 3, 0, time.UTC), "2024-02-29T01:02:03.000Z"},
 	} {
 		body, err := do(t, url, `command: [ECHO, "{v}"], binary: true`, c.value)
 		require.NoError(t, err)

@@ -112,14 +112,13 @@ func appendArgument(dst []byte, f *workload.Field, args []kernel.Value) ([]byte,
 		return driver.AppendJSON(dst, *f, args)
 	}
 	if driver.IsHole(f.Template) {
-		switch v := args[f.Template[0].Hole]; v.Type() {
-		case kernel.Bytes:
+		switch v := args[f.Template[0].Hole]; {
+		case v.Type() == kernel.Bytes:
 			return appendPacked[byte](dst, v)
-		case kernel.VecF32:
+		case v.Type().IsVector() && v.Type().Elem() == kernel.F32:
 			return appendPacked[float32](dst, v)
-		case kernel.VecF64:
+		case v.Type().IsVector() && v.Type().Elem() == kernel.F64:
 			return appendPacked[float64](dst, v)
-		default:
 		}
 	}
 	return driver.AppendText(dst, f.Template, args)

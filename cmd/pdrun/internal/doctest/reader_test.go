@@ -24,6 +24,7 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/driver/mysql/mysqltest"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
+	"github.com/pdrun/pdrun/fiber/driver/redis/redistest"
 	"github.com/pdrun/pdrun/fiber/driver/servertest"
 )
 
@@ -104,6 +105,9 @@ func newReader(t *testing.T, blocks []block) *reader {
 		require.NoError(t, err)
 		t.Cleanup(func() { assert.NoError(t, server.Stop()) })
 		shell.Env = append(shell.Env, "MYSQL_URL="+server.DSN)
+	}
+	if commandsName(blocks, "REDIS_URL") {
+		shell.Env = append(shell.Env, "REDIS_URL="+redistest.New(t).URL)
 	}
 	// What the page leaves running ends with the shell's process group.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
