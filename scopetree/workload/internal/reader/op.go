@@ -27,7 +27,7 @@ func engineKeys() []string {
 
 func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.Op, ratio int) {
 	var engine, fields, loose entries
-	for _, e := range r.withoutDisplay(s.keys, opDisplayKeys()) {
+	for _, e := range r.withoutStrict(r.withoutDisplay(s.keys, opDisplayKeys())) {
 		switch {
 		case isUnsupported(e.name):
 			r.fail(e.key, "the key '%s' is not supported in an op", e.name)
@@ -49,7 +49,7 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 		File: r.fileAt(s.offset), Abstract: engine.index("abstract") >= 0 && !s.implemented,
 		Name: s.name, Offset: s.offset, Secrets: r.plan.Secrets, Adapter: cmp.Or(r.value(ls, "adapter", "driver").Value, defaultAdapter),
 		Bindings:  r.joined(s.bindings, r.bindings(engine.get("bindings"))),
-		Condition: r.condition(engine.get("if")), Verify: r.condition(engine.get("verify")),
+		Condition: r.condition(engine.get("if")),
 	}
 	declared := r.declarationOf(op.Adapter)
 	r.checkSimulated(op, loose)
@@ -73,6 +73,7 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 	if takesBatches {
 		op.Batch = r.count(ls, "batch", defaultBatch, 1, maxBatch)
 	}
+	r.verify(op, engine.get("verify"))
 	r.delay(op, ls.phase, engine.get("delay"))
 	r.poll(op, ls.phase, engine.get("poll"))
 	r.fields(op, r.transaction(op, fields, phase))

@@ -27,11 +27,9 @@ func (r *reader) poll(op *plan.Op, phase string, n *yaml.Node) {
 	var es entries
 	mode := n
 	if n.Kind != yaml.ScalarNode {
-		if path := r.members(n, "'poll'").get("json_path"); path != nil {
-			r.fail(path, "'json_path' is not supported in 'poll'; capture the path, as in 'capture: {n: /value:count}', and write 'until: n == 0'")
-		}
 		es = r.onlyOr(n, "'poll'",
-			[]string{"until", "interval", "timeout", "interval_ms", "timeout_ms", "mode", "min_rows", "max_rows", "max_error_retries"}, pollDisplayKeys())
+			[]string{"until", "interval", "timeout", "interval_ms", "timeout_ms", "mode", "min_rows", "max_rows", "max_error_retries", "json_path"},
+			pollDisplayKeys())
 		es = r.withoutDisplay(es, pollDisplayKeys())
 		mode = es.get("mode")
 	}
@@ -43,12 +41,13 @@ func (r *reader) poll(op *plan.Op, phase string, n *yaml.Node) {
 	}
 	r.oneOf(es, "until", "min_rows")
 	r.oneOf(es, "until", "max_rows")
+	r.oneOf(es, "until", "json_path")
 	op.Poll = plan.Poll{
 		Until:    r.condition(es.get("until")),
 		Interval: r.pollTime(es, phase, "interval", defaultPollInterval), Timeout: r.pollTime(es, phase, "timeout", defaultPollTimeout),
 	}
 	if op.Poll.Until.Value == "" {
-		op.Poll.Until = plan.Text{Value: r.rowWindow(es, phase), Offset: r.offset(n)}
+		op.Poll.Until = plan.Text{Value: r.rowWindow(es, phase, r.polledCount(op, es.get("json_path"))), Offset: r.offset(n)}
 	}
 	if retries := es.get("max_error_retries"); retries != nil {
 		setTries(op, int(min(r.pollCount(es, phase, "max_error_retries"), maxTries-1))+1)
@@ -81,18 +80,29 @@ func (r *reader) phasePoll(p *plan.Phase, phase entries) {
 	op.Rules = slices.Concat(r.policy(plan.Text{Value: "^" + plan.PollTimeoutName + "$:stop"}), op.Rules)
 }
 
+// polledCount gives an expression for what a poll counts: the reply's rows, or the items or the number at a path.
+func (r *reader) polledCount(op *plan.Op, path *yaml.Node) string {
+	if path == nil {
+		return "count"
+	}
+	part := r.capture(entry{"json_path", &yaml.Node{Kind: yaml.ScalarNode, Value: "json_path", Line: path.Line, Column: path.Column}, path})
+	items := part
+	items.Fold = "count"
+	return fmt.Sprintf(`if(type_of(%s) == "json", %s, %[1]s)`, r.helperCapture(op, part), r.helperCapture(op, items))
+}
+
 // rowWindow gives the condition that min_rows and max_rows stand for. With neither, the count must be 0.
-func (r *reader) rowWindow(es entries, phase string) string {
+func (r *reader) rowWindow(es entries, phase, count string) string {
 	least, most := r.pollCount(es, phase, "min_rows"), r.pollCount(es, phase, "max_rows")
 	switch {
 	case least == most:
-		return fmt.Sprint("count == ", most)
+		return fmt.Sprint(count, " == ", most)
 	case es.get("max_rows") == nil:
-		return fmt.Sprint("count >= ", least)
+		return fmt.Sprint(count, " >= ", least)
 	case least > most:
 		r.fail(es.get("min_rows"), "'min_rows' is above 'max_rows', so the poll could never end")
 	}
-	return fmt.Sprint("count >= ", least, " && count <= ", most)
+	return fmt.Sprint(count, " >= ", least, " && ", count, " <= ", most)
 }
 
 // pollCount is 0 if the key is absent.
