@@ -88,7 +88,7 @@ func (r *reader) polledCount(op *plan.Op, path *yaml.Node) string {
 	part := r.capture(entry{"json_path", &yaml.Node{Kind: yaml.ScalarNode, Value: "json_path", Line: path.Line, Column: path.Column}, path})
 	items := part
 	items.Fold = "count"
-	return fmt.Sprintf(`if(type_of(%s) == "json", %s, %[1]s)`, r.helperCapture(op, part), r.helperCapture(op, items))
+	return fmt.Sprintf(`if(type_of(%s) == "json", %s, default_or(%[1]s, %[2]s))`, r.helperCapture(op, part), r.helperCapture(op, items))
 }
 
 // rowWindow gives the condition that min_rows and max_rows stand for. With neither, the count must be 0.

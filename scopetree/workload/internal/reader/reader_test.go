@@ -69,7 +69,7 @@ func TestRefusals(t *testing.T) {
 		{"ops: {a: {stmt: x, poll: 1}}", "", "'poll' is await_empty, or a map"},
 		{"ops: {a: {stmt: x, poll: {interval: 5}}}", "", "a time above 0"},
 		{"ops: {a: {stmt: x, poll: {min_rows: 2, max_rows: 1}}}", "", "could never end"},
-		{"ops: {a: {stmt: x, poll: {json_path: /v}}}", "", "capture the path"},
+		{"ops: {a: {stmt: x, poll: {json_path: /v, until: ok}}}", "", "'until' cannot go with 'json_path'"},
 		{"phases: {p: {ordered: maybe, ops: x}}", "", "'ordered' is true or false"},
 		{"phases: {p: {thresholds: stanza.p99 < 1s, ops: x}}", "", "'ordered: true'"},
 		{"ops: {a: {stmt: x, while: 1}}", "", "'while' is not supported"},
