@@ -136,6 +136,8 @@ func TestDatasetFaultsAreNamed(t *testing.T) {
 		{"gt.ivec", vecFile([]int32{1}, []int32{4}), `neighbor_indices_at(".", 1)`, "gt.ivec: row 1 names base vector 4, and the profile has 4"},
 		{"gt.ivec", vecFile([]int32{-1, 1}, []int32{1, 2}), `neighbor_indices_at(".", 0)`, "row 0 names base vector -1"},
 		{"results.ivvec", good["results.ivvec"][:15], `metadata_results_count(".")`, "results.ivvec: row 0 is cut short"},
+		{"dataset.yaml", profiles("{default: {base: base.fvec}, a: {Base-Count: 1}}"), count, "as 'base_count'"},
+		{"dataset.yaml", profiles("{default: {base: {source: base.fvec, windows: 1}}}"), count, `and not "windows"`},
 		{"dataset.yaml", "format_version: 4", count, "pdrun reads up to 3"},
 		{"dataset.yaml", profiles("{a: {inherits: b}, b: {inherits: a}}"), count, "inherits from itself"},
 		{"dataset.yaml", profiles("{a: {inherits: b}}"), count, "inherits 'b', which is not there"},

@@ -150,6 +150,9 @@ func parseProfile(name string, node yaml.Node) (*profile, error) {
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		facet, known := FacetNamed(key)
 		if !known { // The format lets a set have facets of its own.
+			if meant := misspelt(key); meant != "" {
+				return nil, fmt.Errorf("line %d: write %q as '%s'", entries[key].Line, key, meant)
+			}
 			continue
 		}
 		if _, twice := p.views[facet]; twice {
@@ -162,6 +165,15 @@ func parseProfile(name string, node yaml.Node) (*profile, error) {
 		p.views[facet] = v
 	}
 	return p, nil
+}
+
+// misspelt gives the key that was surely meant, if there is one. Passing over it would have the profile inherit the wrong rows.
+func misspelt(key string) string {
+	meant := strings.NewReplacer("-", "_", " ", "_", "neighbour", "neighbor").Replace(strings.ToLower(strings.TrimSpace(key)))
+	if _, facet := FacetNamed(meant); meant != key && (facet || slices.Contains([]string{"base_count", "inherits", "partition"}, meant)) {
+		return meant
+	}
+	return ""
 }
 
 // viewSyntax is "path[window]=rows".
@@ -179,6 +191,11 @@ func parseView(node yaml.Node) (v view, err error) {
 	}
 	if node.Kind == yaml.SequenceNode || entries["shard_count"].Kind != 0 {
 		return v, errors.New("a facet in several files is not read; join them into one, as 'cat' does")
+	}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if !slices.Contains([]string{"source", "path", "window", "record_count"}, key) {
+			return v, fmt.Errorf("a facet takes 'source', 'window' and 'record_count', and not %.40q", key)
+		}
 	}
 	parts := viewSyntax.FindStringSubmatch(strings.TrimSpace(node.Value))
 	if v.path = parts[1]; v.path == "" {
