@@ -137,7 +137,7 @@ func (s *sender) loadData(ctx context.Context, rows []byte) (uint64, error) {
 
 // insert has IGNORE, as LOAD DATA LOCAL does, so that both report a bad row by a warning, and say how many they stored.
 func (s *sender) insert(ctx context.Context, rows []byte) (uint64, error) {
-	sql := append(s.statement[:0], "INSERT IGNORE INTO "+s.table+" ("+tableload.List(s.sent, func(f *field) string { return quote(f.Name) })+") VALUES "...)
+	sql := fmt.Appendf(s.statement[:0], "INSERT IGNORE INTO %s (%s) VALUES ", s.table, tableload.List(s.sent, func(f *field) string { return quote(f.Name) }))
 	before, after := make([]string, len(s.sent)), make([]string, len(s.sent))
 	for i, f := range s.sent {
 		before[i], after[i] = f.convert()
