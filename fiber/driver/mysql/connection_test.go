@@ -102,7 +102,7 @@ func testLateCommits(t *testing.T, dsn string) {
 		if _, err := s.Do(t.Context(), 0, args); err == nil {
 			succeeded = append(succeeded, args[0].String())
 		} else {
-			optest.Failure(t, err, "Timeout")
+			assert.True(t, optest.Failure(t, err, "Timeout").Retryable)
 		}
 	}
 	assert.Equal(t, "["+strings.Join(succeeded, ",")+"]", gjson.Get(query(t, dsn, "SELECT n FROM late ORDER BY n"), "#.n").Raw)

@@ -48,10 +48,10 @@ func query(t *testing.T, dsn, sql string, args ...any) string {
 	return string(do(t, s, 0, args...).Body)
 }
 
-func fails(t *testing.T, s driver.Session, op int, name string, args ...any) *driver.Error {
+func fails(t *testing.T, s driver.Session, op int, name string, args ...any) driver.Error {
 	t.Helper()
 	_, err := s.Do(t.Context(), op, optest.Values(t, args...))
-	return optest.Failure(t, err, name)
+	return *optest.Failure(t, err, name)
 }
 
 func TestDescribe(t *testing.T) {
@@ -77,5 +77,5 @@ func TestCheck(t *testing.T) {
 func TestDeadServer(t *testing.T) {
 	e := fails(t, open(t, "mysql://u:hunter2@"+optest.DownServer(t)+"/d", stmt("DO 1")), 0, "SQLState08001")
 	assert.True(t, e.Retryable)
-	assert.NotContains(t, fmt.Sprintf("%+v", e), "hunter2")
+	assert.NotContains(t, fmt.Sprintf("%+v", &e), "hunter2")
 }

@@ -98,9 +98,9 @@ func testValues(t *testing.T, dsn string) {
 	assert.Equal(t, awkward, gjson.Get(got, "0.bare").Str)
 	assert.Equal(t, "<"+awkward+">", gjson.Get(got, "0.quoted").Str)
 	s := open(t, dsn, stmt("SELECT {a}"), stmt("SELECT 1 FROM {a}"))
-	assert.ErrorContains(t, fails(t, s, 0, "BindError", math.NaN()), "{a} is NaN")
-	assert.ErrorContains(t, fails(t, s, 0, "BindError", reply.Number(strings.Repeat("9", 66))), "more digits")
-	assert.ErrorContains(t, fails(t, s, 1, "SQLState42000", "t"), "to paste it")
+	assert.ErrorContains(t, fails(t, s, 0, "BindError", math.NaN()).Err, "{a} is NaN")
+	assert.ErrorContains(t, fails(t, s, 0, "BindError", reply.Number(strings.Repeat("9", 66))).Err, "more digits")
+	assert.ErrorContains(t, fails(t, s, 1, "SQLState42000", "t").Err, "to paste it")
 }
 
 func testColumns(t *testing.T, dsn string) {
@@ -176,7 +176,7 @@ func testLocalFiles(t *testing.T, dsn string) {
 	require.NoError(t, os.WriteFile(path, []byte("1\n"), 0o600))
 	query(t, dsn, "CREATE TABLE local_rows (n INT)")
 	s := open(t, dsn, stmt("LOAD DATA LOCAL INFILE '{a!}' INTO TABLE local_rows"), stmt("SELECT * FROM local_rows"))
-	assert.ErrorContains(t, fails(t, s, 0, "BindError", path), "gets none")
+	assert.ErrorContains(t, fails(t, s, 0, "BindError", path).Err, "gets none")
 	assert.Equal(t, "[]", string(do(t, s, 1).Body))
 }
 
@@ -207,10 +207,10 @@ func testTLS(t *testing.T, server *mysqltest.Server, clientFiles string) {
 	stranger, _, err := servertest.WriteCertificate(t.TempDir())
 	require.NoError(t, err)
 	for _, options := range []string{"?tls=true", "?ssl-ca=" + stranger, "?ssl-mode=required&ssl-ca=" + stranger} {
-		assert.ErrorContains(t, fails(t, open(t, server.DSN+options, stmt(cipher)), 0, "SQLState08001"), "certificate", options)
+		assert.ErrorContains(t, fails(t, open(t, server.DSN+options, stmt(cipher)), 0, "SQLState08001").Err, "certificate", options)
 	}
 	wrong := open(t, strings.Replace(server.DSN, server.Password, "denied", 1), stmt(cipher))
-	assert.NotContains(t, fails(t, wrong, 0, "SQLState28000").Error(), "denied")
+	assert.NotContains(t, fails(t, wrong, 0, "SQLState28000").Err.Error(), "denied")
 }
 
 func testConformance(t *testing.T, dsn string) {

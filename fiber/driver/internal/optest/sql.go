@@ -57,4 +57,3 @@ func Values(t testing.TB, xs ...any) (args []kernel.Value) {
 	}
 	return args
 }
-

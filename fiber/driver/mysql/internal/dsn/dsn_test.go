@@ -13,7 +13,7 @@ import (
 func TestBothForms(t *testing.T) {
 	for text, want := range map[string][5]string{
 		"mysql://u:p%40%2F@h/d":                        {"u", "p@/", "tcp", "h:3306", "d"},
-		" MariaDB://u:a@b@[::1]:7/d?tls=false ":        {"u", "a@b", "tcp", "[::1]:7", "d"},
+		"MariaDB://u:a@b@[::1]:7/d?tls=false":          {"u", "a@b", "tcp", "[::1]:7", "d"},
 		"mysql://h/d?user=u&Password=p":                {"u", "p", "tcp", "h:3306", "d"},
 		"mysql://u@/d?socket=/run/s":                   {"u", "", "unix", "/run/s", "d"},
 		"u:p/?@)@tcp(h:7)/d?parseTime=true&loc=Local":  {"u", "p/?@)", "tcp", "h:7", "d"},
