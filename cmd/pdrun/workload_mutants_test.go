@@ -6,11 +6,13 @@ import (
 	"io"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -87,6 +89,12 @@ func TestNoMutantOfAWorkloadPanics(t *testing.T) {
 	for _, path := range paths {
 		sources[path] = regexp.MustCompile(`(?m)^#.*\n`).ReplaceAllString(contents(t, path), "")
 	}
+	t.Chdir(t.TempDir()) // The example of vector search needs a data set, if only of one point.
+	require.NoError(t, os.CopyFS("points", fstest.MapFS{
+		"dataset.yaml": {Data: []byte("profiles: {default: {base_vectors: a.fvec, query_vectors: a.fvec, neighbor_indices: a.ivec}}")},
+		"a.fvec":       {Data: []byte{1, 0, 0, 0, 0, 0, 0, 0}},
+		"a.ivec":       {Data: []byte{1, 0, 0, 0, 0, 0, 0, 0}},
+	}))
 	seeds := append(slices.Sorted(maps.Values(sources)), everyNode, everyNode)
 	words := append(yamlToken.FindAllString(strings.Join(seeds, ""), -1), slices.Repeat(strings.Fields(
 		`{ } {{ }} "{n}" ${ ' " [] {} ~ é \ := ( ) .. -1 0 1e999 18446744073709551616 &a *a <<: !!str | > env: for in <<< /*`), 20)...)
