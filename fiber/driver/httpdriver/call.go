@@ -129,6 +129,9 @@ func (c *call) readURI(f workload.Field, holes []workload.Text) (err error) {
 	if c.uri != nil {
 		return driver.Errorf(f.Offset, "'uri' and 'url' are the same field; give one")
 	}
+	if c.badHost != nil && (len(f.Template) == 0 || !absolute(f.Template[0].Literal)) {
+		return c.badHost
+	}
 	if c.uri = newURI(f.Template, holes); len(f.Template) > 0 && f.Template[0].Hole >= 0 {
 		return nil // Only the wire's value can tell whether it is absolute.
 	}

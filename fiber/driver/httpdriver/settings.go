@@ -14,7 +14,9 @@ import (
 
 // settings are what the run gives an op.
 type settings struct {
-	base    string
+	base string
+	// badHost is the fault of a host that is no URL. That may be another adapter's, so it counts only if the op needs a base.
+	badHost error
 	timeout time.Duration
 	maxBody int64
 	// cookies is how long they are kept: stanza, fiber or off.
@@ -35,6 +37,9 @@ func readSettings(op *workload.Op) (s settings, _ error) {
 	s.connect = connectOptions{files: tlsfiles.Of(given)}
 	var errs [7]error
 	s.base, errs[0] = parseBase(at, cmp.Or(given["base_url"], given["host"]))
+	if given["base_url"] == "" {
+		s.badHost, errs[0] = errs[0], nil
+	}
 	s.timeout, errs[1] = driver.Timeout(op)
 	s.maxBody, errs[2] = driver.MaxBody(op)
 	s.connect.insecure, errs[3] = driver.ParseBool(at, "insecure", given["insecure"])

@@ -21,6 +21,9 @@ const braceEscape = `{{"{"}}`
 // escapes stand for a brace that starts no hole, and a bracket that starts no capture.
 var escapes = regexp.MustCompile(`^\{\{\s*(?:"([{}\[\]])"|'([{}\[\]])')\s*\}\}`)
 
+// anyTypeHole is {name:*}, in which the star turns off a check of the type that only nmbrs makes.
+var anyTypeHole = regexp.MustCompile(`^\{([A-Za-z_]\w*):\*\}`)
+
 // template splits a text at its holes, which it adds to holes. IsHole judges the braces at text[from:to], which hold expr.
 func (r *reader) template(t plan.Text, holes *[]plan.Text, isHole func(t plan.Text, from, to int, expr string) bool) plan.Template {
 	template := plan.Template{}
@@ -42,9 +45,6 @@ func (r *reader) template(t plan.Text, holes *[]plan.Text, isHole func(t plan.Te
 		}
 		expr, size := holeAt(rest)
 		expr, raw := strings.CutSuffix(strings.TrimSpace(expr), "!")
-		if name, anyType := strings.CutSuffix(expr, ":*"); anyType && identifier.MatchString(name) { // It turns off nmbrs's check of a type.
-			expr = name
-		}
 		if expr = strings.TrimSpace(expr); expr == "" {
 			continue
 		}
@@ -152,6 +152,9 @@ func holeAt(text string) (expr string, size int) {
 			return text[2 : end+1], end + 3
 		}
 		return "", 0
+	}
+	if m := anyTypeHole.FindStringSubmatch(text); m != nil {
+		return m[1], len(m[0])
 	}
 	if strings.HasPrefix(text, "{:=") {
 		if end := outline.HoleEnd(text, true); end > 0 {
