@@ -5,6 +5,7 @@ go 1.26.8
 replace github.com/pdrun/pdrun => ../../..
 
 require (
+	github.com/apache/cassandra-gocql-driver/v2 v2.1.2
 	github.com/asynkron/protoactor-go v0.0.0-20240822202345-3c0e61ca19c9
 	github.com/brianvoe/gofakeit/v7 v7.18.11
 	github.com/expr-lang/expr v1.18.1
@@ -63,4 +64,5 @@ require (
 	golang.org/x/net v0.61.0 // indirect
 	golang.org/x/text v0.44.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
+	gopkg.in/inf.v0 v0.9.1 // indirect
 )

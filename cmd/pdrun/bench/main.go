@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -16,6 +17,7 @@ import (
 func groups() []group {
 	return []group{
 		polydatRows(), traversalRows(), pullRows(), columnRows(), textRows(), nullRows(), cellRows(), drawRows(), tileRows(), loadRows(), httpRows(), shapingRows(), postgresRows(),
+		cqlRows(),
 		mysqlSelectRows(), redisRows(),
 		startupRows(), fiberRows(), memoryRows(), parquetRows(), metricsRows(), scopeRows(), compileRows(), workerRows(), tpchRows(),
 	}
@@ -59,7 +61,7 @@ func run(only string, raw, write bool) error {
 			measure = r.measureInOwnBuild
 		}
 		f, err := measure(b)
-		if err != nil {
+		if err = errors.Join(err, b.endRow()); err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
 		if raw {

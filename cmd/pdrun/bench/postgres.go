@@ -74,12 +74,7 @@ func clientCPU(pgbench string, client func(dsn string) process) sample {
 		if err := (process{pgbench, "--initialize", cluster.DSN}).silently(); err != nil {
 			return 0, err
 		}
-		cmd := process{"taskset", "--cpu-list", "0"}.command(client(cluster.DSN)...)
-		cmd.Stderr = nil
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return 0, fmt.Errorf("%s: %w\n%s", cmd.Args[3], err, out)
-		}
-		return float64(cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()) / selects, nil
+		return client(cluster.DSN).cpuOnOneCore(selects)()
 	}
 }
 

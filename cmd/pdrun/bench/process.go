@@ -19,6 +19,15 @@ type builder struct {
 	built map[string]string
 	// remark is what a row's preparation adds to the description of its work.
 	remark string
+	// stopServer, if set, ends a server that all the samples of the present row share.
+	stopServer func() error
+}
+
+func (b *builder) endRow() (err error) {
+	if b.stopServer != nil {
+		err, b.stopServer = b.stopServer(), nil
+	}
+	return err
 }
 
 // build returns the path of a binary of pkg, which is in the module at the given folder.

@@ -17,8 +17,8 @@ const (
 	serverLimit = "cql_server_batch_limit(cql_session(cql_session_key))"
 	// maxBatchRows is the protocol's limit.
 	maxBatchRows = 65535
-	// valueOverhead is more than the server counts for a value beside its bytes.
-	valueOverhead = 32
+	// The overheads are more than the server counts for a row and for a value, beside the value's bytes.
+	rowOverhead, valueOverhead = 96, 24
 )
 
 // batchPlan is how the cycles of one call are sent.
@@ -105,7 +105,8 @@ func afterRows(err error, applied int) error {
 }
 
 // sizeOf gives no less than the server counts for a row whose types are not yet known.
-func (b *batchPlan) sizeOf(s *statement, row []kernel.Value) (size int64) {
+func (b *batchPlan) sizeOf(s *statement, row []kernel.Value) int64 {
+	size := int64(rowOverhead + s.constantBytes)
 	for i := range s.params {
 		if v, _ := s.params[i].whole(row); v.Type().Elem() == kernel.F32 {
 			floats, _ := kernel.As[[]float32](v) // The type is known.

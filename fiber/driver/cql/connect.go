@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,14 +55,17 @@ func (c *client) connect() (*connection, error) {
 	}
 	made := &connection{lacksKeyspace: !found, batchLimit: batchLimit(ctx, scout)}
 
-	config = c.config()
-	config.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(
-		gocql.DCAwareRoundRobinPolicy(cmp.Or(c.target.datacenter, datacenter)), gocql.ShuffleReplicas())
+	config, datacenter = c.config(), cmp.Or(c.target.datacenter, datacenter)
+	config.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(gocql.DCAwareRoundRobinPolicy(datacenter), gocql.ShuffleReplicas())
 	if found {
 		config.Keyspace = c.target.keyspace
 	}
 	if made.Session, err = config.CreateSession(); err != nil {
 		return nil, fmt.Errorf("cannot connect to the nodes that %s lists: %w", c.target.hosts, err)
+	}
+	if !slices.ContainsFunc(made.GetHosts(), func(h *gocql.HostInfo) bool { return h.DataCenter() == datacenter }) {
+		made.Close()
+		return nil, fmt.Errorf("no node is in the datacenter '%s'", datacenter)
 	}
 	return made, nil
 }
@@ -73,7 +77,7 @@ func (c *client) config() *gocql.ClusterConfig {
 	config.Port, config.NumConns, config.Consistency = t.port, 1, gocql.LocalOne
 	config.ConnectTimeout, config.ReconnectInterval = t.connectTimeout, t.reconnectDelay
 	config.Timeout = c.longest + time.Second // An op's own limit comes first. This one ends the library's own requests.
-	config.WriteCoalesceWaitTime = 0         // The wait would count as the server's latency.
+	config.WriteCoalesceWaitTime = 0         // The socket joins writes without waiting.
 	config.ReconnectionPolicy = &gocql.ConstantReconnectionPolicy{MaxRetries: 1}
 	config.Metadata.CacheMode = gocql.KeyspaceOnly
 	config.Dialer = c
@@ -95,17 +99,7 @@ func (c *client) DialContext(ctx context.Context, network, address string) (net.
 	if err != nil {
 		return nil, err
 	}
-	return socket{conn, context.AfterFunc(c.closed, func() { _ = conn.Close() })}, nil
-}
-
-type socket struct {
-	net.Conn
-	forget func() bool
-}
-
-func (s socket) Close() error {
-	s.forget()
-	return s.Conn.Close()
+	return newSocket(c.closed, conn), nil
 }
 
 func hasKeyspace(ctx context.Context, s *gocql.Session, name string) (bool, error) {

@@ -82,14 +82,17 @@ func (p *parser) take(t sqllex.Token, rest string, raw bool) error {
 		return errors.New("nothing gives ? a value: write a wire there, such as {id}")
 	case !strings.Contains(t.Text, sqllex.Hole):
 		p.write(t.Text)
+		p.constantBytes += len(t.Value)
 		if first && p.binds && !strings.HasPrefix(rest, " ") { // The library's first word ends only at white space.
 			p.write(" ")
 		}
+	case !slices.ContainsFunc(p.holes[:strings.Count(t.Text, sqllex.Hole)], func(h workload.Segment) bool { return !h.Raw }):
+		p.word(t.Text)
 	case t.Kind == sqllex.String:
 		p.value(term{text: p.template(t.Value), quoted: true})
 	case t.Kind == sqllex.Name:
 		p.pieces = append(p.pieces, piece{kind: quotedName, term: term{text: p.template(t.Value)}})
-	case t.Text == sqllex.Hole && !p.holes[0].Raw && p.previous != "." && !strings.HasPrefix(rest, ".") && p.wantsValue():
+	case t.Text == sqllex.Hole && p.previous != "." && !strings.HasPrefix(rest, ".") && p.wantsValue():
 		p.value(term{text: p.template(t.Text)})
 	default:
 		p.word(t.Text)
@@ -119,12 +122,14 @@ func (p *parser) value(v term) {
 		p.write("?")
 	case !v.quoted && (p.verb == "CREATE" || p.verb == "ALTER") && p.previous == "=" && p.earlier != "PASSWORD":
 		p.pieces = append(p.pieces, piece{kind: option, term: v})
+	case !v.quoted && (p.previous == "LIMIT" || p.previous == "TTL" || p.previous == "TIMESTAMP"):
+		p.pieces = append(p.pieces, piece{kind: number, term: v})
 	default:
 		p.pieces = append(p.pieces, piece{kind: constant, term: v})
 	}
 }
 
-// word adds one that holds wires.
+// word adds a token whose wires are names, or are pasted.
 func (p *parser) word(text string) {
 	for _, s := range p.template(text) {
 		if s.Hole < 0 {

@@ -2,6 +2,7 @@ package cql
 
 import (
 	"context"
+	"errors"
 
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 
@@ -11,10 +12,11 @@ import (
 
 // session is one fiber's ops.
 type session struct {
-	clients *clients
-	ops     []readyOp
-	values  boundValues
-	result  result
+	clients  *clients
+	ops      []readyOp
+	values   boundValues
+	result   result
+	deadline deadline
 }
 
 type readyOp struct {
@@ -28,8 +30,7 @@ func (s *session) Do(ctx context.Context, i int, args []kernel.Value) (driver.Re
 		return driver.Reply{}, err
 	}
 	s.result.reset(op.plan)
-	attempt, cancel := context.WithTimeout(ctx, op.options.timeout)
-	defer cancel()
+	attempt := s.deadline.start(ctx, op.options.timeout)
 	c, err := op.client.connection(attempt)
 	if err == nil && op.batch != nil {
 		err = s.sendBatches(attempt, c, op.plan, args)
@@ -38,6 +39,9 @@ func (s *session) Do(ctx context.Context, i int, args []kernel.Value) (driver.Re
 	}
 	if c != nil && c.lacksKeyspace && (!op.statement.isDML() || isInvalid(err)) {
 		err = op.client.lookForKeyspace(attempt, c, err)
+	}
+	if s.deadline.stop() && errors.Is(err, context.Canceled) {
+		err = errors.Join(err, context.DeadlineExceeded)
 	}
 	if err != nil {
 		return driver.Reply{}, op.failure(ctx, err)
@@ -76,6 +80,7 @@ func (s *session) Close() error {
 }
 
 func (s *session) release() {
+	s.deadline.release()
 	for i, op := range s.ops {
 		if op.client != nil {
 			s.clients.release(op.client)

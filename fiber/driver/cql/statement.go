@@ -17,6 +17,8 @@ type statement struct {
 	pieces []piece
 	// params are the values of its question marks.
 	params []term
+	// constantBytes is the length of the strings that are written in it.
+	constantBytes int
 	// latest is the last text rendered, kept so that an equal one is not allocated, and next is room to render in.
 	latest string
 	next   []byte
@@ -45,6 +47,7 @@ const (
 	partOfName                  // {table}_index
 	quotedName                  // "{table}"
 	constant                    // a value that is not bound
+	number                      // a constant where only a number can stand, which a param may hold as text
 	option                      // a constant of DDL, which may be a map, as a keyspace's replication is
 )
 
@@ -87,8 +90,9 @@ func (p *piece) appendTo(dst []byte, args []kernel.Value) (_ []byte, err error) 
 	switch p.kind {
 	case fixed:
 		return append(dst, p.literal...), nil
-	case constant, option:
-		if v, _ := p.whole(args); p.kind == option && v.Type() == kernel.Str && isMapOfConstants(v.String()) {
+	case constant, number, option:
+		v, _ := p.whole(args)
+		if v.Type() == kernel.Str && (p.kind == option && isMapOfConstants(v.String()) || p.kind == number && numeral.MatchString(v.String())) {
 			return append(dst, v.String()...), nil
 		}
 		return p.appendConstant(dst, args)

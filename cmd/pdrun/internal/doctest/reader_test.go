@@ -22,6 +22,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pdrun/pdrun/fiber/driver/cql/cqltest"
 	"github.com/pdrun/pdrun/fiber/driver/mysql/mysqltest"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 	"github.com/pdrun/pdrun/fiber/driver/redis/redistest"
@@ -98,6 +99,13 @@ func newReader(t *testing.T, blocks []block) *reader {
 		require.NoError(t, err)
 		t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
 		shell.Env = append(shell.Env, "PGVECTOR_URL="+cluster.DSN)
+	}
+	if commandsName(blocks, "CASSANDRA_HOSTS") {
+		servertest.Need(t, cqltest.Missing())
+		server, err := cqltest.Start(cqltest.Options{})
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, server.Stop()) })
+		shell.Env = append(shell.Env, "CASSANDRA_HOSTS="+server.Address)
 	}
 	if commandsName(blocks, "MYSQL_URL") {
 		servertest.Need(t, mysqltest.Missing())
