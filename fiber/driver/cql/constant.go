@@ -73,7 +73,7 @@ func isMapOfConstants(text string) bool {
 		switch {
 		case err != nil:
 			return false
-		case t.Kind == sqllex.String, t.Kind == sqllex.Blank, t.Kind == sqllex.Symbol && strings.Contains(":,.-", t.Text):
+		case t.Kind == sqllex.String, t.Kind == sqllex.Blank, t.Kind == sqllex.Symbol && strings.ContainsAny(t.Text, ":,.-"):
 		case t.Kind == sqllex.Word && (strings.Trim(t.Text, "0123456789") == "" || t.Text == "true" || t.Text == "false"):
 		default:
 			return false

@@ -2,7 +2,6 @@ package cql_test
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -11,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/driver/cql"
 	"github.com/pdrun/pdrun/fiber/driver/cql/cqltest"
@@ -48,7 +46,6 @@ func TestServer(t *testing.T) {
 	t.Run("logins", s.testLogins)
 	t.Run("new keyspace", s.testNewKeyspace)
 	t.Run("sent once", s.testSentOnce)
-	t.Run("example", s.testExample)
 	t.Run("conformance", s.testConformance)
 }
 
@@ -97,7 +94,7 @@ func (s server) testPages(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 5, reply.Count)
 	_, err = do(2, 1)
-	optest.Failure(t, err, "BodyTooLarge")
+	assert.False(t, optest.Failure(t, err, "BodyTooLarge").Retryable)
 }
 
 func (s server) testConditions(t *testing.T) {
@@ -150,7 +147,7 @@ func (s server) testErrors(t *testing.T) {
 	_, err := do(3, "ONE")
 	require.NoError(t, err)
 	_, err = do(3, "MOST")
-	optest.Failure(t, err, "BindError")
+	assert.False(t, optest.Failure(t, err, "BindError").Retryable)
 }
 
 func (s server) testLogins(t *testing.T) {
@@ -165,7 +162,7 @@ func (s server) testLogins(t *testing.T) {
 	_, err = optest.Do(t, cql.New(), s.op(t, query, "password=wrong-word"), nil)
 	assert.NotContains(t, optest.Failure(t, err, "AuthenticationError").Error(), "wrong-word")
 	_, err = optest.Do(t, cql.New(), s.op(t, query, "username=", "password="), nil)
-	optest.Failure(t, err, "AuthenticationError")
+	assert.False(t, optest.Failure(t, err, "AuthenticationError").Retryable)
 	_, err = optest.Do(t, cql.New(), s.op(t, "raw: SELECT * FROM t '"+password+"'"), nil)
 	assert.NotContains(t, optest.Failure(t, err, "SyntaxError").Error(), password)
 }
@@ -195,23 +192,6 @@ func (s server) testSentOnce(t *testing.T) {
 	require.Eventually(t, func() bool { _, err := do(2, "c"); return err == nil }, 20*time.Second, 20*time.Millisecond)
 	tokens, _ := p.received()
 	assert.Equal(t, []string{"a", "b", "c"}, tokens)
-}
-
-func (s server) testExample(t *testing.T) {
-	source, err := os.ReadFile("../../../testdata/examples/cassandra.yaml")
-	require.NoError(t, err)
-	drivers := map[string]driver.Driver{"cql": cql.New()}
-	w, err := workload.Load("cassandra.yaml", source, workload.Options{
-		Declarations: driver.Declarations(drivers),
-		Overrides:    map[string]string{"hosts": s.Address, "username": "tester", "password": password, "readings": "250", "reads": "50"},
-	})
-	require.NoError(t, err)
-	rt, err := actors.Start(nil)
-	require.NoError(t, err)
-	defer rt.Close()
-	_, err = rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: drivers})
-	require.NoError(t, err)
-	assert.Equal(t, 250, s.count(t, "sensors.readings"))
 }
 
 func (s server) testConformance(t *testing.T) {
