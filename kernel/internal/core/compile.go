@@ -20,7 +20,7 @@ import (
 // Compile checks a program and makes it ready to run. The error joins all the faults found, each with its place.
 func (c *Config) Compile(src string) (*Program, error) {
 	stmts, errs := syntax.Parse(&diag.File{Name: c.File, Text: src})
-	document := new(c.Workload.Document)
+	document := new(diag.File(c.Workload.Document))
 	for _, part := range c.Workload.Parts {
 		more, moreErrs := syntax.ParsePart(document, part)
 		stmts, errs = append(stmts, more...), append(errs, moreErrs...)

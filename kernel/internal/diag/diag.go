@@ -16,8 +16,9 @@ type File struct {
 	Sections []Section
 }
 
-// Section is a file whose text starts at an offset of a joined one, at the start of a line.
-type Section struct {
+// Section is a file whose text starts at an offset of a joined one, at the start of a line. It is an alias, so that
+// a stanza.Document converts to a File.
+type Section = struct {
 	Name   string
 	Offset int
 }
