@@ -84,7 +84,7 @@ func TestArguments(t *testing.T) {
 
 	for _, argument := range []string{`"{v}"`, `"k:{v}"`, `["{v}"]`} {
 		_, err = do(t, url, `pipeline: [[SET, a, 1], [SET, b, `+argument+`]]`, nil)
-		optest.Failure(t, err, "BindError")
+		require.Error(t, optest.Failure(t, err, "BindError").Err)
 	}
 	assert.Equal(t, "0", ask(t, url, "[DBSIZE]"))
 }
@@ -191,7 +191,7 @@ func TestLoginAndTLS(t *testing.T) {
 		assert.False(t, optest.Failure(t, err, name).Retryable, url)
 	}
 	_, err := do(t, secure, "command: [DBSIZE]", nil, "ca_file="+s.CertFile)
-	optest.Failure(t, err, "ConnectionError")
+	require.Error(t, optest.Failure(t, err, "ConnectionError").Err)
 	for _, trust := range []string{"ca_file=" + s.CertFile, "insecure=true"} {
 		_, err = do(t, secure, "command: [DBSIZE]", nil, trust, "cert_file="+s.CertFile, "key_file="+s.KeyFile)
 		require.NoError(t, err)

@@ -124,7 +124,7 @@ func TestBadValues(t *testing.T) {
 		require.ErrorContains(t, driver.Check(d, load(t, fields)), want)
 	}
 	_, err := optest.Do(t, d, load(t, `result-latency: "{v}"`), "soon")
-	optest.Failure(t, err, "BindError")
+	require.Error(t, optest.Failure(t, err, "BindError").Err)
 	_, err = optest.Do(t, d, load(t, "result-error-rate: 0", "result-error-rate=1"), nil)
-	optest.Failure(t, err, "ModelError")
+	require.Error(t, optest.Failure(t, err, "ModelError").Err)
 }
