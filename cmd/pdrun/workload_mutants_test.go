@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"io"
 	"maps"
@@ -120,6 +121,9 @@ func TestNoMutantOfAWorkloadPanics(t *testing.T) {
 			assert.Contains(t, warning.Error(), "w.yaml")
 		}
 		_, err = rt.Root().CheckWorkload(ctx, "w", actors.Load{Workload: w, Drivers: drivers})
+		if _, missing := errors.AsType[*driver.MissingSettingError](err); missing { // pdrun check only warns of it.
+			return nil
+		}
 		return err
 	}
 	for _, seed := range seeds {
