@@ -70,13 +70,15 @@ linters:
           deny:
             - pkg: github.com/asynkron/protoactor-go
               desc: only actors/ imports protoactor
-        # Parquet, Arrow, PostgreSQL and gRPC each stay in one leaf, so that only a program that plugs the leaf in links them.
+        # Parquet, Arrow, each database and gRPC stay in one leaf, so that only a program that plugs the leaf in links them.
         leaves:
           files: ["!${config-path}/cmd/**", "!$test"]
           deny:
             - pkg: github.com/pdrun/pdrun/fiber/emit/parquet$
               desc: &leaf only the command plugs in a leaf
             - pkg: github.com/pdrun/pdrun/fiber/emit/arrow$
+              desc: *leaf
+            - pkg: github.com/pdrun/pdrun/fiber/driver/cql$
               desc: *leaf
             - pkg: github.com/pdrun/pdrun/fiber/driver/mysql$
               desc: *leaf
@@ -105,6 +107,16 @@ linters:
           deny:
             - pkg: github.com/jackc
               desc: only fiber/driver/postgres imports PostgreSQL
+        cassandra:
+          files: ["!${config-path}/fiber/driver/cql/**", "!${config-path}/cmd/pdrun/bench/**", "!$test"]
+          deny:
+            - pkg: github.com/apache/cassandra-gocql-driver
+              desc: only fiber/driver/cql imports Cassandra's library
+        mysql:
+          files: ["!${config-path}/fiber/driver/mysql/**", "!$test"]
+          deny:
+            - pkg: github.com/go-sql-driver
+              desc: only fiber/driver/mysql imports MySQL's library
         redis:
           files: ["!${config-path}/fiber/driver/redis/**", "!$test"]
           deny:

@@ -89,7 +89,7 @@ api-update:
 	go test -run '^TestCLISurface$$' ./cmd/pdrun -update-cli
 
 test:
-	$(RACE) ./...
+	export PDRUN_SKIPPED=$$(mktemp); trap 'sort -u $$PDRUN_SKIPPED; rm $$PDRUN_SKIPPED' EXIT; $(RACE) -timeout 20m ./...
 	go test -tags purego $(ASSEMBLY)
 	go test -tags purego -run 'TestConformance|TestDifferential' ./kernel
 	go test -tags chaos ./cellbus/fault

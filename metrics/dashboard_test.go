@@ -17,6 +17,7 @@ import (
 
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -79,7 +80,7 @@ func alertQueries(t *testing.T) (queries []string) {
 }
 
 func TestPromtoolAcceptsTheAlerts(t *testing.T) {
-	need(t, "promtool")
+	servertest.NeedProgram(t, "promtool")
 	t.Parallel()
 	said, err := exec.CommandContext(t.Context(), "promtool", "check", "rules", "alerts.yml").CombinedOutput()
 	assert.NoError(t, err, string(said))

@@ -23,16 +23,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pdrun/pdrun/actors"
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 	"github.com/pdrun/pdrun/kernel"
 )
-
-func need(t *testing.T, program string) {
-	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		require.NotEqual(t, "true", os.Getenv("CI"), "CI must have %s: %v", program, err)
-		t.Skipf("%s is not installed; Debian's package is prometheus", program)
-	}
-}
 
 // documented lists the manual's code blocks in one language.
 func documented(t *testing.T, language string) (blocks []string) {
@@ -93,7 +86,7 @@ func await(t *testing.T, addr, query string, ok func(float64) bool) {
 func is(want float64) func(float64) bool { return func(got float64) bool { return got == want } }
 
 func TestPrometheusScrapesALiveRun(t *testing.T) {
-	need(t, "prometheus")
+	servertest.NeedProgram(t, "prometheus")
 	t.Parallel()
 	rt, registry := start(t)
 	target := httptest.NewServer(promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
@@ -151,7 +144,7 @@ func TestPrometheusScrapesALiveRun(t *testing.T) {
 }
 
 func TestPromtoolFindsNothing(t *testing.T) {
-	need(t, "promtool")
+	servertest.NeedProgram(t, "promtool")
 	t.Parallel()
 	rt, registry := start(t)
 	runThreeKinds(t, rt)

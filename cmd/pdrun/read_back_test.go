@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 )
 
 // edges are rows at the ends of each type. The last is all None.
@@ -66,8 +69,8 @@ func mustRun(t *testing.T, stdin string, args ...string) {
 func pythonWithReaders(t *testing.T) string {
 	t.Helper()
 	python := cmp.Or(os.Getenv("PDRUN_PYTHON"), "python3")
-	if exec.Command(python, "-c", "import duckdb, pyarrow").Run() != nil && os.Getenv("CI") != "true" {
-		t.Skip("pyarrow and duckdb are not installed for python3, or for $PDRUN_PYTHON")
+	if exec.Command(python, "-c", "import duckdb, pyarrow").Run() != nil {
+		servertest.Need(t, errors.New("pyarrow and duckdb are not installed for python3, or for $PDRUN_PYTHON"))
 	}
 	return python
 }

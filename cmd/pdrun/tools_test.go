@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"encoding/xml"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 )
 
 func TestCheckManifest(t *testing.T) {
@@ -88,9 +89,7 @@ func TestVizFormats(t *testing.T) {
 }
 
 func TestSVGKeepsTextAsText(t *testing.T) {
-	if _, err := exec.LookPath("dot"); err != nil {
-		t.Skip("Graphviz is not installed")
-	}
+	servertest.NeedProgram(t, "dot")
 	for _, text := range []string{`"]; x [label="<b>&lt;\N é`, "a\nb\x01\\"} {
 		literal := strings.ReplaceAll(strconv.Quote(text), `\x01`, "\x01")
 		got := pdrun(t, "const shown := "+literal, "viz", "-", "--format", "svg")

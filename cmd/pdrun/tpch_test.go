@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/csv"
 	"os"
 	"os/exec"
@@ -11,18 +10,19 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 )
 
 // tpchgen finds tpchgen-cli beside $PDRUN_PYTHON, or else on the PATH.
 func tpchgen(t *testing.T) string {
 	t.Helper()
 	const name = "tpchgen-cli"
-	beside, _ := exec.LookPath(filepath.Join(filepath.Dir(os.Getenv("PDRUN_PYTHON")), name))
-	onPath, err := exec.LookPath(name)
-	if beside == "" && err != nil && os.Getenv("CI") != "true" {
-		t.Skip(name + " is neither beside $PDRUN_PYTHON nor on the PATH")
+	if beside, err := exec.LookPath(filepath.Join(filepath.Dir(os.Getenv("PDRUN_PYTHON")), name)); err == nil {
+		return beside
 	}
-	return cmp.Or(beside, onPath, name)
+	servertest.NeedProgram(t, name)
+	return name
 }
 
 func records(t *testing.T, path string) [][]string {

@@ -5,13 +5,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
-	"os"
 	"os/exec"
 	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/fiber/driver/servertest"
 )
 
 // browser is a session of Chromium, driven by the WebDriver protocol.
@@ -24,12 +25,8 @@ type object = map[string]any
 
 func newBrowser(t *testing.T) *browser {
 	t.Helper()
-	for _, program := range []string{"chromium", "chromedriver"} {
-		if _, err := exec.LookPath(program); err != nil {
-			require.NotEqual(t, "true", os.Getenv("CI"), err)
-			t.Skipf("the page is not tested, since %s is not installed", program)
-		}
-	}
+	servertest.NeedProgram(t, "chromium")
+	servertest.NeedProgram(t, "chromedriver")
 	driver := exec.Command("chromedriver", "--port=0")
 	out, err := driver.StdoutPipe()
 	require.NoError(t, err)

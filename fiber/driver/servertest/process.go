@@ -9,22 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"testing"
 	"time"
 )
-
-// Need skips the test if a server is missing, which is what a non-nil error says. With CI=true the test fails.
-func Need(tb testing.TB, missing error) {
-	tb.Helper()
-	if missing == nil {
-		return
-	}
-	if os.Getenv("CI") == "true" {
-		tb.Fatal(missing)
-	}
-	fmt.Printf("skipped %s: %v\n", tb.Name(), missing) // go test shows a skip's own reason only with -v.
-	tb.SkipNow()
-}
 
 // FreePort gives a port on loopback that nothing listens on.
 func FreePort() (int, error) {

@@ -217,9 +217,7 @@ func (r *reader) succeeds(command string) error {
 // run gives a command to the shell. Its output has stdout and stderr together, as a terminal shows them.
 func (r *reader) run(command string) (output, status string) {
 	if tool, _, _ := strings.Cut(command, " "); slices.Contains([]string{"curl", "openssl", "prometheus", "promtool", "psql"}, tool) {
-		if _, err := exec.LookPath(tool); err != nil && os.Getenv("CI") != "true" {
-			r.t.Skip(err)
-		}
+		servertest.NeedProgram(r.t, tool)
 	}
 	in, out := filepath.Join(r.private, "command"), filepath.Join(r.private, "output")
 	require.NoError(r.t, os.WriteFile(in, []byte(command), 0o600))
