@@ -122,6 +122,7 @@ func (s *State) read(got driver.Reply) (err error) {
 			return fmt.Errorf("capture '%s': %w", c.Wire, refused)
 		}
 		f.taken = append(f.taken, v)
+		f.byteLists.note(c, got.Rows)
 		err = cmp.Or(err, s.parts.Set(s.handles.Taken[i], v))
 	}
 	if rel := s.Plan.Relevancy; rel != nil {

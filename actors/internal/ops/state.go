@@ -15,8 +15,9 @@ import (
 // Fiber is what the ops of one fiber have in common: the captures of its stanza, and the memory of the op in hand. The
 // zero value is ready.
 type Fiber struct {
-	Lane     counters.Lane
-	captures map[string]kernel.Value
+	Lane      counters.Lane
+	captures  map[string]kernel.Value
+	byteLists byteLists
 	// borrower is the op that holds wires from a pool, if one does.
 	borrower *State
 	// args has the values of the holes, and arena their text if the driver borrows it.

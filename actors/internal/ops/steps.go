@@ -19,6 +19,8 @@ type step struct {
 	variables          []*link.Handle
 	condition, verdict *link.Handle
 	holes              []*link.Handle
+	// lists has the source of each variable.
+	lists []string
 	// number counts the statements from 1.
 	number int
 	// captures has where each of the statement's goes.
@@ -117,6 +119,7 @@ func (r *stepResolver) loop(s *step, known map[string]bool) {
 			r.err = driver.Errorf(s.ForEach.Offset, "'%s' is a capture or the variable of an outer 'for_each'; use another name", element.Name)
 		}
 		s.variables, known[element.Name] = append(s.variables, r.wire(element.Name)), true
+		s.lists = append(s.lists, listOf(s.ForEach.Value, element.Name))
 	}
 }
 

@@ -32,6 +32,8 @@ type attempt struct {
 	captured []captured
 	// last is a copy of the reply that is the op's own.
 	last driver.Reply
+	// rows are those of last, if they are typed.
+	rows driver.Rows
 	// holes are those of the statement in hand, whose values are the fiber's args from bound on.
 	holes []*link.Handle
 	bound int
@@ -46,6 +48,7 @@ func (s *State) Transact(ctx context.Context, session driver.Session, first int,
 		State: s, session: session, first: first, pretend: pretend, queue: a.queue.emptied(),
 		captured: append(a.captured[:0], make([]captured, n)...),
 		last:     driver.Reply{Body: a.last.Body[:0], Columns: a.last.Columns[:0], Counted: true},
+		rows:     driver.Rows{Values: a.rows.Values[:0]},
 	}
 	if a.pipeliner, _ = session.(driver.Pipeliner); a.queue.take == nil {
 		a.queue.take = a.takeNext
@@ -119,7 +122,7 @@ func (a *attempt) repeat(ctx context.Context, s *step) error {
 			break
 		}
 		for i, h := range s.variables {
-			err = cmp.Or(err, a.set(h, tuple[i]))
+			err = cmp.Or(err, a.set(h, a.fiber.byteLists.item(s.lists[i], tuple[i])))
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil { // A loop whose 'if' never holds makes no call that would notice the end.
 			break
@@ -211,6 +214,7 @@ func (a *attempt) take(s *step, reply driver.Reply) error {
 		v, err := link.U64(0), error(nil)
 		if !a.pretend {
 			v, err = got.capture(c)
+			a.fiber.byteLists.note(c, reply.Rows)
 		}
 		entry := captured{value: v, taken: true, noRow: v.IsNone() && lacksRow(c, got.count())}
 		if err = cmp.Or(err, a.store(s.captures[i], entry)); err != nil {
@@ -230,7 +234,11 @@ func (a *attempt) remember(reply driver.Reply) {
 		return
 	}
 	a.last.Count, a.last.Body = reply.Count, append(a.last.Body[:0], reply.Body...)
-	if a.last.Columns = append(a.last.Columns[:0], reply.Columns...); reply.Rows != nil {
+	if a.last.Columns, a.last.Rows = append(a.last.Columns[:0], reply.Columns...), nil; reply.Rows != nil {
+		a.last.Rows, a.rows = &a.rows, driver.Rows{Columns: slices.Clone(reply.Rows.Columns), Values: a.rows.Values[:0]}
+		for _, v := range reply.Rows.Values {
+			a.rows.Values = append(a.rows.Values, link.Detach(v))
+		}
 		a.last.Body = reply.Rows.AppendJSON(a.last.Body[:0])
 	}
 	if reply.Columns == nil {
