@@ -30,9 +30,10 @@ const (
 const (
 	maxDecimalDigits = 65
 	maxDecimalScale  = 38
-	// A float with no more digits than these was meant as a decimal, as a price is. Few random ones are that short, so
-	// they do not make a prepared statement for each scale.
+	// A short float keeps its own scale, and so does a long one with no more decimals than money has. The rest share
+	// longScale, the most that MySQL takes, so that random ones do not make a prepared statement for each scale.
 	shortDigits, shortScale = 15, 8
+	moneyScale, longScale   = 4, 30
 )
 
 // binding is a statement with one cycle's values. Its buffers are reused.
@@ -114,6 +115,8 @@ func (b *binding) addTime(v kernel.Value) error {
 	return nil
 }
 
+// addFloat sends the digits that an f64 shows, since a captured DECIMAL is one whenever they are the same. Beside a DOUBLE,
+// the server would round a BIGINT or a DECIMAL, and so match its neighbours.
 func (b *binding) addFloat(v kernel.Value) error {
 	x, err := kernel.As[float64](v)
 	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
@@ -121,11 +124,18 @@ func (b *binding) addFloat(v kernel.Value) error {
 	}
 	start := len(b.text)
 	b.text = strconv.AppendFloat(b.text, x, 'f', -1, 64)
-	if whole, scale := digits(b.text[start:]); v.Type() == kernel.F64 && whole+scale <= shortDigits && scale <= shortScale {
-		b.add(b.text[start:], asDecimal+cast(scale)) //nolint:gosec // It is at most shortScale.
-	} else {
+	whole, scale := digits(b.text[start:])
+	if v.Type() != kernel.F64 || scale > longScale || whole > maxDecimalDigits-longScale {
 		b.add(x, noCast)
+		return nil
 	}
+	if scale > 0 && whole+scale > shortDigits { // Where two last digits are as near, strconv may choose the other.
+		b.text = kernel.DisplayForm.Append(b.text[:start], v)
+	}
+	if scale > shortScale || scale > moneyScale && whole+scale > shortDigits {
+		scale = longScale
+	}
+	b.add(b.text[start:], asDecimal+cast(scale)) //nolint:gosec // It is at most longScale.
 	return nil
 }
 

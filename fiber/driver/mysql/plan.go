@@ -26,11 +26,30 @@ type plan struct {
 	sqlop.Call
 	copy    *copyPlan
 	control string
+	// opened has the columns that a capture reaches into. MariaDB sends JSON as text, so only that shows which hold it.
+	opened []string
+}
+
+// appendOpened appends the columns within which some captures read a member or an item.
+func appendOpened(columns []string, op *workload.Op) []string {
+	for _, c := range op.Captures {
+		path, ofEachRow := c.Path, len(c.Path) > 0 && c.Path[0] == "*"
+		if len(path) > 0 && (ofEachRow || strings.Trim(path[0], "0123456789") == "") {
+			path = path[1:]
+		}
+		if len(path) > 1 || len(path) == 1 && (c.Member != "" || c.Fold != "" && !ofEachRow) {
+			columns = append(columns, path[0])
+		}
+	}
+	return columns
 }
 
 func compile(op *workload.Op) (*plan, error) {
 	call, err := syntax().Compile(op)
-	p := &plan{Call: call}
+	p := &plan{Call: call, opened: appendOpened(nil, op)}
+	if op.Within != nil {
+		p.opened = appendOpened(p.opened, op.Within)
+	}
 	switch {
 	case err != nil:
 		return nil, err

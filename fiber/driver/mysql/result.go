@@ -1,8 +1,10 @@
 package mysql
 
 import (
+	"bytes"
 	sqldriver "database/sql/driver"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"io"
 	"math"
@@ -26,7 +28,20 @@ const (
 	jsonForm
 	bitsForm
 	binaryForm
+	// openedForm is text, unless it is a JSON object or array.
+	openedForm
 )
+
+// of settles the form of one cell.
+func (f form) of(cell []byte) form {
+	if f != openedForm {
+		return f
+	}
+	if cell = bytes.TrimLeft(cell, " \t\r\n"); len(cell) > 0 && (cell[0] == '{' || cell[0] == '[') && json.Valid(cell) {
+		return jsonForm
+	}
+	return textForm
+}
 
 func formOf(typeName string) form {
 	switch typeName {
@@ -127,8 +142,12 @@ func (r *result) start(rows libraryRows) {
 		return
 	}
 	r.body, r.forms = append(r.body[:0], '['), r.forms[:0]
-	for i := range r.columns {
-		r.forms = append(r.forms, formOf(rows.ColumnTypeDatabaseTypeName(i)))
+	for i, name := range r.columns {
+		f := formOf(rows.ColumnTypeDatabaseTypeName(i))
+		if f == textForm && slices.Contains(r.plan.opened, name) {
+			f = openedForm
+		}
+		r.forms = append(r.forms, f)
 	}
 	if slices.Contains(r.forms, binaryForm) {
 		r.typed = &driver.Rows{Columns: r.columns}
@@ -147,7 +166,7 @@ func (r *result) appendCell(dst []byte, column int) []byte {
 	case float64:
 		return appendFloat(dst, v, 64)
 	case []byte:
-		return r.forms[column].append(dst, v)
+		return r.forms[column].of(v).append(dst, v)
 	default:
 		return append(dst, "null"...)
 	}
@@ -190,9 +209,9 @@ func (r *result) keepTyped() (err error) {
 		case r.row[i] == nil:
 		case isBytes && r.forms[i] == binaryForm:
 			v, err = kernel.ValueOf(slices.Clone(cell))
-		case isBytes && r.forms[i] == textForm:
+		case isBytes && r.forms[i].of(cell) == textForm:
 			v, err = kernel.ValueOf(string(cell))
-		case isBytes && r.forms[i] == jsonForm:
+		case isBytes && r.forms[i].of(cell) == jsonForm:
 			v, err = reply.JSON(string(cell))
 		default:
 			if truth, isBool := r.row[i].(bool); isBool {

@@ -44,6 +44,7 @@ func TestServer(t *testing.T) {
 		"local files": testLocalFiles, "many statements": testManyStatements, "conformance": testConformance,
 		"transaction": testTransaction, "conflicts": testConflicts, "timeouts": testTimeouts, "late commits": testLateCommits,
 		"breaks": testBreaks, "max body": testMaxBody, "copy": testCopy, "workload": testWorkload, "example": testExample,
+		"byte captures": testByteCaptures, "json captures": testJSONCaptures,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, server.DSN) })
 	}
@@ -68,7 +69,12 @@ func testValues(t *testing.T, dsn string) {
 		{"{a} + 1", "340282366920938463463374607431768211456", parsed(t, "340282366920938463463374607431768211455", kernel.U128)},
 		{"1-{a}", "6", int8(-5)},
 		{"12345678901234567.81 + {a}", "12345678901234567.91", 0.1},
-		{"{a}", "0.30000000000000004", 0.30000000000000004},
+		{"{a} + 0e0", "0.30000000000000004", 0.30000000000000004},
+		{"{a} + 0.01", "1234567890121818.31", reply.Number("1234567890121818.3")},
+		{"{a} + 0.001", "98765432109876.551", reply.Number("98765432109876.55")},
+		{"{a} + 1000000000 = 1000000000.123456789123", "1", reply.Number("0.123456789123")},
+		{"{a} = 0.000012345678901234568", "1", 1.2345678901234568e-5},
+		{"{a} = 9007199254740992 + 1", "0", float64(1 << 53)},
 		{"{a}", "1e+300", 1e300},
 		{"{a} = CAST(0.1 AS FLOAT)", "1", float32(0.1)},
 		{"{a} + 1", "123456789012346.890", parsed(t, "123456789012345.890", kernel.Decimal(18, 3))},

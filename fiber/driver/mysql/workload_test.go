@@ -54,3 +54,34 @@ ops:
 	assert.JSONEq(t, `[{"n":2}]`, query(t, dsn, "SELECT COUNT(*) AS n FROM echoed"), "a write whose verify fails is rolled back")
 	assert.ErrorContains(t, run(t, settings, "params: {adapter: mysql}\nops: {a: {transaction: [TRUNCATE echoed]}}"), "TRUNCATE cannot stand within")
 }
+
+func testByteCaptures(t *testing.T, dsn string) {
+	query(t, dsn, `CREATE TABLE keyed (k VARBINARY(2), s TEXT, seen INT DEFAULT 0); INSERT INTO keyed (k, s) VALUES (x'00ff', '00ff'), (x'10', '10'), ('', '')`)
+	require.NoError(t, run(t, map[string]string{"dsn": dsn}, `
+params: {adapter: mysql}
+ops:
+  take:
+    capture: {first: k, all: "*.k"}
+    transaction:
+      - {stmt: "SELECT k, s FROM keyed ORDER BY k DESC", capture: {keys: "*.k", texts: "*.s"}}
+      - for_each: k in {keys}, s in {texts}
+        stmt: UPDATE keyed SET seen = seen + 1 WHERE k = {k} AND s = {s}
+  one: UPDATE keyed SET seen = seen + 10 WHERE k = {first}
+  each: {transaction: [{for_each: "k in {all}", stmt: "UPDATE keyed SET seen = seen + 100 WHERE k = {k}"}]}
+`))
+	assert.JSONEq(t, `[{"seen":101},{"seen":101},{"seen":111}]`, query(t, dsn, "SELECT seen FROM keyed ORDER BY k"))
+}
+
+func testJSONCaptures(t *testing.T, dsn string) {
+	query(t, dsn, `CREATE TABLE carts (doc JSON, items JSON, note TEXT, k BLOB); INSERT INTO carts VALUES ('{"a": {"b": 7}}', '[{"n": 1.10}, {"n": 2}]', '[1]', '')`)
+	for _, action := range []string{`stmt: "SELECT doc, items, note FROM carts"`, `transaction: ["SELECT * FROM carts"]`} {
+		require.NoError(t, run(t, map[string]string{"dsn": dsn}, `
+params: {adapter: mysql}
+ops:
+  read:
+    `+action+`
+    capture: {b: /doc/a/b, n: "/items:count", total: "/items:sum(n)", note: note}
+    verify: b == 7 && n == 2 && total == 3.1 && json_to_str(to_json(note)) == "\"[1]\""
+`), action)
+	}
+}
