@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hbollon/go-edlib"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -170,8 +171,20 @@ func parseProfile(name string, node yaml.Node) (*profile, error) {
 // misspelt gives the key that was surely meant, if there is one. Passing over it would have the profile inherit the wrong rows.
 func misspelt(key string) string {
 	meant := strings.NewReplacer("-", "_", " ", "_", "neighbour", "neighbor").Replace(strings.ToLower(strings.TrimSpace(key)))
-	if _, facet := FacetNamed(meant); meant != key && (facet || slices.Contains([]string{"base_count", "inherits", "partition"}, meant)) {
+	keys := []string{"base_count", "inherits", "partition"}
+	if _, facet := FacetNamed(meant); meant != key && (facet || slices.Contains(keys, meant)) {
 		return meant
+	}
+	if strings.TrimRight(key, "0123456789") != key { // A second file of a kind, such as query_vectors2, is the set's own.
+		return ""
+	}
+	for _, facet := range slices.Sorted(maps.Keys(facets)) {
+		keys = append(keys, string(facet))
+	}
+	for _, known := range keys {
+		if known != key && len(meant) <= len(known)+1 && edlib.OSADamerauLevenshteinDistance(meant, known) <= 1 {
+			return known
+		}
 	}
 	return ""
 }
