@@ -23,6 +23,10 @@ type namedGauge struct {
 	op string
 }
 
+func (g namedGauge) isCalled(name string) bool {
+	return name == g.Name || g.Kind == plan.Score && scoreNamed(name) == g.Name
+}
+
 // gaugesIn lists the gauges of a phase whose ops have not been read yet.
 func (r *reader) gaugesIn(p *plan.Phase, ops []opSource) (all []namedGauge) {
 	for _, g := range p.Gauges {
@@ -45,11 +49,17 @@ func (r *reader) gaugesMeant(op, metric string, p *plan.Phase, ops []opSource) (
 	m := gaugeSubject.FindStringSubmatch(whole)
 	for _, split := range [][2]string{{m[1], m[2]}, {whole, ""}} { // A gauge may itself be called count.
 		for _, g := range all {
-			if split[0] == g.Name || split[0] == g.op+"."+g.Name {
-				meant, ofOp = append(meant, g), split[0] != g.Name
+			name, afterOp := strings.CutPrefix(split[0], g.op+".")
+			if g.isCalled(split[0]) || afterOp && g.isCalled(name) {
+				meant, ofOp = append(meant, g), !g.isCalled(split[0])
 			}
 		}
 		if meant != nil {
+			// A metric called map wins over the score that has this as another name.
+			if at := slices.IndexFunc(meant, func(g namedGauge) bool { return g.Kind != plan.Score }); at >= 0 {
+				name := meant[at].Name
+				meant = slices.DeleteFunc(meant, func(g namedGauge) bool { return g.Name != name })
+			}
 			return meant, ofOp, split[1]
 		}
 	}

@@ -80,17 +80,12 @@ func (r *reader) scores(relevancy *yaml.Node) (all []plan.Gauge) {
 		return nil
 	}
 	known := []string{plan.Recall, plan.Precision, plan.F1, plan.ReciprocalRank, plan.AveragePrecision, plan.NDCG}
-	aliases := map[string]string{
-		"mrr": plan.ReciprocalRank, "reciprocalrank": plan.ReciprocalRank,
-		"ap": plan.AveragePrecision, "map": plan.AveragePrecision, "averageprecision": plan.AveragePrecision,
-	}
 	list := r.members(relevancy, "'relevancy'").get("functions")
 	if list == nil {
 		return []plan.Gauge{{Name: plan.Recall, Kind: plan.Score}}
 	}
 	for _, item := range items(list) {
-		name := strings.ToLower(r.text(item).Value)
-		g := plan.Gauge{Name: cmp.Or(aliases[name], name), Kind: plan.Score}
+		g := plan.Gauge{Name: scoreNamed(r.text(item).Value), Kind: plan.Score}
 		if !slices.Contains(known, g.Name) {
 			r.fail(item, "unknown function '%s'; 'relevancy' has: %s", item.Value, strings.Join(known, ", "))
 		}
@@ -102,4 +97,14 @@ func (r *reader) scores(relevancy *yaml.Node) (all []plan.Gauge) {
 		r.fail(list, "'functions' is empty; leave it out for recall alone")
 	}
 	return all
+}
+
+// scoreNamed gives the name under which a function of a 'relevancy' is recorded.
+func scoreNamed(name string) string {
+	aliases := map[string]string{
+		"mrr": plan.ReciprocalRank, "reciprocalrank": plan.ReciprocalRank,
+		"ap": plan.AveragePrecision, "map": plan.AveragePrecision, "averageprecision": plan.AveragePrecision,
+	}
+	name = strings.ToLower(name)
+	return cmp.Or(aliases[name], name)
 }
