@@ -77,7 +77,7 @@ type Job struct {
 	end   time.Duration
 	// fewest is the number of ops that run even after the end.
 	fewest uint64
-	// unit is how many ops a fiber claims: a stanza if it is ordered or captures tie its ops together, a batch, or else one.
+	// unit is how many ops a fiber claims: a stanza if it is ordered or captures or a SET tie its ops together, a batch, or else one.
 	unit uint64
 	tied bool
 	// pauses says that an op or a stanza may take time that the rate does not schedule.
@@ -133,7 +133,7 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 	}
 	j := &Job{
 		phase: p, meter: p.newMeter(), only: only, limit: limitOf(p.Schedule), end: endOf(p.Schedule), unit: 1,
-		tied: p.Plan.Ordered, pauses: meter.Pauses(p.Plan),
+		tied: p.Plan.Ordered || p.Plan.Tied, pauses: meter.Pauses(p.Plan),
 		turn: make(chan struct{}, 1), ready: make(chan struct{}), fibers: map[*worker]bool{},
 	}
 	if p.Asked != nil {

@@ -18,7 +18,7 @@ import (
 // minMessageLimit keeps a small max_body from refusing an error message or the names of the columns.
 const minMessageLimit = 1 << 20
 
-// connection serves one fiber's ops that have the same dsn.
+// connection serves one fiber's ops that have the same dsn and the same 'session'.
 type connection struct {
 	config *pgconn.Config
 

@@ -5,7 +5,7 @@
 // transaction, and copy with columns. In stmt and transaction, a wire is a bound parameter. The reply's body is an array
 // of row objects. docs/sql.md has the details.
 //
-// Each fiber has one connection for each dsn, and makes it again when an op finds it broken. An attempt runs its
+// Each fiber has one connection for each dsn and session, and makes it again when an op finds it broken. An attempt runs its
 // statements once. After a timeout the server is asked to cancel the statement. If it has committed by then, the op
 // succeeds.
 //
@@ -89,7 +89,9 @@ func (postgres) Describe(op *workload.Op, args []kernel.Value) (string, error) {
 }
 
 func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session, error) {
-	s, byDSN := make(session, len(ops)), map[string]*connection{}
+	// Ops whose 'session' differs share no connection, or one would run with the settings of the other.
+	type purpose struct{ dsn, session string }
+	s, connections := make(session, len(ops)), map[purpose]*connection{}
 	for i, op := range ops {
 		var err error
 		if s[i].plan, err = compile(op); err != nil {
@@ -99,7 +101,8 @@ func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session,
 		if dsn == "" {
 			return nil, errors.New("the postgres adapter needs the setting 'dsn', such as dsn=postgres://user@host/database")
 		}
-		if byDSN[dsn] == nil {
+		key := purpose{dsn, sqlop.SessionText(op)}
+		if connections[key] == nil {
 			config, err := d.config(dsn)
 			if err != nil {
 				return nil, err
@@ -110,11 +113,11 @@ func (d postgres) Open(ctx context.Context, ops []*workload.Op) (driver.Session,
 				conn, err := dial(ctx, network, address)
 				return sqlop.WrapSocket(conn), err
 			}
-			byDSN[dsn] = &connection{config: config, prepared: map[string]*pgconn.StatementDescription{}}
+			connections[key] = &connection{config: config, prepared: map[string]*pgconn.StatementDescription{}}
 		}
-		s[i].connection = byDSN[dsn]
+		s[i].connection = connections[key]
 	}
-	for _, c := range byDSN {
+	for _, c := range connections {
 		first := s[slices.IndexFunc(s, func(op readyOp) bool { return op.connection == c })]
 		_ = c.connect(ctx, time.Now().Add(min(first.plan.Timeout, sqlop.OpenTimeout))) // Do tries again, and there the failure is counted.
 	}

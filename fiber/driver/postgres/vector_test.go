@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,7 +17,6 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver/postgres/pgtest"
 	"github.com/pdrun/pdrun/fiber/driver/servertest"
 	"github.com/pdrun/pdrun/scopetree/workload"
-	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 func TestPgvector(t *testing.T) {
@@ -30,6 +28,7 @@ func TestPgvector(t *testing.T) {
 	query(t, cluster.DSN, "CREATE EXTENSION vector")
 	for name, test := range map[string]func(*testing.T, string){
 		"recall": testRecall, "exact vectors": testExactVectors, "session": testSession, "columns": testScoredColumns,
+		"settings": testSettingsReachTheirOps,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster.DSN) })
 	}
@@ -97,11 +96,11 @@ phases:
     ops:
       read:
         ratio: 4
-        session: SET hnsw.ef_search = {want!}; SELECT 1 AS other
+        session: &tuned SET hnsw.ef_search = {want!}; SELECT 1 AS other
         stmt: SELECT current_setting('hnsw.ef_search')::int AS got
         capture: {got: got}
         verify: got == want && count == 1
-      break: {stmt: SELECT pg_terminate_backend(pg_backend_pid()), errors: ignore}
+      break: {session: *tuned, stmt: SELECT pg_terminate_backend(pg_backend_pid()), errors: ignore}
 `)
 	require.NoError(t, err)
 	for _, p := range figures.Phases {
@@ -131,17 +130,43 @@ func testScoredColumns(t *testing.T, dsn string) {
 	assert.ErrorContains(t, run(t, dsn, "ops: {o: {adapter: postgres, stmt: SELECT 1 AS key WHERE false"+scored), "no column 'id', only: key")
 }
 
-func TestASetThatMissesConnectionsGetsAWarning(t *testing.T) {
-	for phase, warns := range map[string]bool{
-		"ops: {a: SET jit = off}": true, "concurrency: 2, ops: {a: set jit = off, b: SELECT 1}": true,
-		"ops: {a: SET jit = off, b: SELECT 1}": false, "ops: {a: SET jit = off; SELECT 1}": false,
+func testSettingsReachTheirOps(t *testing.T, dsn string) {
+	reads := func(want string) string {
+		return `stmt: "SELECT 1 WHERE current_setting('lock_timeout') = '` + want + `'", verify: count == 1`
+	}
+	for _, ops := range []string{
+		"set: 'SET lock_timeout = {wait!}', read: {ratio: 7, " + reads("{wait}ms") + "}",
+		"a: {session: SET lock_timeout = 7, " + reads("7ms") + "}, b: {" + reads("0") + "}, c: {session: SET jit = off, " + reads("0") + "}",
 	} {
-		w, err := workload.Load("w.yaml", []byte("phases: {p: {adapter: postgres, "+phase+"}}"), workload.Options{
+		const phase = "adapter: postgres, cycles: 20, concurrency: 4, bindings: wait := 1 + cycle / 8"
+		assert.NoError(t, run(t, dsn, "phases: {p: {"+phase+", ops: {"+ops+"}}}"), ops)
+	}
+}
+
+func TestASetThatReachesNoOpIsRefused(t *testing.T) {
+	for phase, want := range map[string]string{
+		"ops: {a: SET jit = off}": "reaches no op", "ops: {a: SELECT 1, b: {raw: set jit = off; SET a.b = 1}}": "reaches no op",
+		"ops: {a: SET jit = off, b: {session: SET a.b = 1, stmt: SELECT 1}}": "has 'session'",
+		"ops: {a: SET jit = off, b: SELECT 1, c: SET jit = on}":              "", "ops: {a: SET jit = off; SELECT 1}": "",
+		"cycles: 2, ops: {a: SELECT 1, b: SET jit = off}": "",
+	} {
+		source := "params: {adapter: postgres}\nphases: {p: {" + phase + "}, q: {ops: {a: SELECT 1}}}"
+		_, err := workload.Load("w.yaml", []byte(source), workload.Options{
 			Declarations: driver.Declarations(map[string]driver.Driver{"postgres": postgres.New()}),
 		})
-		require.NoError(t, err)
-		p, err := w.Plan(plan.Host{})
-		require.NoError(t, err)
-		assert.Equal(t, warns, strings.Contains(fmt.Sprint(p.Warnings), "'session'"), phase)
+		if want == "" {
+			assert.NoError(t, err, phase)
+		} else {
+			assert.ErrorContains(t, err, want, phase)
+		}
 	}
+}
+
+func TestAThresholdTakesAnyNameOfAScore(t *testing.T) {
+	w := `phases: {p: {adapter: postgres, thresholds: [mrr > 0.5, o.map.min > 0.5, NDCG > 0.5], ops: {o: {stmt: SELECT 1 AS id,
+  relevancy: {actual: id, expected: "'1'", k: 1, functions: [mrr, map, NDCG]}}}}}`
+	_, err := workload.Load("w.yaml", []byte(w), workload.Options{
+		Declarations: driver.Declarations(map[string]driver.Driver{"postgres": postgres.New()}),
+	})
+	assert.NoError(t, err)
 }

@@ -144,6 +144,8 @@ type Phase struct {
 	Stanza []int
 	// Ordered has one fiber run each stanza, in order and whole.
 	Ordered bool
+	// Tied has one fiber run each stanza, since an op changes a setting of the connection for the others.
+	Tied bool
 
 	Bindings Text
 	// The settings are rendered when the phase starts, and those of its rate and concurrency whenever their cells change.

@@ -2,6 +2,7 @@ package sqlop
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -34,4 +35,20 @@ func (s *Syntax) sessionOf(op *workload.Op, action *workload.Field) (*Statement,
 		return nil, driver.Errorf(f.Offset, "'session' binds no wires: write {%s!} to paste it", st.Params[0].Wire)
 	}
 	return st, nil
+}
+
+// SessionText gives an op's 'session' as it was written, or "" if it has none.
+func SessionText(op *workload.Op) string {
+	var text strings.Builder
+	for _, f := range op.Fields {
+		if f.Name != sessionField {
+			continue
+		}
+		for _, part := range f.Template {
+			if text.WriteString(part.Literal); part.Hole >= 0 {
+				text.WriteString("{" + op.Holes[part.Hole].Value + "}")
+			}
+		}
+	}
+	return text.String()
 }

@@ -207,8 +207,7 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 		return nil
 	}
 	r.checkOrdered(p, es)
-	concurrency, _ := r.lookup(ls, true, "concurrency")
-	r.checkLoneSets(p, concurrency)
+	r.tieToSets(p)
 	if p.Stanza = r.stanza(ratios, r.value(ls, "seq")); len(p.Stanza) == 0 {
 		r.failAt(offset, "every op of the phase '%s' has a ratio of 0", p.Name)
 	}

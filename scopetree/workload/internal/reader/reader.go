@@ -79,6 +79,8 @@ type reader struct {
 	display map[string]int
 	// steps counts the scenario's nodes, and slots those of all stanzas.
 	steps, slots int
+	// unusedSets are the ops that change a setting of a connection on which nothing runs afterwards.
+	unusedSets []*plan.Op
 }
 
 // Read gives the plan of a file for one run. The Polydat in it is compiled later.
@@ -168,6 +170,7 @@ func (r *reader) load(root *yaml.Node) {
 	for _, e := range phases {
 		r.readPhase(e)
 	}
+	r.checkUnusedSets(len(phases))
 	onlyTables := len(phases) == 0 && len(r.unphased) == 0 && len(r.plan.Root.Tables) > 0
 	if len(phases) == 0 && !onlyTables {
 		r.mainPhase(root)
