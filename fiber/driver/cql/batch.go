@@ -106,15 +106,19 @@ func afterRows(err error, applied int) error {
 
 // sizeOf gives no less than the server counts for a row whose types are not yet known.
 func (b *batchPlan) sizeOf(s *statement, row []kernel.Value) int64 {
-	size := int64(rowOverhead + s.constantBytes)
-	for i := range s.params {
-		if v, _ := s.params[i].whole(row); v.Type().Elem() == kernel.F32 {
+	return int64(rowOverhead+s.constantBytes) + b.sizeOfTerms(s.params, row)
+}
+
+func (b *batchPlan) sizeOfTerms(terms []term, row []kernel.Value) (size int64) {
+	for i := range terms {
+		if v, _ := terms[i].whole(row); v.Type().Elem() == kernel.F32 {
 			floats, _ := kernel.As[[]float32](v) // The type is known.
 			size += int64(4*len(floats) + valueOverhead)
 			continue
 		}
-		b.scratch, _ = driver.AppendText(b.scratch[:0], s.params[i].text, row) // Binding reports the fault.
+		b.scratch, _ = terms[i].appendText(b.scratch[:0], row) // Binding reports the fault.
 		size += int64(len(b.scratch) + valueOverhead)
+		size += b.sizeOfTerms(terms[i].items, row)
 	}
 	return size
 }

@@ -45,34 +45,51 @@ func (b *boundValues) bind(s *statement, args []kernel.Value) []any {
 
 // MarshalCQL makes a boundValue a [gocql.Marshaler].
 func (b *boundValue) MarshalCQL(info gocql.TypeInfo) (_ []byte, err error) {
-	v, whole := b.whole(b.args)
-	switch typ, to := v.Type(), info.Type(); {
-	case whole && v.IsNone():
+	if b.isNull(b.args, info) {
 		return nil, nil
+	}
+	if b.data, err = b.appendTerm(b.data[:0], b.term, info); err == nil {
+		return b.data, nil
+	}
+	if _, named := errors.AsType[*driver.Error](err); !named { // It is about a constant within a collection.
+		err = b.failure(err)
+	}
+	return nil, err
+}
+
+func (t *term) isNull(args []kernel.Value, info gocql.TypeInfo) bool {
+	v, whole := t.whole(args)
+	return whole && (v.IsNone() || v.Type() == kernel.JSON && !isText(info.Type()) && v.String() == "null")
+}
+
+// appendTerm encodes a term that is not null.
+func (b *boundValue) appendTerm(dst []byte, t *term, info gocql.TypeInfo) (_ []byte, err error) {
+	v, _ := t.whole(b.args)
+	switch typ, to := v.Type(), info.Type(); {
+	case t.collection != noLiteral:
+		return b.appendLiteral(dst, t, info)
 	case typ == kernel.Bytes && to == gocql.TypeBlob:
 		data, _ := kernel.As[[]byte](v) // The type is known.
-		b.data = append(b.data[:0], data...)
-		return b.data, nil
+		return append(dst, data...), nil
+	case typ == kernel.Bytes && !t.quoted && to != gocql.TypeUUID && to != gocql.TypeTimeUUID:
+		err = errors.New("it holds bytes, and its column is not a blob; to_hex makes text of them")
 	case typ.Elem() == kernel.F32 && holdsFloats(info):
-		err = b.encodeFloats(info, v)
+		dst, err = appendFloats(dst, info, v)
 	case typ == kernel.JSON && !isText(to):
-		b.data, err = appendItem(b.data[:0], info, gjson.Parse(v.String()))
-		if errors.Is(err, errNullItem) && v.String() == "null" {
-			return nil, nil
-		}
+		dst, err = appendItem(dst, info, gjson.Parse(v.String()))
 	default:
-		if b.text, err = driver.AppendText(b.text[:0], b.term.text, b.args); err != nil {
-			return nil, err
+		if b.text, err = t.appendText(b.text[:0], b.args); err != nil {
+			return dst, err
 		}
 		if typ.IsVector() && !isText(to) {
 			b.text = kernel.JSONForm.Append(b.text[:0], v)
 		}
-		b.data, err = appendEncoded(b.data[:0], info, b.text)
+		dst, err = appendEncoded(dst, info, b.text)
 	}
-	if err != nil {
-		return nil, b.failure(err)
+	if err != nil && t.wire != "" {
+		err = t.failure(err)
 	}
-	return b.data, nil
+	return dst, err
 }
 
 func holdsFloats(info gocql.TypeInfo) bool {
@@ -80,17 +97,16 @@ func holdsFloats(info gocql.TypeInfo) bool {
 	return ok && vector.SubType.Type() == gocql.TypeFloat
 }
 
-// encodeFloats is the short way for the vectors of a search, which are long.
-func (b *boundValue) encodeFloats(info gocql.TypeInfo, v kernel.Value) error {
+// appendFloats is the short way for the vectors of a search, which are long.
+func appendFloats(dst []byte, info gocql.TypeInfo, v kernel.Value) ([]byte, error) {
 	floats, _ := kernel.As[[]float32](v) // The type is known.
 	if vector, _ := info.(gocql.VectorType); len(floats) != vector.Dimensions {
-		return wrongLength(len(floats), vector.Dimensions)
+		return dst, wrongLength(len(floats), vector.Dimensions)
 	}
-	b.data = b.data[:0]
 	for _, f := range floats {
-		b.data = binary.BigEndian.AppendUint32(b.data, math.Float32bits(f))
+		dst = binary.BigEndian.AppendUint32(dst, math.Float32bits(f))
 	}
-	return nil
+	return dst, nil
 }
 
 func (t *term) failure(err error) error { return bindError(fmt.Errorf("{%s}: %w", t.wire, err)) }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
@@ -18,9 +17,13 @@ func (t *term) appendConstant(dst []byte, args []kernel.Value) (_ []byte, err er
 	}
 	v, whole := t.whole(args)
 	switch typ := v.Type(); {
+	case t.collection != noLiteral:
+		return t.appendLiteralConstant(dst, args)
 	case whole && v.IsNone():
 		return append(dst, "null"...), nil
 	case t.quoted:
+	case !whole: // It is a constant within a collection.
+		return t.appendText(dst, args)
 	case typ == kernel.Bytes:
 		return kernel.DisplayForm.Append(append(dst, "0x"...), v), nil
 	case typ.IsFloat():
@@ -31,7 +34,7 @@ func (t *term) appendConstant(dst []byte, args []kernel.Value) (_ []byte, err er
 		return appendListConstant(dst, v)
 	}
 	start := len(dst)
-	dst, err = driver.AppendText(dst, t.text, args)
+	dst, err = t.appendText(dst, args)
 	if v.Type() == kernel.Timestamp && !t.quoted && len(dst)-start > len("2006-01-02T15:04:05.000Z") {
 		return dst, t.failure(errFinerThanMillis)
 	}

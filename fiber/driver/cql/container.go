@@ -22,7 +22,8 @@ func appendContainer(dst []byte, info gocql.TypeInfo, text string) ([]byte, erro
 	case gocql.CollectionType:
 		return appendCollection(dst, info, json)
 	case gocql.VectorType:
-		return appendVector(dst, info, json.Array())
+		items := json.Array()
+		return appendVector(dst, info, len(items), func(i int) ([]byte, error) { return appendItem(nil, info.SubType, items[i]) })
 	case gocql.TupleTypeInfo:
 		return appendMembers(dst, info.Elems, json.Array())
 	case gocql.UDTTypeInfo:
@@ -46,8 +47,13 @@ func appendItem(dst []byte, info gocql.TypeInfo, item gjson.Result) ([]byte, err
 func appendSized(dst []byte, info gocql.TypeInfo, item gjson.Result) ([]byte, error) {
 	start := len(dst)
 	dst, err := appendItem(append(dst, 0, 0, 0, 0), info, item)
-	binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4)) //nolint:gosec // The library refuses a frame that large.
+	putSize(dst[start:])
 	return dst, err
+}
+
+// putSize fills the first four bytes with the length of the rest.
+func putSize(item []byte) {
+	binary.BigEndian.PutUint32(item, uint32(len(item)-4)) //nolint:gosec // The library refuses a frame that large.
 }
 
 func appendCollection(dst []byte, info gocql.CollectionType, json gjson.Result) (_ []byte, err error) {
@@ -73,13 +79,13 @@ type encoded []byte
 func (e encoded) MarshalCQL(gocql.TypeInfo) ([]byte, error) { return e, nil }
 
 // appendVector leaves the layout to the library, as it depends on the type of the items.
-func appendVector(dst []byte, info gocql.VectorType, items []gjson.Result) (_ []byte, err error) {
-	if len(items) != info.Dimensions {
-		return dst, wrongLength(len(items), info.Dimensions)
+func appendVector(dst []byte, info gocql.VectorType, count int, item func(i int) ([]byte, error)) (_ []byte, err error) {
+	if count != info.Dimensions {
+		return dst, wrongLength(count, info.Dimensions)
 	}
-	vector := make([]encoded, len(items))
-	for i, item := range items {
-		if vector[i], err = appendItem(nil, info.SubType, item); err != nil {
+	vector := make([]encoded, count)
+	for i := range vector {
+		if vector[i], err = item(i); err != nil {
 			return dst, err
 		}
 	}

@@ -61,6 +61,18 @@ func TestWiresAreNamesOrValuesByTheirPlace(t *testing.T) {
 	}
 }
 
+func TestACollectionWithWiresIsOneValue(t *testing.T) {
+	for text, want := range map[string]string{
+		"SET m = { {v}: [1, 'x{v}'] }, l = [{v}] + l": "SET m = ?, l = ? + l -- ?1 = {'a': [1, 'xa']}, ?2 = ['a']",
+		"SET p = {x: {v}, y: [{v}]}, l = [1]":         "SET p = {x: ?, y: ?}, l = [1] -- ?1 = 'a', ?2 = ['a']",
+		"SET l = [{v!}], s = [f({v})], m = [{v}":      "SET l = [a], s = [f(?)], m = [? -- ?1 = 'a', ?2 = 'a'",
+	} {
+		got, err := describe(t, "prepared", "UPDATE t "+text, "a")
+		require.NoError(t, err, text)
+		assert.Equal(t, "UPDATE t "+want, got)
+	}
+}
+
 func TestRawKeepsTextAsText(t *testing.T) {
 	const replication = "{'class': 'SimpleStrategy', 'replication_factor': 1}"
 	for _, c := range []struct {

@@ -42,8 +42,8 @@ type varyingOption struct {
 	next   []byte
 }
 
-func readOptions(op *workload.Op) (options, error) {
-	o := options{consistency: gocql.LocalOne, serial: gocql.Serial, pageSize: defaultPageSize, idempotent: true, timeout: defaultTimeout}
+func readOptions(op *workload.Op, idempotent bool) (options, error) {
+	o := options{consistency: gocql.LocalOne, serial: gocql.Serial, pageSize: defaultPageSize, idempotent: idempotent, timeout: defaultTimeout}
 	for _, name := range optionNames() {
 		if text := op.Settings[name]; text != "" {
 			if err := o.set(op.Offset, name, text); err != nil {

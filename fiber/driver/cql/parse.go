@@ -43,6 +43,10 @@ func parse(t workload.Template, exprs []workload.Text, raw bool) (*statement, er
 		p.holes[0].Raw = true
 	}
 	for dialect := sqllex.CQL(); rest != ""; {
+		if after, ok := p.takeLiteral(rest); ok {
+			rest = after
+			continue
+		}
 		token, err := dialect.Scan(rest)
 		if err != nil {
 			return nil, err
@@ -77,6 +81,7 @@ func (p *parser) take(t sqllex.Token, rest string, raw bool) error {
 			p.write(unprepared)
 		}
 	}
+	p.changesIfRepeated = p.changesIfRepeated || p.barsRepeat(t, word)
 	switch {
 	case t.Kind == sqllex.Placeholder:
 		return errors.New("nothing gives ? a value: write a wire there, such as {id}")
@@ -89,7 +94,7 @@ func (p *parser) take(t sqllex.Token, rest string, raw bool) error {
 	case !slices.ContainsFunc(p.holes[:strings.Count(t.Text, sqllex.Hole)], func(h workload.Segment) bool { return !h.Raw }):
 		p.word(t.Text)
 	case t.Kind == sqllex.String:
-		p.value(term{text: p.template(t.Value), quoted: true})
+		p.value(term{text: p.template(t.Value), quoted: true, document: t.Value != sqllex.Hole && p.wantsDocument()})
 	case t.Kind == sqllex.Name:
 		p.pieces = append(p.pieces, piece{kind: quotedName, term: term{text: p.template(t.Value)}})
 	case t.Text == sqllex.Hole && p.previous != "." && !strings.HasPrefix(rest, ".") && p.wantsValue():
@@ -99,6 +104,28 @@ func (p *parser) take(t sqllex.Token, rest string, raw bool) error {
 	}
 	p.pass(word)
 	return nil
+}
+
+// barsRepeat reports whether a token makes a write depend on what is stored, or on when it runs. Adding to a set cannot be
+// told from adding to a list or a counter, and pasted text may be anything.
+func (p *parser) barsRepeat(t sqllex.Token, word string) bool {
+	if strings.Contains(p.verb, sqllex.Hole) {
+		return true
+	}
+	if !p.isDML() || p.verb == "SELECT" {
+		return false
+	}
+	switch word {
+	case "IF", "+":
+		return true
+	case "-": // A sign is no subtraction, and in an INSERT it is a sign or part of a UUID.
+		return p.verb != "INSERT" && !slices.Contains([]string{"=", "(", "[", "{", ",", ":", "<", ">"}, p.previous)
+	case "[": // It may remove an item by its place in a list.
+		return p.verb != "UPDATE" && !p.wantsValue()
+	case "(":
+		return p.previous == "NOW" || p.previous == "UUID" || strings.HasPrefix(p.previous, "CURRENT")
+	}
+	return t.Kind != sqllex.String && slices.ContainsFunc(p.holes[:strings.Count(t.Text, sqllex.Hole)], func(h workload.Segment) bool { return h.Raw })
 }
 
 // template gives text with the next holes in their places.
@@ -114,8 +141,15 @@ func (p *parser) template(text string) (t workload.Template) {
 	return t
 }
 
+func (p *parser) firstWire(t workload.Template) string {
+	if at := slices.IndexFunc(t, func(s workload.Segment) bool { return s.Hole >= 0 }); at >= 0 {
+		return p.exprs[t[at].Hole].Value
+	}
+	return ""
+}
+
 func (p *parser) value(v term) {
-	v.wire = p.exprs[v.text[slices.IndexFunc(v.text, func(s workload.Segment) bool { return s.Hole >= 0 })].Hole].Value
+	v.wire = p.firstWire(v.text)
 	switch {
 	case p.binds:
 		p.params = append(p.params, v)

@@ -36,7 +36,7 @@ func compile(op *workload.Op) (*plan, error) {
 	if p.maxBody, err = driver.MaxBody(op); err != nil {
 		return nil, err
 	}
-	if p.options, err = readOptions(op); err != nil {
+	if p.options, err = readOptions(op, !p.statement.changesIfRepeated); err != nil {
 		return nil, err
 	}
 	p.batch, err = compileBatch(op, p.statement)

@@ -38,6 +38,7 @@ func TestServer(t *testing.T) {
 	s := server{started}
 	s.exec(t, "CREATE ROLE tester WITH LOGIN = true AND PASSWORD = '"+password+"'", "CREATE KEYSPACE k"+replication)
 	t.Run("values", s.testValues)
+	t.Run("literals", s.testLiterals)
 	t.Run("tuples", s.testTuples)
 	t.Run("pages", s.testPages)
 	t.Run("conditions", s.testConditions)
@@ -46,6 +47,7 @@ func TestServer(t *testing.T) {
 	t.Run("logins", s.testLogins)
 	t.Run("new keyspace", s.testNewKeyspace)
 	t.Run("sent once", s.testSentOnce)
+	t.Run("repeats", s.testRepeats)
 	t.Run("conformance", s.testConformance)
 }
 
@@ -192,6 +194,31 @@ func (s server) testSentOnce(t *testing.T) {
 	require.Eventually(t, func() bool { _, err := do(2, "c"); return err == nil }, 20*time.Second, 20*time.Millisecond)
 	tokens, _ := p.received()
 	assert.Equal(t, []string{"a", "b", "c"}, tokens)
+}
+
+// testRepeats loses each write on its way, so the adapter cannot know whether it was applied.
+func (s server) testRepeats(t *testing.T) {
+	through := "hosts=" + startProxy(t, s.Address).address
+	cases := []struct {
+		write, more string
+		retried     bool
+	}{
+		{"UPDATE t SET n = n + 1", "", false}, {"UPDATE t SET n = n-1", "", false}, {"UPDATE t SET n -= 1", "", false},
+		{"UPDATE t SET l = [1] + l", "", false}, {"DELETE l[0] FROM t", "", false}, {"UPDATE t SET n = 1 IF n = 0", "", false},
+		{"INSERT INTO t (k) VALUES (now())", "", false}, {"UPDATE t SET {v!}", "", false}, {"{v}", "", false},
+		{"BEGIN COUNTER BATCH UPDATE t SET n = n + 1; APPLY BATCH", "", false}, {"UPDATE t SET s = s + {1}", ", idempotent: true", true},
+		{"UPDATE t SET n = -1, m[1] = 'if +', l = [-1]", "", true}, {"INSERT INTO {v} (k, l) VALUES (-1, [1])", "", true},
+		{"SELECT n + 1, now() FROM t", "", true}, {"CREATE TABLE IF NOT EXISTS t", "", true},
+	}
+	var ops []*workload.Op
+	for _, c := range cases {
+		ops = append(ops, s.op(t, `raw: "`+c.write+` 'lost!'", timeout: 20ms`+c.more, through))
+	}
+	do := calls(t, ops...)
+	for i, c := range cases {
+		_, err := do(i, "a")
+		assert.Equal(t, c.retried, optest.Failure(t, err, "Timeout").Retryable, c.write)
+	}
 }
 
 func (s server) testConformance(t *testing.T) {

@@ -17,6 +17,8 @@ type statement struct {
 	pieces []piece
 	// params are the values of its question marks.
 	params []term
+	// changesIfRepeated says that sending it twice may not give what sending it once does.
+	changesIfRepeated bool
 	// constantBytes is the length of the strings that are written in it.
 	constantBytes int
 	// latest is the last text rendered, kept so that an equal one is not allocated, and next is room to render in.
@@ -24,10 +26,14 @@ type statement struct {
 	next   []byte
 }
 
-// term is a bare wire, or a quoted literal that holds wires.
+// term is a bare wire, or a quoted literal or a collection that holds wires.
 type term struct {
-	text   workload.Template
-	quoted bool
+	text workload.Template
+	// document says that the quoted text is JSON.
+	quoted, document bool
+	// items are those of a collection, with a map's keys and values in turn.
+	collection literalKind
+	items      []term
 	// wire is the first wire's expression, for messages.
 	wire string
 }

@@ -52,6 +52,7 @@ func valueCases(t *testing.T) []valueCase {
 		{"decimal", of(`"-0.50" as decimal(12,2)`), "-0.50", "", true}, {"decimal", math.NaN(), "", "", false},
 		{"boolean", true, "true", "", true}, {"boolean", 2, "", "", false},
 		{"blob", []byte{0, 255}, `"0x00ff"`, "", true}, {"blob", []byte{}, `"0x"`, "", true}, {"blob", "cafe", "", "", false},
+		{"text", []byte("a"), "", "", false}, {"int", []byte{0x12}, "", "", false},
 		{"uuid", of(`"` + id + `" as uuid`), `"` + id + `"`, "", true}, {"uuid", id, `"` + id + `"`, "", false}, {"uuid", "x", "", "", false},
 		{"inet", "::1", `"::1"`, `"0:0:0:0:0:0:0:1"`, true},
 		{"timestamp", of(`"1969-12-31T23:59:59.999Z" as timestamp`), `"1969-12-31T23:59:59.999Z"`, `"1969-12-31 23:59:59.999Z"`, true},
@@ -113,6 +114,37 @@ func (s server) testValues(t *testing.T) {
 				check(prepared, captured.Str)
 			}
 		})
+	}
+}
+
+// testLiterals has wires within collections and JSON text.
+func (s server) testLiterals(t *testing.T) {
+	s.exec(t, `CREATE TABLE k.nested (id int PRIMARY KEY, t text, n bigint, l list<text>, s set<bigint>, m map<text, frozen<list<double>>>,
+		v vector<float, 2>)`)
+	const text, quoted = "a\", \"n\": 'b' \\t\n", `"a\", \"n\": 'b' \\t\n"`
+	const insertJSON = `INSERT INTO nested JSON '{"id": 1, "t": "{v}", "l": [{v}], "n": {n}}'`
+	const least = "-9223372036854775808"
+	for _, c := range []struct{ field, write, columns, want string }{
+		{"prepared", "UPDATE nested SET l = [{v}, 'x', ''] WHERE id = 1", "l", `{"l":[` + quoted + `,"x",""]}`},
+		{"prepared", "UPDATE nested SET l = l + ['<{n}']WHERE id = 1", "l", `{"l":[` + quoted + `,"x","","<` + least + `"]}`},
+		{"prepared", "INSERT INTO nested (id, s, t) VALUES (1, { 2, {n} }, {v})", "s, t", `{"s":[` + least + `,2],"t":` + quoted + `}`},
+		{"prepared", "UPDATE nested SET s = s - { {n} } WHERE id = 1", "s", `{"s":[2]}`},
+		{"prepared", "UPDATE nested SET m = { {v}: [-1.5e3], 'k': [] } WHERE id = 1", "m", `{"m":{` + quoted + `:[-1500],"k":[]}}`},
+		{"prepared", "UPDATE nested SET m[{v}] = [{n}], v = [0.5, {n}] WHERE id = 1", "v", `{"v":[0.5,-9.223372e+18]}`},
+		{"prepared", insertJSON, "t, l, n", `{"t":` + quoted + `,"l":[` + quoted + `],"n":` + least + `}`},
+		{"raw", `UPDATE nested SET l = fromJson('["<{v}"]') WHERE id = 1`, "l", `{"l":["<` + quoted[1:] + `]}`},
+		{"raw", insertJSON, "t, l", `{"t":` + quoted + `,"l":[` + quoted + `]}`},
+	} {
+		do := calls(t, s.op(t, fmt.Sprintf("%s: %q", c.field, c.write)), s.op(t, `prepared: "SELECT `+c.columns+` FROM nested"`+readsBody))
+		_, err := do(0, text)
+		require.NoError(t, err, c.write)
+		reply, err := do(1, nil)
+		require.NoError(t, err)
+		assert.Equal(t, "["+c.want+"]", string(reply.Body), c.write)
+	}
+	for set, v := range map[string]any{"l = [{v}]": nil, "s = { {v} }": "x", "s = { {v}, 1.5 }": 1, "m = [{v}]": "x", "v = [{v}]": 1} {
+		_, err := calls(t, s.op(t, `prepared: "UPDATE nested SET `+set+` WHERE id = 1"`))(0, v)
+		assert.ErrorContains(t, optest.Failure(t, err, "BindError"), "{v}: ", set)
 	}
 }
 
