@@ -18,6 +18,7 @@ import (
 	"github.com/pdrun/pdrun/fiber/driver/internal/optest"
 	"github.com/pdrun/pdrun/fiber/driver/redis"
 	"github.com/pdrun/pdrun/fiber/driver/redis/redistest"
+	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
@@ -62,6 +63,17 @@ func TestConformance(t *testing.T) {
 	}
 }
 
+func valueOf(t *testing.T, expr string) kernel.Value {
+	t.Helper()
+	program, err := kernel.Compile("v := " + expr)
+	require.NoError(t, err)
+	state, err := program.NewState()
+	require.NoError(t, err)
+	v, err := state.Pull("v")
+	require.NoError(t, err)
+	return v
+}
+
 func TestArguments(t *testing.T) {
 	url := redistest.New(t).URL
 	for _, c := range []struct {
@@ -73,6 +85,8 @@ func TestArguments(t *testing.T) {
 		{[]byte{0, 0xff, '\n'}, "\x00\xff\n"}, {[]float32{1, -2}, "\x00\x00\x80\x3f\x00\x00\x00\xc0"},
 		{[]float64{1}, "\x00\x00\x00\x00\x00\x00\xf0\x3f"}, {[]int32{1, 2}, "[1,2]"}, {[]string{"a", "b"}, `["a","b"]`},
 		{time.Date(2024, 2, 29, 1, 2, 3, 0, time.UTC), "2024-02-29T01:02:03.000Z"},
+		{valueOf(t, `"-0.50" as decimal(12,2)`), "-0.50"}, {valueOf(t, `"1969-02-28" as date`), "1969-02-28"},
+		{valueOf(t, `"00112233-4455-6677-8899-AABBCCDDEEFF" as uuid`), "00112233-4455-6677-8899-aabbccddeeff"},
 	} {
 		body, err := do(t, url, `command: [ECHO, "{v}"], binary: true`, c.value)
 		require.NoError(t, err)
@@ -117,16 +131,17 @@ func TestErrors(t *testing.T) {
 	url := redistest.New(t).URL
 	ask(t, url, "[SET, text, x]")
 	for fields, want := range map[string]string{
-		"command: [LPUSH, text, a]":                                                   "WRONGTYPE: Operation against",
-		"pipeline: [[PING], [INCR, text], [LPUSH, text, a]]":                          "ERR: command 2 of the pipeline, INCR: value is not",
-		"pipeline: [[MULTI], [PING], [LPUSH, text, a], [EXEC]]":                       "WRONGTYPE: command 4 of the pipeline, EXEC",
-		"pipeline: [[MULTI], [GET], [EXEC]]":                                          "ERR: command 2 of the pipeline, GET: wrong number",
-		`command: [EVAL, "return redis.error_reply('MINE 7')", 0]`:                    "ERR: MINE 7",
-		`command: [EVAL, "return redis.error_reply('MOVED 1 a:1')", 0]`:               "MOVED: 1 a:1; the redis adapter talks to one server",
-		`command: [EVAL, "return string.rep('x', 2000)", 0]`:                          "BodyTooLarge: the reply is larger than 'max_body'",
-		`pipeline: [[PING], [EVAL, "return string.rep('x', 200000)", 0]]`:             "BodyTooLarge",
-		`command: [ECHO, "{v}"], capture: {got: $}`:                                   "CaptureError: the reply is not UTF-8",
-		`pipeline: [[MULTI], [EVAL, "return redis.error_reply('OOM x')", 0], [EXEC]]`: "OOM",
+		"command: [LPUSH, text, a]":                                                      "WRONGTYPE: Operation against",
+		"pipeline: [[PING], [INCR, text], [LPUSH, text, a]]":                             "ERR: command 2 of the pipeline, INCR: value is not",
+		"pipeline: [[MULTI], [PING], [LPUSH, text, a], [EXEC]]":                          "WRONGTYPE: command 4 of the pipeline, EXEC",
+		"pipeline: [[MULTI], [GET], [EXEC]]":                                             "ERR: command 2 of the pipeline, GET: wrong number",
+		`command: [EVAL, "return redis.error_reply('MINE 7')", 0]`:                       "ERR: MINE 7",
+		`command: [EVAL, "return redis.error_reply('MOVED 1 a:1')", 0]`:                  "MOVED: 1 a:1; the redis adapter talks to one server",
+		`command: [EVAL, "return string.rep('x', 2000)", 0]`:                             "BodyTooLarge: the reply is larger than 'max_body'",
+		`pipeline: [[PING], [EVAL, "return string.rep('x', 200000)", 0]]`:                "BodyTooLarge",
+		`command: [ECHO, "{v}"], capture: {got: $}`:                                      "CaptureError: the reply is not UTF-8",
+		`pipeline: [[HSET, h, "{v}", a], [HGETALL, h]], binary: true, capture: {got: $}`: "CaptureError: a key of the reply is not UTF-8",
+		`pipeline: [[MULTI], [EVAL, "return redis.error_reply('OOM x')", 0], [EXEC]]`:    "OOM",
 	} {
 		op := optest.Op(t, fields, "url="+url, "max_body=1000")
 		s := optest.Open(t, redis.New(), op, optest.Op(t, "command: [GET, text]", "url="+url))

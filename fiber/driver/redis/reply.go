@@ -14,7 +14,7 @@ import (
 // map, and the digits of a double.
 type decoder struct {
 	rest, body []byte
-	// binary makes every bulk string hex, but for a map's keys. Without it, sawBinary says that one was not UTF-8.
+	// binary makes every bulk string hex, but for a map's keys. SawBinary says that one that was to be text is not UTF-8.
 	binary, sawBinary bool
 	// refusal is the first error that was met, at any depth.
 	refusal []byte

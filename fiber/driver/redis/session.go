@@ -150,7 +150,9 @@ func (s *session) decode(r *request, reply *driver.Reply) error {
 			e.Retryable, e.Err = false, fmt.Errorf("command %d of the pipeline, %s: %w", failed+1, r.commands[failed].name, e.Err)
 		}
 		return e
-	case d.sawBinary && r.readsText && !r.binary:
+	case d.sawBinary && r.readsText && r.binary: // As hex, it could not be told from a key that is text.
+		return &driver.Error{Name: "CaptureError", Err: errors.New("a key of the reply is not UTF-8 text; with '?protocol=2' in 'url', a map comes as a list")}
+	case d.sawBinary && r.readsText:
 		return &driver.Error{Name: "CaptureError", Err: errors.New("the reply is not UTF-8 text; with 'binary: true' the op gets its strings as hex")}
 	default:
 		return nil
