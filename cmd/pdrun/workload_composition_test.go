@@ -88,6 +88,42 @@ func TestAnImplementationFillsItsBlueprint(t *testing.T) {
 	assert.Empty(t, ran.stdout)
 }
 
+func TestABlueprintMaySelectItsOpsByTags(t *testing.T) {
+	inFolder(t, map[string]string{
+		"plan.yaml":  "phases: {first: {ops: first}, probe: {cycles: 2, tags: 'role:find'}}",
+		"impl.yaml":  "extends: plan.yaml\nblocks: {b: {tags: {role: find}, ops: found}}",
+		"stray.yaml": "extends: plan.yaml\nblocks: {b: {tags: {role: fnid}, ops: found}}",
+	})
+	assert.Equal(t, "first; found; found", linesSent(t, "impl.yaml"))
+	for args, passes := range map[string]bool{"check plan.yaml": true, "run plan.yaml": false, "check stray.yaml": false} {
+		got := pdrun(t, "", strings.Fields(args)...)
+		assert.Equal(t, passes, got.status == statusOK, args)
+		assert.Contains(t, got.stderr, "the tags 'role:find' of the phase 'probe' matched no ops")
+		assert.NotContains(t, got.stdout, "first\n")
+	}
+}
+
+func TestAContractHoldsWiresToItsTypes(t *testing.T) {
+	for contract, want := range map[string]string{
+		"needs: {k: u64, n: u64, word: String, half: f64}, results: {twice: u64}": "",
+		"needs: {n: str, k: dyn}": "",
+		"needs: {k: f64, n: i64}": "",
+		"needs: {k: str}":         "must have 'k' as a str, but it is a u64",
+		"needs: {word: u64}":      "must have 'word' as a u64, but it is a str",
+		"needs: {half: u64}":      "must have 'half' as a u64, but it is a f64",
+		"results: {twice: bool}":  "must have 'twice' as a bool, but it is a u64",
+		"needs: {k: int}":         "'k' needs a type",
+	} {
+		inFolder(t, map[string]string{
+			"p.yaml": "params: {k: 7, n: '8', word: w}\nbindings: 'half := to_f64(cycle) / 2.0'\nphases: {p: {ops: {o: {abstract: {" + contract + "}}}}}",
+			"w.yaml": "implements: p.yaml\nphases: {p: {ops: {o: {stmt: x, result: 'twice := count * 2'}}}}",
+		})
+		got := pdrun(t, "", "run", "w.yaml")
+		assert.Equal(t, want == "", got.status == statusOK, contract+got.stderr)
+		assert.Contains(t, got.stderr, want)
+	}
+}
+
 func TestComposedFaultsNameTheirFileAndLine(t *testing.T) {
 	const extends, implements, ops = "extends: p.yaml\n", "implements: p.yaml\n", "phases: {probe: {ops: {find: "
 	for _, c := range []struct{ parent, child, want string }{

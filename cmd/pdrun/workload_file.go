@@ -100,13 +100,7 @@ func (c *compileFlags) loadWorkload(
 	if f.src, err = readSource(cmd.Context(), path, cmd.InOrStdin()); err != nil {
 		return nil, err
 	}
-	f.Workload, err = workload.Load(f.src.name, []byte(f.src.text), workload.Options{
-		Overrides: f.overrides, Declarations: driver.Declarations(f.Drivers), Getenv: bundle.LookupEnv,
-	})
-	if err != nil {
-		return nil, err
-	}
-	if f.plan, err = f.Workload.Plan(plan.Host{}); err != nil {
+	if err := f.parse(); err != nil {
 		return nil, err
 	}
 	for included := range f.plan.Included {
@@ -120,6 +114,22 @@ func (c *compileFlags) loadWorkload(
 	}
 	f.options = append(c.scopeOptions(redactor{stderr, f.plan.Secrets}), link.WithBundle(bundle))
 	return f, nil
+}
+
+// parse reads the source with the overrides.
+func (f *workloadFile) parse() (err error) {
+	f.Workload, err = workload.Load(f.src.name, []byte(f.src.text), workload.Options{
+		Overrides: f.overrides, Declarations: driver.Declarations(f.Drivers), Getenv: f.bundle.LookupEnv,
+	})
+	if err == nil {
+		f.plan, err = f.Workload.Plan(plan.Host{})
+	}
+	return err
+}
+
+// mayNeedScenario spots the fault of phases that run in file order, and read a wire that their scenarios would give them.
+func (f *workloadFile) mayNeedScenario(err error) bool {
+	return len(f.plan.Scenarios) > 0 && errors.Is(err, kernel.ErrUnknownWire)
 }
 
 // redactor hides a workload's secrets from a writer that is given whole lines.
@@ -138,6 +148,9 @@ func (r redactor) Write(p []byte) (int, error) {
 func (f *workloadFile) redact(err error) error {
 	if err == nil {
 		return nil
+	}
+	if f.mayNeedScenario(err) {
+		err = fmt.Errorf("%w\nhint: the file has no default scenario; choose one, as in scenario=%s", err, f.plan.Scenarios[0])
 	}
 	return f.plan.RedactError(withEscapeHint(withEnvHint(err)))
 }

@@ -12,10 +12,10 @@ import (
 
 func TestDisplayKeysGetOneWarning(t *testing.T) {
 	got := pdrun(t, "", "run", tempFile(t, "w.yaml", `report: {a: b}
-phases: {p: {status_metrics: [x], ops: {a: {stmt: a, memo: m, readout: visible}, b: {stmt: b, memo: {after: m}}}}}`))
+phases: {p: {checkpoint: idempotent, status_metrics: [x], ops: {a: {stmt: a, memo: m, readout: visible}, b: {stmt: b, memo: {after: m}}}}}`))
 	assert.Equal(t, "a\nb\n", got.stdout)
 	assert.Equal(t, 1, strings.Count(got.stderr, "warning:"))
-	assert.Contains(t, got.stderr, "w.yaml:1:1: keys for nmbrs's display have no effect here: memo, readout, report, status_metrics\n")
+	assert.Contains(t, got.stderr, "w.yaml:1:1: keys for nmbrs's display and sessions have no effect here: checkpoint, memo, readout, report, status_metrics\n")
 }
 
 func TestKeysThatWouldChangeARunAreRefusedByName(t *testing.T) {
@@ -71,7 +71,7 @@ func TestRulesEndASweepOrTheRun(t *testing.T) {
 func TestABlockHasItsOwnSettings(t *testing.T) {
 	file := tempFile(t, "w.yaml", `params: {concurrency: 4}
 blocks: {ddl: {params: {concurrency: 1, rate: 5000}, ops: a}, bulk: {ops: b}, wide: {params: {concurrency: 6}, ops: c}}
-phases: {ddl: {tags: "block:ddl"}, bulk: {tags: "block:bulk"}, wide: {tags: "block:wide"}, mixed: {tags: "block:bulk|wide"}}`)
+phases: {ddl: {tags: "block:ddl"}, bulk: {tags: "block:bulk"}, wide: {tags: "block:wide"}, same: {tags: "block:bulk|wide", concurrency: 6}}`)
 	to := filepath.Join(t.TempDir(), "r.json")
 	got := pdrun(t, "", "run", file, "--report", to)
 	require.Equal(t, statusOK, got.status, got.stderr)
@@ -80,8 +80,33 @@ phases: {ddl: {tags: "block:ddl"}, bulk: {tags: "block:bulk"}, wide: {tags: "blo
 		fibers = append(fibers, p.Concurrency)
 		assert.Equal(t, p.Name == "ddl", p.TargetRate > 0)
 	}
-	assert.Equal(t, []int{1, 4, 6, 4}, fibers)
-	assert.Contains(t, got.stderr, "the phase 'mixed' mixes blocks that differ in 'concurrency', so all its ops get the lowest, 4")
+	assert.Equal(t, []int{1, 4, 6, 6}, fibers)
+
+	for _, key := range []string{"concurrency", "rate"} {
+		mixed := tempFile(t, "w.yaml", "blocks: {a: {ops: a}, b: {params: {"+key+": 500}, ops: b}}")
+		got = pdrun(t, "", "run", mixed)
+		assert.NotEqual(t, statusOK, got.status)
+		assert.Contains(t, got.stderr, "the phase 'main' has one '"+key+"', but its blocks 'b' and 'a' differ in it")
+	}
+}
+
+func TestCheckTakesEachScenarioOfAFileThatNeedsOne(t *testing.T) {
+	const scenarios = "scenarios: {a: [{for: 'k in 1, 2', phases: p}], b: [{set: {k: 3}, phases: p}]"
+	file := tempFile(t, "w.yaml", scenarios+"}\nphases: {p: {ops: '{k}'}}")
+	checked, ran := pdrun(t, "", "check", file), pdrun(t, "", "run", file)
+	assert.Equal(t, statusOK, checked.status, checked.stderr)
+	assert.Contains(t, checked.stderr, "runs only with scenario=NAME, so each was checked: a, b")
+	assert.NotEqual(t, statusOK, ran.status)
+	assert.Contains(t, ran.stderr, "choose one, as in scenario=a")
+
+	for source, want := range map[string]string{
+		scenarios + ", c: p}\nphases: {p: {ops: '{k}'}}":                 "in the scenario 'c'",
+		scenarios + "}\nphases: {p: {ops: '{k}'}, q: {ops: '{{nope}}'}}": "unknown wire",
+	} {
+		got := pdrun(t, "", "check", tempFile(t, "w.yaml", source))
+		assert.NotEqual(t, statusOK, got.status, source)
+		assert.Contains(t, got.stderr, want)
+	}
 }
 
 func TestRepliesAreJudgedInNmbrsForms(t *testing.T) {

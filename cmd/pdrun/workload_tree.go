@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -43,10 +44,32 @@ func (c *compileFlags) loadTree(cmd *cobra.Command, path string, assignments []s
 		warned[warning] = true
 	}
 	tree, err := f.tree(cmd.Context())
+	if f.mayNeedScenario(err) {
+		tree, err = f.treeOfEachScenario(cmd.Context())
+	}
 	if cmd.Context().Err() != nil {
 		return nil, interruption{}
 	}
 	return tree, err
+}
+
+// treeOfEachScenario checks a workload that runs only with scenario=.
+func (f *workloadFile) treeOfEachScenario(ctx context.Context) (all scopeTree, _ error) {
+	for _, name := range f.plan.Scenarios {
+		chosen := *f
+		chosen.overrides = maps.Clone(f.overrides)
+		chosen.overrides["scenario"] = name
+		if err := chosen.parse(); err != nil {
+			return nil, err
+		}
+		tree, err := chosen.tree(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("%w\nin the scenario '%s'", f.plan.RedactError(err), name)
+		}
+		all = append(all, tree...)
+	}
+	f.Note("this file runs only with scenario=NAME, so each was checked: " + strings.Join(f.plan.Scenarios, ", "))
+	return all, nil
 }
 
 // tree checks the workload.

@@ -145,6 +145,9 @@ func (l *Level) compileOp(op *workload.Op) (*ops.Program, error) {
 	if err != nil {
 		return nil, w.unlessUnknowable(err)
 	}
+	if err := l.checkContract(op, scope); err != nil {
+		return nil, err
+	}
 	program, err := ops.New(op, scope)
 	if err != nil {
 		return nil, w.place(op, err)
@@ -153,18 +156,6 @@ func (l *Level) compileOp(op *workload.Op) (*ops.Program, error) {
 		program.ShareWires()
 	}
 	return program, nil
-}
-
-// vet has the driver look at an op. An abstract one lacks what a run gives it, as one without its server does.
-func vet(d driver.Driver, phase *plan.Phase, op *workload.Op) error {
-	if !op.Abstract {
-		return driver.Check(d, op)
-	}
-	const remedy = "run a file that implements this one, or give impl=FILE"
-	return &driver.MissingSettingError{
-		Err:     errors.New("it is abstract, and has no implementation: " + remedy),
-		Warning: "the op '" + phase.Name + "." + op.Name + "' is abstract, so this file cannot run by itself: " + remedy,
-	}
 }
 
 func (w *Walk) place(op *workload.Op, err error) error {

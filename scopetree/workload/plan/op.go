@@ -43,6 +43,16 @@ type Op struct {
 	Relevancy *Relevancy
 	// Abstract marks an op of a blueprint that has no implementation. It can be checked, but not sent.
 	Abstract bool
+	// AwaitedTags is set in an abstract op that stands for those which a phase selects, in a file that has none to select.
+	AwaitedTags string
+	// Contract has the wires that the op's 'abstract' names.
+	Contract []TypedWire
+}
+
+// TypedWire is a wire, and the keyword of the type that it must have.
+type TypedWire struct {
+	Name string
+	Type Text
 }
 
 // Field is a named part of an op: a scalar, a map or a list.

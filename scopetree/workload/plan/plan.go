@@ -38,6 +38,8 @@ type Plan struct {
 
 	// Root holds the top-level bindings, and the scenario as its children.
 	Root *Node
+	// Scenarios names those of a file that has no default one, if none was chosen and together they run every phase.
+	Scenarios []string
 	// Params become the consts of the outermost scope.
 	Params map[string]any
 	// Numerals and SweptNumerals give the type that a text also stands for, for params and for the variables of sweeps.

@@ -5,6 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/pdrun/pdrun/kernel/link/stanza"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
@@ -63,6 +64,16 @@ func (r *reader) noteContracts(root *yaml.Node, used words) {
 // checkContract holds an op to its 'abstract'. One that still lacks its implementation gets the wires that it promises.
 func (r *reader) checkContract(op *plan.Op, s opSource) {
 	c := r.contractOf(s.keys)
+	for _, e := range slices.Concat(c.needs, c.delivers) {
+		keyword := r.text(e.value)
+		if keyword.Value == "String" { // This is nmbrs's name for it.
+			keyword.Value = "str"
+		}
+		if !stanza.IsType(keyword.Value) {
+			r.fail(e.key, "'%s' needs a type, such as u64, f64, str, bool or vec_f32, not '%s'", e.name, keyword.Value)
+		}
+		op.Contract = append(op.Contract, plan.TypedWire{Name: e.name, Type: keyword})
+	}
 	for _, e := range c.needs {
 		if !r.isWire(e.name) {
 			r.failUnlessHosted(r.offset(e.key), "the op '%s' needs '%s', which is no param or binding%s", op.Name, e.name, r.nearWire(e.name))

@@ -13,6 +13,15 @@ func phaseDisplayKeys() []string { return []string{"status_metrics"} }
 func opDisplayKeys() []string    { return []string{"memo", "readout", "gutter", "measure"} }
 func pollDisplayKeys() []string  { return []string{"memo", "progress", "metric_name"} }
 
+// withoutCheckpoint sets 'checkpoint: idempotent' aside. It lets nmbrs skip a phase when it resumes a session, and keep one
+// that its filter leaves out. A plain run is the same without it.
+func (r *reader) withoutCheckpoint(es entries) entries {
+	if at := es.index("checkpoint"); at >= 0 && es[at].value.Value != "idempotent" {
+		r.fail(es[at].key, "the key 'checkpoint' is not supported, except as 'checkpoint: idempotent', since no run is resumed")
+	}
+	return r.withoutDisplay(es, []string{"checkpoint"})
+}
+
 // withoutDisplay sets some keys of a map aside, for warnOfDisplay.
 func (r *reader) withoutDisplay(es entries, keys []string) entries {
 	return slices.DeleteFunc(slices.Clone(es), func(e entry) bool {
@@ -33,5 +42,5 @@ func (r *reader) warnOfDisplay() {
 		return
 	}
 	first := r.display[slices.MinFunc(names, func(a, b string) int { return r.display[a] - r.display[b] })]
-	r.warnAt(first, "keys for nmbrs's display have no effect here: %s", strings.Join(names, ", "))
+	r.warnAt(first, "keys for nmbrs's display and sessions have no effect here: %s", strings.Join(names, ", "))
 }

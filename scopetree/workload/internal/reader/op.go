@@ -46,7 +46,7 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 	params := r.opParams(engine.get("params"))
 	ls := phase.under(engine, params, s.params)
 	op = &plan.Op{
-		File: r.fileAt(s.offset), Abstract: engine.index("abstract") >= 0 && !s.implemented,
+		File: r.fileAt(s.offset), Abstract: engine.index("abstract") >= 0 && !s.implemented || s.awaitedTags != "", AwaitedTags: s.awaitedTags,
 		Name: s.name, Offset: s.offset, Secrets: r.plan.Secrets, Adapter: cmp.Or(r.value(ls, "adapter", "driver").Value, defaultAdapter),
 		Bindings:  r.joined(s.bindings, r.bindings(engine.get("bindings"))),
 		Condition: r.condition(engine.get("if")),

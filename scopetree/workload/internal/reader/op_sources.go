@@ -22,6 +22,8 @@ type opSource struct {
 	params   entries
 	// implemented says that it is an abstract op, joined with its implementation.
 	implemented bool
+	// awaitedTags is as in [plan.Op].
+	awaitedTags string
 }
 
 // readUnphasedOps reads the ops that are outside any phase.

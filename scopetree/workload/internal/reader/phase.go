@@ -84,8 +84,8 @@ func (r *reader) readPhase(e entry) {
 	es := r.onlyOr(e.value, what, slices.Concat(common, shapingKeys(),
 		[]string{"description", "ops", "tags", "bindings", "params", "thresholds", "timeout", "ordered", "poll", "metrics", "dimensions"},
 		[]string{"for_each", "for", "where", "order", "continue_if"}),
-		slices.Concat(r.allSettings(), phaseDisplayKeys()))
-	es = r.withoutDisplay(es, phaseDisplayKeys())
+		slices.Concat(r.allSettings(), phaseDisplayKeys(), []string{"checkpoint"}))
+	es = r.withoutCheckpoint(r.withoutDisplay(es, phaseDisplayKeys()))
 	ls := layers{e.name, []entries{es, r.onlyOr(es.get("params"), "the params of "+what, common, r.allSettings())}}
 	r.oneOf(es, "ops", "tags")
 	r.oneOf(es, "for_each", "for")
@@ -94,7 +94,9 @@ func (r *reader) readPhase(e entry) {
 	if selector := es.get("tags"); selector != nil {
 		filter := r.fill(e.name, r.filterText(selector))
 		r.selectsUnphased = true
-		if sources = r.selected(r.unphased, filter); len(sources) == 0 {
+		if sources = r.selected(r.unphased, filter); len(r.unphased) == 0 && filter.Value != "" {
+			sources = []opSource{{name: "tags", offset: r.offset(selector), awaitedTags: filter.Value}}
+		} else if len(sources) == 0 {
 			r.fail(selector, "the tags '%s' of %s matched no ops", filter.Value, what)
 		}
 	}

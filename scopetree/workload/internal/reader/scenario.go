@@ -18,12 +18,18 @@ func (r *reader) chosenScenario() []*plan.Node {
 	if given, ok := r.run["scenario"]; ok {
 		name = given
 	}
+	inScenario := map[*plan.Node]bool{nil: true}
 	for _, e := range r.scenarios {
 		r.steps = 0
-		r.scenario(plan.Text{Value: e.name, Offset: r.offset(e.key)}, nil)
+		for _, n := range (&plan.Node{Children: r.scenario(plan.Text{Value: e.name, Offset: r.offset(e.key)}, nil)}).All() {
+			inScenario[n] = true
+		}
 	}
 	if r.steps = 0; name.Value != "default" || r.scenarios.get("default") != nil {
 		return r.scenario(name, nil)
+	}
+	if _, given := r.run["scenario"]; !given && !slices.ContainsFunc(r.phaseNames, func(phase string) bool { return !inScenario[r.phases[phase]] }) {
+		r.plan.Scenarios = r.scenarios.names()
 	}
 	var nodes []*plan.Node
 	for _, phase := range r.phaseNames {
