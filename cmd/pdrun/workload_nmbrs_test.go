@@ -118,6 +118,7 @@ func TestRepliesAreJudgedInNmbrsForms(t *testing.T) {
 		`result-body: {status: 500}, verify: [{field: status, eq: 200}]`:                         "VerifyFailed",
 		`result-body: {other: 1}, verify: [{field: n, lte: 5}]`:                                  "VerifyFailed",
 		`result-body: [{n: 3}], verify: [{field: n, gte: 3}, {min_rows: 2}]`:                     "VerifyFailed",
+		`result-body: abc, verify: body == "abc"`:                                                "", `result-body: abc, verify: body != "abc"`: "VerifyFailed",
 		poll + "{v: []}": "", poll + "{v: 0}": "", poll + "{v: null}": "",
 		poll + "{v: [0]}": "PollTimeout", poll + "{v: 2}": "PollTimeout", poll + "{w: [0]}": "",
 	} {

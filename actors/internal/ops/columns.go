@@ -17,7 +17,7 @@ func checkColumns(reply driver.Reply, captures []plan.Capture) error {
 	}
 	for _, c := range captures {
 		switch column := columnOf(c); {
-		case column == "" || slices.Contains(reply.Columns, column):
+		case column == "" || c.Fallback || slices.Contains(reply.Columns, column):
 		case len(reply.Columns) == 0:
 			return fmt.Errorf("capture '%s': the statement returns no columns; it may need RETURNING %s", c.Wire, column)
 		default:

@@ -98,3 +98,17 @@ func TestAnOpKnowsWhetherItReadsACellOfTheHost(t *testing.T) {
 		assert.Equal(t, want, op.ReadsHostCells(), bindings)
 	}
 }
+
+func TestVerifyFindsAFieldAmongAStatementsColumns(t *testing.T) {
+	for clause, want := range map[string]string{"field: t, eq: a": "", "field: t, eq: b": "VerifyFailed", "field: u, eq: a": "CaptureError"} {
+		state, err := compile(t, "", "ops: {a: {stmt: x, verify: [{"+clause+"}]}}").NewState(&ops.Fiber{}, false)
+		require.NoError(t, err)
+		_, _, failure := state.Bind(0, 1)
+		require.Nil(t, failure)
+		var got string
+		if failure = state.Accept(driver.Reply{Body: []byte(`[{"t":"a"}]`), Columns: []string{"t"}}); failure != nil {
+			got = failure.Name
+		}
+		assert.Equal(t, want, got, clause)
+	}
+}

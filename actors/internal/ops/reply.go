@@ -88,8 +88,11 @@ func (a *answer) count() uint64 {
 	}
 }
 
-// body is JSON, or else text.
+// body is JSON, or else text. A JSON string is its text, as it is to a capture.
 func (a *answer) body() (kernel.Value, error) {
+	if a.parse() && a.tree.Type == gjson.String {
+		return valueOf(a.tree)
+	}
 	if a.parse() {
 		return reply.JSON(a.tree.Raw)
 	}

@@ -99,7 +99,9 @@ type Capture struct {
 	// Header names one to take in place of the body. Regex, if set, takes the place of Path, and is matched in either.
 	Header string
 	Regex  *regexp.Regexp
-	Offset int
+	// Fallback marks one that is tried beside others, so a statement need not have its column.
+	Fallback bool
+	Offset   int
 }
 
 // Redact hides the secrets of the op's run in a text.

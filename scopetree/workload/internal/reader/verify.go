@@ -44,7 +44,7 @@ func (r *reader) verify(op *plan.Op, n *yaml.Node) {
 func (r *reader) replyField(op *plan.Op, field *yaml.Node) string {
 	name := r.text(field).Value
 	at := func(path ...string) string {
-		return r.helperCapture(op, plan.Capture{Path: path, Offset: r.offset(field)})
+		return r.helperCapture(op, plan.Capture{Path: path, Fallback: len(path) > 1, Offset: r.offset(field)})
 	}
 	return fmt.Sprintf("default_or(%s, default_or(%s, %s))", at(name), at("0", name), at("rows", "0", name))
 }
