@@ -90,7 +90,7 @@ func TestABodyIsJSONOrItsText(t *testing.T) {
 		{``, `body == ""`},
 		{"\uFEFF" + `{"a": [5]}`, `a == 5 && "{json_field(body, 'a')}" == "[5]" && regex_match(body, "\"a\"")`},
 		{`<html>`, `"{json_field(body, 'a')}" == "null"`},
-		{`"ab"`, `json_to_str(body) == "\"ab\"" && json_text(body) == "ab" && exactly_one_value(body) == "ab"`},
+		{`"ab"`, `body == "ab" && json_to_str(to_json(body)) == "\"ab\"" && json_text(body) == "ab" && exactly_one_value(body) == "ab"`},
 		{`{"a":1}`, `json_to_str(json_merge(body, body)) == "{body}" && json_to_str(json_array(body)) == "[{body}]"`},
 	} {
 		src := fmt.Sprintf(`phases: {p: {ops: {a: {stmt: x, capture: {a: /a/0}, verify: %q}}}}`, c[1])
