@@ -30,7 +30,7 @@ phases:
 func mysqlSelectRows() group {
 	r := row{
 		name: "mysql-select", work: "prepared selects by key on MariaDB: sysbench's time for each / ours", unit: "µs/select",
-		target: target{timesFaster: 0.9}, runs: 3, prepare: preparePointSelect,
+		target: target{timesFaster: 0.9}, runs: 7, prepare: preparePointSelect,
 	}
 	if _, err := exec.LookPath("sysbench"); err != nil {
 		r.skip = "sysbench is not installed"
