@@ -5,6 +5,7 @@
 package report
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,9 @@ type Report struct {
 	Workload string    `json:"workload,omitempty"`
 	Started  time.Time `json:"started,omitzero"`
 	Params   Coords    `json:"params,omitempty"`
+	// Shard is set in a part, which is the report of one shard. Shards is how many parts were merged into this report.
+	Shard  *Shard `json:"shard,omitempty"`
+	Shards int    `json:"shards,omitempty"`
 	// Error is the first line of the error that ended the run, if one did.
 	Error       string   `json:"error,omitempty"`
 	Interrupted bool     `json:"interrupted"`
@@ -59,6 +63,8 @@ type Phase struct {
 	// worker had not reported, and that were given to another.
 	Workers         int    `json:"workers,omitempty"`
 	MayHaveRunTwice uint64 `json:"may_have_run_twice,omitempty"`
+	// Sharing is empty unless the run was cut into shards.
+	Sharing Sharing `json:"sharing,omitempty"`
 	// Restarts counts the times that a fiber was restarted after a panic. The summary and the page warn of them.
 	Restarts uint64 `json:"restarts"`
 	// Figures are those of all the ops together.
@@ -76,6 +82,8 @@ type Phase struct {
 	Faults   []string   `json:"faults,omitempty"`
 	Ops      []Op       `json:"ops"`
 	Timeline []Interval `json:"timeline"`
+	// Tally is set in a part. It has the histograms and the rules that a merge needs, in a form that only pdrun reads.
+	Tally json.RawMessage `json:"tally,omitempty"`
 }
 
 // Held says whether the phase has no fault, and every threshold held.

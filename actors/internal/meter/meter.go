@@ -28,6 +28,8 @@ type Spec struct {
 	Redact func(string) string
 	// Unjudged leaves out the thresholds and the faults, as for a replay or a dry run.
 	Unjudged bool
+	// Sharing is set if the run is one shard of several. The phase's report then has what a merge needs, and no thresholds.
+	Sharing report.Sharing
 }
 
 // Meter measures one execution of a phase. Ops are given by their index in the phase. It is safe for concurrent use.
