@@ -141,7 +141,11 @@ func (a *phaseActor) start(ctx actor.Context) {
 		if role.Delegate() != nil {
 			r.note("phase '%s' runs on the coordinator alone: %s", a.phase.Plan.Name, why)
 		}
-		a.resize(ctx, a.job.Concurrency())
+		if share := role.Share(); share != nil {
+			a.resize(ctx, share.Fibers)
+		} else {
+			a.resize(ctx, a.job.Concurrency())
+		}
 	}
 	if a.live == 0 {
 		a.finish(ctx, a.conclude())
@@ -244,7 +248,7 @@ func (a *phaseActor) delegate(run delegation.Delegate) {
 			err = run(a.group.ctx, a.phase.Workload, delegation.Assignment{
 				Name: a.phase.Name, Layers: layers, Schedule: a.phase.Schedule,
 				HostWires: a.phase.Workload.HostWires,
-			}, a.job)
+			}, a.job, nil)
 		}
 		if err != nil {
 			a.group.fail(err)

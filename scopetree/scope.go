@@ -74,7 +74,7 @@ type Prepared struct {
 	program  *kernel.Program
 	options  []kernel.Option
 	coords   []Coordinate
-	snapshot []byte
+	snapshot []link.Plain
 	role     string
 }
 

@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pdrun/pdrun/kernel/link"
 )
 
 func TestASnapshotCarriesWhatAScopeDoesNotCompute(t *testing.T) {
@@ -27,7 +29,7 @@ func TestASnapshotCarriesWhatAScopeDoesNotCompute(t *testing.T) {
 
 	other, err := root.Prepare("shared n := 1.5")
 	require.NoError(t, err)
-	for _, bad := range [][]byte{snapshot, []byte("junk")} {
+	for _, bad := range [][]link.Plain{snapshot, {{Type: 1 << 20}}} {
 		_, err = root.Spawn("other", other.Restore(bad))
 		require.ErrorContains(t, err, "not of this program")
 	}

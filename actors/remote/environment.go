@@ -52,12 +52,11 @@ func (s *environment) run(ctx context.Context, c WorkerConfig, data []byte, fibe
 		return errors.New("the session has no workload")
 	}
 	share.prepare(p.Assignment.Schedule.Rates() != nil)
-	p.Assignment.Schedule.Concurrency = fibers
 	if fibers < 1 || fibers > actors.MaxFibers {
 		return fmt.Errorf("the assignment has %d fibers", fibers)
 	}
 	role := delegation.Worker(delegation.Share{
-		Assignment: p.Assignment, Units: share, Made: share.measure, Warn: share.warn, Fail: share.fail,
+		Assignment: p.Assignment, Fibers: fibers, Units: share, Made: share.measure, Warn: share.warn, Fail: share.fail,
 		Options: []kernel.Option{link.WithBundle(s.bundle)},
 	})
 	run, err := s.runtime.Root().StartWorkload(ctx, p.Assignment.Name,

@@ -33,7 +33,7 @@ type phase struct {
 // Workers gives the pool in the form that [actors.Load] takes. A run fails if no worker is left.
 func (pool *Pool) Workers() actors.Workers { return actors.Workers(delegation.Coordinator(pool.run)) }
 
-func (pool *Pool) run(ctx context.Context, w *plan.Plan, a delegation.Assignment, job *load.Job) error {
+func (pool *Pool) run(ctx context.Context, w *plan.Plan, a delegation.Assignment, job *load.Job, _ <-chan delegation.Steering) error {
 	if pool == nil {
 		return errors.New("the pool is nil: make one with remote.Dial")
 	}

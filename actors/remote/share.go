@@ -114,31 +114,26 @@ func (s *share) Begin(ctx context.Context) (time.Time, error) {
 }
 
 // Claim implements [load.UnitSource].
-func (s *share) Claim(ctx context.Context) (uint64, bool) {
+func (s *share) Claim(isDue func(unit uint64) bool) load.Offer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for !s.ended && ctx.Err() == nil {
-		// After a freeze the leases may be another's, so they wait until the session is found to be alive.
-		if s.waiting.size > 0 && time.Since(s.heard) < workerPatience {
-			l := s.waiting.pop(1)
-			unit := l.unit(l.Lo)
-			s.open[unit] = struct{}{}
-			s.next.Claimed++
-			if s.waiting.size < s.low {
-				s.low = 0
-				nudge(s.urgent)
-			}
-			return unit, true
-		}
-		supplied := s.supplied
-		s.mu.Unlock()
-		select {
-		case <-supplied:
-		case <-ctx.Done():
-		}
-		s.mu.Lock()
+	offer := load.Offer{Ended: s.ended, Changed: s.supplied}
+	// After a freeze the leases may be another's, so they wait until the session is found to be alive.
+	if s.ended || s.waiting.size == 0 || time.Since(s.heard) >= workerPatience {
+		return offer
 	}
-	return 0, false
+	first := s.waiting.leases[0]
+	offer.Unit, offer.HasUnit = first.unit(first.Lo), true
+	if offer.Taken = isDue(offer.Unit); offer.Taken {
+		s.waiting.pop(1)
+		s.open[offer.Unit] = struct{}{}
+		s.next.Claimed++
+		if s.waiting.size < s.low {
+			s.low = 0
+			nudge(s.urgent)
+		}
+	}
+	return offer
 }
 
 // Finish implements [load.UnitSource].

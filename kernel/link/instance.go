@@ -64,9 +64,30 @@ type instance = core.Instance
 
 // Start makes the live wires of a scope that runs p. Outer may be nil. So may the snapshot, whose values take the place
 // of those that the scope would work out for itself.
-func Start(p *kernel.Program, bus *cellbus.Bus, outer Outer, snapshot []byte) (Instance, error) {
-	in, err := (*core.Program)(p).Start(bus, coreOuter(outer), snapshot)
+func Start(p *kernel.Program, bus *cellbus.Bus, outer Outer, snapshot []Plain) (Instance, error) {
+	var values []value.Value
+	if snapshot != nil {
+		values = make([]value.Value, len(snapshot))
+	}
+	for i, plain := range snapshot {
+		v, err := plain.Value()
+		if err != nil {
+			return Instance{}, err
+		}
+		values[i] = unwrap(v)
+	}
+	in, err := (*core.Program)(p).Start(bus, coreOuter(outer), values)
 	return Instance{in}, err
+}
+
+// Snapshot has the values that the scope holds now and does not compute.
+func (in Instance) Snapshot() ([]Plain, error) {
+	values, err := in.instance.Snapshot()
+	snapshot := make([]Plain, len(values))
+	for i := 0; i < len(values) && err == nil; i++ {
+		snapshot[i], err = PlainOf(wrap(values[i]))
+	}
+	return snapshot, err
 }
 
 // NewState makes a state for the fiber that has the lane, or for lane 0.

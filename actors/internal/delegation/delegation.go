@@ -19,7 +19,24 @@ type Role struct {
 
 // Delegate has workers run a phase, and merges what they measure into the job. The job itself is not run: it says what
 // the units are, and the delegate starts its clock. An op's failure that ends the run is a [load.Failure].
-type Delegate func(ctx context.Context, w *plan.Plan, a Assignment, job *load.Job) error
+//
+// Several calls may run at once. Each keeps receiving from steer until it returns, and passes all of it to every live
+// worker, in order. Once the clock runs, it tells [load.Job.NoteLeases] how far the units have gone.
+type Delegate func(ctx context.Context, w *plan.Plan, a Assignment, job *load.Job, steer <-chan Steering) error
+
+// Steering is a change to a running phase. What is nil stays as it was.
+type Steering struct {
+	// Pace has been applied to the coordinator's job already, so its Units, Due and EndsByTime may have changed.
+	Pace *load.Pace
+	// Fibers is the total when a Delegate gets it, and the worker's own part when a Share does. That part may be 0.
+	Fibers *int
+	// Asked is what the phase's bindings read by 'control'.
+	Asked *plan.Profiles
+	// Writes take effect together.
+	Writes []scenario.Write
+	// Stop starts no more ops, and cancels those that are still in flight after the grace.
+	Stop bool
+}
 
 // Coordinator is the role of a run that hands its phases to workers.
 func Coordinator(d Delegate) Role { return Role{delegate: d} }
@@ -41,11 +58,17 @@ type Assignment struct {
 	Schedule plan.Schedule
 	// HostWires are those of the coordinator's host that the workload uses.
 	HostWires map[string]plan.HostWire
+	// HostCells are those among them that may change.
+	HostCells []scenario.HostCell
 }
 
-// Share is a worker's part in an assignment, whose schedule has the worker's own concurrency.
+// Share is a worker's part in an assignment. Several may run at once on one runtime, under one name.
 type Share struct {
 	Assignment
+	// Fibers is the worker's first part of [load.Job.Concurrency]. With 0 it is a spare, whose one fiber waits for a lease.
+	Fibers int
+	// Steering has every change since the assignment was made, in order. It is received from until the run ends.
+	Steering <-chan Steering
 	Units load.UnitSource
 	// Options hold for the scopes of this phase, after those of the runtime.
 	Options []kernel.Option

@@ -54,14 +54,11 @@ func (j *Job) Progress() (oldest, next uint64) {
 // claim takes the next unit, once it is due. An idle fiber holds no unit, so a change of pace or size finds none out of place.
 func (w *worker) claim() (uint64, error) {
 	j := w.job
-	if j.phase.Units != nil {
-		if unit, ok := j.phase.Units.Claim(j.cutoff); ok {
-			return unit, nil
-		}
-		return 0, errStopped
-	}
 	if j.dismisses() {
 		return 0, errDismissed
+	}
+	if j.phase.Units != nil {
+		return w.claimLeased()
 	}
 	if unit, ok := j.claimDue(j.pacing.Load()); ok {
 		return unit, nil
@@ -81,6 +78,62 @@ func (w *worker) claim() (uint64, error) {
 			return 0, err
 		}
 	}
+}
+
+// claimLeased is claim on a worker. Only the coordinator knows when there is no more work, so it alone ends the wait.
+func (w *worker) claimLeased() (uint64, error) {
+	j := w.job
+	if offer := j.phase.Units.Claim(j.isDue); offer.Taken {
+		return offer.Unit, nil
+	}
+	j.turn <- struct{}{}
+	defer func() { <-j.turn }()
+	for {
+		p := j.pacing.Load()
+		if j.dismisses() {
+			return 0, errDismissed
+		}
+		offer := j.phase.Units.Claim(j.isDue)
+		switch {
+		case offer.Taken:
+			return offer.Unit, nil
+		case offer.Ended || j.starting.Err() != nil || isClosed(j.phase.Drain):
+			return 0, errStopped
+		}
+		until, now := pace.Never, time.Since(j.began)
+		if offer.HasUnit {
+			until = j.startOf(p, offer.Unit, now)
+		}
+		if until > now && until-now <= closeEnough {
+			w.sleeper.Sleep(until-now, j.starting.Done(), p.replaced)
+		} else if until > now {
+			select {
+			case <-time.After(until - now - closeEnough):
+			case <-offer.Changed:
+			case <-p.replaced:
+			case <-j.starting.Done():
+			}
+		}
+	}
+}
+
+// closeEnough is the last part of the wait for a leased unit, which is slept precisely, and deaf to the coordinator.
+const closeEnough = 20 * time.Millisecond
+
+// startOf gives the time from which a leased unit may start, as things stand.
+func (j *Job) startOf(p *pacing, unit uint64, now time.Duration) time.Duration {
+	next, _ := j.ops(unit)
+	due := p.Due(next)
+	if next >= p.total || due == pace.Anytime && p.Rate(now) == 0 { // A pause holds back what was leased before it, too.
+		return pace.Never
+	}
+	return due
+}
+
+// leaseIsDue reports whether a leased unit may start now.
+func (j *Job) leaseIsDue(unit uint64) bool {
+	now := time.Since(j.began)
+	return j.startOf(j.pacing.Load(), unit, now) <= now
 }
 
 // claimDue takes the next unit if it may start now.

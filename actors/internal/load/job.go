@@ -86,6 +86,10 @@ type Job struct {
 	pacing atomic.Pointer[pacing]
 	// turn is held by the one idle fiber that sleeps until the next unit is due. The others wait for it here.
 	turn chan struct{}
+	// isDue is leaseIsDue, bound once so that a claim allocates nothing.
+	isDue func(unit uint64) bool
+	// leases is set on a coordinator, once the clock runs.
+	leases atomic.Pointer[leases]
 	// surplus is the number of fibers that should leave.
 	surplus atomic.Int64
 
@@ -136,6 +140,7 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 		tied: p.Plan.Ordered || p.Plan.Tied, pauses: meter.Pauses(p.Plan),
 		turn: make(chan struct{}, 1), ready: make(chan struct{}), fibers: map[*worker]bool{},
 	}
+	j.isDue = j.leaseIsDue
 	if p.Asked != nil {
 		p.Asked.SetClock(j.Now)
 	}

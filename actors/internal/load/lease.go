@@ -3,6 +3,8 @@ package load
 import (
 	"context"
 	"time"
+
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // UnitSource hands a job its work, when a phase is spread over several processes. Work goes by units, counted from 0: a
@@ -10,11 +12,39 @@ import (
 type UnitSource interface {
 	// Begin is called once, when all the fibers are ready. It waits for the phase's clock to start, and gives that time.
 	Begin(ctx context.Context) (time.Time, error)
-	// Claim waits for a unit. It reports false once there will be no more, or ctx has ended. Many fibers call it.
-	Claim(ctx context.Context) (unit uint64, ok bool)
+	// Claim takes the next unit, if there is one and isDue is true of it. It never waits. Many fibers call it.
+	Claim(isDue func(unit uint64) bool) Offer
 	// Finish says that all the ops of a unit have run and are in the meter.
 	Finish(unit uint64)
 }
+
+// Offer is the answer to a claim.
+type Offer struct {
+	// Unit is the next one, if HasUnit is set. Taken says that it is now the caller's to run.
+	Unit           uint64
+	HasUnit, Taken bool
+	// Ended says that no more units are to be claimed.
+	Ended bool
+	// Changed is closed when units are added or taken back, or Ended comes true.
+	Changed <-chan struct{}
+}
+
+// Pace is a change of rate, with the arguments of [pace.Pacer.WithRates]. Jobs that follow the same ones have the same pacer.
+type Pace struct {
+	At time.Duration
+	// Rates is nil for no pacing.
+	Rates        plan.Profile
+	Oldest, Next uint64
+}
+
+// NoteLeases tells a coordinator's job of the lowest unit that has not finished, how many have been claimed, and the
+// first that has never been leased.
+func (j *Job) NoteLeases(oldest, claimed, unleased uint64) {
+	j.leases.Store(&leases{oldest, unleased})
+	j.claimed.Store(claimed)
+}
+
+type leases struct{ oldest, unleased uint64 }
 
 // Units is the number of units in the job. It is past counting if only time ends the phase.
 func (j *Job) Units() uint64 { return j.unitsOf(j.pacing.Load().total) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -15,7 +16,22 @@ type Layer struct {
 	Node   int
 	Source string
 	// Values has the scope's consts, externs and shared wires, as they were when the phase started.
-	Values []byte
+	Values []link.Plain
+}
+
+// Write is a new value for a wire of one of the scopes around a phase.
+type Write struct {
+	// Layer is the scope's place among the layers, or -1 for a wire of the host.
+	Layer int
+	Wire  string
+	Value link.Plain
+}
+
+// HostCell is a wire of the host that may change, with its value when the phase started.
+type HostCell struct {
+	// Type is a keyword, such as "u64".
+	Name, Type string
+	Value      link.Plain
 }
 
 // Layers gives the scopes beneath the params, down to the level's own.

@@ -1,8 +1,6 @@
 package core
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
 	"fmt"
 
@@ -14,7 +12,7 @@ var errSnapshot = errors.New("the snapshot is not of this program")
 
 // Snapshot has the values that the scope holds now and does not compute: its consts, externs and shared wires. It is
 // for [Program.Start] in another process of the same version.
-func (in *Instance) Snapshot() ([]byte, error) {
+func (in *Instance) Snapshot() ([]value.Value, error) {
 	w, err := locked(in, func(owner *State) (*wiring, error) { return owner.wiring, nil })
 	if err != nil {
 		return nil, err
@@ -28,9 +26,7 @@ func (in *Instance) Snapshot() ([]byte, error) {
 			return nil, fmt.Errorf("wire '%s': %w", slot.node.Wire, err)
 		}
 	}
-	var data bytes.Buffer
-	err = gob.NewEncoder(&data).Encode(values)
-	return data.Bytes(), err
+	return values, nil
 }
 
 // restore gives the next input its value from the snapshot. What an outer scope feeds is wired as usual.

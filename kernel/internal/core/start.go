@@ -1,8 +1,6 @@
 package core
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"sync"
@@ -69,13 +67,9 @@ type input struct {
 // scope's cells on bus, and then pulls each const once. Outer may be nil.
 // The values of a snapshot, if that is not nil, take the place of those that the scope would work out for itself.
 // The bus is nil for a state that stands alone, whose externs need no cells.
-func (p *Program) Start(bus *cellbus.Bus, outer Outer, snapshot []byte) (*Instance, error) {
+func (p *Program) Start(bus *cellbus.Bus, outer Outer, snapshot []value.Value) (*Instance, error) {
 	w := &wiring{program: p, outer: outer}
-	if snapshot != nil {
-		if err := gob.NewDecoder(bytes.NewReader(snapshot)).Decode(&w.restored); err != nil {
-			return nil, fmt.Errorf("%w: %w", errSnapshot, err)
-		}
-	}
+	w.restored = snapshot
 	in := &Instance{bus: bus, alone: bus == nil, restores: snapshot != nil, wiring: w, owner: newState(w)}
 	if in.alone {
 		in.bus = cellbus.NewBus()
