@@ -17,7 +17,7 @@ var (
 // helpTopics are commands that run nothing, which cobra lists apart.
 func helpTopics() []*cobra.Command {
 	return []*cobra.Command{
-		{Use: "workloads", Aliases: []string{"workload"}, Short: "How to write a workload: HTTP, PostgreSQL and sweeps", Long: workloadsHelp},
+		{Use: "workloads", Aliases: []string{"workload"}, Short: "How to write a workload: phases, ops, ramps and tables", Long: workloadsHelp},
 		{Use: "language", Short: "How to write a Polydat program", Long: languageHelp},
 	}
 }

@@ -77,7 +77,7 @@ func joinValues(args []string) []string {
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "pdrun",
-		Short:         "pdrun runs Polydat programs: data sets in which every row is a pure function of its cycle",
+		Short:         "pdrun makes test data and sends load, from Polydat programs in which every row is a pure function of its cycle",
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

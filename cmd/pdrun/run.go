@@ -51,7 +51,7 @@ FILE is a Polydat program, or - for stdin. NAME=VALUE assigns an extern or an in
 A FILE that ends in .yaml or .yml is a workload. NAME=VALUE then sets a param, an extern or a setting, but
 loses to a phase's own value. PHASE.KEY=VALUE sets a key of one phase, such as its rate, cycles, concurrency or
 duration, and '*.KEY=VALUE' that of every phase.
-With --out, a workload writes its tables to a folder, and runs no phase.
+With --out, a workload writes its tables to a folder or a database, and runs no phase.
 Counts take suffixes: 10M, 2.5K, 1Ki.
 
 See 'pdrun help language' and 'pdrun help workloads' for how to write them.`,
