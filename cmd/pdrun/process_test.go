@@ -42,11 +42,6 @@ func startPiped(t *testing.T, cmd *exec.Cmd) (*bufio.Reader, io.Closer) {
 	return rows, pipe
 }
 
-func exitStatus(cmd *exec.Cmd) int {
-	_ = cmd.Wait() // the status says it all
-	return cmd.ProcessState.ExitCode()
-}
-
 func TestClosedPipeEndsQuietly(t *testing.T) {
 	cmd, stderr := endless(t)
 	_, pipe := startPiped(t, cmd)

@@ -19,13 +19,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func process(t *testing.T, name string, args ...string) *exec.Cmd {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), name, args...)
-	cmd.Env = append(os.Environ(), asCommand+"=1", "GORACE=atexit_sleep_ms=0")
-	return cmd
-}
-
 // interruptInFlight signals a process whose one op the server holds until release is closed, and waits for it to drain.
 func interruptInFlight(t *testing.T, release <-chan struct{}, sig os.Signal) (cmd *exec.Cmd, reportPath string) {
 	t.Helper()
