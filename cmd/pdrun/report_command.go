@@ -18,11 +18,11 @@ import (
 func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report",
-		Short: "Show or compare the JSON reports of workloads",
+		Short: "Show, compare or merge the JSON reports of workloads",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return usagef("say what to do: show or compare") },
+		RunE:  func(*cobra.Command, []string) error { return usagef("say what to do: show, compare or merge") },
 	}
-	cmd.AddCommand(newReportShowCommand(), newReportCompareCommand())
+	cmd.AddCommand(newReportShowCommand(), newReportCompareCommand(), newReportMergeCommand())
 	return cmd
 }
 
@@ -39,7 +39,7 @@ func newReportShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := rewriteReport(figures, args[0], outputs); err != nil {
+			if err := rewriteReport(figures, args, outputs); err != nil {
 				return err
 			}
 			return cmp.Or(figures.WriteOverview(cmd.OutOrStdout()), figures.WriteSummary(cmd.OutOrStdout()))
@@ -50,10 +50,14 @@ func newReportShowCommand() *cobra.Command {
 	return cmd
 }
 
-// rewriteReport writes a report to each output, none of which may be the file that it came from.
-func rewriteReport(figures *report.Report, from string, outputs reportFiles) error {
+// rewriteReport writes a report to each output, none of which may be a file that it came from.
+func rewriteReport(figures *report.Report, from []string, outputs reportFiles) error {
 	var files runfiles.Set
-	err := cmp.Or(files.Reads(from), outputs.claim(&files))
+	var err error
+	for _, path := range from {
+		err = cmp.Or(err, files.Reads(path))
+	}
+	err = cmp.Or(err, outputs.claim(&files))
 	for _, path := range outputs {
 		if err == nil {
 			err = writeReport(&files, path, figures)

@@ -59,6 +59,8 @@ func (r *Report) whyPartial() string {
 		return "it was interrupted"
 	case r.Error != "":
 		return r.Error
+	case r.Shard != nil:
+		return fmt.Sprintf("it is shard %d/%d, and the parts must be merged first", r.Shard.Index, r.Shard.Count)
 	case i >= 0:
 		return r.Phases[i].title() + " was cut short"
 	case slices.ContainsFunc(r.Phases, (*Phase).isBystander):

@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,14 +18,36 @@ const version = 1
 
 type document struct {
 	Version int `json:"version"`
+	// Checksum is set in a part, whose figures go into another report's verdict.
+	Checksum string `json:"checksum,omitempty"`
 	Report
 }
 
 // WriteJSON writes the report in the form that [ReadJSON] reads.
 func (r *Report) WriteJSON(w io.Writer) error {
+	if r.Shard == nil {
+		return r.writeDocument(w, "")
+	}
+	const placeholder = "(checksum)" // It comes before any text of the user's.
+	var text bytes.Buffer
+	if err := r.writeDocument(&text, placeholder); err != nil {
+		return err
+	}
+	_, err := w.Write(bytes.Replace(text.Bytes(), []byte(placeholder), []byte(checksum(text.Bytes(), placeholder)), 1))
+	return err
+}
+
+// checksum is the digest of valid JSON, without its white space and the first place where omit stands.
+func checksum(text []byte, omit string) string {
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, text) // It is valid.
+	return fmt.Sprintf("%x", sha256.Sum256(bytes.Replace(compact.Bytes(), []byte(omit), nil, 1)))
+}
+
+func (r *Report) writeDocument(w io.Writer, checksum string) error {
 	// Ops are most of a large report, and an encoder holds several copies of its text. So the report is encoded without
 	// them, and each is then encoded by itself in its place.
-	doc := document{version, *r}
+	doc := document{version, checksum, *r}
 	doc.Phases = make([]*Phase, len(r.Phases))
 	for i, p := range r.Phases {
 		bare := *p
@@ -80,7 +103,7 @@ func writeOps(out *bufio.Writer, ops []Op) error {
 	return nil
 }
 
-// ReadJSON reads a report of version 1. It ignores fields that it does not know.
+// ReadJSON reads a report of version 1. It ignores fields that it does not know, and refuses a part that was edited.
 func ReadJSON(r io.Reader) (*Report, error) {
 	data, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
@@ -102,6 +125,8 @@ func ReadJSON(r io.Reader) (*Report, error) {
 		return nil, errors.New("not a pdrun report: it has no list of phases")
 	case slices.Contains(doc.Phases, nil):
 		return nil, errors.New("not a pdrun report: a phase is null")
+	case (doc.Shard != nil || doc.Checksum != "") && doc.Checksum != checksum(data, doc.Checksum):
+		return nil, errors.New("the part was changed after its shard wrote it: its checksum does not match")
 	}
 	return &doc.Report, nil
 }

@@ -19,9 +19,9 @@ type Report struct {
 	Workload string    `json:"workload,omitempty"`
 	Started  time.Time `json:"started,omitzero"`
 	Params   Coords    `json:"params,omitempty"`
-	// Shard is set in a part, which is the report of one shard. Shards is how many parts were merged into this report.
-	Shard  *Shard `json:"shard,omitempty"`
-	Shards int    `json:"shards,omitempty"`
+	// Shard is set in a part, which is the report of one shard. Merged is set in a report that was made of parts.
+	Shard  *Shard  `json:"shard,omitempty"`
+	Merged *Merged `json:"merged,omitempty"`
 	// Error is the first line of the error that ended the run, if one did.
 	Error       string   `json:"error,omitempty"`
 	Interrupted bool     `json:"interrupted"`
@@ -33,7 +33,7 @@ type Report struct {
 }
 
 // Held says whether every phase that ran held, and every search found a rate. The steps of a search may miss. A gate must
-// also check that the run gave no error, and was not interrupted.
+// also check that the run gave no error, and was not interrupted. Of a part, it says nothing about thresholds.
 func (r *Report) Held() bool {
 	return !slices.ContainsFunc(r.Phases, func(p *Phase) bool { return !p.SearchStep && !p.Held() }) &&
 		!slices.ContainsFunc(r.Searches, func(s Search) bool { return s.Complete && s.Rate == 0 })

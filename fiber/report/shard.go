@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Shard says which share of a run a report is of. Such a report is a part: its thresholds are judged once all the parts
 // are merged.
@@ -15,6 +18,14 @@ type Shard struct {
 	Identity string `json:"identity"`
 }
 
+// Merged says what a report was merged from.
+type Merged struct {
+	Shards int `json:"shards"`
+	// Latest is the index of the shard that began latest, and LateSeconds how long after the start time that was.
+	Latest      int     `json:"latest"`
+	LateSeconds float64 `json:"late_seconds"`
+}
+
 // Sharing says how the shards of a run divide a phase.
 type Sharing string
 
@@ -27,3 +38,31 @@ const (
 	// EveryShard is a phase that each shard runs in full.
 	EveryShard Sharing = "every_shard"
 )
+
+// shardNote says which share of a run the report is of, or is empty for a run that was not cut into shards.
+func (r *Report) shardNote() string {
+	switch {
+	case r.Shard != nil:
+		return fmt.Sprintf("this is shard %d/%d; 'pdrun report merge' judges the thresholds on all the parts", r.Shard.Index, r.Shard.Count)
+	case r.Merged != nil:
+		return "merged from " + plural(uint64(max(r.Merged.Shards, 0)), "part")
+	}
+	return ""
+}
+
+// lateness is empty unless a shard began later than a timer and a busy machine account for.
+func (r *Report) lateness() string {
+	const least = 0.05
+	var shard int
+	var seconds float64
+	switch {
+	case r.Shard != nil:
+		shard, seconds = r.Shard.Index, r.Shard.LateSeconds
+	case r.Merged != nil:
+		shard, seconds = r.Merged.Latest, r.Merged.LateSeconds
+	}
+	if seconds < least {
+		return ""
+	}
+	return fmt.Sprintf("shard %d started %s late", shard, duration(1000*seconds))
+}

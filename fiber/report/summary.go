@@ -19,7 +19,7 @@ type summary struct {
 	Rows                                                           []row
 	Traffic, Errors, Thresholds, Searches, Stops, Warnings, Faults []note
 	Gauges                                                         table
-	Outcome                                                        string
+	Shards, Outcome                                                string
 }
 
 // row is a phase, or one of its ops if Nested.
@@ -58,6 +58,9 @@ func (r *Report) WriteSummary(w io.Writer) error {
 		for _, n := range part.notes {
 			out.WriteString(part.prefix + plain(n.Text) + "\n")
 		}
+	}
+	if s.Shards != "" {
+		out.WriteString("shards:  " + s.Shards + "\n")
 	}
 	_, err := io.WriteString(w, out.String()+"phases:  "+s.Outcome+"\n")
 	return err
@@ -169,7 +172,10 @@ func (r *Report) summary() (s summary) {
 	if r.Interrupted {
 		s.Warnings = append(s.Warnings, note{"the run was interrupted", true})
 	}
-	s.Gauges, s.Outcome = r.gaugeTable(), r.outcome()
+	if late := r.lateness(); late != "" {
+		s.Warnings = append(s.Warnings, note{late, true})
+	}
+	s.Gauges, s.Shards, s.Outcome = r.gaugeTable(), r.shardNote(), r.outcome()
 	return s
 }
 

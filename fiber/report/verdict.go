@@ -10,7 +10,7 @@ import (
 
 // overview says which run a report is of, and how that went.
 type overview struct {
-	// Verdict is PASSED, FAILED or INTERRUPTED.
+	// Verdict is PASSED, FAILED, INTERRUPTED or, for a part that is neither of the last two, UNJUDGED.
 	Verdict           string
 	Reasons           []string
 	Workload, Started string
@@ -41,6 +41,8 @@ func (r *Report) overview() overview {
 		o.Verdict = "FAILED"
 	case r.Interrupted:
 		o.Verdict = "INTERRUPTED"
+	case r.Shard != nil:
+		o.Verdict = "UNJUDGED"
 	}
 	return o
 }
@@ -66,7 +68,7 @@ func (r *Report) failures() (why []string) {
 	case len(why) > 0 || r.Interrupted:
 	case i >= 0:
 		why = append(why, r.Phases[i].title()+": "+cmp.Or(r.Phases[i].Stopped, "it was cut short by an error"))
-	case len(r.Phases) == 0:
+	case len(r.Phases) == 0 && r.Shard == nil:
 		why = append(why, "no phase ran")
 	}
 	return why

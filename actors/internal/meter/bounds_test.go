@@ -13,7 +13,7 @@ import (
 
 func TestALongTimelineIsBounded(t *testing.T) {
 	const seconds = 20_000
-	line := newTimeline()
+	line := newTimeline(false)
 	for i := range seconds {
 		d := delta{Counts: Counts{Rows: 3}}
 		if i == 1 {
@@ -30,7 +30,7 @@ func TestALongTimelineIsBounded(t *testing.T) {
 		end += i.Seconds
 	}
 	assert.EqualValues(t, seconds, end)
-	assert.Equal(t, report.Interval{Seconds: 16, Count: 1, Rate: 3, Response: report.Latency{P50: 2, P90: 2, P99: 2, P999: 2, Max: 2}}, intervals[0])
+	assert.Equal(t, report.Interval{Seconds: 16, Count: 1, Rate: 3, Response: report.Latency{P50: 2, P90: 2, P99: 2, P999: 2, Max: 2}}, intervals[0].Interval)
 }
 
 func TestTotalsAreCapped(t *testing.T) {

@@ -19,20 +19,34 @@ func (m *Meter) Finish(elapsed time.Duration, complete bool) *report.Phase {
 	defer m.mu.Unlock()
 	p := m.figures(elapsed)
 	m.readTarget(elapsed)
-	p.Complete, p.Timeline = complete, m.timeline.finish(max(elapsed.Seconds(), p.Seconds))
+	slots := m.timeline.finish(max(elapsed.Seconds(), p.Seconds))
+	p.Complete, p.Timeline = complete, intervals(slots)
+	var blamed blame
 	if !m.spec.Unjudged {
-		p.Thresholds = m.judge(p)
-		if complete {
-			p.Faults = faults(m.spec.Phase, p)
-		}
+		blamed = blameOf(m.spec.Phase, p)
+		m.conclude(p, blamed)
+	}
+	if m.spec.Sharing != "" { // A share of the ops cannot be held to a rule that is meant for them all.
+		p.Sharing, p.Thresholds, p.Tally = m.spec.Sharing, []report.Verdict{}, m.partTally(elapsed, slots, blamed)
 	}
 	return p
+}
+
+// conclude gives a phase its verdicts, be it of one run or merged from parts.
+func (m *Meter) conclude(p *report.Phase, blamed blame) {
+	if p.Thresholds = m.judge(p); p.Complete {
+		p.Faults = blamed.faults(p)
+	}
 }
 
 // figures gives the counts, the times and the rates so far.
 func (m *Meter) figures(elapsed time.Duration) *report.Phase {
 	m.collect()
-	elapsed = max(elapsed, 0)
+	return m.figuresOver(func(lastReply float64) (float64, float64, bool) { return m.span(max(elapsed, 0), lastReply) })
+}
+
+// figuresOver takes the rates over what a function such as [Meter.span] gives.
+func (m *Meter) figuresOver(span func(lastReply float64) (seconds, rate float64, behind bool)) *report.Phase {
 	var all histograms
 	for i := range m.spec.Phase.Ops {
 		d := m.ops[i].read(&m.scratch)
@@ -45,7 +59,7 @@ func (m *Meter) figures(elapsed time.Duration) *report.Phase {
 		Restarts: m.sum.Restarts, Thresholds: []report.Verdict{}, Ops: make([]report.Op, len(m.spec.Phase.Ops)),
 		Workers: m.workers, MayHaveRunTwice: m.twice,
 	}
-	p.Seconds, p.TargetRate, p.Behind = m.span(elapsed, service.at(99)/1000)
+	p.Seconds, p.TargetRate, p.Behind = span(service.at(99) / 1000)
 	p.Figures = m.sum.figures(response, service, p.Seconds)
 	for i := range m.spec.Phase.Ops {
 		p.Ops[i] = m.ops[i].read(&m.scratch).op(m.spec.Phase.Ops[i].Name, p.Seconds)
@@ -89,17 +103,25 @@ func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float
 		}
 		return elapsed, due / max(aimed, time.Millisecond.Seconds()), behind
 	}
+	seconds, behind = steadySpan(all.cycles(), rate, s.Duration, elapsed, lastStart, all.Missed > 0 || m.droppedBacklog())
+	return seconds, rate, behind
+}
+
+// steadySpan is the span of a phase with one rate. Dropped says that some ops that were due were never sent.
+func steadySpan(cycles uint64, rate float64, duration time.Duration, elapsed, lastStart float64, dropped bool) (seconds float64, behind bool) {
 	// Each op stands for the time until the next is due, so one op at a rate of 0.1 is ten seconds, whatever the duration.
-	scheduled := float64(all.cycles()) / rate
-	if timed := s.Duration.Seconds(); math.Abs(scheduled-timed) < 1e-9*timed {
+	scheduled := float64(cycles) / rate
+	if timed := duration.Seconds(); math.Abs(scheduled-timed) < 1e-9*timed {
 		scheduled = timed
 	}
-	late := lastStart - scheduled
-	if all.Missed == 0 && !m.droppedBacklog() && late <= float64(lateShare*scheduled)+lateSeconds {
-		return scheduled, rate, false
+	if !dropped && isPunctual(lastStart-scheduled, scheduled) {
+		return scheduled, false
 	}
-	return max(elapsed, scheduled), rate, true
+	return max(elapsed, scheduled), true
 }
+
+// isPunctual says whether a phase of so many seconds may be so late, and still have kept up.
+func isPunctual(late, seconds float64) bool { return late <= float64(lateShare*seconds)+lateSeconds }
 
 func (s *sum) figures(response, service samples, seconds float64) report.Figures {
 	f := report.Figures{

@@ -77,7 +77,7 @@ func New(spec Spec, totals *Totals) *Meter {
 	m := &Meter{
 		spec: spec, totals: totals, shards: make([]*Shard, min(runtime.GOMAXPROCS(0), maxShards)),
 		pacer: pace.New(spec.Schedule), fibers: spec.Schedule.Concurrency, mostFibers: spec.Schedule.Concurrency,
-		ops: make([]tally, n), timeline: newTimeline(),
+		ops: make([]tally, n), timeline: newTimeline(spec.Sharing != ""),
 	}
 	m.readTarget(-spec.Schedule.Warmup)
 	for op := range n {

@@ -36,15 +36,41 @@ func (w *window) interval(end float64) report.Interval {
 	return i
 }
 
+// slot is a closed interval. It has its times only if the timeline keeps them.
+type slot struct {
+	report.Interval
+	times packedTimes
+}
+
+func intervals(slots []slot) []report.Interval {
+	list := make([]report.Interval, len(slots))
+	for i := range slots {
+		list[i] = slots[i].Interval
+	}
+	return list
+}
+
 // timeline cuts a phase into intervals, each a stride long. The interval before the open one stays a window too, so that
 // the end of a phase can be joined to it if that is too short to stand alone.
 type timeline struct {
-	closed     []report.Interval
+	closed     []slot
 	last, open window
 	stride     time.Duration
+	// keepsTimes is set for a part, whose intervals are to be merged with those of others.
+	keepsTimes bool
 }
 
-func newTimeline() timeline { return timeline{stride: time.Second} }
+func newTimeline(keepsTimes bool) timeline {
+	return timeline{stride: time.Second, keepsTimes: keepsTimes}
+}
+
+func (t *timeline) close(w *window, end float64) slot {
+	s := slot{Interval: w.interval(end)}
+	if t.keepsTimes {
+		s.times.append(w.response.samples())
+	}
+	return s
+}
 
 func (t *timeline) add(d delta) {
 	t.open.response.add(d.Response)
@@ -63,13 +89,16 @@ func (t *timeline) tick(elapsed time.Duration) {
 		return
 	}
 	if t.open.start > 0 {
-		t.closed = append(t.closed, t.last.interval(t.open.start))
+		t.closed = append(t.closed, t.close(&t.last, t.open.start))
 	}
 	t.last.response.reset()
 	t.last, t.open = t.open, window{start: now, response: t.last.response}
 	if len(t.closed) == maxIntervals {
+		var scratch histogram
 		for i := range maxIntervals / 2 {
-			t.closed[i] = join(t.closed[2*i], t.closed[2*i+1])
+			a, b := t.closed[2*i], t.closed[2*i+1]
+			a.times.add(b.times.samples(&scratch), &scratch)
+			t.closed[i] = slot{join(a.Interval, b.Interval), a.times}
 		}
 		t.closed, t.stride = t.closed[:maxIntervals/2], 2*t.stride
 	}
@@ -87,17 +116,17 @@ func join(a, b report.Interval) report.Interval {
 	}
 }
 
-func (t *timeline) finish(end float64) []report.Interval {
+func (t *timeline) finish(end float64) []slot {
 	closed := slices.Clone(t.closed)
 	switch {
 	case t.open.start == 0:
-		return append(closed, t.open.interval(end))
+		return append(closed, t.close(&t.open, end))
 	case end-t.open.start >= shortest.Seconds():
-		return append(closed, t.last.interval(t.open.start), t.open.interval(end))
+		return append(closed, t.close(&t.last, t.open.start), t.close(&t.open, end))
 	}
 	both := window{start: t.last.start, cycles: t.last.cycles + t.open.cycles, failed: t.last.failed + t.open.failed}
 	both.meant, both.paced = t.last.meant+t.open.meant, t.last.paced+t.open.paced
 	both.response.add(t.last.response.samples())
 	both.response.add(t.open.response.samples())
-	return append(closed, both.interval(max(end, t.open.start)))
+	return append(closed, t.close(&both, max(end, t.open.start)))
 }
