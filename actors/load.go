@@ -3,6 +3,7 @@ package actors
 import (
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/fiber/driver"
@@ -31,6 +32,12 @@ type Load struct {
 	Drain <-chan struct{}
 	// Workers, if set, run the phases that need not run here.
 	Workers Workers
+	// Shard, if set, runs one share of the load, beside other processes that run the rest. The report is then a part, whose
+	// thresholds are judged by [MergeReports].
+	Shard Shard
+	// StartAt is when all the shards begin, and PhaseGap the time that they leave between two phases.
+	StartAt  time.Time
+	PhaseGap time.Duration
 	// Note, if set, is told what the user may not expect, such as why a phase does not go to the workers.
 	Note func(string)
 	// Status, if set, is called each second while a phase runs.

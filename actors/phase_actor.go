@@ -41,6 +41,8 @@ type phaseActor struct {
 	job   *load.Job
 	pacer pace.Pacer
 	group *fiberGroup
+	// slot is the phase's place in the timetable of a shard.
+	slot scenario.Slot
 	// live counts the fibers, and delegated is closed when the workers that run the phase in their place have stopped.
 	live      int
 	delegated chan struct{}
@@ -99,7 +101,7 @@ func (a *phaseActor) steer(ctx actor.Context) {
 func (a *phaseActor) start(ctx actor.Context) {
 	r := a.run
 	r.started()
-	if err := contain.Call(a.compile); err != nil {
+	if err := contain.Call(a.compile); err != nil || a.skipsPhase() {
 		a.finish(ctx, err)
 		return
 	}
@@ -117,7 +119,7 @@ func (a *phaseActor) start(ctx actor.Context) {
 			a.scope.send(stopPhase{why: cause.Error(), passes: errors.Is(cause, errSiblingsEnded)})
 		}
 	})
-	if role.Share() == nil && a.phase.OnlyCycle == nil && a.phase.DryRun == nil {
+	if role.Share() == nil && a.phase.OnlyCycle == nil && a.phase.DryRun == nil && !a.phase.IsIdle() {
 		if err := a.startFollower(); err != nil {
 			a.group.fail(err)
 		}
@@ -144,7 +146,7 @@ func (a *phaseActor) start(ctx actor.Context) {
 		if share := role.Share(); share != nil {
 			a.resize(ctx, share.Fibers)
 		} else {
-			a.resize(ctx, a.job.Concurrency())
+			a.startFibers(ctx)
 		}
 	}
 	if a.live == 0 {
@@ -179,7 +181,7 @@ func (a *phaseActor) compile() (err error) {
 			r.note("a whole run of phase '%s' would not reach cycle %d", p.Plan.Name, *l.OnlyCycle)
 		}
 	}
-	return nil
+	return a.placeShard()
 }
 
 func (a *phaseActor) isSteerable() bool {

@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -36,7 +37,7 @@ func (a *phaseActor) startFollower() error {
 		stops = append(stops, cell.Notify(changed))
 	}
 	f := &follower{phase: a, schedule: p.Schedule, rates: p.Schedule.Rates(), fibers: a.job.Concurrency()}
-	if p.Schedule.Fibers(0) == 0 {
+	if p.OwnFibers(p.Schedule.Fibers(0)) == 0 {
 		f.rates = plan.Paused()
 	}
 	a.run.helpers.Go(func() {
@@ -73,6 +74,9 @@ func (f *follower) read() {
 	a := f.phase
 	err := contain.Call(func() error {
 		s, err := a.phase.Workload.Controls(a.phase.Plan, a.phase.Scope, f.schedule)
+		if err == nil && a.phase.Shard != nil && !sameControls(s, f.schedule) {
+			return errors.New("they are totals over all shards, and the others would not follow")
+		}
 		if err == nil {
 			f.schedule = s
 		}
@@ -84,8 +88,12 @@ func (f *follower) read() {
 	f.refused = err != nil
 }
 
+func sameControls(a, b plan.Schedule) bool {
+	return slices.Equal(a.Rates(), b.Rates()) && a.Concurrency == b.Concurrency && slices.Equal(a.FiberProfile, b.FiberProfile)
+}
+
 func (f *follower) steer() {
-	a, rates, fibers := f.phase, f.schedule.Rates(), f.schedule.Fibers(f.phase.job.Now())
+	a, rates, fibers := f.phase, f.schedule.Rates(), f.phase.phase.OwnFibers(f.schedule.Fibers(f.phase.job.Now()))
 	asked := f.schedule.Asked
 	if a.level.SearchRate > 0 { // The search's result would be wrong if a step did not run at its own rate.
 		rates, asked.Rates = a.phase.Schedule.Rates(), a.phase.Schedule.Rates()

@@ -30,7 +30,7 @@ type Job struct {
 // Rows describes a data set for [Scope.Write].
 type Rows = fiber.Rows
 
-// Shard is one of the contiguous parts of a data set, for [Rows].
+// Shard is one of the contiguous parts of a data set, for [Rows], or one share of a [Load].
 type Shard = fiber.Shard
 
 // Report says how far a run got.

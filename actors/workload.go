@@ -29,6 +29,9 @@ func (s *Scope) StartWorkload(ctx context.Context, name string, l Load) (*Run, e
 	if err == nil && delegation.Role(l.Workers).Share() == nil { // A worker's share has been checked by its coordinator.
 		err = s.check(ctx, l.walk(name, p), l, func(*scopetree.Scope) error { return nil })
 	}
+	if err == nil {
+		err = s.checkShard(ctx, l.walk(name, p), l)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -133,6 +136,9 @@ func (l Load) walk(name string, p *plan.Plan) *scenario.Walk {
 	w := &scenario.Walk{Name: name, Workload: p, Drivers: l.Drivers, Phases: l.Phases, Replays: l.OnlyCycle != nil, DryRun: l.DryRun != nil}
 	if share := delegation.Role(l.Workers).Share(); share != nil {
 		w.Layers, w.Options = share.Layers, share.Options
+	}
+	if l.isShard() {
+		w.Timetable = l.timetable()
 	}
 	return w
 }

@@ -25,6 +25,8 @@ type Run struct {
 	load Load
 	walk *scenario.Walk
 	top  *Scope
+	// startAt is a shard's start time, on the monotonic clock.
+	startAt time.Time
 	// endDrivers tells the drivers that keep something for this run that it has ended.
 	endDrivers func(completed bool) error
 	// ctx is the host's. Draining ends when the host wants no more ops to start, and halting when the run itself does.
@@ -51,6 +53,7 @@ type Run struct {
 func (s *Scope) start(ctx context.Context, w *scenario.Walk, l Load) (*Run, error) {
 	r := &Run{load: l, walk: w, entered: make(chan struct{}), done: make(chan struct{})}
 	r.report = &report.Report{Workload: w.Name, Started: time.Now().UTC().Truncate(time.Millisecond)}
+	r.startShard()
 	if err := contain.Call(r.startDrivers); err != nil {
 		return nil, err
 	}

@@ -69,7 +69,7 @@ See 'pdrun help language' and 'pdrun help workloads' for how to write them.`,
 	flags.Var(&r.start, "start", "the first cycle")
 	flags.StringVar(&r.out, "out", "-", "write rows to `PATH`, which is replaced if the run completes; - is stdout; for tables, a folder, postgres://..., mysql://... or env:NAME")
 	flags.StringSliceVar(&r.tables, "tables", nil, "write only these comma-separated `TABLES` of a workload, and run no phase")
-	flags.Var(&r.shard, "shard", "write only part I, from 0, of N contiguous parts")
+	flags.Var(&r.shard, "shard", "do only part I, from 0, of N parts of the rows, or of a workload's load")
 	r.database.register(flags)
 	r.format.register(flags)
 	flags.Var(&r.fibers, "fibers", "how many fibers work at once; the output is the same")
@@ -94,7 +94,8 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 		defer relaxCollector()()
 		return r.runWorkload(cmd, path, assignments)
 	}
-	if err := refuseFlags(cmd, "is for workloads, whose files end in .yaml or .yml", "report", "phase", "only-cycle", "dry-run", "trace", "tables"); err != nil {
+	if err := refuseFlags(cmd, "is for workloads, whose files end in .yaml or .yml", "report", "phase", "only-cycle", "dry-run", "trace", "tables",
+		"start-at", "phase-gap"); err != nil {
 		return err
 	}
 	ctx, stderr := cmd.Context(), &console{w: cmd.ErrOrStderr()}

@@ -38,21 +38,22 @@ type tablesJob struct {
 
 // writesTables says whether the run is of the workload's tables or of its phases, and refuses the flags of the other.
 func (r *runFlags) writesTables(cmd *cobra.Command, f *workloadFile) (bool, error) {
+	onlyTables := slices.DeleteFunc(tableFlags(), func(name string) bool { return name == "shard" })
 	switch root := f.plan.Root; {
 	case len(root.Tables) == 0:
 		return false, cmp.Or(refuseFlags(cmd, phasesSetIt, "fibers"),
-			refuseFlags(cmd, "is for programs and tables, and this workload has no 'tables'", tableFlags()...))
+			refuseFlags(cmd, "is for programs and tables, and this workload has no 'tables'", onlyTables...))
 	case len(root.Children) == 0:
 		return true, refuseFlags(cmd, "is for phases, and this workload has only tables", phaseFlags()...)
 	case cmd.Flags().Changed("out") || cmd.Flags().Changed("tables"):
 		return true, refuseFlags(cmd, "is for phases, and --out and --tables run none", phaseFlags()...)
 	default:
-		return false, refuseFlags(cmd, "is for the tables: add --out FOLDER to write them, in place of running the phases", tableFlags()...)
+		return false, refuseFlags(cmd, "is for the tables: add --out FOLDER to write them, in place of running the phases", onlyTables...)
 	}
 }
 
 func phaseFlags() []string {
-	return []string{"report", "phase", "only-cycle", "dry-run", "trace", "workers"}
+	return []string{"report", "phase", "only-cycle", "dry-run", "trace", "workers", "start-at", "phase-gap"}
 }
 
 // runTables writes the tables of a workload, and runs no phase.

@@ -50,6 +50,7 @@ type loadFlags struct {
 	onlyCycle     optionalCount
 	dryRun, trace bool
 	pool          poolFlags
+	shard         shardFlags
 }
 
 func (l *loadFlags) register(flags *pflag.FlagSet) {
@@ -59,6 +60,7 @@ func (l *loadFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&l.onlyCycle, "only-cycle", "workloads: run just this op of the last phase named")
 	flags.BoolVar(&l.dryRun, "dry-run", false, "workloads: print the first ops of each phase, and send nothing")
 	flags.BoolVar(&l.trace, "trace", false, "workloads: print each request and its reply on stderr, as when replaying")
+	l.shard.register(flags)
 	l.pool.register(flags)
 }
 
@@ -103,6 +105,9 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	} else if tables {
 		return r.runTables(cmd, f, stderr)
 	}
+	if err := r.shareOut(cmd, f); err != nil {
+		return err
+	}
 	if err := r.claimFiles(f); err != nil {
 		return err
 	}
@@ -145,7 +150,13 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 		return f.redact(runErr)
 	}
 	// The files come first, since stderr may be blocked or gone.
-	saveErr := r.saveFiles(figures, runErr, stderr)
+	var saveErr error
+	if figures.Shard != nil {
+		var inputs string
+		inputs, saveErr = r.inputsDigest(f)
+		figures.Shard.Identity += inputs
+	}
+	saveErr = errors.Join(saveErr, r.saveFiles(figures, runErr, stderr))
 	if cause := context.Cause(draining); closedPipe(cause) && saveErr == nil {
 		return cmp.Or(judge(figures), cause)
 	}
@@ -170,6 +181,8 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 		return interruption{}
 	case runErr == nil && f.OnlyCycle != nil && len(figures.Phases) > 0 && figures.Phases[len(figures.Phases)-1].Errors > 0:
 		return errors.New("the replayed op failed" + r.load.traceHint()) // whatever its policy, since that is what a replay asks
+	case runErr == nil && figures.Shard != nil:
+		return judgePart(figures)
 	case runErr == nil:
 		return judge(figures)
 	default:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/internal/core"
+	"github.com/pdrun/pdrun/kernel/internal/fn"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 )
 
@@ -14,6 +15,8 @@ type Origins struct {
 	Wires []string
 	// Environment says that an environment variable is read on the way.
 	Environment bool
+	// Volatile names the volatile functions on the way.
+	Volatile []string
 }
 
 // OriginsOf gives the origins of a wire of the program. Those of a shared wire are the origins of its first value.
@@ -36,15 +39,18 @@ func OriginsOfWrites(p *kernel.Program) (all map[string]Origins) {
 	return all
 }
 
-func origins(g *graph.Graph, ref graph.Ref) (o Origins) {
+func origins(g *graph.Graph, refs ...graph.Ref) (o Origins) {
 	seen := map[*graph.Node]bool{nil: true}
-	for queue := []graph.Ref{ref}; len(queue) > 0; queue = queue[1:] {
+	for queue := refs; len(queue) > 0; queue = queue[1:] {
 		n := queue[0].Node
 		if seen[n] {
 			continue
 		}
 		seen[n], queue = true, append(queue, slices.Concat(n.Args, n.Late, n.FoldedFrom, []graph.Ref{n.Init})...)
 		o.Environment = o.Environment || n.Decl != nil && (n.Decl.Name == "env" || n.Decl.Name == "env_or")
+		if n.Decl != nil && n.Decl.Traits&fn.Volatile != 0 && n.Decl.Traits&fn.ReadsControl == 0 {
+			o.Volatile = append(o.Volatile, n.Decl.Name)
+		}
 		if n.Wire != "" && !n.Unnamed {
 			o.Wires = append(o.Wires, n.Wire)
 		}

@@ -69,7 +69,7 @@ type Share struct {
 	Fibers int
 	// Steering has every change since the assignment was made, in order. It is received from until the run ends.
 	Steering <-chan Steering
-	Units load.UnitSource
+	Units    load.UnitSource
 	// Options hold for the scopes of this phase, after those of the runtime.
 	Options []kernel.Option
 	// Made is told of the job before its fibers start, so that the worker can take its figures.

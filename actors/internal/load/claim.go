@@ -21,6 +21,8 @@ type pacing struct {
 	total uint64
 	// replaced is closed when there is a newer one, which wakes the fibers that sleep.
 	replaced chan struct{}
+	// turns is set if its ops take turns with those of other shards.
+	turns *pace.Share
 }
 
 // Pacer is the one that the fibers follow.
@@ -29,7 +31,7 @@ func (j *Job) Pacer() pace.Pacer { return j.pacing.Load().Pacer }
 // SetPacer has the fibers follow another pacer. It is for one goroutine at a time.
 func (j *Job) SetPacer(p pace.Pacer) {
 	j.meter.SetPacer(p)
-	if old := j.pacing.Swap(&pacing{p, j.totalUnder(p), make(chan struct{})}); old != nil {
+	if old := j.pacing.Swap(&pacing{p, j.totalUnder(p), make(chan struct{}), j.turns()}); old != nil {
 		close(old.replaced)
 	}
 }
@@ -196,6 +198,9 @@ func (j *Job) lead() uint64 {
 
 // ops gives the first op of a unit, and the one after its last.
 func (j *Job) ops(unit uint64) (next, end uint64) {
+	if j.share != nil {
+		unit = j.unitInAll(unit)
+	}
 	lead := j.lead()
 	return min(max(unit*j.unit, lead)-lead, j.limit), min((unit+1)*j.unit-lead, j.limit)
 }

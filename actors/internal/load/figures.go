@@ -35,9 +35,11 @@ func (p *Phase) newMeter() *meter.Meter {
 	if p.SearchRate > 0 {
 		coords = coords.With("rate", strconv.FormatFloat(p.SearchRate, 'f', -1, 64))
 	}
+	own := p.Schedule
+	own.Concurrency = p.OwnFibers(own.Concurrency)
 	return meter.New(meter.Spec{
-		Workload: p.Name, Phase: p.Plan, Coords: coords, Schedule: p.Schedule, Redact: p.Workload.Redact,
-		Unjudged: p.OnlyCycle != nil || p.DryRun != nil,
+		Workload: p.Name, Phase: p.Plan, Coords: coords, Schedule: own, Redact: p.Workload.Redact,
+		Unjudged: p.OnlyCycle != nil || p.DryRun != nil, Sharing: p.Sharing(), OthersPart: p.othersPart(),
 	}, &p.Totals.ops)
 }
 
@@ -73,7 +75,7 @@ func (j *Job) Report(complete bool) *report.Phase {
 
 // CheckMeasured refuses the figures of a job that had ops to run, ran to its end, and measured none.
 func (j *Job) CheckMeasured(p *report.Phase) error {
-	if !p.Complete || j.pacing.Load().total == 0 || j.phase.Units != nil || p.Count+p.Skipped+p.Missed > 0 {
+	if !p.Complete || j.pacing.Load().total == 0 || j.phase.Units != nil || p.Count+p.Skipped+p.Missed > 0 || j.mayMeasureNothing() {
 		return nil
 	}
 	if warmup := j.phase.Schedule.Warmup; warmup > 0 {

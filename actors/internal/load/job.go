@@ -64,6 +64,8 @@ type Phase struct {
 	OnlyCycle *uint64
 	// Units, if set, says which units are this process's to run.
 	Units UnitSource
+	// Shard, if set, says which of them are, and when they start, without another process to ask.
+	Shard *Shard
 }
 
 // Job is a phase's work. Ops are counted from 0, in cycles after the schedule's start.
@@ -80,6 +82,8 @@ type Job struct {
 	// unit is how many ops a fiber claims: a stanza if it is ordered or captures or a SET tie its ops together, a batch, or else one.
 	unit uint64
 	tied bool
+	// share is set if shards share the phase out. Units are then counted among this shard's own, and ops among all.
+	share *pace.Share
 	// pauses says that an op or a stanza may take time that the rate does not schedule.
 	pauses bool
 
@@ -136,7 +140,7 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 		p.Schedule = plan.Schedule{Concurrency: 1, Start: s.Start, Ops: shown}
 	}
 	j := &Job{
-		phase: p, meter: p.newMeter(), only: only, limit: limitOf(p.Schedule), end: endOf(p.Schedule), unit: 1,
+		phase: p, meter: p.newMeter(), only: only, share: p.shareOf(), limit: limitOf(p.Schedule), end: endOf(p.Schedule), unit: 1,
 		tied: p.Plan.Ordered || p.Plan.Tied, pauses: meter.Pauses(p.Plan),
 		turn: make(chan struct{}, 1), ready: make(chan struct{}), fibers: map[*worker]bool{},
 	}
@@ -161,7 +165,7 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 	}
 	j.fewest = min(p.wholeStanzas(p.Schedule.Fewest), j.limit)
 	pacer := pace.New(p.Schedule)
-	if p.Schedule.Fibers(0) == 0 {
+	if p.Schedule.Fibers(0) == 0 || p.Schedule.FiberProfile != nil && p.OwnFibers(p.Schedule.Fibers(0)) == 0 {
 		pacer = pacer.WithRates(0, plan.Paused(), 0, 0)
 	}
 	j.SetPacer(pacer)
@@ -195,7 +199,7 @@ func scheduled(p pace.Pacer, limit uint64, end time.Duration) uint64 {
 }
 
 // Concurrency is the number of fibers that the job starts with.
-func (j *Job) Concurrency() int { return max(j.phase.Schedule.Fibers(0), 1) }
+func (j *Job) Concurrency() int { return max(j.phase.OwnFibers(j.phase.Schedule.Fibers(0)), 1) }
 
 // Resize asks for so many fibers, at least one, and says how many more must be started. Those that are too many leave
 // once their units are done. It is for one goroutine at a time.
@@ -288,6 +292,9 @@ func (j *Job) await(ctx context.Context) (err error) {
 				return err
 			}
 		}
+		if j.phase.Shard != nil {
+			at = j.awaitStart(ctx)
+		}
 		j.StartClock(at)
 	}
 	select {
@@ -326,7 +333,9 @@ func (j *Job) Close() error {
 			j.miss(w.next, w.end)
 		}
 	}
-	if overran && j.phase.Units == nil { // Only its source knows which of a worker's units were never claimed.
+	if overran && j.share != nil {
+		j.missOwn()
+	} else if overran && j.phase.Units == nil { // Only its source knows which of a worker's units were never claimed.
 		j.MissUnits(j.claimed.Load(), j.Units())
 	}
 	return j.closeErr

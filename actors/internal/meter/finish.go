@@ -77,7 +77,7 @@ func (m *Meter) figuresOver(span func(lastReply float64) (seconds, rate float64,
 // lastReply is the seconds that the wait for the last reply may have taken.
 func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float64, behind bool) {
 	s, all, elapsed := m.spec.Schedule, &m.sum, took.Seconds()
-	if rate = m.pacer.Rate(s.Warmup + took); !m.pacer.PacedUntil(s.Warmup + took) {
+	if rate = m.ownPart(m.pacer.Rate(s.Warmup + took)); !m.pacer.PacedUntil(s.Warmup+took) || m.spec.OthersPart == 1 {
 		return elapsed, 0, false
 	}
 	// Neither the wait for the last reply nor think time is lateness.
@@ -92,11 +92,11 @@ func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float
 		if s.Duration > 0 && lastStart <= float64((1+lateShare)*s.Duration.Seconds())+lateSeconds {
 			elapsed = min(elapsed, s.Duration.Seconds())
 		}
-		due := float64(m.due(took))
+		due := m.ownPart(float64(m.dueInAll(took)))
 		behind = all.Missed > 0 || s.Duration > 0 && elapsed > s.Duration.Seconds() ||
 			float64(all.cycles()+m.slack()) < (1-lateShare)*float64(m.due(dueBy))-float64(m.mostFibers)
 		aimed := min(elapsed, cmp.Or(s.Duration.Seconds(), elapsed))
-		if m.pacer.WarmupOps()+m.due(took) == s.Ops { // It ran out of cycles, so it should have ended with the last.
+		if m.pacer.WarmupOps()+m.dueInAll(took) == s.Ops { // It ran out of cycles, so it should have ended with the last.
 			if meant := (m.pacer.Due(s.Ops-1) - s.Warmup).Seconds(); meant > 0 && lastStart-meant > float64(lateShare*meant)+lateSeconds {
 				aimed, behind = meant, true
 			}

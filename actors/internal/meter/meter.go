@@ -30,6 +30,8 @@ type Spec struct {
 	Unjudged bool
 	// Sharing is set if the run is one shard of several. The phase's report then has what a merge needs, and no thresholds.
 	Sharing report.Sharing
+	// OthersPart is the fraction of the scheduled ops that other shards send. The rates that the meter aims at leave it out.
+	OthersPart float64
 }
 
 // Meter measures one execution of a phase. Ops are given by their index in the phase. It is safe for concurrent use.
@@ -158,7 +160,7 @@ func (m *Meter) Tick(elapsed time.Duration) report.Status {
 	cycles, over := m.sum.ran(), m.sum.cycles()
 	if rate := m.pacer.Rate(m.spec.Schedule.Warmup + elapsed); rate != pace.Unpaced {
 		due := m.due(elapsed)
-		s.TargetRate, s.Backlog = rate, due-min(over, due)
+		s.TargetRate, s.Backlog = m.ownPart(rate), due-min(over, due)
 	}
 	if span := elapsed - max(m.last.elapsed, 0); span >= shortest {
 		s.Rate = float64(cycles-m.last.cycles) / span.Seconds()
@@ -169,8 +171,18 @@ func (m *Meter) Tick(elapsed time.Duration) report.Status {
 	return s
 }
 
-// due is the number of cycles that were scheduled between the warm-up and a time after it.
+func (m *Meter) ownPart(all float64) float64 { return float64(all * (1 - m.spec.OthersPart)) }
+
+// due is this process's part of dueInAll.
 func (m *Meter) due(elapsed time.Duration) uint64 {
+	if m.spec.OthersPart == 0 {
+		return m.dueInAll(elapsed)
+	}
+	return uint64(m.ownPart(float64(m.dueInAll(elapsed))))
+}
+
+// dueInAll is the number of cycles that were scheduled between the warm-up and a time after it.
+func (m *Meter) dueInAll(elapsed time.Duration) uint64 {
 	s, warm := m.spec.Schedule, m.pacer.WarmupOps()
 	if s.Duration > 0 {
 		elapsed = min(elapsed, s.Duration)

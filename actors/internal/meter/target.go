@@ -33,8 +33,8 @@ func (m *Meter) readTarget(elapsed time.Duration) {
 	switch seconds := (now - last.at).Seconds(); {
 	case m.target.unpaced:
 	case last.unpaced:
-		m.timeline.aim(float64(rate*seconds), seconds)
+		m.timeline.aim(m.ownPart(rate*seconds), seconds)
 	default:
-		m.timeline.aim(max(m.target.area-last.area, 0), seconds)
+		m.timeline.aim(m.ownPart(max(m.target.area-last.area, 0)), seconds)
 	}
 }

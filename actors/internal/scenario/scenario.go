@@ -34,6 +34,8 @@ type Walk struct {
 	Replays, DryRun bool
 	// Layers, if set, are the only scopes to start: those around one phase of another process's run.
 	Layers []Layer
+	// Timetable is set if the run is one shard of several.
+	Timetable *Timetable
 	// Options hold for all the scopes.
 	Options []kernel.Option
 	// MissingSetting, if set, is warned of an op that lacks only a setting such as its server. Otherwise that is an error.
@@ -76,6 +78,8 @@ type Level struct {
 	search *search
 	// endless says that it is a daemon or lies within one, and hasDaemon that one has been started just beneath it.
 	endless, hasDaemon bool
+	// begins is its place in the timetable, and reached the end of the phases so far beneath it.
+	begins, reached mark
 }
 
 // Start makes the outermost level, which has the workload's params and adds nothing to a path. Beneath it is the top scope.
@@ -130,7 +134,11 @@ func (l *Level) isDaemon(n *plan.Node) bool {
 	if l.Parallel {
 		siblings = l.node.Children
 	}
-	return n.Daemon && !l.walk.isSerial() && slices.ContainsFunc(siblings, func(s *plan.Node) bool { return !s.Daemon && l.walk.runs(s) })
+	return n.Daemon && !l.walk.isSerial() && l.walk.awaitsOneOf(siblings)
+}
+
+func (w *Walk) awaitsOneOf(nodes []*plan.Node) bool {
+	return slices.ContainsFunc(nodes, func(n *plan.Node) bool { return !n.Daemon && w.runs(n) })
 }
 
 func (l *Level) prepare(child *Level) (*scopetree.Prepared, error) {
@@ -146,6 +154,7 @@ func (l *Level) spawn(child *Level, p *scopetree.Prepared) (_ *Level, err error)
 		child.Phase, child.rest = child.node.Phase, child.node.Children
 		child.Parallel = child.node.Parallel && !l.walk.isSerial()
 	}
+	l.enterTimetable(child)
 	l.hasDaemon = l.hasDaemon || child.Daemon
 	child.Overlaps, child.endless = l.Overlaps || l.Parallel || l.hasDaemon, l.endless || child.Daemon
 	if child.Scope, child.name, err = spawnNumbered(l.Scope, child.name, p); err != nil {

@@ -16,6 +16,7 @@ import (
 type Set struct {
 	mu      sync.Mutex
 	inputs  map[string]input
+	read    map[string]bool
 	outputs []*Output
 }
 
@@ -29,6 +30,14 @@ func (s *Set) Reads(path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil //nolint:nilerr // The reader finds that out for itself, and there is nothing to lose.
+	}
+	if info.Mode().IsRegular() {
+		s.mu.Lock()
+		if s.read == nil {
+			s.read = map[string]bool{}
+		}
+		s.read[path] = true
+		s.mu.Unlock()
 	}
 	return s.ReadsFile(path+", which the run reads", info)
 }

@@ -146,6 +146,8 @@ type Phase struct {
 	Stanza []int
 	// Ordered has one fiber run each stanza, in order and whole.
 	Ordered bool
+	// Once has shard 0 alone run it, when the run is cut into shards.
+	Once bool
 	// Tied has one fiber run each stanza, since an op changes a setting of the connection for the others.
 	Tied bool
 

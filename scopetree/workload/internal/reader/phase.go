@@ -82,7 +82,7 @@ func (r *reader) readPhase(e entry) {
 	common := slices.Concat([]string{"adapter", "driver", "errors", "tries", "seq", "cycles", "concurrency", "rate"}, timeKeys(),
 		r.settingsOf(r.likelyAdapters(e.value)))
 	es := r.onlyOr(e.value, what, slices.Concat(common, shapingKeys(),
-		[]string{"description", "ops", "tags", "bindings", "params", "thresholds", "timeout", "ordered", "poll", "metrics", "dimensions"},
+		[]string{"description", "ops", "tags", "bindings", "params", "thresholds", "timeout", "ordered", "once", "poll", "metrics", "dimensions"},
 		[]string{"for_each", "for", "where", "order", "continue_if"}),
 		slices.Concat(r.allSettings(), phaseDisplayKeys(), []string{"checkpoint"}))
 	es = r.withoutCheckpoint(r.withoutDisplay(es, phaseDisplayKeys()))
@@ -153,6 +153,7 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 	implicit := ls.maps == nil
 	ls = r.withBlockSettings(ls, sources)
 	p := &plan.Phase{Name: ls.phase, Bindings: r.bindings(es.get("bindings")), CountsOps: implicit, Ordered: r.flag(ls.phase, es, "ordered")}
+	p.Once = r.flag(ls.phase, es, "once")
 	read := func(key string, fromRun bool) plan.Setting {
 		if list := es.get(key); is(list, yaml.SequenceNode) {
 			r.fail(list, "'%s' takes one value%s", key, sweepHint(key, r.paramText(list).Value))
