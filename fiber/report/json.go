@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,15 +34,19 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	if err := r.writeDocument(&text, placeholder); err != nil {
 		return err
 	}
-	_, err := w.Write(bytes.Replace(text.Bytes(), []byte(placeholder), []byte(checksum(text.Bytes(), placeholder)), 1))
+	_, err := w.Write(bytes.Replace(text.Bytes(), []byte(placeholder), []byte(checksum(text.Bytes())), 1))
 	return err
 }
 
-// checksum is the digest of valid JSON, without its white space and the first place where omit stands.
-func checksum(text []byte, omit string) string {
-	var compact bytes.Buffer
-	_ = json.Compact(&compact, text) // It is valid.
-	return fmt.Sprintf("%x", sha256.Sum256(bytes.Replace(compact.Bytes(), []byte(omit), nil, 1)))
+// checksum is the digest of what a document says besides its checksum. It does not depend on the spelling of the JSON,
+// nor on which fields this release knows.
+func checksum(text []byte) string {
+	var content map[string]any
+	_ = json.Unmarshal(text, &content) // It is valid, and a number that no float holds is left out each time.
+	delete(content, "checksum")
+	digest := sha256.New()
+	_ = json.NewEncoder(digest).Encode(content) // What was decoded can be encoded.
+	return hex.EncodeToString(digest.Sum(nil))
 }
 
 func (r *Report) writeDocument(w io.Writer, checksum string) error {
@@ -125,7 +130,7 @@ func ReadJSON(r io.Reader) (*Report, error) {
 		return nil, errors.New("not a pdrun report: it has no list of phases")
 	case slices.Contains(doc.Phases, nil):
 		return nil, errors.New("not a pdrun report: a phase is null")
-	case (doc.Shard != nil || doc.Checksum != "") && doc.Checksum != checksum(data, doc.Checksum):
+	case (doc.Shard != nil || doc.Checksum != "") && doc.Checksum != checksum(data):
 		return nil, errors.New("the part was changed after its shard wrote it: its checksum does not match")
 	}
 	return &doc.Report, nil

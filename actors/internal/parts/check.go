@@ -55,7 +55,7 @@ func ordered(named map[string]*report.Report) (all []part, _ error) {
 func commonest(all []part) (model part) {
 	votes, most := map[string]int{}, 0
 	for _, p := range all {
-		run := fmt.Sprint(p.Shard.Identity, p.Shard.Count, p.Shard.StartAt.UTC(), p.Params)
+		run := fmt.Sprint(p.Shard.Identity, p.Shard.Count, p.Shard.StartAt.UTC(), byName(p.Params))
 		if votes[run]++; votes[run] > most {
 			model, most = p, votes[run]
 		}
@@ -89,17 +89,15 @@ func startTime(t time.Time) string {
 }
 
 func otherParam(params, model report.Coords) string {
-	if slices.Equal(params, model) {
-		return ""
-	}
-	value := func(among report.Coords, name string) string {
-		if i := slices.IndexFunc(among, func(c report.Coord) bool { return c.Name == name }); i >= 0 {
-			return strconv.Quote(among[i].Value)
+	shown := func(among map[string]string, name string) string {
+		if value, ok := among[name]; ok {
+			return strconv.Quote(value)
 		}
 		return "unset"
 	}
+	own, models := byName(params), byName(model)
 	for _, c := range slices.Concat(params, model) {
-		if has, want := value(params, c.Name), value(model, c.Name); has != want {
+		if has, want := shown(own, c.Name), shown(models, c.Name); has != want {
 			return fmt.Sprintf("its param %q is %s, not %s", c.Name, has, want)
 		}
 	}

@@ -55,7 +55,7 @@ func executions(all []part) (matched [][]meter.Part) {
 	for shard, p := range all {
 		seen := map[string]int{}
 		for _, phase := range p.Phases {
-			key := fmt.Sprintf("%q %q", phase.Name, []report.Coord(phase.Coords))
+			key := fmt.Sprintf("%q %q", phase.Name, byName(phase.Coords))
 			if seen[key] == len(places[key]) {
 				places[key], matched = append(places[key], len(matched)), append(matched, nil)
 			}
@@ -86,6 +86,15 @@ func mergePhase(execution []meter.Part, endedEarly []bool) (*report.Phase, error
 		}
 	}
 	return phase, nil
+}
+
+// byName drops the order, which a tool that saves JSON again may change.
+func byName(coords report.Coords) map[string]string {
+	values := make(map[string]string, len(coords))
+	for _, c := range coords {
+		values[c.Name] = c.Value
+	}
+	return values
 }
 
 func countNames(phases []*report.Phase) int {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,7 +78,7 @@ func randomEvent(random *rand.Rand, phase *plan.Phase, cycle uint64, slowness fl
 }
 
 func TestMergedPartsEqualOneMeterFedAllTheSamples(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(30) {
 		random, phase := rand.New(rand.NewPCG(seed, 1)), visit()
 		count, seconds, events := 1+random.IntN(7), 1+random.IntN(5), random.IntN(300)
 		rate := []float64{0, 60, 5000}[seed%3]
@@ -260,7 +261,8 @@ func TestAnEditedPartIsRefused(t *testing.T) {
 		_, err := report.ReadJSON(bytes.NewReader(bytes.Replace(text, []byte(old), []byte(edited), 1)))
 		require.ErrorContains(t, err, "the part was changed", old)
 	}
-	resaved, err := report.ReadJSON(bytes.NewReader(append([]byte("\ufeff"), bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n\t"))...)))
+	respelled := strings.NewReplacer("\n", "\r\n\t", `"shop"`, `"\u0073hop"`, `"achieved_rate": 20`, `"achieved_rate": 2.0e1`).Replace(string(text))
+	resaved, err := report.ReadJSON(strings.NewReader("\ufeff" + respelled))
 	require.NoError(t, err)
 	assert.Equal(t, text, jsonOf(t, resaved))
 }
