@@ -25,6 +25,9 @@ const (
 	mapLiteral
 )
 
+// maxNesting is the depth of the deepest collection that is bound as a whole. It bounds the stack, and how often text is scanned.
+const maxNesting = 32
+
 // bareConstant is a UUID, a blob, a number or a boolean.
 var bareConstant = regexp.MustCompile(`^(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|0x[\da-f]*|-?\d+(?:\.\d+)?(?:e[-+]?\d+)?|true|false)`)
 
@@ -34,7 +37,7 @@ func (p *parser) takeLiteral(text string) (rest string, ok bool) {
 		return text, false
 	}
 	holes := p.holes
-	v, rest, ok := p.scanCollection(text)
+	v, rest, ok := p.scanCollection(text, 1)
 	taken := holes[:len(holes)-len(p.holes)]
 	if !ok || len(taken) == 0 || slices.ContainsFunc(taken, func(h workload.Segment) bool { return h.Raw }) {
 		p.holes = holes
@@ -48,12 +51,12 @@ func (p *parser) takeLiteral(text string) (rest string, ok bool) {
 }
 
 // scanItem reads a wire, a constant or a collection of those, with the blanks around it.
-func (p *parser) scanItem(text string) (v term, rest string, ok bool) {
+func (p *parser) scanItem(text string, depth int) (v term, rest string, ok bool) {
 	if text = strings.TrimSpace(text); text == "" {
 		return v, text, false
 	}
 	if text[0] == '[' || text[0] == '{' {
-		v, rest, ok = p.scanCollection(text)
+		v, rest, ok = p.scanCollection(text, depth+1)
 		return v, strings.TrimSpace(rest), ok
 	}
 	if constant := bareConstant.FindString(text); constant != "" {
@@ -72,7 +75,10 @@ func (p *parser) scanItem(text string) (v term, rest string, ok bool) {
 	return v, strings.TrimSpace(text[len(t.Text):]), true
 }
 
-func (p *parser) scanCollection(text string) (v term, rest string, ok bool) {
+func (p *parser) scanCollection(text string, depth int) (v term, rest string, ok bool) {
+	if depth > maxNesting {
+		return v, text, false
+	}
 	closer := "}"
 	if v.collection = setLiteral; text[0] == '[' {
 		v.collection, closer = listLiteral, "]"
@@ -80,7 +86,7 @@ func (p *parser) scanCollection(text string) (v term, rest string, ok bool) {
 	rest, closed := strings.CutPrefix(strings.TrimSpace(text[1:]), closer)
 	for !closed {
 		var item term
-		if item, rest, ok = p.scanItem(rest); !ok {
+		if item, rest, ok = p.scanItem(rest, depth); !ok {
 			return v, rest, false
 		}
 		if v.items = append(v.items, item); v.collection == setLiteral && len(v.items) == 1 && strings.HasPrefix(rest, ":") {

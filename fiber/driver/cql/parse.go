@@ -1,6 +1,7 @@
 package cql
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -69,7 +70,7 @@ func parse(t workload.Template, exprs []workload.Text, raw bool) (*statement, er
 func (p *parser) take(t sqllex.Token, rest string, raw bool) error {
 	if t.Kind == sqllex.Blank || t.Kind == sqllex.Comment {
 		p.holes = p.holes[strings.Count(t.Text, sqllex.Hole):] // A value could end the comment.
-		if p.verb != "" && !strings.HasSuffix(p.lastText(), " ") {
+		if p.verb != "" && !bytes.HasSuffix(p.lastText(), []byte(" ")) {
 			p.write(" ")
 		}
 		return nil
@@ -180,18 +181,18 @@ func (p *parser) word(text string) {
 	}
 }
 
-func (p *parser) lastText() string {
+func (p *parser) lastText() []byte {
 	if len(p.pieces) == 0 {
-		return ""
+		return nil
 	}
 	return p.pieces[len(p.pieces)-1].literal
 }
 
 func (p *parser) write(text string) {
-	if p.lastText() == "" {
+	if len(p.lastText()) == 0 {
 		p.pieces = append(p.pieces, piece{})
 	}
-	p.pieces[len(p.pieces)-1].literal += text
+	p.pieces[len(p.pieces)-1].literal = append(p.lastText(), text...)
 }
 
 // wantsValue reports whether a value belongs at the next token, rather than a name. A wrong answer cannot turn text into

@@ -77,15 +77,15 @@ func (p *plan) describe(args []kernel.Value) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		line, separator := strings.TrimPrefix(line, unprepared), " -- "
+		shown, separator := []byte(strings.TrimPrefix(line, unprepared)), " -- "
 		for i, param := range p.statement.params {
 			constant, err := param.appendConstant(nil, row)
 			if err != nil {
 				return "", err
 			}
-			line, separator = fmt.Sprintf("%s%s?%d = %s", line, separator, i+1, constant), ", "
+			shown, separator = fmt.Appendf(shown, "%s?%d = %s", separator, i+1, constant), ", "
 		}
-		lines = append(lines, line)
+		lines = append(lines, string(shown))
 	}
 	return strings.Join(lines, "\n"), nil
 }

@@ -40,7 +40,7 @@ type term struct {
 
 type piece struct {
 	kind    pieceKind
-	literal string
+	literal []byte
 	term
 }
 

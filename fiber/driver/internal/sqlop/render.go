@@ -53,13 +53,13 @@ func (st *Statement) WithPlaceholders(sqlOf func(param int) string) *Statement {
 
 // Describe shows SQL with the value of each parameter, which is nil for NULL. Mark comes before a parameter's number.
 func Describe(sql, mark string, values [][]byte) string {
-	line, separator := strings.TrimSpace(sql), " -- "
+	line, separator := []byte(strings.TrimSpace(sql)), " -- "
 	for i, v := range values {
 		text := "NULL"
 		if v != nil {
 			text = "'" + strings.ReplaceAll(string(v), "'", "''") + "'"
 		}
-		line, separator = fmt.Sprintf("%s%s%s%d = %s", line, separator, mark, i+1, text), ", "
+		line, separator = fmt.Appendf(line, "%s%s%d = %s", separator, mark, i+1, text), ", "
 	}
-	return line
+	return string(line)
 }
