@@ -12,7 +12,11 @@ type Resolver func(name string) *Expr
 
 // Parse gives the tree of the tokens. What it cannot read is an [Unknown] whose Args are the columns in it.
 func Parse(tokens []sqllex.Token, resolve Resolver) *Expr {
-	p := parser{tokens: tokens, resolve: resolve}
+	const roomy, growth = 64 << 10, 64
+	p := parser{tokens: tokens, resolve: resolve, most: roomy}
+	for _, t := range tokens {
+		p.most += growth * len(t.Text)
+	}
 	if e := p.expr(0); !p.failed && p.at == len(tokens) {
 		return e
 	}
@@ -24,6 +28,8 @@ type parser struct {
 	at      int
 	failed  bool
 	resolve Resolver
+	// most is the longest SQL that a node may have.
+	most int
 }
 
 // How tightly operators bind.
@@ -92,11 +98,21 @@ func binding(t sqllex.Token) int {
 }
 
 func (p *parser) expr(above int) *Expr {
-	e := p.operand()
+	e := p.bounded(p.operand())
 	for binding(p.peek()) > above {
 		t := p.peek()
 		p.at++
-		e = p.infix(e, t.Value, binding(t))
+		e = p.bounded(p.infix(e, t.Value, binding(t)))
+	}
+	return e
+}
+
+// bounded gives up on a tree that has outgrown its text. Lists, BETWEEN, CASE, COALESCE and IS DISTINCT FROM repeat an
+// operand, so each that is nested in another multiplies the size.
+func (p *parser) bounded(e *Expr) *Expr {
+	if len(e.SQL) > p.most {
+		p.failed = true
+		return &Expr{Kind: Null, SQL: "NULL"}
 	}
 	return e
 }
@@ -265,7 +281,7 @@ func (p *parser) arguments() (args []*Expr, ok bool) {
 		}
 		return []*Expr{query}, true
 	}
-	sub := parser{tokens: p.tokens[from:p.at], resolve: p.resolve}
+	sub := parser{tokens: p.tokens[from:p.at], resolve: p.resolve, most: p.most}
 	args = sub.list(")")
 	return args, !sub.failed
 }
