@@ -28,7 +28,7 @@ API = ./testdata/api
 # each runs a command in every module, and stops at the first failure.
 each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module && $(1)); done
 
-.PHONY: build run dist dist-check api api-update test test-limits test-arm64 chaos chaos-mutants chaos-workers bench bench-docs generate vet lint
+.PHONY: build run dist dist-check api api-update test test-limits test-arm64 fuzz chaos chaos-mutants chaos-workers bench bench-docs generate vet lint
 
 # `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
 build:
@@ -109,6 +109,14 @@ test-arm64:
 	DIGESTS=$$tmp/amd64 GOARCH=amd64 go test -count=1 -run '^TestWriteDigests$$' ./kernel; \
 	DIGESTS=$$tmp/arm64 GOARCH=arm64 go test -count=1 -exec qemu-aarch64 -run '^Test(Conformance|WriteDigests)$$' ./kernel; \
 	diff $$tmp/amd64 $$tmp/arm64
+
+# `make fuzz FUZZ_TIME=10m ONLY=SQL` gives the targets whose names start with FuzzSQL ten minutes each.
+# Shrinking each new input for the default minute would leave little time to fuzz.
+FUZZ_TIME = 1m
+fuzz:
+	@set -e; for found in $$(grep -rEo --include='*_test.go' '^func Fuzz$(ONLY)[A-Za-z]*' . | sed 's|/[^/]*:func |:|'); do \
+		echo $$found; go test -run '^$$' -fuzz "^$${found#*:}$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 100x $${found%:*}; \
+	done
 
 # `make chaos CHAOS_TIME=10m` soaks for longer, and `make chaos CHAOS_SEED=n` replays a round.
 # The planted faults come first, unless there is a seed or CHAOS_MUTANTS=0, and then the lost workers, unless there is a seed.

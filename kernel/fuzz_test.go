@@ -86,7 +86,11 @@ func outcomes(t *testing.T, src string, opt kernel.Option) []string {
 		require.NotContains(t, err.Error(), "panic: ")
 		return stage + " fails"
 	}
-	p, err := kernel.Compile(src, opt)
+	empty, err := link.NewBundle().MarshalBinary()
+	require.NoError(t, err)
+	noFiles, err := link.UnmarshalBundle(empty) // It keeps data sets and modules on the disk out of reach.
+	require.NoError(t, err)
+	p, err := kernel.Compile(src, opt, link.WithBundle(noFiles))
 	if err != nil {
 		return []string{failed("compile", err)}
 	}
