@@ -32,7 +32,7 @@ func refusal(text string) *driver.Error {
 }
 
 // classify names an error that ended a connection, or kept one from being made.
-func classify(ctx context.Context, r *request, err error) error {
+func classify(ctx context.Context, r *request, err error) *driver.Error {
 	if e, ok := errors.AsType[goredis.Error](err); ok {
 		return refusal(e.Error())
 	}

@@ -35,7 +35,7 @@ type redis struct{ bundle *link.Bundle }
 func declaration() workload.Declaration {
 	return workload.Declaration{
 		Settings:    []string{"url", "timeout", "max_body", "ca_file", "cert_file", "key_file", "insecure"},
-		Fields:      []workload.FieldDeclaration{{Name: "command", Alone: true}, {Name: "pipeline", Alone: true}, {Name: "binary"}},
+		Fields:      []workload.FieldDeclaration{{Name: "command", Alone: true}, {Name: "pipeline", Alone: true}, {Name: "binary"}, {Name: "idempotent"}},
 		Secrets:     secrets,
 		Files:       filesOf,
 		BorrowsArgs: true,

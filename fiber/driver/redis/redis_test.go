@@ -168,7 +168,7 @@ func TestAnAttemptIsSentOnce(t *testing.T) {
 	s := optest.Open(t, redis.New(), ops...)
 	for i, name := range []string{"LOADING", "LOADING", "ConnectionError"} {
 		_, err := s.Do(t.Context(), i, nil)
-		assert.Equal(t, i != 1, optest.Failure(t, err, name).Retryable)
+		assert.Equal(t, i == 0, optest.Failure(t, err, name).Retryable)
 	}
 	for _, want := range []string{"4", "5"} {
 		reply, err := s.Do(t.Context(), 3, nil)
@@ -192,6 +192,27 @@ func TestAnAttemptIsSentOnce(t *testing.T) {
 	}
 	assert.ElementsMatch(t, []string{"hello", "ping", "eval", "incr", "client|kill"}, names)
 	assert.Equal(t, 2, figure(t, url, "total_error_replies:"))
+}
+
+func TestOnlyAnIdempotentOpThatMayHaveRunIsRetried(t *testing.T) {
+	url := redistest.New(t).URL
+	for fields, want := range map[string]bool{
+		"command: [incr, n]": false, "command: [SET, k, v, EX, 9]": true, `command: [SET, k, v, "{v}"]`: false, "command: [ZADD, z, INCR, 1, a]": false,
+		"command: [LPOP, l]": false, "command: [EVAL, 'return 1', 0]": false, "command: [INCR, n], idempotent: true": true,
+		"command: [DEL, k], idempotent: false": false, "pipeline: [[MULTI], [HSET, h, a, 1], [HGET, h, a], [EXEC]]": true,
+		"pipeline: [[SET, k, v], [RPUSH, l, a]]": false, "pipeline: [[GET, k], [DEL, k]]": false,
+	} {
+		op := optest.Op(t, fields, "url="+url, "timeout=200ms")
+		s := optest.Open(t, redis.New(), op)
+		t.Run(fields, func(t *testing.T) {
+			t.Parallel()
+			ask(t, url, "[CLIENT, PAUSE, 60000, WRITE]")
+			_, err := s.Do(t.Context(), 0, optest.Args(t, op, "nx"))
+			assert.Equal(t, want, optest.Failure(t, err, "Timeout").Retryable)
+		})
+	}
+	_, err := do(t, "redis://"+optest.DownServer(t), "command: [INCR, n]", nil)
+	assert.True(t, optest.Failure(t, err, "ConnectionError").Retryable, "it was never sent")
 }
 
 func TestLoginAndTLS(t *testing.T) {

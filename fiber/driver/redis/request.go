@@ -18,8 +18,10 @@ type request struct {
 	pipelined bool
 	// binary says that all strings of the reply are given as hex, and readsText that the op looks at them.
 	binary, readsText bool
-	timeout           time.Duration
-	maxBody           int64
+	// idempotent is nil unless the op says.
+	idempotent *bool
+	timeout    time.Duration
+	maxBody    int64
 }
 
 type command struct {
@@ -40,14 +42,17 @@ func (a *argument) MarshalBinary() ([]byte, error) { return a.text, nil }
 
 func newRequest(op *workload.Op) (*request, error) {
 	r := &request{readsText: len(op.Captures) > 0 || op.ReadsReply("body")}
-	var errs [3]error
+	var errs [4]error
 	r.timeout, errs[0] = driver.Timeout(op)
 	r.maxBody, errs[1] = driver.MaxBody(op)
 	if f, ok := driver.Field(op, "binary"); ok {
-		text, _ := literal(f)
-		r.binary, errs[2] = driver.ParseBool(f.Offset, f.Name, cmp.Or(text, "..."))
+		r.binary, errs[2] = flag(f)
 	}
-	if err := cmp.Or(driver.CheckDeclared(declaration(), op), errs[0], errs[1], errs[2]); err != nil {
+	if f, ok := driver.Field(op, "idempotent"); ok {
+		r.idempotent = new(bool)
+		*r.idempotent, errs[3] = flag(f)
+	}
+	if err := cmp.Or(driver.CheckDeclared(declaration(), op), errs[0], errs[1], errs[2], errs[3]); err != nil {
 		return nil, err
 	}
 	one, single := driver.Field(op, "command")
@@ -68,6 +73,11 @@ func newRequest(op *workload.Op) (*request, error) {
 		r.commands = append(r.commands, c)
 	}
 	return r, checkTransactions(r.commands)
+}
+
+func flag(f workload.Field) (bool, error) {
+	text, _ := literal(f)
+	return driver.ParseBool(f.Offset, f.Name, cmp.Or(text, "..."))
 }
 
 // literal gives the text of a scalar that has no holes.

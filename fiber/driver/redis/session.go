@@ -95,9 +95,15 @@ func (s *session) Do(ctx context.Context, i int, args []kernel.Value) (reply dri
 	if err := op.bind(args); err != nil {
 		return reply, err
 	}
-	if err = s.exchange(ctx, op); err != nil {
-		op.server.hangUp() // A late reply must not be taken for the next op's.
+	if err = s.prepare(ctx, op); err != nil {
+		op.server.hangUp()
 		err = classify(ctx, op.request, err)
+	} else if err = op.server.conn.send(op.calls...); err != nil {
+		op.server.hangUp() // A late reply must not be taken for the next op's.
+		failure := classify(ctx, op.request, err)
+		if err = failure; failure.Retryable && !op.isRepeatable() {
+			failure.Retryable, failure.Err = false, fmt.Errorf("%w; it may have run, and is not 'idempotent', so it is not tried again", failure.Err)
+		}
 	} else {
 		err = s.decode(op.request, &reply)
 	}
@@ -105,7 +111,8 @@ func (s *session) Do(ctx context.Context, i int, args []kernel.Value) (reply dri
 	return reply, err
 }
 
-func (s *session) exchange(ctx context.Context, op *sessionOp) error {
+// prepare does all that comes before an op is sent.
+func (s *session) prepare(ctx context.Context, op *sessionOp) error {
 	to, now := op.server, time.Now()
 	deadline := now.Add(op.timeout)
 	if to.conn != nil && now.Sub(to.used) > idleAfter && to.conn.isStale() {
@@ -123,7 +130,7 @@ func (s *session) exchange(ctx context.Context, op *sessionOp) error {
 	for _, call := range op.calls {
 		call.SetErr(nil)
 	}
-	return to.conn.send(op.calls...)
+	return nil
 }
 
 func (s *session) decode(r *request, reply *driver.Reply) error {
