@@ -55,6 +55,9 @@ func TestImportedSchemaFills(t *testing.T) {
 		`SELECT (SELECT count(*) FROM teams), count(*) FROM tails`:                          "300|300",
 		`SELECT (SELECT count(*) FROM skus), count(*) FROM shapes`:                          "99|300",
 		`SELECT count(*), min(y), max(d) FROM terms`:                                        "300|1 year|9 days",
+		`SELECT count(*), min(id), max(id) FROM few`:                                        "50|1|50",
+		`SELECT count(*), min(id), max(id) FROM badges`:                                     "100|5000|5099",
+		`SELECT count(*), max(id) < 0, nextval('falling_id_seq') < min(id) FROM falling`:    "300|t|t",
 		`TABLE schema_migrations`:                                                           "1",
 	} {
 		assert.Equal(t, want, sql(query), query)

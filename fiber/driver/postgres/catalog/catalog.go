@@ -45,6 +45,8 @@ type Column struct {
 	Identity  bool
 	// Sequence names, as SQL, the sequence of an identity column or the one that Default draws from.
 	Sequence string
+	// SequenceMin and SequenceMax bound its values.
+	SequenceMin, SequenceMax int64
 }
 
 // Type is a column's type, with its domains resolved.

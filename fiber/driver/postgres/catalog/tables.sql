@@ -12,13 +12,14 @@ SELECT json_build_object(
       'Name', a.attname, 'NotNull', a.attnotnull, 'Generated', a.attgenerated <> '', 'Identity', a.attidentity <> '',
       'Type', json_build_object('Name', a.atttypid::text, 'Modifier', a.atttypmod, 'SQL', format_type(a.atttypid, a.atttypmod)),
       'Default', pg_get_expr(d.adbin, d.adrelid),
-      'Sequence', coalesce(
-        (SELECT min(s.oid::regclass::text) FROM pg_depend p JOIN pg_class s ON s.oid = p.refobjid AND s.relkind = 'S'
-         WHERE p.classid = 'pg_attrdef'::regclass AND p.objid = d.oid AND p.refclassid = 'pg_class'::regclass),
-        (SELECT min(s.oid::regclass::text) FROM pg_depend p JOIN pg_class s ON s.oid = p.objid AND s.relkind = 'S'
-         WHERE p.classid = 'pg_class'::regclass AND p.refclassid = 'pg_class'::regclass AND p.refobjid = c.oid AND p.refobjsubid = a.attnum))
+      'Sequence', q.seqrelid::regclass::text, 'SequenceMin', q.seqmin, 'SequenceMax', q.seqmax
     ) ORDER BY a.attnum)
     FROM pg_attribute a LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+    LEFT JOIN pg_sequence q ON q.seqrelid = coalesce(
+      (SELECT min(s.oid) FROM pg_depend p JOIN pg_class s ON s.oid = p.refobjid AND s.relkind = 'S'
+       WHERE p.classid = 'pg_attrdef'::regclass AND p.objid = d.oid AND p.refclassid = 'pg_class'::regclass),
+      (SELECT min(s.oid) FROM pg_depend p JOIN pg_class s ON s.oid = p.objid AND s.relkind = 'S'
+       WHERE p.classid = 'pg_class'::regclass AND p.refclassid = 'pg_class'::regclass AND p.refobjid = c.oid AND p.refobjsubid = a.attnum))
     WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped),
   'Keys', (
     SELECT json_agg(json_build_object(

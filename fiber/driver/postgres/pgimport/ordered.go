@@ -171,6 +171,8 @@ func (c *column) place() bool {
 	c.start, c.top = c.first, c.last
 	if c.class == integer && (c.common || c.keyed) && high >= 1 {
 		c.start = max(low, min(1, c.first))
+	} else if c.class == integer && c.keyed && c.Sequence != "" {
+		c.start = max(low, high-plenty/2) // A sequence that descends from -1 has room below the keys, too.
 	}
 	if c.keyed || c.common || c.rising || c.Sequence != "" || c.leadsToKey() {
 		c.top = high

@@ -119,6 +119,7 @@ func newSchema(listed []*catalog.Table, rows int64) *schema {
 		t.readForeignKeys(byOID)
 		t.readKeys()
 		t.readChecks(shared)
+		t.readSequences()
 		t.readPartitions()
 		t.nameWires()
 		switch {
@@ -270,6 +271,18 @@ func (t *table) readChecks(tables map[string]int) {
 	}
 	for _, check := range t.Checks {
 		require(check, t.parse(check.SQL))
+	}
+}
+
+var nextValue = regexp.MustCompile(`^nextval\('(?:[^']|'')+'::regclass\)$`)
+
+// readSequences wishes that a column hold only what its sequence could give. The server does not check that, so it is no rule.
+func (t *table) readSequences() {
+	for _, c := range t.columns {
+		low, high := max(c.SequenceMin, c.whole.low), min(c.SequenceMax, c.whole.high)
+		if c.class == integer && !c.foreign && (c.Identity || c.Sequence != "" && nextValue.MatchString(c.Default)) && (low > 1 || high < c.whole.high) {
+			t.wishes = append(t.wishes, t.parse(fmt.Sprintf("((%[1]s >= '%[2]d'::bigint) AND (%[1]s <= '%[3]d'::bigint))", sqlexpr.Named(c.Name).SQL, low, high)))
+		}
 	}
 }
 
