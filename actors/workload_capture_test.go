@@ -78,10 +78,10 @@ func TestFolds(t *testing.T) {
 		{`{"items": [null, 1]}`, "/items:count", "2"},
 		{`null`, "count", "0"},
 		{`{}`, "count", "1"},
-		{`<html>`, "/items:count", "(None)"},
+		{`<html>`, "/items:count", "no earlier op"},
 		{`{"items": null}`, "/items:sum", "0"},
 		{`[1, null, 2]`, ":sum", "3"},
-		{`[{"a": 1}]`, ":sum(b)", "(None)"},
+		{`[{"a": 1}]`, ":sum(b)", "no earlier op"},
 		{`[null]`, ":min", "(None)"},
 		{`["1.10", 2.20]`, ":sum", "3.30"},
 		{`[0.1, 0.2]`, ":sum", "0.3"},
@@ -106,16 +106,15 @@ func TestFolds(t *testing.T) {
 
 func TestABindErrorSpeaksOfOneWire(t *testing.T) {
 	for stmt, want := range map[string]string{
-		"{a} {b}":       "{a}; no earlier op of the stanza captured 'a': it failed or was skipped, or its path matched nothing",
-		"{b} {a}":       "{b}; no earlier op of the stanza captured 'b': it failed or was skipped, or its path matched nothing",
-		"{later} {a}":   "{later}; no earlier op of the stanza captured 'b': it failed or was skipped, or its path matched nothing",
-		"{unset} {a}":   "(None): {unset}",
+		"{a} {b}":       "{a} has no value, since no earlier op of the stanza captured 'a'",
+		"{b} {a}":       "{b} has no value, since no earlier op of the stanza captured 'b'",
+		"{later} {a}":   "{later} has no value, since no earlier op of the stanza captured 'b'",
+		"{unset} {t}":   "(None): {unset}",
 		"{{t + 1}} {a}": "it is not an integer",
 	} {
 		_, err := runLoad(t, replying(`{"t": "x"}`), `bindings: "extern unset: u64\nlater := b + 1"
 phases: {p: {ops: {get: {stmt: x, capture: {a: /a, b: /b, t: /t}}, put: '`+stmt+"'}}}", actors.Load{})
-		require.Error(t, err, stmt)
-		assert.Equal(t, want, err.Error()[max(len(err.Error())-len(want), 0):], err)
+		assert.ErrorContains(t, err, want, stmt)
 	}
 }
 

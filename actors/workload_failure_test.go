@@ -34,7 +34,7 @@ func TestAFailureIsCountedAndNamesItsCauseButNoCapturedText(t *testing.T) {
 		`a: {stmt: x, capture: {t: /token}, verify: t == "x"}`:         "(the reply has t = text of length 7)",
 		`a: {stmt: x, capture: {t: /token}, verify: t + 1 == 2}`:       "cannot convert text to u64",
 		`a: {stmt: x, capture: {id: /none}, verify: id == 8}`:          "(the reply has no id)",
-		`a: {stmt: x, capture: {id: /none}}, b: "{cycle} {id}"`:        "has no value (None): {id}; no earlier op of the stanza captured 'id'",
+		`a: {stmt: x, capture: {id: /none}}, b: "{cycle} {id}"`:        "{id} has no value, since no earlier op of the stanza captured 'id'",
 		`a: {stmt: x, capture: {t: /token}}, b: "{{t + 1}}"`:           "BindError: {t + 1}: type mismatch: cannot convert text to u64",
 		`a: {stmt: x, capture: {n: /token}}`:                           "wire 'n': type mismatch: cannot convert text to u64",
 	} {

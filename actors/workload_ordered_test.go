@@ -205,13 +205,25 @@ func TestOrderedStanzasInAReplayAndADryRun(t *testing.T) {
 func TestADelayHasAUnit(t *testing.T) {
 	for delay, want := range map[string]time.Duration{
 		"1m30s": 90 * time.Second, "0": 0, `"{think}"`: 250 * time.Millisecond, "think": 250 * time.Millisecond, `"{n}s"`: 2 * time.Second,
-		`"{{n * 1.5 + cycle}}ms"`: 3 * time.Millisecond, "n * 1.5": 3 * time.Millisecond, "n + cycle": 2, `'"{n}m"'`: 2 * time.Minute,
+		`"{{n * 1.5 + cycle}}ms"`: 3 * time.Millisecond, "none": 0, `'"{n}m"'`: 2 * time.Minute,
 	} {
 		onFakeClock(t, delay, func(t *testing.T) {
 			began := time.Now()
-			runWhole(t, &echo{}, "params: {think: 250ms, n: 2}\nops: {a: {stmt: '{think} {n}', delay: "+delay+"}}")
+			runWhole(t, &echo{}, "params: {think: 250ms, n: 2, none: 0}\nops: {a: {stmt: '{think} {n} {none}', delay: "+delay+"}}")
 			assert.Equal(t, want, time.Since(began))
 		})
+	}
+}
+
+func TestADelayThatGivesABareNumberIsRefused(t *testing.T) {
+	for delay, want := range map[string]string{
+		"500 + cycle": `write "{{500 + cycle}}ms"`, `"{{cycle * 1.5}}"`: "needs a unit", "to_i64(cycle)": "needs a unit",
+		"wait": "did not give a time", "wait * 1.5": "did not give a time",
+	} {
+		d := replying(`{"wait": 500}`)
+		_, err := runLoad(t, d, "ops: {a: {stmt: x, capture: {wait: /wait}}, b: {stmt: y, delay: "+delay+"}}", actors.Load{})
+		require.ErrorContains(t, err, want, delay)
+		assert.NotContains(t, d.sent, "y")
 	}
 }
 

@@ -11,12 +11,11 @@ import (
 
 // These leave out the text, which may have been captured.
 var (
-	errDelayNotTime   = errors.New(`'delay' gave text that is not a time such as 500ms; to give a number its unit, write "{name}ms"`)
+	errDelayNotTime   = errors.New(`'delay' did not give a time such as 500ms; to give a number its unit, write "{name}ms"`)
 	errDelayNotNumber = errors.New("'delay' gave text that is not a number, before its unit")
 )
 
-// delay gives the pause before the op. Without a unit after the expression, text is a time such as 500ms, an integer is
-// nanoseconds, and a float is milliseconds.
+// delay gives the pause before the op. Without a unit after it, the expression must give a time such as 500ms.
 func (s *State) delay() (time.Duration, error) {
 	v, err := s.parts.Pull(s.handles.Delay)
 	if err != nil || v.IsNone() {
@@ -24,21 +23,19 @@ func (s *State) delay() (time.Duration, error) {
 	}
 	var amount float64
 	unit := s.Plan.DelayUnit
-	switch isText := v.Type() == kernel.Str; {
-	case isText && unit == 0:
+	switch {
+	case unit == 0:
 		d, err := time.ParseDuration(strings.TrimSpace(v.String()))
 		if err != nil {
 			return 0, errDelayNotTime
 		}
 		amount = float64(d)
-	case isText:
+	case v.Type() == kernel.Str:
 		if amount, err = strconv.ParseFloat(strings.TrimSpace(v.String()), 64); err != nil {
 			return 0, errDelayNotNumber
 		}
 	default:
-		if amount, err = kernel.As[float64](v); unit == 0 && v.Type().IsFloat() {
-			unit = time.Millisecond
-		}
+		amount, err = kernel.As[float64](v)
 	}
 	if !(amount > 0) {
 		return 0, err

@@ -26,6 +26,10 @@ type Program struct {
 	// steps are those of a transaction, and inherited are the captures that the op may need from earlier ones.
 	steps     []*step
 	inherited []*link.Handle
+	// holeNeeds and resultNeeds have the needs of each hole and of each result.
+	holeNeeds, resultNeeds [][]link.Need
+	// targets has the statements' captures by name.
+	targets map[string]target
 	// skips has the skip of each capture of a statement.
 	skips []*link.Handle
 	// pool is nil if each fiber has wires of its own.
@@ -45,12 +49,16 @@ func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
 		}
 	}
 	h := link.HandlesOf(scope.Program())
+	if h.Delay != nil && plan.DelayUnit == 0 && (h.Delay.Type.IsInteger() || h.Delay.Type.IsFloat()) {
+		return nil, driver.Errorf(plan.Delay.Offset, `'delay' needs a unit, which a number lacks: write "{{%s}}ms", or use ns, us, s or m`, plan.Delay.Value)
+	}
 	op := &Program{
 		Plan: plan, Scope: scope, handles: h,
 		body: h.Reply("body"), count: h.Reply("count"), ok: h.Reply("ok"), status: h.Reply("status"), headers: h.Reply("headers"),
 		url:          h.Reply("url"),
 		ignoresReply: len(h.Taken)+len(h.Results)+len(h.Readings) == 0 && h.Verdict == nil && h.Until == nil && !link.WritesThrough(scope.Program()),
 		judgesWrites: h.JudgesOuter && link.WritesThrough(scope.Program()), inherited: h.Captures,
+		holeNeeds: needsOf(h, h.Holes), resultNeeds: needsOf(h, h.Results),
 	}
 	if plan.Transaction != nil {
 		if err := op.resolveSteps(); err != nil {

@@ -73,14 +73,7 @@ func (a *attempt) awaitNeeds(ctx context.Context, s *step) error {
 }
 
 func (s *step) reads(captures []target) bool {
-	for _, needs := range s.needs {
-		for _, need := range needs {
-			if slices.Contains(captures, need) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.awaits, func(to target) bool { return slices.Contains(captures, to) })
 }
 
 // flush sends the queue, and takes its replies.

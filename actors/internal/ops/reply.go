@@ -120,13 +120,13 @@ func (s *State) read(got driver.Reply) (err error) {
 	}
 	a := answer{Reply: got}
 	for i, c := range s.Plan.Captures {
-		v, refused := a.capture(c)
+		taken, refused := a.take(c)
 		if refused != nil {
 			return fmt.Errorf("capture '%s': %w", c.Wire, refused)
 		}
-		f.taken = append(f.taken, v)
+		f.taken = append(f.taken, taken)
 		f.byteLists.note(c, got.Rows)
-		err = cmp.Or(err, s.parts.Set(s.handles.Taken[i], v))
+		err = cmp.Or(err, s.parts.Set(s.handles.Taken[i], taken.value))
 	}
 	if rel := s.Plan.Relevancy; rel != nil {
 		f.ranking.readReply(&a, rel)

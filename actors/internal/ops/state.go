@@ -24,7 +24,7 @@ type Fiber struct {
 	args  []kernel.Value
 	arena []byte
 	// taken and results have the values of the last reply's captures and results.
-	taken, results []kernel.Value
+	taken, results []captured
 	// readings has the values of the op's gauges, and ranking the ids that they are scored on.
 	readings []float64
 	ranking  ranking
@@ -37,15 +37,15 @@ type Fiber struct {
 // NextStanza forgets the captures.
 func (f *Fiber) NextStanza() { clear(f.captures) }
 
-func (f *Fiber) keep(name string, v kernel.Value) {
-	if v.IsNone() {
+func (f *Fiber) keep(name string, c captured) {
+	if c.missing {
 		delete(f.captures, name)
 		return
 	}
 	if f.captures == nil {
 		f.captures = map[string]kernel.Value{}
 	}
-	f.captures[name] = v
+	f.captures[name] = c.value
 }
 
 // State is an op in one fiber.
@@ -88,6 +88,9 @@ func (s *State) Bind(cycle, rows uint64) (skipped uint64, delay time.Duration, _
 		if f.args, holds, err = s.parts.AppendHoles(f.args, cycle+row, s.arena); !holds {
 			skipped++
 		}
+	}
+	if err == nil && len(s.inherited) > 0 {
+		err = s.checkHoles()
 	}
 	if err == nil && skipped < rows && s.handles.Delay != nil {
 		delay, err = s.delay()
@@ -158,12 +161,12 @@ func (s *State) judge() *driver.Error {
 		return verifyFailed(s.Plan.Verify.Value+s.seen(func(h *link.Handle) bool { return h.Judged }), err)
 	}
 	f.results = f.results[:0]
-	for _, result := range h.Results {
+	for i, result := range h.Results {
 		v, err := s.parts.Pull(result)
 		if err != nil {
 			return &driver.Error{Name: "CaptureError", Err: err}
 		}
-		f.results = append(f.results, v)
+		f.results = append(f.results, captured{value: v, missing: s.isFromMissing(v, s.resultNeeds[i])})
 	}
 	if unscored != nil {
 		return &driver.Error{Name: relevancyError, Err: unscored}
@@ -195,6 +198,6 @@ func (s *State) writeFailed(err error) *driver.Error {
 // Pretend stands in for a reply, so that the ops that read its captures can still be shown.
 func (s *State) Pretend() {
 	for _, h := range slices.Concat(s.handles.Taken, s.handles.Results) {
-		s.fiber.keep(h.Name, link.U64(0))
+		s.fiber.keep(h.Name, captured{value: link.U64(0)})
 	}
 }

@@ -3,35 +3,11 @@ package ops
 import (
 	"cmp"
 	"fmt"
-	"strconv"
+	"slices"
 
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
-	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
-
-// captured is what an attempt holds of a statement's capture. Its flags tell a NULL from a value that is missing.
-type captured struct {
-	value        kernel.Value
-	taken, noRow bool
-}
-
-func appendValues(values []kernel.Value, list []captured) []kernel.Value {
-	for _, c := range list {
-		values = append(values, c.value)
-	}
-	return values
-}
-
-// lacksRow reports whether a capture reads a row that a statement did not return.
-func lacksRow(c plan.Capture, rows uint64) bool {
-	if len(c.Path) > 0 {
-		if row, err := strconv.ParseUint(c.Path[0], 10, 64); err == nil {
-			return row >= rows
-		}
-	}
-	return rows == 0
-}
 
 func (a *attempt) store(to target, c captured) error {
 	a.captured[to.taken] = c
@@ -40,17 +16,25 @@ func (a *attempt) store(to target, c captured) error {
 
 // isUnset reports whether a capture has no value: from a statement, an earlier op, a default or a shared wire.
 func (a *attempt) isUnset(to target) bool {
-	return !a.captured[to.taken].taken && to.skip == nil && (to.wire == nil || a.recall(to.wire).IsNone())
+	if a.captured[to.taken].taken || to.skip != nil {
+		return false
+	}
+	return to.wire == nil || a.lacks(to.wire) || !slices.Contains(a.inherited, to.wire) && to.wire.Default().IsNone()
 }
 
-// refuseMissing is for a hole that is None. It may bind a NULL that a statement returned, but not a capture that is missing.
-func (a *attempt) refuseMissing(hole *link.Handle, needs []target) error {
-	for _, to := range needs {
-		switch name := a.handles.Taken[to.taken].Name; {
-		case a.captured[to.taken].noRow:
-			return fmt.Errorf("%s has no value, since the statement that captures '%s' returned no row; guard this one with 'if'", hole.Name, name)
+// refuseMissing lets a hole bind a NULL that a statement or an earlier op returned, but not a capture that is missing.
+func (a *attempt) refuseMissing(hole *link.Handle, v kernel.Value, needs []link.Need) error {
+	for i, need := range needs {
+		switch to, own := a.targets[need.Name]; {
+		case !need.Always && !v.IsNone():
+		case !own || a.Plan.Transaction.Implied:
+			if err := a.refuseLacked(hole, v, needs[i:i+1]); err != nil {
+				return err
+			}
+		case a.captured[to.taken].missing:
+			return fmt.Errorf("%s has no value, since the statement that captures '%s' returned no row that has it; guard this one with 'if'", hole.Name, need.Name)
 		case a.isUnset(to):
-			return fmt.Errorf("%s has no value, since the statement that captures '%s' was skipped; guard this one with 'if'", hole.Name, name)
+			return fmt.Errorf("%s has no value, since the statement that captures '%s' was skipped; guard this one with 'if'", hole.Name, need.Name)
 		}
 	}
 	return nil

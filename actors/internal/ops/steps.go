@@ -25,10 +25,11 @@ type step struct {
 	number int
 	// captures has where each of the statement's goes.
 	captures []target
-	// needs has, for each hole, the statements' captures that it reads. taken has the captures of the step and its members.
-	needs   [][]target
-	taken   []target
-	members []*step
+	// needs has those of each hole.
+	needs [][]link.Need
+	// awaits has the statements' captures that the holes read, and taken the captures of the step and its members.
+	awaits, taken []target
+	members       []*step
 }
 
 // target is where a statement's capture goes: taken indexes the program's Taken, and wire is nil unless something reads it.
@@ -80,6 +81,7 @@ func (op *Program) resolveSteps() error {
 	op.steps = r.steps(op.Plan.Transaction.Steps, known)
 	written := slices.DeleteFunc(slices.Clone(h.Captures), func(c *link.Handle) bool { return !c.Written })
 	r.read(append(h.CapturesUnder(append(slices.Clone(h.Results), h.Verdict, h.Until)...), written...), known, op.Plan.Offset)
+	op.targets = r.targets
 	op.inherited = slices.DeleteFunc(slices.Clone(h.Captures), func(c *link.Handle) bool { return !r.inherited[c.Name] })
 	return r.err
 }
@@ -128,13 +130,12 @@ func (r *stepResolver) statement(s *step, known map[string]bool) {
 	s.number = r.statements
 	for _, hole := range s.Statement.Holes {
 		h := r.next(hole, known)
-		var needs []target
 		for _, c := range r.all.CapturesUnder(h) {
 			if to, ok := r.targets[c.Name]; ok {
-				needs = append(needs, to)
+				s.awaits = append(s.awaits, to)
 			}
 		}
-		s.holes, s.needs = append(s.holes, h), append(s.needs, needs)
+		s.holes, s.needs = append(s.holes, h), append(s.needs, r.all.Needs(h))
 	}
 	for _, c := range s.Statement.Captures {
 		s.captures, known[c.Wire] = append(s.captures, r.targets[c.Wire]), true

@@ -174,8 +174,8 @@ func (a *attempt) statement(ctx context.Context, s *step) error {
 	a.holes, a.bound = s.holes, len(f.args)
 	for i, h := range s.holes {
 		v, err := a.parts.ReadStep(h, a.arena)
-		if err == nil && v.IsNone() && !a.pretend && !a.Plan.Transaction.Implied {
-			err = a.refuseMissing(h, s.needs[i])
+		if err == nil && !a.pretend {
+			err = a.refuseMissing(h, v, s.needs[i])
 		}
 		if err != nil {
 			return a.numbered(&driver.Error{Name: "BindError", Err: err}, s.number, s.number)
@@ -195,7 +195,7 @@ func (a *attempt) accept(s *step, reply driver.Reply) error {
 		return nil
 	}
 	if holds, err := a.parts.StepHolds(s.verdict); !holds {
-		f.taken = appendValues(f.taken[:0], a.captured)
+		f.taken = append(f.taken[:0], a.captured...)
 		return verifyFailed(s.Statement.Verify.Value+a.seen(func(h *link.Handle) bool {
 			return slices.ContainsFunc(a.handles.CapturesUnder(s.verdict), named(h.Name)) && a.captured[slices.Index(a.handles.Taken, h)].taken
 		}), err)
@@ -211,12 +211,11 @@ func (a *attempt) take(s *step, reply driver.Reply) error {
 		return err
 	}
 	for i, c := range s.Statement.Captures {
-		v, err := link.U64(0), error(nil)
+		entry, err := captured{value: link.U64(0), taken: true}, error(nil)
 		if !a.pretend {
-			v, err = got.capture(c)
+			entry, err = got.take(c)
 			a.fiber.byteLists.note(c, reply.Rows)
 		}
-		entry := captured{value: v, taken: true, noRow: v.IsNone() && lacksRow(c, got.count())}
 		if err = cmp.Or(err, a.store(s.captures[i], entry)); err != nil {
 			return fmt.Errorf("capture '%s': %w", c.Wire, err)
 		}
@@ -259,7 +258,7 @@ func (a *attempt) finish(ctx context.Context) error {
 	if failure := a.takeIn(a.last); failure != nil {
 		return failure
 	}
-	a.fiber.taken = appendValues(a.fiber.taken, a.captured[len(a.Plan.Captures):])
+	a.fiber.taken = append(a.fiber.taken, a.captured[len(a.Plan.Captures):]...)
 	if a.Polls() {
 		if ends, failure := a.untilHolds(); failure != nil {
 			return failure
@@ -282,7 +281,8 @@ func (a *attempt) finish(ctx context.Context) error {
 	}
 	for i := len(a.Plan.Captures); i < len(a.captured); i++ {
 		if !a.captured[i].taken { // A statement that was skipped leaves what an earlier op captured.
-			a.fiber.taken[i] = a.fiber.captures[a.handles.Taken[i].Name]
+			v, ok := a.fiber.captures[a.handles.Taken[i].Name]
+			a.fiber.taken[i] = captured{value: v, missing: !ok}
 		}
 	}
 	if failure := a.publish(); failure != nil {

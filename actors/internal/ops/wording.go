@@ -14,7 +14,7 @@ import (
 func (s *State) seen(matters func(*link.Handle) bool) string {
 	var seen []string
 	for i, c := range s.handles.Taken {
-		switch v := s.fiber.taken[i]; {
+		switch v := s.fiber.taken[i].value; {
 		case !matters(c):
 		case v.IsNone():
 			seen = append(seen, "no "+c.Name)
@@ -43,7 +43,7 @@ func (e *rewordedError) Error() string { return e.message }
 func (e *rewordedError) Unwrap() error { return e.cause }
 
 // Explain leaves out of a failure of the op's wires the text that may be a captured token. If a driver has refused
-// None, it adds which hole that was, and why.
+// None, it adds which hole that was.
 func (s *State) Explain(failure *driver.Error) *driver.Error {
 	if !slices.Contains([]string{"BindError", "CaptureError", "ResultError", "VerifyFailed"}, failure.Name) {
 		return failure
@@ -54,33 +54,7 @@ func (s *State) Explain(failure *driver.Error) *driver.Error {
 		if s.steps != nil {
 			holes = s.fiber.attempt.holes
 		}
-		hole := holes[i%len(holes)]
-		text += ": " + hole.Name
-		if name := s.lacked(hole); name != "" {
-			text += "; no earlier op of the stanza captured '" + name + "': it failed or was skipped, or its path matched nothing"
-		}
+		text += ": " + holes[i%len(holes)].Name
 	}
 	return &driver.Error{Name: failure.Name, Err: &rewordedError{text, failure.Err}}
-}
-
-// lacked finds the missing capture that leaves a hole without a value, if any does. The hole may read it through other
-// wires, so stand-ins are written for all, and then taken away one at a time. The next op writes them all afresh.
-func (s *State) lacked(hole *link.Handle) string {
-	isNoneWith := func(v kernel.Value, captures ...*link.Handle) bool {
-		for _, h := range captures {
-			_ = s.parts.Set(h, v) // One that cannot take a stand-in stays None.
-		}
-		pulled, err := s.parts.Pull(hole)
-		return err == nil && pulled.IsNone()
-	}
-	missing := slices.DeleteFunc(slices.Clone(s.inherited), func(h *link.Handle) bool { return !s.recall(h).IsNone() })
-	if len(missing) == 0 || isNoneWith(link.U64(1), missing...) {
-		return ""
-	}
-	for _, h := range missing {
-		if isNoneWith(kernel.Value{}, h) {
-			return h.Name
-		}
-	}
-	return ""
 }

@@ -37,7 +37,8 @@ func TestServer(t *testing.T) {
 		"unread rows": testUnreadRows, "wire types": testWireTypes, "captured digits": testCapturedDigits,
 		"shared driver": testSharedDriver, "conformance": testConformance,
 		"typed literals": testTypedLiterals, "steps": testSteps, "rollbacks": testRollbacks, "clean retry": testCleanRetry, "tpcc": testTPCC,
-		"late commits": testLateCommits, "skipped captures": testSkippedCaptures, "lone writes": testLoneWrites,
+		"missing captures": testMissingCaptures,
+		"late commits":     testLateCommits, "skipped captures": testSkippedCaptures, "lone writes": testLoneWrites,
 		"pipelined failures": testPipelinedFailures, "pipelined loop": testPipelinedLoop, "pipelines": testPipelines, "no allocation": testNoAllocation,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster.DSN) })

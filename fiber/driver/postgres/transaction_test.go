@@ -83,7 +83,7 @@ phases:
         errors: "%s"
         transaction: [{stmt: "INSERT INTO undone VALUES (1) RETURNING n", capture: {n: n}}, %s]
         %s
-      look: {stmt: "SELECT FROM undone UNION ALL SELECT WHERE {n}::int IS NOT NULL OR {total} > 0", verify: count == 0}
+      look: {stmt: "SELECT FROM undone UNION ALL SELECT WHERE {{default_or(n, null)}}::int IS NOT NULL OR {total} > 0", verify: count == 0}
 `
 	for _, c := range []struct{ statement, own, name, message string }{
 		{`{stmt: SELECT 1, verify: n == 2}`, "", "VerifyFailed", "statement 2: the reply is not what 'verify' expects: n == 2 (the reply has n = 1)"},
@@ -103,6 +103,20 @@ phases:
 		assert.NoError(t, run(t, dsn, fmt.Sprintf(source, c.name+":ignore", c.statement, c.own)), c)
 	}
 	assert.ErrorContains(t, run(t, dsn, "ops: {o: {adapter: postgres, stmt: SELECT 1 AS a, capture: {x: b}}}"), "no column 'b'")
+}
+
+func testMissingCaptures(t *testing.T, dsn string) {
+	query(t, dsn, "CREATE TABLE nulls (n int)")
+	const insert = `"INSERT INTO nulls VALUES ({x})"`
+	for _, put := range []string{insert, "{stmt: " + insert + ", verify: count == 1}", "{transaction: [" + insert + "]}",
+		"{transaction: [{if: cycle > 5, stmt: SELECT 1 AS a, capture: {x: a}}, " + insert + "]}"} {
+		for _, get := range []string{"{stmt: %s, capture: {x: a}}", "{transaction: [{stmt: %s, capture: {x: a}}]}"} {
+			source := "params: {adapter: postgres}\nops: {get: " + get + ", put: " + put + "}"
+			require.ErrorContains(t, run(t, dsn, fmt.Sprintf(source, "SELECT 1 AS a WHERE false")), "BindError", source)
+			require.NoError(t, run(t, dsn, fmt.Sprintf(source, "SELECT NULL AS a")), source)
+		}
+	}
+	assert.JSONEq(t, `[{"rows":8,"numbers":0}]`, query(t, dsn, "SELECT count(*) AS rows, count(n) AS numbers FROM nulls"))
 }
 
 func testCleanRetry(t *testing.T, dsn string) {

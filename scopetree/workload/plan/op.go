@@ -36,7 +36,7 @@ type Op struct {
 	Bindings, Condition, Delay Text
 	Rules                      []Rule
 	Secrets                    *secret.Set
-	// DelayUnit is what Delay counts in, or 0 if the type of its value says.
+	// DelayUnit is what Delay counts in, or 0 if it gives a time such as 500ms.
 	DelayUnit time.Duration
 	Poll      Poll
 	Gauges    []Gauge

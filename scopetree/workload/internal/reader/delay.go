@@ -43,6 +43,8 @@ func (r *reader) delay(op *plan.Op, phase string, n *yaml.Node) {
 		text, cure = r.fill(phase, plan.Text{Value: "{" + name + "}", Offset: written.Offset}).Value, `"{`+name+`}ms"`
 	}
 	switch d, err := time.ParseDuration(text); {
+	case text == "0" && text != written.Value: // As text, the param is a time only while it is 0.
+		op.Delay.Value = `"{` + name + `}"`
 	case err == nil && d >= 0 && text != written.Value: // The op reads the param, which a host may stand in for.
 	case err == nil && d >= 0:
 		op.Delay.Value, op.DelayUnit = strconv.FormatInt(int64(d), 10), time.Nanosecond
