@@ -22,6 +22,8 @@ type partTally struct {
 	Format int              `json:"format"`
 	Rules  []plan.Threshold `json:"rules"`
 	Blame  blame            `json:"blame"`
+	// HadOps says that the phase had ops to run as fast as it could, so that some shard must have measured one.
+	HadOps bool `json:"had_ops"`
 	// Cycles, Steady and Dropped are the arguments of steadySpan that the report does not have.
 	Cycles    uint64        `json:"cycles"`
 	Steady    bool          `json:"steady"`
@@ -68,7 +70,7 @@ func (m *Meter) partTally(elapsed time.Duration, slots []slot, blamed blame) jso
 		Duration: m.spec.Schedule.Duration, Elapsed: max(elapsed, 0), LastStart: m.sum.LastStart, Stride: m.timeline.stride,
 	}
 	if !m.spec.Unjudged {
-		t.Rules = m.spec.Phase.Thresholds
+		t.Rules, t.HadOps = m.spec.Phase.Thresholds, m.spec.Schedule.Ops > 0 && m.spec.Schedule.Rates() == nil
 	}
 	for i := range m.ops {
 		t.Response, t.Service = append(t.Response, store(&m.ops[i].response)), append(t.Service, store(&m.ops[i].service))

@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/pdrun/pdrun/fiber/report"
 )
+
+// ErrUnmeasured comes with the figures of a phase that had ops to run, ran to its end, and measured none.
+var ErrUnmeasured = errors.New("nothing was measured, since no shard started an op after the warm-up and within the duration")
 
 // Whole gives the figures and the verdicts of a phase from those of its parts, of which there is at least one. Complete
 // says that no part is lacking.
@@ -45,6 +49,10 @@ func Whole(parts []Part, complete bool) (*report.Phase, error) {
 	}
 	m.conclude(whole, blamed)
 	carryNotes(parts, whole)
+	if complete && first.tally.HadOps && whole.Stopped == "" && whole.Count+whole.Skipped+whole.Missed == 0 {
+		whole.Complete = false
+		return whole, ErrUnmeasured
+	}
 	return whole, nil
 }
 

@@ -3,6 +3,8 @@
 package parts
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -38,7 +40,9 @@ func Merge(named map[string]*report.Report) (*report.Report, error) {
 	}
 	for _, execution := range executions(all) {
 		phase, err := mergePhase(execution, endedEarly)
-		if err != nil {
+		if errors.Is(err, meter.ErrUnmeasured) {
+			whole.Error = cmp.Or(whole.Error, fmt.Sprintf("phase '%s': %v", phase.Name, err))
+		} else if err != nil {
 			return nil, err
 		}
 		whole.Phases = append(whole.Phases, phase)

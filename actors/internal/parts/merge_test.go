@@ -210,6 +210,12 @@ func TestWhatEndedAShardEndsTheWhole(t *testing.T) {
 	assert.Equal(t, &report.Merged{Shards: 2, Latest: 1, LateSeconds: 2.5}, silent.Merged)
 }
 
+func TestAWholeThatMeasuredNothingFails(t *testing.T) {
+	idle := partOf(0, 2, share("a", 0, 1, 0, 0))
+	assert.Empty(t, merge(t, idle, partOf(1, 2, share("a", 1, 1, 0, 0))).Error)
+	assert.Contains(t, merge(t, idle, partOf(1, 2, share("a", 0, 1, 0, 0))).Error, "phase 'a': nothing was measured")
+}
+
 func TestPartsThatDoNotBelongAreNamed(t *testing.T) {
 	const stray = "part-0.json is not of the same run as part-2.json: "
 	for want, change := range map[string]func(r *report.Report){
