@@ -7,12 +7,14 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
+
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
 )
 
 const loopback = "127.0.0.1"
@@ -78,37 +80,37 @@ func anyName(c *tls.Config) *tls.Config {
 	return c
 }
 
-// probe finds out why a worker cannot be reached, which the library would hide. It gives the local host that reaches it.
-func probe(ctx context.Context, address string, secure *tls.Config) (string, error) {
-	dialer := &net.Dialer{Timeout: poolPatience}
-	dial, hint := dialer.DialContext, "it is no pdrun worker, or it wants TLS"
-	if secure != nil {
-		dial, hint = (&tls.Dialer{NetDialer: dialer, Config: secure}).DialContext, "it is no pdrun worker, or it refuses this certificate"
+func transport(c *tls.Config) credentials.TransportCredentials {
+	if c == nil {
+		return insecure.NewCredentials()
 	}
-	conn, err := dial(ctx, "tcp", address)
-	if _, plain := errors.AsType[tls.RecordHeaderError](err); plain {
-		return "", fmt.Errorf("it does not use TLS: %w", err)
-	} else if err != nil {
+	return credentials.NewTLS(c)
+}
+
+func checkWorkers(given []string, secure bool) (workers []string, _ error) {
+	if len(given) == 0 {
+		return nil, errors.New("no workers are given")
+	}
+	for _, address := range given {
+		address, err := checkAddress(address, secure)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(workers, address) {
+			return nil, fmt.Errorf("worker %s is given twice", address)
+		}
+		workers = append(workers, address)
+	}
+	return workers, nil
+}
+
+// hostToward gives the local host that reaches an address.
+func hostToward(ctx context.Context, address string) (string, error) {
+	conn, err := (&net.Dialer{Timeout: poolPatience}).DialContext(ctx, "tcp", address)
+	if err != nil {
 		return "", err
 	}
 	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	_ = conn.SetDeadline(time.Now().Add(poolPatience))
-	// An HTTP/2 server answers the preface with its settings. Under TLS it sends them unasked, and a write could lose
-	// the alert that says why it refuses. A failed write shows in the read.
-	if secure == nil {
-		_, _ = io.WriteString(conn, "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
-	}
-	const typeAt, settings = 3, 4
-	var header [9]byte
-	switch _, err := io.ReadFull(conn, header[:]); {
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return "", fmt.Errorf("it did not answer in %v", poolPatience)
-	case err != nil:
-		return "", fmt.Errorf("%s: %w", hint, err)
-	case header[typeAt] != settings:
-		return "", errors.New(hint)
-	}
 	host, _, err := net.SplitHostPort(conn.LocalAddr().String())
 	return host, err
 }

@@ -1,5 +1,7 @@
 package remote
 
+import "github.com/pdrun/pdrun/actors/internal/wire"
+
 // lease is a stripe of units: in every Period of them, the Width that lie Stride apart from Base. It holds those from
 // the Lo'th up to the Hi'th, so its size on the wire does not depend on how many they are.
 type lease struct{ Base, Period, Stride, Width, Lo, Hi uint64 }
@@ -7,7 +9,14 @@ type lease struct{ Base, Period, Stride, Width, Lo, Hi uint64 }
 // span is the lease of every unit from one up to another.
 func span(from, to uint64) lease { return lease{Period: 1, Stride: 1, Width: 1, Lo: from, Hi: to} }
 
-func (l lease) broken() bool { return l.Width == 0 || l.Lo >= l.Hi }
+func (l lease) encode() *wire.Lease {
+	return &wire.Lease{Base: l.Base, Period: l.Period, Stride: l.Stride, Width: l.Width, Lo: l.Lo, Hi: l.Hi}
+}
+
+// decodeLease gives no lease that would divide by zero.
+func decodeLease(m *wire.Lease) lease {
+	return lease{m.Base, m.Period, m.Stride, max(m.Width, 1), m.Lo, m.Hi}
+}
 
 func (l lease) unit(i uint64) uint64 { return l.Base + i/l.Width*l.Period + i%l.Width*l.Stride }
 

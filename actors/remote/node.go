@@ -3,201 +3,179 @@ package remote
 import (
 	"context"
 	"crypto/tls"
-	"encoding/json"
+	"errors"
 	"net"
-	"net/url"
 	"slices"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/remote"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/wrapperspb"
-
-	"github.com/pdrun/pdrun/actors/internal/quiet"
 )
 
 const (
-	actorName = "pdrun"
-	bytesType = "google.protobuf.BytesValue"
-	// maxEncoded allows for JSON, which spells some bytes in six.
-	maxEncoded = 6 * maxMessage
-	// ping is how soon a quiet connection is tested, so that a peer that vanished is let go. gRPC allows no less.
-	ping = 10 * time.Second
+	// beat is how often a worker reports, and a coordinator deals.
+	beat = 100 * time.Millisecond
+	// A worker gives up on a silent coordinator before the coordinator gives its leases away.
+	workerPatience, poolPatience = 3 * time.Second, 4 * time.Second
+	// lastWords is how long a coordinator that is stopping waits for answers.
+	lastWords = time.Second
+	// maxMessage bounds a workload with its files. A fixed window saves the ping that gRPC would send for each message.
+	maxMessage, window = 1 << 30, 4 << 20
 )
 
-// side is a worker or a pool. Its node calls one method at a time.
-type side interface {
-	receive(m message)
-	// broken says that the connection to an address has ended.
-	broken(address string)
+var (
+	errStranger   = status.Error(codes.PermissionDenied, "this is pdrun, which takes only its own messages")
+	errBadMessage = errors.New("a bad message was sent")
+)
+
+// greeting is the header of a stream. Its form must never change, so that any two versions can part politely.
+type greeting struct {
+	// secret is known to one coordinator and one worker.
+	secret, version, replyTo string
 }
 
-// node is a side's one actor, and the server in front of it.
-//
-// It uses protoactor's Remoting service, but not the library's own server and endpoints. Their Start replaces gRPC's
-// global logger, which silences the host's and races with all gRPC in the process. They also obey a stranger's Stop,
-// and cannot be closed while a peer is frozen.
+func (g greeting) encode() metadata.MD {
+	return metadata.Pairs("pdrun-secret-bin", g.secret, "pdrun-version-bin", g.version, "pdrun-reply-to-bin", g.replyTo)
+}
+
+func greetingOf(ctx context.Context) greeting {
+	get := func(key string) string { return strings.Join(metadata.ValueFromIncomingContext(ctx, key), "") }
+	return greeting{get("pdrun-secret-bin"), get("pdrun-version-bin"), get("pdrun-reply-to-bin")}
+}
+
+// node is the listener of a worker or a pool. It stands before the library's reader, which obeys anyone's Stop, and
+// crashes at an unknown type or a ListProcesses.
 type node struct {
 	remote.UnimplementedRemotingServer
+	*endpoints
 
-	system   *actor.ActorSystem
-	self     *actor.PID
+	// takes is the one type of message that peers may send, and patience how long they may be silent.
+	takes    proto.Message
+	patience time.Duration
+	client   *tls.Config
+	// admit gives the channel of a stream, or says why it is refused. Ungreeted, if set, gets a stream with no greeting.
+	admit     func(greeting) (*channel, error)
+	ungreeted func(remote.Remoting_ReceiveServer)
+
 	listener net.Listener
 	server   *grpc.Server
-	client   credentials.TransportCredentials
-	life     context.Context //nolint:containedctx // It is the node's life.
-	cancel   context.CancelFunc
-	running  sync.WaitGroup
-
-	mu    sync.Mutex
-	links map[string]*outbox
 }
 
-// outbox is what waits to be sent to one address. The node's lock guards the queue.
-type outbox struct {
-	queue  [][]byte
-	queued chan struct{}
-}
-
-// severed tells the actor that the link to an address has ended.
-type severed string
-
-func transport(c *tls.Config) credentials.TransportCredentials {
-	if c == nil {
-		return insecure.NewCredentials()
+// listen takes an address that has been checked.
+func (n *node) listen(address string, secure *tls.Config) (err error) {
+	if n.endpoints, err = startEndpoints(); err != nil {
+		return err
 	}
-	return credentials.NewTLS(c)
-}
-
-// start listens on an address that has been checked.
-func (n *node) start(address string, server, client *tls.Config, s side) (err error) {
 	if n.listener, err = net.Listen("tcp", address); err != nil {
 		return err
 	}
-	n.client, n.links = transport(client), map[string]*outbox{}
-	n.life, n.cancel = context.WithCancel(context.Background())
-	n.system = quiet.NewSystem()
-	n.self = n.system.Root.Spawn(actor.PropsFromFunc(func(c actor.Context) {
-		switch got := c.Message().(type) {
-		case message:
-			s.receive(got)
-		case severed:
-			s.broken(string(got))
-		}
-	}, actor.WithGuardian(actor.RestartingSupervisorStrategy()))) // The default would stop it, unseen, after ten panics.
-	n.server = grpc.NewServer(grpc.Creds(transport(server)), grpc.MaxRecvMsgSize(maxEncoded), grpc.ConnectionTimeout(poolPatience),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: ping / 2}))
+	// Each side is a server, which may ping after a second of silence. A client would have to wait ten.
+	n.server = grpc.NewServer(grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Second, Timeout: n.patience - time.Second}),
+		grpc.Creds(transport(secure)), grpc.ConnectionTimeout(n.patience),
+		grpc.MaxRecvMsgSize(maxMessage+window), grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window))
 	remote.RegisterRemotingServer(n.server, n)
-	n.running.Go(func() { _ = n.server.Serve(n.listener) }) // To its peers, a node that cannot serve is a silent one.
+	go n.server.Serve(n.listener) //nolint:errcheck // To its peers, a node that cannot serve is a silent one.
 	return nil
 }
 
-func (n *node) address() string { return n.listener.Addr().String() }
-
-// close drops what is still queued, and returns when the port is free.
+// close ends every stream, and returns when the port is free.
 func (n *node) close() {
-	n.mu.Lock()
-	n.cancel()
-	n.mu.Unlock()
 	n.server.Stop()
-	n.running.Wait()
-	n.system.Root.Stop(n.self)
+	_ = n.listener.Close() // Serve may not have taken it yet.
 }
 
-// Receive serves one peer's stream. It takes only bytes for the node's own actor.
+// Receive serves a peer's stream for as long as its channel lasts.
 func (n *node) Receive(stream remote.Remoting_ReceiveServer) error {
-	for {
-		got, err := stream.Recv()
-		if err != nil {
-			return err
+	g := greetingOf(stream.Context())
+	if g.secret == "" {
+		if n.ungreeted != nil {
+			n.ungreeted(stream)
 		}
-		batch := got.GetMessageBatch()
-		var data wrapperspb.BytesValue
-		if !slices.Equal(batch.GetTypeNames(), []string{bytesType}) || len(batch.GetTargets()) != 1 || len(batch.GetEnvelopes()) != 1 ||
-			batch.GetTargets()[0].GetId() != actorName || proto.Unmarshal(batch.GetEnvelopes()[0].GetMessageData(), &data) != nil {
-			return status.Error(codes.PermissionDenied, "this is pdrun, which takes only its own messages")
-		}
-		if m := (message{}); json.Unmarshal(data.GetValue(), &m) == nil {
-			n.system.Root.Send(n.self, m)
-		}
+		return errStranger
 	}
-}
-
-// send queues a message, and never waits for the peer. If the link breaks, its queue is lost, and the next send dials again.
-func (n *node) send(address string, m message) {
-	text, _ := json.Marshal(m) // A message has nothing that JSON cannot hold.
-	data, _ := proto.Marshal(wrapperspb.Bytes(text))
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.life.Err() != nil {
-		return
-	}
-	l := n.links[address]
-	if l == nil {
-		l = &outbox{queued: make(chan struct{}, 1)}
-		n.links[address] = l
-		n.running.Go(func() {
-			n.carry(address, l)
-			n.mu.Lock()
-			defer n.mu.Unlock()
-			delete(n.links, address)
-			if n.life.Err() == nil {
-				n.system.Root.Send(n.self, severed(address))
-			}
-		})
-	}
-	l.queue = append(l.queue, data)
-	nudge(l.queued)
-}
-
-// carry dials once, and sends an outbox's messages until the connection or the node ends.
-func (n *node) carry(address string, l *outbox) {
-	// Without a scheme, gRPC would take a host such as "unix" for one.
-	target := url.URL{Scheme: "passthrough", Path: "/" + address}
-	conn, err := grpc.NewClient(target.String(), grpc.WithTransportCredentials(n.client), grpc.WithNoProxy(),
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: ping}))
+	c, err := n.admit(g)
 	if err != nil {
-		return
+		return status.Error(codes.Aborted, "refused: "+err.Error())
+	}
+	go func() {
+		defer c.cut(errBroken)
+		if _, ended := status.FromError(n.reader.Receive(&incoming{stream, c})); !ended {
+			c.cut(errBadMessage)
+		}
+	}()
+	<-c.life.Done()
+	why := context.Cause(c.life)
+	if !errors.Is(why, errBroken) {
+		return status.Errorf(codes.Aborted, "it ended the session with %s: %v", c.address, why)
+	}
+	return nil
+}
+
+// incoming lets through only messages of the node's type, and only to the channel's own actor.
+type incoming struct {
+	remote.Remoting_ReceiveServer
+	channel *channel
+}
+
+func (s *incoming) Recv() (*remote.RemoteMessage, error) {
+	for {
+		m, err := s.Remoting_ReceiveServer.Recv()
+		if err != nil || m.GetConnectRequest() != nil {
+			return m, err
+		}
+		switch batch := m.GetMessageBatch(); {
+		case slices.Equal(batch.GetTypeNames(), []string{"actor.Watch"}): // The actor stops only with the stream, which tells the watcher.
+		case slices.Equal(batch.GetTypeNames(), []string{string(proto.MessageName(s.channel.takes))}) && len(batch.GetEnvelopes()) == 1:
+			batch.Targets, batch.Envelopes[0] = []*actor.PID{s.channel.self}, &remote.MessageEnvelope{MessageData: batch.Envelopes[0].MessageData}
+			return m, nil
+		default:
+			return nil, errBadMessage
+		}
+	}
+}
+
+// call opens a stream outside any channel, sends the messages, and gives the error with which it ends.
+func call(ctx context.Context, address string, secure *tls.Config, messages ...*remote.RemoteMessage) error {
+	// Without a scheme, gRPC would take a host such as "unix" for one.
+	conn, err := grpc.NewClient("passthrough:///"+address, grpc.WithTransportCredentials(transport(secure)), grpc.WithNoProxy())
+	if err != nil {
+		return err
 	}
 	defer conn.Close()
-	ctx, cancel := context.WithCancel(n.life)
-	defer cancel()
 	stream, err := remote.NewRemotingClient(conn).Receive(ctx)
 	if err != nil {
-		return
+		return err
 	}
-	n.running.Go(func() {
-		defer cancel()
-		_, _ = stream.Recv() // A peer answers only by ending the stream.
-	})
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-l.queued:
-		}
-		n.mu.Lock()
-		queue := l.queue
-		l.queue = nil
-		n.mu.Unlock()
-		for _, data := range queue {
-			if stream.Send(envelope(bytesType, actor.NewPID(address, actorName), data)) != nil {
-				return
-			}
-		}
+	for _, m := range messages {
+		_ = stream.Send(m) // Recv gives the reason.
+	}
+	_, err = stream.Recv()
+	return err
+}
+
+// offer sends on a channel unless that is full.
+func offer[T any](c chan<- T, value T) {
+	select {
+	case c <- value:
+	default:
 	}
 }
 
-func envelope(typeName string, to *actor.PID, data []byte) *remote.RemoteMessage {
-	return &remote.RemoteMessage{MessageType: &remote.RemoteMessage_MessageBatch{MessageBatch: &remote.MessageBatch{
-		TypeNames: []string{typeName}, Targets: []*actor.PID{to}, Envelopes: []*remote.MessageEnvelope{{MessageData: data}},
-	}}}
+// relay spawns an actor that hands on its messages of one type, in order, until over is closed. So no sender waits.
+func relay[T any](system *actor.ActorSystem, to chan<- T, over <-chan struct{}) *actor.PID {
+	return system.Root.Spawn(actor.PropsFromFunc(func(ctx actor.Context) {
+		if m, ok := ctx.Message().(T); ok {
+			select {
+			case to <- m:
+			case <-over:
+			}
+		}
+	}))
 }

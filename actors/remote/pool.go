@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -14,22 +13,21 @@ import (
 	"sync"
 	"time"
 
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/pdrun/pdrun/actors/internal/wire"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
-// Pool is a coordinator's workers. It goes in the Workers field of [actors.Load], and runs one workload, a phase at a time.
+// Pool is a coordinator's workers. It goes in the Workers field of [actors.Load], and runs the phases of one workload.
 type Pool struct {
-	config  Config
-	log     *log.Logger
-	node    node
-	changed chan struct{}
-	stop    chan struct{}
-	ticking sync.WaitGroup
-	closing sync.Once
+	config Config
+	log    *log.Logger
+	node   node
 
-	// running is held for the whole of a phase, and guards the workload and the size of the bundle as last sent.
-	running    sync.Mutex
+	// assigning keeps the assignments in one order, and guards the workload and the size of the bundle as last sent.
+	assigning  sync.Mutex
 	workload   *plan.Plan
 	bundleSize int
 
@@ -39,23 +37,24 @@ type Pool struct {
 	lost    []error
 	// serving is set from the end of Dial to the start of Close.
 	serving bool
-	phases  uint64
-	phase   *phase
+	// phases has the actor of each execution that is running, and started counts them all.
+	phases  map[uint64]*actor.PID
+	started uint64
 }
 
-// member is a worker in session, and its part in the current phase.
+// member is a worker in session. Joined is closed when it has dialled back, and gone when it is lost.
 type member struct {
-	peer
-	holding     *holding
-	ready, done bool
+	*channel
+	joined, gone chan struct{}
 }
 
-func newLog(w io.Writer) *log.Logger {
-	if w == nil {
-		w = io.Discard
-	}
-	return log.New(w, "", 0)
+// news is what a phase hears of a worker: its report, or nil for its loss.
+type news struct {
+	from   *member
+	report *wire.Report
 }
+
+func newLog(w io.Writer) *log.Logger { return log.New(cmp.Or(w, io.Discard), "", 0) }
 
 // Dial starts a session with each worker, and fails unless all accept. The caller must Close the pool.
 func Dial(ctx context.Context, c Config) (*Pool, error) {
@@ -63,179 +62,119 @@ func Dial(ctx context.Context, c Config) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Listen != "" {
-		if c.Listen, err = checkAddress(c.Listen, secure != nil); err != nil {
-			return nil, err
-		}
-	}
-	workers, local, err := reach(ctx, c.Workers, secure)
+	workers, err := checkWorkers(c.Workers, secure != nil)
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
-	}
-	c.Bundle = cmp.Or(c.Bundle, link.NewBundle())
-	pool := &Pool{config: c, log: newLog(c.Log), changed: make(chan struct{}, 1), stop: make(chan struct{})}
-	if err := pool.node.start(cmp.Or(c.Listen, net.JoinHostPort(local, "0")), secure, secure, pool); err != nil {
 		return nil, err
 	}
-	replyTo := pool.node.address()
+	local, err := hostToward(ctx, workers[0])
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("worker %s: %w", workers[0], err))
+	}
+	if c.Listen, err = checkAddress(cmp.Or(c.Listen, net.JoinHostPort(local, "0")), secure != nil); err != nil {
+		return nil, err
+	}
+	c.Bundle = cmp.Or(c.Bundle, link.NewBundle())
+	pool := &Pool{config: c, log: newLog(c.Log), phases: map[uint64]*actor.PID{}}
+	pool.node = node{takes: &wire.Report{}, patience: poolPatience, client: secure, admit: pool.admit}
+	if err := pool.node.listen(c.Listen, secure); err != nil {
+		return nil, err
+	}
+	replyTo := pool.node.listener.Addr().String()
 	if host, port, _ := net.SplitHostPort(replyTo); net.ParseIP(host).IsUnspecified() {
 		replyTo = net.JoinHostPort(local, port)
 	}
-	pool.mu.Lock()
-	for _, address := range workers {
-		m := &member{peer: peer{node: &pool.node, address: address, session: rand.Text(), heard: time.Now()}}
-		pool.members = append(pool.members, m)
-		m.send(message{Kind: kindHello, Version: c.Version, ReplyTo: replyTo})
-	}
-	pool.ticking.Go(pool.tick)
-	pool.await(ctx, func() bool { return pool.all(func(m *member) bool { return m.received > 0 }) })
-	err = cmp.Or(ctx.Err(), errors.Join(pool.lost...))
-	pool.serving = err == nil
-	pool.mu.Unlock()
-	if err != nil {
+	if err := pool.hire(ctx, workers, replyTo); err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
 	return pool, nil
 }
 
-// reach checks and probes the workers' addresses, and gives the local host that reaches the first.
-func reach(ctx context.Context, given []string, secure *tls.Config) (workers []string, local string, _ error) {
-	if len(given) == 0 {
-		return nil, "", errors.New("no workers are given")
+// hire waits until each worker has dialled back or is lost.
+func (pool *Pool) hire(ctx context.Context, workers []string, replyTo string) error {
+	pool.mu.Lock()
+	for _, address := range workers {
+		m := &member{pool.node.newChannel(address, greeting{rand.Text(), pool.config.Version, replyTo}), make(chan struct{}), make(chan struct{})}
+		m.start(func(message any) { pool.receive(m, message) }, func(why error) { pool.lose(m, why) })
+		pool.members = append(pool.members, m)
 	}
-	for _, address := range given {
-		address, err := checkAddress(address, secure != nil)
-		if err != nil {
-			return nil, "", err
+	members := slices.Clone(pool.members)
+	pool.mu.Unlock()
+	patient, cancel := context.WithTimeout(ctx, poolPatience)
+	defer cancel()
+	for _, m := range members {
+		select {
+		case <-m.joined:
+		case <-m.gone:
+		case <-patient.Done():
 		}
-		if slices.Contains(workers, address) {
-			return nil, "", fmt.Errorf("worker %s is given twice", address)
+		if !isClosed(m.joined) {
+			m.cut(fmt.Errorf("it did not answer in %v; it must be able to dial this process back, at %s", poolPatience, replyTo))
+			<-m.gone
 		}
-		workers = append(workers, address)
 	}
-	locals, errs := make([]string, len(workers)), make([]error, len(workers))
-	var probes sync.WaitGroup
-	for i, address := range workers {
-		probes.Go(func() {
-			if locals[i], errs[i] = probe(ctx, address, secure); errs[i] != nil {
-				errs[i] = fmt.Errorf("worker %s: %w", address, errs[i])
-			}
-		})
-	}
-	probes.Wait()
-	return workers, locals[0], errors.Join(errs...)
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	err := cmp.Or(ctx.Err(), errors.Join(pool.lost...))
+	pool.serving = err == nil
+	return err
 }
 
 // Close ends the sessions, which frees the workers for others. It may be called again.
 func (pool *Pool) Close() error {
-	pool.closing.Do(func() {
-		close(pool.stop)
-		pool.ticking.Wait()
-		ctx, cancel := context.WithTimeout(context.Background(), lastWords)
-		defer cancel()
-		pool.mu.Lock()
-		pool.serving = false
-		pool.broadcast(kindBye)
-		pool.await(ctx, func() bool { return len(pool.members) == 0 })
-		for _, m := range slices.Clone(pool.members) {
-			pool.lose(m, "the pool is closed")
-		}
-		pool.mu.Unlock()
-		pool.node.close()
-	})
+	pool.mu.Lock()
+	pool.serving = false
+	members := slices.Clone(pool.members)
+	pool.mu.Unlock()
+	for _, m := range members {
+		m.send(&wire.Order{Kind: &wire.Order_Halt{Halt: wire.Halt_LEAVE}})
+		defer time.AfterFunc(lastWords, func() { m.cut(errors.New("the pool is closed")) }).Stop()
+	}
+	for _, m := range members {
+		<-m.gone
+	}
+	pool.node.close()
 	return nil
 }
 
-// await lets go of the lock until something holds, or ctx ends.
-func (pool *Pool) await(ctx context.Context, holds func() bool) {
-	for ctx.Err() == nil && !holds() {
-		pool.mu.Unlock()
-		select {
-		case <-pool.changed:
-		case <-ctx.Done():
-		}
-		pool.mu.Lock()
-	}
-}
-
-func (pool *Pool) all(holds func(*member) bool) bool {
-	return !slices.ContainsFunc(pool.members, func(m *member) bool { return !holds(m) })
-}
-
-func (pool *Pool) broadcast(k kind) {
+func (pool *Pool) admit(g greeting) (*channel, error) {
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
 	for _, m := range pool.members {
-		m.send(message{Kind: k, Phase: pool.phases})
+		if m.greeting.secret == g.secret && !isClosed(m.joined) {
+			close(m.joined)
+			return m.channel, nil
+		}
 	}
+	return nil, errors.New("this is a coordinator, and it has not called that worker")
 }
 
-func (pool *Pool) tick() {
-	ticker := time.NewTicker(beat)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-pool.stop:
-			return
-		case <-ticker.C:
-		}
-		pool.mu.Lock()
-		pool.deal()
-		for _, m := range slices.Clone(pool.members) {
-			switch silent := time.Since(m.heard) > poolPatience; {
-			case silent && m.received == 0:
-				pool.dismiss(m, fmt.Sprintf("it did not answer; it must be able to dial this process back, at %s", pool.node.address()))
-			case silent:
-				pool.dismiss(m, fmt.Sprintf("it was silent for %v", poolPatience))
-			case time.Since(m.spoke) >= idleBeat:
-				m.send(message{Kind: kindBeat})
-			}
-		}
-		pool.mu.Unlock()
-	}
-}
-
-func (pool *Pool) receive(got message) {
+func (pool *Pool) receive(m *member, message any) {
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
-	i := slices.IndexFunc(pool.members, func(m *member) bool { return m.session == got.Session })
-	if i < 0 {
-		return // It is from a stranger, or from a worker that was given up.
-	}
-	switch m := pool.members[i]; {
-	case got.Kind == kindRefused:
-		pool.lose(m, "refused: "+got.Error)
-	case got.Kind == kindBye:
-		pool.lose(m, "it left")
-	case !m.hear(got):
-		pool.dismiss(m, "a message from it was lost")
-	case got.Kind == kindReport && pool.phase != nil && got.Phase == pool.phases:
-		pool.settle(m, got.Progress)
-	case got.Seq == 1:
-		nudge(pool.changed)
+	if r, ok := message.(*wire.Report); ok && pool.phases[r.Phase] != nil {
+		pool.node.system.Root.Send(pool.phases[r.Phase], news{m, r})
 	}
 }
 
-func (pool *Pool) broken(address string) {
+func (pool *Pool) lose(m *member, why error) {
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
-	if i := slices.IndexFunc(pool.members, func(m *member) bool { return m.address == address }); i >= 0 {
-		pool.lose(pool.members[i], "its connection closed")
-	}
-}
-
-// dismiss gives up a worker that may still be listening.
-func (pool *Pool) dismiss(m *member, why string) {
-	m.send(message{Kind: kindBye})
-	pool.lose(m, why)
-}
-
-func (pool *Pool) lose(m *member, why string) {
+	defer close(m.gone)
 	pool.members = slices.DeleteFunc(pool.members, func(other *member) bool { return other == m })
-	pool.lost = append(pool.lost, fmt.Errorf("worker %s: %s", m.address, why))
+	pool.lost = append(pool.lost, fmt.Errorf("worker %s: %v", m.address, why)) //nolint:errorlint // A run must not seem cancelled.
+	for _, pid := range pool.phases {
+		pool.node.system.Root.Send(pid, news{from: m})
+	}
 	if pool.serving {
-		pool.log.Printf("lost worker %s: %s; %d left", m.address, why, len(pool.members))
+		pool.log.Printf("lost worker %s: %v; %d left", m.address, why, len(pool.members))
 	}
-	if pool.phase != nil && !m.done {
-		pool.phase.orphan(m.holding)
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
 	}
-	nudge(pool.changed)
 }

@@ -57,8 +57,6 @@ func TestClosingTheRuntimeStopsItsWorkers(t *testing.T) {
 		ended <- err
 	}()
 	<-reached
-	_, err := rt.RunWorkload(t.Context(), l)
-	assert.ErrorContains(t, err, "running another phase")
 	require.NoError(t, rt.Close())
 	assert.ErrorIs(t, <-ended, scopetree.ErrEnded)
 }

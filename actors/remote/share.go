@@ -2,47 +2,57 @@ package remote
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/pdrun/pdrun/actors/internal/load"
-)
+	"github.com/asynkron/protoactor-go/actor"
 
-// maxWarnings is the most that a worker passes on in one report. All are counted.
-const maxWarnings = 100
+	"github.com/pdrun/pdrun/actors/internal/delegation"
+	"github.com/pdrun/pdrun/actors/internal/load"
+	"github.com/pdrun/pdrun/actors/internal/wire"
+)
 
 // share is a worker's side of one execution of a phase. It is the fibers' [load.UnitSource].
 type share struct {
-	phase  uint64
-	cancel context.CancelFunc
-	urgent chan<- struct{}
-	// begun is closed when began is set, and drain when no more ops are to start.
-	begun, drain chan struct{}
-	began        time.Time
+	channel *channel
+	ctx     context.Context //nolint:containedctx // It is the share's life.
+	cancel  context.CancelFunc
+	// actor keeps the steering in order until the phase takes it.
+	actor    *actor.PID
+	steering chan delegation.Steering
+	// urgent asks for a report before the next beat.
+	urgent chan struct{}
+	// begun is closed when began is set, drain when no more ops are to start, and done when the fibers have stopped.
+	begun, drain, done chan struct{}
+	began              time.Time
 
 	mu sync.Mutex
 	// supplied is closed, and replaced, to wake the fibers that wait for units.
-	supplied        chan struct{}
-	waiting         queue
-	open            map[uint64]struct{}
-	ended, draining bool
-	paced           bool
+	supplied     chan struct{}
+	waiting      queue
+	open         map[uint64]struct{}
+	ended, paced bool
 	// low is the size of the queue at which an unpaced worker asks for more, or 0 once it has.
 	low uint64
-	// heard is when the worker last found its session alive.
-	heard time.Time
-	job   *load.Job
-	next  progress
+	// reported is when the last report was made, and next is the one to come.
+	reported time.Time
+	next     *wire.Report
+	job      *load.Job
 }
 
-func newShare(phase uint64, cancel context.CancelFunc, urgent chan<- struct{}) *share {
-	return &share{
-		phase: phase, cancel: cancel, urgent: urgent, heard: time.Now(),
-		begun: make(chan struct{}), drain: make(chan struct{}), supplied: make(chan struct{}),
-		open: map[uint64]struct{}{},
+func newShare(c *channel, phase uint64) *share {
+	s := &share{
+		channel: c, steering: make(chan delegation.Steering), urgent: make(chan struct{}, 1),
+		begun: make(chan struct{}), drain: make(chan struct{}), done: make(chan struct{}), supplied: make(chan struct{}),
+		open: map[uint64]struct{}{}, reported: time.Now(), next: &wire.Report{Phase: phase},
 	}
+	s.ctx, s.cancel = context.WithCancel(c.life)
+	s.actor = relay(c.system, s.steering, s.done)
+	go s.speak()
+	return s
 }
 
 func (s *share) prepare(paced bool) {
@@ -57,35 +67,30 @@ func (s *share) measure(job *load.Job) {
 	s.job = job
 }
 
-// obey takes a message from the coordinator.
-func (s *share) obey(m message) {
-	if m.Phase != s.phase {
-		return
-	}
+func (s *share) obey(order *wire.Order) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch m.Kind {
-	case kindBegin:
-		s.begin(m.Elapsed)
-	case kindLease:
-		s.waiting.push(m.Leases...)
-		if !s.paced {
+	switch m := order.Kind.(type) {
+	case *wire.Order_Begin:
+		s.begin(time.Duration(m.Begin))
+	case *wire.Order_Grant:
+		if s.waiting.push(wire.Each(m.Grant.GetLeases(), decodeLease)...); !s.paced {
 			s.low = s.waiting.size/2 + 1
 		}
-	case kindCancel:
-		s.cancel()
-	case kindDrain, kindEnd:
-		if m.Kind == kindDrain && !s.draining {
-			s.draining = true
+	case *wire.Order_Steering:
+		s.channel.system.Root.Send(s.actor, delegation.DecodeSteering(m.Steering))
+		s.next.Steered++
+	case *wire.Order_Halt:
+		if m.Halt == wire.Halt_DRAIN && !isClosed(s.drain) {
 			close(s.drain)
 		}
 		s.ended = true
 		s.begin(0)
-	default:
-		return
 	}
 	s.wake()
 }
+
+func (s *share) hurry() { offer(s.urgent, struct{}{}) }
 
 func (s *share) wake() {
 	close(s.supplied)
@@ -104,7 +109,7 @@ func (s *share) Begin(ctx context.Context) (time.Time, error) {
 	s.mu.Lock()
 	s.next.Ready = true
 	s.mu.Unlock()
-	nudge(s.urgent)
+	s.hurry()
 	select {
 	case <-s.begun:
 		return s.began, nil
@@ -118,8 +123,8 @@ func (s *share) Claim(isDue func(unit uint64) bool) load.Offer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	offer := load.Offer{Ended: s.ended, Changed: s.supplied}
-	// After a freeze the leases may be another's, so they wait until the session is found to be alive.
-	if s.ended || s.waiting.size == 0 || time.Since(s.heard) >= workerPatience {
+	// After a freeze the leases may be another's, so none is taken.
+	if s.ended || s.waiting.size == 0 || s.wasFrozen() {
 		return offer
 	}
 	first := s.waiting.leases[0]
@@ -130,7 +135,7 @@ func (s *share) Claim(isDue func(unit uint64) bool) load.Offer {
 		s.next.Claimed++
 		if s.waiting.size < s.low {
 			s.low = 0
-			nudge(s.urgent)
+			s.hurry()
 		}
 	}
 	return offer
@@ -141,53 +146,61 @@ func (s *share) Finish(unit uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if delete(s.open, unit); len(s.open) == 0 && s.waiting.size == 0 {
-		nudge(s.urgent)
+		s.hurry()
 	}
 }
+
+func (s *share) wasFrozen() bool { return time.Since(s.reported) >= workerPatience }
 
 func (s *share) warn(f load.Failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if f.Message = clip(f.Message); len(s.next.Warnings) < maxWarnings {
-		s.next.Warnings = append(s.next.Warnings, f)
-	}
+	s.next.Warnings = append(s.next.Warnings, delegation.EncodeFailure(f))
 }
 
 // fail passes on a failure ahead of the end of its unit, or the coordinator might find all the work done and pass the phase.
 func (s *share) fail(f load.Failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f.Message = clip(f.Message)
-	s.next.Failure = &f
-	nudge(s.urgent)
+	s.next.Failure = delegation.EncodeFailure(f)
+	s.hurry()
 }
 
 // conclude notes how the fibers stopped.
-func (s *share) conclude(ctx context.Context, err error) {
+func (s *share) conclude(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err != nil && ctx.Err() == nil && s.next.Failure == nil {
-		s.next.Error = clip(err.Error())
+	if err != nil && s.ctx.Err() == nil && s.next.Failure == nil {
+		s.next.Error = []byte(err.Error())
 	}
 	s.next.Done = true
-	nudge(s.urgent)
+	s.cancel()
+	s.channel.system.Root.Stop(s.actor)
+	close(s.done)
 }
 
-// report is called only while the session is alive. It reads the units before the figures, so that a unit is never
-// reported as finished ahead of its ops.
-func (s *share) report() progress {
-	s.mu.Lock()
-	if time.Since(s.heard) >= workerPatience {
-		s.wake()
-	}
-	r, job := s.next, s.job
-	r.Open, s.next.Warnings, s.heard = slices.Collect(maps.Keys(s.open)), nil, time.Now()
-	s.mu.Unlock()
-	if job != nil {
-		var err error
-		if r.Figures, err = job.TakeFigures(); err != nil {
-			r.Done, r.Error = true, err.Error()
+// speak sends the reports. Each reads the units before the figures, so that a unit is never reported as finished ahead of its ops.
+func (s *share) speak() {
+	ticker := time.NewTicker(beat)
+	defer ticker.Stop()
+	for done := false; !done; {
+		select {
+		case <-ticker.C:
+		case <-s.urgent:
+		case <-s.done:
 		}
+		s.mu.Lock()
+		if s.wasFrozen() {
+			s.channel.cut(fmt.Errorf("the worker was frozen for over %v", workerPatience))
+			s.ended = true
+		}
+		r, job := s.next, s.job
+		r.Open, s.reported, done = slices.Collect(maps.Keys(s.open)), time.Now(), r.Done
+		s.next = &wire.Report{Phase: r.Phase, Ready: r.Ready, Claimed: r.Claimed, Steered: r.Steered, Failure: r.Failure}
+		s.mu.Unlock()
+		if job != nil {
+			r.Figures = job.TakeFigures()
+		}
+		s.channel.send(r)
 	}
-	return r
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pdrun/pdrun/actors/internal/meter"
 	"github.com/pdrun/pdrun/actors/internal/pace"
+	"github.com/pdrun/pdrun/actors/internal/wire"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
@@ -95,10 +96,10 @@ func CheckSchedule(s plan.Schedule) error {
 }
 
 // TakeFigures gives what a worker's job has measured since the last call, for MergeFigures in a process of the same version.
-func (j *Job) TakeFigures() ([]byte, error) { return j.meter.Drain() }
+func (j *Job) TakeFigures() *wire.Figures { return j.meter.Drain() }
 
 // MergeFigures adds a worker's figures to the coordinator's job. An error changes nothing.
-func (j *Job) MergeFigures(data []byte) error { return j.meter.Merge(data) }
+func (j *Job) MergeFigures(figures *wire.Figures) error { return j.meter.Merge(figures) }
 
 // Spread notes that workers shared the phase, and how many of its ops may have run twice because some were lost.
 func (j *Job) Spread(workers int, mayHaveRunTwice uint64) { j.meter.Spread(workers, mayHaveRunTwice) }

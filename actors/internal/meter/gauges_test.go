@@ -21,9 +21,7 @@ func TestWorkersSendEachValueOfAGaugeOnce(t *testing.T) {
 			cycle++
 			worker.Shard(0).RecordGauges(0, of, []float64{v}, cycle)
 			for range 2 {
-				data, err := worker.Drain()
-				require.NoError(t, err)
-				require.NoError(t, coordinator.Merge(data))
+				require.NoError(t, coordinator.Merge(worker.Drain()))
 			}
 		}
 	}

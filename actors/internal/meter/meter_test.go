@@ -14,8 +14,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/pdrun/pdrun/actors/internal/meter"
+	"github.com/pdrun/pdrun/actors/internal/wire"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree/workload"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
@@ -235,25 +237,28 @@ func TestMergedMetersEqualOne(t *testing.T) {
 				m.Miss(1, 3)
 			}
 			part.Tick(time.Second)
-			data, err := part.Drain()
-			require.NoError(t, err)
-			assert.Less(t, len(data), 1000)
+			data := part.Drain()
+			assert.Less(t, proto.Size(data), 200)
 			require.NoError(t, sum.Merge(data))
 		}
 	}
 	assert.Equal(t, whole.Finish(time.Second, true), sum.Finish(time.Second, true))
 }
 
-func TestMergeRefusesBadBytes(t *testing.T) {
+func TestMergeRefusesFiguresThatDoNotAddUp(t *testing.T) {
 	from, to := meter.New(spec("a"), nil), meter.New(spec("a"), nil)
 	record(from, 0, 5, ms, ms)
-	data, err := from.Drain()
-	require.NoError(t, err)
-	for i := range data {
-		changed := slices.Clone(data)
-		changed[i] ^= 1
-		assert.Error(t, to.Merge(changed))
-		assert.Error(t, to.Merge(data[:i]))
+	data := from.Drain()
+	for _, damage := range []func(*wire.OpFigures){
+		func(op *wire.OpFigures) { op.Service = nil },
+		func(op *wire.OpFigures) { op.Response.Micros = nil },
+		func(op *wire.OpFigures) { op.Response.Micros[0] = -1 },
+		func(op *wire.OpFigures) { op.Errors = []*wire.ErrorCount{{Count: 6}} },
+		func(op *wire.OpFigures) { op.Gauges = []*wire.Gauge{{Count: 1}} },
+	} {
+		changed := proto.CloneOf(data)
+		damage(changed.Ops[0])
+		assert.ErrorContains(t, to.Merge(changed), "do not add up")
 	}
 	assert.Zero(t, to.Finish(0, true).Count)
 	assert.ErrorContains(t, meter.New(spec("b"), nil).Merge(data), `of the ops ["a"]`)

@@ -18,11 +18,6 @@ type samples struct {
 	Sum float64
 }
 
-func (s samples) clone() samples {
-	s.Micros, s.Counts = slices.Clone(s.Micros), slices.Clone(s.Counts)
-	return s
-}
-
 func (s samples) count() (n uint64) {
 	for _, c := range s.Counts {
 		n += uint64(c)
