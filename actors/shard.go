@@ -89,6 +89,9 @@ func (a *phaseActor) placeShard() (err error) {
 		return err
 	}
 	p.Shard = &load.Shard{Index: r.load.Shard.Index, Count: r.load.Shard.Count, Sharing: a.slot.Sharing, Late: a.noteLate}
+	if a.slot.Sharing == report.EveryShard && p.Schedule.Ops > uint64(len(p.Plan.Stanza)) {
+		r.note("phase '%s' runs in full in every shard, since it captures into a shared wire", p.Plan.Name)
+	}
 	if a.slot.Early || r.load.StartAt.IsZero() {
 		return nil
 	}

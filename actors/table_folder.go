@@ -25,6 +25,9 @@ type TableFolder struct {
 	Extension string
 	// Tables, if set, names the only tables to write.
 	Tables []string
+	// Inputs, if set, stands for what the rows depend on beside the workload and its params, such as a digest of its data
+	// files. Shards that differ in any of these cannot share a folder.
+	Inputs string
 	// Format, if set, stands in place of Rows.Format, for a format that differs by table, as [emit.SQL] does.
 	Format func(*Table) (emit.Format, error)
 }
@@ -40,7 +43,7 @@ func (f TableFolder) File(table string, shard Shard) string {
 
 // WriteFolder writes each table to a file of its own, one after another and each on all the fibers. Rows holds for each, but
 // its Progress counts over all. No file is made or replaced unless every one is whole. Shards may share a folder, but one
-// that holds the same rows cut another way is refused.
+// that holds the same rows cut another way, or parts that other params made, is refused.
 func (t *Tables) WriteFolder(ctx context.Context, to TableFolder, rows Rows) (total Report, err error) {
 	tables, err := t.Pick(to.Tables...)
 	if err != nil {
@@ -54,10 +57,14 @@ func (t *Tables) WriteFolder(ctx context.Context, to TableFolder, rows Rows) (to
 		return Report{}, err
 	}
 	var files runfiles.Set
+	var settleMark func(written bool) error
 	defer func() {
 		_, closeErr := files.Close(err == nil) // Whole outputs leave no notes.
 		if err = errors.Join(err, closeErr); err != nil {
 			total.Cycles = 0
+		}
+		if settleMark != nil {
+			err = errors.Join(err, settleMark(err == nil))
 		}
 	}()
 	outputs := make([]*runfiles.Output, len(tables))
@@ -66,6 +73,11 @@ func (t *Tables) WriteFolder(ctx context.Context, to TableFolder, rows Rows) (to
 			return total, err
 		}
 		if _, err := outputs[i].Write(nil); err != nil { // This finds a file that cannot be written before any rows are made.
+			return total, err
+		}
+	}
+	if rows.Shard.Count > 0 {
+		if settleMark, err = t.markFolder(to, rows.Shard); err != nil {
 			return total, err
 		}
 	}

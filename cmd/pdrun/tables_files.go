@@ -56,6 +56,11 @@ func (r *runFlags) writeFolder(job tablesJob) (_ uint64, err error) {
 			return 0, usageError{err}
 		}
 	}
+	if rows.Shard.Count > 0 {
+		if folder.Inputs, err = r.inputsDigest(job.file); err != nil {
+			return 0, err
+		}
+	}
 	var stop func()
 	rows.Progress, stop = job.progress(r)
 	defer stop()

@@ -277,7 +277,11 @@ func isClosed(c <-chan struct{}) bool {
 // StartClock starts the phase's clock at the given time. The fibers of a job that is run do so themselves.
 func (j *Job) StartClock(at time.Time) {
 	if j.end != pace.Never && j.fewest == 0 {
-		j.expireAfter(time.Until(at) + j.end + j.phase.Schedule.Grace)
+		if left := time.Until(at) + j.end + j.phase.Schedule.Grace; left > 0 {
+			j.expireAfter(left)
+		} else { // A shard that comes after the grace sends nothing.
+			j.expire()
+		}
 	}
 	j.began = at
 	close(j.ready)

@@ -10,7 +10,9 @@ import (
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/kernel/link/stanza/outline"
 	"github.com/pdrun/pdrun/scopetree"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // checkedSteps is how many steps of a sweep are checked beforehand. The run itself refuses a later one.
@@ -225,19 +227,26 @@ func (l *Level) fixedFrom(program *kernel.Program, name string) string {
 
 // checkSharing refuses a schedule or a rule that the shards cannot follow each for itself.
 func (l *Level) checkSharing(p *load.Phase, slot Slot) error {
+	figure := slices.IndexFunc(p.Plan.Gauges, readsFigures)
 	switch s := p.Schedule; {
 	case slot.Sharing == report.Once:
-	case slot.Sharing == report.EveryShard && (s.Concurrency > 1 || s.FiberProfile != nil) && (s.Duration > 0 || s.Rates() != nil):
+	case slot.Sharing == report.EveryShard && (s.Concurrency > 1 || s.FiberProfile != nil) && s.Duration > 0:
 		return l.refuse("it captures into a shared wire, so each shard would send all of its load; capture in a phase of its own")
 	case slot.Sharing == report.EveryShard:
 	case len(p.Plan.StopRules) > 0:
 		return l.refuse("its rule to stop early ('stop_when' or 'error_rate_max') needs the figures of all shards; use a threshold, or --workers")
-	case len(p.Plan.Gauges) > 0:
-		return l.refuse("its own 'metrics' need the figures of all shards; those of an op are merged")
+	case figure >= 0:
+		return l.refuse("its metric '%s' needs the figures of all shards; those of an op are merged", p.Plan.Gauges[figure].Name)
 	case s.FiberProfile != nil && (s.Rates() != nil || s.Counted):
 		return l.refuse("with stages of concurrency, its 'rate' or 'cycles' cannot be shared out beforehand")
 	case s.FiberProfile == nil && s.Concurrency == 0 || s.Duration == 0 && len(s.Rates()) == 1 && s.Rates()[0].Value == 0:
 		return l.refuse("it starts paused, and nothing steers a shard")
 	}
 	return nil
+}
+
+// readsFigures reports whether a phase's own gauge reads what the phase has measured.
+func readsFigures(g plan.Gauge) bool {
+	figures := []string{plan.CyclesTotal, plan.ResultFailure, plan.AttemptTotal, plan.AttemptSuccess, plan.AttemptFailure, plan.ElapsedMillis, plan.PhaseStart}
+	return slices.ContainsFunc(outline.OfCondition(g.Value.Value).Reads, func(name string) bool { return slices.Contains(figures, name) })
 }

@@ -86,6 +86,8 @@ func (l *Level) Place(p *load.Phase) (Slot, error) {
 		length, limit := lengthOf(p)
 		if each { // No other shard waits for it, so the gap is time enough.
 			length, limit = max(length, 0), 0
+		} else if once && p.Schedule.Duration == 0 && p.Schedule.Timeout == 0 { // A rate does not say how long an index takes to build.
+			length = -1
 		}
 		slot.End, slot.Prepared = slot.Start+max(length, 0), from.prepared && !from.started
 		if to.next, to.quiet = slot.End+t.Gap, slot.Start+limit; length < 0 {
