@@ -31,7 +31,7 @@ func OriginsOfAll(p *kernel.Program) Origins {
 // WriteReadsTarget reports whether what the program writes to a shared wire depends on the wire's old value, as a count does.
 func WriteReadsTarget(p *kernel.Program, name string) bool {
 	isOldValue := func(n *graph.Node) bool {
-		return n.Wire == name && n.Decl == nil && !n.Private && (n.Kind == graph.Shared || n.Kind == graph.Captured)
+		return n.Wire == name && (n.Kind == graph.Shared || n.Kind == graph.Outer)
 	}
 	for _, w := range (*core.Program)(p).Graph().Writes {
 		if w.Name == name && slices.ContainsFunc(graph.Cone([]graph.Ref{w.Value}, func(*graph.Node) bool { return true }), isOldValue) {
