@@ -8,8 +8,10 @@ export CGO_ENABLED = 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -vet=off
 RACE = CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race
 
-# The root module, and the nested ones that hold code generators and benchmarks.
-MODULES = $(sort $(dir $(shell find . -name go.mod -not -path './.*')))
+# Checks the Jobs against Kubernetes' types. Those are large, so only its test compiles them, and without optimising.
+KUBETEST = ./cmd/pdrun/internal/kubetest/
+# The root module, and the other nested ones, which hold tools and benchmarks.
+MODULES = $(filter-out $(KUBETEST),$(sort $(dir $(shell find . -name go.mod -not -path './.*'))))
 # The packages that have a plain Go form beside their assembly.
 ASSEMBLY = $(sort $(dir $(shell find . -name '*.s' -not -path './.*')))
 
@@ -28,7 +30,7 @@ API = ./testdata/api
 # each runs a command in every module, and stops at the first failure.
 each = @set -e; for module in $(MODULES); do echo "$$module: $(1)"; (cd $$module && $(1)); done
 
-.PHONY: build run dist dist-check api api-update test test-limits test-arm64 fuzz chaos chaos-mutants chaos-workers bench bench-docs generate vet lint
+.PHONY: build run dist dist-check api api-update test test-limits test-arm64 fuzz chaos chaos-mutants chaos-workers bench bench-docs generate vet vet-systems lint
 
 # `make build VERSION=1.2.3` overrides the version that Go takes from the repository.
 build:
@@ -93,6 +95,7 @@ test:
 	go test -tags purego $(ASSEMBLY)
 	go test -tags purego -run 'TestConformance|TestDifferential' ./kernel
 	go test -tags chaos ./cellbus/fault
+	go test -C $(KUBETEST) -count=1 -gcflags='k8s.io/...=-N -l -dwarf=false' .
 	CHAOS_TIME= CHAOS_SEED= $(CHAOS)
 
 # Reaches the limits on a program's size. That takes about 3 GiB, and the race detector would multiply it.
@@ -127,7 +130,7 @@ chaos-mutants:
 	CHAOS_MUTANTS=1 go test -tags chaos -count=1 -run '^TestMutants$$' ./chaos -v
 
 chaos-workers:
-	go test -tags chaos -count=1 -run '^TestWorkers$$' ./chaos -v
+	go test -tags chaos -count=1 -parallel 4 -run '^TestWorkers$$' ./chaos -v
 
 # `make bench ONLY=ladder-csv,memory` picks rows or groups.
 bench:
@@ -143,6 +146,15 @@ generate:
 vet:
 	$(call each,go build -o /dev/null ./... && go vet ./...)
 	go vet -tags chaos $(TAGGED)
+
+# Vets the root module for macOS and Windows. The nested ones are our own tools, and each would read its dependencies anew.
+vet-systems:
+	@set -e; tmp=$$(mktemp -d); trap 'rm -rf $$tmp' EXIT; set -x; \
+	go build -C cmd/pdrun/internal/crossvet -o $$tmp/ .; \
+	for platform in darwin/arm64 windows/amd64; do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} GOFLAGS="$$GOFLAGS -tags=chaos" GOGC=off GOMEMLIMIT=3GiB \
+			$$tmp/crossvet ./... $(sort $(dir $(wildcard ./testdata/examples/*/*.go))); \
+	done
 
 # The linter's cache keeps findings with their paths, so one that is shared between checkouts reports another's files.
 lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
