@@ -78,7 +78,7 @@ func checkTokens(t *testing.T, dialect *sqllex.Dialect, sql string) {
 func checkWires(t *testing.T, dialect *sqllex.Dialect, d driver.Checker, sql, value string) {
 	t.Helper()
 	const mark = "MARK MARK"
-	value = mark + value + mark
+	value = mark + strings.ToValidUTF8(value, "é") + mark
 	text, err := d.Describe(optest.SQL("stmt", sql), optest.Values(t, value, value, value, value))
 	pasted := strings.Contains(sql, "!}") || len(strings.TrimSpace(sql)) == len("{a}")
 	if err != nil || pasted || strings.Contains(sql, "MARK") {
