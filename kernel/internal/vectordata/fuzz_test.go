@@ -3,6 +3,7 @@ package vectordata
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -94,6 +95,15 @@ func FuzzVectorSet(f *testing.F) {
 			}
 		})
 	})
+}
+
+func TestAliasesCannotMultiplyAManifest(t *testing.T) {
+	text := "shared: &p {base: 'a.fvec[" + strings.Repeat("0..1,", 10_000) + "0..1]'}\nprofiles:\n"
+	for i := range 1000 {
+		text += fmt.Sprintf("  p%d: *p\n", i)
+	}
+	_, err := parseManifest(strings.NewReader(text))
+	require.ErrorContains(t, err, "once its aliases are written out")
 }
 
 func checkRows(t *testing.T, shape *Shape, file []byte) {

@@ -18,8 +18,8 @@ import (
 const (
 	defaultProfile = "default"
 	latestVersion  = 3
-	// maxManifest and maxKeys bound the time to read a dataset.yaml.
-	maxManifest, maxKeys = 4 << 20, 4096
+	// maxManifest, maxExpanded and maxKeys bound the time to read a dataset.yaml.
+	maxManifest, maxExpanded, maxKeys = 4 << 20, 8 << 20, 4096
 )
 
 // manifest is a dataset.yaml, with what its profiles inherit filled in.
@@ -78,6 +78,9 @@ func parseManifest(file io.Reader) (*manifest, error) {
 	if err := yaml.Unmarshal(text, &document); err != nil || len(document.Content) == 0 {
 		return nil, cmp.Or(err, errors.New("the file is empty"))
 	}
+	if expandedSize(&document, map[*yaml.Node]int{}) > maxExpanded {
+		return nil, fmt.Errorf("the file passes the limit of %d MiB once its aliases are written out", maxExpanded>>20)
+	}
 	top, err := fields(*document.Content[0], "the file")
 	if err != nil {
 		return nil, err
@@ -93,6 +96,22 @@ func parseManifest(file io.Reader) (*manifest, error) {
 	}
 	m := &manifest{size: len(text), distance: attributes["distance_function"].Value, profiles: map[string]*profile{}}
 	return m, m.readProfiles(top)
+}
+
+// expandedSize is about the bytes of a node with its aliases written out, up to just past maxExpanded. Sizes has those of anchors.
+func expandedSize(n *yaml.Node, sizes map[*yaml.Node]int) int {
+	if n.Alias != nil {
+		return sizes[n.Alias]
+	}
+	const punctuation = 8
+	size := len(n.Value) + punctuation
+	for _, child := range n.Content {
+		size = min(size+expandedSize(child, sizes), maxExpanded+1)
+	}
+	if n.Anchor != "" {
+		sizes[n] = size
+	}
+	return size
 }
 
 func (m *manifest) readProfiles(top map[string]yaml.Node) error {
