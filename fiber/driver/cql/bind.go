@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -109,7 +110,7 @@ func appendFloats(dst []byte, info gocql.TypeInfo, v kernel.Value) ([]byte, erro
 	return dst, nil
 }
 
-func (t *term) failure(err error) error { return bindError(fmt.Errorf("{%s}: %w", t.wire, err)) }
+func (t *term) failure(err error) error { return fail.Bind(fmt.Errorf("{%s}: %w", t.wire, err)) }
 
 func wrongLength(got, want int) error {
 	return fmt.Errorf("it has %d items, and its column takes %d", got, want)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
@@ -55,7 +56,7 @@ func appendListConstant(dst []byte, v kernel.Value) ([]byte, error) {
 		case gjson.String:
 			dst = quote(append(dst, item.Str...), len(dst), "'")
 		case gjson.Null:
-			return dst, bindError(errNullItem)
+			return dst, fail.Bind(errNullItem)
 		default:
 			dst = append(dst, item.Raw...)
 		}

@@ -61,10 +61,7 @@ func (*cql) Declare() workload.Declaration {
 			}
 			return nil
 		},
-		Files: func(op *workload.Op) []string {
-			f := tlsfiles.Of(op.Settings)
-			return slices.DeleteFunc([]string{f.CA, f.Cert, f.Key}, func(path string) bool { return path == "" })
-		},
+		Files:       tlsfiles.Paths,
 		BorrowsArgs: true,
 	}
 }

@@ -9,6 +9,7 @@ import (
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 )
 
 // outcome says what became of a statement that failed, and so whether it may be tried again.
@@ -20,8 +21,6 @@ const (
 	unknown                // It may pass, but may have been applied.
 )
 
-func bindError(err error) error { return &driver.Error{Name: "BindError", Err: err} }
-
 func isInvalid(err error) bool {
 	e, ok := errors.AsType[gocql.RequestError](err)
 	return ok && e.Code() == gocql.ErrCodeInvalid
@@ -29,7 +28,7 @@ func isInvalid(err error) bool {
 
 // failure names an error. Ctx is the caller's, without the attempt's timeout.
 func (op readyOp) failure(ctx context.Context, err error) error {
-	name, became, text := "ConnectionError", unknown, err.Error()
+	name, became, text := "ConnectionError", unknown, fail.Masked(err, op.client.target.password).Error()
 	own, isOwn := errors.AsType[*driver.Error](err)
 	fromServer, isServers := errors.AsType[gocql.RequestError](err)
 	dial, isDials := errors.AsType[dialError](err)
@@ -43,16 +42,13 @@ func (op readyOp) failure(ctx context.Context, err error) error {
 	case isServers:
 		name, became = nameOf(fromServer.Code())
 	case ctx.Err() != nil:
-		return &driver.Error{Name: "Cancelled", Err: ctx.Err()}
+		return fail.Cancelled(ctx)
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, gocql.ErrTimeoutNoResponse):
 		name, text = "Timeout", fmt.Sprint("no reply within ", op.options.timeout)
 	case errors.Is(err, gocql.ErrUseStmt), errors.Is(err, gocql.ErrFrameTooBig):
 		name, became = "InvalidQuery", refused
 	case strings.HasPrefix(text, "gocql: ") && strings.Contains(text, "values"): // The library counts each member of a tuple.
 		name, became, text = "BindError", refused, text+"; write a tuple as ({a}, {b})"
-	}
-	if password := op.client.target.password; password != "" {
-		text = strings.ReplaceAll(text, password, "***")
 	}
 	return &driver.Error{
 		Name: name, Err: errors.New(strings.ReplaceAll(text, "\n", "; ")),

@@ -9,6 +9,7 @@ import (
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -86,7 +87,7 @@ func (o *options) follow(args []kernel.Value) (err error) {
 			continue
 		}
 		if err := o.set(v.Offset, v.Name, string(v.next)); err != nil {
-			return bindError(err)
+			return fail.Bind(err)
 		}
 		v.latest = string(v.next)
 	}

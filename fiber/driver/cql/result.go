@@ -2,12 +2,12 @@ package cql
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 )
 
 // appliedColumn is the first of the reply to a conditional write.
@@ -50,7 +50,7 @@ func (r *result) add(page *gocql.Iter) error {
 			break
 		}
 		if r.appendRow(columns); int64(len(r.body)) >= r.plan.maxBody { // It has yet to get its closing bracket.
-			return &driver.Error{Name: "BodyTooLarge", Err: fmt.Errorf("the reply is too large: 'max_body' is %d bytes", r.plan.maxBody)}
+			return fail.TooLarge(r.plan.maxBody)
 		}
 	}
 	return page.Close()

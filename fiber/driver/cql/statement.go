@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -112,7 +113,7 @@ func (p *piece) appendTo(dst []byte, args []kernel.Value) (_ []byte, err error) 
 	case p.kind == quotedName:
 		return quote(dst, start, `"`), nil
 	case p.kind == wholeName && !isName(text), p.kind == partOfName && !isWord(text):
-		return dst, bindError(fmt.Errorf(
+		return dst, fail.Bind(fmt.Errorf(
 			"{%s} stands where a name belongs, so it must be letters, digits and '_', not %.60q; write {%[1]s!} to paste any text", p.wire, text))
 	}
 	return dst, nil

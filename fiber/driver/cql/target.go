@@ -22,7 +22,7 @@ type target struct {
 	keyspace, datacenter           string
 	username, password             string
 	connectTimeout, reconnectDelay time.Duration
-	tls, insecure                  bool
+	tls                            bool
 	files                          tlsfiles.Files
 	serverName                     string
 }
@@ -40,8 +40,7 @@ func readTarget(op *workload.Op) (target, error) {
 		}
 	}
 	t := target{
-		datacenter: given["datacenter"], username: given["username"], password: given["password"],
-		files: tlsfiles.Of(given), serverName: given["server_name"],
+		datacenter: given["datacenter"], username: given["username"], password: given["password"], serverName: given["server_name"],
 	}
 	var errs [8]error
 	t.port, errs[0] = parsePort(at, cmp.Or(given["port"], "9042"))
@@ -49,8 +48,8 @@ func readTarget(op *workload.Op) (target, error) {
 	t.keyspace, errs[2] = readKeyspace(op)
 	t.connectTimeout, errs[3] = parseTime(at, "connect_timeout", cmp.Or(given["connect_timeout"], "5s"))
 	t.reconnectDelay, errs[4] = parseTime(at, "reconnect_base_delay", cmp.Or(given["reconnect_base_delay"], "1s"))
-	t.insecure, errs[5] = driver.ParseBool(at, "insecure", given["insecure"])
-	implied := t.insecure || t.files != tlsfiles.Files{} || t.serverName != ""
+	t.files, errs[5] = tlsfiles.Of(op)
+	implied := t.files != tlsfiles.Files{} || t.serverName != ""
 	t.tls, errs[6] = driver.ParseBool(at, "tls", cmp.Or(given["tls"], strconv.FormatBool(implied)))
 	if t.username == "" && t.password != "" {
 		errs[7] = driver.Errorf(at, "'password' needs 'username'")
@@ -109,7 +108,7 @@ func parseTime(at int, name, text string) (time.Duration, error) {
 // tlsConfig is nil for a target without TLS.
 func (t target) tlsConfig(bundle *link.Bundle, at int) (config *tls.Config, err error) {
 	if t.tls {
-		if config, err = t.files.Config(bundle, at, t.insecure); err == nil {
+		if config, err = t.files.Config(bundle, at); err == nil {
 			config.ServerName = t.serverName
 		}
 	}

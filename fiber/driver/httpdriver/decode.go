@@ -19,6 +19,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 )
 
 const (
@@ -45,7 +47,7 @@ func (c *content) read(resp *http.Response, limit int64) error {
 		return nil
 	}
 	if resp.ContentLength > limit {
-		return errTooLarge
+		return fail.ErrTooLarge
 	}
 	return c.fill(resp.Body, limit)
 }
@@ -55,7 +57,7 @@ func (c *content) fill(from io.Reader, limit int64) error {
 	c.limited = io.LimitedReader{R: from, N: limit + 1}
 	n, err := c.body.ReadFrom(&c.limited)
 	if n > limit {
-		return errTooLarge
+		return fail.ErrTooLarge
 	}
 	return err
 }
@@ -75,8 +77,8 @@ func (c *content) decode(header http.Header, limit int64) error {
 		if err == nil {
 			err = c.fill(plain, limit)
 		}
-		if errors.Is(err, errTooLarge) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
-			return errTooLarge
+		if errors.Is(err, fail.ErrTooLarge) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+			return fail.ErrTooLarge
 		} else if err != nil {
 			return fmt.Errorf("the reply cannot be decoded as %.20s: %w", coding, err)
 		}

@@ -9,9 +9,9 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/tlsfiles"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -54,13 +54,15 @@ func (httpDriver) Declare() workload.Declaration { return declaration() }
 func (httpDriver) Settings() []string { return declaration().Settings }
 
 func filesOf(op *workload.Op) []string {
-	files := []string{op.Settings["ca_file"], op.Settings["cert_file"], op.Settings["key_file"]}
+	files := tlsfiles.Paths(op)
 	if c, err := readCall(op); err == nil && c.body.multipart != nil {
 		for _, p := range c.body.multipart.parts {
-			files = append(files, p.path)
+			if p.path != "" {
+				files = append(files, p.path)
+			}
 		}
 	}
-	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
+	return files
 }
 
 func (d httpDriver) Check(op *workload.Op) error {
@@ -68,7 +70,7 @@ func (d httpDriver) Check(op *workload.Op) error {
 	if c == nil {
 		return err
 	}
-	_, err = c.connect.files.Config(d.bundle, op.Offset, c.connect.insecure)
+	_, err = c.connect.files.Config(d.bundle, op.Offset)
 	return cmp.Or(err, c.noBase)
 }
 
@@ -81,7 +83,7 @@ func (d httpDriver) Open(_ context.Context, ops []*workload.Op) (driver.Session,
 			return nil, err
 		}
 		if s.transports[c.connect] == nil {
-			config, err := c.connect.files.Config(d.bundle, op.Offset, c.connect.insecure)
+			config, err := c.connect.files.Config(d.bundle, op.Offset)
 			if err != nil {
 				return nil, err
 			}

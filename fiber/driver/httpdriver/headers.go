@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -123,7 +124,7 @@ func (c *call) header(args []kernel.Value) (http.Header, error) {
 			err = addHeader(header, name, value)
 		}
 		if err != nil {
-			return nil, &driver.Error{Name: "BindError", Err: err}
+			return nil, fail.Bind(err)
 		}
 	}
 	return header, nil

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 )
 
@@ -38,7 +39,7 @@ func (c *call) request(ctx context.Context, args []kernel.Value) (_ *http.Reques
 	req.Close = httpguts.HeaderValuesContainsToken(req.Header["Connection"], "close")
 	if len(c.headers.varying) > 0 {
 		if err = c.body.encodeAs(req.Header.Get("Content-Type")); err != nil {
-			return nil, &driver.Error{Name: "BindError", Err: err}
+			return nil, fail.Bind(err)
 		}
 	}
 	if c.body.multipart != nil {

@@ -16,10 +16,9 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 )
-
-var errTooLarge = errors.New("the reply is too large")
 
 // refusedOnWindows is WSAECONNREFUSED, which package syscall does not take for ECONNREFUSED.
 const refusedOnWindows = syscall.Errno(10061)
@@ -91,7 +90,7 @@ func (s *session) attempt(ctx context.Context, c *call, args []kernel.Value) (dr
 		return driver.Reply{}, nil
 	case timed.Err() != nil:
 		return driver.Reply{}, c.failure(req, "Timeout", true, fmt.Errorf("no whole reply within %s", c.timeout))
-	case errors.Is(err, errTooLarge):
+	case errors.Is(err, fail.ErrTooLarge):
 		return driver.Reply{}, c.failure(req, "BodyTooLarge", false, fmt.Errorf("%w: 'max_body' is %d bytes", err, c.maxBody))
 	case errors.Is(err, errRefused):
 		name = "RedirectRefused"

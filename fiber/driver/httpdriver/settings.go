@@ -26,15 +26,14 @@ type settings struct {
 
 // connectOptions say how to connect. Ops whose options are equal share a connection.
 type connectOptions struct {
-	files         tlsfiles.Files
-	proxy         string
-	insecure, h2c bool
-	timeout       time.Duration
+	files   tlsfiles.Files
+	proxy   string
+	h2c     bool
+	timeout time.Duration
 }
 
 func readSettings(op *workload.Op) (s settings, _ error) {
 	given, at := op.Settings, op.Offset
-	s.connect = connectOptions{files: tlsfiles.Of(given)}
 	var errs [7]error
 	s.base, errs[0] = parseBase(at, cmp.Or(given["base_url"], given["host"]))
 	if given["base_url"] == "" {
@@ -42,7 +41,7 @@ func readSettings(op *workload.Op) (s settings, _ error) {
 	}
 	s.timeout, errs[1] = driver.Timeout(op)
 	s.maxBody, errs[2] = driver.MaxBody(op)
-	s.connect.insecure, errs[3] = driver.ParseBool(at, "insecure", given["insecure"])
+	s.connect.files, errs[3] = tlsfiles.Of(op)
 	s.connect.h2c, errs[4] = driver.ParseBool(at, "h2c", given["h2c"])
 	s.cookies = cmp.Or(given["cookies"], "stanza")
 	errs[5] = driver.OneOf(at, "value of 'cookies'", s.cookies, []string{"stanza", "fiber", "off"})

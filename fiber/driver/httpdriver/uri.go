@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -62,7 +63,7 @@ func (c *call) target(args []kernel.Value) (_ []byte, err error) {
 	own := c.scratch[start:]
 	switch err := c.uri.vetPath(own); {
 	case err != nil:
-		return nil, &driver.Error{Name: "BindError", Err: err}
+		return nil, fail.Bind(err)
 	case absolute(string(own[:min(len(own), len("https://"))])):
 		return own, nil
 	case c.base == "":

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -55,7 +56,7 @@ func (b *binding) bind(st *sqlop.Statement, args []kernel.Value) (err error) {
 		v, whole := sqlop.WholeValue(p.Text, args)
 		if t := v.Type(); whole && (!p.Quoted || v.IsNone() || t == kernel.Timestamp) {
 			if err := b.addValue(v); err != nil {
-				return bindError(fmt.Errorf("{%s} %w", p.Wire, err))
+				return fail.Bind(fmt.Errorf("{%s} %w", p.Wire, err))
 			}
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 )
 
@@ -38,7 +39,7 @@ type socket struct {
 
 func (s *socket) Read(p []byte) (int, error) {
 	if s.room <= 0 {
-		s.err = sqlop.ErrTooLarge
+		s.err = fail.ErrTooLarge
 		return 0, s.err
 	}
 	n, err := s.Conn.Read(p)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -146,8 +147,8 @@ func (c *connection) recover(ctx context.Context, p *plan, err error) error {
 	client := c.client
 	err = client.explain(err)
 	failure := c.classify(ctx, err, connectionFailure)
-	if errors.Is(err, sqlop.ErrTooLarge) {
-		failure = p.TooLarge()
+	if errors.Is(err, fail.ErrTooLarge) {
+		failure = fail.TooLarge(p.MaxBody)
 	}
 	switch {
 	case isCutShort(err):

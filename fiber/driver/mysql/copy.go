@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 	"github.com/pdrun/pdrun/fiber/driver/mysql/bulk"
 	"github.com/pdrun/pdrun/kernel"
@@ -47,7 +48,7 @@ func (p *copyPlan) fill(args []kernel.Value) (table string, err error) {
 					return "", err
 				}
 				if v, err = kernel.ValueOf(string(p.text)); err != nil {
-					return "", bindError(err)
+					return "", fail.Bind(err)
 				}
 			}
 			p.cells = append(p.cells, v)
@@ -87,7 +88,7 @@ func (c *connection) copyRows(ctx context.Context, p *copyPlan, args []kernel.Va
 	sqlop.Hold(c.client.socket.Conn, false)
 	if err := p.send(context.WithoutCancel(ctx), c.client, table); err != nil { // The watcher has the context.
 		if p.copier = nil; errorNumber(err) == 0 && c.client.IsValid() { // The table may have changed.
-			return bindError(err)
+			return fail.Bind(err)
 		}
 		return err
 	}

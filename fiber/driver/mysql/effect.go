@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/scopetree/workload"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
 )
@@ -76,12 +76,10 @@ func effectOf(verb string) effect {
 func (c command) refuse(role workload.Role) error {
 	switch {
 	case role == workload.Statement && c.control.Bound != "":
-		return bindError(fmt.Errorf("%s would end the transaction that it is a part of", c.control.Bound))
+		return fail.Bind(fmt.Errorf("%s would end the transaction that it is a part of", c.control.Bound))
 	case role == workload.Whole && c.control.Stray != "":
-		return bindError(errors.New(c.control.Stray + " needs other ops on the same connection; list the statements under 'transaction:' in one op"))
+		return fail.Bind(errors.New(c.control.Stray + " needs other ops on the same connection; list the statements under 'transaction:' in one op"))
 	default:
 		return nil
 	}
 }
-
-func bindError(err error) error { return &driver.Error{Name: "BindError", Err: err} }

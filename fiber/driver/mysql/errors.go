@@ -13,8 +13,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/pdrun/pdrun/fiber/driver"
-	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
-	"github.com/pdrun/pdrun/fiber/driver/mysql/internal/dsn"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 )
 
 // SQLSTATE codes.
@@ -62,7 +61,7 @@ func errorNumber(err error) uint16 {
 
 // isCutShort reports whether the client gave up on a statement that the server may still be running.
 func isCutShort(err error) bool {
-	return errors.Is(err, sqlop.ErrTooLarge) || errors.Is(err, os.ErrDeadlineExceeded)
+	return errors.Is(err, fail.ErrTooLarge) || errors.Is(err, os.ErrDeadlineExceeded)
 }
 
 // keepsConnection reports whether a connection is sure to be fit for use after an error.
@@ -78,20 +77,20 @@ func (c *connection) classify(ctx context.Context, err error, lost string) error
 	if e, ok := errors.AsType[*driver.Error](err); ok {
 		return e
 	}
-	masked := dsn.Mask(err, c.config)
+	masked := fail.Masked(err, c.config.Passwd)
 	switch e, answered := serverError(err); {
 	case answered && e.Number == interrupted && c.killed:
-		return &driver.Error{Name: "Timeout", Retryable: true, Err: errNoReply}
+		return fail.Timeout(errNoReply)
 	case answered:
 		return classifyAnswer(e, masked)
 	case ctx.Err() != nil:
-		return &driver.Error{Name: "Cancelled", Err: ctx.Err()}
+		return fail.Cancelled(ctx)
 	case !time.Now().Before(c.deadline) || errors.Is(err, context.DeadlineExceeded):
-		return &driver.Error{Name: "Timeout", Retryable: true, Err: errNoReply}
+		return fail.Timeout(errNoReply)
 	case errors.Is(err, mysql.ErrPktTooLarge):
-		return bindError(errors.New("the statement is larger than the server's max_allowed_packet"))
+		return fail.Bind(errors.New("the statement is larger than the server's max_allowed_packet"))
 	case strings.HasSuffix(err.Error(), "' is not registered"): // The library has no type for this.
-		return bindError(errors.New("the server asked for a local file, and gets none: load rows with 'copy'"))
+		return fail.Bind(errors.New("the server asked for a local file, and gets none: load rows with 'copy'"))
 	default:
 		return &driver.Error{Name: "SQLState" + lost, Retryable: true, Err: masked}
 	}
@@ -99,7 +98,7 @@ func (c *connection) classify(ctx context.Context, err error, lost string) error
 
 func classifyAnswer(e *mysql.MySQLError, masked error) error {
 	if e.Number == mariaDBTimeout || e.Number == mySQLTimeout {
-		return &driver.Error{Name: "Timeout", Retryable: true, Err: masked}
+		return fail.Timeout(masked)
 	}
 	state := string(e.SQLState[:])
 	name := "SQLState" + state

@@ -4,6 +4,7 @@ import (
 	sqldriver "database/sql/driver"
 	"fmt"
 
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -85,7 +86,7 @@ func (c *connection) prepare(st *sqlop.Statement, args []kernel.Value) (prepared
 	}
 	if p.request = statement; statement.NumInput() != len(st.Params) {
 		_ = statement.Close() // It fails only with the connection.
-		return p, bindError(fmt.Errorf("the server finds %d parameters where %d wires are bound", statement.NumInput(), len(st.Params)))
+		return p, fail.Bind(fmt.Errorf("the server finds %d parameters where %d wires are bound", statement.NumInput(), len(st.Params)))
 	}
 	return p, nil
 }

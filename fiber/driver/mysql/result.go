@@ -14,6 +14,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link/reply"
@@ -124,7 +125,7 @@ func (r *result) readSet(rows libraryRows, from *socket) error {
 			continue
 		}
 		if r.body = sqlop.AppendRow(r.body, r.columns, r.appendCell); int64(len(r.body)) >= r.plan.MaxBody {
-			return sqlop.ErrTooLarge
+			return fail.ErrTooLarge
 		}
 		if err := r.keepTyped(); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 )
 
 // SQLSTATE codes.
@@ -70,23 +71,20 @@ func classify(ctx context.Context, deadline time.Time, password string, err erro
 	if e, ok := errors.AsType[*driver.Error](err); ok {
 		return e
 	}
-	text := err.Error()
-	if password != "" {
-		text = strings.ReplaceAll(text, password, "***")
-	}
+	text := fail.Masked(err, password).Error()
 	if m := copiedLine.FindSubmatch(detail(err)); m != nil {
 		text += ", in row " + string(m[1]) + " of the batch"
 	}
 	code := sqlState(err)
 	switch _, connecting := errors.AsType[*pgconn.ConnectError](err); {
 	case code == queryCancelled && !time.Now().Before(deadline):
-		return &driver.Error{Name: "Timeout", Retryable: true, Err: errNoReply}
+		return fail.Timeout(errNoReply)
 	case code != "":
 	// The clock and the context come first: when either cuts a copy short, pgconn may report only a closed socket.
 	case ctx.Err() != nil:
-		return &driver.Error{Name: "Cancelled", Err: ctx.Err()}
+		return fail.Cancelled(ctx)
 	case !time.Now().Before(deadline) || pgconn.Timeout(err) || errors.Is(err, errNoReply) || errors.Is(err, context.DeadlineExceeded):
-		return &driver.Error{Name: "Timeout", Retryable: true, Err: errors.New(text)}
+		return fail.Timeout(errors.New(text))
 	case connecting:
 		code = cannotConnect
 	default:

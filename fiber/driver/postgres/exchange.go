@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 )
 
@@ -108,7 +109,7 @@ func (c *connection) receive(ctx context.Context, toEnd bool) (failure error) {
 			c.result.start(m.Fields)
 		case *pgproto3.DataRow:
 			if failure == nil && !c.result.add(m.Values) {
-				failure = sqlop.ErrTooLarge
+				failure = fail.ErrTooLarge
 				c.cancel(ctx)
 			}
 		case *pgproto3.CommandComplete:

@@ -27,6 +27,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/internal/dsn"
 	"github.com/pdrun/pdrun/kernel"
@@ -155,8 +156,8 @@ func (s session) Do(ctx context.Context, i int, args []kernel.Value) (driver.Rep
 }
 
 func (op readyOp) failure(ctx context.Context, err error) error {
-	if _, long := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); long || errors.Is(err, sqlop.ErrTooLarge) {
-		return op.plan.TooLarge()
+	if _, long := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); long || errors.Is(err, fail.ErrTooLarge) {
+		return fail.TooLarge(op.plan.MaxBody)
 	}
 	return classify(ctx, op.connection.deadline, op.connection.config.Password, err)
 }

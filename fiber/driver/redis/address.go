@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -25,14 +24,12 @@ var errURL = errors.New("'url' must be like redis://user:password@host:6379/0, o
 
 // address is the settings that tell one connection from another.
 type address struct {
-	url      string
-	files    tlsfiles.Files
-	insecure bool
+	url   string
+	files tlsfiles.Files
 }
 
 func addressOf(op *workload.Op) (a address, err error) {
-	a.files = tlsfiles.Of(op.Settings)
-	if a.insecure, err = driver.ParseBool(op.Offset, "insecure", op.Settings["insecure"]); err != nil {
+	if a.files, err = tlsfiles.Of(op); err != nil {
 		return a, err
 	}
 	if a.url = strings.TrimSpace(op.Settings["url"]); a.url == "" {
@@ -42,11 +39,6 @@ func addressOf(op *workload.Op) (a address, err error) {
 		}}
 	}
 	return a, nil
-}
-
-func filesOf(op *workload.Op) []string {
-	f := tlsfiles.Of(op.Settings)
-	return slices.DeleteFunc([]string{f.CA, f.Cert, f.Key}, func(path string) bool { return path == "" })
 }
 
 // target is a server and how to log in to it. Its tls is nil for plain TCP.
@@ -66,7 +58,7 @@ func (a address) resolve(files *link.Bundle, at int) (target, error) {
 	}
 	t := target{hostPort: o.Addr, user: o.Username, password: o.Password, database: o.DB, protocol: o.Protocol}
 	if o.TLSConfig != nil {
-		if t.tls, err = a.files.Config(files, at, a.insecure); err != nil {
+		if t.tls, err = a.files.Config(files, at); err != nil {
 			return target{}, err
 		}
 		t.tls.ServerName = o.TLSConfig.ServerName

@@ -3,7 +3,6 @@ package redis
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -16,6 +15,7 @@ import (
 	"github.com/redis/go-redis/v9/maintnotifications"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/internal/nowait"
 	"github.com/pdrun/pdrun/fiber/driver/internal/sqlop"
 )
@@ -25,8 +25,6 @@ const (
 	// loginLimit is the most that a server may say while a connection is set up.
 	loginLimit = 1 << 20
 )
-
-var errTooLarge = errors.New("the reply is too large")
 
 // connection is one socket, and a client of the library that can use no other. Dialling, time limits and giving up are
 // done here, so the library has nothing to retry or to log.
@@ -47,7 +45,7 @@ type stream struct {
 
 func (s *stream) Read(p []byte) (n int, err error) {
 	if s.allowed <= 0 {
-		return 0, errTooLarge
+		return 0, fail.ErrTooLarge
 	}
 	n, err = s.Conn.Read(p[:min(int64(len(p)), s.allowed)])
 	s.allowed -= int64(n)

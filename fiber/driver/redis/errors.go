@@ -11,6 +11,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 )
 
 // refusal names an error that the server sent by its first word. A script may send any word, so an unknown one is ERR.
@@ -37,12 +38,12 @@ func classify(ctx context.Context, r *request, err error) *driver.Error {
 		return refusal(e.Error())
 	}
 	switch _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); {
-	case errors.Is(err, errTooLarge):
-		return &driver.Error{Name: "BodyTooLarge", Err: fmt.Errorf("the reply is larger than 'max_body', which is %d bytes", r.maxBody)}
+	case errors.Is(err, fail.ErrTooLarge):
+		return fail.TooLarge(r.maxBody)
 	case ctx.Err() != nil:
-		return &driver.Error{Name: "Cancelled", Err: ctx.Err()}
+		return fail.Cancelled(ctx)
 	case errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, context.DeadlineExceeded):
-		return &driver.Error{Name: "Timeout", Retryable: true, Err: fmt.Errorf("no reply came within %s", r.timeout)}
+		return fail.Timeout(fmt.Errorf("no reply came within %s", r.timeout))
 	case untrusted:
 		return &driver.Error{Name: "ConnectionError", Err: fmt.Errorf("%w (see the settings 'ca_file' and 'insecure')", err)}
 	default:

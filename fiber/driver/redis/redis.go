@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/tlsfiles"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -37,7 +38,7 @@ func declaration() workload.Declaration {
 		Settings:    []string{"url", "timeout", "max_body", "ca_file", "cert_file", "key_file", "insecure"},
 		Fields:      []workload.FieldDeclaration{{Name: "command", Alone: true}, {Name: "pipeline", Alone: true}, {Name: "binary"}, {Name: "idempotent"}},
 		Secrets:     secrets,
-		Files:       filesOf,
+		Files:       tlsfiles.Paths,
 		BorrowsArgs: true,
 	}
 }

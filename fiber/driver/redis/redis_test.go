@@ -137,7 +137,7 @@ func TestErrors(t *testing.T) {
 		"pipeline: [[MULTI], [GET], [EXEC]]":                                             "ERR: command 2 of the pipeline, GET: wrong number",
 		`command: [EVAL, "return redis.error_reply('MINE 7')", 0]`:                       "ERR: MINE 7",
 		`command: [EVAL, "return redis.error_reply('MOVED 1 a:1')", 0]`:                  "MOVED: 1 a:1; the redis adapter talks to one server",
-		`command: [EVAL, "return string.rep('x', 2000)", 0]`:                             "BodyTooLarge: the reply is larger than 'max_body'",
+		`command: [EVAL, "return string.rep('x', 2000)", 0]`:                             "BodyTooLarge: the reply is too large: 'max_body' is 1000 bytes",
 		`pipeline: [[PING], [EVAL, "return string.rep('x', 200000)", 0]]`:                "BodyTooLarge",
 		`command: [ECHO, "{v}"], capture: {got: $}`:                                      "CaptureError: the reply is not UTF-8",
 		`pipeline: [[HSET, h, "{v}", a], [HGETALL, h]], binary: true, capture: {got: $}`: "CaptureError: a key of the reply is not UTF-8",

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -138,7 +139,7 @@ func appendArgument(dst []byte, f *workload.Field, args []kernel.Value) ([]byte,
 func appendPacked[T byte | float32 | float64](dst []byte, v kernel.Value) ([]byte, error) {
 	items, err := kernel.As[[]T](v)
 	if err != nil {
-		return dst, &driver.Error{Name: "BindError", Err: err}
+		return dst, fail.Bind(err)
 	}
 	return binary.Append(dst, binary.LittleEndian, items)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link/numeral"
 	"github.com/pdrun/pdrun/scopetree/workload"
@@ -165,7 +166,7 @@ func (s *script) fill(args []kernel.Value) error {
 			return err
 		}
 		if err := p.set(&s.behaviour, string(text)); err != nil {
-			return &driver.Error{Name: "BindError", Err: err}
+			return fail.Bind(err)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/sleep"
 	"github.com/pdrun/pdrun/kernel"
 )
@@ -66,9 +67,9 @@ func (s *session) serve(ctx context.Context, op servedOp) error {
 	defer op.server.leave()
 	switch {
 	case wait > 0 && !s.sleeper.Sleep(min(wait, op.timeout), ctx.Done(), nil):
-		return &driver.Error{Name: "Cancelled", Err: ctx.Err()}
+		return fail.Cancelled(ctx)
 	case wait > op.timeout:
-		return &driver.Error{Name: "Timeout", Retryable: true, Err: fmt.Errorf("no reply came within %s", op.timeout)}
+		return fail.Timeout(fmt.Errorf("no reply came within %s", op.timeout))
 	default:
 		return failure
 	}

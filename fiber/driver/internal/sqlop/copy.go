@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -38,7 +39,7 @@ func (c *Copy) Table(args []kernel.Value) (string, error) {
 	table, err := appendSQL(nil, c.table, args)
 	for at := c.Width; at < len(args) && err == nil; at += c.Width {
 		if c.cell, err = driver.AppendText(c.cell[:0], c.table, args[at:]); err == nil && !bytes.Equal(c.cell, table) {
-			err = &driver.Error{Name: "BindError", Err: errors.New("the rows of one batch name different tables")}
+			err = fail.Bind(errors.New("the rows of one batch name different tables"))
 		}
 	}
 	return string(table), err

@@ -2,7 +2,6 @@ package sqlop
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/pdrun/pdrun/fiber/driver"
 )
@@ -13,11 +12,3 @@ var (
 		"list the statements under 'transaction:' in one op")}
 	ErrEnded = &driver.Error{Name: "BindError", Err: errors.New("the SQL ended the transaction that it is a part of")}
 )
-
-// ErrTooLarge stops the reading of a reply that passes max_body.
-var ErrTooLarge = errors.New("the reply is too large")
-
-// TooLarge is the failure of a call after [ErrTooLarge].
-func (c *Call) TooLarge() error {
-	return &driver.Error{Name: "BodyTooLarge", Err: fmt.Errorf("%w: 'max_body' is %d bytes", ErrTooLarge, c.MaxBody)}
-}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pdrun/pdrun/fiber/driver"
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
@@ -28,7 +29,7 @@ func (st *Statement) AppendSQL(dst []byte, args []kernel.Value) (_ []byte, err e
 func appendSQL(dst []byte, sql workload.Template, args []kernel.Value) ([]byte, error) {
 	dst, err := driver.AppendText(dst, sql, args)
 	if err == nil && bytes.IndexByte(dst, 0) >= 0 {
-		err = &driver.Error{Name: "BindError", Err: errNUL}
+		err = fail.Bind(errNUL)
 	}
 	return dst, err
 }

@@ -1,26 +1,39 @@
-// Package tlsfiles reads the settings ca_file, cert_file and key_file, which several drivers take.
+// Package tlsfiles reads the settings ca_file, cert_file, key_file and insecure, which several drivers take.
 package tlsfiles
 
 import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"slices"
 
 	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/kernel/link"
+	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// Files are the paths of PEM files. Any may be empty.
-type Files struct{ CA, Cert, Key string }
-
-// Of takes the paths from an op's settings.
-func Of(settings map[string]string) Files {
-	return Files{settings["ca_file"], settings["cert_file"], settings["key_file"]}
+// Files are the paths of PEM files, any of which may be empty.
+type Files struct {
+	CA, Cert, Key string
+	// Insecure accepts any certificate.
+	Insecure bool
 }
 
-// Config reads the files, and places a fault at the offset. Insecure accepts any certificate.
-func (f Files) Config(bundle *link.Bundle, at int, insecure bool) (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: insecure}
+// Of reads an op's settings.
+func Of(op *workload.Op) (Files, error) {
+	insecure, err := driver.ParseBool(op.Offset, "insecure", op.Settings["insecure"])
+	return Files{op.Settings["ca_file"], op.Settings["cert_file"], op.Settings["key_file"], insecure}, err
+}
+
+// Paths names the files that an op's settings have its driver read.
+func Paths(op *workload.Op) []string {
+	f, _ := Of(op) // The driver's Check refuses a bad setting.
+	return slices.DeleteFunc([]string{f.CA, f.Cert, f.Key}, func(path string) bool { return path == "" })
+}
+
+// Config reads the files, and places a fault at the offset.
+func (f Files) Config(bundle *link.Bundle, at int) (*tls.Config, error) {
+	config := &tls.Config{InsecureSkipVerify: f.Insecure}
 	if f.CA != "" {
 		pem, err := bundle.ReadFile(f.CA)
 		if err != nil {

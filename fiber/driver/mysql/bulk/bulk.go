@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/mysql/internal/dsn"
 	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
@@ -58,7 +59,7 @@ func Load(ctx context.Context, address string, sources []tableload.Source, opts 
 	}
 	c, err := connect(ctx, config)
 	if err != nil {
-		return tableload.Report{}, tableload.OrCancelled(ctx, dsn.Mask(err, config))
+		return tableload.Report{}, tableload.OrCancelled(ctx, fail.Masked(err, config.Passwd))
 	}
 	defer c.Close()
 	l := &load{Options: opts}

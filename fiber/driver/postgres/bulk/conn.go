@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
-	"github.com/pdrun/pdrun/fiber/driver/postgres/internal/dsn"
 	"github.com/pdrun/pdrun/fiber/driver/tableload"
 )
 
@@ -36,7 +36,7 @@ func connect(ctx context.Context, config *pgconn.Config) (*conn, error) {
 	}
 	c, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
-		return nil, dsn.Mask(err, config)
+		return nil, fail.Masked(err, config.Password)
 	}
 	return &conn{c}, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/pdrun/pdrun/fiber/driver/internal/fail"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/catalog"
 	"github.com/pdrun/pdrun/fiber/driver/postgres/internal/dsn"
 )
@@ -43,18 +44,18 @@ func Import(ctx context.Context, address string, rows int64) (Result, error) {
 	}
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
-		return Result{}, dsn.Mask(err, config)
+		return Result{}, fail.Masked(err, config.Password)
 	}
 	defer conn.Close(ctx)
 	listed, err := catalog.Read(ctx, conn)
 	if err != nil {
-		return Result{}, dsn.Mask(err, config)
+		return Result{}, fail.Masked(err, config.Password)
 	} else if len(listed) == 0 {
 		return Result{}, errors.New("the database has no tables")
 	}
 	s := newSchema(listed, rows)
 	if err := s.plan(ctx, &prober{conn: conn, verdicts: map[string]bool{}}); err != nil {
-		return Result{}, dsn.Mask(err, config)
+		return Result{}, fail.Masked(err, config.Password)
 	}
 	return s.write()
 }

@@ -157,11 +157,3 @@ func Secrets(text string) []string {
 	}
 	return nil
 }
-
-// Mask keeps only the text of an error, without the password.
-func Mask(err error, config *mysql.Config) error {
-	if config.Passwd == "" {
-		return errors.New(err.Error())
-	}
-	return errors.New(strings.ReplaceAll(err.Error(), config.Passwd, "***"))
-}

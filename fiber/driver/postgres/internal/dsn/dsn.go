@@ -34,11 +34,3 @@ func Parse(text string) (*pgconn.Config, error) {
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	return config, nil
 }
-
-// Mask keeps only the text of an error, without the password, since a connection's error holds the whole configuration.
-func Mask(err error, config *pgconn.Config) error {
-	if config.Password == "" {
-		return errors.New(err.Error())
-	}
-	return errors.New(strings.ReplaceAll(err.Error(), config.Password, "***"))
-}
