@@ -47,11 +47,40 @@ type Rows struct {
 	Progress func(rows uint64)
 }
 
-type rowsJob struct {
+// spanJob writes the rows of a range of cycles, of a program or of a table.
+type spanJob struct {
 	*window[span]
 	rows  Rows
 	scope *scopetree.Scope
 }
+
+func (j *spanJob) newFiber(lane counters.Lane) spanFiber {
+	return spanFiber{job: j, lane: lane, cycles: j.scope.Bus().Counters().Cycles().In(lane)}
+}
+
+type spanFiber struct {
+	job    *spanJob
+	lane   counters.Lane
+	cycles *counters.Count
+	chunk  *chunk[span]
+
+	state   *kernel.PolydatState
+	batch   *kernel.Batch
+	encoder emit.Encoder
+}
+
+func (f *spanFiber) open() (err error) {
+	if f.state, err = f.job.scope.NewLaneState(f.lane); err != nil {
+		return err
+	}
+	if f.batch, err = f.state.NewBatch(f.job.rows.Columns...); err != nil {
+		return err
+	}
+	f.encoder = f.job.rows.Format.NewEncoder(f.batch)
+	return nil
+}
+
+type rowsJob struct{ spanJob }
 
 // Write checks the columns, writes the header, and makes the job that writes the rows to w in order. If a cycle fails,
 // exactly the rows before it are written.
@@ -80,7 +109,7 @@ func Write(ctx context.Context, scope *scopetree.Scope, w io.Writer, r Rows) (Jo
 	}
 	r.Columns = columns
 	r.Start, r.Cycles, _ = Extent(scope, r)
-	job := &rowsJob{newWindow(w, r, span{0, r.Cycles}.planner()), r, scope}
+	job := &rowsJob{spanJob{newWindow(w, r, span{0, r.Cycles}.planner()), r, scope}}
 	return job, job.begin(r.Format, wires, r.header(wires))
 }
 
@@ -119,31 +148,9 @@ func (j *rowsJob) Done() (cycles uint64, all bool) {
 	return cycles, cycles == j.rows.Cycles
 }
 
-func (j *rowsJob) NewFiber(lane counters.Lane) Fiber {
-	return &rowsFiber{job: j, lane: lane, cycles: j.scope.Bus().Counters().Cycles().In(lane)}
-}
+func (j *rowsJob) NewFiber(lane counters.Lane) Fiber { return &rowsFiber{j.newFiber(lane)} }
 
-type rowsFiber struct {
-	job    *rowsJob
-	lane   counters.Lane
-	cycles *counters.Count
-	chunk  *chunk[span]
-
-	state   *kernel.PolydatState
-	batch   *kernel.Batch
-	encoder emit.Encoder
-}
-
-func (f *rowsFiber) open() (err error) {
-	if f.state, err = f.job.scope.NewLaneState(f.lane); err != nil {
-		return err
-	}
-	if f.batch, err = f.state.NewBatch(f.job.rows.Columns...); err != nil {
-		return err
-	}
-	f.encoder = f.job.rows.Format.NewEncoder(f.batch)
-	return nil
-}
+type rowsFiber struct{ spanFiber }
 
 func (f *rowsFiber) Restart() (cycle uint64, again bool) {
 	if f.encoder = nil; f.chunk == nil {

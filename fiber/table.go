@@ -86,11 +86,7 @@ func CountTable(ctx context.Context, scope *scopetree.Scope, first, cycles uint6
 	return total, ctx.Err()
 }
 
-type tableJob struct {
-	*window[span]
-	rows  Rows
-	scope *scopetree.Scope
-}
+type tableJob struct{ spanJob }
 
 // WriteTable is [Write] for the scope of a table. Chunks are cut at cycles, each of which may have any number of rows.
 func WriteTable(scope *scopetree.Scope, w io.Writer, r Rows) (Job, error) {
@@ -107,38 +103,20 @@ func WriteTable(scope *scopetree.Scope, w io.Writer, r Rows) (Job, error) {
 	if r.Format == nil {
 		r.Format = emit.CSV()
 	}
-	job := &tableJob{newWindow(w, r, span{first, first + cycles}.planner()), r, scope}
+	job := &tableJob{spanJob{newWindow(w, r, span{first, first + cycles}.planner()), r, scope}}
 	job.rowBytes = leastCellBytes * len(wires)
 	return job, job.begin(r.Format, wires, r.header(wires))
 }
 
 func (j *tableJob) NewFiber(lane counters.Lane) Fiber {
-	return &tableFiber{job: j, lane: lane, cycles: j.scope.Bus().Counters().Cycles().In(lane)}
+	return &tableFiber{spanFiber: j.newFiber(lane)}
 }
 
 type tableFiber struct {
-	job    *tableJob
-	lane   counters.Lane
-	cycles *counters.Count
-	chunk  *chunk[span]
+	spanFiber
 	// cycle is the first of which some rows are yet to be made.
 	cycle uint64
-
-	batch   *kernel.Batch
-	rows    link.TableRows
-	encoder emit.Encoder
-}
-
-func (f *tableFiber) open() error {
-	state, err := f.job.scope.NewLaneState(f.lane)
-	if err != nil {
-		return err
-	}
-	if f.batch, err = state.NewBatch(f.job.rows.Columns...); err != nil {
-		return err
-	}
-	f.rows, f.encoder = link.TableRowsOf(f.batch), f.job.rows.Format.NewEncoder(f.batch)
-	return nil
+	rows  link.TableRows
 }
 
 func (f *tableFiber) Restart() (cycle uint64, again bool) {
@@ -157,6 +135,7 @@ func (f *tableFiber) Step(ctx context.Context) (more bool, err error) {
 		if err := f.open(); err != nil {
 			return false, err
 		}
+		f.rows = link.TableRowsOf(f.batch)
 	}
 	c := f.chunk
 	f.seek(c)
