@@ -1,10 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 )
@@ -12,10 +9,10 @@ import (
 // drawRows set a program of floats and distributions against numpy, whose columns pyarrow writes.
 func drawRows() group {
 	const rows = 1_000_000
-	python := cmp.Or(os.Getenv("PDRUN_PYTHON"), "python3")
+	python, skip := findPython("numpy", "pyarrow")
 	r := row{
 		name: "draws-csv", work: "CPU time of 8 columns of draws to CSV / numpy with pyarrow", unit: "ns/row",
-		target: target{atMost: 1}, runs: 3,
+		target: target{atMost: 1}, runs: 3, skip: skip,
 		prepare: func(b *builder) (sample, sample, error) {
 			ours, err := b.pdrun("draws", 1)
 			if err != nil {
@@ -24,9 +21,6 @@ func drawRows() group {
 			peer := process{python, "peers/draws.py"}
 			return ours.cpuPerRow(rows), peer.cpuPerRow(rows), compareOutputs(ours, peer, sameShape)
 		},
-	}
-	if exec.Command(python, "-c", "import numpy, pyarrow").Run() != nil {
-		r.skip = "needs numpy and pyarrow, in $PDRUN_PYTHON or python3"
 	}
 	return group{"draws", []row{r}}
 }

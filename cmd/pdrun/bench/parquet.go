@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -38,13 +36,10 @@ func (b *builder) usersToParquet(fibers int, flags ...string) (process, error) {
 // parquetUsers counts our whole process, which makes the values too, and only pyarrow's writing.
 func parquetUsers() row {
 	const rows = 2_000_000
+	python, skip := findPython("pyarrow")
 	r := row{
 		name: "parquet-users", work: "CPU time of users to Parquet, 2M rows, values included / pyarrow writing the finished table",
-		unit: "ns/row", target: target{atMost: 0.8}, runs: 5,
-	}
-	python := cmp.Or(os.Getenv("PDRUN_PYTHON"), "python3")
-	if exec.Command(python, "-c", "import importlib.util as u; assert u.find_spec('pyarrow')").Run() != nil {
-		r.skip = "needs pyarrow, for $PDRUN_PYTHON or python3"
+		unit: "ns/row", target: target{atMost: 0.8}, runs: 5, skip: skip,
 	}
 	r.prepare = func(b *builder) (sample, sample, error) {
 		table, theirs := filepath.Join(b.dir, "users.parquet"), filepath.Join(b.dir, "pyarrow.parquet")

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -20,16 +17,6 @@ func (b *builder) lineitem(format, fibers string) (process, error) {
 	pdrun, err := b.build(repoRoot, "./cmd/pdrun", "")
 	example := filepath.Join(repoRoot, "testdata", "examples", "tpch.yaml")
 	return process{pdrun, "run", example, "--quiet", "--tables", "lineitem", "--emit", format, "--fibers", fibers}, err
-}
-
-// findTpchgen gives the path of tpchgen-cli, or else why a row that needs it is skipped.
-func findTpchgen() (path, skip string) {
-	beside, _ := exec.LookPath(filepath.Join(filepath.Dir(os.Getenv("PDRUN_PYTHON")), "tpchgen-cli"))
-	onPath, _ := exec.LookPath("tpchgen-cli")
-	if path = cmp.Or(beside, onPath); path == "" {
-		skip = "needs tpchgen-cli, beside $PDRUN_PYTHON or on the PATH"
-	}
-	return path, skip
 }
 
 // againstTpchgen compares CPU time, since both sides have a thread that writes beside the one that computes.
