@@ -30,6 +30,9 @@ type Load struct {
 	Trace io.Writer
 	// Drain, once closed, does what [Run.Drain] does.
 	Drain <-chan struct{}
+	// Unsteered promises that the host writes no wire during the run. A phase that is paused with cycles left, and that
+	// nothing in the workload can unpause, then fails instead of waiting for ever.
+	Unsteered bool
 	// Workers, if set, run the phases that need not run here.
 	Workers Workers
 	// Shard, if set, runs one share of the load, beside other processes that run the rest. The report is then a part, whose

@@ -93,6 +93,8 @@ func (a *nodeActor) Receive(ctx actor.Context) {
 }
 
 func (a *nodeActor) advance(ctx actor.Context) {
+	a.run.starting.Add(1) // Between two steps, the run is not at a standstill.
+	defer a.run.started()
 	for a.scope.life.Err() == nil && !a.exhausted && (a.running == 0 || a.level.Parallel) {
 		a.exhausted = !a.startNext(ctx)
 	}

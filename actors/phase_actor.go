@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -15,9 +14,7 @@ import (
 	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/actors/internal/load"
 	"github.com/pdrun/pdrun/actors/internal/ops"
-	"github.com/pdrun/pdrun/actors/internal/pace"
 	"github.com/pdrun/pdrun/actors/internal/scenario"
-	"github.com/pdrun/pdrun/fiber/driver"
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
@@ -34,27 +31,23 @@ type (
 // workDone says that one of the phase's fibers has stopped, or that the workers have.
 type workDone struct{}
 
-// phaseActor runs a phase. Its fibers are its children, and it owns the pacer that they follow.
+// phaseActor runs a phase. Its fibers are its children, and it alone changes their pace and their number.
 type phaseActor struct {
 	step
 	phase load.Phase
 	job   *load.Job
-	pacer pace.Pacer
 	group *fiberGroup
 	// slot is the phase's place in the timetable of a shard.
 	slot scenario.Slot
-	// live counts the fibers, and delegated is closed when the workers that run the phase in their place have stopped.
-	live      int
-	delegated chan struct{}
+	// live counts the fibers, and crew is set if workers run the phase in their place.
+	live int
+	crew *crew
 	// place is the phase's in the report, and concluded says that it has been filled.
 	place     int
 	concluded bool
 	// stopped is why the phase ends early, if it does. Detach lets go of the step's ending.
 	stopped stopPhase
 	detach  func() bool
-
-	// steering is set once the phase knows where it runs. Other goroutines read it.
-	steering atomic.Pointer[steering]
 
 	mu       sync.Mutex
 	warnings []string
@@ -79,15 +72,11 @@ func (a *phaseActor) Receive(ctx actor.Context) {
 func (a *phaseActor) steer(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case setRate:
-		if now := a.job.Now(); a.isSteerable() && (now < a.job.End() || a.job.OwesOps()) { // After the end, a pause would hold the fibers for the grace.
-			oldest, next := a.job.Progress()
-			a.pacer = a.pacer.WithRates(now, plan.Profile(msg), oldest, next)
-			a.job.SetPacer(a.pacer)
-		}
+		a.setRate(plan.Profile(msg))
 	case resize:
-		if a.isSteerable() {
-			a.resize(ctx, int(msg))
-		}
+		a.resize(ctx, int(msg))
+	case delegation.Steering:
+		a.obey(ctx, msg)
 	case stopPhase:
 		a.stop(msg)
 	case workDone:
@@ -100,6 +89,8 @@ func (a *phaseActor) steer(ctx actor.Context) {
 
 func (a *phaseActor) start(ctx actor.Context) {
 	r := a.run
+	r.changing.Add(1)
+	defer r.changing.Add(-1)
 	r.started()
 	if err := contain.Call(a.compile); err != nil || a.skipsPhase() {
 		a.finish(ctx, err)
@@ -107,12 +98,18 @@ func (a *phaseActor) start(ctx actor.Context) {
 	}
 	a.group = newFiberGroup(r.ctx, a.scope)
 	a.job = load.NewJob(a.group.ctx, r.draining, a.phase)
-	a.pacer = a.job.Pacer()
 	role := delegation.Role(r.load.Workers)
 	if share := role.Share(); share != nil {
 		share.Made(a.job)
 	} else {
 		r.helpers.Go(a.tick)
+	}
+	if role.Delegate() != nil {
+		if why := a.whyLocal(); why == "" {
+			a.crew = newCrew()
+		} else {
+			r.note("phase '%s' runs on the coordinator alone: %s", a.phase.Plan.Name, why)
+		}
 	}
 	a.detach = context.AfterFunc(a.ending, func() {
 		if cause := context.Cause(a.ending); r.ctx.Err() == nil {
@@ -123,7 +120,7 @@ func (a *phaseActor) start(ctx actor.Context) {
 		if err := a.startFollower(); err != nil {
 			a.group.fail(err)
 		}
-		if s := a.phase.Schedule; s.StageEnds == nil && a.pacer.Rate(0) == 0 {
+		if s := a.phase.Schedule; s.StageEnds == nil && a.job.Pacer().Rate(0) == 0 {
 			r.note("phase '%s' is paused until its rate and its concurrency are above 0", a.phase.Plan.Name)
 		}
 	}
@@ -131,23 +128,14 @@ func (a *phaseActor) start(ctx actor.Context) {
 	for _, op := range a.phase.Ops {
 		a.scope.runtime.writes.follow(a.scope, op.Scope.Program())
 	}
-	why := whyLocal(a.phase, a.level)
-	onWorkers := role.Delegate() != nil && why == ""
-	a.steering.Store(&steering{phase: a.phase, onWorkers: onWorkers})
+	r.running.Store(a, nil)
 	switch {
-	case onWorkers:
+	case a.crew != nil:
 		a.delegate(role.Delegate())
-	case role.Share() != nil && why != "":
-		a.group.fail(errors.New("it cannot run on a worker: " + why))
+	case role.Share() != nil:
+		a.startFibersOf(ctx, role.Share())
 	default:
-		if role.Delegate() != nil {
-			r.note("phase '%s' runs on the coordinator alone: %s", a.phase.Plan.Name, why)
-		}
-		if share := role.Share(); share != nil {
-			a.resize(ctx, share.Fibers)
-		} else {
-			a.startFibers(ctx)
-		}
+		a.startFibers(ctx)
 	}
 	if a.live == 0 {
 		a.finish(ctx, a.conclude())
@@ -157,6 +145,12 @@ func (a *phaseActor) start(ctx actor.Context) {
 func (a *phaseActor) compile() (err error) {
 	r, p := a.run, &a.phase
 	l := r.load
+	share := delegation.Role(l.Workers).Share()
+	if share != nil { // A driver that prints may look at a file as soon as it is shown the op.
+		if why := a.whyDriversAreLocal(); why != "" {
+			return errNotForWorkers(why)
+		}
+	}
 	if *p, err = a.level.Compile(); err != nil {
 		return err
 	}
@@ -164,9 +158,9 @@ func (a *phaseActor) compile() (err error) {
 	if l.Warn != nil {
 		p.Warn = func(f load.Failure) { r.call("Warn", func() { l.Warn(a.describe(f)) }) }
 	}
-	share := delegation.Role(l.Workers).Share()
 	if share != nil {
 		p.Schedule, p.Units, p.Warn = share.Schedule, share.Units, share.Warn
+		a.level.Asked.Set(p.Schedule.Asked)
 	}
 	p.Fail = func(f load.Failure) {
 		if share != nil {
@@ -184,13 +178,6 @@ func (a *phaseActor) compile() (err error) {
 	return a.placeShard()
 }
 
-func (a *phaseActor) isSteerable() bool {
-	if a.delegated != nil {
-		a.warn("it kept its rate and concurrency, since it runs on workers")
-	}
-	return a.delegated == nil
-}
-
 // warn tells the host now, and the report, of something that was asked of the phase and not done.
 func (a *phaseActor) warn(text string) {
 	const most = 10
@@ -206,63 +193,39 @@ func (a *phaseActor) warn(text string) {
 	}
 }
 
+func (a *phaseActor) setRate(rates plan.Profile) {
+	at := a.job.Now()
+	if a.crew != nil && at > 0 {
+		at += notice
+	}
+	if at < a.job.End() || a.job.OwesOps() { // After the end, a pause would hold the fibers for the grace.
+		change := a.job.PaceFrom(at, rates)
+		a.job.Repace(change)
+		a.crew.tell(delegation.Steering{Pace: &change})
+	}
+}
+
 func (a *phaseActor) resize(ctx actor.Context, fibers int) {
-	for range a.job.Resize(min(max(fibers, 1), MaxFibers)) {
+	fibers = min(max(fibers, 1), MaxFibers)
+	more := a.job.Resize(fibers)
+	if a.crew != nil {
+		a.crew.tell(delegation.Steering{Fibers: &fibers})
+		return
+	}
+	for range more {
 		a.live++
 		a.group.spawn(ctx, a.job.NewFiber, func() { a.scope.send(workDone{}) })
 	}
 }
 
-// whyLocal says why a phase cannot go to workers, or is empty if it can.
-func whyLocal(p load.Phase, level *scenario.Level) string {
-	switch {
-	case p.OnlyCycle != nil || p.DryRun != nil || p.Trace != nil:
-		return "it is being shown, traced or replayed"
-	case level.Overlaps:
-		return "it runs beside other phases"
-	case p.Schedule.FiberProfile != nil || p.Schedule.Concurrency == 0 || slices.Equal(p.Schedule.Rates(), plan.Paused()):
-		return "its concurrency changes, or it starts paused"
-	case slices.ContainsFunc(p.Ops, (*ops.Program).SetsControl):
-		return "it sets its own rate or concurrency"
-	case slices.ContainsFunc(p.Ops, (*ops.Program).WritesShared):
-		return "it writes a shared wire"
-	case p.Workload.ReadsHostCell() != "":
-		return "the workload uses the host's wire '" + p.Workload.ReadsHostCell() + "', which cannot be copied"
-	case slices.ContainsFunc(p.Ops, (*ops.Program).ReadsHostCells):
-		return "it reads a wire that the host may change"
-	}
-	for _, op := range p.Plan.Ops {
-		if why := driver.DeclarationOf(p.Drivers[op.Adapter]).WhyLocal; why != "" {
-			return why
-		}
-	}
-	return ""
-}
-
-// delegate has workers run the phase. That takes as long as the phase, so it has a goroutine of its own.
-func (a *phaseActor) delegate(run delegation.Delegate) {
-	a.live, a.delegated = 1, make(chan struct{})
-	go func() {
-		defer a.scope.send(workDone{})
-		defer close(a.delegated)
-		layers, err := a.level.Layers()
-		if err == nil {
-			err = run(a.group.ctx, a.phase.Workload, delegation.Assignment{
-				Name: a.phase.Name, Layers: layers, Schedule: a.phase.Schedule,
-				HostWires: a.phase.Workload.HostWires,
-			}, a.job, nil)
-		}
-		if err != nil {
-			a.group.fail(err)
-		}
-	}()
-}
-
 // conclude closes the sessions, and adds the phase to the report however it has ended.
 func (a *phaseActor) conclude() error {
-	if a.concluded = true; a.delegated != nil {
-		<-a.delegated
+	if a.concluded = true; a.crew != nil {
+		<-a.crew.stopped
 	}
+	a.run.changing.Add(1)
+	defer a.run.changing.Add(-1)
+	a.run.running.Delete(a)
 	a.detach()
 	p := a.phase
 	err := a.group.end()

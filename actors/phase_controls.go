@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/contain"
+	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
@@ -20,6 +21,7 @@ type follower struct {
 	schedule plan.Schedule
 	rates    plan.Profile
 	fibers   int
+	asked    plan.Profiles
 	// refused says that the wires hold a value that cannot be followed.
 	refused bool
 }
@@ -36,7 +38,7 @@ func (a *phaseActor) startFollower() error {
 	for _, cell := range cells {
 		stops = append(stops, cell.Notify(changed))
 	}
-	f := &follower{phase: a, schedule: p.Schedule, rates: p.Schedule.Rates(), fibers: a.job.Concurrency()}
+	f := &follower{phase: a, schedule: p.Schedule, rates: p.Schedule.Rates(), fibers: a.job.Concurrency(), asked: p.Schedule.Asked}
 	if p.OwnFibers(p.Schedule.Fibers(0)) == 0 {
 		f.rates = plan.Paused()
 	}
@@ -98,7 +100,10 @@ func (f *follower) steer() {
 	if a.level.SearchRate > 0 { // The search's result would be wrong if a step did not run at its own rate.
 		rates, asked.Rates = a.phase.Schedule.Rates(), a.phase.Schedule.Rates()
 	}
-	a.level.Asked.Set(asked)
+	if !slices.Equal(asked.Rates, f.asked.Rates) || !slices.Equal(asked.Fibers, f.asked.Fibers) {
+		a.level.Asked.Set(asked)
+		a.crew.tell(delegation.Steering{Asked: &asked})
+	}
 	if fibers == 0 { // One fiber stays, to wait for the end of the phase.
 		rates, fibers = plan.Paused(), 1
 	}
@@ -108,5 +113,5 @@ func (f *follower) steer() {
 	if fibers != f.fibers {
 		a.scope.send(resize(fibers))
 	}
-	f.rates, f.fibers = rates, fibers
+	f.rates, f.fibers, f.asked = rates, fibers, asked
 }

@@ -1,9 +1,11 @@
 package actors
 
 import (
+	"maps"
 	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/contain"
+	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/fiber/report"
 )
 
@@ -29,6 +31,7 @@ func (a *phaseActor) tick() {
 	}
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
+	var before standstill
 	for {
 		select {
 		case <-ticker.C:
@@ -42,6 +45,11 @@ func (a *phaseActor) tick() {
 		if status.Elapsed > 0 {
 			a.judge()
 		}
+		now := a.run.standstill()
+		if _, stalled := now[a]; stalled && maps.Equal(now, before) && !a.level.IsEndless() {
+			a.group.fail(errStalled)
+		}
+		before = now
 		if a.run.load.Status != nil {
 			a.run.call("Status", func() { a.run.load.Status(status) })
 		}
@@ -65,7 +73,7 @@ func (a *phaseActor) judge() {
 
 // trippedRule gives the stop that a rule of stop_when asks for. Its why is empty if none does.
 func (a *phaseActor) trippedRule() (stop stopPhase, err error) {
-	if len(a.phase.Plan.StopRules) == 0 {
+	if len(a.phase.Plan.StopRules) == 0 || a.phase.Units != nil { // A worker has only part of the figures.
 		return stop, nil
 	}
 	err = contain.Call(func() (err error) {
@@ -93,6 +101,7 @@ func (a *phaseActor) stop(reason stopPhase) {
 		return
 	}
 	a.stopped = reason
+	a.crew.tell(delegation.Steering{Stop: true})
 	a.job.Stop()
 	if reason.fails && a.level.SearchRate == 0 {
 		a.run.halt(errHalted)

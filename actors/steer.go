@@ -10,18 +10,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/pdrun/pdrun/actors/internal/contain"
-	"github.com/pdrun/pdrun/actors/internal/load"
 	"github.com/pdrun/pdrun/kernel"
 	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
-
-// steering is what it takes to tell whether a running phase could follow a write.
-type steering struct {
-	phase     load.Phase
-	onWorkers bool
-}
 
 // Steer writes a wire from text that a person typed, and refuses what the running phases could not follow. An error changes
 // nothing, and has no secrets in it.
@@ -142,17 +135,12 @@ func (s *Scope) ownerOf(name string) (owner *Scope, cell link.Notifier) {
 // couldFollow tries a value on a copy of the phase's scopes. A phase whose scopes cannot be copied, as when they hold a
 // host's resource, is left to judge the value when it comes.
 func (a *phaseActor) couldFollow(owner *Scope, name string, cell link.Notifier, v kernel.Value) error {
-	s := a.steering.Load()
-	if s == nil {
+	if _, running := a.run.running.Load(a); !running {
 		return nil
 	}
-	p := s.phase
+	p := &a.phase
 	controls, _ := p.Workload.ControlSources(p.Plan, p.Scope) // A phase that has ended has none.
-	steers := slices.Contains(controls, cell)
-	if s.onWorkers && (steers || s.opsRead(cell)) {
-		return fmt.Errorf("phase '%s' runs on workers, which cannot follow '%s'", p.Plan.Name, name)
-	}
-	if !steers {
+	if !slices.Contains(controls, cell) {
 		return nil
 	}
 	supposed, end, notCopied := p.Scope.Suppose(owner.tree, name, v)
@@ -164,15 +152,4 @@ func (a *phaseActor) couldFollow(owner *Scope, name string, cell link.Notifier, 
 		}
 	}
 	return nil
-}
-
-func (s *steering) opsRead(cell link.Notifier) bool {
-	for _, op := range s.phase.Ops {
-		for _, w := range op.Scope.Program().Wires() {
-			if cells, _ := op.Scope.Sources(w.Name); slices.Contains(cells, cell) {
-				return true
-			}
-		}
-	}
-	return false
 }

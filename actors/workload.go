@@ -26,7 +26,11 @@ func (s *Scope) StartWorkload(ctx context.Context, name string, l Load) (*Run, e
 	if err == nil && len(p.Root.Children) == 0 {
 		return nil, ErrNoPhases
 	}
-	if err == nil && delegation.Role(l.Workers).Share() == nil { // A worker's share has been checked by its coordinator.
+	if share := delegation.Role(l.Workers).Share(); err == nil && share != nil { // Its coordinator has checked it.
+		r, err := s.startShare(ctx, l.walk(name, p), l, share)
+		return r, p.RedactError(err)
+	}
+	if err == nil {
 		err = s.check(ctx, l.walk(name, p), l, func(*scopetree.Scope) error { return nil })
 	}
 	if err == nil {

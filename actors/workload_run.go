@@ -38,6 +38,10 @@ type Run struct {
 	enterOnce sync.Once
 	// done is closed once the report is whole.
 	entered, done chan struct{}
+	// running has the actors of the phases that have started and not ended, as keys.
+	running sync.Map
+	// changing counts those that are starting or ending.
+	changing atomic.Int64
 	// helpers are the goroutines beside the phases' actors, and calling lets one of the host's functions run at a time.
 	helpers sync.WaitGroup
 	calling sync.Mutex

@@ -85,6 +85,11 @@ func (c *Cell[T]) publish(value T) {
 	fault.Pause("publish: start")
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.set(value)
+}
+
+// set is called with the mutex held.
+func (c *Cell[T]) set(value T) {
 	c.signal.raise()
 	fault.Pause("publish: intent set")
 	c.signal.revision.Add(1)
@@ -121,15 +126,8 @@ func NewGroup[T any](cells ...*Cell[T]) *Group[T] {
 // Commit holds off all other writes to the cells while compute fills in a value for each, and then publishes them. If
 // compute fails or panics, nothing is written. Locks are taken in creation order, so commits cannot deadlock.
 func (g *Group[T]) Commit(compute func(values []T) error) error {
-	for _, c := range g.ordered {
-		c.writer.Lock()
-		fault.Pause("commit: writer locked")
-	}
-	defer func() {
-		for _, c := range g.ordered {
-			c.writer.Unlock()
-		}
-	}()
+	g.lock()
+	defer g.unlock()
 	if err := compute(g.values); err != nil {
 		return err
 	}
@@ -137,4 +135,41 @@ func (g *Group[T]) Commit(compute func(values []T) error) error {
 		c.publish(g.values[i])
 	}
 	return nil
+}
+
+// CommitAtOnce is Commit, but a reader that has seen one of the new values finds all the others too.
+func (g *Group[T]) CommitAtOnce(compute func(values []T) error) error {
+	return g.Hold(func() error {
+		if err := compute(g.values); err != nil {
+			return err
+		}
+		for _, c := range g.ordered {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+		}
+		for i, c := range g.cells {
+			c.set(g.values[i])
+		}
+		return nil
+	})
+}
+
+// Hold holds off all writes to the cells while f runs, so that it can read them as of one instant.
+func (g *Group[T]) Hold(f func() error) error {
+	g.lock()
+	defer g.unlock()
+	return f()
+}
+
+func (g *Group[T]) lock() {
+	for _, c := range g.ordered {
+		c.writer.Lock()
+		fault.Pause("commit: writer locked")
+	}
+}
+
+func (g *Group[T]) unlock() {
+	for _, c := range g.ordered {
+		c.writer.Unlock()
+	}
 }

@@ -70,19 +70,6 @@ func (s *Scope) wiring(w kernel.Wire) Wiring {
 	}
 }
 
-// ReadsHostCells reports whether the scope reads a cell that lies above its workload, directly or through other wires.
-// A workload starts at a scope that is unnamed.
-func (s *Scope) ReadsHostCells() bool {
-	above := false
-	for outer := s; outer != nil; outer = outer.parent {
-		if above && s.instance.ReadsCellOf(outer.instance) {
-			return true
-		}
-		above = above || outer.IsUnnamed()
-	}
-	return false
-}
-
 // declaration is closest, but looks past the scopes that only read the name. The scope may be nil.
 func (s *Scope) declaration(name string) (*Scope, kernel.Wire) {
 	for ; s != nil; s = s.parent {

@@ -70,6 +70,7 @@ func networkDrivers(b *link.Bundle) map[string]driver.Driver {
 		"postgres": postgres.New(postgres.WithBundle(b)),
 		"mysql":    mysql.New(mysql.WithBundle(b)),
 		"redis":    redis.New(redis.WithBundle(b)),
+		"testkit":  testkit.New(io.Discard), // A worker refuses an op that prints.
 	}
 }
 

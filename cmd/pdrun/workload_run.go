@@ -204,6 +204,7 @@ func (r *runFlags) drive(interrupt context.Context, rt *actors.Runtime, f *workl
 		case <-ctx.Done():
 		}
 	})
+	l.Unsteered = r.ui.listenAddress == ""
 	l.Note = func(text string) { fmt.Fprintln(notes, text) }
 	l.Warn = func(e *actors.OpError) { fmt.Fprintln(notes, "warning:", e) }
 	if isTerminal(stderr.w) && !r.compiler.quiet {

@@ -135,9 +135,6 @@ func (in Instance) Cell(name string) (Source, error) {
 	return Source{s}, err
 }
 
-// ReadsCellOf reports whether a cell of the other scope feeds one of the instance's wires.
-func (in Instance) ReadsCellOf(owner Instance) bool { return in.instance.ReadsCellOf(owner.instance) }
-
 // Notifier is a [cellbus.Cell] of a value that only package kernel can read.
 type Notifier interface {
 	Notify(ch chan<- struct{}) (stop func())

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/pace"
+	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 var (
@@ -45,12 +46,46 @@ func (j *Job) totalUnder(p pace.Pacer) uint64 {
 	return total
 }
 
-// Progress gives the first op that no fiber has claimed, and one below which few if any are still to start.
-func (j *Job) Progress() (oldest, next uint64) {
-	unit := j.claimed.Load()
-	oldest, _ = j.ops(unit - min(unit, uint64(j.wanted)))
-	next, _ = j.ops(unit)
-	return oldest, next
+// Pace is a change of rate, with the arguments of [pace.Pacer.WithRates]. Jobs that follow the same ones have the same pacer.
+type Pace struct {
+	At time.Duration
+	// Rates is nil for no pacing.
+	Rates        plan.Profile
+	Oldest, Next uint64
+}
+
+// PaceFrom describes a change to other rates from a time on, given how far the fibers or the workers have got.
+func (j *Job) PaceFrom(at time.Duration, rates plan.Profile) Pace {
+	next := j.claimed.Load()
+	oldest := next - min(next, uint64(j.wanted))
+	if l := j.leases.Load(); l != nil {
+		oldest = l.oldest
+		if j.Pacer().Rate(at) == pace.Unpaced { // Workers take unpaced leases in no order, so a rate can count only from their end.
+			next = l.unleased
+		}
+	}
+	change := Pace{At: at, Rates: rates}
+	change.Oldest, _ = j.ops(oldest)
+	change.Next, _ = j.ops(next)
+	return change
+}
+
+// Repace has the fibers follow a change of rate. It is for one goroutine at a time.
+func (j *Job) Repace(change Pace) {
+	j.SetPacer(j.Pacer().WithRates(change.At, change.Rates, change.Oldest, change.Next))
+}
+
+// IsEndless reports whether neither time nor cycles will end the phase.
+func (j *Job) IsEndless() bool { return j.end == pace.Never && !j.phase.Schedule.Counted }
+
+// WritesShared reports whether an op of the phase writes a cell that others see.
+func (j *Job) WritesShared() bool { return j.writes }
+
+// IsPausedForGood reports whether the phase can neither go on nor end until something else writes a wire. It also gives
+// the number of units that have been claimed.
+func (j *Job) IsPausedForGood() (claimed uint64, paused bool) {
+	p, now := j.Pacer(), j.Now()
+	return j.claimed.Load(), j.end == pace.Never && p.Rate(now) == 0 && p.OpsBefore(now) < j.limit && j.writing.Load() == 0
 }
 
 // claim takes the next unit, once it is due. An idle fiber holds no unit, so a change of pace or size finds none out of place.

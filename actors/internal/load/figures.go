@@ -53,7 +53,7 @@ func (j *Job) Tick() (_ report.Status, running bool) {
 		return report.Status{}, false
 	}
 	status := j.meter.Tick(j.elapsed())
-	if j.pauses && j.phase.Units == nil && j.made > 0 { // What a fiber has in hand may only be thinking.
+	if j.pauses && j.phase.Units == nil && (j.made > 0 || j.leases.Load() != nil) { // What a fiber has in hand may only be thinking.
 		next, _ := j.ops(j.claimed.Load())
 		due := j.Pacer().OpsBefore(min(j.Now(), j.end))
 		status.Backlog = min(status.Backlog, due-min(next, due))

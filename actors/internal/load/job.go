@@ -1,6 +1,6 @@
 // Package load is the work of the fibers of a phase: claim an op when it is due, send it, and record how it went.
 //
-// The phase's actor makes a [Job], runs its fibers, and steers it with SetPacer, Resize and Drain. A phase that is spread
+// The phase's actor makes a [Job], runs its fibers, and steers it with Repace, Resize and Drain. A phase that is spread
 // over processes has a job in each: a worker's takes its units from a [UnitSource], and the coordinator's is not run, but
 // merges their figures.
 package load
@@ -87,6 +87,12 @@ type Job struct {
 	// pauses says that an op or a stanza may take time that the rate does not schedule.
 	pauses bool
 
+	// writes says that an op writes a shared wire, and writing then counts the ops in hand.
+	writes  bool
+	writing atomic.Int64
+	// binding is read-locked by a worker's fibers while they bind an op.
+	binding sync.RWMutex
+
 	pacing atomic.Pointer[pacing]
 	// turn is held by the one idle fiber that sleeps until the next unit is due. The others wait for it here.
 	turn chan struct{}
@@ -154,7 +160,7 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 	j.starting = starting
 	context.AfterFunc(j.cutoff, stop)
 	for _, op := range p.Ops {
-		j.tied = j.tied || op.ReadsCaptures()
+		j.tied, j.writes = j.tied || op.ReadsCaptures(), j.writes || op.WritesShared()
 		j.unit = max(j.unit, uint64(op.Plan.Batch))
 	}
 	if j.tied && j.unit == 1 {

@@ -3,8 +3,6 @@ package load
 import (
 	"context"
 	"time"
-
-	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
 // UnitSource hands a job its work, when a phase is spread over several processes. Work goes by units, counted from 0: a
@@ -29,14 +27,6 @@ type Offer struct {
 	Changed <-chan struct{}
 }
 
-// Pace is a change of rate, with the arguments of [pace.Pacer.WithRates]. Jobs that follow the same ones have the same pacer.
-type Pace struct {
-	At time.Duration
-	// Rates is nil for no pacing.
-	Rates        plan.Profile
-	Oldest, Next uint64
-}
-
 // NoteLeases tells a coordinator's job of the lowest unit that has not finished, how many have been claimed, and the
 // first that has never been leased.
 func (j *Job) NoteLeases(oldest, claimed, unleased uint64) {
@@ -45,6 +35,13 @@ func (j *Job) NoteLeases(oldest, claimed, unleased uint64) {
 }
 
 type leases struct{ oldest, unleased uint64 }
+
+// BetweenOps runs f while none of a worker's fibers is binding an op, so that an op sees all that f writes, or none of it.
+func (j *Job) BetweenOps(f func() error) error {
+	j.binding.Lock()
+	defer j.binding.Unlock()
+	return f()
+}
 
 // Units is the number of units in the job. It is past counting if only time ends the phase.
 func (j *Job) Units() uint64 { return j.unitsOf(j.pacing.Load().total) }

@@ -82,13 +82,17 @@ func (w *worker) perform() error {
 	if err != nil {
 		return err
 	}
+	if j.writes {
+		j.writing.Add(1)
+		defer j.writing.Add(-1)
+	}
 	op := &w.ops[t.slot]
 	if op.Plan.Batch > 0 {
 		t.rows = max(min(w.end, j.pacing.Load().total), w.next+1) - w.next
 	}
 	var delay time.Duration
 	var failure *driver.Error
-	if t.extras.Skipped, delay, failure = op.Bind(t.cycle, t.rows); delay > 0 && j.phase.DryRun == nil {
+	if t.extras.Skipped, delay, failure = w.bind(op); delay > 0 && j.phase.DryRun == nil {
 		if err := w.pause(delay, paced); err != nil {
 			t.open = false
 			return err
@@ -119,6 +123,14 @@ func (w *worker) perform() error {
 	}
 	w.succeed(op, &reply, ended)
 	return nil
+}
+
+func (w *worker) bind(op *fiberOp) (skipped uint64, delay time.Duration, _ *driver.Error) {
+	if j := w.job; j.phase.Units != nil {
+		j.binding.RLock()
+		defer j.binding.RUnlock()
+	}
+	return op.Bind(w.turn.cycle, w.turn.rows)
 }
 
 // send tries an op until it succeeds, fails for good, or runs out of tries. A reply is large, so it is filled in place.

@@ -71,9 +71,6 @@ func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
 // ReadsCaptures reports whether the op needs earlier ops of its stanza.
 func (op *Program) ReadsCaptures() bool { return len(op.inherited) > 0 }
 
-// ReadsHostCells reports whether the op reads a wire that the host may change, which another process cannot follow.
-func (op *Program) ReadsHostCells() bool { return op.Scope.ReadsHostCells() }
-
 // WritesShared reports whether a success of the op writes a cell that other fibers see: a shared wire, or a control.
 func (op *Program) WritesShared() bool { return link.WritesThrough(op.Scope.Program()) }
 

@@ -88,17 +88,6 @@ func TestArgsKeepTheirTextThroughABatchAndBeyondUnlessLent(t *testing.T) {
 	}
 }
 
-func TestAnOpKnowsWhetherItReadsACellOfTheHost(t *testing.T) {
-	const host = "shared s := 1\nextern e: u64 = 2\nconst k := 3\nsum := s + cycle"
-	for bindings, want := range map[string]bool{
-		"v := s": true, "v := e + cycle": true, "v := sum": true, "extern s: u64\nw := s * 2\nv := w + cycle": true,
-		"v := k": false, "const v := s": false, "shared own := 1\nv := own + cycle": false, "other := s\nv := cycle": false,
-	} {
-		op := compile(t, host, fmt.Sprintf(`{bindings: %q, ops: "{v}"}`, bindings))
-		assert.Equal(t, want, op.ReadsHostCells(), bindings)
-	}
-}
-
 func TestVerifyFindsAFieldAmongAStatementsColumns(t *testing.T) {
 	for clause, want := range map[string]string{"field: t, eq: a": "", "field: t, eq: b": "VerifyFailed", "field: u, eq: a": "CaptureError"} {
 		state, err := compile(t, "", "ops: {a: {stmt: x, verify: [{"+clause+"}]}}").NewState(&ops.Fiber{}, false)

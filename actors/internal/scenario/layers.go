@@ -19,31 +19,24 @@ type Layer struct {
 	Values []link.Plain
 }
 
-// Write is a new value for a wire of one of the scopes around a phase.
-type Write struct {
-	// Layer is the scope's place among the layers, or -1 for a wire of the host.
-	Layer int
-	Wire  string
-	Value link.Plain
+// layers gives the levels beneath the params, down to this one.
+func (l *Level) layers() (layers []*Level) {
+	for ; l.parent != nil; l = l.parent {
+		layers = append(layers, l)
+	}
+	slices.Reverse(layers)
+	return layers
 }
 
-// HostCell is a wire of the host that may change, with its value when the phase started.
-type HostCell struct {
-	// Type is a keyword, such as "u64".
-	Name, Type string
-	Value      link.Plain
-}
-
-// Layers gives the scopes beneath the params, down to the level's own.
-func (l *Level) Layers() (layers []Layer, _ error) {
-	for all := l.walk.Workload.Root.All(); l.parent != nil; l = l.parent {
-		values, err := l.Scope.Snapshot()
+func (l *Level) snapshot() (layers []Layer, _ error) {
+	all := l.walk.Workload.Root.All()
+	for _, layer := range l.layers() {
+		values, err := layer.Scope.Snapshot()
 		if err != nil {
 			return nil, err
 		}
-		layers = append(layers, Layer{l.name, slices.Index(all, l.node), l.source, values})
+		layers = append(layers, Layer{layer.name, slices.Index(all, layer.node), layer.source, values})
 	}
-	slices.Reverse(layers)
 	return layers, nil
 }
 

@@ -41,6 +41,8 @@ type Walk struct {
 	// MissingSetting, if set, is warned of an op that lacks only a setting such as its server. Otherwise that is an error.
 	MissingSetting func(warning string)
 
+	// host is the scope that the walk is beneath.
+	host *scopetree.Scope
 	// checks marks a walk that only builds the scopes. It takes one turn of each loop and sweep, and writes nothing.
 	checks bool
 	// written says that an earlier step would have written a shared wire, whose value a check cannot know.
@@ -58,8 +60,8 @@ type Level struct {
 	// Phase is set for a phase, which has no levels beneath it.
 	Phase *plan.Phase
 	// Parallel says that the levels beneath it run at once. Daemon says that its parent does not wait for it, and ends it
-	// with its other levels. Overlaps says that phases outside it may run meanwhile.
-	Parallel, Daemon, Overlaps bool
+	// with its other levels.
+	Parallel, Daemon bool
 	// SearchRate is set for a phase that is a step of a search.
 	SearchRate float64
 	// Asked is what the bindings of a phase read by 'control'.
@@ -76,11 +78,14 @@ type Level struct {
 	loop   *scopetree.Prepared
 	sweep  *sweep
 	search *search
-	// endless says that it is a daemon or lies within one, and hasDaemon that one has been started just beneath it.
-	endless, hasDaemon bool
+	// endless says that it is a daemon or lies within one.
+	endless bool
 	// begins is its place in the timetable, and reached the end of the phases so far beneath it.
 	begins, reached mark
 }
+
+// IsEndless reports whether the level is a daemon or lies within one, so that nothing waits for it.
+func (l *Level) IsEndless() bool { return l.endless }
 
 // Start makes the outermost level, which has the workload's params and adds nothing to a path. Beneath it is the top scope.
 func (w *Walk) Start(host *scopetree.Scope) (*Level, error) {
@@ -88,7 +93,7 @@ func (w *Walk) Start(host *scopetree.Scope) (*Level, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.tally.started = time.Now()
+	w.host, w.tally.started = host, time.Now()
 	scope, err := host.Spawn(w.Name, p.Unnamed("params"))
 	return &Level{Scope: scope, walk: w, rest: []*plan.Node{w.Workload.Root}}, err
 }
@@ -155,8 +160,7 @@ func (l *Level) spawn(child *Level, p *scopetree.Prepared) (_ *Level, err error)
 		child.Parallel = child.node.Parallel && !l.walk.isSerial()
 	}
 	l.enterTimetable(child)
-	l.hasDaemon = l.hasDaemon || child.Daemon
-	child.Overlaps, child.endless = l.Overlaps || l.Parallel || l.hasDaemon, l.endless || child.Daemon
+	child.endless = l.endless || child.Daemon
 	if child.Scope, child.name, err = spawnNumbered(l.Scope, child.name, p); err != nil {
 		return nil, l.walk.unlessUnknowable(err)
 	}

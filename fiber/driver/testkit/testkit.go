@@ -54,8 +54,24 @@ func (k *kit) Declare() workload.Declaration {
 	for _, name := range slices.Sorted(maps.Keys(parsers())) {
 		d.Settings, d.Fields = append(d.Settings, name), append(d.Fields, workload.FieldDeclaration{Name: name})
 	}
-	d.WhyLocal = "its server is simulated in one process"
+	d.WhyLocal, d.WhyOpIsLocal = "", whyLocal
 	return d
+}
+
+// whyLocal keeps an op from workers if its output or its server's queue would be split among them.
+func whyLocal(op *workload.Op) string {
+	has := func(name string) bool {
+		_, isSetting := op.Settings[name]
+		return isSetting || slices.ContainsFunc(op.Fields, func(f workload.Field) bool { return f.Name == name })
+	}
+	switch {
+	case printed(op).Settings["stdout"] != "silent" || has("filename"):
+		return "it prints"
+	case has("result-capacity") || has("result-overload") && !has("result-load"):
+		return "its server's queue is simulated in one process"
+	default:
+		return ""
+	}
 }
 
 func (k *kit) Settings() []string { return k.Declare().Settings }

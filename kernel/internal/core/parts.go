@@ -1,8 +1,6 @@
 package core
 
 import (
-	"slices"
-
 	"github.com/pdrun/pdrun/cellbus/counters"
 	"github.com/pdrun/pdrun/kernel/internal/graph"
 	"github.com/pdrun/pdrun/kernel/internal/value"
@@ -90,16 +88,4 @@ func (s *State) SetPrivate(n *graph.Node, v value.Value) error {
 		s.walker.Write(n, v)
 	}
 	return err
-}
-
-// ReadsCellOf reports whether a cell of the other scope feeds one of the instance's wires, directly or by a broadcast.
-func (in *Instance) ReadsCellOf(owner *Instance) bool {
-	owned, _ := locked(owner, func(*State) ([]*wireCell, error) { return append(slices.Clone(owner.wireCells), owner.advances), nil })
-	isOwned := func(f *wireCell) bool { return slices.Contains(owned, f) }
-	reads, _ := locked(in, func(*State) (bool, error) {
-		return slices.ContainsFunc(in.wiring.inputs, func(slot input) bool {
-			return slot.wireCell != nil && (isOwned(slot.wireCell) || slices.ContainsFunc(slot.wireCell.beneath, isOwned))
-		}), nil
-	})
-	return reads
 }

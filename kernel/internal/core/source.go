@@ -47,6 +47,7 @@ const (
 // wireCell is a cell, with what its readers need to know of it.
 type wireCell struct {
 	cell *cellbus.Cell[value.Value]
+	name string
 	typ  value.Type
 	kind cellKind
 	// invalidations counts the times that a reader found the revision moved.

@@ -137,7 +137,7 @@ func (in *Instance) fill(n *graph.Node) error {
 }
 
 func (in *Instance) newCell(name string, t value.Type, kind cellKind, v value.Value) *wireCell {
-	f := &wireCell{cell: cellbus.New(in.bus, v), typ: t, kind: kind}
+	f := &wireCell{cell: cellbus.New(in.bus, v), name: name, typ: t, kind: kind}
 	f.invalidations = in.bus.Counters().Track(f.cell.Signal(), name, string(kind))
 	if kind != broadcastCell {
 		f.beneath = []*wireCell{f}

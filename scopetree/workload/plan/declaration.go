@@ -28,6 +28,8 @@ type Declaration struct {
 	BorrowsArgs bool
 	// WhyLocal, if set, keeps a phase with such an op from going to workers. It is the reason, such as "it prints".
 	WhyLocal string
+	// WhyOpIsLocal, if set, gives such a reason for one op, or "".
+	WhyOpIsLocal func(op *Op) string
 }
 
 // FieldDeclaration is how one field of a driver's ops is read.

@@ -1,9 +1,6 @@
 package plan
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/pdrun/pdrun/scopetree"
 )
 
@@ -25,14 +22,4 @@ type HostWire struct {
 	// Text is the value as a setting would take it, if HasText is set.
 	Text            string
 	HasText, Shared bool
-}
-
-// ReadsHostCell names a wire of the host that the plan uses and that cannot be copied to another process, or gives "".
-func (p *Plan) ReadsHostCell() string {
-	for _, name := range slices.Sorted(maps.Keys(p.HostWires)) {
-		if _, isParam := p.Params[name]; !isParam && p.HostWires[name].Const == nil {
-			return name
-		}
-	}
-	return ""
 }
