@@ -17,7 +17,10 @@ const (
 // allocator knows where each unit of a phase is: not yet leased, with a worker, orphaned, or finished. Its times are on the
 // phase's clock.
 type allocator struct {
+	// units follows the rate in a timed phase, so it may fall below next. Those leased past it do not run.
 	units, next uint64
+	// unscheduled is the end of the units that were leased without a rate. None of them is missed if it never runs.
+	unscheduled uint64
 	// due gives a unit's scheduled start. It is nil if the phase is not paced.
 	due         func(unit uint64) time.Duration
 	concurrency int
@@ -31,6 +34,8 @@ type holding struct {
 	fibers, claimed uint64
 	waiting         queue
 	open            []uint64
+	// recalled says that it has been asked to give back what is waiting, and is granted nothing until it has.
+	recalled bool
 	// unsent has the grants that the worker has yet to be told of.
 	unsent []lease
 	// throughput is how many units it finishes in the time ahead, as of the time measured.
@@ -39,17 +44,52 @@ type holding struct {
 }
 
 func newAllocator(units uint64, due func(uint64) time.Duration, concurrency, workers int) *allocator {
-	b := &allocator{units: units, due: due, concurrency: concurrency}
-	for i := range workers {
-		b.holdings = append(b.holdings, &holding{fibers: uint64(max(1, (concurrency+workers-1-i)/workers))}) //nolint:gosec // It is positive.
+	b := &allocator{units: units, due: due}
+	for range workers {
+		b.holdings = append(b.holdings, &holding{})
 	}
+	b.resize(concurrency)
 	return b
+}
+
+// partOf is the i'th worker's part of the fibers.
+func partOf(fibers, i, workers int) uint32 {
+	return uint32((fibers + workers - 1 - i) / workers) //nolint:gosec // It is a number of fibers.
+}
+
+func (b *allocator) resize(concurrency int) {
+	b.concurrency = concurrency
+	for i, a := range b.holdings {
+		a.fibers = uint64(partOf(concurrency, i, len(b.holdings)))
+	}
+}
+
+func (b *allocator) repace(units uint64, due func(uint64) time.Duration) {
+	if b.due == nil {
+		b.unscheduled = b.next
+	}
+	b.units, b.due = units, due
+}
+
+// misplaced reports whether a worker holds units that it should give back: it has no fiber left, or the rate has fallen
+// and they are so far ahead that they would stand in the way of others.
+func (b *allocator) misplaced(a *holding, now time.Duration) bool {
+	return !a.recalled && a.waiting.size > 0 && (a.fibers == 0 || b.due != nil && a.waiting.has(b.dueBy(now+2*ahead), b.next))
+}
+
+// takeBack follows the report with which a worker answers a recall.
+func (b *allocator) takeBack(a *holding) {
+	b.orphans.push(a.waiting.leases...)
+	a.waiting, a.recalled = queue{}, false
 }
 
 func (a *holding) held() uint64 { return a.waiting.size + uint64(len(a.open)) }
 
 // room is how many more units it may hold, if it is to have a supply besides the work in hand.
 func (a *holding) room(supply uint64) uint64 {
+	if a.recalled || a.fibers == 0 {
+		return 0
+	}
 	limit := 2*a.fibers + min(supply, maxHeld)
 	return limit - min(limit, a.held())
 }
@@ -105,8 +145,9 @@ func (b *allocator) refill(a *holding) {
 	if !slices.Contains(working, a) {
 		return
 	}
-	n := min(a.room(a.throughput), (b.orphans.size+b.units-b.next)/uint64(len(working))+1)
-	fresh := min(n-min(n, b.orphans.size), b.units-b.next)
+	left := b.units - min(b.next, b.units)
+	n := min(a.room(a.throughput), (b.orphans.size+left)/uint64(len(working))+1)
+	fresh := min(n-min(n, b.orphans.size), left)
 	a.grant(b.orphans.take(n)...)
 	a.grant(span(b.next, b.next+fresh))
 	b.next += fresh
@@ -123,21 +164,46 @@ func (b *allocator) deal(now time.Duration) {
 	}
 	// A worker that keeps up holds about a third of its supply.
 	supply := 3 * min(max(b.dueBy(now+ahead)-b.dueBy(now), b.dueBy(ahead))/uint64(len(working))+1, maxHeld)
-	share := b.orphans.size/uint64(len(working)) + 1
+	soon := b.dueBy(now + ahead)
+	b.dealOrphans(soon, supply)
 	var able []*holding
 	var room uint64
 	for _, a := range working {
-		if a.grant(b.orphans.take(min(share, a.room(supply)))...); a.room(supply) > 0 {
+		if a.room(supply) > 0 {
 			able, room = append(able, a), room+a.room(supply)
 		}
 	}
-	to, period := min(max(b.dueBy(now+ahead), b.next), b.next+room), fibersOf(able)
+	to, period := min(max(soon, b.next), b.next+room), fibersOf(able)
 	for lane, a := range able {
 		l := lease{Base: uint64(lane), Period: period, Stride: uint64(len(able)), Width: a.fibers} //nolint:gosec // It is an index.
 		l.Lo, l.Hi = l.below(b.next), l.below(to)
 		a.grant(l)
 	}
 	b.next = to
+}
+
+// dealOrphans grants those below a unit, in order and in turn, since a worker claims its units in the order of their grant.
+func (b *allocator) dealOrphans(end, supply uint64) {
+	due, later := b.orphans.split(end)
+	able := slices.DeleteFunc(slices.Clone(b.working()), func(a *holding) bool { return a.room(supply) == 0 })
+	if due.size == 0 || len(able) == 0 {
+		return
+	}
+	b.orphans = later
+	unscheduled, due := due.split(b.unscheduled)
+	for i, l := range unscheduled.leases { // They are all due, and may be very many.
+		able[i%len(able)].grant(l)
+	}
+	for i, unit := range slices.Sorted(due.units) {
+		if len(able) == 0 {
+			b.orphans.push(span(unit, unit+1))
+			continue
+		}
+		a := able[i%len(able)]
+		if a.grant(span(unit, unit+1)); a.room(supply) == 0 {
+			able = slices.DeleteFunc(able, func(other *holding) bool { return other == a })
+		}
+	}
 }
 
 // remove closes a holding, and gives the units that it held, which are now orphans.
@@ -148,32 +214,57 @@ func (b *allocator) remove(a *holding) (held queue) {
 	}
 	held.push(a.waiting.leases...)
 	b.orphans.push(held.leases...)
+	b.resize(b.concurrency)
 	return held
 }
 
-func (b *allocator) finished() bool {
-	return b.next == b.units && b.orphans.size == 0 && !slices.ContainsFunc(b.holdings, func(a *holding) bool { return a.held() > 0 })
-}
-
-// finishedBelow reports whether all the units before the given one have run.
-func (b *allocator) finishedBelow(end uint64) bool {
-	hasEarlier := func(q *queue) bool {
-		return slices.ContainsFunc(q.leases, func(l lease) bool { return min(l.below(end), l.Hi) > l.Lo })
-	}
-	return b.next >= end && !hasEarlier(&b.orphans) && !slices.ContainsFunc(b.holdings, func(a *holding) bool {
-		return hasEarlier(&a.waiting) || slices.ContainsFunc(a.open, func(unit uint64) bool { return unit < end })
-	})
-}
-
-// unclaimed calls visit for each range of units that no live worker has started.
-func (b *allocator) unclaimed(visit func(from, to uint64)) {
+// idle lists the units that have been leased and not started.
+func (b *allocator) idle() []*queue {
 	queues := []*queue{&b.orphans}
 	for _, a := range b.holdings {
 		queues = append(queues, &a.waiting)
 	}
-	for _, q := range queues {
+	return queues
+}
+
+// progress gives the lowest unit that has not finished, and how many have been started.
+func (b *allocator) progress() (oldest, started uint64) {
+	oldest, started = b.next, b.next
+	for _, q := range b.idle() {
+		started -= q.size
+		for _, l := range q.leases {
+			oldest = min(oldest, l.unit(l.Lo))
+		}
+	}
+	for _, a := range b.holdings {
+		for _, unit := range a.open {
+			oldest = min(oldest, unit)
+		}
+	}
+	return oldest, started
+}
+
+func (b *allocator) finished() bool { return b.finishedFrom(0) }
+
+// finishedFrom reports whether no unit is running, and none is left to run from the given one on.
+func (b *allocator) finishedFrom(first uint64) bool {
+	return b.next >= b.units && !slices.ContainsFunc(b.holdings, func(a *holding) bool { return len(a.open) > 0 }) &&
+		!slices.ContainsFunc(b.idle(), func(q *queue) bool { return q.has(first, b.units) })
+}
+
+// finishedBelow reports whether all the units before the given one have run.
+func (b *allocator) finishedBelow(end uint64) bool {
+	oldest, _ := b.progress()
+	return oldest >= end
+}
+
+// unclaimed calls visit for each range of scheduled units that no live worker has started.
+func (b *allocator) unclaimed(visit func(from, to uint64)) {
+	for _, q := range b.idle() {
 		for unit := range q.units {
-			visit(unit, unit+1)
+			if unit >= b.unscheduled && unit < b.units {
+				visit(unit, unit+1)
+			}
 		}
 	}
 	visit(b.next, b.units)

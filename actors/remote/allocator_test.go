@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func pace(rate float64) func(uint64) time.Duration {
+func evenly(rate float64) func(uint64) time.Duration {
 	return func(unit uint64) time.Duration { return time.Duration(float64(unit) / rate * float64(time.Second)) }
 }
 
@@ -42,7 +42,7 @@ func TestEveryUnitRunsAndOnlyThoseOfLostWorkersRunTwice(t *testing.T) {
 		units, workers := 1+r.Uint64N(2000), 1+r.IntN(6)
 		var due func(uint64) time.Duration
 		if seed%2 == 0 {
-			due = pace(float64(20 + r.IntN(5000)))
+			due = evenly(float64(20 + r.IntN(5000)))
 		}
 		b := newAllocator(units, due, 1+r.IntN(20), workers)
 		var hands []*hand
@@ -52,11 +52,25 @@ func TestEveryUnitRunsAndOnlyThoseOfLostWorkersRunTwice(t *testing.T) {
 		ran, doubts := make([]int, units), make([]int, units)
 		for now := time.Duration(0); !b.finished(); now += beat {
 			require.Less(t, now, time.Hour, "seed %d never ends", seed)
+			if r.IntN(10) == 0 {
+				b.resize(1 + r.IntN(20))
+			}
+			if r.IntN(10) == 0 {
+				b.repace(units, []func(uint64) time.Duration{nil, evenly(float64(20 + r.IntN(5000)))}[r.IntN(2)])
+			}
+			for _, h := range hands {
+				if b.misplaced(h.holding, now) {
+					h.holding.recalled, h.holding.unsent, h.waiting = true, nil, queue{}
+				}
+			}
 			b.deal(now)
 			hands = slices.DeleteFunc(hands, func(h *hand) bool {
 				h.work(r.Uint64N(100), r.IntN(2), ran)
 				if len(b.holdings) == 1 || r.IntN(20) > 0 {
 					require.True(t, h.holding.settle(h.claimed, h.open, now))
+					if h.holding.recalled {
+						b.takeBack(h.holding)
+					}
 					return false
 				}
 				held := b.remove(h.holding)
@@ -75,14 +89,14 @@ func TestEveryUnitRunsAndOnlyThoseOfLostWorkersRunTwice(t *testing.T) {
 }
 
 func TestPacedUnitsGoRoundTheFibers(t *testing.T) {
-	b := newAllocator(1000, pace(22.5), 5, 2)
+	b := newAllocator(1000, evenly(22.5), 5, 2)
 	b.deal(0)
 	assert.Equal(t, []uint64{0, 2, 4, 5, 7, 9}, slices.Collect(b.holdings[0].waiting.units))
 	assert.Equal(t, []uint64{1, 3, 6, 8}, slices.Collect(b.holdings[1].waiting.units))
 }
 
 func TestOneLeaseABeatWhateverTheRate(t *testing.T) {
-	b := newAllocator(1<<40, pace(1e6), 64, 4)
+	b := newAllocator(1<<40, evenly(1e6), 64, 4)
 	b.deal(0)
 	for _, a := range b.holdings {
 		assert.Len(t, a.unsent, 1)
@@ -91,7 +105,7 @@ func TestOneLeaseABeatWhateverTheRate(t *testing.T) {
 }
 
 func TestASilentWorkerIsNotLentEverMore(t *testing.T) {
-	b := newAllocator(1<<40, pace(1000), 4, 2)
+	b := newAllocator(1<<40, evenly(1000), 4, 2)
 	silent, busy := b.holdings[0], b.holdings[1]
 	for now := time.Duration(0); now <= poolPatience; now += beat {
 		b.deal(now)
@@ -113,7 +127,7 @@ func TestASpareTakesOver(t *testing.T) {
 }
 
 func TestUnclaimedLeavesOutWhatWasStarted(t *testing.T) {
-	b := newAllocator(100, pace(100), 2, 2)
+	b := newAllocator(100, evenly(100), 2, 2)
 	b.deal(0)
 	require.True(t, b.holdings[0].settle(3, []uint64{4}, 0))
 	require.True(t, b.holdings[1].settle(2, []uint64{3}, 0))

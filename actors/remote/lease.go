@@ -1,6 +1,10 @@
 package remote
 
-import "github.com/pdrun/pdrun/actors/internal/wire"
+import (
+	"slices"
+
+	"github.com/pdrun/pdrun/actors/internal/wire"
+)
 
 // lease is a stripe of units: in every Period of them, the Width that lie Stride apart from Base. It holds those from
 // the Lo'th up to the Hi'th, so its size on the wire does not depend on how many they are.
@@ -59,6 +63,23 @@ func (q *queue) take(n uint64) (taken []lease) {
 		taken, n = append(taken, l), n-(l.Hi-l.Lo)
 	}
 	return taken
+}
+
+// split parts the units below one from the rest.
+func (q *queue) split(unit uint64) (below, rest queue) {
+	for _, l := range q.leases {
+		low, high := l, l
+		low.Hi = min(max(l.below(unit), l.Lo), l.Hi)
+		high.Lo = low.Hi
+		below.push(low)
+		rest.push(high)
+	}
+	return below, rest
+}
+
+// has reports whether there is a unit from one up to another.
+func (q *queue) has(from, to uint64) bool {
+	return slices.ContainsFunc(q.leases, func(l lease) bool { return max(l.below(from), l.Lo) < min(l.below(to), l.Hi) })
 }
 
 func (q *queue) units(yield func(uint64) bool) {

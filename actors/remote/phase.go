@@ -14,6 +14,7 @@ import (
 	"github.com/pdrun/pdrun/actors"
 	"github.com/pdrun/pdrun/actors/internal/delegation"
 	"github.com/pdrun/pdrun/actors/internal/load"
+	"github.com/pdrun/pdrun/actors/internal/pace"
 	"github.com/pdrun/pdrun/actors/internal/wire"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
@@ -23,7 +24,7 @@ import (
 type phase struct {
 	number    uint64
 	job       *load.Job
-	schedule  plan.Schedule
+	extent    load.Extent
 	allocator *allocator
 	// parts are those of the live workers, in the order of the allocator's holdings.
 	parts    []*part
@@ -43,6 +44,8 @@ type part struct {
 	*member
 	holding     *holding
 	ready, done bool
+	// steered counts the steerings that it has been sent, and recall is that count at the last recall.
+	steered, recall uint64
 }
 
 var errNoWorker = errors.New("no worker is left")
@@ -54,7 +57,7 @@ func (pool *Pool) run(ctx context.Context, w *plan.Plan, a delegation.Assignment
 	if pool == nil {
 		return errors.New("the pool is nil: make one with remote.Dial")
 	}
-	p := &phase{job: job, schedule: a.Schedule, news: make(chan news), steering: steering, ticker: time.NewTicker(beat)}
+	p := &phase{job: job, extent: job.Extent(), news: make(chan news), steering: steering, ticker: time.NewTicker(beat)}
 	defer p.ticker.Stop()
 	over := make(chan struct{})
 	defer close(over)
@@ -84,7 +87,7 @@ func (pool *Pool) assign(p *phase, w *plan.Plan, a delegation.Assignment, over <
 		!maps.Equal(first.Overrides, w.Overrides) {
 		return errors.New("the pool has run another workload: close it, and dial again")
 	}
-	if p.job.Units() == 0 && !p.job.EndsByTime() {
+	if p.extent.Units == 0 && !p.extent.EndsByTime {
 		return nil
 	}
 	bundle, err := pool.config.Bundle.MarshalBinary()
@@ -103,14 +106,10 @@ func (pool *Pool) assign(p *phase, w *plan.Plan, a delegation.Assignment, over <
 	}
 	pool.bundleSize = len(bundle)
 
-	var due func(uint64) time.Duration
-	if p.schedule.Rates() != nil {
-		due = p.job.Due
-	}
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
 	pool.started++
-	p.number, p.allocator = pool.started, newAllocator(p.job.Units(), due, p.job.Concurrency(), len(pool.members))
+	p.number, p.allocator = pool.started, newAllocator(p.extent.Units, p.due(), p.job.Concurrency(), len(pool.members))
 	pool.phases[p.number] = relay(pool.node.system, p.news, over)
 	for i, member := range pool.members {
 		p.parts = append(p.parts, &part{member: member, holding: p.allocator.holdings[i]})
@@ -121,16 +120,19 @@ func (pool *Pool) assign(p *phase, w *plan.Plan, a delegation.Assignment, over <
 	return nil
 }
 
+// due is nil while the phase is not paced.
+func (p *phase) due() func(unit uint64) time.Duration {
+	if p.extent.Paced {
+		return p.job.Due
+	}
+	return nil
+}
+
 func checkSize(what string, m proto.Message) error {
 	if size := proto.Size(m); size > maxMessage {
 		return fmt.Errorf("%s take %d MiB, and workers can be sent %d MiB", what, size>>20, maxMessage>>20)
 	}
 	return nil
-}
-
-// partOf is the i'th worker's part of the fibers.
-func partOf(fibers, i, workers int) uint32 {
-	return uint32((fibers + workers - 1 - i) / workers) //nolint:gosec // It is a number of fibers.
 }
 
 func (p *phase) run(ctx context.Context) error {
@@ -186,28 +188,28 @@ func (p *phase) lease(ctx context.Context) {
 		w.send(&wire.Order{Phase: p.number, Kind: &wire.Order_Begin{Begin: int64(time.Since(p.began))}})
 	}
 	p.deal()
-	if s := p.schedule; s.Duration > 0 {
-		p.await(ctx, func() bool { return p.allocator.finishedBelow(p.job.FewestUnits()) || !p.leasing || p.allDone() })
-		limit := max(s.Warmup+s.Duration, time.Since(p.began))
-		if s.Rates() != nil {
-			limit += s.Grace
-		}
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, p.began.Add(limit))
-		defer cancel()
+	defer func() { p.leasing = false }()
+	b := p.allocator
+	// The time after the last op is part of the phase, since it may be a closing pause, and a higher rate may yet fill it.
+	over := func() bool { return !p.leasing || len(p.parts) == 0 || b.finished() && !p.extent.EndsByTime }
+	if p.job.End() == pace.Never {
+		p.await(ctx, over)
+		return
 	}
-	p.await(ctx, func() bool { return !p.leasing || p.allocator.finished() || len(p.parts) == 0 })
-	p.leasing = false
-	if p.allocator.finished() && p.job.EndsByTime() { // The time after the last op is part of the phase, as a closing pause is.
-		rest, cancel := context.WithDeadline(ctx, p.began.Add(p.job.End()))
+	p.await(ctx, func() bool { return over() || b.finishedBelow(p.job.FewestUnits()) })
+	end := max(p.job.End(), time.Since(p.began))
+	inTime, cancel := context.WithDeadline(ctx, p.began.Add(end))
+	defer cancel()
+	if p.await(inTime, over); p.extent.Paced {
+		inGrace, cancel := context.WithDeadline(ctx, p.began.Add(end+p.job.Grace()))
 		defer cancel()
-		p.await(rest, func() bool { return p.err != nil })
+		p.await(inGrace, func() bool { return over() || b.finishedFrom(b.unscheduled) })
 	}
 }
 
 // conclude stops the workers, and takes in their last figures.
 func (p *phase) conclude(ctx context.Context, stopped bool) error {
-	if p.allocator.finished() && p.err == nil {
+	if p.allocator.finished() && p.err == nil && (len(p.parts) > 0 || !p.extent.EndsByTime) {
 		return nil // Every figure is in, so there is nothing to wait for.
 	}
 	if stopped || p.err != nil {
@@ -228,7 +230,7 @@ func (p *phase) conclude(ctx context.Context, stopped bool) error {
 		return err
 	case len(p.parts) == 0:
 		return errNoWorker
-	case !stopped && p.schedule.Rates() != nil:
+	case !stopped && p.extent.Paced:
 		p.allocator.unclaimed(p.job.MissUnits) // The workers have counted what was left of the units that they claimed.
 	}
 	return nil
@@ -240,22 +242,51 @@ func (p *phase) steer(s delegation.Steering) {
 		p.err, p.leasing = cmp.Or(p.err, err), false
 		return
 	}
-	for i, w := range p.parts {
+	if s.Pace != nil {
+		p.extent = p.job.Extent()
+		p.allocator.repace(p.extent.Units, p.due())
+	}
+	if s.Fibers != nil {
+		p.allocator.resize(*s.Fibers)
+	}
+	for _, w := range p.parts {
 		m := &wire.Steering{Pace: shared.Pace, Asked: shared.Asked, Writes: shared.Writes, Stop: shared.Stop}
 		if s.Fibers != nil {
-			m.Fibers = new(partOf(*s.Fibers, i, len(p.parts)))
+			m.Fibers = new(uint32(w.holding.fibers)) //nolint:gosec // It is a number of fibers.
 		}
-		w.send(&wire.Order{Phase: p.number, Kind: &wire.Order_Steering{Steering: m}})
+		p.tell(w, m)
+	}
+	if s.Pace != nil || s.Fibers != nil {
+		p.deal()
 	}
 }
 
+func (p *phase) tell(w *part, m *wire.Steering) {
+	w.steered++
+	w.send(&wire.Order{Phase: p.number, Kind: &wire.Order_Steering{Steering: m}})
+}
+
 func (p *phase) deal() {
-	if p.leasing {
-		p.allocator.deal(time.Since(p.began))
-		for _, w := range p.parts {
-			p.flush(w)
+	if !p.leasing {
+		return
+	}
+	now := time.Since(p.began)
+	for _, w := range p.parts {
+		if p.allocator.misplaced(w.holding, now) {
+			p.tell(w, &wire.Steering{Recall: true})
+			w.holding.recalled, w.recall = true, w.steered
 		}
 	}
+	p.allocator.deal(now)
+	for _, w := range p.parts {
+		p.flush(w)
+	}
+	p.noteProgress()
+}
+
+func (p *phase) noteProgress() {
+	oldest, started := p.allocator.progress()
+	p.job.NoteLeases(oldest, started, p.allocator.next)
 }
 
 func (p *phase) flush(w *part) {
@@ -281,6 +312,7 @@ func (p *phase) hear(n news) {
 	}
 	if p.parts = slices.Delete(p.parts, i, i+1); !w.done {
 		p.orphan(w.holding)
+		p.steer(delegation.Steering{Fibers: new(p.allocator.concurrency)}) // The others take over its fibers.
 	}
 }
 
@@ -306,9 +338,13 @@ func (p *phase) settle(w *part, r *wire.Report) error {
 	}
 	// A worker stops unasked only for an error, or because the time is up.
 	p.leasing = p.leasing && !r.Done && p.err == nil
-	if p.leasing && p.allocator.due == nil {
+	if w.holding.recalled && r.Steered >= w.recall {
+		p.allocator.takeBack(w.holding)
+		p.deal()
+	} else if p.leasing && !p.extent.Paced {
 		p.allocator.refill(w.holding)
 		p.flush(w)
+		p.noteProgress()
 	}
 	w.ready, w.done = r.Ready, r.Done
 	return nil

@@ -89,21 +89,21 @@ func TestAPoolRunsOneWorkload(t *testing.T) {
 	assert.ErrorContains(t, err, "the pool is nil")
 }
 
-func TestAWorkerGetsTheHostsConstsAndNotItsCells(t *testing.T) {
+func TestAWorkerGetsTheHostsConstsAndCells(t *testing.T) {
 	paths := make(chan string, 1)
 	rt, load := hired(t, func(_ http.ResponseWriter, r *http.Request) { paths <- r.URL.Path })
 	l := load("cycles: 1")
 	base := must(l.Workload.Plan(plan.Host{})).Overrides["base_url"]
 	l.Workload = must(workload.Load("w.yaml", []byte("params: {adapter: http}\nops: {o: {uri: '/{tenant}'}}"),
 		workload.Options{Adapters: driver.Adapters(l.Drivers)}))
-	for kind, wantNotes := range map[string]int{"const": 0, "shared": 1} {
+	for _, kind := range []string{"const", "shared"} {
 		host := must(rt.Root().Child(kind, "const base_url := '"+base+"'\n"+kind+" tenant := '"+kind+"'"))
 		var notes []string
 		l.Note = func(text string) { notes = append(notes, text) }
 		_, err := must(host.StartWorkload(t.Context(), "w", l)).Wait()
 		require.NoError(t, err)
 		assert.Equal(t, "/"+kind, <-paths)
-		assert.Len(t, notes, wantNotes, kind)
+		assert.Empty(t, notes, kind)
 	}
 }
 

@@ -78,8 +78,15 @@ func (s *share) obey(order *wire.Order) {
 			s.low = s.waiting.size/2 + 1
 		}
 	case *wire.Order_Steering:
-		s.channel.system.Root.Send(s.actor, delegation.DecodeSteering(m.Steering))
-		s.next.Steered++
+		change := delegation.DecodeSteering(m.Steering)
+		s.channel.system.Root.Send(s.actor, change)
+		if s.next.Steered++; change.Pace != nil {
+			s.paced = change.Pace.Rates != nil
+		}
+		if m.Steering.GetRecall() {
+			s.waiting = queue{}
+			s.hurry()
+		}
 	case *wire.Order_Halt:
 		if m.Halt == wire.Halt_DRAIN && !isClosed(s.drain) {
 			close(s.drain)

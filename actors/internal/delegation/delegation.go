@@ -26,7 +26,7 @@ type Delegate func(ctx context.Context, w *plan.Plan, a Assignment, job *load.Jo
 
 // Steering is a change to a running phase. What is nil stays as it was.
 type Steering struct {
-	// Pace has been applied to the coordinator's job already, so its Units, Due and EndsByTime may have changed.
+	// Pace has been applied to the coordinator's job already, so its Extent and Due may have changed.
 	Pace *load.Pace
 	// Fibers is the total when a Delegate gets it, and the worker's own part when a Share does. That part may be 0.
 	Fibers *int

@@ -3,6 +3,8 @@ package load
 import (
 	"context"
 	"time"
+
+	"github.com/pdrun/pdrun/actors/internal/pace"
 )
 
 // UnitSource hands a job its work, when a phase is spread over several processes. Work goes by units, counted from 0: a
@@ -62,8 +64,22 @@ func (j *Job) OwesOps() bool { return j.claimed.Load() < j.FewestUnits() }
 // End is the time on the phase's clock at which no more ops are due.
 func (j *Job) End() time.Duration { return j.end }
 
-// EndsByTime reports whether the phase lasts until its End, since it does not run out of cycles before.
-func (j *Job) EndsByTime() bool { return j.pacing.Load().total < j.limit }
+// Grace is how long the phase may overrun that.
+func (j *Job) Grace() time.Duration { return j.phase.Schedule.Grace }
+
+// Extent is a job's work under one pacer.
+type Extent struct {
+	Units uint64
+	// EndsByTime says that the phase lasts until its End, since it does not run out of cycles before. Paced says that it
+	// has a rate from now on.
+	EndsByTime, Paced bool
+}
+
+// Extent gives the work as it is now.
+func (j *Job) Extent() Extent {
+	p := j.pacing.Load()
+	return Extent{j.unitsOf(p.total), p.total < j.limit, p.Rate(pace.Never) != pace.Unpaced}
+}
 
 // Draining is closed when the phase is told to start no more ops.
 func (j *Job) Draining() <-chan struct{} { return j.draining.Done() }
