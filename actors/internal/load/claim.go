@@ -139,7 +139,7 @@ func (w *worker) claimLeased() (uint64, error) {
 		}
 		until, now := pace.Never, time.Since(j.began)
 		if offer.HasUnit {
-			until = j.startOf(p, offer.Unit, now)
+			until = j.startOf(p, offer.Unit)
 		}
 		if until > now && until-now <= closeEnough {
 			w.sleeper.Sleep(until-now, j.starting.Done(), p.replaced)
@@ -158,10 +158,10 @@ func (w *worker) claimLeased() (uint64, error) {
 const closeEnough = 20 * time.Millisecond
 
 // startOf gives the time from which a leased unit may start, as things stand.
-func (j *Job) startOf(p *pacing, unit uint64, now time.Duration) time.Duration {
+func (j *Job) startOf(p *pacing, unit uint64) time.Duration {
 	next, _ := j.ops(unit)
 	due := p.Due(next)
-	if next >= p.total || due == pace.Anytime && p.Rate(now) == 0 { // A pause holds back what was leased before it, too.
+	if next >= p.total || due == pace.Anytime && p.Rate(pace.Never) == 0 { // A pause holds back what was leased before it, too.
 		return pace.Never
 	}
 	return due
@@ -169,8 +169,8 @@ func (j *Job) startOf(p *pacing, unit uint64, now time.Duration) time.Duration {
 
 // leaseIsDue reports whether a leased unit may start now.
 func (j *Job) leaseIsDue(unit uint64) bool {
-	now := time.Since(j.began)
-	return j.startOf(j.pacing.Load(), unit, now) <= now
+	start := j.startOf(j.pacing.Load(), unit)
+	return start == pace.Anytime || start <= time.Since(j.began)
 }
 
 // claimDue takes the next unit if it may start now.
