@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pdrun/pdrun/fiber/report"
@@ -125,12 +126,17 @@ func withoutNoise(sum float64) float64 {
 // carryNotes gives the whole what happened to its parts and no figure shows: stops, their faults, and warnings. Each
 // stands once, under the first shard that had it.
 func carryNotes(parts []Part, whole *report.Phase) {
-	const stopped = "stopped: "
+	const stopped, mostWarnings = "stopped: ", 10
 	var faults []string
 	seen := map[string]bool{}
 	for i := range parts {
 		p := &parts[i]
-		named := func(text string) string { return fmt.Sprintf("shard %d: %s", p.Shard, text) }
+		named := func(text string) string {
+			if strings.HasPrefix(text, fmt.Sprintf("shard %d/", p.Shard)) {
+				return text
+			}
+			return fmt.Sprintf("shard %d: %s", p.Shard, text)
+		}
 		rejudged := p.tally.Blame.faults(p.Phase)
 		for _, why := range p.Phase.Faults {
 			switch {
@@ -151,6 +157,9 @@ func carryNotes(parts []Part, whole *report.Phase) {
 				whole.Warnings, seen[text] = append(whole.Warnings, named(text)), true
 			}
 		}
+	}
+	if more := len(whole.Warnings) - mostWarnings; more > 1 {
+		whole.Warnings = append(whole.Warnings[:mostWarnings], fmt.Sprintf("the parts have %d more warnings", more))
 	}
 	whole.Faults = append(faults, whole.Faults...)
 }

@@ -216,6 +216,18 @@ func TestAWholeThatMeasuredNothingFails(t *testing.T) {
 	assert.Contains(t, merge(t, idle, partOf(1, 2, share("a", 0, 1, 0, 0))).Error, "phase 'a': nothing was measured")
 }
 
+func TestWarningsNameTheirShardAndStayFew(t *testing.T) {
+	var all []*report.Report
+	for i := range 20 {
+		p := share("a", 1, 1, 0, 0)
+		p.Warnings = []string{"it kept its rate", fmt.Sprintf("shard %d/20 was late", i)}
+		all = append(all, partOf(i, 20, p))
+	}
+	got := merge(t, all...).Phases[0].Warnings
+	assert.Equal(t, []string{"shard 0: it kept its rate", "shard 0/20 was late", "shard 1/20 was late"}, got[:3])
+	assert.Equal(t, []string{"the parts have 11 more warnings"}, got[10:])
+}
+
 func TestPartsThatDoNotBelongAreNamed(t *testing.T) {
 	const stray = "part-0.json is not of the same run as part-2.json: "
 	for want, change := range map[string]func(r *report.Report){
