@@ -106,8 +106,8 @@ func (c *channel) explain(err error, accepted bool) error {
 	case s.Code() == codes.PermissionDenied: // Only a release that knows no greeting answers so.
 		return fmt.Errorf("refused: the worker has an older version than the coordinator's %q; they must be the same", c.greeting.version)
 	case c.client == nil:
-		return fmt.Errorf("it is no pdrun worker, or it wants TLS: %s", s.Message())
+		return fmt.Errorf("it is not pdrun, or it wants TLS: %s", s.Message())
 	default:
-		return fmt.Errorf("it is no pdrun worker, or it refuses this certificate: %s", s.Message())
+		return fmt.Errorf("it is not pdrun, or it refuses this certificate: %s", s.Message())
 	}
 }

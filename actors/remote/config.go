@@ -3,6 +3,9 @@
 // [Listen] starts a worker, and [Dial] gives the coordinator a pool of them, for the Workers field of [actors.Load]. The
 // coordinator sends the workload with the files and variables that it read, leases out each phase's work, and merges
 // what the workers measure. Each side must be able to dial the other. Only this package links gRPC.
+//
+// The first Listen or Dial in a process sets gRPC's global logger and puts it back, so a host that uses gRPC itself should
+// make that call before it opens connections.
 package remote
 
 import (

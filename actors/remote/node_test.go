@@ -288,6 +288,6 @@ func TestTheFirstReleaseIsRefusedClearlyEitherWay(t *testing.T) {
 	var answer map[string]string
 	require.NoError(t, json.Unmarshal(<-old.heard, &answer))
 	assert.Equal(t, map[string]string{
-		"Kind": "refused", "Session": "s", "Error": `the worker has version "new" and the coordinator "old"; they must be the same`,
+		"Kind": "refused", "Session": "s", "Error": `the worker has a newer version than the coordinator's "old"; they must be the same`,
 	}, answer)
 }

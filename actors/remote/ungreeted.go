@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/remote"
@@ -25,9 +26,9 @@ func (w *Worker) refuseUngreeted(stream remote.Remoting_ReceiveServer) {
 	if err != nil {
 		return
 	}
-	why := w.otherVersion(hello.Version)
+	why := fmt.Sprintf("the worker has a newer version than the coordinator's %.100q; they must be the same", hello.Version)
 	w.log.Printf("refused %s: %v", address, why)
-	text.Value, _ = json.Marshal(map[string]string{"Kind": "refused", "Session": hello.Session, "Error": why.Error()}) // Text always encodes.
+	text.Value, _ = json.Marshal(map[string]string{"Kind": "refused", "Session": hello.Session, "Error": why}) // Text always encodes.
 	batch.Envelopes[0].MessageData, _ = proto.Marshal(&text)
 	batch.Targets = []*actor.PID{actor.NewPID(address, "pdrun")}
 	ctx, cancel := context.WithTimeout(stream.Context(), workerPatience)

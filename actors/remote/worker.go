@@ -72,7 +72,7 @@ func (w *Worker) admit(g greeting) (*channel, error) {
 	address, err := checkAddress(g.replyTo, w.node.client != nil)
 	switch {
 	case g.version != w.config.Version:
-		err = w.otherVersion(g.version)
+		err = fmt.Errorf("the worker has version %q and the coordinator %.100q; they must be the same", w.config.Version, g.version)
 	case err != nil || address == w.Addr():
 		err = errors.New("the worker cannot dial the coordinator back there")
 	case w.closed:
@@ -86,8 +86,4 @@ func (w *Worker) admit(g greeting) (*channel, error) {
 	}
 	w.log.Printf("refused %.100q: %v", g.replyTo, err)
 	return nil, err
-}
-
-func (w *Worker) otherVersion(version string) error {
-	return fmt.Errorf("the worker has version %q and the coordinator %.100q; they must be the same", w.config.Version, version)
 }
