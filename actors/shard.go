@@ -103,6 +103,12 @@ func (a *phaseActor) placeShard() (err error) {
 	return nil
 }
 
+// isOthers reports whether the phase of that name is for another shard alone.
+func (r *Run) isOthers(name string) bool {
+	return r.load.isShard() && r.load.Shard.Index > 0 &&
+		slices.ContainsFunc(r.walk.Workload.Root.All(), func(n *plan.Node) bool { return n.Phase != nil && n.Phase.Name == name && n.Phase.Once })
+}
+
 // skipsPhase reports whether the phase is another shard's.
 func (a *phaseActor) skipsPhase() bool {
 	return a.slot.Sharing == report.Once && a.phase.Shard.Index > 0
@@ -128,7 +134,7 @@ func (a *phaseActor) startFibers(ctx actor.Context) {
 	}
 	a.live = 1
 	a.run.helpers.Go(func() {
-		a.job.SitOut(a.group.ctx, a.slot.End-a.slot.Start)
+		a.job.SitOut(a.group.ctx)
 		a.scope.send(workDone{})
 	})
 }

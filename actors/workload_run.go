@@ -195,7 +195,7 @@ func (r *Run) conclude(stopped <-chan struct{}) {
 		r.report.Error, _, _ = strings.Cut(r.walk.Workload.Redact(r.err.Error()), "\n")
 	}
 	for _, name := range scenario.PhaseNames(r.walk.Workload.Root) {
-		if !slices.ContainsFunc(r.report.Phases, func(p *report.Phase) bool { return p.Name == name }) {
+		if !slices.ContainsFunc(r.report.Phases, func(p *report.Phase) bool { return p.Name == name }) && !r.isOthers(name) {
 			r.report.NotRun++
 		}
 	}

@@ -160,6 +160,15 @@ func TestOnlyTheMergeJudgesThresholds(t *testing.T) {
 	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(l.take()))), 101)
 }
 
+func TestAnIdleShardDoesNotWaitOutATimeout(t *testing.T) {
+	t.Parallel()
+	l := newLedger(t)
+	r, all := l.shards(t, tempFile(t, "w.yaml", `phases: {p: {cycles: 9, concurrency: 2, duration: 1h, timeout: 2h, ops: {a: {uri: /a}}}}`), time.Now())
+	assert.Zero(t, r.status, r.stderr)
+	assert.Equal(t, 2, all.Phases[0].Concurrency)
+	assert.Len(t, l.take(), 9)
+}
+
 func TestALateShardSaysSoAndHidesNoOp(t *testing.T) {
 	t.Parallel()
 	l, start := newLedger(t), time.Now().Add(-time.Minute)

@@ -162,4 +162,6 @@ func decodeProfiles(m *wire.Profiles) plan.Profiles {
 
 func encodePoint(p plan.Point) *wire.Point { return &wire.Point{At: int64(p.At), Value: p.Value} }
 
-func decodePoint(m *wire.Point) plan.Point { return plan.Point{At: time.Duration(m.At), Value: m.Value} }
+func decodePoint(m *wire.Point) plan.Point {
+	return plan.Point{At: time.Duration(m.At), Value: m.Value}
+}

@@ -146,8 +146,12 @@ func (j *Job) awaitStart(ctx context.Context) time.Time {
 	return s.Start
 }
 
-// SitOut runs the clock of an idle shard for the time that the phase is scheduled for.
-func (j *Job) SitOut(ctx context.Context, length time.Duration) {
+// SitOut runs the clock of an idle shard for as long as the others must take. Any longer would lower the rate of the whole.
+func (j *Job) SitOut(ctx context.Context) {
+	length := j.end
+	if j.limit < pace.Countless {
+		length = min(length, j.Pacer().Due(max(j.limit, 1)-1))
+	}
 	j.StartClock(j.awaitStart(ctx))
 	var sleeper sleep.Sleeper
 	sleeper.Sleep(length-j.Now(), j.starting.Done(), ctx.Done())

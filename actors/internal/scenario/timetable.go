@@ -44,9 +44,9 @@ func (m mark) join(o mark) mark {
 // Slot is a phase's place in the timetable.
 type Slot struct {
 	Sharing report.Sharing
-	// Early says that it runs at once, before the start time. Otherwise it lasts from Start to End after that time.
-	Early      bool
-	Start, End time.Duration
+	// Early says that it runs at once, before the start time. Otherwise it begins Start after that time.
+	Early bool
+	Start time.Duration
 	// Prepared says that it is the first to count on 'once' phases having ended by the start time.
 	Prepared bool
 }
@@ -89,8 +89,8 @@ func (l *Level) Place(p *load.Phase) (Slot, error) {
 		} else if once && p.Schedule.Duration == 0 && p.Schedule.Timeout == 0 { // A rate does not say how long an index takes to build.
 			length = -1
 		}
-		slot.End, slot.Prepared = slot.Start+max(length, 0), from.prepared && !from.started
-		if to.next, to.quiet = slot.End+t.Gap, slot.Start+limit; length < 0 {
+		slot.Prepared = from.prepared && !from.started
+		if to.next, to.quiet = slot.Start+max(length, 0)+t.Gap, slot.Start+limit; length < 0 {
 			to.endless = p.Plan.Name
 		} else if limit < 0 {
 			to.restless = p.Plan.Name
