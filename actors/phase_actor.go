@@ -57,6 +57,8 @@ func (a *phaseActor) Receive(ctx actor.Context) {
 	switch ctx.Message().(type) {
 	case *actor.Started:
 		a.start(ctx)
+	case skipped:
+		a.finish(ctx, nil)
 	case *actor.Stopped:
 		if a.job != nil && !a.concluded {
 			a.group.fail(scopetree.ErrEnded)
@@ -92,8 +94,12 @@ func (a *phaseActor) start(ctx actor.Context) {
 	r.changing.Add(1)
 	defer r.changing.Add(-1)
 	r.started()
-	if err := contain.Call(a.compile); err != nil || a.skipsPhase() {
+	if err := contain.Call(a.compile); err != nil {
 		a.finish(ctx, err)
+		return
+	}
+	if a.slot.Sharing == report.Once && a.phase.Shard.Index > 0 {
+		a.skip()
 		return
 	}
 	a.group = newFiberGroup(r.ctx, a.scope)

@@ -109,9 +109,25 @@ func (r *Run) isOthers(name string) bool {
 		slices.ContainsFunc(r.walk.Workload.Root.All(), func(n *plan.Node) bool { return n.Phase != nil && n.Phase.Name == name && n.Phase.Once })
 }
 
-// skipsPhase reports whether the phase is another shard's.
-func (a *phaseActor) skipsPhase() bool {
-	return a.slot.Sharing == report.Once && a.phase.Shard.Index > 0
+// skipped ends a phase that another shard runs.
+type skipped struct{}
+
+// skip passes over a phase of shard 0. If others may run beside it, it waits out its scheduled time, so that a daemon lasts
+// as long here as there.
+func (a *phaseActor) skip() {
+	var wait time.Duration
+	if p := &a.phase; a.level.Overlaps && !p.Shard.Start.IsZero() {
+		wait = time.Until(p.Shard.Start) + p.Schedule.Warmup + p.Schedule.Duration
+	}
+	a.run.helpers.Go(func() {
+		select {
+		case <-time.After(wait):
+		case <-a.run.draining.Done():
+		case <-a.ending.Done():
+		case <-a.scope.life.Done():
+		}
+		a.scope.send(skipped{})
+	})
 }
 
 func (a *phaseActor) noteLate(by time.Duration) {

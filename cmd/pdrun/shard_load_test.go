@@ -140,6 +140,17 @@ phases:
 	}
 }
 
+func TestADaemonLastsUntilALaterOncePhaseInEveryShard(t *testing.T) {
+	t.Parallel()
+	l, start := newLedger(t), time.Now().Add(time.Second)
+	r, _ := l.shard(t, tempFile(t, "w.yaml", `phases: {beside: {daemon: true, rate: 10, concurrency: 2, ops: {a: {uri: /a}}},
+  p: {cycles: 1, duration: 10ms, grace: 1s, ops: {a: {uri: /p}}}, drop: {once: true, ops: {a: {uri: /drop}}}}`), "1/2", start)
+	assert.Zero(t, r.status, r.stderr)
+	assert.Greater(t, time.Since(start), time.Second)
+	assert.NotContains(t, l.take(), "/drop")
+	assert.Contains(t, r.stderr, "0 not run")
+}
+
 func TestStagesOfConcurrencyAreTotals(t *testing.T) {
 	t.Parallel()
 	l := newLedger(t)

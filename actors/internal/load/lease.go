@@ -59,7 +59,10 @@ func (j *Job) unitsOf(total uint64) uint64 {
 func (j *Job) FewestUnits() uint64 { return j.unitsOf(j.fewest) }
 
 // OwesOps reports whether some of those are still to be claimed in this process.
-func (j *Job) OwesOps() bool { return j.claimed.Load() < j.FewestUnits() }
+func (j *Job) OwesOps() bool {
+	next, _ := j.ops(j.claimed.Load())
+	return next < j.fewest
+}
 
 // End is the time on the phase's clock at which no more ops are due.
 func (j *Job) End() time.Duration { return j.end }

@@ -71,7 +71,7 @@ func (l *Level) Place(p *load.Phase) (Slot, error) {
 	slot.Early = !from.started && !l.hasCompany() && (once || each && !from.prepared && p.Schedule.Duration == 0)
 	to := mark{started: !slot.Early, prepared: once && slot.Early}
 	if !slot.Early {
-		blocker, advice := from.endless, "a 'timeout' or a 'duration'"
+		blocker, advice := from.endless, "a 'timeout' or a 'duration', or 'once: true' if it only prepares"
 		if once {
 			blocker, slot.Start = cmp.Or(blocker, from.restless), max(from.next, from.quiet)
 			advice = "a 'timeout'"
