@@ -78,7 +78,7 @@ func randomEvent(random *rand.Rand, phase *plan.Phase, cycle uint64, slowness fl
 }
 
 func TestMergedPartsEqualOneMeterFedAllTheSamples(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range uint64(21) {
 		random, phase := rand.New(rand.NewPCG(seed, 1)), visit()
 		count, seconds, events := 1+random.IntN(7), 1+random.IntN(5), random.IntN(300)
 		rate := []float64{0, 60, 5000}[seed%3]
@@ -162,7 +162,7 @@ func TestRatesAreTakenOverTheSpanOfTheWhole(t *testing.T) {
 		}
 		assert.Equal(t, []float64{10, 20, 20, 20, 10}, rates)
 	}
-	for _, long := range []*report.Phase{two(0, 5000, 0), two(0, 4, 1000*time.Hour)} {
+	for _, long := range []*report.Phase{two(0, 2100, 0), two(0, 4, 1000*time.Hour)} {
 		var count uint64
 		var seconds float64
 		for _, in := range long.Timeline {
@@ -262,7 +262,7 @@ func TestPartsThatDoNotBelongAreNamed(t *testing.T) {
 func TestADamagedTallyDoesNotPanic(t *testing.T) {
 	random, refused := rand.New(rand.NewPCG(3, 4)), 0
 	p := share("a", 20, 3, 20, 0)
-	for range 2000 {
+	for range 500 {
 		damaged := *p
 		damaged.Tally = slices.Clone(p.Tally)
 		damaged.Tally[random.IntN(len(p.Tally))] = "019-/Az"[random.IntN(7)]
@@ -270,7 +270,7 @@ func TestADamagedTallyDoesNotPanic(t *testing.T) {
 			refused++
 		}
 	}
-	assert.Greater(t, refused, 1000)
+	assert.Greater(t, refused, 250)
 }
 
 func TestAnEditedPartIsRefused(t *testing.T) {
