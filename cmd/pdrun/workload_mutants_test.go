@@ -45,7 +45,7 @@ phases:
       twice(x: u64) -> (y: u64) := { y := x * 2 }
       d := twice(q)
       tile doc : json := {"e": ${e}}
-    ops: {a: {stmt: "{doc} {d}", if: "{n} > 1", delay: e, result: {r: count}, verify: ok}}
+    ops: {a: {stmt: "{doc} {d}", if: "{n} > 1", delay: "{e}ns", result: {r: count}, verify: ok}}
 scenarios:
   default:
     - {do_while: "{i} < 2", counter: i, phases: [picked]}
