@@ -112,11 +112,11 @@ func (r *Run) isOthers(name string) bool {
 // skipped ends a phase that another shard runs.
 type skipped struct{}
 
-// skip passes over a phase of shard 0. If others may run beside it, it waits out its scheduled time, so that a daemon lasts
+// skip passes over a phase of shard 0. It waits out its scheduled time, so that a daemon lasts
 // as long here as there.
 func (a *phaseActor) skip() {
 	var wait time.Duration
-	if p := &a.phase; a.level.Overlaps && !p.Shard.Start.IsZero() {
+	if p := &a.phase; !p.Shard.Start.IsZero() {
 		wait = time.Until(p.Shard.Start) + p.Schedule.Warmup + p.Schedule.Duration
 	}
 	a.run.helpers.Go(func() {
