@@ -180,17 +180,13 @@ func TestASilentCoordinatorIsLost(t *testing.T) {
 	hire(t, w.Addr())
 }
 
-func TestAnIdleSessionLasts(t *testing.T) {
+func TestAnIdleSessionOutlastsTheWaitForAFrozenWorker(t *testing.T) {
 	t.Parallel()
-	_, m := hire(t, newWorker(t).Addr())
-	assert.Never(t, func() bool { return m.life.Err() != nil }, poolPatience+beat, beat)
-}
-
-func TestAWorkerThatIsFrozenFromTheStartIsNamed(t *testing.T) {
-	t.Parallel()
+	_, idle := hire(t, newWorker(t).Addr())
 	frozen := listen(t).Addr().String()
 	_, err := dial(t, frozen)
 	assert.ErrorContains(t, err, "worker "+frozen+": it did not answer")
+	assert.Never(t, func() bool { return idle.life.Err() != nil }, 2*beat, beat)
 }
 
 func TestAddresses(t *testing.T) {
