@@ -206,6 +206,7 @@ func TestADelayHasAUnit(t *testing.T) {
 	for delay, want := range map[string]time.Duration{
 		"1m30s": 90 * time.Second, "0": 0, `"{think}"`: 250 * time.Millisecond, "think": 250 * time.Millisecond, `"{n}s"`: 2 * time.Second,
 		`"{{n * 1.5 + cycle}}ms"`: 3 * time.Millisecond, "none": 0, `'"{n}m"'`: 2 * time.Minute,
+		"cycle + 2.5": 2500 * time.Microsecond,
 	} {
 		onFakeClock(t, delay, func(t *testing.T) {
 			began := time.Now()
@@ -217,7 +218,7 @@ func TestADelayHasAUnit(t *testing.T) {
 
 func TestADelayThatGivesABareNumberIsRefused(t *testing.T) {
 	for delay, want := range map[string]string{
-		"500 + cycle": `write "{{500 + cycle}}ms"`, `"{{cycle * 1.5}}"`: "needs a unit", "to_i64(cycle)": "needs a unit",
+		"500 + cycle": `write "{{500 + cycle}}ms"`, "to_i64(cycle)": "needs a unit",
 		"wait": "did not give a time", "wait * 1.5": "did not give a time",
 	} {
 		d := replying(`{"wait": 500}`)

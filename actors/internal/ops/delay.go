@@ -15,7 +15,8 @@ var (
 	errDelayNotNumber = errors.New("'delay' gave text that is not a number, before its unit")
 )
 
-// delay gives the pause before the op. Without a unit after it, the expression must give a time such as 500ms.
+// delay gives the pause before the op. Without a unit after it, a float is milliseconds, and anything else must be a
+// time such as 500ms.
 func (s *State) delay() (time.Duration, error) {
 	v, err := s.parts.Pull(s.handles.Delay)
 	if err != nil || v.IsNone() {
@@ -23,6 +24,9 @@ func (s *State) delay() (time.Duration, error) {
 	}
 	var amount float64
 	unit := s.Plan.DelayUnit
+	if unit == 0 && s.handles.Delay.Type.IsFloat() {
+		unit = time.Millisecond
+	}
 	switch {
 	case unit == 0:
 		d, err := time.ParseDuration(strings.TrimSpace(v.String()))

@@ -49,8 +49,8 @@ func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
 		}
 	}
 	h := link.HandlesOf(scope.Program())
-	if h.Delay != nil && plan.DelayUnit == 0 && (h.Delay.Type.IsInteger() || h.Delay.Type.IsFloat()) {
-		return nil, driver.Errorf(plan.Delay.Offset, `'delay' needs a unit, which a number lacks: write "{{%s}}ms", or use ns, us, s or m`, plan.Delay.Value)
+	if h.Delay != nil && plan.DelayUnit == 0 && h.Delay.Type.IsInteger() {
+		return nil, driver.Errorf(plan.Delay.Offset, `'delay' needs a unit, which an integer lacks: write "{{%s}}ms", or use ns, us, s or m`, plan.Delay.Value)
 	}
 	op := &Program{
 		Plan: plan, Scope: scope, handles: h,
