@@ -130,7 +130,7 @@ func (s *outgoing) RecvMsg(m any) error {
 	}
 	if err != nil {
 		if s.channel.cut(s.channel.explain(err, s.accepted)); !s.accepted {
-			s.channel.endpoints.abandon(s.channel.peer.Address)
+			s.channel.abandon(s.channel.peer.Address)
 		}
 	}
 	s.accepted = true

@@ -149,7 +149,7 @@ func TestWorkersFollowStages(t *testing.T) {
 			p := ended(t, run).Phases[0]
 			l.assertEachOnce(t, c.ops > 0)
 			assert.Zero(t, p.Missed)
-			assert.EqualValues(t, 3, p.Workers)
+			assert.Equal(t, 3, p.Workers)
 			assert.Len(t, l.all(), int(p.Count))
 			if assert.Positive(t, p.Count); c.ops > 0 {
 				assert.EqualValues(t, c.ops, p.Count)
@@ -264,7 +264,7 @@ func TestTheStepsOfASearchRunOnWorkers(t *testing.T) {
 	figures, ops := ended(t, run), 0
 	require.Len(t, figures.Searches, 1)
 	for _, p := range figures.Phases {
-		assert.EqualValues(t, 3, p.Workers)
+		assert.Equal(t, 3, p.Workers)
 		ops += int(p.Count)
 	}
 	assert.Len(t, l.all(), ops, fmt.Sprint(figures.Searches))
