@@ -55,7 +55,7 @@ func (l *Level) NewMirror(programs []*ops.Program) (*Mirror, error) {
 	for i, layer := range layers {
 		for _, cell := range layer.Scope.OwnCells() {
 			m.Sources = append(m.Sources, cell)
-			m.wires = append(m.wires, mirrored{Write{Layer: i, Wire: cell.Name()}, func() (kernel.Value, error) { return link.ReadCell(cell) }})
+			m.wires = append(m.wires, mirrored{Write{Layer: i, Wire: cell.Name()}, cell.Read})
 		}
 	}
 	return m, link.HoldWrites(m.held, func() (err error) {
