@@ -29,8 +29,10 @@ func TestASnapshotCarriesWhatAScopeDoesNotCompute(t *testing.T) {
 
 	other, err := root.Prepare("shared n := 1.5")
 	require.NoError(t, err)
-	for _, bad := range [][]link.Plain{snapshot, {{Type: 1 << 20}}} {
+	for _, bad := range [][]link.Plain{snapshot, {}} {
 		_, err = root.Spawn("other", other.Restore(bad))
 		require.ErrorContains(t, err, "not of this program")
 	}
+	_, err = root.Spawn("other", other.Restore([]link.Plain{{Type: 1 << 20}}))
+	require.ErrorContains(t, err, "no type that can be sent")
 }
