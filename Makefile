@@ -10,8 +10,10 @@ RACE = CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race
 
 # Checks the Jobs against Kubernetes' types. Those are large, so only its test compiles them, and without optimising.
 KUBETEST = ./cmd/pdrun/internal/kubetest/
-# The root module, and the other nested ones, which hold tools and benchmarks.
-MODULES = $(filter-out $(KUBETEST),$(sort $(dir $(shell find . -name go.mod -not -path './.*'))))
+# The analyzers of go vet, as a command. Linting its one line would read them all.
+CROSSVET = ./cmd/pdrun/internal/crossvet/
+# The root module, and the nested ones that hold code generators and benchmarks.
+MODULES = $(filter-out $(KUBETEST) $(CROSSVET),$(sort $(dir $(shell find . -name go.mod -not -path './.*'))))
 # The packages that have a plain Go form beside their assembly.
 ASSEMBLY = $(sort $(dir $(shell find . -name '*.s' -not -path './.*')))
 
@@ -150,7 +152,7 @@ vet:
 # Vets the root module for macOS and Windows. The nested ones are our own tools, and each would read its dependencies anew.
 vet-systems:
 	@set -e; tmp=$$(mktemp -d); trap 'rm -rf $$tmp' EXIT; set -x; \
-	go build -C cmd/pdrun/internal/crossvet -o $$tmp/ .; \
+	go build -C $(CROSSVET) -o $$tmp/ .; \
 	for platform in darwin/arm64 windows/amd64; do \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} GOFLAGS="$$GOFLAGS -tags=chaos" GOGC=off GOMEMLIMIT=3GiB \
 			$$tmp/crossvet ./... $(sort $(dir $(wildcard ./testdata/examples/*/*.go))); \
