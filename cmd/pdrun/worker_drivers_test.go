@@ -77,7 +77,8 @@ phases:
         metrics: {sum: {value: cycle, kind: counter}}
         evaluations: {relevancy: {actual: $, expected: '"1, 2, 3, 4"', k: 4}}
   prints: {ops: {o: "printed"}}
-  queues: {ops: {o: {result-capacity: 1}}}`)
+  queues: {ops: {o: {result-capacity: 1}}}`, "result-latency=5ms")
+	assert.GreaterOrEqual(t, figures.Phases[0].Response.P50, 5.0)
 	values := map[string]float64{}
 	for _, g := range append(figures.Phases[0].Gauges, figures.Phases[0].Ops[0].Gauges...) {
 		values[g.Name] = g.Sum

@@ -121,6 +121,9 @@ func (r *reader) readParams(params entries, variables []string, used words) {
 	for _, name := range sortedKeys(r.Overrides) {
 		switch declared := r.declared[name] != nil; {
 		case !identifier.MatchString(name):
+			if slices.Contains(r.allSettings(), name) { // A setting such as result-latency can be no param.
+				r.run[name] = plan.Text{Value: r.Overrides[name], Offset: nowhere}
+			}
 		case !declared && slices.Contains(variables, name) && !slices.Contains(r.unpinned, name):
 			r.plan.Pins[name] = r.Overrides[name]
 		default:
