@@ -117,16 +117,17 @@ func Choose(condition, a, b *Expr) *Expr {
 	return &Expr{Kind: If, Args: []*Expr{condition, a, b}, SQL: "(CASE WHEN " + condition.SQL + " THEN " + a.SQL + " ELSE " + b.SQL + " END)"}
 }
 
+const operatorBytes = "+-*/<>=~!@#%^&|?:"
+
 // Tokens scans SQL, drops blanks and comments, and joins the bytes of each operator. The Value of a word is its lower
 // case, and that of a symbol is its text.
 func Tokens(sql string) []sqllex.Token {
-	const operator = "+-*/<>=~!@#%^&|?:"
 	var tokens []sqllex.Token
 	dialect, joins := sqllex.Postgres(), false
 	for sql != "" {
 		t, _ := dialect.Scan(sql) // A quote that is never closed is a symbol that no rule takes.
 		sql = sql[len(t.Text):]
-		part := t.Kind == sqllex.Symbol && strings.Contains(operator, t.Text)
+		part := t.Kind == sqllex.Symbol && strings.Contains(operatorBytes, t.Text)
 		switch {
 		case t.Kind == sqllex.Blank || t.Kind == sqllex.Comment:
 		case part && joins:

@@ -30,6 +30,7 @@ func FuzzCheck(f *testing.F) {
 		`CASE a WHEN 1 THEN true WHEN 2 THEN b NOTNULL ELSE NULL END IS NOT FALSE`,
 		`COALESCE(a, b, 0) + pg_catalog.length(TRIM(BOTH FROM b)) < num_nulls(VARIADIC ARRAY[a]) -- why`,
 		`EXISTS (SELECT 1 FROM t WHERE t.a = new.b) OR EXTRACT(year FROM a) = 1 OR (a, b) < (current_date, now()::timestamp with time zone)`,
+		`x ' $$b $$`, // A quote that is never closed is no operator.
 	} {
 		f.Add(sql)
 	}

@@ -91,7 +91,7 @@ func binding(t sqllex.Token) int {
 		return bindsProduct
 	case Is(t, "::", "collate"):
 		return bindsCast
-	case t.Kind == sqllex.Symbol && !Is(t, "(", ")", "[", "]", ",", ";", "."):
+	case t.Kind == sqllex.Symbol && strings.ContainsAny(t.Text, operatorBytes):
 		return bindsOther
 	}
 	return 0
