@@ -8,12 +8,12 @@ export CGO_ENABLED = 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -vet=off
 RACE = CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race
 
-# Checks the Jobs against Kubernetes' types. Those are large, so only its test compiles them, and without optimising.
+# Checks the Jobs against Kubernetes' types. Those are large, so it is a module of its own.
 KUBETEST = ./cmd/pdrun/internal/kubetest/
-# The analyzers of go vet, as a command. Linting its one line would read them all.
+# The analyzers of go vet, as a command that needs no compiled dependencies.
 CROSSVET = ./cmd/pdrun/internal/crossvet/
 # The root module, and the nested ones that hold code generators and benchmarks.
-MODULES = $(filter-out $(KUBETEST) $(CROSSVET),$(sort $(dir $(shell find . -name go.mod -not -path './.*'))))
+MODULES = $(sort $(dir $(shell find . -name go.mod -not -path './.*')))
 # The packages that have a plain Go form beside their assembly.
 ASSEMBLY = $(sort $(dir $(shell find . -name '*.s' -not -path './.*')))
 
@@ -97,7 +97,7 @@ test:
 	go test -tags purego $(ASSEMBLY)
 	go test -tags purego -run 'TestConformance|TestDifferential' ./kernel
 	go test -tags chaos ./cellbus/fault
-	go test -C $(KUBETEST) -count=1 -gcflags='k8s.io/...=-N -l -dwarf=false' .
+	go test -C $(KUBETEST) -count=1 .
 	CHAOS_TIME= CHAOS_SEED= $(CHAOS)
 
 # Reaches the limits on a program's size. That takes about 3 GiB, and the race detector would multiply it.
