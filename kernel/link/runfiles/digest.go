@@ -7,10 +7,9 @@ import (
 	"maps"
 	"os"
 	"slices"
-)
 
-// digestEdge is how much is read from each end of a file, so that a vector set of many gigabytes costs no more than that.
-const digestEdge = 32 << 20
+	"github.com/zeebo/xxh3"
+)
 
 // Digest stands for the sizes and the contents of the files that the run has read, whatever their paths. It leaves some
 // out, and is empty if no other is left.
@@ -35,6 +34,7 @@ func (s *Set) Digest(except ...string) (string, error) {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, slices.Compact(digests)))), nil
 }
 
+// digestOf reads all of the file, which may be many gigabytes, so its hash is one that keeps up with the disk.
 func digestOf(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -45,7 +45,7 @@ func digestOf(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	hash, tail := sha256.New(), max(info.Size()-digestEdge, digestEdge)
-	_, err = io.Copy(hash, io.MultiReader(io.NewSectionReader(file, 0, digestEdge), io.NewSectionReader(file, tail, digestEdge)))
-	return fmt.Sprintf("%d %x", info.Size(), hash.Sum(nil)), err
+	hash := xxh3.New()
+	_, err = io.Copy(hash, io.NewSectionReader(file, 0, info.Size()))
+	return fmt.Sprintf("%d %x", info.Size(), hash.Sum128().Bytes()), err
 }
