@@ -41,6 +41,8 @@ type Load struct {
 	// StartAt is when all the shards begin, and PhaseGap the time that they leave between two phases.
 	StartAt  time.Time
 	PhaseGap time.Duration
+	// PhaseLimit, if set, is the time that shards allow a phase whose end the workload leaves open. One that takes longer fails.
+	PhaseLimit time.Duration
 	// Note, if set, is told what the user may not expect, such as why a phase does not go to the workers.
 	Note func(string)
 	// Status, if set, is called each second while a phase runs.

@@ -28,7 +28,7 @@ const DefaultPhaseGap = 2 * time.Second
 func (l Load) isShard() bool { return l.Shard.Count > 0 && l.DryRun == nil }
 
 func (l Load) timetable() *scenario.Timetable {
-	return &scenario.Timetable{Gap: cmp.Or(l.PhaseGap, DefaultPhaseGap), Unanchored: l.StartAt.IsZero()}
+	return &scenario.Timetable{Gap: cmp.Or(l.PhaseGap, DefaultPhaseGap), Limit: l.PhaseLimit, Unanchored: l.StartAt.IsZero()}
 }
 
 // checkShard refuses a run that its shards could not get right without a coordinator.
@@ -44,8 +44,8 @@ func (s *Scope) checkShard(ctx context.Context, w *scenario.Walk, l Load) error 
 		return errors.New("a shard cannot have workers; use one or the other")
 	case l.OnlyCycle != nil:
 		return errors.New("a replay of one cycle is not cut into shards")
-	case l.PhaseGap < 0:
-		return errors.New("the gap between phases cannot be negative")
+	case l.PhaseGap < 0 || l.PhaseLimit < 0:
+		return errors.New("the gap between phases, and the limit of one, cannot be negative")
 	}
 	return w.Workload.RedactError(contain.Call(func() (err error) {
 		drivers, endDrivers := driver.StartRun(l.Drivers)
@@ -69,7 +69,7 @@ func (r *Run) startShard() {
 		r.startAt = time.Now().Add(time.Until(l.StartAt)) // From here on, a step of the wall clock moves nothing.
 		r.report.Shard = &report.Shard{
 			Index: int(l.Shard.Index), Count: int(l.Shard.Count), StartAt: l.StartAt.UTC(), //nolint:gosec // They have been checked.
-			Identity: identityOf(r.walk.Workload, slices.Sorted(slices.Values(l.Phases)), r.walk.Timetable.Gap.String()),
+			Identity: identityOf(r.walk.Workload, slices.Sorted(slices.Values(l.Phases)), fmt.Sprint(r.walk.Timetable.Gap, l.PhaseLimit)),
 		}
 	}
 }

@@ -95,7 +95,7 @@ func (r *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return r.runWorkload(cmd, path, assignments)
 	}
 	if err := refuseFlags(cmd, "is for workloads, whose files end in .yaml or .yml", "report", "phase", "only-cycle", "dry-run", "trace", "tables",
-		"start-at", "phase-gap"); err != nil {
+		"start-at", "phase-gap", "phase-limit"); err != nil {
 		return err
 	}
 	ctx, stderr := cmd.Context(), &console{w: cmd.ErrOrStderr()}

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,17 +47,19 @@ func (s *startTime) Set(text string) (err error) {
 type shardFlags struct {
 	start startTime
 	gap   time.Duration
+	limit time.Duration
 }
 
 func (s *shardFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&s.start, "start-at", "workloads, with --shard: when all shards begin, as in 2030-01-31T09:00:00Z, or in seconds since 1970")
 	flags.DurationVar(&s.gap, "phase-gap", actors.DefaultPhaseGap, "workloads, with --shard: the `TIME` between two phases")
+	flags.DurationVar(&s.limit, "phase-limit", 0, "workloads, with --shard: the `TIME` allowed to each phase of no known length")
 }
 
 // shareOut makes the run one shard of the workload, if the flags ask for that.
 func (r *runFlags) shareOut(cmd *cobra.Command, f *workloadFile) error {
 	if r.shard.Count == 0 {
-		return refuseFlags(cmd, "needs --shard", "start-at", "phase-gap")
+		return refuseFlags(cmd, "needs --shard", "start-at", "phase-gap", "phase-limit")
 	}
 	err := cmp.Or(
 		refuseFlags(cmd, "cannot go with --shard: workers have a coordinator, and shards have none", "workers"),
@@ -64,21 +68,52 @@ func (r *runFlags) shareOut(cmd *cobra.Command, f *workloadFile) error {
 	if err != nil {
 		return err
 	}
-	part := slices.IndexFunc(r.load.reports, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") })
+	part := r.partPath()
 	switch {
 	case r.load.shard.gap <= 0:
 		return usagef("--phase-gap must be above 0")
+	case r.load.shard.limit <= 0 && cmd.Flags().Changed("phase-limit"):
+		return usagef("--phase-limit must be above 0")
 	case r.load.dryRun:
-	case part < 0 && len(f.plan.Root.Tables) > 0:
+	case part == "" && len(f.plan.Root.Tables) > 0:
 		return usagef("--shard needs --out FOLDER to write a part of the tables, or --report FILE.json to run a part of the phases")
-	case part < 0:
+	case part == "":
 		return usagef("--shard needs --report FILE.json, since only 'pdrun report merge' judges the run")
-	case r.hasRun(r.load.reports[part]):
-		return usagef("%s shows that shard %s has run for this --start-at, and a retry would send its ops again; start all shards anew, at a later time",
-			r.load.reports[part], &r.shard)
 	}
-	f.Shard, f.StartAt, f.PhaseGap = r.shard.Shard, r.load.shard.start.at, r.load.shard.gap
+	f.Shard, f.StartAt, f.PhaseGap, f.PhaseLimit = r.shard.Shard, r.load.shard.start.at, r.load.shard.gap, r.load.shard.limit
 	return nil
+}
+
+// partPath is the first JSON report, or empty.
+func (r *runFlags) partPath() string {
+	if i := slices.IndexFunc(r.load.reports, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }); i >= 0 {
+		return r.load.reports[i]
+	}
+	return ""
+}
+
+// markStart refuses to run a shard a second time. One that is killed, or still running, has no part to show for it, so a
+// mark stands beside the part's place until unmark is called.
+func (r *runFlags) markStart() (unmark func(), _ error) {
+	const advice = "a retry would send its ops again; start all shards anew, at a later time"
+	start, part := r.load.shard.start.at, r.partPath()
+	if r.shard.Count == 0 || r.load.dryRun || start.IsZero() {
+		return func() {}, nil
+	}
+	mark := fmt.Sprintf("%s.started-%d-%d", part, r.shard.Index, start.UnixMilli())
+	file, err := os.OpenFile(mark, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil, usagef("%s shows that shard %s is running or was killed, and %s", mark, &r.shard, advice)
+	} else if err != nil {
+		return nil, fmt.Errorf("--report: %w", err)
+	}
+	_ = file.Close()                        // It is empty.
+	unmark = func() { _ = os.Remove(mark) } // One that stays bars only this start time.
+	if r.hasRun(part) {
+		unmark()
+		return nil, usagef("%s shows that shard %s has run for this --start-at, and %s", part, &r.shard, advice)
+	}
+	return unmark, nil
 }
 
 // hasRun reports whether the file is this shard's part of this very run, as it is when a scheduler retries a failure.
@@ -92,7 +127,7 @@ func (r *runFlags) hasRun(path string) bool {
 	}
 	defer file.Close()
 	old, err := report.ReadJSON(file)
-	if err != nil || old.Shard == nil || old.Shard.StartAt.IsZero() || !old.Shard.StartAt.Equal(r.load.shard.start.at) {
+	if err != nil || old.Shard == nil || !old.Shard.StartAt.Equal(r.load.shard.start.at) {
 		return false
 	}
 	return old.Shard.Index == int(r.shard.Index) && slices.ContainsFunc(old.Phases, func(p *report.Phase) bool { return p.Count > 0 }) //nolint:gosec // It is only compared.

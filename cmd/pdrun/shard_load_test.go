@@ -202,6 +202,57 @@ func TestALateShardSaysSoAndHidesNoOp(t *testing.T) {
 	assert.Empty(t, l.take())
 }
 
+func TestAShardThatIsRunningOrWasKilledIsNotStartedAgain(t *testing.T) {
+	t.Parallel()
+	l, start := newLedger(t), time.Now()
+	file := tempFile(t, "w.yaml", `phases: {p: {ops: {a: {uri: "/{cycle}"}}}}`)
+	var second result
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { second, _ = l.shard(t, file, "0/2", start) }))
+	first, part := (&ledger{url: server.URL}).shard(t, file, "0/2", start)
+	server.Close()
+	require.Zero(t, first.status, first.stderr)
+	assert.Contains(t, second.stderr, "is running or was killed")
+	assert.Empty(t, l.take())
+	left, err := filepath.Glob(part + "*")
+	require.NoError(t, err)
+	assert.Equal(t, []string{part}, left)
+}
+
+func TestThePhaseLimitPlacesAndBoundsPhasesOfNoKnownLength(t *testing.T) {
+	t.Parallel()
+	l, start := newLedger(t), time.Now().Add(time.Second).Truncate(time.Millisecond)
+	file := tempFile(t, "w.yaml", `phases: {load: {ops: {a: {uri: /a}}}, read: {cycles: 3, ops: {a: {uri: /slow}}}}`)
+	r, part := l.shard(t, file, "0/2", start, "--phase-limit", "1500ms")
+	assert.Contains(t, r.stderr, "phase 'read' failed: stopped: it ran past its timeout of 1.5s")
+	assert.WithinDuration(t, start.Add(1550*time.Millisecond), readReport(t, part).Phases[1].Started, 2*time.Millisecond)
+}
+
+func TestTheExamplesRunInShards(t *testing.T) {
+	t.Parallel()
+	for _, args := range []string{
+		"ycsb.yaml scenario=load", "ycsb.yaml scenario=a", "ycsb.yaml scenario=e", "cassandra.yaml --phase-limit 1m",
+		"bank.yaml --phase-limit 1m", "wallets.yaml --phase-limit 1m", "tpcc.yaml --phase-limit 1m",
+	} {
+		r := pdrun(t, "", strings.Fields("run ../../testdata/examples/"+args+" --dry-run --shard 0/3 --start-at 1999999999")...)
+		assert.Zero(t, r.status, "%s: %s", args, r.stderr)
+	}
+}
+
+func TestPartsWhoseEnvironmentsGaveOtherSchedulesAreNotMerged(t *testing.T) {
+	l, start := newLedger(t), time.Now()
+	file := tempFile(t, "w.yaml", `{params: {n: "env:SHARD_CYCLES"}, phases: {p: {cycles: "{n}", concurrency: 2, ops: {a: {uri: /a}}}}}`)
+	args := []string{"report", "merge"}
+	for i, n := range []string{"8", "12"} {
+		t.Setenv("SHARD_CYCLES", n)
+		r, part := l.shard(t, file, fmt.Sprint(i, "/2"), start)
+		require.Zero(t, r.status, r.stderr)
+		args = append(args, part)
+	}
+	r := pdrun(t, "", args...)
+	assert.Equal(t, 1, r.status)
+	assert.Contains(t, r.stderr, "it has other cycles")
+}
+
 func TestOncePhasesMustEndByTheStartTime(t *testing.T) {
 	t.Parallel()
 	l := newLedger(t)
@@ -227,7 +278,7 @@ func TestWhatNeedsACoordinatorIsRefused(t *testing.T) {
 		{`phases: {p: {metrics: {m: cycles_total}, ` + op + `}}`, "its metric 'm'", ""},
 		{`phases: {load: {` + op + `}, p: {` + op + `}}`, "have finished phase 'load'", ""},
 		{`phases: {p: {for_each: "_k in 1, 2", ` + op + `}}`, "have finished phase 'p'", ""},
-		{`phases: {load: {rate: 5, cycles: 1, ` + op + `}, p: {once: true, ` + op + `}}`, "give that a 'timeout'", ""},
+		{`phases: {load: {rate: 5, cycles: 1, ` + op + `}, p: {once: true, ` + op + `}}`, "before it; set --phase-limit", ""},
 		{`phases: {p: {duration: 1s, ` + op + `}, index: {once: true, rate: 5, ` + op + `}, q: {` + op + `}}`, "have finished phase 'index'", ""},
 		{`phases: {p: {rate: 5, stages: [{duration: 1s, concurrency: 4}], ` + op + `}}`, "stages of concurrency", ""},
 		{`phases: {p: {ops: {a: {uri: "/{{counter()}}"}}}}`, "reads counter()", ""},

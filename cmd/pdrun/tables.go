@@ -53,7 +53,7 @@ func (r *runFlags) writesTables(cmd *cobra.Command, f *workloadFile) (bool, erro
 }
 
 func phaseFlags() []string {
-	return []string{"report", "phase", "only-cycle", "dry-run", "trace", "workers", "start-at", "phase-gap"}
+	return []string{"report", "phase", "only-cycle", "dry-run", "trace", "workers", "start-at", "phase-gap", "phase-limit"}
 }
 
 // runTables writes the tables of a workload, and runs no phase.

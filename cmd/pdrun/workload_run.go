@@ -111,6 +111,16 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	if err := r.claimFiles(f); err != nil {
 		return err
 	}
+	unmark, err := r.markStart()
+	if err != nil {
+		return err
+	}
+	var saveErr error
+	defer func() {
+		if saveErr == nil { // Otherwise there may be no part to bar a retry.
+			unmark()
+		}
+	}()
 	f.Phases, f.Drain = r.load.phases, draining.Done()
 	if r.load.onlyCycle.set {
 		f.OnlyCycle = &r.load.onlyCycle.n
@@ -150,7 +160,6 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 		return f.redact(runErr)
 	}
 	// The files come first, since stderr may be blocked or gone.
-	var saveErr error
 	if figures.Shard != nil {
 		var inputs string
 		inputs, saveErr = r.inputsDigest(f)

@@ -11,6 +11,7 @@ params:
 
 phases:
   schema:
+    once: true
     ops:
       create: |
         DROP TABLE IF EXISTS bank_branches, bank_tellers, bank_accounts, bank_history;
@@ -32,6 +33,7 @@ phases:
       accounts: {copy: bank_accounts, columns: [aid, owner], batch: 500}
 
   analyze:
+    once: true
     ops:
       analyze: ANALYZE bank_branches, bank_tellers, bank_accounts
 

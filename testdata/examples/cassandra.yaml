@@ -9,6 +9,7 @@ params:
   reads: 20000
 phases:
   schema:
+    once: true
     concurrency: 1
     ops:
       create_keyspace:

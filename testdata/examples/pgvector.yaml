@@ -19,6 +19,7 @@ bindings: |
 
 phases:
   schema:
+    once: true
     ops:
       create: |
         CREATE EXTENSION IF NOT EXISTS vector;
@@ -45,6 +46,7 @@ phases:
           relevancy: {actual: id, expected: neighbors, k: k}
 
   index:
+    once: true
     ops:
       create:
         stmt: CREATE INDEX ON vector_items USING hnsw (embedding vector_l2_ops); ANALYZE vector_items

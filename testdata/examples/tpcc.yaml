@@ -48,6 +48,7 @@ bindings: |
 
 phases:
   schema:
+    once: true
     ops:
       create: |
         DROP TABLE IF EXISTS tpcc_item, tpcc_warehouse, tpcc_stock, tpcc_district, tpcc_customer, tpcc_history,
@@ -172,6 +173,7 @@ phases:
       copy: {if: o > delivered && line <= lines, copy: tpcc_order_line, columns: [w, d, o, line, i, supply_w, dist, amount]}
 
   index:
+    once: true
     ops:
       index: |
         INSERT INTO tpcc_new_order SELECT w, d, o FROM tpcc_order WHERE carrier IS NULL;
@@ -301,6 +303,7 @@ phases:
 
   # These are TPC-C's consistency conditions 1 to 4. Each query finds the rows that break one.
   consistency:
+    once: true
     ops:
       warehouse_totals:
         stmt: SELECT w FROM tpcc_warehouse x WHERE ytd IS DISTINCT FROM (SELECT sum(ytd) FROM tpcc_district WHERE w = x.w)

@@ -10,6 +10,7 @@ params:
 
 phases:
   schema:
+    once: true
     ops:
       create: |
         DROP TABLE IF EXISTS wallets;
@@ -43,6 +44,7 @@ phases:
               - {stmt: "UPDATE wallets SET cents = cents + {amount} WHERE id = {payee}", verify: count == 1}
 
   audit:
+    once: true
     ops:
       total:
         stmt: SELECT SUM(cents) AS total FROM wallets

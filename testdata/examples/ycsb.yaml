@@ -3,6 +3,8 @@
 #
 #   pdrun run ycsb.yaml dsn=postgres://user@host/database records=1M scenario=load
 #   pdrun run ycsb.yaml dsn=postgres://user@host/database records=1M scenario=a operations=1M clients=16
+#
+# Each named scenario but d, whose reads follow the inserts of all clients, also runs with --shard and --start-at.
 params:
   adapter: postgres
   records: 1000
@@ -50,6 +52,7 @@ bindings: |
 
 phases:
   schema:
+    once: true
     ops:
       create: |
         DROP TABLE IF EXISTS ycsb_records;
@@ -67,6 +70,7 @@ phases:
 
   # Removes what an earlier d or e inserted, and stops the run if too few records were loaded.
   reset:
+    once: true
     ops:
       trim: DELETE FROM ycsb_records WHERE n >= {records}
       vacuum: VACUUM ANALYZE ycsb_records

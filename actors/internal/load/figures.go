@@ -39,7 +39,7 @@ func (p *Phase) newMeter() *meter.Meter {
 	own := p.Schedule
 	own.Concurrency = p.OwnFibers(own.Concurrency)
 	return meter.New(meter.Spec{
-		Workload: p.Name, Phase: p.Plan, Coords: coords, Schedule: own, Redact: p.Workload.Redact,
+		Workload: p.Name, Phase: p.Plan, Coords: coords, Schedule: own, WholeSchedule: p.scheduleDigest(), Redact: p.Workload.Redact,
 		Unjudged: p.OnlyCycle != nil || p.DryRun != nil, Sharing: p.Sharing(), OthersPart: p.othersPart(),
 	}, &p.Totals.ops)
 }

@@ -2,6 +2,8 @@ package load
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"time"
 
 	"github.com/pdrun/pdrun/actors/internal/pace"
@@ -25,6 +27,17 @@ func (p *Phase) Sharing() report.Sharing {
 		return ""
 	}
 	return p.Shard.Sharing
+}
+
+// scheduleDigest stands for all that decides which ops a shard sends, and when. A part's identity cannot, since it leaves
+// out the values of environment variables.
+func (p *Phase) scheduleDigest() string {
+	if p.Shard == nil {
+		return ""
+	}
+	s := p.Schedule
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, s.Start, s.Ops, s.Fewest, s.Concurrency, s.Rates(), s.FiberProfile, s.Poisson,
+		s.Duration, s.Warmup, s.Grace, s.Timeout, len(p.Plan.Stanza), p.Plan.Ops[0].Batch)))
 }
 
 // shareOf gives the shard's part of a phase that is split, and nil for any other.

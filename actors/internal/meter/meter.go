@@ -32,6 +32,8 @@ type Spec struct {
 	Sharing report.Sharing
 	// OthersPart is the fraction of the scheduled ops that other shards send. The rates that the meter aims at leave it out.
 	OthersPart float64
+	// WholeSchedule stands for the schedule of all shards together, on which their parts must agree.
+	WholeSchedule string
 }
 
 // Meter measures one execution of a phase. Ops are given by their index in the phase. It is safe for concurrent use.

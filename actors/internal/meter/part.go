@@ -22,6 +22,8 @@ type partTally struct {
 	Format int              `json:"format"`
 	Rules  []plan.Threshold `json:"rules"`
 	Blame  blame            `json:"blame"`
+	// WholeSchedule is that of the [Spec].
+	WholeSchedule string `json:"schedule"`
 	// HadOps says that the phase had ops to run as fast as it could, so that some shard must have measured one.
 	HadOps bool `json:"had_ops"`
 	// Cycles, Steady and Dropped are the arguments of steadySpan that the report does not have.
@@ -66,7 +68,7 @@ func (s storedTimes) samples(want uint64, scratch *histogram) (samples, error) {
 
 func (m *Meter) partTally(elapsed time.Duration, slots []slot, blamed blame) json.RawMessage {
 	t := partTally{
-		Format: tallyFormat, Blame: blamed, Cycles: m.sum.cycles(), Steady: m.pacer.Steady(), Dropped: m.droppedBacklog(),
+		Format: tallyFormat, WholeSchedule: m.spec.WholeSchedule, Blame: blamed, Cycles: m.sum.cycles(), Steady: m.pacer.Steady(), Dropped: m.droppedBacklog(),
 		Duration: m.spec.Schedule.Duration, Elapsed: max(elapsed, 0), LastStart: m.sum.LastStart, Stride: m.timeline.stride,
 	}
 	if !m.spec.Unjudged {

@@ -34,6 +34,9 @@ func Whole(parts []Part, complete bool) (*report.Phase, error) {
 		if p.Phase.Sharing != first.Phase.Sharing || !reflect.DeepEqual(p.outline(), m.spec.Phase) {
 			return nil, p.wrap(fmt.Errorf("it has other ops, gauges or thresholds than in %s, or was shared in another way", first.Name))
 		}
+		if p.tally.WholeSchedule != first.tally.WholeSchedule {
+			return nil, p.wrap(fmt.Errorf("it has other cycles, rates, concurrency or times than in %s; compare their environment variables", first.Name))
+		}
 		if err := p.addTo(m); err != nil {
 			return nil, p.wrap(err)
 		}

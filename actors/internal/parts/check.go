@@ -72,7 +72,7 @@ func (p part) differs(model part) string {
 	case param != "":
 		return param
 	case a.Identity != b.Identity:
-		return "its workload, a file that this reads, or its choice of phases is another"
+		return "its workload, a file that this reads, or its choice or timing of phases is another"
 	case a.Count != b.Count:
 		return fmt.Sprintf("it is one of %d shards, not of %d", a.Count, b.Count)
 	case !a.StartAt.Equal(b.StartAt):

@@ -18,6 +18,8 @@ import (
 type Timetable struct {
 	// Gap is the time between two phases, in which the last replies come and the next sessions open.
 	Gap time.Duration
+	// Limit, if set, is how long a phase may run beyond its schedule, where the file puts no end to it.
+	Limit time.Duration
 	// Unanchored says that the shards have no start time in common.
 	Unanchored bool
 
@@ -63,7 +65,7 @@ func (l *Level) enterTimetable(child *Level) {
 	}
 }
 
-// Place gives the level's phase its slot, or says why the shards could not agree on one.
+// Place gives the level's phase its slot, or says why the shards could not agree on one. It may set the phase's timeout.
 func (l *Level) Place(p *load.Phase) (Slot, error) {
 	t, from := l.walk.Timetable, l.begins
 	slot := Slot{Sharing: sharingOf(p), Start: from.next}
@@ -71,19 +73,23 @@ func (l *Level) Place(p *load.Phase) (Slot, error) {
 	slot.Early = !from.started && !l.hasCompany() && (once || each && !from.prepared && p.Schedule.Duration == 0)
 	to := mark{started: !slot.Early, prepared: once && slot.Early}
 	if !slot.Early {
-		blocker, advice := from.endless, "a 'timeout' or a 'duration', or 'once: true' if it only prepares"
+		blocker, advice := from.endless, "give that a 'duration', or 'once: true' if it only prepares, or set --phase-limit to the time that it may take"
 		if once {
 			blocker, slot.Start = cmp.Or(blocker, from.restless), max(from.next, from.quiet)
-			advice = "a 'timeout'"
+			advice = "set --phase-limit to the time that it may take"
 		}
 		if blocker != "" {
 			return slot, l.refuse("a shard cannot tell when the others have finished phase '%s', which comes before it; "+
-				"give that %s, or run them one job after another with --phase", blocker, advice)
+				"%s, or run them one job after another with --phase", blocker, advice)
 		}
 		if t.Unanchored && (from.started || from.prepared) {
 			return slot, l.refuse("it follows another phase, so the shards need a start time (--start-at) to keep in step")
 		}
 		length, limit := lengthOf(p)
+		if limit < 0 && t.Limit > 0 && !each && !l.endless {
+			p.Schedule.Timeout = max(length, 0) + t.Limit
+			length, limit = lengthOf(p)
+		}
 		if each { // No other shard waits for it, so the gap is time enough.
 			length, limit = max(length, 0), 0
 		} else if once && p.Schedule.Duration == 0 && p.Schedule.Timeout == 0 { // A rate does not say how long an index takes to build.
