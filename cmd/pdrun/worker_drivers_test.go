@@ -51,7 +51,7 @@ func TestWorkersReachMySQLWithTheCoordinatorsCertificateAndPassword(t *testing.T
 	servertest.Need(t, mysqltest.Missing())
 	s, err := mysqltest.Start(mysqltest.Options{TLS: true})
 	require.NoError(t, err)
-	defer s.Stop()
+	defer func() { assert.NoError(t, s.Stop()) }()
 	t.Setenv("DSN", s.DSN+"?ssl-ca=ca.pem")
 	_, figures := onTwoWorkers(t, map[string]string{"ca.pem": s.CertFile}, `
 params: {adapter: mysql, dsn: "env:DSN"}
