@@ -23,6 +23,7 @@ type Program struct {
 	body, count, ok, status, url, headers *link.Handle
 	// ignoresReply says that a success leaves nothing to read, test or write.
 	ignoresReply bool
+	writesShared bool
 	// steps are those of a transaction, and inherited are the captures that the op may need from earlier ones.
 	steps     []*step
 	inherited []*link.Handle
@@ -48,7 +49,7 @@ func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
 				"%w: cannot capture into '%s', which is a %s wire; use another name, or declare it shared", kernel.ErrReadOnly, c.Wire, w.Kind)}
 		}
 	}
-	h := link.HandlesOf(scope.Program())
+	h, writes := link.HandlesOf(scope.Program()), link.WritesThrough(scope.Program())
 	if h.Delay != nil && plan.DelayUnit == 0 && h.Delay.Type.IsInteger() {
 		return nil, driver.Errorf(plan.Delay.Offset, `'delay' needs a unit, which an integer lacks: write "{{%s}}ms", or use ns, us, s or m`, plan.Delay.Value)
 	}
@@ -56,8 +57,8 @@ func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
 		Plan: plan, Scope: scope, handles: h,
 		body: h.Reply("body"), count: h.Reply("count"), ok: h.Reply("ok"), status: h.Reply("status"), headers: h.Reply("headers"),
 		url:          h.Reply("url"),
-		ignoresReply: len(h.Taken)+len(h.Results)+len(h.Readings) == 0 && h.Verdict == nil && h.Until == nil && !link.WritesThrough(scope.Program()),
-		judgesWrites: h.JudgesOuter && link.WritesThrough(scope.Program()), inherited: h.Captures,
+		ignoresReply: len(h.Taken)+len(h.Results)+len(h.Readings) == 0 && h.Verdict == nil && h.Until == nil && !writes,
+		writesShared: writes, judgesWrites: h.JudgesOuter && writes, inherited: h.Captures,
 		holeNeeds: needsOf(h, h.Holes), resultNeeds: needsOf(h, h.Results),
 	}
 	if plan.Transaction != nil {
@@ -72,7 +73,7 @@ func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
 func (op *Program) ReadsCaptures() bool { return len(op.inherited) > 0 }
 
 // WritesShared reports whether a success of the op writes a cell that other fibers see: a shared wire, or a control.
-func (op *Program) WritesShared() bool { return link.WritesThrough(op.Scope.Program()) }
+func (op *Program) WritesShared() bool { return op.writesShared }
 
 // SetsControl reports whether a success of the op writes its phase's rate or concurrency.
 func (op *Program) SetsControl() bool { return op.handles.SetsControl }
