@@ -12,7 +12,7 @@ func Frugally(t *testing.T, size int, work func()) {
 	t.Helper()
 	before := allocated()
 	work()
-	if used, limit := allocated()-before, 256<<20+float64(size)*(32<<10); used > limit {
+	if used, limit := allocated()-before, float64(256<<20+int64(size)<<15); used > limit {
 		t.Fatalf("an input of %d bytes took %.0f MiB", size, used/(1<<20))
 	}
 }
