@@ -200,6 +200,10 @@ func (a *phaseActor) warn(text string) {
 }
 
 func (a *phaseActor) setRate(rates plan.Profile) {
+	recalls := a.crew != nil && rates != nil && !a.job.Extent().Paced
+	if recalls {
+		a.crew.recall()
+	}
 	at := a.job.Now()
 	if a.crew != nil && at > 0 {
 		at += notice
@@ -208,6 +212,9 @@ func (a *phaseActor) setRate(rates plan.Profile) {
 		change := a.job.PaceFrom(at, rates)
 		a.job.Repace(change)
 		a.crew.tell(delegation.Steering{Pace: &change})
+	}
+	if recalls {
+		a.crew.tell(delegation.Steering{Resume: true})
 	}
 }
 

@@ -38,6 +38,16 @@ func (c *crew) tell(s delegation.Steering) {
 	}
 }
 
+// recall has the workers give back the units that they have not claimed, so that a rate can count from just where they are.
+func (c *crew) recall() {
+	recalled := make(chan struct{})
+	c.tell(delegation.Steering{Recalled: recalled})
+	select {
+	case <-recalled:
+	case <-c.stopped:
+	}
+}
+
 // whyLocal says why the phase cannot go to workers, or is empty if it can.
 func (a *phaseActor) whyLocal() string {
 	p := &a.phase

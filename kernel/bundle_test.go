@@ -32,16 +32,14 @@ func TestSealedBundleAnswersOnlyFromItsContents(t *testing.T) {
 	got, err := eval(recording, expr)
 	require.NoError(t, err)
 	require.Equal(t, "c first unset /first", got)
-	data, err := recording.MarshalBinary()
-	require.NoError(t, err)
+	reads := recording.Reads()
 
 	require.NoError(t, os.RemoveAll("lib"))
 	require.NoError(t, os.Remove("sent.txt"))
 	for _, name := range []string{"SENT", "OWN", "TMPDIR"} {
 		t.Setenv(name, "private")
 	}
-	sealed, err := link.UnmarshalBundle(data)
-	require.NoError(t, err)
+	sealed := link.SealedBundle(reads)
 	again, err := eval(sealed, expr)
 	require.NoError(t, err)
 	assert.Equal(t, got, again)
@@ -56,8 +54,6 @@ func TestSealedBundleAnswersOnlyFromItsContents(t *testing.T) {
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	_, err = kernel.Compile("", kernel.WithLib(dir), link.WithBundle(sealed))
 	require.ErrorIs(t, err, fs.ErrNotExist)
-	_, err = link.UnmarshalBundle(data[:len(data)/2])
-	require.ErrorContains(t, err, "not a bundle")
 }
 
 func TestFilesThatAreOnlySearchedStayOutOfTheBundle(t *testing.T) {
@@ -74,11 +70,11 @@ func TestFilesThatAreOnlySearchedStayOutOfTheBundle(t *testing.T) {
 	}
 	recording := link.NewBundle()
 	eval(recording)
-	data, err := recording.MarshalBinary()
-	require.NoError(t, err)
-	assert.NotContains(t, string(data), "private")
+	reads := recording.Reads()
+	for _, read := range reads {
+		assert.NotContains(t, read.Text, "private")
+	}
 	require.NoError(t, os.RemoveAll(dir))
-	sealed, err := link.UnmarshalBundle(data)
-	require.NoError(t, err)
+	sealed := link.SealedBundle(reads)
 	eval(sealed)
 }

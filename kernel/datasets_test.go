@@ -201,10 +201,8 @@ func TestBundleHoldsOnlyTheVectorFilesWhoseRowsAreRead(t *testing.T) {
 	require.NoError(t, err)
 	_, err = eval(recording, `vector_at(".", 0)`)
 	require.ErrorContains(t, err, "base.fvec: workers are sent the files that they read, of up to 256 MiB each")
-	data, err := recording.MarshalBinary()
-	require.NoError(t, err)
-	sealed, err := link.UnmarshalBundle(data)
-	require.NoError(t, err)
+	reads := recording.Reads()
+	sealed := link.SealedBundle(reads)
 
 	got, err := eval(sealed, search)
 	require.NoError(t, err)

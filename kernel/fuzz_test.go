@@ -86,10 +86,7 @@ func outcomes(t *testing.T, src string, opt kernel.Option) []string {
 		require.NotContains(t, err.Error(), "panic: ")
 		return stage + " fails"
 	}
-	empty, err := link.NewBundle().MarshalBinary()
-	require.NoError(t, err)
-	noFiles, err := link.UnmarshalBundle(empty) // It keeps data sets and modules on the disk out of reach.
-	require.NoError(t, err)
+	noFiles := link.SealedBundle(nil) // It keeps data sets and modules on the disk out of reach.
 	p, err := kernel.Compile(src, opt, link.WithBundle(noFiles))
 	if err != nil {
 		return []string{failed("compile", err)}

@@ -19,14 +19,16 @@ const (
 type allocator struct {
 	// units follows the rate in a timed phase, so it may fall below next. Those leased past it do not run.
 	units, next uint64
-	// unscheduled is the end of the units that were leased without a rate. None of them is missed if it never runs.
-	unscheduled uint64
+	// end is when time ends the phase, or 0 if it does not.
+	end time.Duration
 	// due gives a unit's scheduled start. It is nil if the phase is not paced.
 	due         func(unit uint64) time.Duration
 	concurrency int
 	// holdings are those of the live workers. Their fibers differ by one at most, and those with more come first.
 	holdings []*holding
 	orphans  queue
+	// dealt counts the orphans that have been dealt in turn.
+	dealt int
 }
 
 // holding is what a worker held at its last report, and has been granted since.
@@ -62,13 +64,6 @@ func (b *allocator) resize(concurrency int) {
 	for i, a := range b.holdings {
 		a.fibers = uint64(partOf(concurrency, i, len(b.holdings)))
 	}
-}
-
-func (b *allocator) repace(units uint64, due func(uint64) time.Duration) {
-	if b.due == nil {
-		b.unscheduled = b.next
-	}
-	b.units, b.due = units, due
 }
 
 // misplaced reports whether a worker holds units that it should give back: it has no fiber left, or the rate has fallen
@@ -140,13 +135,18 @@ func (b *allocator) dueBy(t time.Duration) uint64 {
 }
 
 // refill tops up a worker in a phase that is not paced. It leaves the others their share of the last units.
-func (b *allocator) refill(a *holding) {
+// As the end nears it gives no more than there is time for, so that little is left to do after it.
+func (b *allocator) refill(a *holding, now time.Duration) {
 	working := b.working()
 	if !slices.Contains(working, a) {
 		return
 	}
 	left := b.units - min(b.next, b.units)
-	n := min(a.room(a.throughput), (b.orphans.size+left)/uint64(len(working))+1)
+	supply := a.throughput
+	if remains := b.end - now; remains > 0 && remains < ahead {
+		supply = supply * uint64(remains) / uint64(ahead)
+	}
+	n := min(a.room(supply), (b.orphans.size+left)/uint64(len(working))+1)
 	fresh := min(n-min(n, b.orphans.size), left)
 	a.grant(b.orphans.take(n)...)
 	a.grant(span(b.next, b.next+fresh))
@@ -158,7 +158,7 @@ func (b *allocator) deal(now time.Duration) {
 	working := b.working()
 	if b.due == nil || len(working) == 0 {
 		for _, a := range working {
-			b.refill(a)
+			b.refill(a, now)
 		}
 		return
 	}
@@ -190,20 +190,17 @@ func (b *allocator) dealOrphans(end, supply uint64) {
 		return
 	}
 	b.orphans = later
-	unscheduled, due := due.split(b.unscheduled)
-	for i, l := range unscheduled.leases { // They are all due, and may be very many.
-		able[i%len(able)].grant(l)
-	}
-	for i, unit := range slices.Sorted(due.units) {
-		if len(able) == 0 {
-			b.orphans.push(span(unit, unit+1))
-			continue
+	turn := b.dealt
+	for _, r := range due.ranges() {
+		for ; r[0] < r[1] && len(able) > 0; r[0], turn = r[0]+1, turn+1 {
+			a := able[turn%len(able)]
+			if a.grant(span(r[0], r[0]+1)); a.room(supply) == 0 {
+				able = slices.DeleteFunc(able, func(other *holding) bool { return other == a })
+			}
 		}
-		a := able[i%len(able)]
-		if a.grant(span(unit, unit+1)); a.room(supply) == 0 {
-			able = slices.DeleteFunc(able, func(other *holding) bool { return other == a })
-		}
+		b.orphans.push(span(r[0], r[1]))
 	}
+	b.dealt = turn
 }
 
 // remove closes a holding, and gives the units that it held, which are now orphans.
@@ -244,12 +241,19 @@ func (b *allocator) progress() (oldest, started uint64) {
 	return oldest, started
 }
 
-func (b *allocator) finished() bool { return b.finishedFrom(0) }
+// stopAtLastStarted leaves only those units to run that lie before one that has started. All must have been recalled.
+func (b *allocator) stopAtLastStarted() {
+	if idle := b.orphans.ranges(); len(idle) > 0 && idle[len(idle)-1][1] == b.next {
+		b.next = idle[len(idle)-1][0]
+	}
+	b.units = b.next
+	b.orphans, _ = b.orphans.split(b.next)
+}
 
-// finishedFrom reports whether no unit is running, and none is left to run from the given one on.
-func (b *allocator) finishedFrom(first uint64) bool {
+// finished reports whether no unit is running, and none is left to run.
+func (b *allocator) finished() bool {
 	return b.next >= b.units && !slices.ContainsFunc(b.holdings, func(a *holding) bool { return len(a.open) > 0 }) &&
-		!slices.ContainsFunc(b.idle(), func(q *queue) bool { return q.has(first, b.units) })
+		!slices.ContainsFunc(b.idle(), func(q *queue) bool { return q.has(0, b.units) })
 }
 
 // finishedBelow reports whether all the units before the given one have run.
@@ -261,10 +265,8 @@ func (b *allocator) finishedBelow(end uint64) bool {
 // unclaimed calls visit for each range of scheduled units that no live worker has started.
 func (b *allocator) unclaimed(visit func(from, to uint64)) {
 	for _, q := range b.idle() {
-		for unit := range q.units {
-			if unit >= b.unscheduled && unit < b.units {
-				visit(unit, unit+1)
-			}
+		for _, r := range q.ranges() {
+			visit(r[0], min(r[1], b.units))
 		}
 	}
 	visit(b.next, b.units)

@@ -56,7 +56,7 @@ func TestEveryUnitRunsAndOnlyThoseOfLostWorkersRunTwice(t *testing.T) {
 				b.resize(1 + r.IntN(20))
 			}
 			if r.IntN(10) == 0 {
-				b.repace(units, []func(uint64) time.Duration{nil, evenly(float64(20 + r.IntN(5000)))}[r.IntN(2)])
+				b.due = []func(uint64) time.Duration{nil, evenly(float64(20 + r.IntN(5000)))}[r.IntN(2)]
 			}
 			for _, h := range hands {
 				if b.misplaced(h.holding, now) {
@@ -119,7 +119,7 @@ func TestASpareTakesOver(t *testing.T) {
 	b := newAllocator(10, nil, 1, 2)
 	first, spare := b.holdings[0], b.holdings[1]
 	b.deal(0)
-	b.refill(spare)
+	b.refill(spare, 0)
 	assert.Zero(t, spare.held())
 	b.remove(first)
 	b.deal(0)

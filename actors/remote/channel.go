@@ -103,11 +103,9 @@ func (c *channel) explain(err error, accepted bool) error {
 		return errors.New(s.Message())
 	case accepted:
 		return errBroken
-	case s.Code() == codes.PermissionDenied: // Only a release that knows no greeting answers so.
-		return fmt.Errorf("refused: the worker has an older version than the coordinator's %q; they must be the same", c.greeting.version)
 	case c.client == nil:
-		return fmt.Errorf("it is not pdrun, or it wants TLS: %s", s.Message())
+		return fmt.Errorf("it is not this version of pdrun, or it wants TLS: %s", s.Message())
 	default:
-		return fmt.Errorf("it is not pdrun, or it refuses this certificate: %s", s.Message())
+		return fmt.Errorf("it is not this version of pdrun, or it refuses this certificate: %s", s.Message())
 	}
 }

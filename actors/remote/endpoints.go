@@ -57,12 +57,26 @@ var startEndpoints = sync.OnceValues(func() (e *endpoints, err error) {
 	if hosts != nil {
 		grpclog.SetLoggerV2(hosts)
 	}
-	if err := call(context.Background(), e.system.Address(), nil); len(readers) == 0 {
+	if err := knock(e.system.Address()); len(readers) == 0 {
 		return nil, fmt.Errorf("starting protoactor's remote: %w", err)
 	}
 	e.reader = <-readers
 	return e, nil
 })
+
+// knock opens a stream to the library's own server, and gives the error with which it ends.
+func knock(address string) error {
+	conn, err := grpc.NewClient("passthrough:///"+address, grpc.WithTransportCredentials(transport(nil)), grpc.WithNoProxy())
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	stream, err := remote.NewRemotingClient(conn).Receive(context.Background())
+	if err == nil {
+		_, err = stream.Recv()
+	}
+	return err
+}
 
 // find waits until a channel's actor watches its peer, since the library forgets a loss that comes before the Watch.
 func (e *endpoints) find(route string) (*channel, bool) {

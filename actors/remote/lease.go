@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pdrun/pdrun/actors/internal/wire"
@@ -80,6 +81,29 @@ func (q *queue) split(unit uint64) (below, rest queue) {
 // has reports whether there is a unit from one up to another.
 func (q *queue) has(from, to uint64) bool {
 	return slices.ContainsFunc(q.leases, func(l lease) bool { return max(l.below(from), l.Lo) < min(l.below(to), l.Hi) })
+}
+
+// ranges gives the units in order, as the fewest ranges from one up to another.
+func (q *queue) ranges() (joined [][2]uint64) {
+	var all [][2]uint64
+	for _, l := range q.leases {
+		if l.Period == 1 {
+			all = append(all, [2]uint64{l.Lo, l.Hi})
+			continue
+		}
+		for i := l.Lo; i < l.Hi; i++ {
+			all = append(all, [2]uint64{l.unit(i), l.unit(i) + 1})
+		}
+	}
+	slices.SortFunc(all, func(a, b [2]uint64) int { return cmp.Compare(a[0], b[0]) })
+	for _, r := range all {
+		if last := len(joined) - 1; last >= 0 && joined[last][1] == r[0] {
+			joined[last][1] = r[1]
+		} else {
+			joined = append(joined, r)
+		}
+	}
+	return joined
 }
 
 func (q *queue) units(yield func(uint64) bool) {

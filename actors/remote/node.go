@@ -26,6 +26,8 @@ const (
 	workerPatience, poolPatience = 3 * time.Second, 4 * time.Second
 	// lastWords is how long a coordinator that is stopping waits for answers.
 	lastWords = time.Second
+	// catchUp is how long after its end an unpaced phase may start the cycles that it would leave out.
+	catchUp = time.Second
 	// maxMessage bounds a workload with its files. A fixed window saves the ping that gRPC would send for each message.
 	maxMessage, window = 1 << 30, 4 << 20
 )
@@ -60,9 +62,8 @@ type node struct {
 	takes    proto.Message
 	patience time.Duration
 	client   *tls.Config
-	// admit gives the channel of a stream, or says why it is refused. Ungreeted, if set, gets a stream with no greeting.
-	admit     func(greeting) (*channel, error)
-	ungreeted func(remote.Remoting_ReceiveServer)
+	// admit gives the channel of a stream, or says why it is refused.
+	admit func(greeting) (*channel, error)
 
 	listener net.Listener
 	server   *grpc.Server
@@ -95,9 +96,6 @@ func (n *node) close() {
 func (n *node) Receive(stream remote.Remoting_ReceiveServer) error {
 	g := greetingOf(stream.Context())
 	if g.secret == "" {
-		if n.ungreeted != nil {
-			n.ungreeted(stream)
-		}
 		return errStranger
 	}
 	c, err := n.admit(g)
@@ -139,25 +137,6 @@ func (s *incoming) Recv() (*remote.RemoteMessage, error) {
 			return nil, errBadMessage
 		}
 	}
-}
-
-// call opens a stream outside any channel, sends the messages, and gives the error with which it ends.
-func call(ctx context.Context, address string, secure *tls.Config, messages ...*remote.RemoteMessage) error {
-	// Without a scheme, gRPC would take a host such as "unix" for one.
-	conn, err := grpc.NewClient("passthrough:///"+address, grpc.WithTransportCredentials(transport(secure)), grpc.WithNoProxy())
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	stream, err := remote.NewRemotingClient(conn).Receive(ctx)
-	if err != nil {
-		return err
-	}
-	for _, m := range messages {
-		_ = stream.Send(m) // Recv gives the reason.
-	}
-	_, err = stream.Recv()
-	return err
 }
 
 // offer sends on a channel unless that is full.

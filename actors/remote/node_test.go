@@ -2,7 +2,7 @@ package remote
 
 import (
 	"context"
-	"encoding/json"
+	"crypto/tls"
 	"io"
 	"net"
 	"strings"
@@ -20,8 +20,6 @@ import (
 	"google.golang.org/grpc/grpclog"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/pdrun/pdrun/actors/internal/wire"
 	"github.com/pdrun/pdrun/fiber/driver"
@@ -227,10 +225,8 @@ func TestAWorkerOutlivesOrdersThatMakeNoSense(t *testing.T) {
 	w, heard, over := newWorker(t), make(chan news), make(chan struct{})
 	defer close(over)
 	pool, m := hire(t, w.Addr())
-	bundle, err := link.NewBundle().MarshalBinary()
-	require.NoError(t, err)
 	for i, assign := range []*wire.Assign{
-		{}, {Bundle: []byte("junk")}, {Bundle: bundle, Setup: &wire.Setup{Source: []byte("\xff")}},
+		{}, {Bundle: &wire.Bundle{Reads: []*wire.Read{{Kind: 999}}}}, {Bundle: &wire.Bundle{}, Setup: &wire.Setup{Source: []byte("\xff")}},
 		{Setup: &wire.Setup{Source: []byte("ops: {a: b}"), Declarations: []*wire.Declaration{{Adapter: []byte("stdout")}}}},
 		{Fibers: 1 << 31},
 	} {
@@ -255,35 +251,21 @@ func TestAWorkerOutlivesOrdersThatMakeNoSense(t *testing.T) {
 	}
 }
 
-// firstRelease answers as a process of the release without greetings does, and passes on the JSON that it is sent.
-type firstRelease struct {
-	remote.UnimplementedRemotingServer
-	heard chan []byte
-}
-
-func (old firstRelease) Receive(stream remote.Remoting_ReceiveServer) error {
-	m, _ := stream.Recv()
-	var text wrapperspb.BytesValue
-	if batch := m.GetMessageBatch(); batch != nil && proto.Unmarshal(batch.Envelopes[0].MessageData, &text) == nil {
-		old.heard <- text.Value
+// call opens a stream outside any channel, sends the messages, and gives the error with which it ends.
+func call(ctx context.Context, address string, secure *tls.Config, messages ...*remote.RemoteMessage) error {
+	// Without a scheme, gRPC would take a host such as "unix" for one.
+	conn, err := grpc.NewClient("passthrough:///"+address, grpc.WithTransportCredentials(transport(secure)), grpc.WithNoProxy())
+	if err != nil {
+		return err
 	}
-	return errStranger
-}
-
-func TestTheFirstReleaseIsRefusedClearlyEitherWay(t *testing.T) {
-	old, l, server := firstRelease{heard: make(chan []byte, 1)}, listen(t), grpc.NewServer()
-	remote.RegisterRemotingServer(server, old)
-	go func() { _ = server.Serve(l) }()
-	defer server.Stop()
-	_, err := dial(t, l.Addr().String())
-	require.ErrorContains(t, err, "the worker has an older version")
-
-	hello, err := proto.Marshal(wrapperspb.Bytes([]byte(`{"Kind":"hello","Session":"s","Version":"old","ReplyTo":"` + l.Addr().String() + `"}`)))
-	require.NoError(t, err)
-	require.Error(t, call(context.Background(), newWorker(t).Addr(), nil, envelope("google.protobuf.BytesValue", "pdrun", hello)))
-	var answer map[string]string
-	require.NoError(t, json.Unmarshal(<-old.heard, &answer))
-	assert.Equal(t, map[string]string{
-		"Kind": "refused", "Session": "s", "Error": `the worker has a newer version than the coordinator's "old"; they must be the same`,
-	}, answer)
+	defer conn.Close()
+	stream, err := remote.NewRemotingClient(conn).Receive(ctx)
+	if err != nil {
+		return err
+	}
+	for _, m := range messages {
+		_ = stream.Send(m) // Recv gives the reason.
+	}
+	_, err = stream.Recv()
+	return err
 }

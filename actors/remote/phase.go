@@ -34,6 +34,9 @@ type phase struct {
 	began    time.Time
 	// leasing holds from the start of the clock until the phase starts to end.
 	leasing bool
+	// recalls counts the reasons to lease nothing for now, and recalled is closed when the workers have given all back.
+	recalls  int
+	recalled chan<- struct{}
 	// doubtful counts the ops that lost workers may have run.
 	doubtful uint64
 	err      error
@@ -90,21 +93,18 @@ func (pool *Pool) assign(p *phase, w *plan.Plan, a delegation.Assignment, over <
 	if p.extent.Units == 0 && !p.extent.EndsByTime {
 		return nil
 	}
-	bundle, err := pool.config.Bundle.MarshalBinary()
-	if err != nil {
-		return err
-	}
+	reads := pool.config.Bundle.Reads()
 	m := &wire.Assign{Assignment: a.Encode()}
-	if pool.bundleSize == 0 {
+	if pool.started == 0 {
 		m.Setup = delegation.EncodeSetup(w, pool.config.Libs, pool.config.Strict)
 	}
-	if len(bundle) != pool.bundleSize {
-		m.Bundle = bundle
+	if pool.started == 0 || !slices.Equal(reads, pool.reads) {
+		m.Bundle = delegation.EncodeBundle(reads)
 	}
 	if err := checkSize("the workload and its files", m); err != nil {
 		return err
 	}
-	pool.bundleSize = len(bundle)
+	pool.reads = reads
 
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
@@ -167,7 +167,28 @@ func (p *phase) await(ctx context.Context, holds func() bool) {
 			p.deal()
 		case <-ctx.Done():
 		}
+		if p.recalled != nil && (!p.leasing || p.allRecalled()) {
+			p.noteProgress()
+			p.job.NoteRecall(p.allocator.orphans.ranges(), p.allocator.next)
+			close(p.recalled)
+			p.recalled = nil
+		}
 	}
+}
+
+// recall takes back all that has not been claimed. Nothing is leased until resume.
+func (p *phase) recall() {
+	p.recalls++
+	p.deal()
+}
+
+func (p *phase) resume() {
+	p.recalls--
+	p.deal()
+}
+
+func (p *phase) allRecalled() bool {
+	return !slices.ContainsFunc(p.parts, func(w *part) bool { return w.holding.recalled })
 }
 
 func (p *phase) allDone() bool {
@@ -182,7 +203,7 @@ func (p *phase) halt(how wire.Halt) {
 
 // lease starts the clock, and keeps the workers supplied until the work or the time runs out.
 func (p *phase) lease(ctx context.Context) {
-	p.began, p.leasing = time.Now(), true
+	p.began, p.leasing, p.allocator.end = time.Now(), true, p.job.End()
 	p.job.StartClock(p.began)
 	for _, w := range p.parts {
 		w.send(&wire.Order{Phase: p.number, Kind: &wire.Order_Begin{Begin: int64(time.Since(p.began))}})
@@ -203,7 +224,20 @@ func (p *phase) lease(ctx context.Context) {
 	if p.await(inTime, over); p.extent.Paced {
 		inGrace, cancel := context.WithDeadline(ctx, p.began.Add(end+p.job.Grace()))
 		defer cancel()
-		p.await(inGrace, func() bool { return over() || b.finishedFrom(b.unscheduled) })
+		p.await(inGrace, func() bool { return over() || b.finished() })
+		return
+	}
+	// Each worker has gone at its own speed, so some cycles before the last one are still to run.
+	soon, cancel := context.WithDeadline(ctx, p.began.Add(end+min(p.job.Grace()/2, catchUp)))
+	defer cancel()
+	if soon.Err() != nil || over() {
+		return
+	}
+	p.recall()
+	if p.await(soon, func() bool { return over() || p.allRecalled() }); p.allRecalled() {
+		b.stopAtLastStarted()
+		p.resume()
+		p.await(soon, func() bool { return over() || b.finished() })
 	}
 }
 
@@ -237,6 +271,15 @@ func (p *phase) conclude(ctx context.Context, stopped bool) error {
 }
 
 func (p *phase) steer(s delegation.Steering) {
+	switch {
+	case s.Recalled != nil:
+		p.recalled = s.Recalled
+		p.recall()
+		return
+	case s.Resume:
+		p.resume()
+		return
+	}
 	shared := s.Encode()
 	if err := checkSize("the values written to wires", shared); err != nil {
 		p.err, p.leasing = cmp.Or(p.err, err), false
@@ -244,7 +287,7 @@ func (p *phase) steer(s delegation.Steering) {
 	}
 	if s.Pace != nil {
 		p.extent = p.job.Extent()
-		p.allocator.repace(p.extent.Units, p.due())
+		p.allocator.units, p.allocator.due = p.extent.Units, p.due()
 	}
 	if s.Fibers != nil {
 		p.allocator.resize(*s.Fibers)
@@ -272,10 +315,13 @@ func (p *phase) deal() {
 	}
 	now := time.Since(p.began)
 	for _, w := range p.parts {
-		if p.allocator.misplaced(w.holding, now) {
+		if a := w.holding; p.allocator.misplaced(a, now) || p.recalls > 0 && !a.recalled && a.waiting.size > 0 {
 			p.tell(w, &wire.Steering{Recall: true})
 			w.holding.recalled, w.recall = true, w.steered
 		}
+	}
+	if p.recalls > 0 {
+		return
 	}
 	p.allocator.deal(now)
 	for _, w := range p.parts {
@@ -284,10 +330,7 @@ func (p *phase) deal() {
 	p.noteProgress()
 }
 
-func (p *phase) noteProgress() {
-	oldest, started := p.allocator.progress()
-	p.job.NoteLeases(oldest, started, p.allocator.next)
-}
+func (p *phase) noteProgress() { p.job.NoteLeases(p.allocator.progress()) }
 
 func (p *phase) flush(w *part) {
 	if len(w.holding.unsent) > 0 {
@@ -341,8 +384,8 @@ func (p *phase) settle(w *part, r *wire.Report) error {
 	if w.holding.recalled && r.Steered >= w.recall {
 		p.allocator.takeBack(w.holding)
 		p.deal()
-	} else if p.leasing && !p.extent.Paced {
-		p.allocator.refill(w.holding)
+	} else if p.leasing && !p.extent.Paced && p.recalls == 0 {
+		p.allocator.refill(w.holding, time.Since(p.began))
 		p.flush(w)
 		p.noteProgress()
 	}

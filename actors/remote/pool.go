@@ -26,10 +26,10 @@ type Pool struct {
 	log    *log.Logger
 	node   node
 
-	// assigning keeps the assignments in one order, and guards the workload and the size of the bundle as last sent.
-	assigning  sync.Mutex
-	workload   *plan.Plan
-	bundleSize int
+	// assigning keeps the assignments in one order, and guards the workload and the bundle's reads as last sent.
+	assigning sync.Mutex
+	workload  *plan.Plan
+	reads     []link.Read
 
 	mu sync.Mutex
 	// members are the live workers, and lost says what became of the others.

@@ -96,11 +96,8 @@ func (s *session) launch(share *share, m *wire.Assign) (err error) {
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
-	if len(m.Bundle) > 0 {
-		bundle, err := link.UnmarshalBundle(m.Bundle)
-		if err != nil {
-			return err
-		}
+	if m.Bundle != nil {
+		bundle := delegation.DecodeBundle(m.Bundle)
 		s.retire()
 		s.kit = &kit{bundle: bundle, drivers: s.config.Drivers(bundle)}
 	}

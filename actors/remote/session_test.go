@@ -37,17 +37,18 @@ phases: {p: {adapter: testkit, rate: 9000, warmup: 1ms, stages: [{duration: 1s, 
 	rt, err := actors.Start(nil)
 	require.NoError(t, err)
 	defer rt.Close()
-	bundle, err := link.NewBundle().MarshalBinary()
-	require.NoError(t, err)
 	errTaken := errors.New("taken")
 	take := func(_ context.Context, w *plan.Plan, a delegation.Assignment, _ *load.Job, _ <-chan delegation.Steering) error {
 		steering := delegation.Steering{
-			Pace:   &load.Pace{At: 1, Rates: plan.Profile{{Value: 7000}, {At: time.Second, Value: 9000}}, Oldest: 1, Next: 2},
+			Pace: &load.Pace{
+				At: 1, Rates: plan.Profile{{Value: 7000}, {At: time.Second, Value: 9000}}, Oldest: 1, Next: 2,
+				Backlog: load.Backlog{{From: 2, To: 9, Place: 2}},
+			},
 			Writes: []scenario.Write{{Wire: "n", Value: a.Layers[0].Values[0]}},
 		}
 		orders = []*wire.Order{
 			{Kind: &wire.Order_Assign{Assign: &wire.Assign{
-				Assignment: a.Encode(), Fibers: 1, Setup: delegation.EncodeSetup(w, nil, false), Bundle: bundle,
+				Assignment: a.Encode(), Fibers: 1, Setup: delegation.EncodeSetup(w, nil, false), Bundle: &wire.Bundle{},
 			}}},
 			{Kind: &wire.Order_Begin{Begin: 1}},
 			{Kind: &wire.Order_Steering{Steering: steering.Encode()}},

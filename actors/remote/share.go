@@ -35,6 +35,8 @@ type share struct {
 	waiting      queue
 	open         map[uint64]struct{}
 	ended, paced bool
+	// awaitsRate says that a rate is on its way to the job, which would take the leases that follow it for unpaced ones.
+	awaitsRate bool
 	// low is the size of the queue at which an unpaced worker asks for more, or 0 once it has.
 	low uint64
 	// reported is when the last report was made, and next is the one to come.
@@ -81,6 +83,7 @@ func (s *share) obey(order *wire.Order) {
 		change := delegation.DecodeSteering(m.Steering)
 		s.channel.system.Root.Send(s.actor, change)
 		if s.next.Steered++; change.Pace != nil {
+			s.awaitsRate = change.Pace.Rates != nil && (s.awaitsRate || !s.paced)
 			s.paced = change.Pace.Rates != nil
 		}
 		if m.Steering.GetRecall() {
@@ -130,8 +133,9 @@ func (s *share) Claim(isDue func(unit uint64) bool) load.Offer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	offer := load.Offer{Ended: s.ended, Changed: s.supplied}
+	s.awaitsRate = s.awaitsRate && !s.job.Extent().Paced
 	// After a freeze the leases may be another's, so none is taken.
-	if s.ended || s.waiting.size == 0 || s.wasFrozen() {
+	if s.ended || s.awaitsRate || s.waiting.size == 0 || s.wasFrozen() {
 		return offer
 	}
 	first := s.waiting.leases[0]

@@ -194,11 +194,38 @@ func TestAnUnpacedPhaseTakesARateAndDropsIt(t *testing.T) {
 		return sent == before
 	}, 20*time.Second, 300*time.Millisecond)
 	require.Less(t, sent, 5000)
-	require.NoError(t, rt.Steer("p/target_rate", "300"))
-	l.await(t, 20, func(e entry) bool { return e.holes[1] == "300" })
+	resumed := time.Now()
+	require.NoError(t, rt.Steer("p/target_rate", "50"))
+	l.await(t, 20, func(e entry) bool { return e.holes[1] == "50" })
+	assert.LessOrEqual(t, len(l.all())-sent, 1+int(50*time.Since(resumed).Seconds()), "the cycles that were leased keep to the rate too")
 	require.NoError(t, rt.Steer("p/target_rate", "none"))
 	require.NoError(t, rt.Steer("p/target_concurrency", "50"))
 	assert.EqualValues(t, 5000, ended(t, run).Phases[0].Count)
+	l.assertEachOnce(t, true)
+}
+
+func TestAnUnpacedPhaseEndsAtARateWithEveryCycleRun(t *testing.T) {
+	for name, ops := range map[string]string{"ops": `ops: {o: "{cycle}"}`, "stanzas": `ordered: true, ops: {a: "{cycle}", b: "{cycle}", c: "{cycle}"}`} {
+		t.Run(name, func(t *testing.T) {
+			l := &ledger{latency: time.Millisecond}
+			rt, _, run := steered(t, l, "", `phases: {p: {concurrency: 4, cycles: 1800, `+ops+`}}`)
+			l.await(t, 200, func(entry) bool { return true })
+			for _, rate := range []string{"100", "none", "0", "4000"} {
+				require.NoError(t, rt.Steer("p/target_rate", rate))
+				time.Sleep(70 * time.Millisecond)
+			}
+			ended(t, run)
+			l.assertEachOnce(t, true)
+			assert.Zero(t, len(l.all())%1800)
+		})
+	}
+}
+
+func TestAnUnpacedTimedPhaseLeavesNoCycleOut(t *testing.T) {
+	l := &ledger{latency: time.Millisecond}
+	_, _, run := steered(t, l, "", `phases: {p: {concurrency: 7, duration: 700ms, ops: {o: "{cycle}"}}}`)
+	p := ended(t, run).Phases[0]
+	assert.Len(t, l.all(), int(p.Count))
 	l.assertEachOnce(t, true)
 }
 

@@ -42,7 +42,7 @@ func Listen(c WorkerConfig) (*Worker, error) {
 		c.Runtime = func(opts ...kernel.Option) (*actors.Runtime, error) { return actors.Start(nil, opts...) }
 	}
 	w := &Worker{config: c, log: newLog(c.Log)}
-	w.node = node{takes: &wire.Order{}, patience: workerPatience, client: anyName(secure), admit: w.admit, ungreeted: w.refuseUngreeted}
+	w.node = node{takes: &wire.Order{}, patience: workerPatience, client: anyName(secure), admit: w.admit}
 	if err := w.node.listen(address, secure); err != nil {
 		return nil, err
 	}

@@ -20,11 +20,23 @@ type Bundle external.Record
 // NewBundle makes a bundle that reads the real thing and records it. What it has read once it does not read again.
 func NewBundle() *Bundle { return &Bundle{} }
 
-// UnmarshalBundle gives a sealed bundle, which answers only from its contents and never touches the file system or the
+// SealedBundle gives a bundle that answers only from the reads and never touches the file system or the
 // environment. All else is absent to it, and a program compiled with it cannot call fft_analyze, which writes a file.
-func UnmarshalBundle(data []byte) (*Bundle, error) {
-	r, err := external.Unmarshal(data)
-	return (*Bundle)(r), err
+func SealedBundle(reads []Read) *Bundle {
+	all := make([]external.Read, len(reads))
+	for i, r := range reads {
+		all[i] = external.Read(r)
+	}
+	return (*Bundle)(external.Seal(all))
+}
+
+// Read is the result of one read. For what does not exist, neither Found nor Fault is set.
+type Read struct {
+	// Kind tells a file from a directory, a variable and so on. Its values hold for one version of pdrun.
+	Kind        uint32
+	Name        string
+	Found       bool
+	Text, Fault string
 }
 
 // WithBundle routes all that the program reads from outside through b.
@@ -46,8 +58,13 @@ func WithFiles(files *runfiles.Set) kernel.Option {
 
 func (b *Bundle) record() *external.Record { return (*external.Record)(b) }
 
-// MarshalBinary gives what has been read so far, for [UnmarshalBundle]. Secrets that were read are in it, unencrypted.
-func (b *Bundle) MarshalBinary() ([]byte, error) { return b.record().Marshal() }
+// Reads gives what has been read so far, for [SealedBundle], always in one order. Secrets that were read are among it.
+func (b *Bundle) Reads() (reads []Read) {
+	for _, r := range b.record().Reads() {
+		reads = append(reads, Read(r))
+	}
+	return reads
+}
 
 // ReadFile is like [os.ReadFile]. A bundle holds only regular files, of up to 256 MiB, each under the path as given.
 func (b *Bundle) ReadFile(path string) ([]byte, error) {

@@ -51,6 +51,7 @@ func (s Steering) Encode() *wire.Steering {
 	})}
 	if p := s.Pace; p != nil {
 		m.Pace = &wire.Pace{At: int64(p.At), Rates: wire.Each(p.Rates, encodePoint), Oldest: p.Oldest, Next: p.Next}
+		m.Pace.Backlog = wire.Each(p.Backlog, func(r load.Range) *wire.Range { return &wire.Range{From: r.From, To: r.To, Place: r.Place} })
 	}
 	if s.Fibers != nil {
 		m.Fibers = new(uint32(*s.Fibers)) //nolint:gosec // It is a number of fibers.
@@ -68,6 +69,7 @@ func DecodeSteering(m *wire.Steering) Steering {
 	})}
 	if p := m.Pace; p != nil {
 		s.Pace = &load.Pace{At: time.Duration(p.At), Rates: wire.Each(p.Rates, decodePoint), Oldest: p.Oldest, Next: p.Next}
+		s.Pace.Backlog = wire.Each(p.Backlog, func(r *wire.Range) load.Range { return load.Range{From: r.From, To: r.To, Place: r.Place} })
 	}
 	if m.Fibers != nil {
 		s.Fibers = new(int(*m.Fibers))

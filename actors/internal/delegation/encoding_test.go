@@ -62,7 +62,9 @@ func TestEveryFieldTravels(t *testing.T) {
 	for _, a := range []Assignment{a, {HostWires: map[string]plan.HostWire{}}} {
 		assert.Equal(t, a, DecodeAssignment(sent(t, a.Encode(), &wire.Assignment{})))
 	}
-	for _, s := range []Steering{full[Steering](), {}, {Fibers: new(0)}} {
+	steering := full[Steering]()
+	steering.Resume = false // It stays on the coordinator.
+	for _, s := range []Steering{steering, {}, {Fibers: new(0)}} {
 		assert.Equal(t, s, DecodeSteering(sent(t, s.Encode(), &wire.Steering{})))
 	}
 	w := &plan.Plan{Overrides: full[map[string]string](), Declarations: full[map[string]plan.Declaration]()}

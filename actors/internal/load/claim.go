@@ -23,23 +23,32 @@ type pacing struct {
 	// replaced is closed when there is a newer one, which wakes the fibers that sleep.
 	replaced chan struct{}
 	// turns is set if its ops take turns with those of other shards.
-	turns *pace.Share
+	turns   *pace.Share
+	backlog Backlog
+}
+
+// pacing is the one that the unit in hand follows.
+func (w *worker) pacing() *pacing {
+	if w.unpaced {
+		return w.job.unpaced
+	}
+	return w.job.pacing.Load()
 }
 
 // Pacer is the one that the fibers follow.
 func (j *Job) Pacer() pace.Pacer { return j.pacing.Load().Pacer }
 
-// SetPacer has the fibers follow another pacer. It is for one goroutine at a time.
-func (j *Job) SetPacer(p pace.Pacer) {
+// setPacing has the fibers follow another pacer. It is for one goroutine at a time.
+func (j *Job) setPacing(p pace.Pacer, backlog Backlog) {
 	j.meter.SetPacer(p)
-	if old := j.pacing.Swap(&pacing{p, j.totalUnder(p), make(chan struct{}), j.turns()}); old != nil {
+	if old := j.pacing.Swap(&pacing{p, j.totalUnder(p, backlog), make(chan struct{}), j.turns(), backlog}); old != nil {
 		close(old.replaced)
 	}
 }
 
 // totalUnder counts the phase's ops under a pacer. An ordered stanza that is due in time has all of its ops.
-func (j *Job) totalUnder(p pace.Pacer) uint64 {
-	total := max(scheduled(p, j.limit, j.end), j.fewest)
+func (j *Job) totalUnder(p pace.Pacer, backlog Backlog) uint64 {
+	total := max(backlog.opAt(scheduled(p, j.limit, j.end)), j.fewest)
 	if total < j.limit {
 		return min(j.phase.wholeStanzas(total), j.limit)
 	}
@@ -52,27 +61,32 @@ type Pace struct {
 	// Rates is nil for no pacing.
 	Rates        plan.Profile
 	Oldest, Next uint64
+	// Backlog, if it is set, takes the place of the one before.
+	Backlog Backlog
 }
 
 // PaceFrom describes a change to other rates from a time on, given how far the fibers or the workers have got.
 func (j *Job) PaceFrom(at time.Duration, rates plan.Profile) Pace {
 	next := j.claimed.Load()
 	oldest := next - min(next, uint64(j.wanted))
-	if l := j.leases.Load(); l != nil {
-		oldest = l.oldest
-		if j.Pacer().Rate(at) == pace.Unpaced { // Workers take unpaced leases in no order, so a rate can count only from their end.
-			next = l.unleased
-		}
-	}
 	change := Pace{At: at, Rates: rates}
+	if l := j.leases.Load(); l != nil {
+		oldest, change.Backlog = l.oldest, l.backlog
+	}
 	change.Oldest, _ = j.ops(oldest)
-	change.Next, _ = j.ops(next)
+	if change.Next, _ = j.ops(next); change.Backlog != nil {
+		change.Next = change.Backlog[0].Place
+	}
 	return change
 }
 
 // Repace has the fibers follow a change of rate. It is for one goroutine at a time.
 func (j *Job) Repace(change Pace) {
-	j.SetPacer(j.Pacer().WithRates(change.At, change.Rates, change.Oldest, change.Next))
+	old := j.pacing.Load()
+	if change.Backlog == nil {
+		change.Backlog = old.backlog
+	}
+	j.setPacing(old.WithRates(change.At, change.Rates, change.Oldest, change.Next), change.Backlog)
 }
 
 // IsEndless reports whether neither time nor cycles will end the phase.
@@ -120,7 +134,7 @@ func (w *worker) claim() (uint64, error) {
 // claimLeased is claim on a worker. Only the coordinator knows when there is no more work, so it alone ends the wait.
 func (w *worker) claimLeased() (uint64, error) {
 	j := w.job
-	if offer := j.phase.Units.Claim(j.isDue); offer.Taken {
+	if offer := j.phase.Units.Claim(w.isDue); offer.Taken {
 		return offer.Unit, nil
 	}
 	j.turn <- struct{}{}
@@ -130,7 +144,7 @@ func (w *worker) claimLeased() (uint64, error) {
 		if j.dismisses() {
 			return 0, errDismissed
 		}
-		offer := j.phase.Units.Claim(j.isDue)
+		offer := j.phase.Units.Claim(w.isDue)
 		switch {
 		case offer.Taken:
 			return offer.Unit, nil
@@ -160,17 +174,18 @@ const closeEnough = 20 * time.Millisecond
 // startOf gives the time from which a leased unit may start, as things stand.
 func (j *Job) startOf(p *pacing, unit uint64) time.Duration {
 	next, _ := j.ops(unit)
-	due := p.Due(next)
-	if next >= p.total || due == pace.Anytime && p.Rate(pace.Never) == 0 { // A pause holds back what was leased before it, too.
+	if next >= p.total {
 		return pace.Never
 	}
-	return due
+	return p.Due(next)
 }
 
 // leaseIsDue reports whether a leased unit may start now.
-func (j *Job) leaseIsDue(unit uint64) bool {
+func (w *worker) leaseIsDue(unit uint64) bool {
+	j := w.job
 	start := j.startOf(j.pacing.Load(), unit)
-	return start == pace.Anytime || start <= time.Since(j.began)
+	w.unpaced = start == pace.Anytime
+	return w.unpaced || start <= time.Since(j.began)
 }
 
 // claimDue takes the next unit if it may start now.
@@ -192,7 +207,7 @@ func (j *Job) claimDue(p *pacing) (unit uint64, ok bool) {
 // wait sleeps until an op is due, but at least until earliest. It gives the op's place in the schedule, and the time then.
 func (w *worker) wait(op uint64, earliest time.Duration) (due, now time.Duration, err error) {
 	for {
-		p := w.job.pacing.Load()
+		p := w.pacing()
 		due = p.Due(op)
 		if now, err = w.sleepToward(p, op, earliest); err != nil || op < p.total && now >= max(due, earliest) {
 			return due, now, err
@@ -212,11 +227,12 @@ func (w *worker) sleepToward(p *pacing, op uint64, earliest time.Duration) (time
 	if op >= p.total {
 		until = j.end
 	}
+	owed := w.unpaced && until <= now // The coordinator ends an unpaced phase, once no cycle is left out.
 	if until > now {
 		w.sleeper.Sleep(until-now, j.starting.Done(), p.replaced)
 		now = time.Since(j.began)
 	}
-	late := now >= j.end && op >= j.fewest && (due == pace.Anytime || op >= p.total)
+	late := !owed && now >= j.end && op >= j.fewest && (due == pace.Anytime || op >= p.total)
 	if j.starting.Err() != nil || j.cutoff.Err() != nil || isClosed(j.phase.Drain) || late {
 		return 0, errStopped
 	}

@@ -96,8 +96,8 @@ type Job struct {
 	pacing atomic.Pointer[pacing]
 	// turn is held by the one idle fiber that sleeps until the next unit is due. The others wait for it here.
 	turn chan struct{}
-	// isDue is leaseIsDue, bound once so that a claim allocates nothing.
-	isDue func(unit uint64) bool
+	// unpaced is the pacing of a leased unit that was claimed without a rate.
+	unpaced *pacing
 	// leases is set on a coordinator, once the clock runs.
 	leases atomic.Pointer[leases]
 	// surplus is the number of fibers that should leave.
@@ -150,7 +150,6 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 		tied: p.Plan.Ordered || p.Plan.Tied, pauses: meter.Pauses(p.Plan),
 		turn: make(chan struct{}, 1), ready: make(chan struct{}), fibers: map[*worker]bool{},
 	}
-	j.isDue = j.leaseIsDue
 	if p.Asked != nil {
 		p.Asked.SetClock(j.Now)
 	}
@@ -174,7 +173,8 @@ func NewJob(ctx, drain context.Context, p Phase) *Job {
 	if p.Schedule.Fibers(0) == 0 || p.Schedule.FiberProfile != nil && p.OwnFibers(p.Schedule.Fibers(0)) == 0 {
 		pacer = pacer.WithRates(0, plan.Paused(), 0, 0)
 	}
-	j.SetPacer(pacer)
+	j.setPacing(pacer, nil)
+	j.unpaced = &pacing{Pacer: pace.New(plan.Schedule{}), total: j.limit}
 	return j
 }
 
@@ -220,7 +220,7 @@ func (j *Job) Resize(fibers int) (more int) {
 	for {
 		surplus := j.surplus.Load()
 		if j.surplus.CompareAndSwap(surplus, max(surplus-change, 0)) {
-			j.SetPacer(j.Pacer()) // This wakes the idle fibers.
+			j.setPacing(j.Pacer(), j.pacing.Load().backlog) // This wakes the idle fibers.
 			return int(max(change-surplus, 0))
 		}
 	}
@@ -244,7 +244,7 @@ func (j *Job) NewFiber(lane counters.Lane) fiber.Fiber {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	w := &worker{job: j, lane: lane, shard: j.meter.Shard(j.made), cycles: j.phase.Scope.Bus().Counters().Cycles().In(lane)}
-	j.fibers[w] = true
+	j.fibers[w], w.isDue = true, w.leaseIsDue
 	j.made++
 	return w
 }
@@ -365,7 +365,7 @@ func (j *Job) forget(w *worker) {
 
 func (j *Job) miss(from, to uint64) {
 	p := j.pacing.Load()
-	from, to = max(from, j.phase.wholeStanzas(p.WarmupOps())), min(to, p.total)
+	from, to = max(from, j.phase.wholeStanzas(p.backlog.opAt(p.WarmupOps()))), min(to, p.total)
 	if j.countSlots(from, to, j.meter.Miss); j.phase.Plan.Ordered && from < to {
 		j.meter.MissStanzas((to - from) / j.unit)
 	}

@@ -29,14 +29,22 @@ type Offer struct {
 	Changed <-chan struct{}
 }
 
-// NoteLeases tells a coordinator's job of the lowest unit that has not finished, how many have been claimed, and the
-// first that has never been leased.
-func (j *Job) NoteLeases(oldest, claimed, unleased uint64) {
-	j.leases.Store(&leases{oldest, unleased})
+// NoteLeases tells a coordinator's job of the lowest unit that has not finished, and how many have been claimed.
+func (j *Job) NoteLeases(oldest, claimed uint64) {
+	j.leases.Store(&leases{oldest: oldest})
 	j.claimed.Store(claimed)
 }
 
-type leases struct{ oldest, unleased uint64 }
+// NoteRecall follows NoteLeases once the workers have given back all that they had not claimed. Idle has those ranges of
+// units in order, and unleased is the first unit that has never been leased.
+func (j *Job) NoteRecall(idle [][2]uint64, unleased uint64) {
+	j.leases.Store(&leases{j.leases.Load().oldest, j.newBacklog(idle, unleased)})
+}
+
+type leases struct {
+	oldest  uint64
+	backlog Backlog
+}
 
 // BetweenOps runs f while none of a worker's fibers is binding an op, so that an op sees all that f writes, or none of it.
 func (j *Job) BetweenOps(f func() error) error {
@@ -90,13 +98,13 @@ func (j *Job) Draining() <-chan struct{} { return j.draining.Done() }
 // Due is the scheduled start of a unit on the phase's clock, or 0 if the phase is not paced.
 func (j *Job) Due(unit uint64) time.Duration {
 	next, _ := j.ops(unit)
-	return max(j.Pacer().Due(next), 0)
+	return max(j.pacing.Load().Due(next), 0)
 }
 
 // OpsIn is the number of ops in a unit.
 func (j *Job) OpsIn(unit uint64) uint64 {
 	next, end := j.ops(unit)
-	return min(end, j.pacing.Load().total) - next
+	return max(min(end, j.pacing.Load().total), next) - next
 }
 
 // MissUnits counts as missed the ops of the units from one up to another.

@@ -88,7 +88,7 @@ func (w *worker) perform() error {
 	}
 	op := &w.ops[t.slot]
 	if op.Plan.Batch > 0 {
-		t.rows = max(min(w.end, j.pacing.Load().total), w.next+1) - w.next
+		t.rows = max(min(w.end, w.pacing().total), w.next+1) - w.next
 	}
 	var delay time.Duration
 	var failure *driver.Error
@@ -222,7 +222,7 @@ func (w *worker) advance(failed bool) {
 		w.advanceVisit(failed)
 	}
 	if units := w.job.phase.Units; units != nil {
-		if w.end = min(w.end, w.job.pacing.Load().total); w.next == w.end {
+		if w.end = min(w.end, w.pacing().total); w.next == w.end {
 			units.Finish(w.unit)
 		}
 	}

@@ -107,7 +107,7 @@ func (p *pacing) Due(op uint64) time.Duration {
 	default:
 		op = p.turns.Turn(op, warm, p.total)
 	}
-	return p.Pacer.Due(op)
+	return p.Pacer.Due(p.backlog.place(op))
 }
 
 // turns gives the share if its ops take turns with those of other shards. A unit that one fiber runs keeps its own times.

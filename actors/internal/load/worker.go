@@ -32,6 +32,10 @@ type worker struct {
 	free time.Duration
 	// fresh says that no op of the unit has started.
 	fresh bool
+	// unpaced says that the unit was leased and claimed without a rate, so that no later one holds it back.
+	unpaced bool
+	// isDue is leaseIsDue, bound once so that a claim allocates nothing.
+	isDue func(unit uint64) bool
 	// turn is the op in hand, and visit its ordered stanza, if there is one.
 	turn  turn
 	visit visit

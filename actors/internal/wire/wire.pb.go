@@ -228,9 +228,9 @@ type Assign struct {
 	Assignment *Assignment            `protobuf:"bytes,1,opt,name=assignment,proto3" json:"assignment,omitempty"`
 	// Fibers is the worker's part of the concurrency.
 	Fibers uint32 `protobuf:"varint,2,opt,name=fibers,proto3" json:"fibers,omitempty"`
-	// Setup comes with the first phase, and bundle whenever it has grown.
-	Setup         *Setup `protobuf:"bytes,3,opt,name=setup,proto3" json:"setup,omitempty"`
-	Bundle        []byte `protobuf:"bytes,4,opt,name=bundle,proto3" json:"bundle,omitempty"`
+	// Setup comes with the first phase, and bundle whenever it has changed.
+	Setup         *Setup  `protobuf:"bytes,3,opt,name=setup,proto3" json:"setup,omitempty"`
+	Bundle        *Bundle `protobuf:"bytes,4,opt,name=bundle,proto3" json:"bundle,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -286,9 +286,130 @@ func (x *Assign) GetSetup() *Setup {
 	return nil
 }
 
-func (x *Assign) GetBundle() []byte {
+func (x *Assign) GetBundle() *Bundle {
 	if x != nil {
 		return x.Bundle
+	}
+	return nil
+}
+
+// Bundle is all that the workload has read from outside.
+type Bundle struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reads         []*Read                `protobuf:"bytes,1,rep,name=reads,proto3" json:"reads,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Bundle) Reset() {
+	*x = Bundle{}
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Bundle) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Bundle) ProtoMessage() {}
+
+func (x *Bundle) ProtoReflect() protoreflect.Message {
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Bundle.ProtoReflect.Descriptor instead.
+func (*Bundle) Descriptor() ([]byte, []int) {
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Bundle) GetReads() []*Read {
+	if x != nil {
+		return x.Reads
+	}
+	return nil
+}
+
+type Read struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Kind          uint32                 `protobuf:"varint,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Name          []byte                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Found         bool                   `protobuf:"varint,3,opt,name=found,proto3" json:"found,omitempty"`
+	Text          []byte                 `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	Fault         []byte                 `protobuf:"bytes,5,opt,name=fault,proto3" json:"fault,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Read) Reset() {
+	*x = Read{}
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Read) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Read) ProtoMessage() {}
+
+func (x *Read) ProtoReflect() protoreflect.Message {
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Read.ProtoReflect.Descriptor instead.
+func (*Read) Descriptor() ([]byte, []int) {
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Read) GetKind() uint32 {
+	if x != nil {
+		return x.Kind
+	}
+	return 0
+}
+
+func (x *Read) GetName() []byte {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *Read) GetFound() bool {
+	if x != nil {
+		return x.Found
+	}
+	return false
+}
+
+func (x *Read) GetText() []byte {
+	if x != nil {
+		return x.Text
+	}
+	return nil
+}
+
+func (x *Read) GetFault() []byte {
+	if x != nil {
+		return x.Fault
 	}
 	return nil
 }
@@ -303,7 +424,7 @@ type Grant struct {
 
 func (x *Grant) Reset() {
 	*x = Grant{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[2]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -315,7 +436,7 @@ func (x *Grant) String() string {
 func (*Grant) ProtoMessage() {}
 
 func (x *Grant) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[2]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -328,7 +449,7 @@ func (x *Grant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Grant.ProtoReflect.Descriptor instead.
 func (*Grant) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{2}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Grant) GetLeases() []*Lease {
@@ -353,7 +474,7 @@ type Lease struct {
 
 func (x *Lease) Reset() {
 	*x = Lease{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[3]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -365,7 +486,7 @@ func (x *Lease) String() string {
 func (*Lease) ProtoMessage() {}
 
 func (x *Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[3]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -378,7 +499,7 @@ func (x *Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lease.ProtoReflect.Descriptor instead.
 func (*Lease) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{3}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Lease) GetBase() uint64 {
@@ -439,7 +560,7 @@ type Steering struct {
 
 func (x *Steering) Reset() {
 	*x = Steering{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[4]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -451,7 +572,7 @@ func (x *Steering) String() string {
 func (*Steering) ProtoMessage() {}
 
 func (x *Steering) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[4]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -464,7 +585,7 @@ func (x *Steering) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Steering.ProtoReflect.Descriptor instead.
 func (*Steering) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{4}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Steering) GetPace() *Pace {
@@ -515,13 +636,14 @@ type Pace struct {
 	Rates         []*Point               `protobuf:"bytes,2,rep,name=rates,proto3" json:"rates,omitempty"`
 	Oldest        uint64                 `protobuf:"varint,3,opt,name=oldest,proto3" json:"oldest,omitempty"`
 	Next          uint64                 `protobuf:"varint,4,opt,name=next,proto3" json:"next,omitempty"`
+	Backlog       []*Range               `protobuf:"bytes,5,rep,name=backlog,proto3" json:"backlog,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Pace) Reset() {
 	*x = Pace{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[5]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -533,7 +655,7 @@ func (x *Pace) String() string {
 func (*Pace) ProtoMessage() {}
 
 func (x *Pace) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[5]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -546,7 +668,7 @@ func (x *Pace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pace.ProtoReflect.Descriptor instead.
 func (*Pace) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{5}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Pace) GetAt() int64 {
@@ -577,6 +699,73 @@ func (x *Pace) GetNext() uint64 {
 	return 0
 }
 
+func (x *Pace) GetBacklog() []*Range {
+	if x != nil {
+		return x.Backlog
+	}
+	return nil
+}
+
+type Range struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	From          uint64                 `protobuf:"varint,1,opt,name=from,proto3" json:"from,omitempty"`
+	To            uint64                 `protobuf:"varint,2,opt,name=to,proto3" json:"to,omitempty"`
+	Place         uint64                 `protobuf:"varint,3,opt,name=place,proto3" json:"place,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Range) Reset() {
+	*x = Range{}
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Range) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Range) ProtoMessage() {}
+
+func (x *Range) ProtoReflect() protoreflect.Message {
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Range.ProtoReflect.Descriptor instead.
+func (*Range) Descriptor() ([]byte, []int) {
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Range) GetFrom() uint64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *Range) GetTo() uint64 {
+	if x != nil {
+		return x.To
+	}
+	return 0
+}
+
+func (x *Range) GetPlace() uint64 {
+	if x != nil {
+		return x.Place
+	}
+	return 0
+}
+
 type Write struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Layer         int64                  `protobuf:"zigzag64,1,opt,name=layer,proto3" json:"layer,omitempty"`
@@ -588,7 +777,7 @@ type Write struct {
 
 func (x *Write) Reset() {
 	*x = Write{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[6]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -600,7 +789,7 @@ func (x *Write) String() string {
 func (*Write) ProtoMessage() {}
 
 func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[6]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -613,7 +802,7 @@ func (x *Write) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write.ProtoReflect.Descriptor instead.
 func (*Write) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{6}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Write) GetLayer() int64 {
@@ -660,7 +849,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[7]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -672,7 +861,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[7]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -685,7 +874,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{7}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Report) GetPhase() uint64 {
@@ -770,7 +959,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[8]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -782,7 +971,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[8]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -795,7 +984,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{8}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Failure) GetOp() []byte {
@@ -836,7 +1025,7 @@ type Figures struct {
 
 func (x *Figures) Reset() {
 	*x = Figures{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[9]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -848,7 +1037,7 @@ func (x *Figures) String() string {
 func (*Figures) ProtoMessage() {}
 
 func (x *Figures) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[9]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -861,7 +1050,7 @@ func (x *Figures) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Figures.ProtoReflect.Descriptor instead.
 func (*Figures) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{9}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Figures) GetOps() []*OpFigures {
@@ -893,7 +1082,7 @@ type OpFigures struct {
 
 func (x *OpFigures) Reset() {
 	*x = OpFigures{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[10]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -905,7 +1094,7 @@ func (x *OpFigures) String() string {
 func (*OpFigures) ProtoMessage() {}
 
 func (x *OpFigures) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[10]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -918,7 +1107,7 @@ func (x *OpFigures) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpFigures.ProtoReflect.Descriptor instead.
 func (*OpFigures) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{10}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *OpFigures) GetName() []byte {
@@ -1031,7 +1220,7 @@ type Samples struct {
 
 func (x *Samples) Reset() {
 	*x = Samples{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[11]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1043,7 +1232,7 @@ func (x *Samples) String() string {
 func (*Samples) ProtoMessage() {}
 
 func (x *Samples) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[11]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1056,7 +1245,7 @@ func (x *Samples) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Samples.ProtoReflect.Descriptor instead.
 func (*Samples) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{11}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Samples) GetMicros() []int64 {
@@ -1101,7 +1290,7 @@ type Traffic struct {
 
 func (x *Traffic) Reset() {
 	*x = Traffic{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[12]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +1302,7 @@ func (x *Traffic) String() string {
 func (*Traffic) ProtoMessage() {}
 
 func (x *Traffic) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[12]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +1315,7 @@ func (x *Traffic) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Traffic.ProtoReflect.Descriptor instead.
 func (*Traffic) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{12}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Traffic) GetSent() uint64 {
@@ -1181,7 +1370,7 @@ type ErrorCount struct {
 
 func (x *ErrorCount) Reset() {
 	*x = ErrorCount{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[13]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1193,7 +1382,7 @@ func (x *ErrorCount) String() string {
 func (*ErrorCount) ProtoMessage() {}
 
 func (x *ErrorCount) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[13]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1206,7 +1395,7 @@ func (x *ErrorCount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErrorCount.ProtoReflect.Descriptor instead.
 func (*ErrorCount) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{13}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ErrorCount) GetCount() uint64 {
@@ -1239,7 +1428,7 @@ type Gauge struct {
 
 func (x *Gauge) Reset() {
 	*x = Gauge{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[14]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1251,7 +1440,7 @@ func (x *Gauge) String() string {
 func (*Gauge) ProtoMessage() {}
 
 func (x *Gauge) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[14]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1264,7 +1453,7 @@ func (x *Gauge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gauge.ProtoReflect.Descriptor instead.
 func (*Gauge) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{14}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Gauge) GetCount() uint64 {
@@ -1332,7 +1521,7 @@ type Setup struct {
 
 func (x *Setup) Reset() {
 	*x = Setup{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[15]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1344,7 +1533,7 @@ func (x *Setup) String() string {
 func (*Setup) ProtoMessage() {}
 
 func (x *Setup) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[15]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1357,7 +1546,7 @@ func (x *Setup) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Setup.ProtoReflect.Descriptor instead.
 func (*Setup) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{15}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Setup) GetFile() []byte {
@@ -1419,7 +1608,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[16]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1431,7 +1620,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[16]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1444,7 +1633,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{16}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Pair) GetKey() []byte {
@@ -1476,7 +1665,7 @@ type Declaration struct {
 
 func (x *Declaration) Reset() {
 	*x = Declaration{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[17]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1488,7 +1677,7 @@ func (x *Declaration) String() string {
 func (*Declaration) ProtoMessage() {}
 
 func (x *Declaration) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[17]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1501,7 +1690,7 @@ func (x *Declaration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Declaration.ProtoReflect.Descriptor instead.
 func (*Declaration) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{17}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Declaration) GetAdapter() []byte {
@@ -1560,7 +1749,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[18]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1572,7 +1761,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[18]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1585,7 +1774,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{18}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Field) GetName() []byte {
@@ -1649,7 +1838,7 @@ type Dialect struct {
 
 func (x *Dialect) Reset() {
 	*x = Dialect{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[19]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1661,7 +1850,7 @@ func (x *Dialect) String() string {
 func (*Dialect) ProtoMessage() {}
 
 func (x *Dialect) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[19]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1674,7 +1863,7 @@ func (x *Dialect) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Dialect.ProtoReflect.Descriptor instead.
 func (*Dialect) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{19}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Dialect) GetLineComment() []byte {
@@ -1768,7 +1957,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[20]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1780,7 +1969,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[20]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1793,7 +1982,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{20}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Assignment) GetName() []byte {
@@ -1843,7 +2032,7 @@ type Layer struct {
 
 func (x *Layer) Reset() {
 	*x = Layer{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[21]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1855,7 +2044,7 @@ func (x *Layer) String() string {
 func (*Layer) ProtoMessage() {}
 
 func (x *Layer) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[21]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1868,7 +2057,7 @@ func (x *Layer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layer.ProtoReflect.Descriptor instead.
 func (*Layer) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{21}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Layer) GetName() []byte {
@@ -1910,7 +2099,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[22]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1922,7 +2111,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[22]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1935,7 +2124,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{22}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Value) GetType() uint32 {
@@ -1979,7 +2168,7 @@ type HostWire struct {
 
 func (x *HostWire) Reset() {
 	*x = HostWire{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[23]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1991,7 +2180,7 @@ func (x *HostWire) String() string {
 func (*HostWire) ProtoMessage() {}
 
 func (x *HostWire) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[23]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2004,7 +2193,7 @@ func (x *HostWire) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostWire.ProtoReflect.Descriptor instead.
 func (*HostWire) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{23}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *HostWire) GetName() []byte {
@@ -2132,7 +2321,7 @@ type HostCell struct {
 
 func (x *HostCell) Reset() {
 	*x = HostCell{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[24]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2144,7 +2333,7 @@ func (x *HostCell) String() string {
 func (*HostCell) ProtoMessage() {}
 
 func (x *HostCell) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[24]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2157,7 +2346,7 @@ func (x *HostCell) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostCell.ProtoReflect.Descriptor instead.
 func (*HostCell) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{24}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *HostCell) GetName() []byte {
@@ -2203,7 +2392,7 @@ type Schedule struct {
 
 func (x *Schedule) Reset() {
 	*x = Schedule{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[25]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2215,7 +2404,7 @@ func (x *Schedule) String() string {
 func (*Schedule) ProtoMessage() {}
 
 func (x *Schedule) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[25]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2228,7 +2417,7 @@ func (x *Schedule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Schedule.ProtoReflect.Descriptor instead.
 func (*Schedule) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{25}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Schedule) GetStart() uint64 {
@@ -2339,7 +2528,7 @@ type Profiles struct {
 
 func (x *Profiles) Reset() {
 	*x = Profiles{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[26]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2351,7 +2540,7 @@ func (x *Profiles) String() string {
 func (*Profiles) ProtoMessage() {}
 
 func (x *Profiles) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[26]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2364,7 +2553,7 @@ func (x *Profiles) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Profiles.ProtoReflect.Descriptor instead.
 func (*Profiles) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{26}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Profiles) GetRates() []*Point {
@@ -2391,7 +2580,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[27]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2403,7 +2592,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_actors_internal_wire_wire_proto_msgTypes[27]
+	mi := &file_actors_internal_wire_wire_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2416,7 +2605,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{27}
+	return file_actors_internal_wire_wire_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Point) GetAt() int64 {
@@ -2445,14 +2634,22 @@ const file_actors_internal_wire_wire_proto_rawDesc = "" +
 	"\x05grant\x18\x04 \x01(\v2\f.pdrun.GrantH\x00R\x05grant\x12-\n" +
 	"\bsteering\x18\x05 \x01(\v2\x0f.pdrun.SteeringH\x00R\bsteering\x12!\n" +
 	"\x04halt\x18\x06 \x01(\x0e2\v.pdrun.HaltH\x00R\x04haltB\x06\n" +
-	"\x04kind\"\x8f\x01\n" +
+	"\x04kind\"\x9e\x01\n" +
 	"\x06Assign\x121\n" +
 	"\n" +
 	"assignment\x18\x01 \x01(\v2\x11.pdrun.AssignmentR\n" +
 	"assignment\x12\x16\n" +
 	"\x06fibers\x18\x02 \x01(\rR\x06fibers\x12\"\n" +
-	"\x05setup\x18\x03 \x01(\v2\f.pdrun.SetupR\x05setup\x12\x16\n" +
-	"\x06bundle\x18\x04 \x01(\fR\x06bundle\"-\n" +
+	"\x05setup\x18\x03 \x01(\v2\f.pdrun.SetupR\x05setup\x12%\n" +
+	"\x06bundle\x18\x04 \x01(\v2\r.pdrun.BundleR\x06bundle\"+\n" +
+	"\x06Bundle\x12!\n" +
+	"\x05reads\x18\x01 \x03(\v2\v.pdrun.ReadR\x05reads\"n\n" +
+	"\x04Read\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\rR\x04kind\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\fR\x04name\x12\x14\n" +
+	"\x05found\x18\x03 \x01(\bR\x05found\x12\x12\n" +
+	"\x04text\x18\x04 \x01(\fR\x04text\x12\x14\n" +
+	"\x05fault\x18\x05 \x01(\fR\x05fault\"-\n" +
 	"\x05Grant\x12$\n" +
 	"\x06leases\x18\x01 \x03(\v2\f.pdrun.LeaseR\x06leases\"\x81\x01\n" +
 	"\x05Lease\x12\x12\n" +
@@ -2469,12 +2666,17 @@ const file_actors_internal_wire_wire_proto_rawDesc = "" +
 	"\x06writes\x18\x04 \x03(\v2\f.pdrun.WriteR\x06writes\x12\x12\n" +
 	"\x04stop\x18\x05 \x01(\bR\x04stop\x12\x16\n" +
 	"\x06recall\x18\x06 \x01(\bR\x06recallB\t\n" +
-	"\a_fibers\"f\n" +
+	"\a_fibers\"\x8e\x01\n" +
 	"\x04Pace\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x03R\x02at\x12\"\n" +
 	"\x05rates\x18\x02 \x03(\v2\f.pdrun.PointR\x05rates\x12\x16\n" +
 	"\x06oldest\x18\x03 \x01(\x04R\x06oldest\x12\x12\n" +
-	"\x04next\x18\x04 \x01(\x04R\x04next\"U\n" +
+	"\x04next\x18\x04 \x01(\x04R\x04next\x12&\n" +
+	"\abacklog\x18\x05 \x03(\v2\f.pdrun.RangeR\abacklog\"A\n" +
+	"\x05Range\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\x04R\x04from\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\x04R\x02to\x12\x14\n" +
+	"\x05place\x18\x03 \x01(\x04R\x05place\"U\n" +
 	"\x05Write\x12\x14\n" +
 	"\x05layer\x18\x01 \x01(\x12R\x05layer\x12\x12\n" +
 	"\x04wire\x18\x02 \x01(\fR\x04wire\x12\"\n" +
@@ -2657,84 +2859,90 @@ func file_actors_internal_wire_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_actors_internal_wire_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_actors_internal_wire_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_actors_internal_wire_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_actors_internal_wire_wire_proto_goTypes = []any{
 	(Halt)(0),           // 0: pdrun.Halt
 	(*Order)(nil),       // 1: pdrun.Order
 	(*Assign)(nil),      // 2: pdrun.Assign
-	(*Grant)(nil),       // 3: pdrun.Grant
-	(*Lease)(nil),       // 4: pdrun.Lease
-	(*Steering)(nil),    // 5: pdrun.Steering
-	(*Pace)(nil),        // 6: pdrun.Pace
-	(*Write)(nil),       // 7: pdrun.Write
-	(*Report)(nil),      // 8: pdrun.Report
-	(*Failure)(nil),     // 9: pdrun.Failure
-	(*Figures)(nil),     // 10: pdrun.Figures
-	(*OpFigures)(nil),   // 11: pdrun.OpFigures
-	(*Samples)(nil),     // 12: pdrun.Samples
-	(*Traffic)(nil),     // 13: pdrun.Traffic
-	(*ErrorCount)(nil),  // 14: pdrun.ErrorCount
-	(*Gauge)(nil),       // 15: pdrun.Gauge
-	(*Setup)(nil),       // 16: pdrun.Setup
-	(*Pair)(nil),        // 17: pdrun.Pair
-	(*Declaration)(nil), // 18: pdrun.Declaration
-	(*Field)(nil),       // 19: pdrun.Field
-	(*Dialect)(nil),     // 20: pdrun.Dialect
-	(*Assignment)(nil),  // 21: pdrun.Assignment
-	(*Layer)(nil),       // 22: pdrun.Layer
-	(*Value)(nil),       // 23: pdrun.Value
-	(*HostWire)(nil),    // 24: pdrun.HostWire
-	(*HostCell)(nil),    // 25: pdrun.HostCell
-	(*Schedule)(nil),    // 26: pdrun.Schedule
-	(*Profiles)(nil),    // 27: pdrun.Profiles
-	(*Point)(nil),       // 28: pdrun.Point
-	nil,                 // 29: pdrun.Gauge.BinsEntry
+	(*Bundle)(nil),      // 3: pdrun.Bundle
+	(*Read)(nil),        // 4: pdrun.Read
+	(*Grant)(nil),       // 5: pdrun.Grant
+	(*Lease)(nil),       // 6: pdrun.Lease
+	(*Steering)(nil),    // 7: pdrun.Steering
+	(*Pace)(nil),        // 8: pdrun.Pace
+	(*Range)(nil),       // 9: pdrun.Range
+	(*Write)(nil),       // 10: pdrun.Write
+	(*Report)(nil),      // 11: pdrun.Report
+	(*Failure)(nil),     // 12: pdrun.Failure
+	(*Figures)(nil),     // 13: pdrun.Figures
+	(*OpFigures)(nil),   // 14: pdrun.OpFigures
+	(*Samples)(nil),     // 15: pdrun.Samples
+	(*Traffic)(nil),     // 16: pdrun.Traffic
+	(*ErrorCount)(nil),  // 17: pdrun.ErrorCount
+	(*Gauge)(nil),       // 18: pdrun.Gauge
+	(*Setup)(nil),       // 19: pdrun.Setup
+	(*Pair)(nil),        // 20: pdrun.Pair
+	(*Declaration)(nil), // 21: pdrun.Declaration
+	(*Field)(nil),       // 22: pdrun.Field
+	(*Dialect)(nil),     // 23: pdrun.Dialect
+	(*Assignment)(nil),  // 24: pdrun.Assignment
+	(*Layer)(nil),       // 25: pdrun.Layer
+	(*Value)(nil),       // 26: pdrun.Value
+	(*HostWire)(nil),    // 27: pdrun.HostWire
+	(*HostCell)(nil),    // 28: pdrun.HostCell
+	(*Schedule)(nil),    // 29: pdrun.Schedule
+	(*Profiles)(nil),    // 30: pdrun.Profiles
+	(*Point)(nil),       // 31: pdrun.Point
+	nil,                 // 32: pdrun.Gauge.BinsEntry
 }
 var file_actors_internal_wire_wire_proto_depIdxs = []int32{
 	2,  // 0: pdrun.Order.assign:type_name -> pdrun.Assign
-	3,  // 1: pdrun.Order.grant:type_name -> pdrun.Grant
-	5,  // 2: pdrun.Order.steering:type_name -> pdrun.Steering
+	5,  // 1: pdrun.Order.grant:type_name -> pdrun.Grant
+	7,  // 2: pdrun.Order.steering:type_name -> pdrun.Steering
 	0,  // 3: pdrun.Order.halt:type_name -> pdrun.Halt
-	21, // 4: pdrun.Assign.assignment:type_name -> pdrun.Assignment
-	16, // 5: pdrun.Assign.setup:type_name -> pdrun.Setup
-	4,  // 6: pdrun.Grant.leases:type_name -> pdrun.Lease
-	6,  // 7: pdrun.Steering.pace:type_name -> pdrun.Pace
-	27, // 8: pdrun.Steering.asked:type_name -> pdrun.Profiles
-	7,  // 9: pdrun.Steering.writes:type_name -> pdrun.Write
-	28, // 10: pdrun.Pace.rates:type_name -> pdrun.Point
-	23, // 11: pdrun.Write.value:type_name -> pdrun.Value
-	10, // 12: pdrun.Report.figures:type_name -> pdrun.Figures
-	9,  // 13: pdrun.Report.warnings:type_name -> pdrun.Failure
-	9,  // 14: pdrun.Report.failure:type_name -> pdrun.Failure
-	11, // 15: pdrun.Figures.ops:type_name -> pdrun.OpFigures
-	12, // 16: pdrun.OpFigures.response:type_name -> pdrun.Samples
-	12, // 17: pdrun.OpFigures.service:type_name -> pdrun.Samples
-	13, // 18: pdrun.OpFigures.traffic:type_name -> pdrun.Traffic
-	14, // 19: pdrun.OpFigures.errors:type_name -> pdrun.ErrorCount
-	15, // 20: pdrun.OpFigures.gauges:type_name -> pdrun.Gauge
-	9,  // 21: pdrun.ErrorCount.first:type_name -> pdrun.Failure
-	29, // 22: pdrun.Gauge.bins:type_name -> pdrun.Gauge.BinsEntry
-	17, // 23: pdrun.Setup.included:type_name -> pdrun.Pair
-	17, // 24: pdrun.Setup.overrides:type_name -> pdrun.Pair
-	18, // 25: pdrun.Setup.declarations:type_name -> pdrun.Declaration
-	17, // 26: pdrun.Declaration.aliases:type_name -> pdrun.Pair
-	19, // 27: pdrun.Declaration.fields:type_name -> pdrun.Field
-	20, // 28: pdrun.Field.sql:type_name -> pdrun.Dialect
-	22, // 29: pdrun.Assignment.layers:type_name -> pdrun.Layer
-	26, // 30: pdrun.Assignment.schedule:type_name -> pdrun.Schedule
-	24, // 31: pdrun.Assignment.host_wires:type_name -> pdrun.HostWire
-	25, // 32: pdrun.Assignment.host_cells:type_name -> pdrun.HostCell
-	23, // 33: pdrun.Layer.values:type_name -> pdrun.Value
-	23, // 34: pdrun.HostCell.value:type_name -> pdrun.Value
-	27, // 35: pdrun.Schedule.profiles:type_name -> pdrun.Profiles
-	27, // 36: pdrun.Schedule.asked:type_name -> pdrun.Profiles
-	28, // 37: pdrun.Profiles.rates:type_name -> pdrun.Point
-	28, // 38: pdrun.Profiles.fibers:type_name -> pdrun.Point
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	24, // 4: pdrun.Assign.assignment:type_name -> pdrun.Assignment
+	19, // 5: pdrun.Assign.setup:type_name -> pdrun.Setup
+	3,  // 6: pdrun.Assign.bundle:type_name -> pdrun.Bundle
+	4,  // 7: pdrun.Bundle.reads:type_name -> pdrun.Read
+	6,  // 8: pdrun.Grant.leases:type_name -> pdrun.Lease
+	8,  // 9: pdrun.Steering.pace:type_name -> pdrun.Pace
+	30, // 10: pdrun.Steering.asked:type_name -> pdrun.Profiles
+	10, // 11: pdrun.Steering.writes:type_name -> pdrun.Write
+	31, // 12: pdrun.Pace.rates:type_name -> pdrun.Point
+	9,  // 13: pdrun.Pace.backlog:type_name -> pdrun.Range
+	26, // 14: pdrun.Write.value:type_name -> pdrun.Value
+	13, // 15: pdrun.Report.figures:type_name -> pdrun.Figures
+	12, // 16: pdrun.Report.warnings:type_name -> pdrun.Failure
+	12, // 17: pdrun.Report.failure:type_name -> pdrun.Failure
+	14, // 18: pdrun.Figures.ops:type_name -> pdrun.OpFigures
+	15, // 19: pdrun.OpFigures.response:type_name -> pdrun.Samples
+	15, // 20: pdrun.OpFigures.service:type_name -> pdrun.Samples
+	16, // 21: pdrun.OpFigures.traffic:type_name -> pdrun.Traffic
+	17, // 22: pdrun.OpFigures.errors:type_name -> pdrun.ErrorCount
+	18, // 23: pdrun.OpFigures.gauges:type_name -> pdrun.Gauge
+	12, // 24: pdrun.ErrorCount.first:type_name -> pdrun.Failure
+	32, // 25: pdrun.Gauge.bins:type_name -> pdrun.Gauge.BinsEntry
+	20, // 26: pdrun.Setup.included:type_name -> pdrun.Pair
+	20, // 27: pdrun.Setup.overrides:type_name -> pdrun.Pair
+	21, // 28: pdrun.Setup.declarations:type_name -> pdrun.Declaration
+	20, // 29: pdrun.Declaration.aliases:type_name -> pdrun.Pair
+	22, // 30: pdrun.Declaration.fields:type_name -> pdrun.Field
+	23, // 31: pdrun.Field.sql:type_name -> pdrun.Dialect
+	25, // 32: pdrun.Assignment.layers:type_name -> pdrun.Layer
+	29, // 33: pdrun.Assignment.schedule:type_name -> pdrun.Schedule
+	27, // 34: pdrun.Assignment.host_wires:type_name -> pdrun.HostWire
+	28, // 35: pdrun.Assignment.host_cells:type_name -> pdrun.HostCell
+	26, // 36: pdrun.Layer.values:type_name -> pdrun.Value
+	26, // 37: pdrun.HostCell.value:type_name -> pdrun.Value
+	30, // 38: pdrun.Schedule.profiles:type_name -> pdrun.Profiles
+	30, // 39: pdrun.Schedule.asked:type_name -> pdrun.Profiles
+	31, // 40: pdrun.Profiles.rates:type_name -> pdrun.Point
+	31, // 41: pdrun.Profiles.fibers:type_name -> pdrun.Point
+	42, // [42:42] is the sub-list for method output_type
+	42, // [42:42] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_actors_internal_wire_wire_proto_init() }
@@ -2749,8 +2957,8 @@ func file_actors_internal_wire_wire_proto_init() {
 		(*Order_Steering)(nil),
 		(*Order_Halt)(nil),
 	}
-	file_actors_internal_wire_wire_proto_msgTypes[4].OneofWrappers = []any{}
-	file_actors_internal_wire_wire_proto_msgTypes[23].OneofWrappers = []any{
+	file_actors_internal_wire_wire_proto_msgTypes[6].OneofWrappers = []any{}
+	file_actors_internal_wire_wire_proto_msgTypes[26].OneofWrappers = []any{
 		(*HostWire_Str)(nil),
 		(*HostWire_Bool)(nil),
 		(*HostWire_U64)(nil),
@@ -2763,7 +2971,7 @@ func file_actors_internal_wire_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_actors_internal_wire_wire_proto_rawDesc), len(file_actors_internal_wire_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   29,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -70,10 +70,8 @@ func TestMultipartReachesAWorkerAndSurvivesARedirect(t *testing.T) {
 	require.NoError(t, driver.Check(httpdriver.New(httpdriver.WithBundle(bundle)), op))
 	require.NoError(t, os.RemoveAll(dir))
 	require.ErrorContains(t, driver.Check(httpdriver.New(), op), "the file of the part 'image'")
-	packed, err := bundle.MarshalBinary()
-	require.NoError(t, err)
-	bundle, err = link.UnmarshalBundle(packed)
-	require.NoError(t, err)
+	reads := bundle.Reads()
+	bundle = link.SealedBundle(reads)
 	worker := httpdriver.New(httpdriver.WithBundle(bundle))
 
 	got, err := optest.Do(t, worker, op, "a\"\n")

@@ -46,10 +46,8 @@ func TestSealedBundleKeepsThisMachineOut(t *testing.T) {
 	t.Setenv("PGUSER", "sent")
 	want, err := bundledConfig(recording, dsn)
 	require.NoError(t, err)
-	data, err := recording.MarshalBinary()
-	require.NoError(t, err)
-	sealed, err := link.UnmarshalBundle(data)
-	require.NoError(t, err)
+	reads := recording.Reads()
+	sealed := link.SealedBundle(reads)
 
 	require.NoError(t, os.Rename(root, root+".own"))
 	require.NoError(t, os.WriteFile(filepath.Join(home, ".pgpass"), []byte("*:*:*:*:private\n"), 0o600))

@@ -2,13 +2,12 @@
 package external
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,7 +29,7 @@ type Record struct {
 	watched *Record
 
 	mu      sync.Mutex
-	answers map[question]answer
+	answers map[question]Read
 
 	tables   tables
 	mappings mappings
@@ -39,10 +38,9 @@ type Record struct {
 // Direct makes a record that asks the real thing every time, and keeps only the tables of [Parse].
 func Direct() *Record { return &Record{direct: true} }
 
-type kind uint8
-
+// These are the kinds of read.
 const (
-	file kind = iota
+	file uint32 = iota
 	listing
 	variable
 	tempDir
@@ -50,13 +48,14 @@ const (
 )
 
 type question struct {
-	Kind kind
+	Kind uint32
 	Name string
 }
 
-// answer is the recorded result of one read. For what does not exist, neither Found nor Fault is set.
-type answer struct {
-	To          question
+// Read is the recorded result of one read. For what does not exist, neither Found nor Fault is set.
+type Read struct {
+	Kind        uint32
+	Name        string
 	Found       bool
 	Text, Fault string
 }
@@ -99,12 +98,12 @@ func (r *Record) ask(q question, read func() (string, error)) (string, error) {
 		return "", fmt.Errorf("%s: %w in the bundle", q.Name, fs.ErrNotExist)
 	}
 	text, err := read()
-	a := answer{To: q, Found: err == nil, Text: text}
+	a := Read{Kind: q.Kind, Name: q.Name, Found: err == nil, Text: text}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		a.Fault = err.Error()
 	}
 	if r.answers == nil {
-		r.answers = map[question]answer{}
+		r.answers = map[question]Read{}
 	}
 	r.answers[q] = a
 	return text, err
@@ -200,35 +199,25 @@ func (r *Record) TempDir() (string, error) {
 	return r.ask(question{tempDir, "the directory for temporary files"}, func() (string, error) { return os.TempDir(), nil })
 }
 
-// Marshal gives the same bytes for the same answers.
-func (r *Record) Marshal() ([]byte, error) {
-	var all []answer
-	if r != nil {
-		r.mu.Lock()
-		for _, a := range r.answers {
-			all = append(all, a)
-		}
-		r.mu.Unlock()
+// Reads gives the answers so far, always in one order.
+func (r *Record) Reads() []Read {
+	if r == nil {
+		return nil
 	}
-	slices.SortFunc(all, func(a, b answer) int {
-		return cmp.Or(cmp.Compare(a.To.Kind, b.To.Kind), cmp.Compare(a.To.Name, b.To.Name))
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.SortedFunc(maps.Values(r.answers), func(a, b Read) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(all)
-	return data.Bytes(), err
 }
 
-// Unmarshal gives a sealed record.
-func Unmarshal(data []byte) (*Record, error) {
-	var all []answer
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&all); err != nil {
-		return nil, fmt.Errorf("not a bundle: %w", err)
+// Seal gives a record that answers only from the reads.
+func Seal(reads []Read) *Record {
+	r := &Record{sealed: true, answers: map[question]Read{}}
+	for _, a := range reads {
+		r.answers[question{a.Kind, a.Name}] = a
 	}
-	r := &Record{sealed: true, answers: map[question]answer{}}
-	for _, a := range all {
-		r.answers[a.To] = a
-	}
-	return r, nil
+	return r
 }
 
 // Places lists where a program's file may be: a relative name is tried in the program's directory, then in the working one.

@@ -33,10 +33,7 @@ func FuzzTile(f *testing.F) {
 	} {
 		f.Add(uint8(form), body)
 	}
-	empty, err := link.NewBundle().MarshalBinary()
-	require.NoError(f, err)
-	noFiles, err := link.UnmarshalBundle(empty)
-	require.NoError(f, err)
+	noFiles := link.SealedBundle(nil)
 	f.Chdir(f.TempDir())
 	f.Fuzz(func(t *testing.T, form uint8, body string) {
 		if len(body) > 2<<10 || unfit.MatchString(body+">>") {
