@@ -84,6 +84,9 @@ func (a *phaseActor) obey(ctx actor.Context, s delegation.Steering) {
 	if s.Fibers != nil {
 		a.resize(ctx, *s.Fibers)
 	}
+	if s.CatchUp {
+		a.job.CatchUp()
+	}
 	if s.Stop {
 		a.stop(stopPhase{why: "the coordinator stopped it"})
 	}

@@ -26,8 +26,8 @@ const (
 	workerPatience, poolPatience = 3 * time.Second, 4 * time.Second
 	// lastWords is how long a coordinator that is stopping waits for answers.
 	lastWords = time.Second
-	// catchUp is how long after its end an unpaced phase may start the cycles that it would leave out.
-	catchUp = time.Second
+	// maxCatchUp is how long after its end an unpaced phase may start the cycles that it would leave out.
+	maxCatchUp = time.Second
 	// maxMessage bounds a workload with its files. A fixed window saves the ping that gRPC would send for each message.
 	maxMessage, window = 1 << 30, 4 << 20
 )

@@ -98,10 +98,16 @@ func (pool *Pool) assign(p *phase, w *plan.Plan, a delegation.Assignment, over <
 	if pool.started == 0 {
 		m.Setup = delegation.EncodeSetup(w, pool.config.Libs, pool.config.Strict)
 	}
+	var parts []*wire.Bundle
 	if pool.started == 0 || !slices.Equal(reads, pool.reads) {
-		m.Bundle = delegation.EncodeBundle(reads)
+		parts = delegation.EncodeBundle(reads)
+		parts, m.Bundle = parts[:len(parts)-1], parts[len(parts)-1]
 	}
-	if err := checkSize("the workload and its files", m); err != nil {
+	size := proto.Size(m)
+	for _, part := range parts {
+		size += proto.Size(part)
+	}
+	if err := checkSize("the workload and its files", size); err != nil {
 		return err
 	}
 	pool.reads = reads
@@ -113,6 +119,9 @@ func (pool *Pool) assign(p *phase, w *plan.Plan, a delegation.Assignment, over <
 	pool.phases[p.number] = relay(pool.node.system, p.news, over)
 	for i, member := range pool.members {
 		p.parts = append(p.parts, &part{member: member, holding: p.allocator.holdings[i]})
+		for _, part := range parts {
+			member.send(&wire.Order{Kind: &wire.Order_Part{Part: part}})
+		}
 		member.send(&wire.Order{Phase: p.number, Kind: &wire.Order_Assign{Assign: &wire.Assign{
 			Assignment: m.Assignment, Setup: m.Setup, Bundle: m.Bundle, Fibers: partOf(p.job.Concurrency(), i, len(pool.members)),
 		}}})
@@ -128,8 +137,8 @@ func (p *phase) due() func(unit uint64) time.Duration {
 	return nil
 }
 
-func checkSize(what string, m proto.Message) error {
-	if size := proto.Size(m); size > maxMessage {
+func checkSize(what string, size int) error {
+	if size > maxMessage {
 		return fmt.Errorf("%s take %d MiB, and workers can be sent %d MiB", what, size>>20, maxMessage>>20)
 	}
 	return nil
@@ -225,19 +234,27 @@ func (p *phase) lease(ctx context.Context) {
 		inGrace, cancel := context.WithDeadline(ctx, p.began.Add(end+p.job.Grace()))
 		defer cancel()
 		p.await(inGrace, func() bool { return over() || b.finished() })
+	} else {
+		soon, cancel := context.WithDeadline(ctx, p.began.Add(end+min(p.job.Grace()/2, maxCatchUp)))
+		defer cancel()
+		p.catchUp(soon, over)
+	}
+}
+
+// catchUp runs the units that lie before the last one that has started, since each worker has gone at its own speed.
+func (p *phase) catchUp(ctx context.Context, over func() bool) {
+	if ctx.Err() != nil || over() {
 		return
 	}
-	// Each worker has gone at its own speed, so some cycles before the last one are still to run.
-	soon, cancel := context.WithDeadline(ctx, p.began.Add(end+min(p.job.Grace()/2, catchUp)))
-	defer cancel()
-	if soon.Err() != nil || over() {
-		return
-	}
+	b := p.allocator
 	p.recall()
-	if p.await(soon, func() bool { return over() || p.allRecalled() }); p.allRecalled() {
+	if p.await(ctx, func() bool { return over() || p.allRecalled() }); ctx.Err() == nil && !over() {
 		b.stopAtLastStarted()
+		for _, w := range p.parts {
+			p.tell(w, &wire.Steering{CatchUp: true})
+		}
 		p.resume()
-		p.await(soon, func() bool { return over() || b.finished() })
+		p.await(ctx, func() bool { return over() || b.finished() })
 	}
 }
 
@@ -281,7 +298,7 @@ func (p *phase) steer(s delegation.Steering) {
 		return
 	}
 	shared := s.Encode()
-	if err := checkSize("the values written to wires", shared); err != nil {
+	if err := checkSize("the values written to wires", proto.Size(shared)); err != nil {
 		p.err, p.leasing = cmp.Or(p.err, err), false
 		return
 	}

@@ -23,6 +23,8 @@ type session struct {
 	// shares are those that have not been cancelled, and idle is closed when the last task has ended. Both are the actor's.
 	shares map[uint64]*share
 	idle   chan struct{}
+	// parts are those of a bundle that is still arriving, and are the actor's too.
+	parts []*wire.Bundle
 	// cleared is closed when nothing is left of the session.
 	cleared chan struct{}
 
@@ -46,6 +48,7 @@ func startSession(w *Worker, c *channel, previous *session) *session {
 		s.idle = previous.cleared
 	}
 	c.start(s.receive, func(why error) {
+		s.parts = nil
 		s.later(s.clear)
 		w.log.Printf("session with %s ended: %v", s.address, why)
 	})
@@ -71,11 +74,15 @@ func (s *session) receive(message any) {
 	case !ok:
 	case order.GetHalt() == wire.Halt_LEAVE:
 		s.cut(errors.New("the coordinator has finished"))
+	case order.GetPart() != nil:
+		s.parts = append(s.parts, order.GetPart())
 	case share == nil && order.GetAssign() != nil:
+		parts := s.parts
+		s.parts = nil
 		share = newShare(s.channel, order.Phase)
 		s.shares[order.Phase] = share
 		s.later(func() {
-			if err := s.launch(share, order.GetAssign()); err != nil {
+			if err := s.launch(share, order.GetAssign(), parts); err != nil {
 				share.conclude(err)
 			}
 		})
@@ -90,14 +97,14 @@ func (s *session) receive(message any) {
 }
 
 // launch starts a share on the same phase actor as a local run has.
-func (s *session) launch(share *share, m *wire.Assign) (err error) {
+func (s *session) launch(share *share, m *wire.Assign, parts []*wire.Bundle) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // Whatever is sent, the worker outlives it.
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
 	if m.Bundle != nil {
-		bundle := delegation.DecodeBundle(m.Bundle)
+		bundle := delegation.DecodeBundle(append(parts, m.Bundle))
 		s.retire()
 		s.kit = &kit{bundle: bundle, drivers: s.config.Drivers(bundle)}
 	}

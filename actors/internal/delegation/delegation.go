@@ -36,6 +36,8 @@ type Steering struct {
 	Writes []scenario.Write
 	// Stop starts no more ops, and cancels those that are still in flight after the grace.
 	Stop bool
+	// CatchUp comes only to a Share, for [load.Job.CatchUp].
+	CatchUp bool
 	// Recalled and Resume come alone, and only to a Delegate. It takes back all that has not been claimed, tells
 	// [load.Job.NoteRecall], closes Recalled, and leases nothing until Resume.
 	Recalled chan<- struct{}

@@ -46,7 +46,7 @@ func DecodeAssignment(m *wire.Assignment) Assignment {
 
 // Encode gives the form that travels.
 func (s Steering) Encode() *wire.Steering {
-	m := &wire.Steering{Stop: s.Stop, Writes: wire.Each(s.Writes, func(w scenario.Write) *wire.Write {
+	m := &wire.Steering{Stop: s.Stop, CatchUp: s.CatchUp, Writes: wire.Each(s.Writes, func(w scenario.Write) *wire.Write {
 		return &wire.Write{Layer: int64(w.Layer), Wire: []byte(w.Wire), Value: encodeValue(w.Value)}
 	})}
 	if p := s.Pace; p != nil {
@@ -64,7 +64,7 @@ func (s Steering) Encode() *wire.Steering {
 
 // DecodeSteering undoes [Steering.Encode].
 func DecodeSteering(m *wire.Steering) Steering {
-	s := Steering{Stop: m.Stop, Writes: wire.Each(m.Writes, func(w *wire.Write) scenario.Write {
+	s := Steering{Stop: m.Stop, CatchUp: m.CatchUp, Writes: wire.Each(m.Writes, func(w *wire.Write) scenario.Write {
 		return scenario.Write{Layer: int(w.Layer), Wire: string(w.Wire), Value: decodeValue(w.Value)}
 	})}
 	if p := m.Pace; p != nil {

@@ -2,6 +2,7 @@ package delegation
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pdrun/pdrun/actors/internal/wire"
+	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
@@ -52,6 +54,19 @@ func sent[M proto.Message](t *testing.T, m, into M) M {
 	require.NoError(t, err)
 	require.NoError(t, proto.Unmarshal(data, into))
 	return into
+}
+
+func TestABundleTravelsInSmallParts(t *testing.T) {
+	reads := []link.Read{
+		{Name: "a", Found: true, Text: strings.Repeat("0123456", partSize/2)}, {Name: "absent"}, {Name: "empty", Found: true}, full[link.Read](),
+	}
+	parts := EncodeBundle(reads)
+	require.Len(t, parts, 4)
+	for i, part := range parts {
+		assert.Less(t, proto.Size(part), partSize+100)
+		parts[i] = sent(t, part, &wire.Bundle{})
+	}
+	assert.Equal(t, reads, DecodeBundle(parts).Reads())
 }
 
 func TestEveryFieldTravels(t *testing.T) {

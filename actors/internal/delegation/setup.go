@@ -5,7 +5,6 @@ import (
 
 	"github.com/pdrun/pdrun/actors/internal/wire"
 	"github.com/pdrun/pdrun/kernel"
-	"github.com/pdrun/pdrun/kernel/link"
 	"github.com/pdrun/pdrun/scopetree/workload"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 	"github.com/pdrun/pdrun/scopetree/workload/sqllex"
@@ -52,20 +51,6 @@ func DecodeSetup(m *wire.Setup) (reading workload.Options, running []kernel.Opti
 		running = append(running, kernel.WithStrict())
 	}
 	return reading, running
-}
-
-// EncodeBundle takes what [link.Bundle.Reads] gives.
-func EncodeBundle(reads []link.Read) *wire.Bundle {
-	return &wire.Bundle{Reads: wire.Each(reads, func(r link.Read) *wire.Read {
-		return &wire.Read{Kind: r.Kind, Name: []byte(r.Name), Found: r.Found, Text: []byte(r.Text), Fault: []byte(r.Fault)}
-	})}
-}
-
-// DecodeBundle gives a sealed bundle.
-func DecodeBundle(m *wire.Bundle) *link.Bundle {
-	return link.SealedBundle(wire.Each(m.Reads, func(r *wire.Read) link.Read {
-		return link.Read{Kind: r.Kind, Name: string(r.Name), Found: r.Found, Text: string(r.Text), Fault: string(r.Fault)}
-	}))
 }
 
 func encodeField(f plan.FieldDeclaration) *wire.Field {

@@ -174,10 +174,11 @@ const closeEnough = 20 * time.Millisecond
 // startOf gives the time from which a leased unit may start, as things stand.
 func (j *Job) startOf(p *pacing, unit uint64) time.Duration {
 	next, _ := j.ops(unit)
-	if next >= p.total {
+	due := p.Due(next)
+	if next >= p.total || due == pace.Anytime && next >= j.fewest && !j.catchingUp.Load() && time.Since(j.began) >= j.end {
 		return pace.Never
 	}
-	return p.Due(next)
+	return due
 }
 
 // leaseIsDue reports whether a leased unit may start now.
@@ -227,7 +228,7 @@ func (w *worker) sleepToward(p *pacing, op uint64, earliest time.Duration) (time
 	if op >= p.total {
 		until = j.end
 	}
-	owed := w.unpaced && until <= now // The coordinator ends an unpaced phase, once no cycle is left out.
+	owed := w.unpaced && until <= now // To stop in a unit that has been claimed would leave its cycles out.
 	if until > now {
 		w.sleeper.Sleep(until-now, j.starting.Done(), p.replaced)
 		now = time.Since(j.began)

@@ -98,6 +98,8 @@ type Job struct {
 	turn chan struct{}
 	// unpaced is the pacing of a leased unit that was claimed without a rate.
 	unpaced *pacing
+	// catchingUp lets such units be claimed after the end.
+	catchingUp atomic.Bool
 	// leases is set on a coordinator, once the clock runs.
 	leases atomic.Pointer[leases]
 	// surplus is the number of fibers that should leave.

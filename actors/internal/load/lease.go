@@ -46,6 +46,12 @@ type leases struct {
 	backlog Backlog
 }
 
+// CatchUp lets a worker claim its leases after the End, since they are now only for cycles that would be left out.
+func (j *Job) CatchUp() {
+	j.catchingUp.Store(true)
+	j.setPacing(j.Pacer(), j.pacing.Load().backlog) // This wakes the idle fibers.
+}
+
 // BetweenOps runs f while none of a worker's fibers is binding an op, so that an op sees all that f writes, or none of it.
 func (j *Job) BetweenOps(f func() error) error {
 	j.binding.Lock()

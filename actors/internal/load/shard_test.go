@@ -11,10 +11,11 @@ import (
 
 	"github.com/pdrun/pdrun/actors/internal/ops"
 	"github.com/pdrun/pdrun/fiber/report"
+	"github.com/pdrun/pdrun/scopetree"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
-func randomPhase(random *rand.Rand) Phase {
+func randomPhase(random *rand.Rand, scope *scopetree.Scope) Phase {
 	p := Phase{Workload: &plan.Plan{}, Plan: &plan.Phase{Stanza: make([]int, 1+random.IntN(7))}, Totals: &Totals{}}
 	s, op := &p.Schedule, &plan.Op{}
 	s.Concurrency, s.Start, s.Ops, s.Counted = 1+random.IntN(12), random.Uint64N(20), random.Uint64N(300), true
@@ -33,8 +34,15 @@ func randomPhase(random *rand.Rand) Phase {
 			s.RateProfile, s.Counted, s.Ops = plan.Profile{{}, {At: s.Warmup + s.Duration, Value: s.Rate}}, false, 1<<63
 		}
 	}
-	p.Plan.Ops, p.Ops = []*plan.Op{op}, []*ops.Program{{Plan: op}}
+	p.Plan.Ops, p.Ops = []*plan.Op{op}, []*ops.Program{{Plan: op, Scope: scope}}
 	return p
+}
+
+func emptyScope(t *testing.T) *scopetree.Scope {
+	t.Helper()
+	scope, err := scopetree.NewRoot(nil)
+	require.NoError(t, err)
+	return scope
 }
 
 // dealt gives the cycles of a job in the order of their claims, and the times at which they are due.
@@ -58,7 +66,7 @@ func missedOf(j *Job) uint64 { return j.meter.Counts().Missed }
 func TestSharesPartitionTheOpsAndTheirTimes(t *testing.T) {
 	random := rand.New(rand.NewPCG(23, 0))
 	for range 1000 {
-		p, count := randomPhase(random), 1+random.Uint64N(9)
+		p, count := randomPhase(random, emptyScope(t)), 1+random.Uint64N(9)
 		whole := NewJob(t.Context(), t.Context(), p)
 		wantCycles, wantTimes := dealt(t, whole)
 		whole.MissUnits(0, whole.Units())
@@ -94,7 +102,7 @@ func TestSharesPartitionTheOpsAndTheirTimes(t *testing.T) {
 func TestALongStanzaDoesNotComeInABurst(t *testing.T) {
 	op := &plan.Op{}
 	_, times := dealt(t, NewJob(t.Context(), t.Context(), Phase{
-		Workload: &plan.Plan{}, Plan: &plan.Phase{Stanza: make([]int, 100), Ops: []*plan.Op{op}}, Ops: []*ops.Program{{Plan: op}}, Totals: &Totals{},
+		Workload: &plan.Plan{}, Plan: &plan.Phase{Stanza: make([]int, 100), Ops: []*plan.Op{op}}, Ops: []*ops.Program{{Plan: op, Scope: emptyScope(t)}}, Totals: &Totals{},
 		Schedule: plan.Schedule{Concurrency: 8, Rate: 1, Ops: 800, Counted: true}, Shard: &Shard{Index: 1, Count: 4, Sharing: report.SharedOut},
 	}))
 	require.Len(t, times, 200)

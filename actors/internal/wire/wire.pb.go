@@ -93,6 +93,7 @@ type Order struct {
 	//	*Order_Grant
 	//	*Order_Steering
 	//	*Order_Halt
+	//	*Order_Part
 	Kind          isOrder_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -187,6 +188,15 @@ func (x *Order) GetHalt() Halt {
 	return Halt_END
 }
 
+func (x *Order) GetPart() *Bundle {
+	if x != nil {
+		if x, ok := x.Kind.(*Order_Part); ok {
+			return x.Part
+		}
+	}
+	return nil
+}
+
 type isOrder_Kind interface {
 	isOrder_Kind()
 }
@@ -212,6 +222,11 @@ type Order_Halt struct {
 	Halt Halt `protobuf:"varint,6,opt,name=halt,proto3,enum=pdrun.Halt,oneof"`
 }
 
+type Order_Part struct {
+	// Part is one of a bundle whose last is in the next Assign.
+	Part *Bundle `protobuf:"bytes,7,opt,name=part,proto3,oneof"`
+}
+
 func (*Order_Assign) isOrder_Kind() {}
 
 func (*Order_Begin) isOrder_Kind() {}
@@ -221,6 +236,8 @@ func (*Order_Grant) isOrder_Kind() {}
 func (*Order_Steering) isOrder_Kind() {}
 
 func (*Order_Halt) isOrder_Kind() {}
+
+func (*Order_Part) isOrder_Kind() {}
 
 // Assign gives a worker a share of a phase.
 type Assign struct {
@@ -293,7 +310,7 @@ func (x *Assign) GetBundle() *Bundle {
 	return nil
 }
 
-// Bundle is all that the workload has read from outside.
+// Bundle is what the workload has read from outside, or a part of that.
 type Bundle struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Reads         []*Read                `protobuf:"bytes,1,rep,name=reads,proto3" json:"reads,omitempty"`
@@ -338,6 +355,7 @@ func (x *Bundle) GetReads() []*Read {
 	return nil
 }
 
+// Read has a piece of the text. The next piece is in a Read of the same kind and name.
 type Read struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Kind          uint32                 `protobuf:"varint,1,opt,name=kind,proto3" json:"kind,omitempty"`
@@ -554,6 +572,7 @@ type Steering struct {
 	Stop   bool                   `protobuf:"varint,5,opt,name=stop,proto3" json:"stop,omitempty"`
 	// Recall takes back the units that the worker has not claimed.
 	Recall        bool `protobuf:"varint,6,opt,name=recall,proto3" json:"recall,omitempty"`
+	CatchUp       bool `protobuf:"varint,7,opt,name=catch_up,json=catchUp,proto3" json:"catch_up,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -626,6 +645,13 @@ func (x *Steering) GetStop() bool {
 func (x *Steering) GetRecall() bool {
 	if x != nil {
 		return x.Recall
+	}
+	return false
+}
+
+func (x *Steering) GetCatchUp() bool {
+	if x != nil {
+		return x.CatchUp
 	}
 	return false
 }
@@ -2626,14 +2652,15 @@ var File_actors_internal_wire_wire_proto protoreflect.FileDescriptor
 
 const file_actors_internal_wire_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x1factors/internal/wire/wire.proto\x12\x05pdrun\"\xde\x01\n" +
+	"\x1factors/internal/wire/wire.proto\x12\x05pdrun\"\x83\x02\n" +
 	"\x05Order\x12\x14\n" +
 	"\x05phase\x18\x01 \x01(\x04R\x05phase\x12'\n" +
 	"\x06assign\x18\x02 \x01(\v2\r.pdrun.AssignH\x00R\x06assign\x12\x16\n" +
 	"\x05begin\x18\x03 \x01(\x03H\x00R\x05begin\x12$\n" +
 	"\x05grant\x18\x04 \x01(\v2\f.pdrun.GrantH\x00R\x05grant\x12-\n" +
 	"\bsteering\x18\x05 \x01(\v2\x0f.pdrun.SteeringH\x00R\bsteering\x12!\n" +
-	"\x04halt\x18\x06 \x01(\x0e2\v.pdrun.HaltH\x00R\x04haltB\x06\n" +
+	"\x04halt\x18\x06 \x01(\x0e2\v.pdrun.HaltH\x00R\x04halt\x12#\n" +
+	"\x04part\x18\a \x01(\v2\r.pdrun.BundleH\x00R\x04partB\x06\n" +
 	"\x04kind\"\x9e\x01\n" +
 	"\x06Assign\x121\n" +
 	"\n" +
@@ -2658,14 +2685,15 @@ const file_actors_internal_wire_wire_proto_rawDesc = "" +
 	"\x06stride\x18\x03 \x01(\x04R\x06stride\x12\x14\n" +
 	"\x05width\x18\x04 \x01(\x04R\x05width\x12\x0e\n" +
 	"\x02lo\x18\x05 \x01(\x04R\x02lo\x12\x0e\n" +
-	"\x02hi\x18\x06 \x01(\x04R\x02hi\"\xcc\x01\n" +
+	"\x02hi\x18\x06 \x01(\x04R\x02hi\"\xe7\x01\n" +
 	"\bSteering\x12\x1f\n" +
 	"\x04pace\x18\x01 \x01(\v2\v.pdrun.PaceR\x04pace\x12\x1b\n" +
 	"\x06fibers\x18\x02 \x01(\rH\x00R\x06fibers\x88\x01\x01\x12%\n" +
 	"\x05asked\x18\x03 \x01(\v2\x0f.pdrun.ProfilesR\x05asked\x12$\n" +
 	"\x06writes\x18\x04 \x03(\v2\f.pdrun.WriteR\x06writes\x12\x12\n" +
 	"\x04stop\x18\x05 \x01(\bR\x04stop\x12\x16\n" +
-	"\x06recall\x18\x06 \x01(\bR\x06recallB\t\n" +
+	"\x06recall\x18\x06 \x01(\bR\x06recall\x12\x19\n" +
+	"\bcatch_up\x18\a \x01(\bR\acatchUpB\t\n" +
 	"\a_fibers\"\x8e\x01\n" +
 	"\x04Pace\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x03R\x02at\x12\"\n" +
@@ -2900,49 +2928,50 @@ var file_actors_internal_wire_wire_proto_depIdxs = []int32{
 	5,  // 1: pdrun.Order.grant:type_name -> pdrun.Grant
 	7,  // 2: pdrun.Order.steering:type_name -> pdrun.Steering
 	0,  // 3: pdrun.Order.halt:type_name -> pdrun.Halt
-	24, // 4: pdrun.Assign.assignment:type_name -> pdrun.Assignment
-	19, // 5: pdrun.Assign.setup:type_name -> pdrun.Setup
-	3,  // 6: pdrun.Assign.bundle:type_name -> pdrun.Bundle
-	4,  // 7: pdrun.Bundle.reads:type_name -> pdrun.Read
-	6,  // 8: pdrun.Grant.leases:type_name -> pdrun.Lease
-	8,  // 9: pdrun.Steering.pace:type_name -> pdrun.Pace
-	30, // 10: pdrun.Steering.asked:type_name -> pdrun.Profiles
-	10, // 11: pdrun.Steering.writes:type_name -> pdrun.Write
-	31, // 12: pdrun.Pace.rates:type_name -> pdrun.Point
-	9,  // 13: pdrun.Pace.backlog:type_name -> pdrun.Range
-	26, // 14: pdrun.Write.value:type_name -> pdrun.Value
-	13, // 15: pdrun.Report.figures:type_name -> pdrun.Figures
-	12, // 16: pdrun.Report.warnings:type_name -> pdrun.Failure
-	12, // 17: pdrun.Report.failure:type_name -> pdrun.Failure
-	14, // 18: pdrun.Figures.ops:type_name -> pdrun.OpFigures
-	15, // 19: pdrun.OpFigures.response:type_name -> pdrun.Samples
-	15, // 20: pdrun.OpFigures.service:type_name -> pdrun.Samples
-	16, // 21: pdrun.OpFigures.traffic:type_name -> pdrun.Traffic
-	17, // 22: pdrun.OpFigures.errors:type_name -> pdrun.ErrorCount
-	18, // 23: pdrun.OpFigures.gauges:type_name -> pdrun.Gauge
-	12, // 24: pdrun.ErrorCount.first:type_name -> pdrun.Failure
-	32, // 25: pdrun.Gauge.bins:type_name -> pdrun.Gauge.BinsEntry
-	20, // 26: pdrun.Setup.included:type_name -> pdrun.Pair
-	20, // 27: pdrun.Setup.overrides:type_name -> pdrun.Pair
-	21, // 28: pdrun.Setup.declarations:type_name -> pdrun.Declaration
-	20, // 29: pdrun.Declaration.aliases:type_name -> pdrun.Pair
-	22, // 30: pdrun.Declaration.fields:type_name -> pdrun.Field
-	23, // 31: pdrun.Field.sql:type_name -> pdrun.Dialect
-	25, // 32: pdrun.Assignment.layers:type_name -> pdrun.Layer
-	29, // 33: pdrun.Assignment.schedule:type_name -> pdrun.Schedule
-	27, // 34: pdrun.Assignment.host_wires:type_name -> pdrun.HostWire
-	28, // 35: pdrun.Assignment.host_cells:type_name -> pdrun.HostCell
-	26, // 36: pdrun.Layer.values:type_name -> pdrun.Value
-	26, // 37: pdrun.HostCell.value:type_name -> pdrun.Value
-	30, // 38: pdrun.Schedule.profiles:type_name -> pdrun.Profiles
-	30, // 39: pdrun.Schedule.asked:type_name -> pdrun.Profiles
-	31, // 40: pdrun.Profiles.rates:type_name -> pdrun.Point
-	31, // 41: pdrun.Profiles.fibers:type_name -> pdrun.Point
-	42, // [42:42] is the sub-list for method output_type
-	42, // [42:42] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	3,  // 4: pdrun.Order.part:type_name -> pdrun.Bundle
+	24, // 5: pdrun.Assign.assignment:type_name -> pdrun.Assignment
+	19, // 6: pdrun.Assign.setup:type_name -> pdrun.Setup
+	3,  // 7: pdrun.Assign.bundle:type_name -> pdrun.Bundle
+	4,  // 8: pdrun.Bundle.reads:type_name -> pdrun.Read
+	6,  // 9: pdrun.Grant.leases:type_name -> pdrun.Lease
+	8,  // 10: pdrun.Steering.pace:type_name -> pdrun.Pace
+	30, // 11: pdrun.Steering.asked:type_name -> pdrun.Profiles
+	10, // 12: pdrun.Steering.writes:type_name -> pdrun.Write
+	31, // 13: pdrun.Pace.rates:type_name -> pdrun.Point
+	9,  // 14: pdrun.Pace.backlog:type_name -> pdrun.Range
+	26, // 15: pdrun.Write.value:type_name -> pdrun.Value
+	13, // 16: pdrun.Report.figures:type_name -> pdrun.Figures
+	12, // 17: pdrun.Report.warnings:type_name -> pdrun.Failure
+	12, // 18: pdrun.Report.failure:type_name -> pdrun.Failure
+	14, // 19: pdrun.Figures.ops:type_name -> pdrun.OpFigures
+	15, // 20: pdrun.OpFigures.response:type_name -> pdrun.Samples
+	15, // 21: pdrun.OpFigures.service:type_name -> pdrun.Samples
+	16, // 22: pdrun.OpFigures.traffic:type_name -> pdrun.Traffic
+	17, // 23: pdrun.OpFigures.errors:type_name -> pdrun.ErrorCount
+	18, // 24: pdrun.OpFigures.gauges:type_name -> pdrun.Gauge
+	12, // 25: pdrun.ErrorCount.first:type_name -> pdrun.Failure
+	32, // 26: pdrun.Gauge.bins:type_name -> pdrun.Gauge.BinsEntry
+	20, // 27: pdrun.Setup.included:type_name -> pdrun.Pair
+	20, // 28: pdrun.Setup.overrides:type_name -> pdrun.Pair
+	21, // 29: pdrun.Setup.declarations:type_name -> pdrun.Declaration
+	20, // 30: pdrun.Declaration.aliases:type_name -> pdrun.Pair
+	22, // 31: pdrun.Declaration.fields:type_name -> pdrun.Field
+	23, // 32: pdrun.Field.sql:type_name -> pdrun.Dialect
+	25, // 33: pdrun.Assignment.layers:type_name -> pdrun.Layer
+	29, // 34: pdrun.Assignment.schedule:type_name -> pdrun.Schedule
+	27, // 35: pdrun.Assignment.host_wires:type_name -> pdrun.HostWire
+	28, // 36: pdrun.Assignment.host_cells:type_name -> pdrun.HostCell
+	26, // 37: pdrun.Layer.values:type_name -> pdrun.Value
+	26, // 38: pdrun.HostCell.value:type_name -> pdrun.Value
+	30, // 39: pdrun.Schedule.profiles:type_name -> pdrun.Profiles
+	30, // 40: pdrun.Schedule.asked:type_name -> pdrun.Profiles
+	31, // 41: pdrun.Profiles.rates:type_name -> pdrun.Point
+	31, // 42: pdrun.Profiles.fibers:type_name -> pdrun.Point
+	43, // [43:43] is the sub-list for method output_type
+	43, // [43:43] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_actors_internal_wire_wire_proto_init() }
@@ -2956,6 +2985,7 @@ func file_actors_internal_wire_wire_proto_init() {
 		(*Order_Grant)(nil),
 		(*Order_Steering)(nil),
 		(*Order_Halt)(nil),
+		(*Order_Part)(nil),
 	}
 	file_actors_internal_wire_wire_proto_msgTypes[6].OneofWrappers = []any{}
 	file_actors_internal_wire_wire_proto_msgTypes[26].OneofWrappers = []any{

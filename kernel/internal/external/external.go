@@ -135,6 +135,9 @@ func (r *Record) text(path string) (string, error) {
 		}
 		defer f.Close()
 		var all strings.Builder
+		if info, err := os.Stat(path); err == nil {
+			all.Grow(int(min(info.Size(), value.MaxSize)))
+		}
 		if n, err := io.Copy(&all, io.LimitReader(f, value.MaxSize+1)); err != nil || n > value.MaxSize {
 			return "", cmp.Or(err, ErrTooLarge)
 		}
