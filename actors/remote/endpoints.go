@@ -55,7 +55,7 @@ var startEndpoints = sync.OnceValues(func() (e *endpoints, err error) {
 	r.Start()
 	defer r.Shutdown(false)
 	if hosts != nil {
-		grpclog.SetLoggerV2(hosts)
+		restoreLogger(hosts, e.system.Address())
 	}
 	if err := knock(e.system.Address()); len(readers) == 0 {
 		return nil, fmt.Errorf("starting protoactor's remote: %w", err)
@@ -63,6 +63,16 @@ var startEndpoints = sync.OnceValues(func() (e *endpoints, err error) {
 	e.reader = <-readers
 	return e, nil
 })
+
+// restoreLogger sets gRPC's logger while the library's server, which reads it, is waiting for a client's first byte.
+func restoreLogger(hosts grpclog.LoggerV2, address string) {
+	if conn, err := net.Dial("tcp", address); err == nil { // The knock that follows reports a server that has failed.
+		defer conn.Close()
+		_, _ = conn.Read([]byte{0})
+		defer conn.Write([]byte{0}) //nolint:errcheck // As above.
+	}
+	grpclog.SetLoggerV2(hosts)
+}
 
 // knock opens a stream to the library's own server, and gives the error with which it ends.
 func knock(address string) error {
