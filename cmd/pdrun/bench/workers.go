@@ -16,7 +16,7 @@ func workerRows() group {
 	const source = "phases: {get: {adapter: http, concurrency: 64, rate: 3200, duration: 5s, ops: {user: {uri: '/users/{cycle}'}}}}"
 	return group{"workers", []row{{
 		name: "coordinator-cpu", work: "A coordinator of 32 workers, each at 100 ops/s / one core", unit: "% of a core",
-		target: target{atMost: 0.1}, runs: 1,
+		target: target{atMost: 0.1}, runs: 3,
 		prepare: func(b *builder) (sample, sample, error) {
 			pdrun, err := b.build(repoRoot, "./cmd/pdrun", "")
 			if err != nil {
