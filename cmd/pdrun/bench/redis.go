@@ -42,7 +42,9 @@ func redisRows() group {
 			return nil, nil, err
 		}
 		file, client := filepath.Join(b.dir, "redis.yaml"), process{"taskset", "-c", cores[0]}
-		ours := func(s *redistest.Server) (float64, error) { return pdrunRate(append(client, pdrun), file, "url="+s.URL) }
+		ours := func(s *redistest.Server) (float64, error) {
+			return pdrunRate(append(client, pdrun), file, "url="+s.URL)
+		}
 		peer := func(s *redistest.Server) (float64, error) { return redisBenchmarkRate(client, s) }
 		return againstRedis(b.dir, cores[1], ours), againstRedis(b.dir, cores[1], peer), os.WriteFile(file, []byte(redisScript), 0o600)
 	}
