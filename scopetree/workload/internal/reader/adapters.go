@@ -17,8 +17,6 @@ func (r *reader) settingsOf(adapters []string) []string {
 	return names
 }
 
-func (r *reader) allSettings() []string { return r.settingsOf(sortedKeys(r.Declarations)) }
-
 func isAdapterKey(key string) bool { return key == "adapter" || key == "driver" }
 
 // adaptersIn gives the text of each 'adapter' beneath a node.
@@ -56,7 +54,7 @@ func (r *reader) likelyAdapters(phase *yaml.Node) []string {
 // idleSettings picks out the settings that none of the adapters takes.
 func (r *reader) idleSettings(es entries, adapters []string) entries {
 	return slices.DeleteFunc(slices.Clone(es), func(e entry) bool {
-		return !slices.Contains(r.allSettings(), e.name) || slices.Contains(r.settingsOf(adapters), e.name)
+		return !slices.Contains(r.allSettings, e.name) || slices.Contains(r.settingsOf(adapters), e.name)
 	})
 }
 

@@ -55,6 +55,15 @@ func (es entries) get(names ...string) *yaml.Node {
 	return nil
 }
 
+// byName is for a map that may have thousands of members, which get would search one by one.
+func (es entries) byName() map[string]*yaml.Node {
+	values := make(map[string]*yaml.Node, len(es))
+	for _, e := range es {
+		values[e.name] = e.value
+	}
+	return values
+}
+
 func isNull(n *yaml.Node) bool {
 	return n == nil || n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null"
 }

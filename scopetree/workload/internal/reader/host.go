@@ -10,15 +10,17 @@ import (
 
 // findHostWires looks up each name that the file mentions or declares, and each setting, in the scope that the run is beneath.
 func (r *reader) findHostWires(params entries, used words) {
-	names := slices.Concat(sortedKeys(used.bare), r.allSettings())
+	names := slices.Concat(sortedKeys(used.bare), r.allSettings)
 	for _, e := range params {
 		names = append(names, e.name)
 	}
+	declared := params.byName()
 	for _, name := range names {
 		if _, known := r.hostWires[name]; known || name == "cycle" {
 			continue
 		}
-		if wire, ok := r.hostWire(name, slices.ContainsFunc(params, func(e entry) bool { return e.name == name })); ok {
+		_, isParam := declared[name]
+		if wire, ok := r.hostWire(name, isParam); ok {
 			r.hostWires[name], r.known[name], r.names = wire, true, append(r.names, name)
 			r.writable[name] = r.writable[name] || wire.Shared
 			r.noteSecrets(name, wire.Text)
@@ -96,7 +98,7 @@ func (r *reader) takeHostParam(name string, wire plan.HostWire) {
 
 // takeHostSettings lets a host's const that is named like an adapter's setting stand for a param that the file does not declare.
 func (r *reader) takeHostSettings() {
-	for _, name := range r.allSettings() {
+	for _, name := range r.allSettings {
 		if _, given := r.run[name]; !given && r.hostWires[name].Const != nil {
 			r.run[name] = plan.Text{Value: r.hostWires[name].Text, Offset: nowhere}
 		}

@@ -52,7 +52,7 @@ func (r *reader) readUnphasedOps(top entries) {
 
 func (r *reader) opParams(n *yaml.Node, more ...string) entries {
 	return r.onlyOr(n, "'params'",
-		slices.Concat(r.settingsOf(r.named), more, []string{"adapter", "driver", "errors", "tries", "ratio", "batch"}), r.allSettings())
+		slices.Concat(r.settingsOf(r.named), more, []string{"adapter", "driver", "errors", "tries", "ratio", "batch"}), r.allSettings)
 }
 
 // opSources reads ops given as a map, a list or one string.

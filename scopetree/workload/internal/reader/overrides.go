@@ -38,12 +38,30 @@ func splitOverride(name string) (glob, key string) {
 
 // settable names the params, and the externs that no reply writes.
 func (r *reader) settable() []string {
-	externs := slices.DeleteFunc(sortedKeys(r.externs), func(name string) bool { return slices.Contains(r.plan.Captures, name) })
-	return slices.Compact(slices.Sorted(slices.Values(append(externs, sortedKeys(r.declared)...))))
+	return r.settableAmong(slices.Concat(sortedKeys(r.externs), sortedKeys(r.declared)))
+}
+
+// setByPhase names those of them that an override sets for some phase.
+func (r *reader) setByPhase() []string {
+	var keys []string
+	for name := range r.Overrides {
+		if _, key := splitOverride(name); key != name {
+			keys = append(keys, key)
+		}
+	}
+	return r.settableAmong(keys)
+}
+
+func (r *reader) settableAmong(names []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
+		_, isParam := r.declared[name]
+		_, isExtern := r.externs[name]
+		return !isParam && (!isExtern || slices.Contains(r.plan.Captures, name))
+	})
 }
 
 func (r *reader) checkOverrides(phased bool, used words) {
-	known := slices.Concat(runKeys(), r.allSettings(), r.settable())
+	known := slices.Concat(runKeys(), r.allSettings, r.settable())
 	for _, name := range sortedKeys(r.Overrides) {
 		_, pinned := r.plan.Pins[name]
 		switch glob, key := splitOverride(name); {
@@ -87,7 +105,7 @@ func (r *reader) checkOverridesApply(phased bool) {
 		}
 	}
 	phases = slices.Compact(slices.Sorted(slices.Values(phases)))
-	allowed := slices.Concat(runKeys(), r.allSettings(), sortedKeys(r.declared))
+	allowed := slices.Concat(runKeys(), r.allSettings, sortedKeys(r.declared))
 	for _, name := range sortedKeys(r.Overrides) {
 		_, key := splitOverride(name)
 		_, pinned := r.plan.Pins[name]
@@ -129,7 +147,7 @@ func (r *reader) whyIdle(name string, phases []string, phased bool) string {
 		return ""
 	case key != name && !slices.ContainsFunc(phases, func(phase string) bool { return globMatches(glob, phase) }):
 		return "has no effect: the scenario runs only " + phaseList(phases)
-	case slices.Contains(r.allSettings(), key) && !slices.Contains(r.settable(), key):
+	case slices.Contains(r.allSettings, key) && !slices.Contains(r.settable(), key):
 		return "has no effect: no op uses it" + r.listSettings(sortedKeys(r.inUse))
 	case key != name && slices.Contains(r.settable(), key):
 		return "has no effect: the phase itself does not read '" + key + "'; for the bindings around it, write " + key + "=VALUE"

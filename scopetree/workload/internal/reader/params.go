@@ -121,7 +121,7 @@ func (r *reader) readParams(params entries, variables []string, used words) {
 	for _, name := range sortedKeys(r.Overrides) {
 		switch declared := r.declared[name] != nil; {
 		case !identifier.MatchString(name):
-			if slices.Contains(r.allSettings(), name) { // A setting such as result-latency can be no param.
+			if slices.Contains(r.allSettings, name) { // A setting such as result-latency can be no param.
 				r.run[name] = plan.Text{Value: r.Overrides[name], Offset: nowhere}
 			}
 		case !declared && slices.Contains(variables, name) && !slices.Contains(r.unpinned, name):
@@ -200,7 +200,7 @@ func (r *reader) checkParamsUsed(phased bool, used words) {
 		switch {
 		case used.bare[name] || name == seedParam || r.templated[name] || slices.Contains(known, name) || r.mayBeBuilt(name):
 		case r.fileAt(r.offset(r.declared[name])) != r.plan.File: // What read it may have been replaced.
-		case slices.Contains(r.allSettings(), name):
+		case slices.Contains(r.allSettings, name):
 			r.warnAt(r.offset(r.declared[name]), "%s", r.idleSetting(name, "the workload", sortedKeys(r.inUse)))
 		default:
 			r.fail(r.declared[name], "the param '%s' is declared but never used%s", name, nearest(name, known))

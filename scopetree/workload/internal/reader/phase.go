@@ -84,9 +84,9 @@ func (r *reader) readPhase(e entry) {
 	es := r.onlyOr(e.value, what, slices.Concat(common, shapingKeys(),
 		[]string{"description", "ops", "tags", "bindings", "params", "thresholds", "timeout", "ordered", "once", "poll", "metrics", "dimensions"},
 		[]string{"for_each", "for", "where", "order", "continue_if"}),
-		slices.Concat(r.allSettings(), phaseDisplayKeys(), []string{"checkpoint"}))
+		slices.Concat(r.allSettings, phaseDisplayKeys(), []string{"checkpoint"}))
 	es = r.withoutCheckpoint(r.withoutDisplay(es, phaseDisplayKeys()))
-	ls := layers{e.name, []entries{es, r.onlyOr(es.get("params"), "the params of "+what, common, r.allSettings())}}
+	ls := layers{e.name, []entries{es, r.onlyOr(es.get("params"), "the params of "+what, common, r.allSettings)}}
 	r.oneOf(es, "ops", "tags")
 	r.oneOf(es, "for_each", "for")
 
@@ -131,7 +131,7 @@ func (r *reader) mainPhase(root *yaml.Node) {
 // addPhase puts the params that are overridden for this phase alone in a scope around it.
 func (r *reader) addPhase(name string, n *plan.Node) {
 	var set []plan.Const
-	for _, param := range r.settable() {
+	for _, param := range r.setByPhase() {
 		if override, t := r.phaseOverride(name, param); override != "" && n != nil {
 			if r.reads(n, param) {
 				r.applied[use{name, override}] = true
@@ -183,7 +183,7 @@ func (r *reader) phaseNode(ls layers, offset int, sources []opSource, es entries
 	var ratios []int
 	names := map[string]bool{}
 	for _, source := range sources {
-		op, ratio := r.op(source, ls, defaultPolicy(p, source.name))
+		op, ratio := r.op(source, ls, defaultPolicy(p, source.name, names))
 		if names[op.Name] {
 			op.Name = source.tags["block"] + "." + op.Name
 		}

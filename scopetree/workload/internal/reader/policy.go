@@ -2,7 +2,6 @@ package reader
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -26,8 +25,8 @@ func setTries(op *plan.Op, tries int) {
 }
 
 // defaultPolicy is for the next op of the phase. Its errors stop the run unless a threshold will judge them.
-func defaultPolicy(p *plan.Phase, name string) string {
-	if slices.ContainsFunc(p.Ops, func(op *plan.Op) bool { return op.Name == name }) {
+func defaultPolicy(p *plan.Phase, name string, taken map[string]bool) string {
+	if taken[name] {
 		name = "" // The op will get another name, so a threshold on this one is not about it.
 	}
 	if p.JudgesErrors(name) {

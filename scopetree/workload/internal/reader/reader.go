@@ -62,6 +62,8 @@ type reader struct {
 	// named are the adapters that the file or the run names, and inUse those of the ops read so far.
 	named []string
 	inUse map[string]bool
+	// allSettings names those of every adapter, in use or not.
+	allSettings []string
 	usage
 	// unphased has the ops outside any phase, and selectsUnphased says that a phase selects from them.
 	unphased        []opSource
@@ -69,6 +71,7 @@ type reader struct {
 	phases          map[string]*plan.Node
 	phaseNames      []string
 	scenarios       entries
+	scenarioBodies  map[string]*yaml.Node
 	// suspects has the texts that only look secret. They are masked in the lines of the file that errors show, and nowhere else.
 	suspects []string
 	// implemented has the abstract ops that have been given their implementation.
@@ -126,6 +129,7 @@ func readFile(file, source string, opts Options, host plan.Host, unpinned []stri
 		phases: map[string]*plan.Node{}, inUse: map[string]bool{}, usage: newUsage(), display: map[string]int{},
 		implemented: map[*yaml.Node]bool{},
 	}
+	r.allSettings = slices.Clip(r.settingsOf(sortedKeys(r.Declarations)))
 	if root := r.compose(source); r.fault == nil {
 		r.gatherWires(root)
 		r.load(root)
@@ -148,6 +152,7 @@ func (r *reader) load(root *yaml.Node) {
 	used := r.wordsOf(top)
 	top = r.withoutDisplay(top, workloadDisplayKeys())
 	r.scenarios = r.members(top.get("scenarios"), "'scenarios'")
+	r.scenarioBodies = r.scenarios.byName()
 	r.builtNames = used.globs
 	r.plan.Root = &plan.Node{Name: "workload", Offset: r.offset(root), Bindings: r.bindings(top.get("bindings"))}
 	for _, wire := range r.outlineOf(r.plan.Root.Bindings.Value).Declares {

@@ -39,10 +39,11 @@ func (r *reader) chosenScenario() []*plan.Node {
 }
 
 func (r *reader) scenario(name plan.Text, including []string) []*plan.Node {
-	body := r.scenarios.get(name.Value)
+	body := r.scenarioBodies[name.Value]
 	including = append(slices.Clip(including), name.Value)
 	switch {
-	case body == nil:
+	case r.fault != nil:
+	case isNull(body):
 		var known []string
 		for _, e := range r.scenarios {
 			known = append(known, e.name)

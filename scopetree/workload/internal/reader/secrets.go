@@ -64,7 +64,7 @@ func (r *reader) noteSweptSecret(text string) {
 func (r *reader) findSecrets(root *yaml.Node) {
 	walk(root, func(key, value *yaml.Node) {
 		setting := ""
-		if slices.Contains(r.allSettings(), key.Value) && !secret.IsName(key.Value) {
+		if slices.Contains(r.allSettings, key.Value) && !secret.IsName(key.Value) {
 			setting = key.Value
 		}
 		for _, item := range items(value) {
