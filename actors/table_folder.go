@@ -28,6 +28,8 @@ type TableFolder struct {
 	// Inputs, if set, stands for what the rows depend on beside the workload and its params, such as a digest of its data
 	// files. Shards that differ in any of these cannot share a folder.
 	Inputs string
+	// Layout, if set, stands for the settings of the format, such as its delimiter. The parts of a table must agree on it.
+	Layout string
 	// Format, if set, stands in place of Rows.Format, for a format that differs by table, as [emit.SQL] does.
 	Format func(*Table) (emit.Format, error)
 }
@@ -77,7 +79,7 @@ func (t *Tables) WriteFolder(ctx context.Context, to TableFolder, rows Rows) (to
 		}
 	}
 	if rows.Shard.Count > 0 {
-		if settleMark, err = t.markFolder(to, rows.Shard); err != nil {
+		if settleMark, err = t.markFolder(to, tables, rows); err != nil {
 			return total, err
 		}
 	}

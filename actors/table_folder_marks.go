@@ -1,76 +1,78 @@
 package actors
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strconv"
 )
 
-// shardMark matches the empty, hidden file by which a shard says what its files in a folder were made from.
-var shardMark = regexp.MustCompile(`^\.shard-(\d+)-of-(\d+)-([0-9a-f]+)$`)
+// shardMark matches the empty, hidden file that says how a part was made. It gives the part's file, the table and the
+// extension in that name, and digests of what the rows were made from and of how they are laid out.
+var shardMark = regexp.MustCompile(`^\.shard-((\w+)-\d+-of-\d+(.*))-([0-9a-f]+)-([0-9a-f]+)$`)
 
-// markFolder refuses a folder that has parts of another workload, or of other params. It follows the making of the shard's
-// own files, and leaves its mark before it looks for others, so of two shards that start together at least one sees the
-// other. Settle keeps the mark if the files were written.
-func (t *Tables) markFolder(to TableFolder, shard Shard) (settle func(written bool) error, _ error) {
-	const digits = 16
+// markFolder refuses a folder whose parts could not be joined with the shard's. It follows the making of the shard's own
+// files, and leaves its marks before it looks for others, so of two shards that start together at least one sees the
+// other. Settle keeps the marks if the files were written.
+func (t *Tables) markFolder(to TableFolder, tables []*Table, rows Rows) (settle func(written bool) error, _ error) {
+	const digits = 12
 	identity := identityOf(t.all[0].plan, nil, to.Inputs)[:digits]
-	own := filepath.Join(to.Path, fmt.Sprintf(".shard-%d-of-%d-%s", shard.Index, shard.Count, identity))
-	_, missing := os.Stat(own)
-	if err := os.WriteFile(own, nil, 0o666); err != nil { //nolint:gosec // It is empty, and the umask applies.
-		return nil, err
-	}
-	var outdated []string
+	layout := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", rows.Columns, to.Layout)))[:digits]
+	var added, outdated []string
 	settle = func(written bool) (errs error) {
-		switch {
-		case !written && missing != nil:
-			return os.Remove(own)
-		case written:
-			for _, path := range outdated {
-				errs = errors.Join(errs, os.RemoveAll(path))
-			}
+		unwanted := added
+		if written {
+			unwanted = outdated
+		}
+		for _, path := range unwanted {
+			errs = errors.Join(errs, os.RemoveAll(path))
 		}
 		return errs
 	}
-	entries, err := os.ReadDir(to.Path)
-	for _, entry := range entries {
-		m := shardMark.FindStringSubmatch(entry.Name())
-		if m == nil || m[3] == identity {
+	own, known := map[string]bool{}, map[string]bool{}
+	for _, table := range t.all {
+		known[table.Name] = true
+	}
+	for _, table := range tables {
+		file := filepath.Base(to.File(table.Name, rows.Shard))
+		mark := filepath.Join(to.Path, fmt.Sprintf(".shard-%s-%s-%s", file, identity, layout))
+		if own[file] = true; exists(mark) {
 			continue
 		}
-		var other Shard
-		other.Index, _ = strconv.ParseUint(m[1], 10, 64) // One that is too long has no files.
-		other.Count, _ = strconv.ParseUint(m[2], 10, 64)
-		switch file := t.partIn(to, entries, other, other == shard); {
-		case file != "":
-			err = fmt.Errorf("%s holds %s, which was made from other params, or from another version of the workload or its files; "+
-				"remove the old files, or write to another folder", to.Path, file)
-		case other == shard:
-			outdated = append(outdated, filepath.Join(to.Path, entry.Name()))
+		if err := os.WriteFile(mark, nil, 0o666); err != nil { //nolint:gosec // It is empty, and the umask applies.
+			return nil, errors.Join(err, settle(false))
 		}
+		added = append(added, mark)
 	}
+	entries, err := os.ReadDir(to.Path)
 	if err != nil {
 		return nil, errors.Join(err, settle(false))
+	}
+	for _, entry := range entries {
+		m := shardMark.FindStringSubmatch(entry.Name())
+		if m == nil || !known[m[2]] || m[4] == identity && m[5] == layout {
+			continue
+		}
+		file, why := m[1], ""
+		switch path := filepath.Join(to.Path, file); {
+		case own[file]:
+			outdated = append(outdated, filepath.Join(to.Path, entry.Name()))
+		case !exists(path) && !exists(path+".partial"):
+		case m[4] != identity:
+			why = "was made from other params, or from another version of the workload or its files"
+		case own[filepath.Base(TableFolder{Extension: m[3]}.File(m[2], rows.Shard))]:
+			why = "has other columns, or other settings of its format"
+		}
+		if why != "" {
+			return nil, errors.Join(fmt.Errorf("%s holds %s, which %s; remove the old files, or write to another folder", to.Path, file, why), settle(false))
+		}
 	}
 	return settle, nil
 }
 
-// partIn names a shard's file among a folder's entries, if there is one. Of the run's own shard, it passes over those that
-// the run replaces.
-func (t *Tables) partIn(to TableFolder, entries []os.DirEntry, shard Shard, isOwn bool) string {
-	for _, entry := range entries {
-		m := tableFile.FindStringSubmatch(entry.Name())
-		if m == nil || m[0] != filepath.Base(TableFolder{Extension: m[3]}.File(m[1], shard)) {
-			continue
-		}
-		if slices.ContainsFunc(t.all, func(table *Table) bool { return table.Name == m[1] }) &&
-			(!isOwn || len(to.Tables) > 0 && !slices.Contains(to.Tables, m[1])) {
-			return entry.Name()
-		}
-	}
-	return ""
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

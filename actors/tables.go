@@ -35,6 +35,8 @@ type Table struct {
 	// Parent is the table that 'per' names, or empty.
 	Parent  string
 	Columns []kernel.Wire
+	// DeclaredEmpty says that the file gives it or an ancestor 0 rows, and not just a count that is 0 in each parent.
+	DeclaredEmpty bool
 
 	plan *plan.Plan
 }
@@ -82,6 +84,9 @@ func (t *Tables) open(host *Scope, name string, p *plan.Plan) error {
 			return err
 		}
 		if _, _, err := fiber.TableExtent(scope.tree, Rows{}); err != nil {
+			return badRowCount(p, declared, err)
+		}
+		if table.DeclaredEmpty, err = fiber.TableDeclaredEmpty(scope.tree); err != nil {
 			return badRowCount(p, declared, err)
 		}
 		scope.table, t.all = table, append(t.all, table)

@@ -62,6 +62,15 @@ func TableExtent(scope *scopetree.Scope, r Rows) (first, cycles uint64, err erro
 	return r.Start + first, cycles, nil
 }
 
+// TableDeclaredEmpty is [link.TableDeclaredEmpty] for the scope of a table.
+func TableDeclaredEmpty(scope *scopetree.Scope) (bool, error) {
+	state, err := scope.NewState()
+	if err != nil {
+		return false, err
+	}
+	return link.TableDeclaredEmpty(state)
+}
+
 // CountTable counts the rows that a table with a parent has for some cycles.
 func CountTable(ctx context.Context, scope *scopetree.Scope, first, cycles uint64) (total uint64, err error) {
 	columns := scope.Program().Columns()

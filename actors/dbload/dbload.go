@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"runtime"
@@ -66,12 +65,7 @@ func Load(ctx context.Context, dsn string, tables []*actors.Table, opts Options)
 	rows := actors.Rows{Format: emit.TSV(), Headless: true, Shard: opts.Shard, Fibers: opts.Fibers, Chunk: opts.Chunk}
 	var sources []tableload.Source
 	for _, table := range tables {
-		// A table without rows is left alone, whatever the database has in it.
-		first, err := table.Write(ctx, io.Discard, actors.Rows{Format: emit.None(), Cycles: 1, Fibers: 1})
-		if err != nil {
-			return Report{}, fmt.Errorf("table %s: %w", table.SQLName, err)
-		}
-		if first.Cycles == 0 {
+		if table.DeclaredEmpty { // It is left alone, whatever the database has in it.
 			continue
 		}
 		sources = append(sources, tableload.Source{Path: table.SQLPath, Columns: table.Columns, Write: func(ctx context.Context, w io.Writer) error {

@@ -335,3 +335,19 @@ func TestShardsOfOtherParamsCannotShareAFolder(t *testing.T) {
 	assert.Zero(t, write("0/2", "n=30").status, "a mark without files counts for nothing")
 	assert.Zero(t, write("1/2", "n=30").status)
 }
+
+func TestPartsOfATableAgreeOnTheirLayout(t *testing.T) {
+	file := tempFile(t, "w.yaml", "tables: {a: {rows: 4, columns: {x: cycle, y: cycle + 1}}, b: {rows: 4, columns: {z: cycle}}}")
+	out := t.TempDir()
+	write := func(flags string) result {
+		return pdrun(t, "", append([]string{"run", file, "--out", out}, strings.Fields(flags)...)...)
+	}
+	require.Zero(t, write("--shard 0/2 --tables a --outputs x,y").status)
+	for _, other := range []string{"--outputs y,x", "--outputs x,y --delimiter ;", "--outputs x,y --spreadsheet"} {
+		assert.Contains(t, write("--shard 1/2 --tables a "+other).stderr, "holds a-0-of-2.csv, which has other columns, or other settings", other)
+		assert.NoFileExists(t, filepath.Join(out, "a-1-of-2.csv"))
+	}
+	assert.Zero(t, write("--shard 1/2 --tables b --delimiter ;").status, "another table may differ")
+	assert.Zero(t, write("--shard 1/2 --tables a --emit jsonl").status, "and so may another format")
+	assert.Zero(t, write("--shard 1/2 --tables a --outputs x,y").status)
+}

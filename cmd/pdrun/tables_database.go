@@ -25,9 +25,13 @@ func (d *databaseFlags) register(flags *pflag.FlagSet) {
 // keywordAddress finds an address such as "host=db password=...", which must not become the name of a folder.
 var keywordAddress = regexp.MustCompile(`^\s*(host|hostaddr|port|dbname|user|password|service|sslmode)=\S*\s+\w+=`)
 
+// mistypedURL finds an address with too few slashes, which must not become the name of a folder either.
+var mistypedURL = regexp.MustCompile(`(?i)^\s*(postgres(ql)?|mysql|mariadb)(:/?[^/]|/+[^/]*:.*@)`)
+
 // isDatabase reports whether --out is a server's address, or names the environment variable that holds one.
 func isDatabase(out string) bool {
-	return strings.Contains(out, "://") || strings.HasPrefix(out, "env:") || keywordAddress.MatchString(out) || dbload.IsMySQL(out)
+	return strings.Contains(out, "://") || strings.HasPrefix(out, "env:") || keywordAddress.MatchString(out) ||
+		mistypedURL.MatchString(out) || dbload.IsMySQL(out)
 }
 
 // databaseAddress reads env:NAME. Its errors never quote an address, which may hold a password.
@@ -40,7 +44,9 @@ func databaseAddress(text string) (string, error) {
 			return "", usagef("the environment variable %s is not set", name)
 		}
 	}
-	if scheme, _, isURL := strings.Cut(text, "://"); isURL && scheme != "postgres" && scheme != "postgresql" && !strings.Contains(scheme, "=") && !dbload.IsMySQL(text) {
+	scheme, _, isURL := strings.Cut(text, "://")
+	foreign := isURL && scheme != "postgres" && scheme != "postgresql" && !strings.Contains(scheme, "=")
+	if (foreign || mistypedURL.MatchString(text)) && !dbload.IsMySQL(text) {
 		return "", usagef("a database's address starts with postgres://, mysql:// or mariadb://")
 	}
 	return text, nil

@@ -57,6 +57,7 @@ func (r *runFlags) writeFolder(job tablesJob) (_ uint64, err error) {
 		}
 	}
 	if rows.Shard.Count > 0 {
+		folder.Layout = fmt.Sprint(r.format.delimiter, r.format.spreadsheet)
 		if folder.Inputs, err = r.inputsDigest(job.file); err != nil {
 			return 0, err
 		}

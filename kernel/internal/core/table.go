@@ -21,6 +21,22 @@ func (s *State) TableCycles() (uint64, error) {
 	return v.Word, err
 }
 
+// TableDeclaredEmpty reports whether the table or an ancestor has a count of 0 that is the same for every row above it.
+func (s *State) TableDeclaredEmpty() (bool, error) {
+	if cycles, err := s.TableCycles(); cycles == 0 || err != nil {
+		return err == nil, err
+	}
+	for _, count := range s.program.graph.Children {
+		if count.Node.Varies {
+			continue
+		}
+		if v, err := s.evaluate(count); err == nil && v.Word == 0 { // A failure is reported by the row that meets it.
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
 // TableRows fills a batch with the rows that a table has for a range of cycles.
 //
 // The rows of a per table come from another TableRows, over its parent, whose one column is the number of children.

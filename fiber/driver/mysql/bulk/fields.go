@@ -32,6 +32,8 @@ var (
 	// opaqueKind has the types that would take the bytes of any text for their own format.
 	opaqueKind = regexp.MustCompile(`^(vector|geom\w+|(multi)?(point|linestring|polygon))$`)
 	offset     = regexp.MustCompile(`(:\d\d(?:\.\d+)?) ?(Z|[+-]\d\d(?::?\d\d)?)$`)
+	// fullYear matches the dates whose century the server need not guess. It reads 31.12.24 as a day of 2031.
+	fullYear = regexp.MustCompile(`^\s*(\d{4}[^\d\s]\d{1,2}\D|\d{8}($|[T\s])|\d{14})`)
 )
 
 func readFields(ctx context.Context, c conn, table string) (fields []*field, err error) {
@@ -98,27 +100,43 @@ func (f *field) fitterFor(wire kernel.Type) tableload.Fitter {
 		}).Fitter()
 	case "date":
 		if wire != kernel.Date {
-			return timeFitter(wire, f.CheckDate(wire), false)
+			return timeFitter(wire, both(f.checkCentury(wire), f.CheckDate(wire)), false)
 		}
 	case "datetime", "timestamp", "time":
 		to := tableload.Time{Digits: max(f.size, 0), OnlyTime: f.kind == "time", Zoneless: f.kind != "timestamp"}
-		return timeFitter(wire, f.CheckTime(wire, to), !to.Zoneless)
+		return timeFitter(wire, both(f.checkCentury(wire), f.CheckTime(wire, to)), !to.Zoneless)
 	}
 	return nil
 }
 
 func (f *field) checkFloat(wire kernel.Type, bits int) tableload.Check {
-	digits, decimals := f.CheckFloat(wire, bits), tableload.Check(nil)
-	if f.scale >= 0 {
-		decimals = f.CheckScale(wire, f.scale)
+	if f.scale < 0 {
+		return f.CheckFloat(wire, bits)
 	}
+	return both(f.CheckScale(wire, f.scale), f.CheckFloat(wire, bits))
+}
+
+func (f *field) checkCentury(wire kernel.Type) tableload.Check {
+	if wire == kernel.Date || wire == kernel.Timestamp || f.kind == "time" {
+		return nil
+	}
+	return func(text []byte) error {
+		if fullYear.Match(text) {
+			return nil
+		}
+		return fmt.Errorf("%.80q does not start with a year of four digits, as a %s must", text, f.Declared)
+	}
+}
+
+// both joins two checks, either of which may be nil.
+func both(first, second tableload.Check) tableload.Check {
 	switch {
-	case decimals == nil:
-		return digits
-	case digits == nil:
-		return decimals
+	case first == nil:
+		return second
+	case second == nil:
+		return first
 	}
-	return func(text []byte) error { return cmp.Or(decimals(text), digits(text)) }
+	return func(text []byte) error { return cmp.Or(first(text), second(text)) }
 }
 
 // numberFitter writes a bool as 1 or 0, since BOOLEAN is a kind of integer.
