@@ -59,6 +59,11 @@ func (a *phaseActor) whyLocal() string {
 	case slices.ContainsFunc(p.Ops, (*ops.Program).WritesShared):
 		return "it writes a shared wire"
 	}
+	for _, op := range p.Ops {
+		if why := a.level.WhyOneProcess(op); why != "" {
+			return why
+		}
+	}
 	if name := a.level.UnsendableHostWire(p.Ops); name != "" {
 		return "it uses the host's wire '" + name + "', which cannot be copied"
 	}

@@ -102,7 +102,7 @@ func TestAThresholdOnOneOpLeavesTheOthersStopping(t *testing.T) {
 
 func TestARetryVerbCoversOnlyTheErrorsOfItsRule(t *testing.T) {
 	for tries, want := range map[string][]uint64{"": {2, 0}, "tries: 3,": {2, 2}, "tries: 1,": {0, 0}} {
-		r, err := runOnFakeClock(t, obedient(), "phases: {p: {"+tries+" errors: 'busy:retry(2);counter', ops: {a: busy, b: refuse}}}")
+		r, err := runOnFakeClock(t, obedient(), "phases: {p: {"+tries+" errors: 'busy:retry(2),counter;counter', ops: {a: busy, b: refuse}}}")
 		require.NoError(t, err)
 		assert.Equal(t, want, []uint64{r.Phases[0].Ops[0].Retries, r.Phases[0].Ops[1].Retries}, tries)
 	}

@@ -282,6 +282,7 @@ func TestWhatNeedsACoordinatorIsRefused(t *testing.T) {
 		{`phases: {p: {duration: 1s, ` + op + `}, index: {once: true, rate: 5, ` + op + `}, q: {` + op + `}}`, "have finished phase 'index'", ""},
 		{`phases: {p: {rate: 5, stages: [{duration: 1s, concurrency: 4}], ` + op + `}}`, "stages of concurrency", ""},
 		{`phases: {p: {ops: {a: {uri: "/{{counter()}}"}}}}`, "reads counter()", ""},
+		{`phases: {p: {ops: {a: {uri: "/{{thread_id()}}"}}}}`, "reads thread_id()", ""},
 		{`phases: {p: {cycles: "{{random_range(1, 9)}}", ` + op + `}}`, "depends on random_range()", ""},
 		{clock + `phases: {p: {ops: {a: {uri: "/{t}"}}}}`, "reads 't', which each shard would fix", ""},
 		{clock + `phases: {p: {start: "{t}", ` + op + `}}`, "depends on current_epoch_millis()", ""},

@@ -92,6 +92,25 @@ phases:
 	assert.Equal(t, []int{0, 1, 0}, []int{phases[0].Workers, phases[1].Workers, phases[2].Workers})
 }
 
+func TestValuesOfOneProcessStayOnTheCoordinator(t *testing.T) {
+	t.Parallel()
+	s, data := newTarget(t, httptest.NewServer), tempFile(t, "r.json", "")
+	path := tempFile(t, "w.yaml", `params: {adapter: http}
+bindings: n := counter()
+phases:
+  counts: {cycles: 4, concurrency: 2, ops: {a: {uri: "/{n}"}}}
+  fibers: {ops: {a: {uri: "/fiber/{{thread_id() * 0}}"}}}
+  fixes: {ops: {a: {bindings: "const at := current_epoch_millis()", uri: "/own/{{at * 0}}"}}}
+  spreads: {bindings: "const at := current_epoch_millis()", ops: {a: {uri: "/sent/{{(at + current_epoch_millis()) * 0}}"}}}`)
+	got := pdrunProcess(t, "run", path, "base_url="+s.URL, "--workers", startWorker(t).addr+","+startWorker(t).addr, "--report", data)
+	require.Equal(t, statusOK, got.status, got.stderr)
+	assert.Equal(t, map[string]int{"/0": 1, "/1": 1, "/2": 1, "/3": 1, "/fiber/0": 1, "/own/0": 1, "/sent/0": 1}, s.take())
+	assert.Contains(t, got.stderr, "phase 'counts' runs on the coordinator alone: it reads counter()")
+	for _, p := range readReport(t, data).Phases {
+		assert.Equal(t, p.Name == "spreads", p.Workers > 0, p.Name)
+	}
+}
+
 // The command sends all that it reads, so this coordinator is built by hand, with an empty bundle.
 func TestWorkerKeepsItsFilesAndVariables(t *testing.T) {
 	s, file := newTarget(t, httptest.NewServer), tempFile(t, "own.txt", "private\n")

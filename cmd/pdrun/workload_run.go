@@ -108,6 +108,10 @@ func (r *runFlags) runWorkload(cmd *cobra.Command, path string, assignments []st
 	if err := r.shareOut(cmd, f); err != nil {
 		return err
 	}
+	if r.load.dryRun && len(r.load.reports) > 0 { // Its figures would pass for those of a real run.
+		fmt.Fprintln(r.compiler.notes(stderr), "note: a dry run writes no report")
+		r.load.reports = nil
+	}
 	if err := r.claimFiles(f); err != nil {
 		return err
 	}

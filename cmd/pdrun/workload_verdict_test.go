@@ -5,6 +5,8 @@ package main
 import (
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -45,4 +47,63 @@ phases:
 		assert.Equal(t, statusFailure, got.status, got.stderr)
 		assert.Contains(t, got.stderr, "nothing was measured")
 	}
+}
+
+func TestFalsePasses(t *testing.T) {
+	t.Parallel()
+	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/refuse" {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		_, _ = w.Write([]byte(`{"zero": "0.00", "price": "1.50", "n": 1.5, "word": "abc"}`))
+	}))
+	defer s.Close()
+	const (
+		refused = `ops: {a: {uri: /}, b: {uri: /refuse}}`
+		unsent  = `errors: counter, ops: {a: {uri: /, capture: {id: /absent}}, b: {uri: "/{id}"}}`
+	)
+	verify := func(condition string) string {
+		return `ops: {a: {uri: /, capture: {zero: /zero, price: /price, n: /n, word: /word}, verify: '` + condition + `'}}`
+	}
+	for phase, want := range map[string]int{
+		`errors: "retry(1)", ` + refused:                               statusFailure,
+		`errors: "retry(1),counter", ` + refused:                       statusOK,
+		`errors: "retry(1)", thresholds: ["errors < 60%"], ` + refused: statusOK,
+
+		`thresholds: ["a.p99 < 1h", "a.rate > 0", "b.errors < 2"], ` + unsent: statusOK,
+		`thresholds: ["b.p99 < 1h"], ` + unsent:                               statusMissed,
+		`thresholds: ["b.rate > 0"], ` + unsent:                               statusMissed,
+
+		verify(`zero != 0`):    statusFailure,
+		verify(`1.5 != price`): statusFailure,
+		verify(`price == n && price > 1 && 2 > price && word != 0 && price != "1.5" && n != "1.50" && price != quoted`): statusOK,
+	} {
+		path := tempFile(t, "w.yaml", "params: {adapter: http, quoted: '1.5'}\nbindings: used := quoted\nphases: {p: {"+phase+"}}")
+		got := pdrun(t, "", "run", path, "base_url="+s.URL)
+		assert.Equal(t, want, got.status, "%s\n%s", phase, got.stderr)
+		assert.Equal(t, want == statusFailure, strings.Contains(got.stderr, "error: phase 'p', op "), got.stderr)
+	}
+}
+
+func TestDryRunLeavesTheReportAlone(t *testing.T) {
+	t.Parallel()
+	data := tempFile(t, "r.json", "earlier")
+	got := pdrun(t, "", "run", tempFile(t, "w.yaml", "ops: hello"), "--dry-run", "--report", data)
+	assert.Equal(t, statusOK, got.status)
+	assert.Contains(t, got.stderr, "a dry run writes no report")
+	kept, err := os.ReadFile(data)
+	require.NoError(t, err)
+	assert.Equal(t, "earlier", string(kept))
+}
+
+func TestKeysTakeNoWires(t *testing.T) {
+	t.Parallel()
+	show := func(field string) result {
+		return pdrun(t, "", "run", tempFile(t, "w.yaml", "ops: {a: {method: POST, uri: /, "+field+"}}"),
+			"adapter=http", "base_url=http://127.0.0.1:1", "--dry-run")
+	}
+	for _, field := range []string{`body: {a: [{"{cycle}": 1}]}`, `form: {"qty[{cycle}]": 1}`, `multipart: {"{{cycle + 1}}": x}`} {
+		assert.Contains(t, show(field).stderr, "a key cannot hold a wire", field)
+	}
+	assert.Contains(t, show(`body: {'{{"{"}}cycle}': 1, "a{3}": 2}`).stdout, `{"{cycle}":1,"a{3}":2}`)
 }

@@ -1,6 +1,8 @@
 package meter
 
 import (
+	"slices"
+
 	"github.com/pdrun/pdrun/fiber/report"
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
@@ -42,9 +44,35 @@ func (m *Meter) subjects(p *report.Phase) func(plan.Threshold) []subject {
 func (m *Meter) judge(p *report.Phase) []report.Verdict {
 	verdicts, subjectsOf := make([]report.Verdict, len(m.spec.Phase.Thresholds)), m.subjects(p)
 	for i, rule := range m.spec.Phase.Thresholds {
-		verdicts[i] = judgeWorst(rule, subjectsOf(rule), &m.scratch.response)
+		subjects := subjectsOf(rule)
+		if rule.Metric == plan.AchievedRate || rule.Metric == plan.ResponseTime || rule.Metric == plan.ServiceTime {
+			subjects = onlySent(subjects, p)
+		}
+		verdicts[i] = judgeWorst(rule, subjects, &m.scratch.response)
 	}
 	return verdicts
+}
+
+// onlySent takes the ops that could not be made out of the counts and the rates, since no server has seen them.
+func onlySent(subjects []subject, p *report.Phase) []subject {
+	const bindError = "BindError"
+	subjects = slices.Clone(subjects)
+	for i, s := range subjects {
+		var unsent uint64
+		switch {
+		case s.Figures == p.Stanza:
+		case s.tally == nil:
+			for _, op := range p.Ops {
+				unsent += op.ErrorsByName[bindError]
+			}
+		case s.tally.errors[bindError] != nil:
+			unsent = s.tally.errors[bindError].Count
+		}
+		if unsent > 0 && p.Seconds > 0 {
+			subjects[i].Figures = &report.Figures{Count: s.Count - unsent, AchievedRate: max(s.AchievedRate-float64(unsent)/p.Seconds, 0)}
+		}
+	}
+	return subjects
 }
 
 // judgeWorst gives the verdict on the subject that did worst. One without samples is the worst of all.

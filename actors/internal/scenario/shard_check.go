@@ -195,8 +195,8 @@ func (c *shardCheck) op(l *Level, op *ops.Program) error {
 		}
 	}
 	all := l.trace(link.OriginsOfAll(program))
-	if slices.Contains(all.Volatile, "counter") {
-		return l.refuse("op '%s' reads counter(), which would give the same numbers in each shard; use 'cycle'", op.Plan.Name)
+	if name := numbering(all); name != "" {
+		return l.refuse("op '%s' reads %s(), which would give the same numbers in each shard; use 'cycle'", op.Plan.Name, name)
 	}
 	for _, name := range all.Wires {
 		if w, _ := op.Scope.Lookup(name); w.Kind == kernel.Const || w.Kind == kernel.AutoExtern || w.Kind == kernel.Shared {
@@ -207,6 +207,29 @@ func (c *shardCheck) op(l *Level, op *ops.Program) error {
 	}
 	c.sends = append(c.sends, reading{l, all.Wires})
 	return nil
+}
+
+// numbering names a function among the origins whose numbers are distinct only within one process, if there is one.
+func numbering(o link.Origins) string {
+	if i := slices.IndexFunc(o.Volatile, func(name string) bool { return name == "counter" || name == "thread_id" }); i >= 0 {
+		return o.Volatile[i]
+	}
+	return ""
+}
+
+// WhyOneProcess says why the op's values would be wrong if several workers computed them, or is empty.
+func (l *Level) WhyOneProcess(op *ops.Program) string {
+	program := op.Scope.Program()
+	all := l.trace(link.OriginsOfAll(program))
+	if name := numbering(all); name != "" {
+		return "it reads " + name + "(), which would give the same numbers on each worker"
+	}
+	for _, name := range all.Wires { // The consts of the scopes around the op are sent to the workers.
+		if w, own := program.Wire(name); own && w.Kind == kernel.Const && l.fixedFrom(program, name) != "" {
+			return "each worker would fix its own value of the const '" + name + "'"
+		}
+	}
+	return ""
 }
 
 // fixedFrom names the volatile function that gives a const its value, or a shared wire its first, if one does. The wire is

@@ -24,9 +24,10 @@ func (c *call) request(ctx context.Context, args []kernel.Value) (_ *http.Reques
 	if req.Method, err = c.render(c.method, args); err != nil {
 		return nil, err
 	}
-	if req.Method = strings.ToUpper(req.Method); !slices.Contains(methods(), req.Method) {
+	if !slices.Contains(methods(), strings.ToUpper(req.Method)) {
 		return nil, &driver.Error{Name: "InvalidMethod", Err: fmt.Errorf("unknown method %.40q", req.Method)}
 	}
+	req.Method = strings.ToUpper(req.Method)
 	if req.URL == nil {
 		if req.URL, err = c.url(args); err != nil {
 			return nil, err

@@ -92,10 +92,10 @@ func (c *checker) decimalOperator(op string, at diag.Pos, l, r graph.Ref) (_ gra
 	a, b := l.Type(), r.Type()
 	if !isFixed(a) || !isFixed(b) {
 		if comparisons[op] != "" && (!digitsOf(l).IsNone() || !digitsOf(r).IsNone()) { // It has too many digits for a decimal.
-			return c.apply(compareDynamic(op, false), at, c.asWritten(l, at), c.asWritten(r, at)), true
+			return c.apply(compareDynamic(op, value.Dyn, value.Dyn), at, c.asWritten(l, at), c.asWritten(r, at)), true
 		}
 		if a.IsInteger() || b.IsInteger() { // One of 128 bits is only compared.
-			return c.apply(compareDynamic(op, false), at, l, r), true
+			return c.apply(compareDynamic(op, a, b), at, l, r), true
 		}
 		return graph.Ref{}, false
 	}

@@ -15,15 +15,21 @@ import (
 
 // compareDynamic declares a comparison that goes by the types that its operands have when it runs. Numbers compare
 // exactly, and anything else by its text. Against a float wire, which has lost its further digits, a decimal counts as a float.
-func compareDynamic(op string, floats bool) *fn.Decl {
-	holds := orders[op]
+// Text in a dyn is read as a number beside one, since some servers send nothing but text.
+func compareDynamic(op string, left, right value.Type) *fn.Decl {
+	holds, floats := orders[op], left.IsFloat() || right.IsFloat()
 	return &fn.Decl{Name: "dyn_" + comparisons[op], Unnamed: true, Sig: "(a: any, b: any) -> u64", Truth: true, Body: fn.General(func(r *fn.Row) error {
 		a, b := r.Arg(0), r.Arg(1)
 		if order, ok := adapt.Order(a, b); ok && !floats {
 			r.SetWord(0, holds[1+order])
 			return nil
 		}
-		a, b = decimal.Spelled(a), decimal.Spelled(b)
+		switch a, b = decimal.Spelled(a), decimal.Spelled(b); {
+		case left == value.Dyn && (isNumber(b) || decimal.IsText(b)) && a.Type == value.Str:
+			a = decimal.Read(a)
+		case right == value.Dyn && (isNumber(a) || decimal.IsText(a)):
+			b = decimal.Read(b)
+		}
 		if floats {
 			a, b = decimal.Float(a), decimal.Float(b)
 		}

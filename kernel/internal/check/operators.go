@@ -102,7 +102,7 @@ func (c *checker) binary(op string, at diag.Pos, l, r operand) graph.Ref {
 	var name string
 	switch {
 	case comparisons[op] != "" && (a == value.Dyn || b == value.Dyn):
-		return c.apply(compareDynamic(op, a.IsFloat() || b.IsFloat()), at, l.ref, r.ref)
+		return c.apply(compareDynamic(op, a, b), at, l.ref, r.ref)
 	case text && (op == "==" || op == "!="):
 		name = "str_" + comparisons[op]
 		c.refuseText(at, l.ref, r.ref)

@@ -39,6 +39,9 @@ func (s *Set) Redact(text string) string {
 	for _, m := range s.all() {
 		text = m.hide(text)
 	}
+	for _, m := range s.all() {
+		text = hideCutOff(text, m.secret)
+	}
 	return basicCredentials.ReplaceAllString(text, "${1}"+mask)
 }
 
@@ -97,6 +100,35 @@ func (s *Set) all() []secretMask {
 		s.pending = nil
 	}
 	return s.masks
+}
+
+// hideCutOff hides the start of a secret that a message has cut short, as servers do when they quote a statement. Only dots
+// are sure to mark a cut, so before a quote or the end of the text a longer start is needed.
+func hideCutOff(text, secret string) string {
+	const beforeDots, beforeQuote = 4, 12
+	if len(secret) <= beforeDots || !strings.Contains(text, secret[:beforeDots]) {
+		return text
+	}
+	var out strings.Builder
+	for {
+		at := strings.Index(text, secret[:beforeDots])
+		if at < 0 {
+			return out.String() + text
+		}
+		out.WriteString(text[:at])
+		text = text[at:]
+		n := beforeDots
+		for n < min(len(text), len(secret)) && text[n] == secret[n] && !strings.HasPrefix(text[n:], "...") {
+			n++
+		}
+		rest := text[n:]
+		if strings.HasPrefix(rest, "...") || strings.HasPrefix(rest, "…") || n >= beforeQuote && (rest == "" || strings.ContainsAny(rest[:1], "'\"`")) {
+			out.WriteString(mask)
+		} else {
+			out.WriteString(text[:n])
+		}
+		text = rest
+	}
 }
 
 func maskOf(secret string) func(string) string {

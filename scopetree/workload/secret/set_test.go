@@ -28,3 +28,17 @@ func TestASecretIsHiddenHoweverItIsEscaped(t *testing.T) {
 		assert.Equal(t, "it's a pass", w.Redact("it's a pass"))
 	}
 }
+
+func TestASecretIsHiddenWhereItIsCutShort(t *testing.T) {
+	var w Set
+	w.Add("Tr0ub4dor-horse.battery")
+	for text, want := range map[string]string{
+		"near 'Tr0ub4dor-horse...' at line 1": "near '***...' at line 1",
+		"Tr0ub... and Tr0ub4…":                "***... and ***…",
+		"args: 'Tr0ub4dor-horse.b' ":          "args: '***' ",
+		"got Tr0ub4dor-horse":                 "got ***",
+		"'Tr0ub4' and Tr0ub4dor-horse races":  "'Tr0ub4' and Tr0ub4dor-horse races",
+	} {
+		assert.Equal(t, want, w.Redact(text))
+	}
+}

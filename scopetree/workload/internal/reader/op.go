@@ -68,7 +68,7 @@ func (r *reader) op(s opSource, phase layers, fallbackPolicy string) (op *plan.O
 		r.warnAt(r.offset(e.key), "%s", r.idleSetting(e.name, "the op '"+op.Name+"'", []string{op.Adapter}))
 	}
 	errors := r.value(ls, "errors")
-	op.Rules = r.policy(plan.Text{Value: cmp.Or(errors.Value, fallbackPolicy), Offset: errors.Offset})
+	op.Rules = r.policy(plan.Text{Value: cmp.Or(errors.Value, fallbackPolicy), Offset: errors.Offset}, fallbackPolicy)
 	setTries(op, r.count(ls, "tries", 0, 1, maxTries))
 	if takesBatches {
 		op.Batch = r.count(ls, "batch", defaultBatch, 1, maxBatch)
@@ -153,6 +153,7 @@ func (r *reader) field(op *plan.Op, e entry) plan.Field {
 	case n.Kind == yaml.MappingNode && !isBareHole(n):
 		f.Kind = plan.Map
 		for _, member := range r.members(n, "'"+e.name+"'") {
+			member.name = r.keyOf(member)
 			f.Fields = append(f.Fields, r.field(op, member))
 		}
 	case n.Kind == yaml.SequenceNode:
@@ -169,6 +170,19 @@ func (r *reader) field(op *plan.Op, e entry) plan.Field {
 		}
 	}
 	return f
+}
+
+// keyOf gives the name under which a member is sent. No wire is filled in there, so one is refused.
+func (r *reader) keyOf(member entry) string {
+	var holes []plan.Text
+	var name strings.Builder
+	for _, s := range r.template(plan.Text{Value: member.name, Offset: r.offset(member.key)}, &holes, r.namesWire) {
+		name.WriteString(s.Literal)
+	}
+	if holes != nil {
+		r.failAt(holes[0].Offset, "a key cannot hold a wire: write the whole field as text, or write the '{' as %s to send the braces", braceEscape)
+	}
+	return name.String()
 }
 
 // plain writes a number, a bool or null as JSON. Digits after a zero or a plus sign stay text, as a postcode or a

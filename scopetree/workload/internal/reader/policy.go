@@ -2,6 +2,7 @@ package reader
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,8 +38,9 @@ func defaultPolicy(p *plan.Phase, name string, taken map[string]bool) string {
 
 var retryVerb = regexp.MustCompile(`^retry(?:\((\d{1,6})\))?$`)
 
-// policy reads "pattern,pattern:verb,verb;...".
-func (r *reader) policy(t plan.Text) []plan.Rule {
+// policy reads "pattern,pattern:verb,verb;...". A rule that only retries does not say what follows the last attempt, so it
+// gets the default's verbs too.
+func (r *reader) policy(t plan.Text, defaultVerbs string) []plan.Rule {
 	var rules []plan.Rule
 	for text := range strings.SplitSeq(t.Value, ";") {
 		if strings.TrimSpace(text) == "" {
@@ -46,7 +48,11 @@ func (r *reader) policy(t plan.Text) []plan.Rule {
 		}
 		colon := strings.LastIndexByte(text, ':')
 		var rule plan.Rule
-		for verb := range strings.SplitSeq(text[colon+1:], ",") {
+		verbs := strings.Split(text[colon+1:], ",")
+		if !slices.ContainsFunc(verbs, func(verb string) bool { return !retryVerb.MatchString(strings.TrimSpace(verb)) }) {
+			verbs = append(verbs, strings.Split(defaultVerbs, ",")...)
+		}
+		for _, verb := range verbs {
 			switch verb = strings.TrimSpace(verb); verb {
 			case "stop":
 				rule.Stop = true

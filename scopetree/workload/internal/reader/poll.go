@@ -77,7 +77,7 @@ func (r *reader) phasePoll(p *plan.Phase, phase entries) {
 		}
 	}
 	r.poll(op, p.Name, mapOf(n, slices.DeleteFunc(es, func(e entry) bool { return e.name == "on_timeout" })))
-	op.Rules = slices.Concat(r.policy(plan.Text{Value: "^" + plan.PollTimeoutName + "$:stop"}), op.Rules)
+	op.Rules = slices.Concat(r.policy(plan.Text{Value: "^" + plan.PollTimeoutName + "$:stop"}, ""), op.Rules)
 }
 
 // polledCount gives an expression for what a poll counts: the reply's rows, or the items or the number at a path.
