@@ -51,6 +51,12 @@ func (t *Tables) WriteFolder(ctx context.Context, to TableFolder, rows Rows) (to
 	if err != nil {
 		return Report{}, err
 	}
+	switch isCSV := cmp.Or(to.Extension, ".csv") == ".csv"; {
+	case to.Format == nil && rows.Format == nil && !isCSV:
+		return Report{}, fmt.Errorf("the files would be CSV, and their names end in %s; give a Format too", to.Extension)
+	case to.Format == nil && rows.Format != nil && isCSV && !emit.IsText(rows.Format):
+		return Report{}, errors.New("the files would not be text, and their names end in .csv; give an Extension")
+	}
 	tables = slices.DeleteFunc(tables, func(table *Table) bool { return len(table.Columns) == 0 }) // No format can describe these.
 	if err := t.checkFolder(to, tables, rows.Shard); err != nil {
 		return Report{}, err

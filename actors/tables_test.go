@@ -92,6 +92,9 @@ tables:
 	require.NoError(t, err)
 	table := tables.All()[0]
 
+	_, err = tables.WriteFolder(t.Context(), actors.TableFolder{Path: t.TempDir(), Extension: ".parquet"}, actors.Rows{})
+	require.ErrorContains(t, err, "the files would be CSV")
+
 	for _, name := range []string{"cycle", "noise", "name"} {
 		_, err := table.Write(t.Context(), io.Discard, actors.Rows{Columns: []string{"s*", name}})
 		require.ErrorIs(t, err, kernel.ErrUnknownWire)

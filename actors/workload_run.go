@@ -56,7 +56,7 @@ type Run struct {
 
 func (s *Scope) start(ctx context.Context, w *scenario.Walk, l Load) (*Run, error) {
 	r := &Run{load: l, walk: w, entered: make(chan struct{}), done: make(chan struct{})}
-	r.report = &report.Report{Workload: w.Name, Started: time.Now().UTC().Truncate(time.Millisecond)}
+	r.report = &report.Report{Workload: w.Name, Started: time.Now().UTC().Truncate(time.Millisecond), Replay: r.load.OnlyCycle != nil}
 	r.startShard()
 	if err := contain.Call(r.startDrivers); err != nil {
 		return nil, err

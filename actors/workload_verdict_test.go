@@ -196,6 +196,30 @@ func TestACopyCountsTheRowsStored(t *testing.T) {
 	assert.Equal(t, 4.0, p.Seconds)
 }
 
+func TestABatchThatOutlastsTheWarmUpLeavesTheRateReached(t *testing.T) {
+	r, err := runOnFakeClock(t, &loader{}, `phases: {p: {start: 100, rate: 100, warmup: 450ms, duration: 1s, metrics: {n: cycles_total},
+  ops: {a: {copy: t, columns: [cycle], batch: 30}}}}`)
+	require.NoError(t, err)
+	p := r.Phases[0]
+	assert.False(t, p.Behind)
+	assert.InDelta(t, 100, p.AchievedRate, 1e-6)
+	assert.Equal(t, []float64{85, 85}, []float64{float64(p.Rows), p.Gauges[0].Sum})
+}
+
+func TestWhatFollowsTheReplyToABatchCannotDifferByRow(t *testing.T) {
+	run := func(key string) error {
+		_, err := runOnFakeClock(t, &loader{}, `bindings: "shared total := 0"
+phases: {p: {cycles: 4, bindings: "c := cycle", ops: {a: {copy: t, columns: [c], `+key+`}}}}`)
+		return err
+	}
+	for _, key := range []string{"verify: c == 3", "metrics: {g: c}", `result: "total := total + c"`, `bindings: "total := c"`} {
+		assert.ErrorContains(t, run(key), "a batch has one reply", key)
+	}
+	for _, key := range []string{"verify: count == 4", `result: "total := total + count"`, "verify: c < 4, batch: 1"} {
+		assert.NoError(t, run(key), key)
+	}
+}
+
 func TestAWriteThroughOfNoneFailsItsOp(t *testing.T) {
 	const source = `bindings: "shared total := 0\nshared ops := 0"
 phases:

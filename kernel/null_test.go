@@ -47,7 +47,6 @@ func TestNullTakesTheTypeOfTheOtherBranch(t *testing.T) {
 
 func TestNullStaysACoordinateWhereItIsUsedAsOne(t *testing.T) {
 	for src, want := range map[string]kernel.Kind{
-		"a := null":               kernel.Coordinate,
 		"a := cycle + null":       kernel.Coordinate,
 		"a := hash(null) ^ cycle": kernel.Coordinate,
 		"a := '{cycle}-{null}'":   kernel.Coordinate,
@@ -56,6 +55,15 @@ func TestNullStaysACoordinateWhereItIsUsedAsOne(t *testing.T) {
 		w, ok := p.Wire("null")
 		assert.True(t, ok, src)
 		assert.Equal(t, want, w.Kind, src)
+	}
+}
+
+func TestNullIsNoneInAProgramWithNoCoordinate(t *testing.T) {
+	for _, src := range []string{"a := null", "a := null as date", "extern n: u64 = 5\na := if n == 5 { null } else { n }"} {
+		_, st := started(t, src)
+		v, err := st.Pull("a")
+		require.NoError(t, err, src)
+		assert.True(t, v.IsNone(), src)
 	}
 }
 

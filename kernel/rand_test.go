@@ -47,6 +47,9 @@ func TestRandDependsOnlyOnLabelRowAndSeed(t *testing.T) {
 	}
 	assert.Equal(t, seeded, randAt(t, "const seed := 7\n"+plain, row))
 	assert.Equal(t, seeded, randAt(t, plain, row, kernel.WithResolver(func(name string) (any, bool) { return 7, name == "seed" })))
+	for _, seed := range []string{`7.0`, `"7"`, `"0x7"`, `"7e0"`} {
+		assert.Equal(t, seeded, randAt(t, "const seed := "+seed+"\n"+plain, row), seed)
+	}
 
 	_, st := started(t, plain)
 	require.NoError(t, st.SetWire("seed", 7))

@@ -254,3 +254,13 @@ func TestTileLeavesAnEndlessSearchToTheRendering(t *testing.T) {
 	_, err := kernel.Compile("input cycle: u64\ntile t := '@for k in 0..1T where {k} < 1 {${k + cycle}}'")
 	require.NoError(t, err)
 }
+
+func TestNoneIsNotPaddedWithZeros(t *testing.T) {
+	const hole = `tile t : csv := "${if(cycle == 1, null, cycle)|03},${if(cycle == 1, null, cycle + 0.5)|05.1}"`
+	assert.Equal(t, "000,000.5|,|002,002.5", firstRows(t, "t\n"+hole))
+}
+
+func TestALoopOpensAListOfText(t *testing.T) {
+	assert.Equal(t, `["a b","c"]|["a b","c"]|["a b","c"]`,
+		firstRows(t, "t\ntags := split('a b;c', ';')\ntile t : json := [@for tag in {tags} {${tag}}]"))
+}

@@ -78,7 +78,7 @@ func TestNoOutputReplacesAnInputOrAnotherOutput(t *testing.T) {
 		"city.yaml":                                    "would overwrite cities.csv",
 		"self.yaml":                                    "would overwrite the workload",
 		"lines.yaml --report lines.json":               "would overwrite lines.json",
-		"tls.yaml --dry-run --report lines.json":       "would overwrite lines.json",
+		"tls.yaml --report lines.json":                 "would overwrite lines.json",
 		"lines.yaml --report new.json":                 "the same file",
 		"lines.yaml --report r.json --report ./r.json": "twice",
 	} {

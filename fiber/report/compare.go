@@ -59,6 +59,8 @@ func (r *Report) whyPartial() string {
 		return "it was interrupted"
 	case r.Error != "":
 		return r.Error
+	case r.Replay:
+		return "it is a replay of one cycle"
 	case r.Shard != nil:
 		return fmt.Sprintf("it is shard %d/%d, and the parts must be merged first", r.Shard.Index, r.Shard.Count)
 	case i >= 0:
@@ -157,6 +159,8 @@ func (c *Comparison) compareSearch(s pair[Search]) {
 		c.regress(subject, "missing from the new run")
 	case !s.newer.Complete:
 		c.regress(subject, "cut short in the new run")
+	case s.newer.Rate == 0:
+		c.regress(subject, "no rate held in the new run")
 	case s.older == nil || !s.older.Complete:
 		c.lacksBaseline(subject)
 	default:

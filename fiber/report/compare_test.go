@@ -64,6 +64,8 @@ func TestCompare(t *testing.T) {
 		"capacity":           {func(_, r run) { r.Searches[0].Rate = 80 }, "search of find: rate went from 100/s to 80/s"},
 		"no search":          {func(_, r run) { r.Searches = nil }, "search of find: missing from the new run"},
 		"half a search":      {func(_, r run) { r.Searches[0].Complete = false }, "search of find: cut short in the new run"},
+		"no rate held":       {func(o, r run) { o.Searches[0].Rate, r.Searches[0].Rate = 0, 0 }, "search of find: no rate held in the new run"},
+		"a replay":           {func(_, r run) { r.Replay = true }, "the new run is not whole: it is a replay of one cycle"},
 		"interrupted":        {func(_, r run) { r.Interrupted = true }, "the new run is not whole: it was interrupted"},
 		"cut short":          {func(_, r run) { r.Phases[0].Complete = false }, "the new run is not whole: a was cut short"},
 		"empty":              {func(o, n run) { *o, *n = report.Report{}, report.Report{} }, "nothing was compared: no op or search has figures in both runs"},

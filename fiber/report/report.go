@@ -26,6 +26,8 @@ type Report struct {
 	Error       string   `json:"error,omitempty"`
 	Interrupted bool     `json:"interrupted"`
 	Phases      []*Phase `json:"phases"`
+	// Replay says that the last phase ran only one cycle.
+	Replay bool `json:"replay,omitempty"`
 	// NotRun counts the phases that the run did not reach.
 	NotRun int `json:"not_run"`
 	// Searches has the result of each search, whose steps are among the phases.

@@ -44,6 +44,8 @@ type Handles struct {
 	WritesShared, SetsControl bool
 	// JudgesOuter says that the verdict depends on more than the cycle, the reply and captures, and so perhaps on a cell.
 	JudgesOuter bool
+	// AfterReplyVaries says that the verdict, a result, a reading or a write depends on the cycle.
+	AfterReplyVaries bool
 
 	// replies are the parts of a reply that it reads.
 	replies []*Handle
@@ -74,6 +76,8 @@ func HandlesOf(p *kernel.Program) *Handles {
 		r.Written, r.Judged = slices.Contains(inWrites, r.ref.Node), slices.Contains(inVerdict, r.ref.Node)
 	}
 	h.JudgesOuter = slices.ContainsFunc(inVerdict, func(n *graph.Node) bool { return !n.Private && n.Kind != graph.Coordinate })
+	afterReply := append(refsOf(slices.Concat(h.Results, h.Readings, []*Handle{h.Verdict, h.Until})...), written...)
+	h.AfterReplyVaries = slices.ContainsFunc(afterReply, func(r graph.Ref) bool { return r.Node.Varies })
 	return h
 }
 

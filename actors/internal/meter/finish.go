@@ -103,7 +103,7 @@ func (m *Meter) span(took time.Duration, lastReply float64) (seconds, rate float
 		}
 		return elapsed, due / max(aimed, time.Millisecond.Seconds()), behind
 	}
-	seconds, behind = steadySpan(all.cycles(), rate, s.Duration, elapsed, lastStart, all.Missed > 0 || m.droppedBacklog())
+	seconds, behind = steadySpan(all.cycles(), rate, s.Duration, elapsed, lastStart-m.lead().Seconds(), all.Missed > 0 || m.droppedBacklog())
 	return seconds, rate, behind
 }
 

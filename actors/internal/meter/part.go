@@ -33,6 +33,7 @@ type partTally struct {
 	Duration  time.Duration `json:"duration_ns"`
 	Elapsed   time.Duration `json:"elapsed_ns"`
 	LastStart time.Duration `json:"last_start_ns"`
+	Lead      time.Duration `json:"lead_ns"`
 	Stride    time.Duration `json:"stride_ns"`
 	// Response and Service have the times of each op, and then those of the stanzas. Timeline has those of each interval.
 	Response []storedTimes `json:"response"`
@@ -69,7 +70,7 @@ func (s storedTimes) samples(want uint64, scratch *histogram) (samples, error) {
 func (m *Meter) partTally(elapsed time.Duration, slots []slot, blamed blame) json.RawMessage {
 	t := partTally{
 		Format: tallyFormat, WholeSchedule: m.spec.WholeSchedule, Blame: blamed, Cycles: m.sum.cycles(), Steady: m.pacer.Steady(), Dropped: m.droppedBacklog(),
-		Duration: m.spec.Schedule.Duration, Elapsed: max(elapsed, 0), LastStart: m.sum.LastStart, Stride: m.timeline.stride,
+		Duration: m.spec.Schedule.Duration, Elapsed: max(elapsed, 0), LastStart: m.sum.LastStart, Lead: m.lead(), Stride: m.timeline.stride,
 	}
 	if !m.spec.Unjudged {
 		t.Rules, t.HadOps = m.spec.Phase.Thresholds, m.spec.Schedule.Ops > 0 && m.spec.Schedule.Rates() == nil

@@ -41,10 +41,22 @@ func (s *Shard) NoteStart(op int, elapsed time.Duration) {
 	s.mu.Unlock()
 }
 
-// slack is how many ops a phase that keeps up may measure fewer than were due: the rest of a stanza that began in the warm-up.
+// slack is how many ops a phase that keeps up may measure fewer than were due: the rest of a stanza or a batch that began
+// in the warm-up.
 func (m *Meter) slack() uint64 {
 	if length := uint64(len(m.spec.Phase.Stanza)); m.spec.Phase.Ordered {
 		return length - 1
 	}
+	if size := uint64(m.spec.Phase.Ops[0].Batch); size > 0 { //nolint:gosec // It is not negative.
+		return (size - m.pacer.WarmupOps()%size) % size
+	}
 	return 0
+}
+
+// lead is the time after the warm-up that goes to the rest of such a batch, at a steady rate.
+func (m *Meter) lead() time.Duration {
+	if m.spec.Phase.Ordered || m.slack() == 0 || !m.pacer.Steady() {
+		return 0
+	}
+	return max(m.pacer.Due(m.pacer.WarmupOps()+m.slack())-m.spec.Schedule.Warmup, 0)
 }

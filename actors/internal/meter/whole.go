@@ -109,7 +109,7 @@ func wholeSpan(parts []Part, busy []*Part, lastReply float64) (seconds, rate flo
 		if lastStart == 0 {
 			lastStart = elapsed - lastReply
 		}
-		seconds, behind = steadySpan(cycles, rate, parts[0].tally.Duration, elapsed, lastStart, dropped)
+		seconds, behind = steadySpan(cycles, rate, parts[0].tally.Duration, elapsed, lastStart-parts[0].tally.Lead.Seconds(), dropped)
 		return seconds, rate, behind
 	case isPunctual(spread, longest):
 		return longest, rate, behind

@@ -33,8 +33,11 @@ func (l *byteLists) note(c plan.Capture, rows *driver.Rows) {
 	}
 }
 
-// item gives one of a list's items the type that it had in its column.
+// item gives one of a list's items the type that it had in its column. A null is None, as it is in a capture.
 func (l byteLists) item(list string, v kernel.Value) kernel.Value {
+	if v.Type() == kernel.JSON && v.String() == "null" {
+		return kernel.Value{}
+	}
 	if !l[list] || v.Type() != kernel.Str {
 		return v
 	}

@@ -53,6 +53,10 @@ func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
 	if h.Delay != nil && plan.DelayUnit == 0 && h.Delay.Type.IsInteger() {
 		return nil, driver.Errorf(plan.Delay.Offset, `'delay' needs a unit, which an integer lacks: write "{{%s}}ms", or use ns, us, s or m`, plan.Delay.Value)
 	}
+	if plan.Batch > 1 && h.AfterReplyVaries {
+		return nil, driver.Errorf(plan.Offset, "a batch has one reply, so its 'verify', 'result', 'poll', 'metrics' and shared wires "+
+			"cannot depend on the cycle, which differs from row to row; use 'count', or 'batch: 1'")
+	}
 	op := &Program{
 		Plan: plan, Scope: scope, handles: h,
 		body: h.Reply("body"), count: h.Reply("count"), ok: h.Reply("ok"), status: h.Reply("status"), headers: h.Reply("headers"),

@@ -73,6 +73,11 @@ func (s *session) sendBatches(ctx context.Context, c *connection, p *plan, args 
 	if b.asksServer {
 		limit = c.batchLimit
 	}
+	for rest := args; len(rest) > 0 && len(p.options.varying) > 0; rest = rest[b.width:] {
+		if err := p.options.checkSame(rest); err != nil {
+			return err
+		}
+	}
 	for rest := args; len(rest) > 0 && !s.result.refused; {
 		batch := c.Batch(b.kind).Consistency(p.options.consistency).SerialConsistency(p.options.serial)
 		s.values.used = 0

@@ -2,6 +2,7 @@ package cql
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -74,6 +75,20 @@ func literalOf(f workload.Field) (text string, fixed bool) {
 		text += s.Literal
 	}
 	return text, true
+}
+
+// checkSame refuses a row of a batch that asks for other options than the first, which follow has read.
+func (o *options) checkSame(row []kernel.Value) (err error) {
+	for i := range o.varying {
+		v := &o.varying[i]
+		if v.next, err = driver.AppendText(v.next[:0], v.Template, row); err != nil {
+			return err
+		}
+		if string(v.next) != v.latest {
+			return fail.Bind(fmt.Errorf("the rows of a batch share one '%s', and these ask for both %q and %q", v.Name, v.latest, v.next))
+		}
+	}
+	return nil
 }
 
 // follow sets the options that wires give.

@@ -29,7 +29,9 @@ func compile(op *workload.Op) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{readsBody: len(op.Captures) > 0 || op.ReadsReply("body"), readsCount: op.ReadsReply("count")}
+	judging := *op
+	judging.Gauges = nil // To record a count is not to judge it.
+	p := &plan{readsBody: len(op.Captures) > 0 || op.ReadsReply("body"), readsCount: judging.ReadsReply("count")}
 	if p.statement, err = parse(action.Template, op.Holes, action.Name == "raw" || action.Name == "simple"); err != nil {
 		return nil, &driver.FieldError{Offset: action.Offset, Err: err}
 	}

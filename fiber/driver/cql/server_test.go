@@ -102,13 +102,14 @@ func (s server) testPages(t *testing.T) {
 func (s server) testConditions(t *testing.T) {
 	s.exec(t, "CREATE TABLE k.claims (id int PRIMARY KEY)")
 	const claim = `prepared: "INSERT INTO claims (id) VALUES ({v}) IF NOT EXISTS"`
-	do := calls(t, s.op(t, claim), s.op(t, claim+`, result: "won := count"`), s.op(t, claim+", batch: 1"))
+	do := calls(t, s.op(t, claim), s.op(t, claim+`, result: "won := count"`), s.op(t, claim+", batch: 1"),
+		s.op(t, claim+", metrics: {n: count}"))
 	for _, want := range []uint64{1, 0} {
 		reply, err := do(1, 7)
 		require.NoError(t, err)
 		assert.Equal(t, want, reply.Count)
 	}
-	for _, op := range []int{0, 2} {
+	for _, op := range []int{0, 2, 3} {
 		_, err := do(op, op)
 		require.NoError(t, err)
 		_, err = do(op, op)
@@ -133,6 +134,9 @@ func (s server) testBatches(t *testing.T) {
 	reply, err := session.Do(t.Context(), 1, args)
 	require.NoError(t, err)
 	assert.EqualValues(t, rows, reply.Count)
+	leveled := s.op(t, `batch: 2, consistency: "{v}", prepared: "INSERT INTO wide (id) VALUES ({v})"`)
+	_, err = optest.Open(t, cql.New(), leveled).Do(t.Context(), 0, append(optest.Args(t, leveled, "ONE"), optest.Args(t, leveled, "ALL")...))
+	require.ErrorContains(t, optest.Failure(t, err, "BindError"), "share one 'consistency'")
 	assert.Equal(t, rows, s.count(t, "k.wide"))
 	_, err = session.Do(t.Context(), 2, append(args, kernel.Value{}, args[0]))
 	assert.ErrorContains(t, err, "the earlier batches of these cycles were applied")

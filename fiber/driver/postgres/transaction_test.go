@@ -68,6 +68,14 @@ phases:
 `))
 	assert.JSONEq(t, `[{"v":"1:1,3:9,1:1/0,1:1/1,3:9/0,3:9/1,6 repeatable read,2 3 6"}]`,
 		query(t, dsn, "SELECT string_agg(v, ',' ORDER BY n) AS v FROM stepped"))
+
+	query(t, dsn, "CREATE TABLE listed (n serial, x numeric, v text)")
+	require.NoError(t, run(t, dsn, `ops: {o: {adapter: postgres, transaction: [
+  {stmt: "SELECT unnest('{1.10,1.123456789012345678,123456789012345678901234,NULL,2}'::numeric[]) AS x", capture: {xs: "*.x"}},
+  {for_each: "x in {xs}", stmt: "INSERT INTO listed (x, v) VALUES ({x}, {x})"}]}}`))
+	const exact = `"{1.10,1.123456789012345678,123456789012345678901234,NULL,2}"`
+	assert.JSONEq(t, `[{"x":`+exact+`,"v":`+exact+`}]`,
+		query(t, dsn, "SELECT array_agg(x ORDER BY n)::text AS x, array_agg(v ORDER BY n)::text AS v FROM listed"))
 }
 
 // testRollbacks fails a transaction in each way, and then looks for its row, its capture and its shared wire.

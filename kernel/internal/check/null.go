@@ -61,13 +61,13 @@ func (c *checker) compared(x *syntax.Binary, l, r operand) graph.Ref {
 	return c.apply(ifNull, x.Pos, l.ref, c.literal(value.OfU64(value.Bit(x.Op == "=="))), c.literal(value.OfU64(value.Bit(x.Op == "!="))))
 }
 
-// nullIsCoordinate reports whether a program with no input statement makes sense only if null is a name like any other:
-// it computes with null, or it has nothing else to tell its rows apart.
+// nullIsCoordinate reports whether a program with no input statement makes sense only if null is a name like any other,
+// since it computes with null.
 func (c *checker) nullIsCoordinate() bool {
 	if len(c.nulls) == 0 || c.draws {
 		return false
 	}
-	return len(c.graph.Coordinates) == 0 || slices.ContainsFunc(c.graph.Nodes, func(n *graph.Node) bool {
+	return slices.ContainsFunc(c.graph.Nodes, func(n *graph.Node) bool {
 		needed, _ := n.Split()
 		return n.Traits&fn.SeesNone == 0 && slices.ContainsFunc(needed, c.isNull)
 	})

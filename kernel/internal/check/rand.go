@@ -35,6 +35,21 @@ var wordOf = &fn.Decl{
 	}),
 }
 
+// seedWordOf is wordOf, but a whole number is the same seed however it is spelt or typed.
+var seedWordOf = &fn.Decl{Name: wordOf.Name, Sig: wordOf.Sig, Traits: wordOf.Traits, Body: fn.General(func(r *fn.Row) error {
+	v := r.Arg(0)
+	for _, t := range []value.Type{value.U64, value.I64} {
+		if v.IsNone() || v.Type.IsWord() && v.Type.IsInteger() {
+			break
+		}
+		if whole, err := Assigned(v.String(), t); err == nil {
+			v = whole
+		}
+	}
+	r.SetWord(0, keyWord(v))
+	return nil
+})}
+
 func keyWord(v value.Value) uint64 {
 	if v.IsNone() || v.Type.IsWord() && v.Type.IsInteger() {
 		return v.Word
@@ -76,7 +91,7 @@ func (c *checker) declareRow(stmts []syntax.Stmt) {
 	var at diag.Pos
 	c.declareKey(c.top, scopeKey, func() graph.Ref {
 		if c.parent == nil {
-			return c.builtin("hash", at, c.apply(wordOf, at, c.seed()))
+			return c.builtin("hash", at, c.apply(seedWordOf, at, c.seed()))
 		}
 		key, _ := c.inherit(&syntax.Name{Text: scopeKey})
 		for _, element := range c.elements[len(c.parent.elements):] {

@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/pdrun/pdrun/kernel/internal/comprehension/order"
+	"github.com/pdrun/pdrun/kernel/internal/decimal"
 	"github.com/pdrun/pdrun/kernel/internal/jsontext"
 	"github.com/pdrun/pdrun/kernel/internal/value"
 )
@@ -41,6 +42,8 @@ func openedType(t value.Type) value.Type {
 	switch {
 	case t == value.Str || t == value.JSON:
 		return value.Dyn
+	case t == value.StrList:
+		return value.Str
 	case t.Elem() != value.None:
 		return broad(t.Elem())
 	}
@@ -67,7 +70,7 @@ func opened(v value.Value) (s sequence, many bool, err error) {
 			}
 		}
 		s, err = collect(words, read)
-	case v.Type == value.JSON && strings.HasPrefix(v.Span, "["):
+	case v.Type == value.StrList, v.Type == value.JSON && strings.HasPrefix(v.Span, "["):
 		s, err = collect(jsontext.Elements(v.Span), jsonItem)
 	default:
 		return listOf(v), false, nil
@@ -94,8 +97,11 @@ func jsonItem(text string) value.Value {
 	if text[0] == '"' {
 		return value.OfStr(jsontext.Unquote(text))
 	}
-	if v := token(text); v.Type != value.Str {
-		return v
+	whole := value.Value{Type: value.JSON, Span: text}
+	v := token(text)
+	// A number that a float would show with other digits stays as it was written.
+	if v.Type == value.Str || v.Type.IsFloat() && (decimal.IsLong(whole) || !strings.ContainsAny(text, "eE") && v.String() != text) {
+		return whole
 	}
-	return value.Value{Type: value.JSON, Span: text}
+	return v
 }

@@ -15,6 +15,8 @@ func (f Form) isHole() bool { return f >= HoleText }
 func (s *step) hole(dst []byte, v value.Value) []byte {
 	t, at := v.Type, len(dst)
 	switch {
+	case t == value.None && s.form != HoleValue && s.format.Zero: // Zeros would pass for a value.
+		return dst
 	case s.form != HoleValue:
 	case t == value.None, t.IsFloat() && !value.IsFinite(v.Float()):
 		return append(dst, "null"...)

@@ -46,7 +46,7 @@ func (v *visit) body(fields *yaml.Node, e *entry) error {
 	case media == formType && fitsMap(text):
 		form := mapping()
 		for _, f := range splitQuery(text) {
-			put(form, f.Name, scalar(v.value(f.Name, f.Value).String()))
+			put(form, literal(f.Name).String(), scalar(v.value(f.Name, f.Value).String()))
 		}
 		put(fields, "form", form)
 		return nil

@@ -93,6 +93,26 @@ func TestChoiceOfRequests(t *testing.T) {
 	assert.Len(t, ops, 1)
 }
 
+func TestShortIDsAreCaptured(t *testing.T) {
+	for _, c := range []struct{ first, reply, request, body, want string }{
+		{"POST /orders", `{"id":48211}`, "POST /pay", `{"order_id":48211,"cents":48211}`, `{"order_id":{orders_id_1!},"cents":48211}`},
+		{"POST /orders", `{"id":7}`, "POST /pay", `{"orderId":7,"user_id":7,"qty":7}`, `{"orderId":{orders_id_1!},"user_id":7,"qty":7}`},
+		{"POST /checkout", `{"order_id":7}`, "GET /orders/7", "", "/orders/{order_id_1}"},
+		{"POST /checkout", `{"id":48211}`, "GET /orders/48211.json", "", "/orders/{checkout_id_1}.json"},
+		{"POST /categories", `{"id":7}`, "GET /list?category=7&page=7", "", "/list?category={categories_id_1}&page=7"},
+		{"GET /items", `[{"id":5},{"id":77002}]`, "GET /items/77002/5", "", "/items/{items_id_1}/5"},
+		{"GET /items/77002", `{"id":77002}`, "GET /stock/77002", "", "/stock/77002"},
+	} {
+		_, ops := imported(t, har.Options{}, exchange{request: c.first, status: 200, page: c.reply},
+			exchange{at: 10, request: c.request, status: 200, body: c.body, headers: []string{"Content-Type: application/json"}})
+		var sent []any
+		for _, op := range ops {
+			sent = append(sent, op["uri"], op["body"])
+		}
+		assert.Contains(t, sent, c.want, c)
+	}
+}
+
 func TestNoSecretIsWritten(t *testing.T) {
 	const jwt = "eyJhbGciOiJub25lIn0.eyJzdWIiOiJISURERU4ifQ.HIDDEN"
 	post := func(contentType, body string) exchange {

@@ -31,7 +31,13 @@ var (
 	generated = regexp.MustCompile(`^\S{8,}$`)
 	word      = regexp.MustCompile(`^[\w.-]+$`)
 	hasDigit  = regexp.MustCompile(`\d`)
+	// idName matches the end of a name such as id, order_id, orderId or item_ids, and plural what a name may add to its stem.
+	idName = regexp.MustCompile(`(?:(?i:(?:^|[_.-])id)|I[dD])s?$`)
+	plural = regexp.MustCompile(`(?:ies|es|[esy])$`)
 )
+
+// shortestID is the length from which two ids are unlikely to be the same by chance.
+const shortestID = 4
 
 // isOffered reports whether a value of a reply, if a request has it too, came from there and is not the same by chance.
 func (v *visit) isOffered(name, value string) bool {
@@ -55,12 +61,11 @@ func (v *visit) noteOffers(o *op, s step) {
 	// An id in a path may be as short as 1, so it is known by the segment before it.
 	addID := func(collection, id string, f offer) {
 		if f.op, f.name = o, collection+"_id"; s.first.Request.Method != http.MethodGet && word.MatchString(collection) {
-			found[collection+"/"+id] = &f
+			found[idKey(collection, id)] = &f
 		}
 	}
 	response := &s.last.Response
 	if page := strings.TrimPrefix(response.Content.decoded(), "\uFEFF"); isJSON(page) {
-		collection := s.first.url.Path[strings.LastIndexByte(s.first.url.Path, '/')+1:]
 		leaves(gjson.Parse(page), "", nil, func(name string, path []string, leaf gjson.Result) {
 			for i, step := range path {
 				path[i] = strings.NewReplacer("~", "~0", "/", "~1").Replace(step)
@@ -69,8 +74,8 @@ func (v *visit) noteOffers(o *op, s step) {
 			if leaf.Type == gjson.Number {
 				value = leaf.Raw
 			}
-			if name == "id" && len(path) <= 2 {
-				addID(collection, value, f)
+			if idName.MatchString(name) && word.MatchString(value) {
+				v.offerID(found, s, value, offer{op: o, name: name, pointer: f.pointer}, path)
 			}
 			if leaf.Type != gjson.JSON {
 				add(value, f)
@@ -89,6 +94,53 @@ func (v *visit) noteOffers(o *op, s step) {
 	for value, f := range found {
 		v.offers[value] = append(v.offers[value], f)
 	}
+}
+
+// offerID notes an id in a JSON reply, which may be too short to be known by its value alone. One that a request has just
+// made is known by what it is the id of, and one of some length wherever an id is sent.
+func (v *visit) offerID(found map[string]*offer, s step, id string, f offer, path []string) {
+	owners := []string{f.name}
+	if collection := s.first.url.Path[strings.LastIndexByte(s.first.url.Path, '/')+1:]; strings.EqualFold(f.name, "id") {
+		if owners = nil; len(path) <= 2 && word.MatchString(collection) {
+			owners, f.name = append(owners, collection), collection+"_id"
+		}
+		if len(path) > 1 {
+			owners = append(owners, path[len(path)-2])
+		}
+	} else if v.typed[id] {
+		return
+	}
+	var keys []string
+	if len(id) >= shortestID && hasDigit.MatchString(id) && !v.typed[id] {
+		keys = append(keys, idKey("", id))
+	}
+	for _, owner := range owners {
+		if s.first.Request.Method != http.MethodGet && idKey(owner, id) != idKey("", id) || len(keys) > 0 {
+			keys = append(keys, idKey(owner, id))
+		}
+	}
+	for _, key := range keys {
+		if found[key] == nil {
+			found[key] = &f
+		}
+	}
+}
+
+// idKey is the same for the id of orders, order_id, orderId and order. No value of a reply has its form.
+func idKey(owner, id string) string {
+	stem := notInName.ReplaceAllString(strings.ToLower(idName.ReplaceAllString(owner, "")), "")
+	return "\x00" + plural.ReplaceAllString(stem, "") + "/" + id
+}
+
+// capturedID gives the wire of an id that is sent under a name, or after a segment of a path if anywhere is set.
+func (v *visit) capturedID(owner, id string, anywhere bool) (wire string) {
+	if key := idKey(owner, id); key != idKey("", id) {
+		wire = v.captured(key)
+	}
+	if wire == "" && (anywhere || idName.MatchString(owner)) {
+		wire = v.captured(idKey("", id))
+	}
+	return wire
 }
 
 func headerOffers(h headers, add func(string, offer)) {

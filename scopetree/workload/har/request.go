@@ -56,7 +56,12 @@ func (v *visit) path(u *url.URL) (t template) {
 	previous := ""
 	for segment := range strings.SplitSeq(strings.TrimPrefix(u.EscapedPath(), "/"), "/") {
 		plain, _ := url.PathUnescape(segment) // EscapedPath is validly encoded.
-		filled := hole(v.captured(previous + "/" + plain))
+		filled := hole(v.capturedID(previous, plain, true))
+		if id, extension, ok := strings.Cut(segment, "."); ok && !filled.hasHole() {
+			if wire := v.capturedID(previous, id, true); wire != "" {
+				filled = append(hole(wire), piece{literal: "." + extension})
+			}
+		}
 		if !filled.hasHole() {
 			if filled = v.text(segment, false); !filled.hasHole() {
 				filled = v.value("", plain).escaped(url.PathEscape)
@@ -127,7 +132,7 @@ func grouped(fields []field, values []*yaml.Node) *yaml.Node {
 	for i, f := range fields {
 		switch place := at[f.Name]; {
 		case place == 0:
-			put(m, f.Name, values[i])
+			put(m, literal(f.Name).String(), values[i])
 			at[f.Name] = len(m.Content) - 1
 		case m.Content[place].Kind == yaml.SequenceNode:
 			m.Content[place].Content = append(m.Content[place].Content, values[i])

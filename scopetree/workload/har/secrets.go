@@ -67,6 +67,9 @@ func (v *visit) wireFor(name, value string) string {
 	if wire := v.captured(value); wire != "" {
 		return wire
 	}
+	if wire := v.capturedID(name, value, false); wire != "" {
+		return wire
+	}
 	v.typed[value] = true
 	if value != "" && webToken.FindString(value) == value && !v.secrets.isNamed(name, value) {
 		name = "token"

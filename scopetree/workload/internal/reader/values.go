@@ -24,6 +24,8 @@ const (
 	undeclaredKind paramKind = iota
 	textKind
 	numberKind
+	// wholeKind is a number that starts as an integer, so that 1e6 is one too.
+	wholeKind
 	boolKind
 	// switchKind is text that starts as a word such as "no", which may mean false or Norway.
 	switchKind
@@ -31,6 +33,7 @@ const (
 
 var (
 	leadingZero = regexp.MustCompile(`^-?0\d`)
+	thousands   = regexp.MustCompile(`^[1-9]\d{0,2}(_\d{3})+$`)
 	numericType = regexp.MustCompile(`^[uif]\d+$`)
 )
 
@@ -82,7 +85,12 @@ func losesSpelling(text string) bool {
 
 // valueOf gives a number where the kind and the text allow it, and otherwise the text.
 func valueOf(text string, kind paramKind) any {
-	if number := numberIn(text); number != nil && (kind == numberKind && !losesDigits(text) || kind == undeclaredKind && !losesSpelling(text)) {
+	numeric := kind == numberKind || kind == wholeKind
+	if count, err := numeral.ParseCount(text); err == nil && !leadingZero.MatchString(text) &&
+		(numeric && strings.Contains(text, "_") || kind == wholeKind && strings.ContainsAny(text, "eE")) {
+		return count
+	}
+	if number := numberIn(text); number != nil && (numeric && !losesDigits(text) || kind == undeclaredKind && !losesSpelling(text)) {
 		return number
 	}
 	return text
@@ -121,8 +129,13 @@ func (r *reader) kindOf(name string, n *yaml.Node) paramKind {
 		return undeclaredKind
 	case n.ShortTag() == "!!bool":
 		return boolKind
+	case thousands.MatchString(n.Value) && !isQuoted(n):
+		return wholeKind
 	case isNumeral && !isQuoted(n) && !losesDigits(n.Value):
-		return numberKind
+		if _, isFloat := numberIn(n.Value).(float64); isFloat {
+			return numberKind
+		}
+		return wholeKind
 	case isSwitchWord(n.Value) && !isQuoted(n):
 		return switchKind
 	}
@@ -155,7 +168,7 @@ func (r *reader) typedText(name string, t plan.Text, fromEnv bool) (plan.Text, a
 	case secret.Is(name, t.Value) && !strings.HasSuffix(strings.ToLower(name), "key"):
 		kind = textKind
 	}
-	if kind == numberKind && isAmbiguous(t.Value) {
+	if (kind == numberKind || kind == wholeKind) && isAmbiguous(t.Value) {
 		r.ambiguous[name] = t
 	}
 	return t, valueOf(t.Value, kind)
