@@ -108,6 +108,15 @@ func TestARetryVerbCoversOnlyTheErrorsOfItsRule(t *testing.T) {
 	}
 }
 
+func TestOpsThatWereNeverSentMeetNoThreshold(t *testing.T) {
+	r, err := runOnFakeClock(t, obedient(), `phases: {p: {cycles: 100, ordered: true, errors: counter,
+  thresholds: [p50 < 100ms, stanza.p50 < 100ms, p50 < 1h], ops: '{{if(cycle - 90 < 9, "slow", "x")}}'}}`)
+	require.NoError(t, err)
+	p := r.Phases[0]
+	require.EqualValues(t, 90, p.Ops[0].ErrorsByName["BindError"])
+	assert.Equal(t, []bool{false, false, true}, []bool{p.Thresholds[0].Held, p.Thresholds[1].Held, p.Thresholds[2].Held})
+}
+
 func TestRanksRoundUp(t *testing.T) {
 	r, err := runOnFakeClock(t, obedient(), `phases: {p: {cycles: 160, thresholds: [p99 < 100ms, p98.75 < 100ms],
   ops: '{{if(cycle < 2, "slow", "x")}}'}}`)
@@ -203,7 +212,7 @@ func TestABatchThatOutlastsTheWarmUpLeavesTheRateReached(t *testing.T) {
 	p := r.Phases[0]
 	assert.False(t, p.Behind)
 	assert.InDelta(t, 100, p.AchievedRate, 1e-6)
-	assert.Equal(t, []float64{85, 85}, []float64{float64(p.Rows), p.Gauges[0].Sum})
+	assert.Equal(t, []float64{85, 3}, []float64{float64(p.Rows), p.Gauges[0].Sum})
 }
 
 func TestWhatFollowsTheReplyToABatchCannotDifferByRow(t *testing.T) {

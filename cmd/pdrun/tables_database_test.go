@@ -36,6 +36,7 @@ func TestDatabaseFlags(t *testing.T) {
 		"starts with postgres://":      {tables, "--out", strings.Replace(url, "postgres", "oracle", 1)},
 		"address starts with":          {tables, "--out", strings.Replace(url, "://", ":/", 1)},
 		"mysql:// or mariadb://":       {tables, "--out", strings.Replace(url, "://", "//", 1)},
+		"a database's address":         {tables, "--out", strings.TrimPrefix(url, "postgres://")},
 		"PDRUN_TEST_UNSET is not set":  {tables, "--out", "env:PDRUN_TEST_UNSET"},
 		"not its value":                {tables, "--out", "env:" + url},
 	} {

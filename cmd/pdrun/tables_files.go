@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -57,7 +58,7 @@ func (r *runFlags) writeFolder(job tablesJob) (_ uint64, err error) {
 		}
 	}
 	if rows.Shard.Count > 0 {
-		folder.Layout = fmt.Sprint(r.format.delimiter, r.format.spreadsheet)
+		folder.Layout = fmt.Sprint(cmp.Or(r.format.delimiter, ","), r.format.spreadsheet)
 		if folder.Inputs, err = r.inputsDigest(job.file); err != nil {
 			return 0, err
 		}

@@ -55,7 +55,7 @@ func TestFalsePasses(t *testing.T) {
 		if r.URL.Path == "/refuse" {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
-		_, _ = w.Write([]byte(`{"zero": "0.00", "price": "1.50", "n": 1.5, "word": "abc"}`))
+		_, _ = w.Write([]byte(`{"zero": "0.00", "price": "1.50", "n": 1.5, "word": "02134"}`))
 	}))
 	defer s.Close()
 	const (
@@ -76,7 +76,7 @@ func TestFalsePasses(t *testing.T) {
 
 		verify(`zero != 0`):    statusFailure,
 		verify(`1.5 != price`): statusFailure,
-		verify(`price == n && price > 1 && 2 > price && word != 0 && price != "1.5" && n != "1.50" && price != quoted`): statusOK,
+		verify(`price == n && price > 1 && 2 > price && word != 2134 && price != "1.5" && n != "1.50" && price != quoted`): statusOK,
 	} {
 		path := tempFile(t, "w.yaml", "params: {adapter: http, quoted: '1.5'}\nbindings: used := quoted\nphases: {p: {"+phase+"}}")
 		got := pdrun(t, "", "run", path, "base_url="+s.URL)

@@ -62,7 +62,7 @@ func (j *Job) figureWires() map[string]uint64 {
 	f := j.meter.Counts()
 	failed := f.Errors - f.Missed
 	return map[string]uint64{
-		plan.CyclesTotal: f.Rows + f.Errors, plan.ResultFailure: f.Errors,
+		plan.CyclesTotal: f.Count + f.Missed, plan.ResultFailure: f.Errors,
 		plan.AttemptTotal: f.Count + f.Retries + f.Polls, plan.AttemptSuccess: f.Count + f.Polls - failed, plan.AttemptFailure: failed + f.Retries,
 		plan.ElapsedMillis: uint64(j.Now().Milliseconds()), //nolint:gosec // The clock starts at 0.
 	}

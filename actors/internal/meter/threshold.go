@@ -14,6 +14,8 @@ type subject struct {
 	tally *tally
 	// gauge is set for a rule on one.
 	gauge *report.Gauge
+	// unsent counts the samples beyond Count, which are of ops that were never sent.
+	unsent uint64
 }
 
 // subjects gives a function that lists what a rule is held against.
@@ -59,16 +61,15 @@ func onlySent(subjects []subject, p *report.Phase) []subject {
 	subjects = slices.Clone(subjects)
 	for i, s := range subjects {
 		var unsent uint64
-		switch {
-		case s.Figures == p.Stanza:
-		case s.tally == nil:
+		if s.tally == nil || s.Figures == p.Stanza { // A stanza ends at its first failure.
 			for _, op := range p.Ops {
 				unsent += op.ErrorsByName[bindError]
 			}
-		case s.tally.errors[bindError] != nil:
-			unsent = s.tally.errors[bindError].Count
+		} else if e := s.tally.errors[bindError]; e != nil {
+			unsent = e.Count
 		}
-		if unsent > 0 && p.Seconds > 0 {
+		if unsent = min(unsent, s.Count); unsent > 0 && p.Seconds > 0 {
+			subjects[i].unsent = unsent
 			subjects[i].Figures = &report.Figures{Count: s.Count - unsent, AchievedRate: max(s.AchievedRate-float64(unsent)/p.Seconds, 0)}
 		}
 	}
@@ -107,8 +108,17 @@ func (s subject) measure(rule plan.Threshold, scratch *histogram) (value float64
 	case plan.ErrorCount:
 		return float64(s.Errors), "errors", scheduled > 0
 	case plan.ServiceTime:
-		return s.tally.service.samples(scratch).at(rule.Percentile), "ms", s.Count > 0
+		return s.tally.service.samples(scratch).at(s.amongAll(rule.Percentile)), "ms", s.Count > 0
 	default:
-		return s.tally.response.samples(scratch).at(rule.Percentile), "ms", s.Count > 0
+		return s.tally.response.samples(scratch).at(s.amongAll(rule.Percentile)), "ms", s.Count > 0
 	}
+}
+
+// amongAll turns a percentile of the ops that were sent into one of all the samples. It takes the unsent for the fastest, so
+// the time that it finds is never too low.
+func (s subject) amongAll(percentile float64) float64 {
+	if s.unsent == 0 {
+		return percentile
+	}
+	return (float64(100*s.unsent) + float64(percentile*float64(s.Count))) / float64(s.unsent+s.Count)
 }

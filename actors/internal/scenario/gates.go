@@ -83,7 +83,7 @@ func (l *Level) PhaseEnded(figures *report.Phase) (rule string, _ error) {
 	t := &w.tally
 	t.Lock()
 	defer t.Unlock()
-	if t.ops, t.failures = t.ops+figures.Rows+figures.Errors, t.failures+figures.Errors; figures.Held() {
+	if t.ops, t.failures = t.ops+figures.Count+figures.Missed, t.failures+figures.Errors; figures.Held() {
 		t.done++
 	} else {
 		t.failed++

@@ -26,9 +26,9 @@ func compareDynamic(op string, left, right value.Type) *fn.Decl {
 		}
 		switch a, b = decimal.Spelled(a), decimal.Spelled(b); {
 		case left == value.Dyn && (isNumber(b) || decimal.IsText(b)) && a.Type == value.Str:
-			a = decimal.Read(a)
+			a = unlessCode(a)
 		case right == value.Dyn && (isNumber(a) || decimal.IsText(a)):
-			b = decimal.Read(b)
+			b = unlessCode(b)
 		}
 		if floats {
 			a, b = decimal.Float(a), decimal.Float(b)
@@ -53,6 +53,14 @@ func compareDynamic(op string, left, right value.Type) *fn.Decl {
 		}
 		return nil
 	})}
+}
+
+// unlessCode reads text as a number, unless it starts with a zero that a number would lose, as a postcode may.
+func unlessCode(v value.Value) value.Value {
+	if v.Type == value.Str && len(v.Span) > 1 && v.Span[0] == '0' && v.Span[1] != '.' {
+		return v
+	}
+	return decimal.Read(v)
 }
 
 // exact has the operators under which integers stay integers, whatever their signs.

@@ -102,6 +102,7 @@ func TestShortIDsAreCaptured(t *testing.T) {
 		{"POST /categories", `{"id":7}`, "GET /list?category=7&page=7", "", "/list?category={categories_id_1}&page=7"},
 		{"GET /items", `[{"id":5},{"id":77002}]`, "GET /items/77002/5", "", "/items/{items_id_1}/5"},
 		{"GET /items/77002", `{"id":77002}`, "GET /stock/77002", "", "/stock/77002"},
+		{"GET /items", `[{"id":2024}]`, "GET /archive/2024?user_id=2024", "", "/archive/2024?user_id=2024"},
 	} {
 		_, ops := imported(t, har.Options{}, exchange{request: c.first, status: 200, page: c.reply},
 			exchange{at: 10, request: c.request, status: 200, body: c.body, headers: []string{"Content-Type: application/json"}})
@@ -111,6 +112,15 @@ func TestShortIDsAreCaptured(t *testing.T) {
 		}
 		assert.Contains(t, sent, c.want, c)
 	}
+}
+
+func TestAnIDIsTakenFromTheWriteThatMadeIt(t *testing.T) {
+	result, _ := imported(t, har.Options{},
+		exchange{request: "POST /orders", status: 200, page: `{"customer":{"id":1001},"id":1001}`},
+		exchange{at: 10, request: "GET /orders", status: 200, page: `[{"id":1000},{"id":1001}]`},
+		exchange{at: 20, request: "DELETE /orders/1001", status: 200})
+	assert.Contains(t, string(result.YAML), "orders_id_1: /id\n")
+	assert.Contains(t, string(result.YAML), "uri: /orders/{orders_id_1}\n")
 }
 
 func TestNoSecretIsWritten(t *testing.T) {

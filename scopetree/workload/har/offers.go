@@ -36,8 +36,8 @@ var (
 	plural = regexp.MustCompile(`(?:ies|es|[esy])$`)
 )
 
-// shortestID is the length from which two ids are unlikely to be the same by chance.
-const shortestID = 4
+// From these lengths on, an id is unlikely to be the same by chance as one of the same name, or as any number, such as a year.
+const shortestReadID, shortestUnnamedID = 4, 5
 
 // isOffered reports whether a value of a reply, if a request has it too, came from there and is not the same by chance.
 func (v *visit) isOffered(name, value string) bool {
@@ -96,10 +96,12 @@ func (v *visit) noteOffers(o *op, s step) {
 	}
 }
 
-// offerID notes an id in a JSON reply, which may be too short to be known by its value alone. One that a request has just
-// made is known by what it is the id of, and one of some length wherever an id is sent.
+// offerID notes an id in a JSON reply, which may be too short to be known by its value alone. It is known by what it is the
+// id of, or wherever an id is sent if a write has made it and it has some length. A read only repeats ids that exist, so it
+// takes none from the write that made it.
 func (v *visit) offerID(found map[string]*offer, s step, id string, f offer, path []string) {
-	owners := []string{f.name}
+	owners, isWrite := []string{f.name}, s.first.Request.Method != http.MethodGet
+	isNew := hasDigit.MatchString(id) && !v.typed[id]
 	if collection := s.first.url.Path[strings.LastIndexByte(s.first.url.Path, '/')+1:]; strings.EqualFold(f.name, "id") {
 		if owners = nil; len(path) <= 2 && word.MatchString(collection) {
 			owners, f.name = append(owners, collection), collection+"_id"
@@ -111,16 +113,16 @@ func (v *visit) offerID(found map[string]*offer, s step, id string, f offer, pat
 		return
 	}
 	var keys []string
-	if len(id) >= shortestID && hasDigit.MatchString(id) && !v.typed[id] {
-		keys = append(keys, idKey("", id))
-	}
 	for _, owner := range owners {
-		if s.first.Request.Method != http.MethodGet && idKey(owner, id) != idKey("", id) || len(keys) > 0 {
-			keys = append(keys, idKey(owner, id))
+		if key := idKey(owner, id); key != idKey("", id) && (isWrite || isNew && len(id) >= shortestReadID && v.offers[key] == nil) {
+			keys = append(keys, key)
 		}
 	}
+	if isWrite && isNew && len(id) >= shortestUnnamedID {
+		keys = append(keys, idKey("", id))
+	}
 	for _, key := range keys {
-		if found[key] == nil {
+		if other := found[key]; other == nil || strings.Count(f.pointer, "/") < strings.Count(other.pointer, "/") {
 			found[key] = &f
 		}
 	}

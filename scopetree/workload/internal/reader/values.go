@@ -33,7 +33,7 @@ const (
 
 var (
 	leadingZero = regexp.MustCompile(`^-?0\d`)
-	thousands   = regexp.MustCompile(`^[1-9]\d{0,2}(_\d{3})+$`)
+	thousands   = regexp.MustCompile(`^-?[1-9]\d{0,2}(_\d{3})+(\.\d+)?$`)
 	numericType = regexp.MustCompile(`^[uif]\d+$`)
 )
 
@@ -86,6 +86,9 @@ func losesSpelling(text string) bool {
 // valueOf gives a number where the kind and the text allow it, and otherwise the text.
 func valueOf(text string, kind paramKind) any {
 	numeric := kind == numberKind || kind == wholeKind
+	if numeric && thousands.MatchString(text) {
+		text = strings.ReplaceAll(text, "_", "")
+	}
 	if count, err := numeral.ParseCount(text); err == nil && !leadingZero.MatchString(text) &&
 		(numeric && strings.Contains(text, "_") || kind == wholeKind && strings.ContainsAny(text, "eE")) {
 		return count
@@ -123,16 +126,18 @@ func (r *reader) kindOf(name string, n *yaml.Node) paramKind {
 			r.lists[name] = append(r.lists[name], item.Value)
 		}
 	}
-	isNumeral := numberIn(n.Value) != nil || isAmbiguous(n.Value)
+	text := n.Value
+	if thousands.MatchString(text) {
+		text = strings.ReplaceAll(text, "_", "")
+	}
+	isNumeral := numberIn(text) != nil || isAmbiguous(text)
 	switch {
 	case isNull(n):
 		return undeclaredKind
 	case n.ShortTag() == "!!bool":
 		return boolKind
-	case thousands.MatchString(n.Value) && !isQuoted(n):
-		return wholeKind
-	case isNumeral && !isQuoted(n) && !losesDigits(n.Value):
-		if _, isFloat := numberIn(n.Value).(float64); isFloat {
+	case isNumeral && !isQuoted(n) && !losesDigits(text):
+		if _, isFloat := numberIn(text).(float64); isFloat {
 			return numberKind
 		}
 		return wholeKind
