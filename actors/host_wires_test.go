@@ -109,6 +109,18 @@ func TestAHostsConstGivesASetting(t *testing.T) {
 	}
 }
 
+func TestAHostsConstGivesTheRate(t *testing.T) {
+	rt, err := actors.Start(map[string]any{"rate": 500, "concurrency": 2})
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, rt.Close()) }()
+	w, err := workload.Load("w.yaml", []byte("phases: {p: {cycles: 2, ops: x}}"), workload.Options{})
+	require.NoError(t, err)
+	r, err := rt.RunWorkload(t.Context(), actors.Load{Workload: w, Drivers: map[string]driver.Driver{"stdout": &echo{}}})
+	require.NoError(t, err)
+	assert.InDelta(t, 500, r.Phases[0].TargetRate, 0)
+	assert.Equal(t, 2, r.Phases[0].Concurrency)
+}
+
 func TestOneWorkloadRunsBeneathManyScopesAtOnce(t *testing.T) {
 	host := hostScope(t, "shared stock := 100")
 	w := loadFor(t, "bindings: 'shared stock := 0'\nphases: {p: {cycles: 10, ops: {a: {stmt: '{tenant}', result: 'stock := stock - 1'}}}}", "")

@@ -74,7 +74,7 @@ func TestACapturedZeroIsFalseHoweverItIsWritten(t *testing.T) {
 func TestFolds(t *testing.T) {
 	for _, c := range []struct{ body, path, want string }{
 		{`{"items": null}`, "/items:count", "0"},
-		{`{}`, "/items:count", "0"},
+		{`{}`, "/items:count", "no earlier op"},
 		{`{"items": [null, 1]}`, "/items:count", "2"},
 		{`null`, "count", "0"},
 		{`{}`, "count", "1"},

@@ -120,7 +120,7 @@ func TestRepliesAreJudgedInNmbrsForms(t *testing.T) {
 		`result-body: [{n: 3}], verify: [{field: n, gte: 3}, {min_rows: 2}]`:                     "VerifyFailed",
 		`result-body: abc, verify: body == "abc"`:                                                "", `result-body: abc, verify: body != "abc"`: "VerifyFailed",
 		poll + "{v: []}": "", poll + "{v: 0}": "", poll + "{v: null}": "",
-		poll + "{v: [0]}": "PollTimeout", poll + "{v: 2}": "PollTimeout", poll + "{w: [0]}": "",
+		poll + "{v: [0]}": "PollTimeout", poll + "{v: 2}": "PollTimeout", poll + "{w: [0]}": "PollTimeout",
 	} {
 		got := pdrun(t, "", "run", tempFile(t, "w.yaml", "adapter: testkit\nops: {a: {"+op+"}}"))
 		assert.Equal(t, want == "", got.status == statusOK, op+got.stderr)

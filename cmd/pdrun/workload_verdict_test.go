@@ -55,6 +55,13 @@ func TestFalsePasses(t *testing.T) {
 		if r.URL.Path == "/refuse" {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
+		if r.URL.Path == "/empty" {
+			return
+		}
+		if r.URL.Path == "/moved" {
+			w.Header().Set("Location", "/?a=b c")
+			w.WriteHeader(http.StatusFound)
+		}
 		_, _ = w.Write([]byte(`{"zero": "0.00", "price": "1.50", "n": 1.5, "word": "02134"}`))
 	}))
 	defer s.Close()
@@ -74,6 +81,18 @@ func TestFalsePasses(t *testing.T) {
 		`thresholds: ["b.p99 < 1h"], ` + unsent:                               statusMissed,
 		`thresholds: ["b.rate > 0"], ` + unsent:                               statusMissed,
 
+		`errors: "HttpStatus[0-9]{1,3}:stop;.*:counter", ` + refused: statusFailure,
+
+		`ops: {a: {uri: /, capture: {n: "/absent:count"}, verify: n == 0}}`:           statusFailure,
+		`ops: {a: {uri: /, capture: {n: "/absent:sum(x)"}, verify: n == 0}}`:          statusFailure,
+		`ops: {a: {uri: /, poll: {json_path: /absent, interval: 1ms, timeout: 5ms}}}`: statusFailure,
+		`ops: {a: {uri: /empty, verify: [{min_rows: 1}]}}`:                            statusFailure,
+		`ops: {a: {uri: /moved}}`: statusOK,
+
+		`ops: {a: {uri: /, ratio: 2, if: cycle == 0, capture: {n: /n}}, b: {uri: "/{n}", ratio: 2}}`:             statusFailure,
+		`ops: {a: {uri: /, capture: {n: /n}}, a2: {uri: /, if: cycle == 0, capture: {n: /n}}, b: {uri: "/{n}"}}`: statusOK,
+
+		verify(`price > zero`): statusOK,
 		verify(`zero != 0`):    statusFailure,
 		verify(`1.5 != price`): statusFailure,
 		verify(`price == n && price > 1 && 2 > price && word != 2134 && price != "1.5" && n != "1.50" && price != quoted`): statusOK,
@@ -106,4 +125,27 @@ func TestKeysTakeNoWires(t *testing.T) {
 		assert.Contains(t, show(field).stderr, "a key cannot hold a wire", field)
 	}
 	assert.Contains(t, show(`body: {'{{"{"}}cycle}': 1, "a{3}": 2}`).stdout, `{"{cycle}":1,"a{3}":2}`)
+}
+
+func TestBodiesAsTheyAreShown(t *testing.T) {
+	t.Parallel()
+	for fields, want := range map[string]string{
+		`bindings: "x := null", body: {x: "{x}"}`:                                   `{"x":null}`,
+		`bindings: "x := if(cycle == 0, null, 0.5)", body: '[{x}]'`:                 `[null]`,
+		`form: {"user[password]": hunter2, "user[password_confirmation]": hunter3}`: "user%5Bpassword%5D=***&user%5Bpassword_confirmation%5D=***",
+		`form: {"user[pw]": "x{cycle}yz", "user[name]": ann}`:                       "user%5Bpw%5D=***&user%5Bname%5D=ann",
+	} {
+		got := pdrun(t, "", "run", tempFile(t, "w.yaml", "ops: {a: {method: POST, uri: /, "+fields+"}}"),
+			"adapter=http", "base_url=http://127.0.0.1:1", "--dry-run")
+		assert.Contains(t, got.stdout, want, got.stderr)
+	}
+}
+
+func TestASettingUnderSetGetsAWarning(t *testing.T) {
+	t.Parallel()
+	check := func(phase string) string {
+		return pdrun(t, "", "check", tempFile(t, "w.yaml", "scenarios: {default: [{set: {rate: 2}, phases: [p]}]}\nphases: {p: "+phase+"}")).stderr
+	}
+	assert.Contains(t, check("{ops: x}"), "nothing reads 'rate', and 'set' changes no setting")
+	assert.Empty(t, check(`{rate: "{rate}", ops: x}`))
 }

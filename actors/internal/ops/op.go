@@ -24,6 +24,8 @@ type Program struct {
 	// ignoresReply says that a success leaves nothing to read, test or write.
 	ignoresReply bool
 	writesShared bool
+	// feedsItself says that the op reads a capture or a result of its own earlier turn.
+	feedsItself bool
 	// steps are those of a transaction, and inherited are the captures that the op may need from earlier ones.
 	steps     []*step
 	inherited []*link.Handle
@@ -70,6 +72,7 @@ func New(plan *workload.Op, scope *scopetree.Scope) (*Program, error) {
 			return nil, err
 		}
 	}
+	op.feedsItself = op.Feeds(op)
 	return op, nil
 }
 

@@ -48,10 +48,10 @@ func find(r gjson.Result, path []string) gjson.Result {
 }
 
 func take(body gjson.Result, c plan.Capture) (kernel.Value, error) {
-	switch r := find(body, c.Path); c.Fold {
-	case "":
+	switch r := find(body, c.Path); {
+	case c.Fold == "", !r.Exists() && len(c.Path) > 0: // What the reply lacks has no count or sum, which is not to say 0.
 		return valueOf(r)
-	case "count":
+	case c.Fold == "count":
 		return kernel.ValueOf(count(r))
 	default:
 		return fold(r, c)

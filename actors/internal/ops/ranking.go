@@ -70,9 +70,17 @@ func (r *ranking) readReply(a *answer, rel *plan.Relevancy) {
 		r.unread = errors.New("the reply is not JSON")
 	case a.tree.IsObject() && len(rel.Path) == 1 && !a.tree.Get(gjson.Escape(column)).Exists() && a.tree.Get("rows").IsArray():
 		r.actual, r.unread = appendIDs(r.actual, a.tree.Get("rows"), rel.Path)
-	default:
+	case !isNullList(a.tree, rel.Path):
 		r.actual, r.unread = appendIDs(r.actual, a.tree, rel.Path)
 	}
+}
+
+// isNullList reports whether a path meets null before any list. That is how Go's servers write an empty one.
+func isNullList(at gjson.Result, path []string) bool {
+	for ; at.IsObject() && len(path) > 0; path = path[1:] {
+		at = at.Get(gjson.Escape(path[0]))
+	}
+	return at.Exists() && at.Type == gjson.Null
 }
 
 // readList takes the ids of a wire in place of the reply's, if it holds a list.

@@ -83,6 +83,8 @@ func (a *answer) count() uint64 {
 		return uint64(a.Rows.Len()) //nolint:gosec // A length is not negative.
 	case a.parse():
 		return count(a.tree)
+	case a.Status != 0 && len(a.text()) == 0:
+		return 0
 	default:
 		return 1
 	}

@@ -3,6 +3,7 @@ package ops
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 // zero value is ready.
 type Fiber struct {
 	Lane      counters.Lane
-	captures  map[string]kernel.Value
+	captures  map[string]kept
 	byteLists byteLists
 	// borrower is the op that holds wires from a pool, if one does.
 	borrower *State
@@ -34,18 +35,33 @@ type Fiber struct {
 	attempt    attempt
 }
 
+// kept is a capture or a result, with the op that took it.
+type kept struct {
+	value kernel.Value
+	by    *Program
+}
+
 // NextStanza forgets the captures.
 func (f *Fiber) NextStanza() { clear(f.captures) }
 
-func (f *Fiber) keep(name string, c captured) {
+func (s *State) keep(name string, c captured) {
+	f := s.fiber
 	if c.missing {
 		delete(f.captures, name)
 		return
 	}
 	if f.captures == nil {
-		f.captures = map[string]kernel.Value{}
+		f.captures = map[string]kept{}
 	}
-	f.captures[name] = c.value
+	f.captures[name] = kept{c.value, s.Program}
+}
+
+// forgetLastTurn drops what the op took earlier in the stanza, so that it is not used twice if this turn fails or is skipped.
+// An op that reads its own captures, as one that pages does, builds on them and keeps them.
+func (s *State) forgetLastTurn() {
+	if !s.ignoresReply && !s.feedsItself && len(s.fiber.captures) > 0 {
+		maps.DeleteFunc(s.fiber.captures, func(_ string, k kept) bool { return k.by == s.Program })
+	}
 }
 
 // State is an op in one fiber.
@@ -76,6 +92,7 @@ func (s *State) Args() []kernel.Value { return s.fiber.args }
 func (s *State) Bind(cycle, rows uint64) (skipped uint64, delay time.Duration, _ *driver.Error) {
 	f := s.fiber
 	f.args, f.arena, f.readings = f.args[:0], f.arena[:0], f.readings[:0]
+	s.forgetLastTurn()
 	var err error
 	if s.pool != nil {
 		err = s.borrow()
@@ -112,7 +129,7 @@ func (s *State) recallAll() (err error) {
 // recall gives what the stanza has captured under a name, or else that wire's default.
 func (s *State) recall(capture *link.Handle) kernel.Value {
 	if v, ok := s.fiber.captures[capture.Name]; ok && (s.steps == nil || slices.Contains(s.inherited, capture)) {
-		return v
+		return v.value
 	}
 	return capture.Default()
 }
@@ -180,10 +197,10 @@ func (s *State) publish() *driver.Error {
 		return s.writeFailed(err)
 	}
 	for i, result := range s.handles.Results {
-		s.fiber.keep(result.Name, s.fiber.results[i])
+		s.keep(result.Name, s.fiber.results[i])
 	}
 	for i, capture := range s.handles.Taken {
-		s.fiber.keep(capture.Name, s.fiber.taken[i])
+		s.keep(capture.Name, s.fiber.taken[i])
 	}
 	return nil
 }
@@ -198,6 +215,6 @@ func (s *State) writeFailed(err error) *driver.Error {
 // Pretend stands in for a reply, so that the ops that read its captures can still be shown.
 func (s *State) Pretend() {
 	for _, h := range slices.Concat(s.handles.Taken, s.handles.Results) {
-		s.fiber.keep(h.Name, captured{value: link.U64(0)})
+		s.keep(h.Name, captured{value: link.U64(0)})
 	}
 }

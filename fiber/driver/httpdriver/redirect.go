@@ -25,6 +25,7 @@ var (
 // redirect says whether to follow a redirect, and removes from the next request what must not leave the op's origin.
 func (c *call) redirect(next *http.Request, via []*http.Request) error {
 	first, last, code := via[0], via[len(via)-1], next.Response.StatusCode
+	next.URL.RawQuery = strings.ReplaceAll(next.URL.RawQuery, " ", "%20") // net/http would send it as it is, and break the request's line.
 	switch {
 	case c.stays || c.ok.has(code):
 		return http.ErrUseLastResponse

@@ -25,6 +25,8 @@ func compareDynamic(op string, left, right value.Type) *fn.Decl {
 			return nil
 		}
 		switch a, b = decimal.Spelled(a), decimal.Spelled(b); {
+		case left == value.Dyn && right == value.Dyn && op != "==" && op != "!=": // Only numbers have an order.
+			a, b = unlessCode(a), unlessCode(b)
 		case left == value.Dyn && (isNumber(b) || decimal.IsText(b)) && a.Type == value.Str:
 			a = unlessCode(a)
 		case right == value.Dyn && (isNumber(a) || decimal.IsText(a)):

@@ -10,9 +10,9 @@ import (
 const (
 	strongWords = `password|passwd|passphrase|secret|token|authorization|cookie|key|credentials?`
 	// weakWords also name counts and switches, as in "pass: 2" and "auth: true".
-	weakWords = `pass|pwd|(?:^|[_.-])(?:pw|auth|creds|jwt)`
+	weakWords = `pass|pwd|(?:^|[_.[-]|%5B)(?:pw|auth|creds|jwt)`
 	// secretTail is what may follow such a word in a name.
-	secretTail = `(?:[_-]?(?:\d+|value|hash|b64|base64|hex))?$`
+	secretTail = `(?:[_-]?(?:\d+|value|hash|b64|base64|hex|confirm(?:ation)?))?(?:\]|%5D)?$`
 	// shortSecret is the length below which a secret is hidden only as a whole word, lest it garble every message.
 	shortSecret = 4
 )
@@ -26,7 +26,7 @@ var (
 		`|(?:password|passwd|pwd|secret|token|api[_-]?key)=([^\s&"',]+)` +
 		`|^[ \t]*(?:authorization|cookie|x-[\w-]*(?:key|token|secret)):[ \t]*(\S.*)`)
 	// member finds the name and the value of a member of JSON text, or of a form or a query.
-	member = regexp.MustCompile(`"([\w.-]+)"\s*:\s*(?:"((?:[^"\\]|\\.)+)"|(-?\d[\d.]*))|(?:^|[?&])([\w.-]+)=([^\s&]+)`)
+	member = regexp.MustCompile(`"([\w.-]+)"\s*:\s*(?:"((?:[^"\\]|\\.)+)"|(-?\d[\d.]*))|(?:^|[?&])([\w.%\[\]-]+)=([^\s&]+)`)
 	// secretSigns suggest that a file which cannot be read has a secret somewhere.
 	secretSigns = regexp.MustCompile(`(?i)` + strongWords + `|` + weakWords + `|://[^/\s:@]*:\S+@`)
 	smallNumber = regexp.MustCompile(`^(?:-?\d{1,3}|(?i:true|false|none))$`)

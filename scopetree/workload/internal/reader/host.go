@@ -10,7 +10,7 @@ import (
 
 // findHostWires looks up each name that the file mentions or declares, and each setting, in the scope that the run is beneath.
 func (r *reader) findHostWires(params entries, used words) {
-	names := slices.Concat(sortedKeys(used.bare), r.allSettings)
+	names := slices.Concat(sortedKeys(used.bare), r.hostSettings())
 	for _, e := range params {
 		names = append(names, e.name)
 	}
@@ -96,9 +96,12 @@ func (r *reader) takeHostParam(name string, wire plan.HostWire) {
 	}
 }
 
-// takeHostSettings lets a host's const that is named like an adapter's setting stand for a param that the file does not declare.
+// hostSettings names the settings that a host may give, whether or not the file declares them.
+func (r *reader) hostSettings() []string { return append(r.allSettings, "rate", "concurrency") }
+
+// takeHostSettings lets a host's const that is named like one stand for a param that the file does not declare.
 func (r *reader) takeHostSettings() {
-	for _, name := range r.allSettings {
+	for _, name := range r.hostSettings() {
 		if _, given := r.run[name]; !given && r.hostWires[name].Const != nil {
 			r.run[name] = plan.Text{Value: r.hostWires[name].Text, Offset: nowhere}
 		}

@@ -74,7 +74,7 @@ func (r *reader) policy(t plan.Text, defaultVerbs string) []plan.Rule {
 				rule.Tries = max(rule.Tries, retries+1)
 			}
 		}
-		for source := range strings.SplitSeq(text[:max(colon, 0)], ",") {
+		for _, source := range splitPatterns(text[:max(colon, 0)]) {
 			pattern, err := regexp.Compile(strings.TrimSpace(source))
 			if err != nil {
 				r.failAt(t.Offset, "in 'errors': %w", err)
@@ -84,4 +84,16 @@ func (r *reader) policy(t plan.Text, defaultVerbs string) []plan.Rule {
 		}
 	}
 	return rules
+}
+
+// splitPatterns parts a list at its commas, but not at that of a repetition such as {1,3}.
+func splitPatterns(list string) (patterns []string) {
+	for part := range strings.SplitSeq(list, ",") {
+		if last := len(patterns) - 1; last >= 0 && strings.Count(patterns[last], "{") > strings.Count(patterns[last], "}") {
+			patterns[last] += "," + part
+		} else {
+			patterns = append(patterns, part)
+		}
+	}
+	return patterns
 }

@@ -112,6 +112,12 @@ func boundBy(n *plan.Node) []string {
 // checkSweepsRead warns of a variable that only labels the steps of its sweep, all of which then do the same.
 func (r *reader) checkSweepsRead() {
 	for _, n := range r.plan.Root.All() {
+		for _, c := range n.Set {
+			isSetting := slices.Contains(slices.Concat(runKeys(), timeKeys(), r.settingsOf(sortedKeys(r.inUse))), c.Name)
+			if isSetting && c.Expr.Offset != n.Offset && runs(n) && !r.readBeneath(n, c.Name) {
+				r.warnAt(c.Expr.Offset, "nothing reads '%s', and 'set' changes no setting: give it to the phase", c.Name)
+			}
+		}
 		for _, name := range clauseNames(n.ForEach.Value) {
 			switch {
 			case strings.HasPrefix(name, "_") || !runs(n) || r.readBeneath(n, name):
