@@ -75,6 +75,7 @@ func TestFolds(t *testing.T) {
 	for _, c := range []struct{ body, path, want string }{
 		{`{"items": null}`, "/items:count", "0"},
 		{`{}`, "/items:count", "no earlier op"},
+		{`{"items": null}`, "/items/*/id:count", "0"},
 		{`{"items": [null, 1]}`, "/items:count", "2"},
 		{`null`, "count", "0"},
 		{`{}`, "count", "1"},

@@ -105,6 +105,7 @@ func TestRelevancy(t *testing.T) {
 		"names":               {reply: `[{"id":"b"},{"id":"x"}]`, keys: `, expected: "'a, b'", k: 2`, want: []float64{.5}},
 		"a path":              {reply: `{"hits":[{"doc":{"id":1}}]}`, keys: ", actual: 'hits[*].doc.id'", want: []float64{1. / 3}},
 		"null for no hits":    {reply: `{"hits":null}`, keys: ", actual: 'hits[*].doc.id'", want: []float64{0}},
+		"null above the hits": {reply: `{"data":null}`, keys: ", actual: 'data.hits[*].id'", failure: "has no 'hits'"},
 		"a capture":           {reply: `{"found":[{"id":1},{"id":2}]}`, keys: ", actual: keys", want: []float64{2. / 3}},
 		"a bare list":         {reply: `["1","2"]`, keys: ", actual: $", want: []float64{2. / 3}},
 		"padded truth":        {reply: `[{"id":1},{"id":-1}]`, keys: `, expected: "'1 2 -1'"`, want: []float64{.5}},

@@ -26,7 +26,7 @@ func (d *databaseFlags) register(flags *pflag.FlagSet) {
 var keywordAddress = regexp.MustCompile(`^\s*(host|hostaddr|port|dbname|user|password|service|sslmode)=\S*\s+\w+=`)
 
 // mistypedURL finds an address with too few slashes or no scheme, which must not become the name of a folder either.
-var mistypedURL = regexp.MustCompile(`(?i)^\s*((postgres(ql)?|mysql|mariadb)(:/?[^/]|//[^/]*@|/[^/]*:.*@)|\w+:[^/\\]*@[^/]+/)`)
+var mistypedURL = regexp.MustCompile(`(?i)^\s*((postgres(ql)?|mysql|mariadb)(:/?[^/]|//[^/]*@|/+[^/]*:.*@)|\w+:[^/\\]*@[^/]+/)`)
 
 // isDatabase reports whether --out is a server's address, or names the environment variable that holds one.
 func isDatabase(out string) bool {

@@ -55,6 +55,10 @@ func TestFalsePasses(t *testing.T) {
 		if r.URL.Path == "/refuse" {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
+		if r.URL.Path == "/accepted" {
+			w.WriteHeader(http.StatusAccepted)
+			return
+		}
 		if r.URL.Path == "/empty" {
 			return
 		}
@@ -87,11 +91,16 @@ func TestFalsePasses(t *testing.T) {
 		`ops: {a: {uri: /, capture: {n: "/absent:sum(x)"}, verify: n == 0}}`:          statusFailure,
 		`ops: {a: {uri: /, poll: {json_path: /absent, interval: 1ms, timeout: 5ms}}}`: statusFailure,
 		`ops: {a: {uri: /empty, verify: [{min_rows: 1}]}}`:                            statusFailure,
-		`ops: {a: {uri: /moved}}`: statusOK,
+		`ops: {a: {uri: /accepted, poll: {interval: 1ms, timeout: 5ms}}}`:             statusFailure,
+		`ops: {a: {uri: /accepted, verify: count == null}}`:                           statusOK,
+		`ops: {a: {uri: /moved}}`:                                                     statusOK,
 
 		`ops: {a: {uri: /, ratio: 2, if: cycle == 0, capture: {n: /n}}, b: {uri: "/{n}", ratio: 2}}`:             statusFailure,
 		`ops: {a: {uri: /, capture: {n: /n}}, a2: {uri: /, if: cycle == 0, capture: {n: /n}}, b: {uri: "/{n}"}}`: statusOK,
 
+		`bindings: "extern n: dyn = 1", seq: concat, ops: {a: {uri: /, ratio: 2, if: cycle == 0, capture: {n: /n}}, b: {uri: "/{n}"}}`: statusFailure,
+
+		verify(`word < 3000`):  statusOK,
 		verify(`price > zero`): statusOK,
 		verify(`zero != 0`):    statusFailure,
 		verify(`1.5 != price`): statusFailure,
@@ -130,9 +139,11 @@ func TestKeysTakeNoWires(t *testing.T) {
 func TestBodiesAsTheyAreShown(t *testing.T) {
 	t.Parallel()
 	for fields, want := range map[string]string{
-		`bindings: "x := null", body: {x: "{x}"}`:                                   `{"x":null}`,
-		`bindings: "x := if(cycle == 0, null, 0.5)", body: '[{x}]'`:                 `[null]`,
+		`bindings: "x := null", body: {x: "{{to_json(x)}}"}`:                        `{"x":null}`,
+		`bindings: "x := if(cycle == 0, null, 0.5)", body: '[{{to_json(x)}}]'`:      `[null]`,
 		`form: {"user[password]": hunter2, "user[password_confirmation]": hunter3}`: "user%5Bpassword%5D=***&user%5Bpassword_confirmation%5D=***",
+		`content_type: text/plain, body: 'data[user]={"password":"x{cycle}yz"}'`:    `data[user]={"password":"***"}`,
+		`form: {"sort[key]": price, "opts[bypass]": cache}`:                         "sort%5Bkey%5D=price&opts%5Bbypass%5D=cache",
 		`form: {"user[pw]": "x{cycle}yz", "user[name]": ann}`:                       "user%5Bpw%5D=***&user%5Bname%5D=ann",
 	} {
 		got := pdrun(t, "", "run", tempFile(t, "w.yaml", "ops: {a: {method: POST, uri: /, "+fields+"}}"),

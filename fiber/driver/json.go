@@ -10,7 +10,7 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload"
 )
 
-// AppendJSON renders a field as a JSON value. A scalar that is one hole keeps its wire's type, and None there is null.
+// AppendJSON renders a field as a JSON value. A scalar that is one hole keeps its wire's type.
 func AppendJSON(dst []byte, f workload.Field, args []kernel.Value) (_ []byte, err error) {
 	switch {
 	case f.Kind == workload.Map || f.Kind == workload.List:
@@ -53,8 +53,12 @@ func appendKey(dst []byte, name string) []byte {
 // appendHole renders a template that is one hole as the JSON form of its value.
 func appendHole(dst []byte, hole workload.Template, args []kernel.Value) ([]byte, error) {
 	v := args[hole[0].Hole]
+	if v.IsNone() {
+		// It may be an extern that nobody set, or a shared wire that a failed login left empty.
+		return dst, &Error{Name: "BindError", Err: errors.New("JSON gets null only from to_json(), and a wire in the op has no value (None)")}
+	}
 	filled := kernel.JSONForm.Append(dst, v)
-	if t := v.Type(); !v.IsNone() && (t.IsFloat() || t.Elem().IsFloat()) && bytes.Contains(filled[len(dst):], []byte("null")) {
+	if t := v.Type(); (t.IsFloat() || t.Elem().IsFloat()) && bytes.Contains(filled[len(dst):], []byte("null")) {
 		return dst, &Error{Name: "BindError", Err: errors.New("a wire in the op is NaN or infinite, which JSON cannot hold")}
 	}
 	return filled, nil

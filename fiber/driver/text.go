@@ -38,7 +38,7 @@ func AppendText(dst []byte, template workload.Template, args []kernel.Value) ([]
 		}
 		switch v := args[s.Hole]; {
 		case v.IsNone():
-			return dst, noValue()
+			return dst, &Error{Name: "BindError", Err: errors.New("a wire in the op has no value (None)")}
 		case v.Type().IsVector() && len(template) > 1:
 			return dst, &Error{Name: "BindError", Err: fmt.Errorf("a %s cannot stand within text; give it a field of its own", v.Type())}
 		default:
@@ -46,10 +46,6 @@ func AppendText(dst []byte, template workload.Template, args []kernel.Value) ([]
 		}
 	}
 	return dst, nil
-}
-
-func noValue() error {
-	return &Error{Name: "BindError", Err: errors.New("a wire in the op has no value (None)")}
 }
 
 // EscapeURL percent-encodes b[start:], but for ASCII letters, digits, the marks - . _ ~ and the bytes in keep. With nothing

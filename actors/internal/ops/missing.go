@@ -42,8 +42,8 @@ func (s *State) lacks(capture *link.Handle) bool {
 	if !slices.Contains(s.inherited, capture) {
 		return false
 	}
-	_, ok := s.fiber.captures[capture.Name]
-	return !ok && capture.Default().IsNone()
+	k, ok := s.fiber.captures[capture.Name]
+	return k.by == nil && (ok || capture.Default().IsNone())
 }
 
 // refuseLacked keeps a hole from sending a missing capture as a null, or as nothing.

@@ -30,7 +30,7 @@ func count(r gjson.Result) uint64 {
 // find follows a path. A name applied to an array, such as a query's rows, means that member of its first item.
 func find(r gjson.Result, path []string) gjson.Result {
 	for i, step := range path {
-		if r.IsArray() && step == "*" {
+		if step == "*" && (r.IsArray() || r.Exists() && r.Type == gjson.Null) {
 			var found []string
 			for _, item := range r.Array() {
 				if item = find(item, path[i+1:]); item.Exists() {

@@ -75,12 +75,12 @@ func (r *ranking) readReply(a *answer, rel *plan.Relevancy) {
 	}
 }
 
-// isNullList reports whether a path meets null before any list. That is how Go's servers write an empty one.
+// isNullList reports whether null stands where a path has its list. That is how Go's servers write an empty one.
 func isNullList(at gjson.Result, path []string) bool {
 	for ; at.IsObject() && len(path) > 0; path = path[1:] {
 		at = at.Get(gjson.Escape(path[0]))
 	}
-	return at.Exists() && at.Type == gjson.Null
+	return at.Exists() && at.Type == gjson.Null && (len(path) <= 1 || path[0] == "*")
 }
 
 // readList takes the ids of a wire in place of the reply's, if it holds a list.

@@ -18,6 +18,9 @@ import (
 	"github.com/pdrun/pdrun/scopetree/workload/plan"
 )
 
+// accepted is the HTTP status of a request that is still being worked on.
+const accepted = 202
+
 // answer is a reply, whose body is parsed when something first needs it.
 type answer struct {
 	driver.Reply
@@ -139,7 +142,11 @@ func (s *State) read(got driver.Reply) (err error) {
 // show gives the program the parts of a reply that it reads.
 func (s *State) show(a *answer) (err error) {
 	set := func(h *link.Handle, v kernel.Value, refused error) { err = cmp.Or(err, refused, s.parts.Set(h, v)) }
-	if s.count != nil {
+	switch {
+	case s.count == nil:
+	case a.Status == accepted && len(a.text()) == 0: // There is no result yet, which is not to say an empty one.
+		set(s.count, kernel.Value{}, nil)
+	default:
 		set(s.count, link.U64(a.count()), nil)
 	}
 	if s.ok != nil {

@@ -3,7 +3,6 @@ package ops
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -35,7 +34,7 @@ type Fiber struct {
 	attempt    attempt
 }
 
-// kept is a capture or a result, with the op that took it.
+// kept is a capture or a result, with the op that took it. That is nil once the value is stale.
 type kept struct {
 	value kernel.Value
 	by    *Program
@@ -60,7 +59,11 @@ func (s *State) keep(name string, c captured) {
 // An op that reads its own captures, as one that pages does, builds on them and keeps them.
 func (s *State) forgetLastTurn() {
 	if !s.ignoresReply && !s.feedsItself && len(s.fiber.captures) > 0 {
-		maps.DeleteFunc(s.fiber.captures, func(_ string, k kept) bool { return k.by == s.Program })
+		for name, k := range s.fiber.captures {
+			if k.by == s.Program {
+				s.fiber.captures[name] = kept{} // Without an entry, the wire's default would come back.
+			}
+		}
 	}
 }
 

@@ -281,8 +281,8 @@ func (a *attempt) finish(ctx context.Context) error {
 	}
 	for i := len(a.Plan.Captures); i < len(a.captured); i++ {
 		if !a.captured[i].taken { // A statement that was skipped leaves what an earlier op captured.
-			v, ok := a.fiber.captures[a.handles.Taken[i].Name]
-			a.fiber.taken[i] = captured{value: v.value, missing: !ok}
+			k := a.fiber.captures[a.handles.Taken[i].Name]
+			a.fiber.taken[i] = captured{value: k.value, missing: k.by == nil}
 		}
 	}
 	if failure := a.publish(); failure != nil {

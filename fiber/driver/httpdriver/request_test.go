@@ -185,7 +185,7 @@ func TestValuesThatCannotBeSent(t *testing.T) {
 		{`uri: /, headers: "{v}"`, "transfer-encoding: chunked", "BindError"},
 		{`uri: "/{v}"`, nil, "BindError"},
 		{`uri: "/{v}"`, []float32{1}, "BindError"},
-		{`uri: /, body: {a: "to {v}"}`, nil, "BindError"},
+		{`uri: /, body: {a: "{v}"}`, nil, "BindError"},
 		{`uri: /, body: {a: "{v}"}`, math.NaN(), "BindError"},
 		{`uri: /, body: '[{v}]'`, []float64{1, math.Inf(1)}, "BindError"},
 		{`uri: /, method: "{v}"`, "FETCH", "InvalidMethod"},

@@ -96,7 +96,7 @@ func TestArguments(t *testing.T) {
 	require.NoError(t, err)
 	assert.JSONEq(t, `["k \" -9223372036854775808", "{\"a\":[\"\\\"\",1.50]}", "007"]`, body)
 
-	for _, argument := range []string{`"{v}"`, `"k:{v}"`, `["k:{v}"]`} {
+	for _, argument := range []string{`"{v}"`, `"k:{v}"`, `["{v}"]`} {
 		_, err = do(t, url, `pipeline: [[SET, a, 1], [SET, b, `+argument+`]]`, nil)
 		require.Error(t, optest.Failure(t, err, "BindError").Err)
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"regexp"
 
 	"github.com/pdrun/pdrun/kernel/internal/adapt"
 	"github.com/pdrun/pdrun/kernel/internal/decimal"
@@ -18,6 +19,10 @@ import (
 // Text in a dyn is read as a number beside one, since some servers send nothing but text.
 func compareDynamic(op string, left, right value.Type) *fn.Decl {
 	holds, floats := orders[op], left.IsFloat() || right.IsFloat()
+	equality, read := op == "==" || op == "!=", decimal.Read
+	if equality {
+		read = unlessCode
+	}
 	return &fn.Decl{Name: "dyn_" + comparisons[op], Unnamed: true, Sig: "(a: any, b: any) -> u64", Truth: true, Body: fn.General(func(r *fn.Row) error {
 		a, b := r.Arg(0), r.Arg(1)
 		if order, ok := adapt.Order(a, b); ok && !floats {
@@ -25,12 +30,12 @@ func compareDynamic(op string, left, right value.Type) *fn.Decl {
 			return nil
 		}
 		switch a, b = decimal.Spelled(a), decimal.Spelled(b); {
-		case left == value.Dyn && right == value.Dyn && op != "==" && op != "!=": // Only numbers have an order.
-			a, b = unlessCode(a), unlessCode(b)
+		case left == value.Dyn && right == value.Dyn && !equality: // Only numbers have an order.
+			a, b = read(a), read(b)
 		case left == value.Dyn && (isNumber(b) || decimal.IsText(b)) && a.Type == value.Str:
-			a = unlessCode(a)
+			a = read(a)
 		case right == value.Dyn && (isNumber(a) || decimal.IsText(a)):
-			b = unlessCode(b)
+			b = read(b)
 		}
 		if floats {
 			a, b = decimal.Float(a), decimal.Float(b)
@@ -48,7 +53,7 @@ func compareDynamic(op string, left, right value.Type) *fn.Decl {
 		switch {
 		case x != nil && y != nil:
 			r.SetWord(0, holds[1+x.Cmp(y)])
-		case op == "==" || op == "!=":
+		case equality:
 			r.SetWord(0, holds[1+cmp.Compare(a.String(), b.String())])
 		default:
 			return inapplicable(op, a.Type, b.Type)
@@ -57,9 +62,11 @@ func compareDynamic(op string, left, right value.Type) *fn.Decl {
 	})}
 }
 
-// unlessCode reads text as a number, unless it starts with a zero that a number would lose, as a postcode may.
+// code matches digits that a number would write without their first zeros, as a postcode may be.
+var code = regexp.MustCompile(`^0+[1-9]\d*$`)
+
 func unlessCode(v value.Value) value.Value {
-	if v.Type == value.Str && len(v.Span) > 1 && v.Span[0] == '0' && v.Span[1] != '.' {
+	if v.Type == value.Str && code.MatchString(v.Span) {
 		return v
 	}
 	return decimal.Read(v)

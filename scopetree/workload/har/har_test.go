@@ -101,6 +101,9 @@ func TestShortIDsAreCaptured(t *testing.T) {
 		{"POST /checkout", `{"id":48211}`, "GET /orders/48211.json", "", "/orders/{checkout_id_1}.json"},
 		{"POST /categories", `{"id":7}`, "GET /list?category=7&page=7", "", "/list?category={categories_id_1}&page=7"},
 		{"GET /items", `[{"id":5},{"id":77002}]`, "GET /items/77002/5", "", "/items/{items_id_1}/5"},
+		{"GET /orders", `{"data":[{"id":4821}]}`, "DELETE /orders/4821", "", "/orders/{orders_id_1}"},
+		{"GET /orders/latest", `{"id":4821}`, "DELETE /orders/4821", "", "/orders/{latest_id_1}"},
+		{"POST /orders", `{"id":1001}`, "POST /orders/cancel", `{"id":1001}`, `{"id":{orders_id_1!}}`},
 		{"GET /items/77002", `{"id":77002}`, "GET /stock/77002", "", "/stock/77002"},
 		{"GET /items", `[{"id":2024}]`, "GET /archive/2024?user_id=2024", "", "/archive/2024?user_id=2024"},
 	} {

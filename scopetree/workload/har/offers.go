@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -102,9 +103,13 @@ func (v *visit) noteOffers(o *op, s step) {
 func (v *visit) offerID(found map[string]*offer, s step, id string, f offer, path []string) {
 	owners, isWrite := []string{f.name}, s.first.Request.Method != http.MethodGet
 	isNew := hasDigit.MatchString(id) && !v.typed[id]
-	if collection := s.first.url.Path[strings.LastIndexByte(s.first.url.Path, '/')+1:]; strings.EqualFold(f.name, "id") {
-		if owners = nil; len(path) <= 2 && word.MatchString(collection) {
-			owners, f.name = append(owners, collection), collection+"_id"
+	if strings.EqualFold(f.name, "id") {
+		path = slices.DeleteFunc(path, func(step string) bool { return strings.Trim(step, "0123456789") == "" })
+		if owners = nil; len(path) <= 2 {
+			owners = collectionsOf(s.first.url)
+		}
+		if len(owners) > 0 {
+			f.name = owners[0] + "_id"
 		}
 		if len(path) > 1 {
 			owners = append(owners, path[len(path)-2])
@@ -128,6 +133,18 @@ func (v *visit) offerID(found map[string]*offer, s step, id string, f offer, pat
 	}
 }
 
+// collectionsOf gives what a URL may be about: its last segment, and the one before that unless an id stands between, as in
+// /orders/latest.
+func collectionsOf(u *url.URL) (names []string) {
+	for _, segment := range slices.Backward(strings.Split(strings.TrimSuffix(u.Path, "/"), "/")) {
+		if len(names) == 2 || !word.MatchString(segment) || len(names) > 0 && hasDigit.MatchString(segment) {
+			break
+		}
+		names = append(names, segment)
+	}
+	return names
+}
+
 // idKey is the same for the id of orders, order_id, orderId and order. No value of a reply has its form.
 func idKey(owner, id string) string {
 	stem := notInName.ReplaceAllString(strings.ToLower(idName.ReplaceAllString(owner, "")), "")
@@ -138,6 +155,12 @@ func idKey(owner, id string) string {
 func (v *visit) capturedID(owner, id string, anywhere bool) (wire string) {
 	if key := idKey(owner, id); key != idKey("", id) {
 		wire = v.captured(key)
+	} else if strings.EqualFold(owner, "id") { // It is the id of what the request is about.
+		for _, collection := range v.collections {
+			if wire == "" {
+				wire = v.captured(idKey(collection, id))
+			}
+		}
 	}
 	if wire == "" && (anywhere || idName.MatchString(owner)) {
 		wire = v.captured(idKey("", id))

@@ -54,6 +54,7 @@ func (v *visit) query(query string) (t template) {
 
 func (v *visit) path(u *url.URL) (t template) {
 	previous := ""
+	v.collections = collectionsOf(u)
 	for segment := range strings.SplitSeq(strings.TrimPrefix(u.EscapedPath(), "/"), "/") {
 		plain, _ := url.PathUnescape(segment) // EscapedPath is validly encoded.
 		filled := hole(v.capturedID(previous, plain, true))

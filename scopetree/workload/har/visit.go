@@ -30,6 +30,8 @@ type visit struct {
 	offers      map[string][]*offer
 	// uploadForms has the inputs of the latest multipart form that a page showed for each address.
 	uploadForms map[string][]field
+	// collections are what the request in hand may be about.
+	collections []string
 	// typed has the values that a request sent before any reply had them.
 	typed          map[string]bool
 	wires, opNames names

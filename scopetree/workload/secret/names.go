@@ -10,9 +10,9 @@ import (
 const (
 	strongWords = `password|passwd|passphrase|secret|token|authorization|cookie|key|credentials?`
 	// weakWords also name counts and switches, as in "pass: 2" and "auth: true".
-	weakWords = `pass|pwd|(?:^|[_.[-]|%5B)(?:pw|auth|creds|jwt)`
+	weakWords = `pass|pwd|(?:^|[_.-])(?:pw|auth|creds|jwt)`
 	// secretTail is what may follow such a word in a name.
-	secretTail = `(?:[_-]?(?:\d+|value|hash|b64|base64|hex|confirm(?:ation)?))?(?:\]|%5D)?$`
+	secretTail = `(?:[_-]?(?:\d+|value|hash|b64|base64|hex|confirm(?:ation)?))?$`
 	// shortSecret is the length below which a secret is hidden only as a whole word, lest it garble every message.
 	shortSecret = 4
 )
@@ -29,11 +29,16 @@ var (
 	member = regexp.MustCompile(`"([\w.-]+)"\s*:\s*(?:"((?:[^"\\]|\\.)+)"|(-?\d[\d.]*))|(?:^|[?&])([\w.%\[\]-]+)=([^\s&]+)`)
 	// secretSigns suggest that a file which cannot be read has a secret somewhere.
 	secretSigns = regexp.MustCompile(`(?i)` + strongWords + `|` + weakWords + `|://[^/\s:@]*:\S+@`)
+	// bracketed finds the last part of a form's field such as user[password].
+	bracketed   = regexp.MustCompile(`(?i).(?:\[|%5B)([\w.-]+)(?:\]|%5D)$`)
 	smallNumber = regexp.MustCompile(`^(?:-?\d{1,3}|(?i:true|false|none))$`)
 )
 
 // IsName reports whether a param, a header or a member is named like a secret, as db_pass and X-Api-Key are.
 func IsName(name string) bool {
+	if m := bracketed.FindStringSubmatch(name); m != nil {
+		return m[1] != "key" && IsName(m[1])
+	}
 	lower := strings.ToLower(name)
 	return strongName.MatchString(name) || weakName.MatchString(name) && !strings.HasSuffix(lower, "bypass") && !strings.HasSuffix(lower, "compass")
 }
@@ -47,11 +52,18 @@ func Is(name, value string) bool {
 }
 
 // secretMembers gives the start and the end of the value of each member that is named like a secret.
-func secretMembers(text string) (places [][2]int) {
+func secretMembers(text string) [][2]int { return membersWithin(text, 0) }
+
+func membersWithin(text string, depth int) (places [][2]int) {
+	const maxDepth = 3
 	for _, m := range member.FindAllStringSubmatchIndex(text, -1) {
 		m = slices.DeleteFunc(m, func(at int) bool { return at < 0 })
 		if name := text[m[2]:m[3]]; name != "key" && IsName(name) && !IsTrivial(text[m[4]:m[5]]) {
 			places = append(places, [2]int{m[4], m[5]})
+		} else if text[m[4]-1] == '=' && depth < maxDepth { // A field of a form may hold JSON, or a URL.
+			for _, inner := range membersWithin(text[m[4]:m[5]], depth+1) {
+				places = append(places, [2]int{m[4] + inner[0], m[4] + inner[1]})
+			}
 		}
 	}
 	return places
