@@ -83,9 +83,6 @@ func (t *Tables) open(host *Scope, name string, p *plan.Plan) error {
 		if table.Columns, err = fiber.TableColumns(scope.tree); err != nil {
 			return err
 		}
-		if _, _, err := fiber.TableExtent(scope.tree, Rows{}); err != nil {
-			return badRowCount(p, declared, err)
-		}
 		if table.DeclaredEmpty, err = fiber.TableDeclaredEmpty(scope.tree); err != nil {
 			return badRowCount(p, declared, err)
 		}

@@ -46,6 +46,12 @@ func (j *Job) setPacing(p pace.Pacer, backlog Backlog) {
 	}
 }
 
+// wakeIdle has the fibers that sleep look again, by replacing the pacing with the same.
+func (j *Job) wakeIdle() {
+	p := j.pacing.Load()
+	j.setPacing(p.Pacer, p.backlog)
+}
+
 // totalUnder counts the phase's ops under a pacer. An ordered stanza that is due in time has all of its ops.
 func (j *Job) totalUnder(p pace.Pacer, backlog Backlog) uint64 {
 	total := max(backlog.opAt(scheduled(p, j.limit, j.end)), j.fewest)

@@ -222,7 +222,7 @@ func (j *Job) Resize(fibers int) (more int) {
 	for {
 		surplus := j.surplus.Load()
 		if j.surplus.CompareAndSwap(surplus, max(surplus-change, 0)) {
-			j.setPacing(j.Pacer(), j.pacing.Load().backlog) // This wakes the idle fibers.
+			j.wakeIdle()
 			return int(max(change-surplus, 0))
 		}
 	}

@@ -49,7 +49,7 @@ type leases struct {
 // CatchUp lets a worker claim its leases after the End, since they are now only for cycles that would be left out.
 func (j *Job) CatchUp() {
 	j.catchingUp.Store(true)
-	j.setPacing(j.Pacer(), j.pacing.Load().backlog) // This wakes the idle fibers.
+	j.wakeIdle()
 }
 
 // BetweenOps runs f while none of a worker's fibers is binding an op, so that an op sees all that f writes, or none of it.

@@ -58,10 +58,13 @@ func (s *State) keep(name string, c captured) {
 // forgetLastTurn drops what the op took earlier in the stanza, so that it is not used twice if this turn fails or is skipped.
 // An op that reads its own captures, as one that pages does, builds on them and keeps them.
 func (s *State) forgetLastTurn() {
-	if !s.ignoresReply && !s.feedsItself && len(s.fiber.captures) > 0 {
-		for name, k := range s.fiber.captures {
-			if k.by == s.Program {
-				s.fiber.captures[name] = kept{} // Without an entry, the wire's default would come back.
+	if s.feedsItself {
+		return
+	}
+	for _, own := range [][]*link.Handle{s.handles.Taken, s.handles.Results} {
+		for _, h := range own {
+			if s.fiber.captures[h.Name].by == s.Program {
+				s.fiber.captures[h.Name] = kept{} // Without an entry, the wire's default would come back.
 			}
 		}
 	}

@@ -24,10 +24,10 @@ func (c *call) request(ctx context.Context, args []kernel.Value) (_ *http.Reques
 	if req.Method, err = c.render(c.method, args); err != nil {
 		return nil, err
 	}
-	if !slices.Contains(methods(), strings.ToUpper(req.Method)) {
-		return nil, &driver.Error{Name: "InvalidMethod", Err: fmt.Errorf("unknown method %.40q", req.Method)}
+	written := req.Method // In capitals, a secret would escape its mask.
+	if req.Method = strings.ToUpper(written); !slices.Contains(methods(), req.Method) {
+		return nil, &driver.Error{Name: "InvalidMethod", Err: fmt.Errorf("unknown method %.40q", written)}
 	}
-	req.Method = strings.ToUpper(req.Method)
 	if req.URL == nil {
 		if req.URL, err = c.url(args); err != nil {
 			return nil, err

@@ -32,7 +32,7 @@ func compareDynamic(op string, left, right value.Type) *fn.Decl {
 		switch a, b = decimal.Spelled(a), decimal.Spelled(b); {
 		case left == value.Dyn && right == value.Dyn && !equality: // Only numbers have an order.
 			a, b = read(a), read(b)
-		case left == value.Dyn && (isNumber(b) || decimal.IsText(b)) && a.Type == value.Str:
+		case left == value.Dyn && (isNumber(b) || decimal.IsText(b)):
 			a = read(a)
 		case right == value.Dyn && (isNumber(a) || decimal.IsText(a)):
 			b = read(b)

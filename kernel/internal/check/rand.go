@@ -39,7 +39,7 @@ var wordOf = &fn.Decl{
 var seedWordOf = &fn.Decl{Name: wordOf.Name, Sig: wordOf.Sig, Traits: wordOf.Traits, Body: fn.General(func(r *fn.Row) error {
 	v := r.Arg(0)
 	for _, t := range []value.Type{value.U64, value.I64} {
-		if v.IsNone() || v.Type.IsWord() && v.Type.IsInteger() {
+		if isOwnWord(v) {
 			break
 		}
 		if whole, err := Assigned(v.String(), t); err == nil {
@@ -50,8 +50,10 @@ var seedWordOf = &fn.Decl{Name: wordOf.Name, Sig: wordOf.Sig, Traits: wordOf.Tra
 	return nil
 })}
 
+func isOwnWord(v value.Value) bool { return v.IsNone() || v.Type.IsWord() && v.Type.IsInteger() }
+
 func keyWord(v value.Value) uint64 {
-	if v.IsNone() || v.Type.IsWord() && v.Type.IsInteger() {
+	if isOwnWord(v) {
 		return v.Word
 	}
 	return hashing.Text(v.String())

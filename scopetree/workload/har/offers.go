@@ -118,13 +118,14 @@ func (v *visit) offerID(found map[string]*offer, s step, id string, f offer, pat
 		return
 	}
 	var keys []string
+	unnamed := idKey("", id)
 	for _, owner := range owners {
-		if key := idKey(owner, id); key != idKey("", id) && (isWrite || isNew && len(id) >= shortestReadID && v.offers[key] == nil) {
+		if key := idKey(owner, id); key != unnamed && (isWrite || isNew && len(id) >= shortestReadID && v.offers[key] == nil) {
 			keys = append(keys, key)
 		}
 	}
 	if isWrite && isNew && len(id) >= shortestUnnamedID {
-		keys = append(keys, idKey("", id))
+		keys = append(keys, unnamed)
 	}
 	for _, key := range keys {
 		if other := found[key]; other == nil || strings.Count(f.pointer, "/") < strings.Count(other.pointer, "/") {
@@ -153,7 +154,8 @@ func idKey(owner, id string) string {
 
 // capturedID gives the wire of an id that is sent under a name, or after a segment of a path if anywhere is set.
 func (v *visit) capturedID(owner, id string, anywhere bool) (wire string) {
-	if key := idKey(owner, id); key != idKey("", id) {
+	unnamed := idKey("", id)
+	if key := idKey(owner, id); key != unnamed {
 		wire = v.captured(key)
 	} else if strings.EqualFold(owner, "id") { // It is the id of what the request is about.
 		for _, collection := range v.collections {
@@ -163,7 +165,7 @@ func (v *visit) capturedID(owner, id string, anywhere bool) (wire string) {
 		}
 	}
 	if wire == "" && (anywhere || idName.MatchString(owner)) {
-		wire = v.captured(idKey("", id))
+		wire = v.captured(unnamed)
 	}
 	return wire
 }

@@ -36,10 +36,11 @@ func (s *Set) Redact(text string) string {
 			s.Add(current())
 		}
 	}
-	for _, m := range s.all() {
+	masks := s.all()
+	for _, m := range masks {
 		text = m.hide(text)
 	}
-	for _, m := range s.all() {
+	for _, m := range masks { // Only now, or the start of one secret could break up a whole other.
 		text = hideCutOff(text, m.secret)
 	}
 	return basicCredentials.ReplaceAllString(text, "${1}"+mask)
@@ -106,7 +107,7 @@ func (s *Set) all() []secretMask {
 // are sure to mark a cut, so before a quote or the end of the text a longer start is needed.
 func hideCutOff(text, secret string) string {
 	const beforeDots, beforeQuote = 4, 12
-	if len(secret) <= beforeDots || !strings.Contains(text, secret[:beforeDots]) {
+	if len(secret) <= beforeDots {
 		return text
 	}
 	var out strings.Builder

@@ -97,7 +97,9 @@ func (r *reader) takeHostParam(name string, wire plan.HostWire) {
 }
 
 // hostSettings names the settings that a host may give, whether or not the file declares them.
-func (r *reader) hostSettings() []string { return append(r.allSettings, "rate", "concurrency") }
+func (r *reader) hostSettings() []string {
+	return slices.Concat(r.allSettings, []string{"rate", "concurrency"})
+}
 
 // takeHostSettings lets a host's const that is named like one stand for a param that the file does not declare.
 func (r *reader) takeHostSettings() {

@@ -32,6 +32,11 @@ func runKeys() []string {
 // timeKeys belong to one phase: a set-up phase must not repeat for the length of the main one.
 func timeKeys() []string { return []string{"duration", "warmup", "grace", "start"} }
 
+// isSetting reports whether a name is that of a setting of the run, of a phase, or of an adapter in use.
+func (r *reader) isSetting(name string) bool {
+	return slices.Contains(slices.Concat(runKeys(), timeKeys(), r.settingsOf(sortedKeys(r.inUse))), name)
+}
+
 // expandTemplates works on the file that starts at an offset of the source.
 func (r *reader) expandTemplates(from int) {
 	var out strings.Builder
@@ -218,7 +223,7 @@ func (r *reader) checkSettingsRead(used words) {
 		takes := func(phase string) bool { return r.applied[use{phase, name}] || r.pasted[use{phase, name}] }
 		reads := func(phase string) bool { return r.phases[phase] != nil && r.reads(r.phases[phase], name) }
 		switch at := r.offset(r.declared[name]); {
-		case !slices.Contains(slices.Concat(runKeys(), timeKeys(), r.settingsOf(sortedKeys(r.inUse))), name) || name == "scenario":
+		case !r.isSetting(name) || name == "scenario":
 		case overridden || r.templated[name] || used.holes[name] || r.read[name]:
 		case slices.ContainsFunc(r.phaseNames, takes) || slices.ContainsFunc(r.phaseNames, reads):
 		case name == "cycles" || slices.Contains(timeKeys(), name):

@@ -129,7 +129,7 @@ func readFile(file, source string, opts Options, host plan.Host, unpinned []stri
 		phases: map[string]*plan.Node{}, inUse: map[string]bool{}, usage: newUsage(), display: map[string]int{},
 		implemented: map[*yaml.Node]bool{},
 	}
-	r.allSettings = slices.Clip(r.settingsOf(sortedKeys(r.Declarations)))
+	r.allSettings = r.settingsOf(sortedKeys(r.Declarations))
 	if root := r.compose(source); r.fault == nil {
 		r.gatherWires(root)
 		r.load(root)

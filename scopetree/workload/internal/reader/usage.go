@@ -113,8 +113,8 @@ func boundBy(n *plan.Node) []string {
 func (r *reader) checkSweepsRead() {
 	for _, n := range r.plan.Root.All() {
 		for _, c := range n.Set {
-			isSetting := slices.Contains(slices.Concat(runKeys(), timeKeys(), r.settingsOf(sortedKeys(r.inUse))), c.Name)
-			if isSetting && c.Expr.Offset != n.Offset && runs(n) && !r.readBeneath(n, c.Name) {
+			isOverride := c.Expr.Offset == n.Offset // addPhase made it, and the file has no such 'set'.
+			if !isOverride && r.isSetting(c.Name) && runs(n) && !r.readBeneath(n, c.Name) {
 				r.warnAt(c.Expr.Offset, "nothing reads '%s', and 'set' changes no setting: give it to the phase", c.Name)
 			}
 		}

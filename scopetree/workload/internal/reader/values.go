@@ -31,6 +31,8 @@ const (
 	switchKind
 )
 
+func (k paramKind) isNumeric() bool { return k == numberKind || k == wholeKind }
+
 var (
 	leadingZero = regexp.MustCompile(`^-?0\d`)
 	thousands   = regexp.MustCompile(`^-?[1-9]\d{0,2}(_\d{3})+(\.\d+)?$`)
@@ -83,17 +85,25 @@ func losesSpelling(text string) bool {
 	return losesDigits(text) || numberIn(text) != nil && len(fraction) > 1 && strings.HasSuffix(fraction, "0")
 }
 
+// ungrouped takes the separators out of a numeral such as 1_000, and leaves a name such as 2024_01 as it is.
+func ungrouped(text string) string {
+	if thousands.MatchString(text) {
+		return strings.ReplaceAll(text, "_", "")
+	}
+	return text
+}
+
 // valueOf gives a number where the kind and the text allow it, and otherwise the text.
 func valueOf(text string, kind paramKind) any {
-	numeric := kind == numberKind || kind == wholeKind
-	if numeric && thousands.MatchString(text) {
-		text = strings.ReplaceAll(text, "_", "")
+	if kind.isNumeric() {
+		text = ungrouped(text)
+		if strings.Contains(text, "_") || kind == wholeKind && strings.ContainsAny(text, "eE") {
+			if count, err := numeral.ParseCount(text); err == nil && !leadingZero.MatchString(text) {
+				return count
+			}
+		}
 	}
-	if count, err := numeral.ParseCount(text); err == nil && !leadingZero.MatchString(text) &&
-		(numeric && strings.Contains(text, "_") || kind == wholeKind && strings.ContainsAny(text, "eE")) {
-		return count
-	}
-	if number := numberIn(text); number != nil && (numeric && !losesDigits(text) || kind == undeclaredKind && !losesSpelling(text)) {
+	if number := numberIn(text); number != nil && (kind.isNumeric() && !losesDigits(text) || kind == undeclaredKind && !losesSpelling(text)) {
 		return number
 	}
 	return text
@@ -126,18 +136,16 @@ func (r *reader) kindOf(name string, n *yaml.Node) paramKind {
 			r.lists[name] = append(r.lists[name], item.Value)
 		}
 	}
-	text := n.Value
-	if thousands.MatchString(text) {
-		text = strings.ReplaceAll(text, "_", "")
-	}
-	isNumeral := numberIn(text) != nil || isAmbiguous(text)
+	text := ungrouped(n.Value)
+	number := numberIn(text)
+	isNumeral := number != nil || isAmbiguous(text)
 	switch {
 	case isNull(n):
 		return undeclaredKind
 	case n.ShortTag() == "!!bool":
 		return boolKind
 	case isNumeral && !isQuoted(n) && !losesDigits(text):
-		if _, isFloat := numberIn(text).(float64); isFloat {
+		if _, isFloat := number.(float64); isFloat {
 			return numberKind
 		}
 		return wholeKind
@@ -173,7 +181,7 @@ func (r *reader) typedText(name string, t plan.Text, fromEnv bool) (plan.Text, a
 	case secret.Is(name, t.Value) && !strings.HasSuffix(strings.ToLower(name), "key"):
 		kind = textKind
 	}
-	if (kind == numberKind || kind == wholeKind) && isAmbiguous(t.Value) {
+	if kind.isNumeric() && isAmbiguous(t.Value) {
 		r.ambiguous[name] = t
 	}
 	return t, valueOf(t.Value, kind)
